@@ -3,13 +3,15 @@
 import contextlib
 import re
 from bisect import bisect
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 from ...core.errors import LimitError, ParseError
 from ...core.limits import MAX_FILE_BYTES, MAX_INPUT_FILES, MAX_NESTING
 from ...syntax.latex_commands import DISPLAY_ENVIRONMENTS
 from ...syntax.tex import Scanner
+from .items import Boundary, Display, Inline, Item
 from .macros import DEFINERS, Macros
 from .notation import Statement, statement
 from .source import Passage, read_source
@@ -27,16 +29,6 @@ _PACKAGES = (r"\usepackage", r"\RequirePackage")
 _ENVIRONMENT_DEFINERS = (r"\newenvironment", r"\renewenvironment")
 _BRACKETS = {"$$": "$$", r"\[": r"\]"}
 _MODES = ("assume", "skip")
-
-
-@dataclass(frozen=True)
-class Display:
-    passage: Passage  # with its macros expanded
-    mode: str = ""  # `assume` or `skip`, if a comment said so
-    fault: str = ""  # why its macros could not be expanded
-
-
-Item = Statement | Display
 
 
 def paper_items(source: Passage) -> list[Item]:
@@ -84,7 +76,17 @@ class _Paper:
             if piece.startswith("%"):
                 self._comment(file, found)
             elif piece == "$":
-                file.match(_INLINE_END)
+                if inline := file.match(_INLINE_END):
+                    with contextlib.suppress(ParseError):
+                        passage = file.passage(inline.start(), inline.end() - 1)
+                        self.items.append(Inline(self._macros.expanded(passage)))
+            elif piece in (r"\section", r"\subsection", r"\chapter"):
+                line = file.passage(*found.span()).line
+                self.items.append(Boundary("section", piece[1:], file.name, line))
+            elif found[2] in ("theorem", "lemma", "proposition", "corollary", "proof"):
+                line = file.passage(*found.span()).line
+                kind: Literal["begin", "end"] = "begin" if found[1] == "begin" else "end"
+                self.items.append(Boundary(kind, found[2], file.name, line))
             elif piece == r"\iffalse":
                 _pass_false_branch(file)
             elif piece in _BRACKETS:

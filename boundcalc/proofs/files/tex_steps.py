@@ -15,9 +15,9 @@ from ...core.nodes import BINDERS, Expect, ForAll, is_order_claim, names_in
 from ...syntax.reader import Reading, lacks_random
 from ...syntax.vectors import check_types, infer_vectors
 from ..facts import Fact, Link
-from .displays import Display, Item
 from .excuses import Excuses
 from .hypotheses import Hypotheses
+from .items import Display, Item
 from .labels import display_name, link_labels
 from .notation import Notation, Statement, settled
 
@@ -48,7 +48,7 @@ def _read_all(items: Sequence[Item], notation: Notation) -> list[_Read]:
     for item in items:
         if isinstance(item, Statement):
             notation.apply(item)
-        else:
+        elif isinstance(item, Display):
             displays.append(_Read(item, _reading(item, notation), notation.given))
     return displays
 

@@ -1,0 +1,34 @@
+"""What a paper consists of, in the order in which TeX typesets it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from .notation import Statement
+from .source import Passage
+
+
+@dataclass(frozen=True)
+class Display:
+    passage: Passage  # with its macros expanded
+    mode: str = ""  # `assume` or `skip`, if a comment said so
+    fault: str = ""  # why what it typesets is not known
+
+
+@dataclass(frozen=True)
+class Inline:
+    """Mathematics in prose, without its dollar signs and with its macros expanded."""
+
+    passage: Passage
+
+
+@dataclass(frozen=True)
+class Boundary:
+    """A heading, or either end of a proof or a theorem-like environment."""
+
+    kind: Literal["section", "begin", "end"]
+    name: str  # such as `subsection`, `lemma` or `proof`
+    file: str
+    line: int
+
+
+Item = Statement | Display | Inline | Boundary
