@@ -51,6 +51,7 @@ NO_LOGS = _flag("--no-logs", "ignore logarithmic factors", dest="logs", action="
 RATE_TIMEOUT = _one("--timeout", "SECONDS", "for a formula (default 20)", type=float, default=20)
 REGION = [GIVEN, CONSTANT, INTEGER, RATE_TIMEOUT]
 SEED = _one("--seed", "N", "seed of the random draws (default 0)", type=int, default=0)
+FORCE = _flag("--force", "replace a file even if it is an input, or a source that you wrote")
 CHECKING = [
     _one("--method", "auto|sample", "`sample` only tests at random points", default="auto"),
     _one("--samples", "N", "how many points `sample` tries"),
@@ -163,6 +164,7 @@ COMMANDS = {
             _targets("a paper, a result, or a .tex, .bound or .py file (default: the catalogue)"),
             _flag("-v --verbose", "list every step with its hypotheses"),
             _one("--html", "FILE", "also write the audit as one self-contained page"),
+            FORCE,
             _one("--timeout", "SECONDS", "for each step (default 10)", type=float, default=10),
             *CHECKING,
         ],
@@ -187,8 +189,9 @@ COMMANDS = {
             NO_LOGS,
             _one("--width", "POINTS", "of the text that LaTeX must fit (345)", type=float),
             _one("--caption", "TEXT", "in place of the table's own caption"),
-            _one("--bib", "FILE", "also write the BibTeX entries that the table cites"),
+            _one("--bib", "FILE", "add the BibTeX entries that the table cites to this file"),
             _one("-o --output", "FILE", "write here and not to standard output"),
+            FORCE,
         ],
         [
             "table 3.1 3.3 3.5 --standalone -o rates.tex",
@@ -208,6 +211,7 @@ COMMANDS = {
             _flag("--terms", "also draw the bound's terms"),
             _flag("--best", "draw the terms, and mark where the bound is least"),
             _one("-o --output", "FILE", "a .png, .svg or .pdf file", required=True),
+            FORCE,
         ],
         ["plot 3.1 --over T theta=0.5,1,2 delta=0.05 K=1 beta=1 G=1 eta_1=0.5 Delta=1 -o b.pdf"],
     ),

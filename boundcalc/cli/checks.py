@@ -1,14 +1,11 @@
 """`check`, `verify` and `errata`."""
 
 from argparse import Namespace
-from pathlib import Path
 from typing import Any
 
 from ..core.errors import BoundcalcError
 from .inputs import ranges
 from .output import Answer, progress_bar
-
-_SOURCES = (".tex", ".bound", ".py")
 
 
 def _checking(arguments: Namespace) -> dict[str, Any]:
@@ -46,12 +43,16 @@ def verify(arguments: Namespace) -> Answer:
     from ..proofs.verification import verify
     from ..render.files import writable, write_file
     from ..render.reports import report_text
+    from ..render.safeguards import is_source, protecting_inputs
 
-    # Without its file name, `--html paper.tex` would replace the paper.
-    if arguments.html is not None and Path(arguments.html).suffix.lower() in _SOURCES:
-        raise BoundcalcError(f"--html names the page to write, and {arguments.html} is a source")
     page = None if arguments.html is None else writable(arguments.html)
-    with progress_bar("Checking") as progress:
+    guarded = [page] if page and not arguments.force else []
+    # Without its file name, `--html paper.tex` would replace the paper.
+    if any(map(is_source, guarded)):
+        raise BoundcalcError(
+            f"--html names the page to write, and {page} is a source; --force writes it even so"
+        )
+    with protecting_inputs(guarded), progress_bar("Checking") as progress:
         report = verify(arguments.targets, **_checking(arguments), progress=progress)
     if page:
         from ..render.page import audit_page

@@ -1,10 +1,15 @@
 """`table`, `plot` and `simulate`."""
 
+import sys
 from argparse import Namespace
+from collections.abc import Mapping
+from pathlib import Path
 
-from ..render.files import writable, write_file
+from ..core.errors import BoundcalcError
+from ..render.files import is_device, writable, write_file
+from ..render.safeguards import protect_source, protecting_inputs, same_file
 from .inputs import assignments, bound_of, ends, grid
-from .output import Answer, progress_bar
+from .output import Answer, progress_bar, write_line
 
 _FORMAT_OF = {".md": "markdown", ".csv": "csv", ".bib": "bibtex"}
 
@@ -16,37 +21,65 @@ def table(arguments: Namespace) -> Answer:
     output, bib = (None if n is None else writable(n) for n in (arguments.output, arguments.bib))
     format = arguments.format or _FORMAT_OF.get(output.suffix.lower() if output else "", "latex")
     write = formatter(format, standalone=arguments.standalone, width=arguments.width)
-    found = contents(
-        [word for word in arguments.targets if "=" not in word],
-        kind=arguments.kind,
-        rows=arguments.rows,
-        columns=arguments.columns,
-        values=grid(word for word in arguments.targets if "=" in word),
-        logs=arguments.logs,
-        caption=arguments.caption,
-    )
+    if output and bib and same_file(output, bib) and not is_device(bib):
+        raise BoundcalcError(f"-o and --bib both name {bib}")
+    with protecting_inputs(path for path in (output, bib) if path and not arguments.force):
+        found = contents(
+            [word for word in arguments.targets if "=" not in word],
+            kind=arguments.kind,
+            rows=arguments.rows,
+            columns=arguments.columns,
+            values=grid(word for word in arguments.targets if "=" in word),
+            logs=arguments.logs,
+            caption=arguments.caption,
+        )
     shown = write(found)
+    files: dict[Path, str | bytes] = {}
+    if output and format == "bibtex":
+        files |= _additions(output, found.bibtex, arguments.force)
+    elif output:
+        if not arguments.force:
+            protect_source(output, shown)
+        files[output] = shown
     if bib:
-        write_file(bib, formatter("bibtex")(found))
-    if output:
-        write_file(output, shown)
+        files |= _additions(bib, found.bibtex, arguments.force)
+    for path, content in files.items():
+        write_file(path, content)
     return Answer(
         lambda: "" if output else shown,
         lambda: {"format": format, "table": shown, "rows": as_records(found)},
     )
 
 
+def _additions(path: Path, entries: Mapping[str, str], force: bool) -> dict[Path, bytes]:
+    """The bibliography to write; nothing if it has all the entries."""
+    from ..render.bibliography import Bibliography
+
+    held = Bibliography(path.read_bytes() if path.is_file() else b"")
+    for key in held.clashes(entries):
+        write_line(f"boundcalc: {path} keeps its own {key}, which has another title", sys.stderr)
+    extended = held.adding(entries)
+    if extended == held.data and path.exists():
+        return {}
+    if not (force or path.resolve().suffix.lower() == ".bib"):
+        protect_source(path)
+    return {path: extended}
+
+
 def plot(arguments: Namespace) -> Answer:
     from ..render.plots import plot
 
+    with protecting_inputs([] if arguments.force else [Path(arguments.output).expanduser()]):
+        subject = bound_of(arguments.subject)
     plot(
-        bound_of(arguments.subject),
+        subject,
         arguments.over,
         grid(arguments.values),
         range=None if arguments.range is None else ends(arguments.range.rpartition("=")[2]),
         terms=arguments.terms,
         best=arguments.best,
         output=arguments.output,
+        force=arguments.force,
     )
     return Answer(lambda: "", lambda: {"file": arguments.output})
 

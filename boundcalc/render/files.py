@@ -14,7 +14,7 @@ def writable(name: str | os.PathLike[str]) -> Path:
         raise BoundcalcError(f"cannot write {name}: it is a folder")
     if path.exists() and not os.access(path, os.W_OK):
         raise BoundcalcError(f"cannot write {name}: it is read-only")
-    if not _is_device(path):
+    if not is_device(path):
         draft = _draft(path)
         try:
             draft.touch(exist_ok=False)
@@ -28,7 +28,7 @@ def write_file(path: Path, content: str | bytes) -> None:
     data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     draft = _draft(path)
     try:
-        if _is_device(path):
+        if is_device(path):
             path.write_bytes(data)
             return
         try:
@@ -44,7 +44,7 @@ def write_file(path: Path, content: str | bytes) -> None:
         raise _refusal(path, error) from None
 
 
-def _is_device(path: Path) -> bool:
+def is_device(path: Path) -> bool:
     """Such as /dev/stdout, which must not be replaced."""
     return path.exists() and not path.is_file()
 

@@ -26,6 +26,7 @@ from ..syntax.reader import canonical_name, read_number
 from ..syntax.to_text import text
 from .curves import Axis, Curve, axis_between, bound_curve, by_regime, default_axis, term_curves
 from .files import writable, write_file
+from .safeguards import protect_source
 from .tabular.model import Number, settings_line
 from .tabular.pieces import piece_latex
 
@@ -58,6 +59,7 @@ def plot(
     terms: bool = False,
     best: bool = False,
     output: str | PathLike[str] | None = None,
+    force: bool = False,
     **named: Any,
 ) -> Plot:
     """A result's bound, or a SymPy formula, against the parameter `over`, as a Matplotlib figure.
@@ -68,6 +70,8 @@ def plot(
     path = None if output is None else writable(output)
     if path and path.suffix.lower()[1:] not in _METADATA:
         raise BoundcalcError(f"cannot write {output}: a plot is a .png, .svg or .pdf file")
+    if path and not force:
+        protect_source(path)
     if not isinstance(subject, Result):
         subject = theorem(subject) if isinstance(subject, str) else as_result(subject)
     name = subject.variable(over).name

@@ -13,6 +13,7 @@ from ..proofs.papers import CitedRate
 from ..proofs.results import Result
 from ..proofs.sheet import has_rate
 from ..syntax.reader import canonical_name
+from .safeguards import signed
 from .tabular import kinds
 from .tabular.model import Table
 from .tabular.plain import as_csv, as_markdown
@@ -56,7 +57,7 @@ def formatter(
     if width is not None and not (isinstance(width, Real) and _NARROWEST <= width <= _WIDEST):
         raise BoundcalcError(f"width is from {_NARROWEST} to {_WIDEST} points, not {width!r}")
     writers: dict[str, Callable[[Table], str]] = {
-        "latex": lambda found: as_latex(found, standalone=standalone, width=width),
+        "latex": lambda found: signed(as_latex(found, standalone=standalone, width=width)),
         "markdown": as_markdown,
         "csv": as_csv,
         "bibtex": lambda found: "\n".join(f"{entry}\n" for entry in found.bibtex.values()),

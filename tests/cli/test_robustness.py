@@ -89,7 +89,7 @@ def test_an_interrupted_write_leaves_the_old_file(run, monkeypatch):
 
     Path("table.tex").write_text("old")
     monkeypatch.setattr(Path, "write_bytes", interrupted)
-    assert run("table 3.1a --kind constants -o table.tex").status == 130
+    assert run("table 3.1a --kind constants -o table.tex --force").status == 130
     assert os.listdir() == ["table.tex"]
     assert Path("table.tex").read_text() == "old"
 
