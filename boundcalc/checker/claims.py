@@ -9,6 +9,7 @@ from ..core.evidence import Sampling
 from ..syntax.reader import read_claim
 from .decide import last_verdict, verdicts
 from .options import as_list, declared, read_sampling, read_seed, read_timeout
+from .readings import under_both_readings
 from .verdict import Verdict
 from .worker import stream
 
@@ -50,4 +51,9 @@ def check(
 
 def check_claim(claim: Claim, budget: Budget, sampling: Sampling | None = None) -> Verdict:
     """The verdict on a claim that has been read, by the budget's deadline."""
-    return last_verdict(claim, stream(verdicts, claim, budget, sampling, deadline=budget.deadline))
+
+    def judge(read: Claim) -> Verdict:
+        found = stream(verdicts, read, budget, sampling, deadline=budget.deadline)
+        return last_verdict(read, found)
+
+    return under_both_readings(claim, judge)

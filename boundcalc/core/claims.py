@@ -20,6 +20,8 @@ class Names:
     sequences: frozenset[str] = frozenset()
     functions: frozenset[str] = frozenset()
     random: frozenset[str] = frozenset()
+    # Those of `random` that were not declared so, and may be meant as constants.
+    maybe_random: frozenset[str] = frozenset()
     # What a hidden constant may depend on.
     constants: frozenset[str] = frozenset()
 
@@ -63,6 +65,7 @@ class Names:
             integers=self.integers | index,
             vectors=self.vectors - index,
             random=self.random - index,
+            maybe_random=self.maybe_random - index,
             constants=self.constants - index,
         )
 

@@ -29,6 +29,10 @@ class Expect(Function):
     """`Expect(X)` over the random names; `Expect(X, Y, ...)` is conditional on `Y, ...`."""
 
 
+# `Expect(X, past[t])` conditions on what is known at time t, which grows with t.
+PAST = "past"
+
+
 class BigO(Function):
     """Some term that is at most a constant times the argument."""
 

@@ -12,7 +12,8 @@ from ..core.claims import Claim, Names
 from ..core.domains import domain_of
 from ..core.errors import BoundcalcError, LimitError, ParseError
 from ..core.limits import MAX_NESTING
-from ..core.nodes import Expect
+from ..core.nodes import PAST, Expect
+from ..core.randomness import with_random
 from .builder import Builder
 from .context import Link, Scope
 from .declarations import canonical_name
@@ -20,7 +21,6 @@ from .from_sympy import Import
 from .numbers import decimal_value, exact, is_decimal
 from .parsing import parsed
 from .size import checked_size
-from .spelling import PAST
 from .to_text import text
 from .vectors import check_types, infer_vectors
 
@@ -143,9 +143,7 @@ def read_claim(claim: Any, given: Any = (), names: Names = _NO_NAMES) -> Claim:
     _require_relation(goal)
     region = tuple(dict.fromkeys((*goal.hypotheses, *region_of(readings))))
     formulas = (goal.value, *region, *goal.defined)
-    if lacks_random(formulas, goal.names):
-        raise BoundcalcError("an expectation is taken over the random names; declare them")
-    names = infer_vectors(formulas, goal.names)
+    names = with_random(infer_vectors(formulas, goal.names), [goal.value], region)
     for formula in formulas:
         check_types(formula, names)
     return Claim(goal.value, region, names, goal.defined)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from ..core import nodes
 from ..core.functions import RECORDS
 
 _LOWER_GREEK = (
@@ -34,8 +35,7 @@ USUAL_COUNTS = ("T", "N", "K", "M", "d")
 # Letters that stand for functions more often than for factors.
 ORDER_SYMBOLS = ("o", "O_tilde", "O_cal_tilde", "Theta", "Omega", "Theta_tilde", "Omega_tilde")
 USUALLY_APPLIED = ("f", "E", *ORDER_SYMBOLS)
-# `\mathbb{E}_t` is the expectation given `past[t]`, of which nothing else is known.
-PAST = "past"
+PAST = nodes.PAST
 
 # Each spelling of a function, with the name that the builder knows it by.
 OPERATORS = {record.name: record.name for record in RECORDS if record.name != "gamma"} | {

@@ -101,7 +101,6 @@ def test_a_step_may_use_a_later_one(bound):
         ("step a for t in 1..T/2: x > 0", r":1: .*integer"),
         ("step a: x > 0\nlet x = 1", r":2: x is already in use"),
         ("let x = x + 1", r":1: x is already in use"),
-        ("step a: Expect(x) >= 0", r":1: an expectation needs"),
         ("given gamma > 0\nstep a: gamma(1 - x) > 0", r":2: gamma is both"),
         ("integer n k", r":1: column 9: n k is not a name"),
     ],

@@ -9,7 +9,8 @@ from typing import Any, Literal
 
 from ...core.claims import Names
 from ...core.errors import BoundcalcError, unknown_name
-from ...syntax.reader import lacks_random, region_of
+from ...core.randomness import with_random
+from ...syntax.reader import region_of
 from ...syntax.vectors import check_types, infer_vectors
 from ..facts import Fact, Link
 from .notation import Notation, Statement, settled, statement
@@ -131,7 +132,7 @@ def _used_names(using: Passage | None, kind: str) -> tuple[str, ...]:
 
 
 def _checked_names(drafts: dict[str, _Draft], notation: Notation) -> Names:
-    """The file's names, with the vectors that follow from their use."""
+    """The file's names, with the vectors and random names that follow from their use."""
     formulas = [(passage, condition) for condition, passage in notation.places.items()]
     formulas += [
         (replace(draft.passage, line=link.line), formula)
@@ -143,9 +144,10 @@ def _checked_names(drafts: dict[str, _Draft], notation: Notation) -> Names:
     for passage, formula in formulas:
         with passage.blamed():
             check_types(formula, names)
-            if lacks_random([formula], names):
-                raise BoundcalcError("an expectation needs a line such as: random X, Y")
-    return names
+    facts = [draft.fact for draft in drafts.values()]
+    claimed = [s for fact in facts if fact.kind == "step" for s in fact.statements]
+    assumed = [s for fact in facts if fact.kind == "assumed" for s in fact.statements]
+    return with_random(names, claimed, [*notation.given, *assumed])
 
 
 def _resolved(drafts: dict[str, _Draft], names: Names) -> list[Fact]:

@@ -11,8 +11,9 @@ from sympy.core.function import AppliedUndef
 
 from ...core.claims import Names
 from ...core.errors import BoundcalcError, LimitError, ParseError
-from ...core.nodes import BINDERS, Expect, ForAll, is_order_claim, names_in
-from ...syntax.reader import Reading, lacks_random
+from ...core.nodes import BINDERS, ForAll, is_order_claim, names_in
+from ...core.randomness import with_random
+from ...syntax.reader import Reading
 from ...syntax.vectors import check_types, infer_vectors
 from ..facts import Fact, Link
 from .excuses import Excuses
@@ -83,6 +84,7 @@ class _Argument:
         self._given_count = 0
         self._recent: deque[tuple[Fact, set[str]]] = deque(maxlen=_HINT_WINDOW)
         formulas = [d.reading.value for d in displays if isinstance(d.reading, Reading)]
+        self._displayed = tuple(formulas)
         formulas += notation.given
         self._names = notation.scope.names
         self._inferred = infer_vectors(formulas, self._names)
@@ -124,16 +126,15 @@ class _Argument:
             names = _checked(formulas, self._inferred)
         except BoundcalcError:
             names = _checked(formulas, infer_vectors(formulas, self._names))
-        if lacks_random(formulas, names):
-            # The most general reading, in which what is proved holds under any other.
-            inside = (names_in(e) for formula in formulas for e in formula.atoms(Expect))
-            names = names.adding(random=set().union(*inside) - names.integers - names.constants)
         return names
 
     def _add_links(self, display: Display, reading: Reading, given: tuple[Any, ...]) -> None:
         passage, held = display.passage, names_in(reading.value)
-        assumed = (s for used in self._hypotheses.bearing_on(held) for s in used.statements)
+        assumed = [s for used in self._hypotheses.bearing_on(held) for s in used.statements]
         names = self._typed([reading.value, *reading.defined, *given, *assumed])
+        names = with_random(
+            names, [reading.value], [*given, *assumed], nearby=self._displayed, whole=False
+        )
         labels = link_labels(passage, [link.offset for link in reading.links])
         links = [
             Link(found.relation, found.defined, passage.line_at(found.offset), label=label)

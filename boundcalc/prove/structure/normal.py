@@ -72,6 +72,8 @@ def _normal(ctx: Context, node: Any) -> Any:
             ctx.names.is_integer(position)
             and ctx.ordered(lo, position)
             and ctx.ordered(position, hi)
+            # E X[t] at a random t is not the expectation of X at that t.
+            and not (rule.has(Expect) and ctx.is_random(position))
         ):
             return normal(ctx, body_at(rule, position).rhs)
     return node
