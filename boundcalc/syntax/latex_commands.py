@@ -24,7 +24,7 @@ TOKENS = (
     | _each("lt", ("RELATION", "<"))
     | _each("gt", ("RELATION", ">"))
     | _each("ne neq", ("RELATION", "!="))
-    | _each("coloneqq coloneq eqqcolon triangleq", ("RELATION", ":="))
+    | _each("coloneqq coloneq colonequals eqqcolon equalscolon triangleq", ("RELATION", ":="))
     | _each("lesssim", ("RELATION", "<~"))
     | _each("gtrsim", ("RELATION", ">~"))
     | _each("asymp", ("RELATION", "≍"))
@@ -77,17 +77,37 @@ SPACING = {"~", "\\ ", "\\\n", "\\\t", "\\\r"} | _commands(
     ", ; : ! > / thinspace medspace thickspace negthinspace negmedspace negthickspace enspace "
     "displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag qedhere "
     "allowbreak nobreak relax hfill mathstrut strut small footnotesize scriptsize normalsize "
-    "displaybreak MoveEqLeft xspace protect"
+    "MoveEqLeft xspace protect tiny large Large LARGE huge Huge normalfont enskip hfil hss null "
+    "qed qedsymbol QED QEDhere IEEEQEDhere IEEEyesnumber IEEEnonumber IEEEyessubnumber "
+    "IEEEnosubnumber smallskip medskip bigskip noindent centering ignorespaces unskip "
+    "displaylimits nonscript normalcolor leavevmode"
 )
 # These take so many arguments, which are no part of the formula.
 LAYOUT = dict.fromkeys(
-    _commands("label tag hspace vspace mspace phantom hphantom vphantom color stepcounter"), 1
-) | {r"\refstepcounter": 1, r"\addtocounter": 2}
+    _commands(
+        "label tag hspace vspace mspace phantom hphantom vphantom color stepcounter refstepcounter "
+        "footnote footnotetext index raisetag noalign marginpar"
+    ),
+    1,
+) | dict.fromkeys(_commands("addtocounter setcounter setlength addtolength"), 2)
+PAGE_BREAKS = _commands(
+    "displaybreak allowdisplaybreaks pagebreak nopagebreak linebreak nolinebreak"
+)
+# A length follows these, with no braces.
+SKIPS = _commands("kern mkern hskip mskip")
+# These end a proof if nothing follows them.
+PROOF_ENDS = _commands("square blacksquare Box")
+WITH_OPTION = _commands(
+    "color textcolor mathcolor colorbox smash footnote footnotetext underbracket overbracket"
+)
+# These set their last argument as text; the number is that of the arguments before it.
+BOXES = {r"\fbox": 0, r"\colorbox": 1, r"\scalebox": 1, r"\raisebox": 1, r"\resizebox": 2}
 # These change only how their last argument looks; the number is that of the arguments before it.
 WRAPPERS = dict.fromkeys(
     _commands(
         "boxed mathop mathrel mathbin mathord mathopen mathclose mathinner smash ensuremath "
-        "mathclap mathllap mathrlap lefteqn shoveleft shoveright"
+        "mathclap mathllap mathrlap lefteqn shoveleft shoveright hiderel Aboxed cancel bcancel "
+        "xcancel mathlarger mathsmaller mathpunct cramped"
     ),
     0,
 ) | {r"\textcolor": 1, r"\mathcolor": 1}
@@ -104,13 +124,14 @@ TWO_ARGUMENTS = dict.fromkeys(_commands("frac dfrac tfrac cfrac nicefrac sfrac")
     dict.fromkeys(_commands("binom dbinom tbinom"), "binomial")
 )
 STACKS = _commands("overset stackrel underset")
-BRACES = _commands("underbrace overbrace")
-UPRIGHT = _commands("mathrm mathit mathtt mathnormal operatorname")
-PROSE = _commands("text textrm textit textnormal textup textsf texttt textbf textsc mbox hbox")
+BRACES = _commands("underbrace overbrace underbracket overbracket")
+UPRIGHT = _commands("mathrm mathit mathtt mathnormal operatorname operatornamewithlimits")
+PROSE = _commands("text textrm textit textnormal textup textsf texttt textbf textsc emph mbox hbox")
 DECORATIONS = (
     {f"\\{command}": part for part, command in (ACCENTS | FONTS).items()}
     | {r"\overline": "bar", r"\widebar": "bar", r"\widehat": "hat", r"\widetilde": "tilde"}
     | {r"\mathbf": "bf", r"\bm": "bf", r"\pmb": "bf", r"\mathds": "bb", r"\mathbbm": "bb"}
+    | {r"\Bbb": "bb", r"\varmathbb": "bb", r"\symbf": "bf", r"\mathbold": "bf"}
 )
 # Old font commands, which reach to the end of their group.
 SWITCHES = {r"\bf": r"\mathbf", r"\cal": r"\mathcal", r"\rm": r"\mathrm", r"\it": r"\mathit"}

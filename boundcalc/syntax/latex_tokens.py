@@ -9,6 +9,7 @@ from lark import Token
 from ..core.errors import LimitError
 from ..core.limits import MAX_NESTING
 from . import latex_commands as commands
+from . import latex_layout as layout
 from .grammar import Node, token
 from .latex_groups import braced, cases, decorated, wrapped
 from .plain_tokens import unicode_script
@@ -51,9 +52,7 @@ _REASON = re.compile(
 )
 _REST_OF_ROW = re.compile(r"(?:(?!\\\\|\\end\b)\\?.)*", re.DOTALL)
 _ARG_EXTREMUM = re.compile(r"arg\W*m(?:in|ax)")
-_TRANSPOSE = re.compile(r"\\(?:mathsf|mathrm|rm|sf|text)\s*\{?\s*T\s*\}?")
-_DEFINITION = re.compile(r"\bdef\b|\\triangle|\\Delta$")
-_OTHER_EQUALITY = re.compile(r"(?:\\\w+\s*\{)?\s*(?:d|D|p|P|law|\?|a\.s\.)\s*\}?")
+_BEFORE_OVER = re.compile(r"(.*?)\\over(?![A-Za-z])", re.DOTALL)
 
 
 def latex_tokens(text: str) -> list[Token]:
@@ -203,9 +202,11 @@ class _Lexer(Scanner):
 
     def _script(self, sign: str, start: int) -> list[Token]:
         before = self.position
+        if sign == "^" and layout.passes_transpose(self):
+            return self._token("MARK", "T", start)
         if self.peek() in ("{", *commands.MARKS):
-            raw = self.raw_argument().strip()
-            pieces = [r"\top"] if _TRANSPOSE.fullmatch(raw) and sign == "^" else _MARKS.findall(raw)
+            raw = layout.printed(self.raw_argument())
+            pieces = _MARKS.findall(raw)
             signed_number = raw in "+-" and self.text[self.position - 1] != "}"
             signed_number = signed_number and self._ahead[:1].isalnum()
             if pieces and not signed_number and all(piece in commands.MARKS for piece in pieces):
@@ -239,8 +240,16 @@ class _Lexer(Scanner):
         if command in commands.UPRIGHT or command in commands.PROSE:
             self.accept("*")
             return self._words(command, start)
+        if command in commands.BOXES:
+            layout.pass_arguments(self, command, commands.BOXES[command])
+            return braced(self._words(r"\mbox", start), start, self.position)
         if command in commands.STACKS:
             return self._stack(command, start)
+        if command == r"\buildrel" and (note := self.match(_BEFORE_OVER)):
+            return self._noted(self._bare_argument(), note[1], command, start)
+        if command == r"\xlongequal":
+            notes = (self.raw_option() or "") + self.raw_argument()
+            return self._noted(self._token("RELATION", "=", start), notes, command, start)
         if command == r"\begin":
             return self._environment(start)
         if command == r"\not" and self.accept("="):
@@ -251,17 +260,21 @@ class _Lexer(Scanner):
         if command in ("\\\\", r"\intertext", r"\shortintertext"):
             self.match(_ROW_OPTION) if command == "\\\\" else self.raw_argument()
             return self._token("ROW", self.environment, start)
-        if command in commands.LAYOUT:
-            self.accept("*")
-            for _ in range(commands.LAYOUT[command]):
-                self.raw_argument()
+        if command in (r"\cr", r"\crcr"):
+            return self._token("ROW", self.environment, start)
+        if command in commands.SKIPS:
+            return self._token("GAP", "quad", start) if layout.is_wide_skip(self, start) else []
+        if layout.passes_layout(self, command):
             return self._token("GAP", "quad", start) if command == r"\hspace" else []
         if command in commands.WRAPPERS or command in commands.BRACES:
-            for _ in range(commands.WRAPPERS.get(command, 0)):
-                self.raw_argument()
+            layout.pass_arguments(self, command, commands.WRAPPERS.get(command, 0))
             tokens = braced(self._bare_argument(), start, self.position)
             if command in commands.BRACES and self.accept("_" if "under" in command else "^"):
                 self.raw_argument()
+            if command == r"\mathop" and [part.type for part in tokens] == ["RELATION"]:
+                self.accept(r"\limits")
+                while self.accept("^") or self.accept("_"):
+                    tokens = self._noted(tokens, layout.pass_note(self), command, start)
             return tokens
         if command in commands.UNREAD:
             raise self.error(f"{command} is not read: it {commands.UNREAD[command]}", start)
@@ -345,15 +358,18 @@ class _Lexer(Scanner):
         before = self.position
         note = self.raw_argument().strip()
         base: list[Node] = self._bare_argument()
-        if len(base) == 1 and base[0].type == "RELATION" and not _OTHER_EQUALITY.fullmatch(note):
-            defines = base[0] == "=" and _DEFINITION.search(note)
-            return [base[0].update(value=":=")] if defines else base
         if len(base) == 1 and base[0].type == "OPERATOR" and command == r"\underset":
             end, self.position = self.position, before
             limits = self._argument()
             self.position = end
             return [*self._token("OPERATOR", base[0], start), token("SUB", "_", end, end), *limits]
-        raise self.error(f"what {command} adds here may change the meaning", start)
+        return self._noted(base, note, command, start)
+
+    def _noted(self, sign: list[Node], note: str, command: str, start: int) -> list[Token]:
+        """A relation's sign, with a note above or below it."""
+        if [part.type for part in sign] != ["RELATION"] or layout.qualifies(note):
+            raise self.error(f"what {command} adds here may change the meaning", start)
+        return [sign[0].update(value=":=")] if sign[0] == "=" and layout.defines(note) else sign
 
     def _environment(self, start: int) -> list[Token]:
         name = self.raw_argument()

@@ -5,7 +5,13 @@ from typing import Any
 import sympy as sp
 
 from ..core.nodes import Expect, names_in, sequence
-from .ambiguity import refuse_inverse, refuse_iterate, refuse_open_argument, refuse_open_expectation
+from .ambiguity import (
+    refuse_inverse,
+    refuse_invisible_brackets,
+    refuse_iterate,
+    refuse_open_argument,
+    refuse_open_expectation,
+)
 from .calls import OVER_INDEX, applied, call, quotient
 from .grammar import Node, bracket_of, items_of, kind_of, split_scripts, unwrapped
 from .order_terms import combined
@@ -60,6 +66,8 @@ def _argument(run: Run, node: Node, name: str) -> tuple[Any, Scripts]:
         raise context.error(f"{context.source(node)} needs an argument", node)
     if bracket in ("paren", "square", "set", "brace"):
         group, scripts = split_scripts(run.take())
+        if _holds_terms(unwrapped(group)):
+            refuse_invisible_brackets(context, group)
         # Authors write `\exp(x)^p` for exp(x^p), `\mathbb{E}(X - m)^2` for a variance, and
         # `\log (2n)!` for the logarithm of a factorial.
         reaches = name == "exp" or bracket == "brace" or (name, bracket) == ("Expect", "paren")
@@ -84,6 +92,11 @@ def _argument(run: Run, node: Node, name: str) -> tuple[Any, Scripts]:
     else:
         refuse_open_argument(run, node, first, divides=name != "√")
     return applied(context, name, node, argument), []
+
+
+def _holds_terms(node: Node) -> bool:
+    """Whether this is a sum of several terms, and not one term with a sign."""
+    return kind_of(node) == "sum" and sum(kind_of(part) != "SIGN" for part in node.children) > 1
 
 
 def _over_index(run: Run, node: Node, name: str, below: Node, scripts: Scripts) -> Any:

@@ -7,7 +7,9 @@ import sympy as sp
 from ..core.nodes import dot
 from . import ambiguity
 from .applications import gradient, name_value
+from .braces import as_printed
 from .calls import call, reciprocals
+from .context import Context
 from .grammar import Node, bracket_of, items_of, kind_of, split_scripts, unwrapped
 from .naming import named
 from .numbers import decimal_value
@@ -19,6 +21,10 @@ _GROUPING = ("paren", "square", "set", "brace")
 
 
 class Term(Run):
+    def __init__(self, context: Context, node: Node) -> None:
+        super().__init__(context, node)
+        self.nodes = as_printed(context, self.nodes)
+
     def value(self) -> Any:
         return combined(sp.Mul, (factor for factor, _ in self.factors()))
 
