@@ -13,6 +13,8 @@ from .reals import NAN, OPERATIONS, Real
 
 # A loop over at most this many indices is run term by term.
 SHORT_LOOP = 300
+# Algebra on an edge is slow, and a hypothesis that ties at every index is for the prover.
+_FEW_TRIES, _MANY_TRIES = 6, 200
 FOLDS = {
     "sum": (reals.add, reals.ZERO),
     "product": (reals.multiply, reals.ONE),
@@ -102,11 +104,39 @@ def fold_terms(op: str, body: Program, first: int, last: int, outer: Sequence[Re
         return result
     registers = all_registers(body, [fmpq(first), *outer])
     output, varying = body.outputs[0], body.depending_on(0)[1:]
+    tries = settle_edges(body, registers, _FEW_TRIES if op == "forall" else _MANY_TRIES)
     result = registers[output]
     for index in range(first + 1, last + 1):
         registers[0] = fmpq(index)
         for position in varying:
             step, args, data = body.instructions[position]
             registers[position] = apply(step, data, [registers[arg] for arg in args])
+        if tries and body.with_edges:
+            tries = settle_edges(body, registers, tries)
         result = combine(result, registers[output])
     return result
+
+
+def settle_edges(program: Program, registers: list[Any], tries: int = _MANY_TRIES) -> int:
+    """Mend the registers that balls lost at an edge. Gives the tries left: none after a failure."""
+    for position in program.with_edges:
+        op, args, _ = program.instructions[position]
+        if not _is_lost(op, registers[position], [registers[arg] for arg in args]):
+            continue
+        from .edges import value_on_edge  # it runs programs itself
+
+        if not tries or (value := value_on_edge(program, position, registers)) is None:
+            return 0
+        registers[position], tries = value, tries - 1
+        for later in program.depending_on(position)[1:]:
+            step, args, data = program.instructions[later]
+            registers[later] = apply(step, data, [registers[arg] for arg in args])
+    return tries
+
+
+def _is_lost(op: str, result: Any, operands: Sequence[Real]) -> bool:
+    if type(result) in (fmpq, bool) or (op in ("pow", "powq") and result.is_finite()):
+        return False
+    return all(map(reals.is_defined, operands)) and any(
+        type(x) is arb and (result is None or x.contains_integer()) for x in operands
+    )

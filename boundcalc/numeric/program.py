@@ -23,6 +23,7 @@ _LOOPS = {sp.Sum: "sum", sp.Product: "product", MaxOver: "maxover", MinOver: "mi
           ForAll: "forall"}  # fmt: skip
 _CONSTANTS = frozenset({sp.E, sp.pi, sp.true, sp.false, sp.oo, -sp.oo})
 _UNDEFINED = frozenset({sp.nan, sp.zoo, sp.I})
+COMPARISONS = frozenset({"le", "lt", "ge", "gt", "eq", "ne"})
 
 
 class Instruction(NamedTuple):
@@ -49,6 +50,17 @@ class Program:
     inputs: tuple[Basic, ...]
     outputs: tuple[int, ...]
     nodes: tuple[Basic, ...]  # the formula that each register holds
+
+    @cached_property
+    def with_edges(self) -> tuple[int, ...]:
+        """The registers of operations that jump, or whose domain ends at a point that it holds."""
+        return tuple(
+            position
+            for position, (op, _, data) in enumerate(self.instructions)
+            if op in COMPARISONS
+            or op in ("floor", "ceil", "pow")
+            or (op == "powq" and data.q > 1 and data.p > 0)
+        )
 
     def depending_on(self, *registers: int) -> list[int]:
         """These registers and all that are computed from them, in order."""

@@ -14,7 +14,15 @@ from typing import Any
 import sympy as sp
 from flint import arb, ctx, fmpq, fmpz
 
+from ..core.errors import BoundcalcError
 from ..core.functions import FunctionRecord
+
+# An environment may hold an older version than the package asks for.
+if not arb(1).neg(exact=True) < 0:
+    raise BoundcalcError(
+        "this python-flint negates wrongly, so that false claims would be proved; "
+        "install version 0.9 or later"
+    )
 
 Real = Any  # fmpq | arb; their stubs do not cover mixed arithmetic
 Truth = bool | None
@@ -85,6 +93,8 @@ def power(base: Real, exponent: Real) -> Real:
         return ONE
     if base == 0:
         return ZERO if exponent > 0 else NAN
+    if type(base) is not fmpq and base.contains(0):
+        return _power_near_zero(base, exponent)
     if type(exponent) is not fmpq:
         return settle(arb(base) ** exponent) if base > 0 else NAN
     if exponent.q != 1:
@@ -97,6 +107,16 @@ def power(base: Real, exponent: Real) -> Real:
             )
         base = root
     return _integer_power(base, exponent.p)
+
+
+def _power_near_zero(base: Real, exponent: Real) -> Real:
+    """Arb's own power is nan on a ball that is centred at 0."""
+    whole = as_integer(exponent)
+    if not exponent > 0 or (whole is None and not base >= 0):
+        return NAN
+    most = arb(power(settle(base.abs_upper()), exponent))
+    signed = whole is not None and whole % 2 and not base >= 0
+    return settle(most.union(-most) if signed else most.union(arb(0)).nonnegative_part())
 
 
 def _exact_root(base: Real, degree: fmpz) -> Real | None:
@@ -141,10 +161,21 @@ def domain_tests(record: FunctionRecord) -> tuple[tuple[Callable[[Any, Any], Any
 _COMPARISONS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 
 
+def absolute(x: Real) -> Real:
+    """Arb's own leaves a ball around 0 as it is, which then has no square root."""
+    size: Real = abs(x)
+    return size.nonnegative_part() if is_defined(size) and not size >= 0 else size
+
+
 def maximum(*terms: Real) -> Real:
     if not all(map(is_defined, terms)):
         return NAN
-    return reduce(lambda a, b: a if a >= b else b if b >= a else arb(a).max(arb(b)), terms)
+    return reduce(lambda a, b: a if a >= b else b if b >= a else _either_larger(a, b), terms)
+
+
+def _either_larger(a: Real, b: Real) -> Real:
+    larger = arb(a).max(arb(b))
+    return larger.nonnegative_part() if a >= 0 or b >= 0 else larger
 
 
 def minimum(*terms: Real) -> Real:
@@ -222,12 +253,12 @@ LOGIC: dict[str, Callable[..., Truth]] = {
     "implies": lambda premise, conclusion: disjunction(opposite(premise), conclusion),
 }
 OPERATIONS: dict[str, Callable[..., Any]] = {
-    "add": add, "mul": multiply, "pow": power, "max": maximum, "min": minimum, "abs": abs,
+    "add": add, "mul": multiply, "pow": power, "max": maximum, "min": minimum, "abs": absolute,
     "floor": floor, "ceil": ceiling, "factorial": factorial, "binomial": binomial, "cases": cases,
     "le": at_most, "lt": less, "eq": equal,
     "ge": lambda a, b: at_most(b, a),
     "gt": lambda a, b: less(b, a),
     "ne": lambda a, b: opposite(equal(a, b)),
     "indicator": lambda truth: NAN if truth is None else fmpq(int(truth)),
-    **LOGIC,
 }  # fmt: skip
+OPERATIONS.update(LOGIC)

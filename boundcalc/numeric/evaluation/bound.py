@@ -24,7 +24,7 @@ from ...core.nodes import BINDERS, Held
 from ...syntax.reader import read_number
 from ...syntax.to_text import text
 from .. import reals
-from ..balls import run_reals, to_real
+from ..balls import all_registers, settle_edges, to_real
 from ..exact import program_of, sign_at, truth_at
 from ..precision import working_precision
 
@@ -229,7 +229,9 @@ def accurately(nodes: Sequence[Any], values: Mapping[Symbol, Any], bits: int) ->
     program = program_of(tuple(nodes), tuple(values))
     for extra in _EXTRA_BITS:
         with working_precision(bits + extra):
-            outputs = run_reals(program, [to_real(value) for value in values.values()])
+            registers = all_registers(program, [to_real(value) for value in values.values()])
+            settle_edges(program, registers)
+            outputs = [registers[output] for output in program.outputs]
             results = [arb(x) if type(x) is fmpq else x for x in outputs]
         if all(_is_accurate(x, bits) for x in results):
             return results
