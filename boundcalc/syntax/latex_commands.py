@@ -143,7 +143,14 @@ DISPLAY_ENVIRONMENTS = frozenset(
     {"equation", "align", "alignat", "flalign", "eqnarray", "gather", "multline", "displaymath",
      "dmath"}
 )  # fmt: skip
-ROW_ENVIRONMENTS = DISPLAY_ENVIRONMENTS | {"aligned", "alignedat", "gathered", "multlined", "split"}
+ROW_ENVIRONMENTS = DISPLAY_ENVIRONMENTS | {
+    "aligned",
+    "alignedat",
+    "gathered",
+    "multlined",
+    "split",
+    "array",
+}
 # Words in `\text` that are part of the mathematics.
 PHRASES = {
     **dict.fromkeys(("for", "for all", "for any", "for each", "for every"), ("FOR", "for")),

@@ -10,10 +10,12 @@ from ..core.errors import LimitError
 from ..core.limits import MAX_NESTING
 from . import latex_commands as commands
 from . import latex_layout as layout
+from .columns import arranged, is_table
 from .grammar import Node, token
 from .latex_groups import braced, cases, decorated, wrapped
 from .plain_tokens import unicode_script
 from .rows import statements
+from .spaces import pass_remark, pass_space
 from .spelling import (
     BOLD,
     COMBINING_ACCENTS,
@@ -35,22 +37,6 @@ _MARKS = re.compile(r"\\[A-Za-z]+|\S")
 _UNICODE_SCRIPT = re.compile(f"[{SUPERSCRIPTS}]+|[{SUBSCRIPTS}]+")
 _ROW_OPTION = re.compile(r"\*?(?:\[\s*-?[0-9.]*\s*(?:[a-z]{2}|\\[a-z]+)\s*\])?")
 _DELIMITED = re.compile(r"\s*(?:(\$\$?)(.*)\1|\\\[(.*)\\\]|\\\((.*)\\\))\s*", re.DOTALL)
-_ROW_END = r"(?=\s*(?:[.,;]\s*)?(?:$|\\\\|\\end\b|\\label\b|\\nonumber\b|\\notag\b|\\tag\b))"
-_EQUATION_NUMBER = re.compile(rf"\s*\((?:[A-Z]\.)?[0-9][0-9.]*[a-z]?\){_ROW_END}")
-# Words at the end of a row that give the reason for it, not a condition on it.
-_REASON = re.compile(
-    r"""\s*(?:\(|\\left\()?\s*(?:
-        \\(?:eq|[cC])?ref\b
-      | \\(?:text[a-z]*|mbox)\s*\{[\s~]*(?i:
-            [(\[]?\s*(?:by|since|using|because|from|due\ to|via)\b
-          | (?![^{}]*(?:[$<>=]|\\[(lg]|\b(?:if|for|when|whenever|where|with|unless|provided|on)\b))
-            (?![^{}]*(?:assuming|w\.p))
-            (?:[(\[][^{}]*[)\]]|[^{}]*(?:inequality|lemma|theorem|assumption|definition))
-        )
-    )""",
-    re.VERBOSE,
-)
-_REST_OF_ROW = re.compile(r"(?:(?!\\\\|\\end\b)\\?.)*", re.DOTALL)
 _ARG_EXTREMUM = re.compile(r"arg\W*m(?:in|ax)")
 _BEFORE_OVER = re.compile(r"(.*?)\\over(?![A-Za-z])", re.DOTALL)
 
@@ -59,10 +45,10 @@ def latex_tokens(text: str) -> list[Token]:
     start, end = 0, len(text)
     if delimited := _DELIMITED.fullmatch(text):
         start, end = delimited.span(delimited.lastindex or 0)
-    return statements(_Lexer(text[:end], start).whole(), text)
+    return statements(Lexer(text[:end], start).whole(), text)
 
 
-class _Lexer(Scanner):
+class Lexer(Scanner):
     depth = 0
     in_subscript = False
     environment = ""
@@ -93,6 +79,8 @@ class _Lexer(Scanner):
 
     def _piece(self) -> list[Token]:
         start = self.position
+        if (space := pass_space(self)) is not None:
+            return self._gap(space, start) if space and self.environment != "cases" else []
         if number := self.match(_NUMBER):
             return self._number(number[0], start)
         if sign := self.match(_SIGN):
@@ -156,11 +144,7 @@ class _Lexer(Scanner):
     def _sign(self, piece: str, start: int) -> list[Token]:
         kind, value = commands.TOKENS[piece]
         if kind == "GAP" and self.environment != "cases":
-            if self.match(_EQUATION_NUMBER):
-                return []
-            if _REASON.match(self.text, self.position):
-                self.match(_REST_OF_ROW)
-                return []
+            return self._gap(value, start)
         tokens = self._token(kind, value, start)
         if value in ("∑", "∏"):
             while self.peek() in ("^", "_", *commands.SPACING):
@@ -169,6 +153,11 @@ class _Lexer(Scanner):
                 # The sign starts the term, where the grammar would see a difference.
                 tokens += self._token("NUMBER", "1", start) + self._token("TIMES", "*", start)
         return tokens
+
+    def _gap(self, width: str, start: int) -> list[Token]:
+        gap = self._token("GAP", width, start)
+        pass_remark(self)
+        return gap
 
     def _group(self, start: int) -> list[Token]:
         """What follows an opening brace, up to its partner."""
@@ -342,7 +331,7 @@ class _Lexer(Scanner):
         offset = self.position - len(raw) - 1
         for position, part in enumerate(raw.split("$")):
             if position % 2:
-                inner = _Lexer(self.text[: offset + len(part)], offset)
+                inner = Lexer(self.text[: offset + len(part)], offset)
                 inner.depth = self.depth
                 tokens += inner.whole()
             elif phrase := _phrase(part):
@@ -377,14 +366,23 @@ class _Lexer(Scanner):
         if kind != "cases" and kind not in commands.ROW_ENVIRONMENTS:
             raise self.error(f"the environment {name} is not read", start)
         self.match(re.compile(r"\[[tbc]\]"))
-        if kind.endswith("at"):
+        if kind.endswith(("at", "array")) and kind != "eqnarray":
             self.raw_argument()
         outer, self.environment = self.environment, kind
         tokens = self._sequence()
         self.environment = outer
         if not self.accept(r"\end") or self.raw_argument() != name:
             raise self.error(f"this has no \\end{{{name}}}", start)
-        return cases(tokens, start, self.position, self.text) if kind == "cases" else tokens
+        if kind == "cases":
+            return cases(tokens, start, self.position, self.text)
+        tokens = self.mended(tokens)
+        if kind == "array" and is_table(tokens):
+            raise self.error("an array is read only where its rows are relations", start)
+        return arranged(tokens) + self._token("GAP", "loose", self.position)
+
+    def mended(self, tokens: list[Token]) -> list[Token]:
+        """The tokens of an environment, before its columns are told apart."""
+        return tokens
 
 
 def _phrase(words: str) -> str:

@@ -8,14 +8,32 @@ from .grammar import Node, source, token, tree_of
 from .plain_tokens import plain_tokens
 
 
-@lru_cache(maxsize=256)
+class Excerpt(str):
+    """The text of a display, of which only some tokens are to be read."""
+
+    tree: Node
+
+    def __new__(cls, text: str, tokens: list[Node]) -> "Excerpt":
+        excerpt = super().__new__(cls, text)
+        excerpt.tree = _tree([part.update() for part in tokens], text)
+        return excerpt
+
+
 def parsed(formula: str, latex: bool) -> Node:
+    return formula.tree if isinstance(formula, Excerpt) else _parsed(formula, latex)
+
+
+@lru_cache(maxsize=256)
+def _parsed(formula: str, latex: bool) -> Node:
     if len(formula) > MAX_FORMULA_LENGTH:
         raise LimitError(f"a formula has more than {MAX_FORMULA_LENGTH:,} characters")
     if latex:
         from .latex_tokens import latex_tokens  # plain text does not pay for its tables
 
-    tokens = latex_tokens(formula) if latex else plain_tokens(formula)
+    return _tree(latex_tokens(formula) if latex else plain_tokens(formula), formula)
+
+
+def _tree(tokens: list[Node], formula: str) -> Node:
     try:
         return tree_of(tokens, formula)
     except ParseError:
