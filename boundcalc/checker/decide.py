@@ -32,11 +32,14 @@ class _Inquiry:
 
     def __init__(self, claim: Claim, budget: Budget) -> None:
         self.claim, self.budget = claim, budget
-        # Order hypotheses hide constants, so they say nothing about any one point.
         pointwise = tuple(h for h in claim.given if not is_order_claim(h))
         self.region = Claim(sp.true, pointwise, claim.names)
         self.undefined_unless = open_conditions(claim, pointwise)
-        self.inhabited = not pointwise
+        if len(pointwise) < len(claim.given):
+            from ..rates.hidden import points_of
+
+            self.region = points_of(claim)
+        self.inhabited = not self.region.given
         self.faults: list[str] = []
 
     def attempt(
@@ -60,9 +63,10 @@ class _Inquiry:
             if self.attempt(prove, needed, effort, _SHARE):
                 self.undefined_unless.remove(condition)
             elif found := self.attempt(find_counterexample, needed, effort, _SHARE):
-                place = f" at {describe_point(found.point)}" if found.point else ""
+                point = {x: value for x, value in found.point.items() if "#" not in x}
+                place = f" at {describe_point(point)}" if point else ""
                 raise UndefinedError(
-                    f"the formula is undefined{place}: it needs {text(condition)}", found.point
+                    f"the formula is undefined{place}: it needs {text(condition)}", point
                 )
 
     def settle_region(self, effort: Effort) -> None:
@@ -76,7 +80,7 @@ class _Inquiry:
         kept = self.region.given
         for hypothesis in reversed(self.region.given):
             others = tuple(h for h in kept if h != hypothesis)
-            trial = Claim(sp.false, others, self.claim.names)
+            trial = Claim(sp.false, others, self.region.names)
             if self.budget.remaining <= 0.2:
                 break
             if self.attempt(prove, trial, effort, 0.1):

@@ -24,7 +24,7 @@ from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 
 from .claims import Names
-from .nodes import BINDERS, PAST, Expect, ForAll, is_entry, names_in, norm, subterms
+from .nodes import BINDERS, PAST, BigO, Expect, ForAll, is_entry, names_in, norm, subterms
 
 
 class Placed(NamedTuple):
@@ -114,7 +114,8 @@ def _exposed(node: Basic) -> frozenset[str]:
     """The names through which a formula can vary between outcomes."""
     if isinstance(node, Symbol):
         return frozenset({node.name})
-    parts = node.args[1:] if isinstance(node, Expect) else node.args
+    # The size of a term O(g) is a bound, and does not say what the term is made of.
+    parts = node.args[1:] if isinstance(node, Expect | BigO) else node.args
     found = frozenset({node.name} if isinstance(node, AppliedUndef) else ())
     return found.union(*map(_exposed, parts)) & names_in(node)
 

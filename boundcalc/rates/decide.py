@@ -31,6 +31,10 @@ Outcome = Proof | Escape | Counterexample | None
 _PATHS = {Effort.QUICK: 12, Effort.NORMAL: 120, Effort.DEEP: 1500}
 # The hidden constants with which the ordinary prover is tried, at each effort.
 _FACTORS = {Effort.QUICK: (), Effort.NORMAL: (1, 4, 100), Effort.DEEP: (1, 4, 100)}
+_FROM_BELOW = (
+    "An equation with O(·) bounds both sides, and this one fails from below; "
+    "for an upper bound alone, write <= in place of =."
+)
 
 
 class Aim(IntEnum):
@@ -41,6 +45,9 @@ class Aim(IntEnum):
 
 def decide_order(claim: Claim, budget: Budget, aim: Aim = Aim.EXPLAIN) -> Outcome:
     """A proof, a path on which the claim fails, or None. An ordinary goal fails at a point."""
+    # A hidden constant is one number for all outcomes, or no expectation could be taken of it.
+    steady = claim.names.constants - (claim.names.random - claim.names.maybe_random)
+    claim = replace(claim, names=replace(claim.names, constants=steady))
     found = _decide(claim, budget, aim)
     if not (isinstance(found, Proof) and is_order_claim(claim.goal)):
         return found
@@ -73,7 +80,7 @@ def _decide(claim: Claim, budget: Budget, aim: Aim) -> Outcome:
     aim = aim if complete else Aim.PROVE
     if not is_order_claim(goal):
         return _ordinary(explicit, budget, refute=aim > Aim.PROVE)
-    if not is_order_claim(chosen := with_given_terms(claim)):
+    if not is_order_claim(chosen := with_given_terms(claim, revealer.signs)):
         proof = _ordinary(explicit.with_goal(chosen), budget.at(Effort.QUICK), refute=False)
         if isinstance(proof, Proof):
             return Proof("Take each O(·) to be the term that is given that order.", parts=(proof,))
@@ -81,7 +88,7 @@ def _decide(claim: Claim, budget: Budget, aim: Aim) -> Outcome:
     only_left = not (isinstance(goal, Lesssim | Asymp) or is_order_claim(goal.rhs))
     try:
         if only_left:
-            goal = build(goal.func, revealer.any_term(goal.lhs, rising=False), goal.rhs)
+            goal = build(goal.func, revealer.arbitrary(goal.lhs), goal.rhs)
         targets = [] if only_left else revealer.targets(goal)
     except Unsupported:
         return None
@@ -89,7 +96,21 @@ def _decide(claim: Claim, budget: Budget, aim: Aim) -> Outcome:
     region = Claim(sp.true, given, revealer.names(claim.names))
     if only_left:
         return _ordinary(region.with_goal(goal), budget, refute=aim > Aim.PROVE)
-    return _all(_Comparison(target, region, budget, aim).decide() for target in targets)
+    return _all(_reached(target, region, budget, aim) for target in targets)
+
+
+def _reached(target: Target, region: Claim, budget: Budget, aim: Aim) -> Outcome:
+    claim = region.with_goal(relation(target.small, "<=", 0))
+    if target.large != 0:
+        # The lower half of an equation often holds by a sign that takes the prover to see.
+        by_sign = target.from_below and is_opaque(region, (target.small,))
+        proof = _ordinary(claim, budget.at(Effort.QUICK), refute=False) if by_sign else None
+        return proof or _Comparison(target, region, budget, aim).decide()
+    found = _ordinary(claim, budget, refute=aim > Aim.PROVE and target.exact)
+    if isinstance(found, Counterexample):
+        # The sides that it shows would be those of the target, not of the claim.
+        return Counterexample(found.point, notes=(_FROM_BELOW,) * target.from_below)
+    return found
 
 
 def _all(outcomes: Iterator[Outcome]) -> Outcome:
@@ -174,6 +195,8 @@ class _Comparison:
         observer = self.hunt.follow if self.hunt and not self.opaque else None
         if proof := Domination(budget, observer).prove(self.piece):
             return self._explained(proof)
+        if self.opaque and self.refute and budget.effort is Effort.NORMAL:
+            self._hunt_among_negatives(budget)
         if self.opaque and self.refute and budget.effort > Effort.QUICK:
             self.hunt = self.hunt or self._hunt_in_an_instance()
             if self.hunt:
@@ -208,6 +231,15 @@ class _Comparison:
             self.refute = False
             return None
         return Hunt(instance, self.budget)
+
+    def _hunt_among_negatives(self, budget: Budget) -> None:
+        """An upper bound on a sequence says nothing of its size."""
+        with suppress(Unsupported):
+            instance, self.chosen = realised(self.formulas, self.region, budget, negative=True)
+            self.hunt = Hunt(instance, budget)
+            Domination(budget.at(Effort.QUICK), self.hunt.follow).prove(instance)
+            self.hunt.wander(_PATHS[Effort.QUICK])
+        self.hunt = None
 
     def _right_side_is_signed(self, effort: Effort) -> bool:
         """Whether it is shown never to be negative; a point where it is negative is an error."""
@@ -283,7 +315,7 @@ class _Comparison:
         fixed = {x: path[x.name] for x in escape.path}
         point = {name: value for name, value in path.items() if not is_hidden(name)}
         point |= {entry: substitute(value, fixed) for entry, value in self.chosen.items()}
-        notes = [self.target.note] if self.target.note else []
+        notes = [_FROM_BELOW] if self.target.from_below else []
         if s.name in point and point[s.name] != s:
             notes.append("The s that grows is the path's parameter, not the claim's own s.")
         if any(x in self.region.names.integers and v.has(s) for x, v in point.items()):

@@ -1,20 +1,24 @@
 """Make the constants that `<~` and O(·) hide explicit.
 
-In a hypothesis or on the left, O(h) is any term whose size is at most a constant times h. On the
-right it is some such term, so the goal becomes one about orders.
+O(h) is a term of at most a constant times |h| in absolute value. On the left of a goal it is any
+such term, and on the right some such term, so the goal becomes one about orders. A hypothesis is
+never taken to say more than proving it would have shown.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import sympy as sp
 from sympy import Expr, Symbol
 
-from ..core.build import build, cases, power, relation, substitute
+from ..core.build import absolute, build, cases, power, relation, substitute
 from ..core.claims import Claim, Names
-from ..core.nodes import BINDERS, Asymp, BigO, Expect, ForAll, Lesssim, MaxOver, is_order_claim
+from ..core.domains import domain_of
+from ..core.nodes import BINDERS, Asymp, BigO, Expect, ForAll, Lesssim, is_order_claim
 from .monomials import Unsupported
 from .signs import INEQUALITIES, RegionSigns, signs_on
+from .spread import Spread, grows, is_polynomial, rises, split, spread, with_terms
 
 
 class Target(NamedTuple):
@@ -23,7 +27,7 @@ class Target(NamedTuple):
     small: Expr
     large: Expr
     exact: bool = True
-    note: str = ""
+    from_below: bool = False  # whether it is the lower half of an equation
 
 
 def is_hidden(name: str) -> bool:
@@ -37,6 +41,8 @@ class Revealer:
     signs: RegionSigns
     constants: list[Symbol] = field(default_factory=list)
     conditions: list[Any] = field(default_factory=list)
+    # The hypotheses that were left out, wholly or in part.
+    weakened: list[Any] = field(default_factory=list)
 
     def names(self, names: Names) -> Names:
         return names.adding(constants=(c.name for c in self.constants))
@@ -57,77 +63,90 @@ class Revealer:
             inside = replace(self, signs=self.signs.under(given))
             return [ForAll(h, limit) for h in inside.hypothesis(body, True)]
         if isinstance(given, Asymp):
+            if given.has(BigO):
+                raise Unsupported
             both = (Lesssim(given.lhs, given.rhs), Lesssim(given.rhs, given.lhs))
             return [h for one in both for h in self.hypothesis(one, indexed)]
         if isinstance(given, Lesssim):
-            large = without_o(given.rhs)
+            large = self.highest(given.rhs, indexed)
             sign = [] if self.signs.nonnegative(large) else [relation(large, ">=", 0)]
-            small = self.any_term(given.lhs, indexed, rising=False)
+            arms = self._without_main_term(given.lhs)
+            small = arms.up if arms else self.lowest(given.lhs, indexed)
             return [relation(small, "<=", self.constant() * large), *sign]
         if isinstance(given, sp.Eq):
-            plain, loose = sorted(given.args, key=lambda side: side.has(BigO))
-            if _is_upper_bound(loose):
-                return self.hypothesis(relation(plain, "<=", loose), indexed)
-            if self.rises(loose) and not plain.has(BigO) and _is_linear(loose):
-                size = self.any_term(loose, indexed) - _main_term(loose)
-                return [relation(s * (plain - _main_term(loose)), "<=", size) for s in (1, -1)]
-            sides = (self.any_term(side, indexed, rising=False) for side in given.args)
-            return [build(sp.Eq, *sides)]
+            return self._equation(given.lhs, given.rhs, indexed)
         if isinstance(given, INEQUALITIES):
-            small = self.any_term(given.lts, indexed, rising=False)
             symbol = "<" if isinstance(given, sp.Lt | sp.Gt) else "<="
-            return [relation(small, symbol, self.any_term(given.gts, indexed))]
+            small, large = self.lowest(given.lts, indexed), self.highest(given.gts, indexed)
+            return [relation(small, symbol, large)]
         raise Unsupported
 
-    def any_term(self, expr: Expr, indexed: bool = False, rising: bool = True) -> Expr:
-        """The formula with each O(·) arbitrary; if `rising`, only its largest value matters."""
+    def _equation(self, left: Expr, right: Expr, indexed: bool) -> list[Any]:
+        if not right.has(BigO):
+            left, right = right, left
+        if not (values := spread(right, self.signs)):
+            return self._curved_equation(left, right, indexed)
+        if values.main == 0 and (arms := self._without_main_term(left)):
+            above, below = arms.up, arms.down
+        else:
+            above = self.lowest(left, indexed) - values.main
+            below = values.main - self.highest(left, indexed)
+        bound = self.constant()
+        sides = dict.fromkeys([(above, values.up), (below, values.down)])
+        return [relation(x, "<=", bound * arm) for x, arm in sides if not self._never_positive(x)]
+
+    def _curved_equation(self, left: Expr, right: Expr, indexed: bool) -> list[Any]:
+        """The upper bound is implied, and is what most proofs need."""
+        found = []
+        if rises(right, self.signs):
+            found = self.hypothesis(relation(left, "<=", right), indexed)
+        try:
+            sides = [self.arbitrary(side, indexed) for side in (left, right)]
+        except Unsupported:
+            self.weakened.append(relation(left, "=", right))
+            return found
+        return [*found, build(sp.Eq, *sides), *self._needs(*sides)]
+
+    def _needs(self, *formulas: Expr) -> list[Any]:
+        """What the arbitrary terms must meet for the formulas to have a value."""
+        needs = domain_of(sp.Tuple(*formulas), self.signs.names)
+        return [c for c in needs if any(is_hidden(x.name) for x in c.free_symbols)]
+
+    def _without_main_term(self, expr: Expr) -> Spread | None:
+        """`O(a) = O(b)` says nothing of some term, so a hypothesis too means it of any."""
+        values = spread(expr, self.signs) if expr.has(BigO) else None
+        return values if values and values.main == 0 else None
+
+    def _never_positive(self, expr: Expr) -> bool:
+        return self.signs.nonnegative(-expr)
+
+    def highest(self, expr: Expr, indexed: bool = False) -> Expr:
+        """The formula with each O(·) arbitrary, where only its largest value matters."""
         if not expr.has(BigO):
             return expr
-        if rising and self.rises(expr):
-            return _replace_o(expr, lambda size: self.constant() * self._magnitude(size))
-        if indexed or any(binder.has(BigO) for binder in expr.atoms(*BINDERS, Expect)):
-            raise Unsupported
-        return _replace_o(expr, self._bounded_multiple)
+        if values := spread(expr, self.signs):
+            return values.main + self.constant() * values.up
+        if rises(expr, self.signs):
+            return with_terms(expr, self.signs, lambda size: self.constant() * size)
+        return self.arbitrary(expr, indexed)
 
-    def _magnitude(self, size: Expr) -> Expr:
-        return size if self.signs.nonnegative(size) else build(sp.Abs, size)
+    def lowest(self, expr: Expr, indexed: bool = False) -> Expr:
+        return -self.highest(-expr, indexed) if expr.has(BigO) else expr
+
+    def arbitrary(self, expr: Expr, indexed: bool = False) -> Expr:
+        """With a bounded variable in each O(·). One variable cannot serve several indices."""
+        if not expr.has(BigO):
+            return expr
+        frames = (*expr.atoms(*BINDERS, Expect), *(b.cond for b in _branches(expr)))
+        if indexed or any(frame.has(BigO) for frame in frames):
+            raise Unsupported
+        return with_terms(expr, self.signs, self._bounded_multiple)
 
     def _bounded_multiple(self, size: Expr) -> Expr:
         bound = self.constant()
         factor = Symbol(f"u#{len(self.constants)}")
         self.conditions += [relation(factor, "<=", bound), relation(factor, ">=", -bound)]
         return factor * size
-
-    def rises(self, expr: Any) -> bool:
-        """Whether the formula is largest when every O(·) in it is largest."""
-        if not expr.has(BigO) or isinstance(expr, BigO):
-            return True
-        if isinstance(expr, sp.Add | sp.Max | sp.Min | sp.exp | sp.log | Expect):
-            return all(map(self.rises, expr.args))
-        if isinstance(expr, sp.Sum | MaxOver):
-            return replace(self, signs=self.signs.under(expr)).rises(expr.args[0])
-        if isinstance(expr, sp.Piecewise):
-            return all(self.rises(value) and not test.has(BigO) for value, test in expr.args)
-        if expr.is_Pow:
-            return self._grows(expr.base) and self.signs.positive(expr.exp)
-        if not expr.is_Mul:
-            return False
-        loose = [factor for factor in expr.args if factor.has(BigO)]
-        steady = sp.Mul(*(factor for factor in expr.args if not factor.has(BigO)))
-        check = self.rises if len(loose) == 1 else self._grows
-        return self.signs.nonnegative(steady) and all(map(check, loose))
-
-    def _grows(self, expr: Expr) -> bool:
-        """Whether its absolute value, too, is largest when every O(·) is largest."""
-        if not expr.has(BigO):
-            return self.signs.nonnegative(expr)
-        if isinstance(expr, BigO):
-            return True
-        if expr.is_Pow:
-            return self._grows(expr.base) and self.signs.positive(expr.exp)
-        if isinstance(expr, sp.Piecewise):
-            return all(self._grows(value) and not test.has(BigO) for value, test in expr.args)
-        return isinstance(expr, sp.Add | sp.Mul | sp.Max) and all(map(self._grows, expr.args))
 
     def targets(self, goal: Any) -> list[Target]:
         """Comparisons of orders that together give the goal."""
@@ -136,161 +155,149 @@ class Revealer:
                 raise Unsupported
             return [Target(goal.lhs, goal.rhs), Target(goal.rhs, goal.lhs)]
         if isinstance(goal, Lesssim):
-            if not self.rises(goal.rhs):
-                raise Unsupported
-            return [Target(self.any_term(goal.lhs), without_o(goal.rhs))]
-        if isinstance(goal, sp.Le | sp.Ge):
-            sign = 1 if isinstance(goal, sp.Le) else -1
-            small, large = sign * goal.lhs, sign * goal.rhs
-            return [self._below(self.any_term(small), large)]
+            return [self._dominated(self.highest(goal.lhs), goal.rhs)]
+        if isinstance(goal, sp.Le):
+            return self._reaching(self.highest(goal.lhs), goal.rhs, 1)
+        if isinstance(goal, sp.Ge):
+            return self._reaching(self.lowest(goal.lhs), goal.rhs, -1)
         if not isinstance(goal, sp.Eq):
             raise Unsupported
         left, right = goal.args
-        if _is_upper_bound(right):
-            return [self._below(self.any_term(left), right)]
-        if not _is_linear(right):
-            return self._between(left, right)
-        main = _main_term(right)
-        terms = sp.Add.make_args(sp.expand_mul(right - main))
-        size = sp.Add(*(build(sp.Abs, without_o(t)) for t in terms if t.has(BigO)))
-        note = "An equation with a main term bounds its error from both sides."
-        return [
-            Target(self.any_term(_distributed(left - main)), size),
-            Target(self.any_term(_absorbing_signs(main - left)), size, note=note),
-        ]
+        if isinstance(right, BigO) and self.signs.positive(-right.args[0]):
+            # As with `<~`, this is a slip of the pen, and is refused.
+            return [Target(self.highest(left), right.args[0])]
+        # The right side takes every value between two that it takes.
+        upper = self._reaching(self.highest(left), right, 1)
+        lower = self._reaching(self.lowest(left), right, -1)
+        needed = (t for t in lower if not self._never_positive(t.small))
+        return [*upper, *(target._replace(from_below=True) for target in needed)]
 
-    def _between(self, left: Expr, right: Expr) -> list[Target]:
-        """left = right, where a product or root holds the O(·): by the intermediate values."""
-        if not self._grows(right) or right.has(sp.Max):
+    def _dominated(self, small: Expr, large: Expr) -> Target:
+        """small <~ large, for some choice of the O(·) terms in `large`."""
+        if values := spread(large, self.signs):
+            exact = not large.has(BigO) or self.signs.nonnegative(values.main)
+            return Target(small, values.main + values.up, exact)
+        if not rises(large, self.signs):
             raise Unsupported
-        upper = self._below(self.any_term(left), right)
-        if left.has(BigO):
-            return [upper._replace(exact=False)]
-        return [upper]
+        return Target(small, self._plain(large), is_polynomial(large, self.signs))
 
-    def _below(self, small: Expr, large: Any) -> Target:
-        """small ≤ large, for some choice of the O(·) terms in `large`."""
-        large = _absorbing_signs(large)
-        if isinstance(large, BigO):
-            return Target(small, without_o(large))
-        if not self.rises(large):
+    def _plain(self, expr: Expr) -> Expr:
+        return with_terms(expr, self.signs, lambda size: size)
+
+    def _reaching(self, value: Expr, loose: Any, way: int) -> list[Target]:
+        """Some choice of its O(·) terms takes `loose` up to the value, or for `way` −1 down."""
+        if values := spread(loose, self.signs):
+            return [Target(way * (value - values.main), values.up if way > 0 else values.down)]
+        if loose.is_Add or loose.is_Mul:
+            steady, rest = split(loose)
+            if loose.is_Add and steady != 0:
+                return self._reaching(value - steady, rest, way)
+            for sign in (1, -1) if loose.is_Mul and steady != 1 else ():
+                if self.signs.positive(sign * steady):
+                    return self._reaching(_distributed(value / steady), rest, sign * way)
+        if isinstance(loose, sp.log):
+            return self._reaching(build(sp.exp, value), loose.args[0], way)
+        if isinstance(loose, sp.exp) and self.signs.positive(value):
+            return self._reaching(sp.log(value), loose.args[0], way)
+        if not grows(loose, self.signs):
             raise Unsupported
-        if large.is_Add or large.is_Mul:
-            steady = large.func(*(part for part in large.args if not part.has(BigO)))
-            loose = large.func(*(part for part in large.args if part.has(BigO)))
-            if large.is_Add and steady != 0:
-                return self._below(small - steady, loose)
-            if _is_upper_bound(large):
-                return Target(small, without_o(large))
-            if large.is_Mul and steady != 1 and self.signs.positive(steady):
-                return self._below(_distributed(small / steady), loose)
-        if large.is_Pow and self.signs.nonnegative(small):
-            return self._below(power(small, 1 / large.exp), large.base)
-        if isinstance(large, sp.log):
-            return self._below(build(sp.exp, small), large.args[0])
-        if isinstance(large, sp.exp) and self.signs.positive(small):
-            return self._below(sp.log(small), large.args[0])
-        if _is_upper_bound(large):
-            return Target(small, without_o(large))
-        if not self._grows(large):
-            raise Unsupported
-        return Target(small, _absorbing_part(large), exact=False)
+        if loose.is_Pow and self.signs.nonnegative(value):
+            return self._reaching(power(value, 1 / loose.exp), loose.base, way)
+        if loose.is_Pow and way < 0 and loose.exp.is_Rational and not loose.exp.is_odd:
+            return [Target(-value, sp.S.Zero), *self._reaching(absolute(value), loose, way)]
+        if way > 0:
+            return [Target(value, self._absorbing_part(loose), exact=False)]
+        main = with_terms(loose, self.signs, lambda _: sp.S.Zero)
+        return [Target(main - value, sp.S.Zero, exact=False)]
+
+    def _absorbing_part(self, expr: Expr) -> Expr:
+        """A formula of which every multiple is reached by making the hidden constants large."""
+        if not expr.has(BigO):
+            return sp.S.Zero
+        if isinstance(expr, BigO):
+            return self._plain(expr)
+        if expr.is_Pow:
+            # A power with a small enough exponent stays near 1, whatever the constant.
+            fixed = expr.exp.is_Rational or self.signs.nonnegative(expr.exp - 1)
+            return power(self._absorbing_part(expr.base), expr.exp) if fixed else sp.S.Zero
+        if isinstance(expr, sp.Piecewise):
+            return cases(*((self._absorbing_part(value), test) for value, test in expr.args))
+        if not expr.is_Mul:
+            return sp.Add(*map(self._absorbing_part, expr.args))
+        whole = [self._plain(factor) for factor in expr.args]
+        parts = (
+            sp.Mul(*whole[:n], self._absorbing_part(factor), *whole[n + 1 :])
+            for n, factor in enumerate(expr.args)
+        )
+        return sp.Add(*parts)
+
+
+def _branches(expr: Expr) -> list[Any]:
+    return [branch for node in expr.atoms(sp.Piecewise) for branch in node.args]
 
 
 def _distributed(expr: Expr) -> Expr:
-    """With factors moved into the sums that hold an O(·), so that like terms can cancel."""
-    if expr.is_Add:
-        return sp.Add(*map(_distributed, expr.args))
+    """With a factor moved into the sum beside it, so that like terms can cancel."""
     sums = [f for f in expr.args if f.is_Add] if expr.is_Mul else []
     if len(sums) != 1:
         return expr
     return sp.Add(*(term * (expr / sums[0]) for term in sums[0].args))
 
 
-def _absorbing_signs(expr: Expr) -> Expr:
-    """−O(h) is O(h)."""
-    terms = sp.Add.make_args(expr)
-    flips = (t.could_extract_minus_sign() and isinstance(t.as_coeff_Mul()[1], BigO) for t in terms)
-    return sp.Add(*(-term if flip else term for term, flip in zip(terms, flips, strict=True)))
-
-
-def _replace_o(node: Any, rule: Any) -> Any:
-    """Each occurrence on its own: two O(h) need not be equal."""
-    if isinstance(node, BigO):
-        return rule(without_o(node.args[0]))
-    if not node.has(BigO):
-        return node
-    if isinstance(node, sp.Piecewise):
-        return build(sp.Piecewise, *((_replace_o(value, rule), test) for value, test in node.args))
-    return build(node.func, *(_replace_o(arg, rule) for arg in node.args))
-
-
 def without_o(expr: Expr) -> Expr:
-    return _replace_o(expr, lambda size: size)
+    return substitute(expr, {BigO: sp.Lambda(Symbol("g"), Symbol("g"))})
 
 
-def _main_term(expr: Expr) -> Expr:
-    return _replace_o(expr, lambda _: sp.S.Zero)
-
-
-def _is_upper_bound(expr: Any) -> bool:
-    """Whether it is made of O(·) terms alone, and so scales with their constants."""
-    if isinstance(expr, BigO):
-        return True
-    if expr.is_Add or isinstance(expr, sp.Max | sp.Min):
-        return all(map(_is_upper_bound, expr.args))
-    if isinstance(expr, sp.Piecewise):
-        return all(_is_upper_bound(value) for value, _ in expr.args)
-    if expr.is_Pow or isinstance(expr, sp.Sum | MaxOver | Expect):
-        return _is_upper_bound(expr.args[0])
-    return bool(expr.is_Mul) and any(map(_is_upper_bound, expr.args))
-
-
-def _is_linear(expr: Expr) -> bool:
-    """Whether it is a main term plus multiples of O(·) terms."""
-    if isinstance(expr, BigO) or not expr.has(BigO):
-        return True
-    loose = [arg for arg in expr.args if arg.has(BigO)]
-    return bool(expr.is_Add or (expr.is_Mul and len(loose) == 1)) and all(map(_is_linear, loose))
-
-
-def _absorbing_part(expr: Expr) -> Expr:
-    """A formula of which every multiple is reached by making the hidden constants large."""
-    if not expr.has(BigO):
-        return sp.S.Zero
-    if isinstance(expr, BigO):
-        return without_o(expr)
-    if expr.is_Pow:
-        return power(_absorbing_part(expr.base), expr.exp)
-    if isinstance(expr, sp.Piecewise):
-        return cases(*((_absorbing_part(value), test) for value, test in expr.args))
-    if not expr.is_Mul:
-        return sp.Add(*map(_absorbing_part, expr.args))
-    whole = [without_o(factor) for factor in expr.args]
-    parts = (
-        sp.Mul(*whole[:n], _absorbing_part(factor), *whole[n + 1 :])
-        for n, factor in enumerate(expr.args)
-    )
-    return sp.Add(*parts)
-
-
-def with_given_terms(claim: Claim) -> Any:
-    """The goal, with each O(h) on its right taken to be a term that is given to be <~ h."""
-    terms = {h.rhs: h.lhs for h in claim.given if isinstance(h, Lesssim) and not h.lhs.has(BigO)}
+def with_given_terms(claim: Claim, signs: RegionSigns) -> Any:
+    """The goal, with each O(h) on its right taken to be a term that is given to be O(h)."""
+    terms = {}
+    for h in claim.given:
+        if isinstance(h, sp.Eq) and isinstance(h.rhs, BigO) and not h.lhs.has(BigO):
+            terms[h.rhs] = h.lhs
+        elif isinstance(h, Lesssim) and not h.has(BigO) and signs.nonnegative(h.lhs):
+            terms[BigO(h.rhs)] = h.lhs
     if not claim.goal.is_Relational or claim.goal.lhs.has(BigO):
         return claim.goal
-    return substitute(claim.goal, {BigO(size): term for size, term in terms.items()})
+    chosen = substitute(claim.goal, terms)
+    # The prover takes a goal to be defined, which this one need not be.
+    known = {*domain_of(claim.goal, claim.names), *claim.given}
+    needs = set(domain_of(chosen, claim.names)) - known
+    needs -= {need for term in terms.values() for need in domain_of(term, claim.names)}
+    return chosen if all(map(signs.holds, needs)) else claim.goal
 
 
 def revealed(claim: Claim) -> tuple[Claim, Revealer, bool]:
     """The claim with ordinary hypotheses, and whether they say all that the others did."""
     ordinary = [h for h in claim.given if not is_order_claim(h)]
     revealer = Revealer(signs_on(ordinary, claim.names))
-    given, complete = [], True
+    given = []
     for hypothesis in claim.given:
         try:
             given += revealer.hypothesis(hypothesis)
         except Unsupported:
-            complete = False
+            revealer.weakened.append(hypothesis)
     explicit = Claim(claim.goal, (*revealer.conditions, *given), revealer.names(claim.names))
-    return explicit, revealer, complete
+    return explicit, revealer, not revealer.weakened
+
+
+def points_of(claim: Claim) -> Claim:
+    """The points that meet the hypotheses for some hidden constants, as an ordinary region.
+
+    `X <~ -1` leaves none, and `X ≍ 1` none with X = 0, but most such hypotheses rule out nothing.
+    """
+    signs = signs_on((h for h in claim.given if not is_order_claim(h)), claim.names)
+    narrowing = tuple(h for h in claim.given if not _admits_every_point(h, signs))
+    return revealed(Claim(sp.true, narrowing, claim.names))[0]
+
+
+def _admits_every_point(given: Any, signs: RegionSigns) -> bool:
+    if not is_order_claim(given):
+        return False
+    if isinstance(given, ForAll):
+        return given.args[1][2] != sp.oo and _admits_every_point(given.args[0], signs.under(given))
+    if isinstance(given, Lesssim) and not given.rhs.has(BigO):
+        return signs.positive(given.rhs)
+    with suppress(Unsupported):
+        if isinstance(given, sp.Eq | sp.Le) and (values := spread(given.rhs, signs)):
+            return all(map(signs.positive, values[1:] if given.is_Equality else [values.up]))
+    return False

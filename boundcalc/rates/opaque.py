@@ -115,6 +115,29 @@ def _unknowns(node: Any) -> set[str]:
     return {unknown.name for unknown in node.atoms(AppliedUndef)}
 
 
+def _sizes(claim: Claim, index: Symbol | None) -> dict[Expr, Expr]:
+    """A bound on the absolute value of each quantity that has one, at the index if one is given."""
+    bounds = {h.lts: h.gts for h in claim.given if isinstance(h, INEQUALITIES)}
+    places = () if index is None else (index, index - 1, index + 1)
+    for t, small, large in (bound for h in claim.given for bound in _bounds(h)):
+        bounds |= {substitute(small, {t: at}): substitute(large, {t: at}) for at in places}
+    sizes = {q: b for q, b in bounds.items() if bounds.get(-q) == b}
+    return {q: b for q, b in sizes.items() if not q.could_extract_minus_sign()}
+
+
+def _majorised(quantity: Any, claim: Claim) -> Iterator[Any]:
+    """A sum or mean is at most that of the sizes of its terms, in both directions."""
+    body, *frame = quantity.args
+    sizes = _sizes(claim, None if isinstance(quantity, Expect) else frame[0][0])
+    if isinstance(quantity, Expect):
+        sizes = {q: b for q, b in sizes.items() if names_in(q) & claim.names.random}
+    terms = (-t if t.could_extract_minus_sign() else t for t in sp.Add.make_args(body))
+    unsigned = sp.Add(*terms)
+    if (bounded := substitute(unsigned, sizes)) != unsigned:
+        for sign in (1, -1):
+            yield relation(sign * quantity, "<=", build(quantity.func, bounded, *frame))
+
+
 def _facts_about(quantity: Any, others: list[Expr], claim: Claim) -> Iterator[Any]:
     """Relations that may hold; the prover is asked to confirm each."""
     if isinstance(quantity, sp.Sum | MaxOver):
@@ -126,6 +149,8 @@ def _facts_about(quantity: Any, others: list[Expr], claim: Claim) -> Iterator[An
                 bounded = substitute(bounded, {substitute(small, at): substitute(large, at)})
         if bounded != body:
             yield relation(quantity, "<=", build(quantity.func, bounded, limit))
+    if isinstance(quantity, sp.Sum | MaxOver | Expect):
+        yield from _majorised(quantity, claim)
     if isinstance(quantity, dot):
         for sign in (1, -1):
             yield relation(sign * quantity, "<=", sp.Mul(*map(norm, quantity.args)))
@@ -168,7 +193,8 @@ def abstracted(
     known = quantities()
     thorough = budget.effort > Effort.QUICK
     for quantity in dict.fromkeys(wanted) if thorough else ():
-        plain += [h for h in _facts_about(quantity, known, claim) if _prove(claim, h, budget)]
+        facts = dict.fromkeys(_facts_about(quantity, known, claim))
+        plain += [h for h in facts if _prove(claim, h, budget)]
     short = Claim(sp.true, tuple(h for h in claim.given if size(h) <= _SHORT), names)
     for quantity in (q for q in quantities() if not names.is_vector(q)):
         sign = relation(quantity, ">=", 0)
@@ -223,17 +249,19 @@ def named(piece: Piece) -> tuple[Piece, dict[Symbol, Expr]]:
 
 
 def realised(
-    formulas: tuple[Expr, ...], claim: Claim, budget: Budget
+    formulas: tuple[Expr, ...], claim: Claim, budget: Budget, *, negative: bool = False
 ) -> tuple[Piece, dict[str, Expr]]:
     """One instance of the claim in real numbers, and the formula that each unknown was given.
 
     Vectors have one dimension and random quantities are certain. A sequence equals its bound, if
     it has one, or else is constant; one that is used only at separate places is free at each.
+    If `negative`, one that is bounded only from above is a negative constant instead.
     """
     names = claim.names
     nodes = [_in_one_dimension(node) for node in (*formulas, *claim.given)]
     chosen: dict[str, Expr] = {}
     constants: set[str] = set()
+    negated = False
     for name in sorted(set().union(*map(_unknowns, nodes))):
         uses = sorted(
             {u for node in nodes for u in node.atoms(AppliedUndef) if u.name == name},
@@ -246,6 +274,11 @@ def realised(
         bound_inside = any(b.has(u) for node in nodes for b in node.atoms(*BINDERS) for u in uses)
         if bound_inside:
             rule, free = _form_of(uses[0], nodes)
+            if negative and not free and _is_free_below(uses[0], nodes):
+                free = Symbol(f"u#{name}")
+                rule = sp.Lambda(rule.variables, -free)
+                nodes.append(relation(free, ">=", 0))
+                negated = True
             values: dict[Any, Any] = {uses[0].func: rule}
             chosen[text(uses[0].func(*rule.variables))] = rule.expr
             fresh = [free] if free else []
@@ -261,6 +294,8 @@ def realised(
                 raise Unsupported
             constants |= {x.name for x in fresh}
         nodes = [substitute(node, values) for node in nodes]
+    if negative and not negated:
+        raise Unsupported
     scalar = Names(integers=names.integers, constants=names.constants | constants)
     given = nodes[len(formulas) :]
     given = [h.args[0] if isinstance(h, ForAll) and not _uses_index(h) else h for h in given]
@@ -275,6 +310,13 @@ def realised(
 
 def _uses_index(binder: Any) -> bool:
     return binder.args[1][0] in binder.args[0].free_symbols
+
+
+def _is_free_below(use: Any, nodes: list[Any]) -> bool:
+    """Whether each hypothesis about all its entries has it alone on the smaller side."""
+    parts = (p for h in nodes if isinstance(h, ForAll) for p in sp.And.make_args(h.args[0]))
+    about = (part for part in parts if part.has(use.func))
+    return all(isinstance(p, INEQUALITIES) and p.lts.func == use.func for p in about)
 
 
 def _form_of(use: Any, nodes: list[Any]) -> tuple[sp.Lambda, Symbol | None]:

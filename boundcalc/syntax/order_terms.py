@@ -31,13 +31,13 @@ def combined(head: Any, parts: Iterable[Any]) -> Any:
 
 
 def compared(lhs: Any, sign: str, rhs: Any, *, opening: bool = True) -> Any:
-    """The relation, with `f = O(g)` and its kin as `f <~ g`.
+    """The relation, with `f <= O(g)` as `f <~ g`; `f = O(g)` bounds |f|, and stays.
 
     The `opening` link of a chain may be a bound written backwards, as in `T - O(1) <= X`.
     """
     if sign == ">~" or (opening and _is_backwards(lhs, sign, rhs)):
         lhs, sign, rhs = rhs, _REVERSED[sign], lhs
-    if isinstance(rhs, BigO) and sign in ("=", "==", "<=", "<", "<~"):
+    if isinstance(rhs, BigO) and sign in ("<=", "<", "<~"):
         sign, rhs = "<~", rhs.args[0]
     return relation(lhs, sign, rhs)
 

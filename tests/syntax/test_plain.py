@@ -86,7 +86,8 @@ r = sequence("r")
             "r[k] <= r[t] for t in 1..T for k in 1..t",
             ForAll(ForAll(r(k) <= r(t), (k, 1, t)), (t, 1, T)),
         ),
-        ("x = O(y)", Lesssim(x, y)),
+        ("x = O(y)", sp.Eq(x, BigO(y))),
+        ("x <= O(y)", Lesssim(x, y)),
         ("O(x) <= O(y)", Lesssim(BigO(x), y)),
         ("x >~ y", Lesssim(y, x)),
         ("x = Theta(y)", Asymp(x, y)),
@@ -214,7 +215,7 @@ def test_sympy_objects_lose_their_assumptions_to_the_claim():
     assert claim.goal == (sp.Sum(r(k), (k, 1, n)) <= theta / 10)
     assert claim.given == (theta > 0,)
     assert claim.names.integers == {"n"}
-    assert read(sp.Eq(x, BigO(y))).value == Lesssim(x, y)
+    assert read(sp.Le(x, BigO(y))).value == Lesssim(x, y)
     with pytest.raises(BoundcalcError, match="Integral"):
         read(sp.Integral(x, x))
 

@@ -229,17 +229,17 @@ def orders(p: Proof) -> None:
         with p.orders():
             order = p.printed(
                 "second order",
-                weighted / sqrt(T), "=", BigO(confidence**theta * log(T) / sqrt(T)),
+                weighted / sqrt(T), "<=", BigO(confidence**theta * log(T) / sqrt(T)),
                 using=[explicit],
                 failure=T * delta,
             )  # fmt: skip
             printed = p.printed(
-                "second case", scaled, "=", BigO(large_order), using=[order], failure=delta
+                "second case", scaled, "<=", BigO(large_order), using=[order], failure=delta
             )
     with p.orders(Eq(tau, at_level(delta / T, large_level))):
         shared = p.apply("delta for each step", explicit, {delta: delta / T})
         repaired = p.step(
-            "second case, repaired", scaled, "=", BigO(large_order), using=[shared], failure=delta
+            "second case, repaired", scaled, "<=", BigO(large_order), using=[shared], failure=delta
         )
     p.erratum(
         "second case, conclusion",

@@ -349,7 +349,7 @@ def at_the_level(p: Proof) -> None:
             claimed, "<=", explicit(claimed), "=", BigO(order),
             using=[initial_error],
         )  # fmt: skip
-        p.printed("first order", claimed, "=", BigO(order), using=[known])
+        p.printed("first order", claimed, "<=", BigO(order), using=[known])
         scaled = weighted / (eta_1 * sqrt(T))
         p.printed("first average", sum_over(size**2, steps) / T <= scaled, using=[p["least step"]])
         share = delta / (T + 1)
@@ -359,4 +359,4 @@ def at_the_level(p: Proof) -> None:
             scaled, "<=", at_level(share, explicit(corrected)) / eta_1, "=", BigO(small_order),
             using=[shared, initial_error],
         )  # fmt: skip
-        p.printed("first case", scaled, "=", BigO(small_order), using=[known], failure=delta)
+        p.printed("first case", scaled, "<=", BigO(small_order), using=[known], failure=delta)

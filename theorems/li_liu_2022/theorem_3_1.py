@@ -293,5 +293,5 @@ def orders(p: Proof) -> None:
         power = confidence if regime == gaussian else confidence ** (2 * theta)
         with p.orders(regime):
             order = BigO(extras[name] + power * root_sum)
-            p.printed(f"(11{name})", weighted, "=", order, using=[explicit], failure=delta)
+            p.printed(f"(11{name})", weighted, "<=", order, using=[explicit], failure=delta)
             p.printed(f"(12{name})", order, "=", BigO(extras[name] + power * log(T)))

@@ -101,9 +101,9 @@ def proof(p: Proof) -> None:
         p, *zip(theorem_3_7.orders, theorem_3_9.orders, orders, strict=True)
     ):
         p.printed(
-            f"(30{name})", error / (2 * beta), "=", BigO(error_order),
+            f"(30{name})", error / (2 * beta), "<=", BigO(error_order),
             using=[theorem_3_7.theorem], failure=delta,
         )  # fmt: skip
         both = BigO(error_order + gap_order)
-        p.printed(f"after (30{name})", excess, "=", both, using=[conclusion], failure=2 * delta)
+        p.printed(f"after (30{name})", excess, "<=", both, using=[conclusion], failure=2 * delta)
         p.printed(f"choice of T ({name})", substitute(both, choice), "=", BigO(order))

@@ -44,7 +44,7 @@ def proof(p: Proof) -> None:
     for name, (before, after) in each_regime(p, *zip(theorem_3_13.orders, orders, strict=True)):
         errors = [theorem_3_13.theorem[f"({number}{name})"] for number in (32, 33)]
         p.printed(
-            f"after (34{name})", excess, "=", BigO(before),
+            f"after (34{name})", excess, "<=", BigO(before),
             using=[p["(34)"], *errors], failure=2 * delta,
         )  # fmt: skip
         p.printed(f"choice of T ({name})", BigO(substitute(before, choice)), "=", BigO(after))

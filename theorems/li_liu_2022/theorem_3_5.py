@@ -132,7 +132,7 @@ def orders(p: Proof) -> None:
     p.printed(
         "average, order",
         2 / sqrt(T) * (sqrt(T) / 2 * last_gap + weighted),
-        "=", BigO(gap_order) + BigO(error_order),
+        "<=", BigO(gap_order) + BigO(error_order),
         using=[theorem_3_3.theorem["root steps"], theorem_3_3.theorem["optimisation, root steps"]],
         failure=2 * delta,
     )  # fmt: skip

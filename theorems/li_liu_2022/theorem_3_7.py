@@ -136,7 +136,7 @@ def proof(p: Proof) -> None:
         p, *zip([*orders[:2], heavy_order], orders, strict=True)
     ):
         p.printed(
-            f"before (28{name})", error, "=", BigO(first), using=[p["conclusion"]], failure=delta
+            f"before (28{name})", error, "<=", BigO(first), using=[p["conclusion"]], failure=delta
         )
         p.printed(f"(28{name})", BigO(first), "=", BigO(last))
 
