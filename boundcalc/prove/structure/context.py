@@ -314,6 +314,8 @@ class Context:
         """Whether lo ≤ hi, for indices and limits."""
         if lo == -sp.oo or hi == sp.oo:
             return True
+        if lo == sp.oo or hi == -sp.oo:
+            return False
         if (difference := sp.S(hi - lo)).is_Number:
             return bool(difference >= 0)
         goal = relation(0, "<=", difference)
