@@ -234,6 +234,22 @@ def equal(a: Real, b: Real) -> Truth:
     return True if a == b else False if a < b or a > b else None
 
 
+def at_least(a: Real, b: Real) -> Truth:
+    return at_most(b, a)
+
+
+def greater(a: Real, b: Real) -> Truth:
+    return less(b, a)
+
+
+def unequal(a: Real, b: Real) -> Truth:
+    return opposite(equal(a, b))
+
+
+def indicator(truth: Truth) -> Real:
+    return NAN if truth is None else fmpq(int(truth))
+
+
 def opposite(truth: Truth) -> Truth:
     return None if truth is None else not truth
 
@@ -255,10 +271,6 @@ LOGIC: dict[str, Callable[..., Truth]] = {
 OPERATIONS: dict[str, Callable[..., Any]] = {
     "add": add, "mul": multiply, "pow": power, "max": maximum, "min": minimum, "abs": absolute,
     "floor": floor, "ceil": ceiling, "factorial": factorial, "binomial": binomial, "cases": cases,
-    "le": at_most, "lt": less, "eq": equal,
-    "ge": lambda a, b: at_most(b, a),
-    "gt": lambda a, b: less(b, a),
-    "ne": lambda a, b: opposite(equal(a, b)),
-    "indicator": lambda truth: NAN if truth is None else fmpq(int(truth)),
+    "le": at_most, "lt": less, "eq": equal, "ge": at_least, "gt": greater, "ne": unequal,
+    "indicator": indicator, **LOGIC,
 }  # fmt: skip
-OPERATIONS.update(LOGIC)
