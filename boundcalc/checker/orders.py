@@ -11,6 +11,7 @@ from sympy import Expr, Symbol
 from ..core.budget import Budget, OutOfTime
 from ..core.claims import Claim
 from ..core.errors import BoundcalcError
+from ..syntax.from_sympy import assumed_of
 from ..syntax.reader import Scope, read, read_region
 from ..syntax.to_text import text
 from .decide import require_sound
@@ -56,8 +57,13 @@ def read_rate(formula: Any, region: Claim) -> Claim:
     return Claim(reading.value, region.given, reading.names, tuple(reading.defined))
 
 
-def region_of(given: Any, constants: Any, integers: Any) -> Claim:
-    return read_region(as_list(given), declared(constants=constants, integers=integers))
+def region_of(given: Any, constants: Any, integers: Any, *formulas: Any) -> Claim:
+    """Where `given` holds, and all that SymPy assumes of the formulas' symbols."""
+    given = as_list(given)
+    objects = [formula for formula in (*formulas, *given) if isinstance(formula, sp.Basic)]
+    assumed, names = assumed_of(objects, declared(constants=constants, integers=integers))
+    region = read_region(given, names)
+    return replace(region, given=tuple(dict.fromkeys((*region.given, *assumed))))
 
 
 def symbols_named(names: Any) -> tuple[Symbol, ...]:
@@ -89,7 +95,7 @@ def rate(
 
     `logs=False` drops logarithmic factors; the constants named in `keep` stay visible.
     """
-    claim = read_rate(formula, region_of(given, constants, integers))
+    claim = read_rate(formula, region_of(given, constants, integers, formula))
     return compute(
         "simplify:simplify_rate", claim.goal, _without_goal(claim),
         checked=[claim], timeout=timeout, logs=logs, keep=read_names(keep),
@@ -107,7 +113,7 @@ def balance(
     timeout: float = DEFAULT_TIMEOUT,
 ) -> "Balance":
     """The order of the variables in `over` that minimises the formula, and the order reached."""
-    claim = read_rate(formula, region_of(given, constants, integers))
+    claim = read_rate(formula, region_of(given, constants, integers, formula))
     found: Balance = compute(
         "balancing:balance", claim.goal, symbols_named(over), _without_goal(claim),
         checked=[claim], timeout=timeout, logs=logs,
@@ -127,7 +133,7 @@ def complexity(
     timeout: float = DEFAULT_TIMEOUT,
 ) -> Expr:
     """The order of `over` from which the formula is at most `accuracy`."""
-    claim = read_rate(formula, region_of(given, constants, integers))
+    claim = read_rate(formula, region_of(given, constants, integers, formula))
     return compute(
         "complexity:complexity", claim.goal, one_symbol(over), _without_goal(claim),
         checked=[claim], timeout=timeout, accuracy=one_symbol(accuracy), logs=logs,

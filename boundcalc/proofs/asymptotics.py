@@ -95,7 +95,7 @@ def compare(
 
     A result stands for its derived rate, and brings its rate region and constants.
     """
-    region = region_of(given, constants, integers)
+    region = region_of(given, constants, integers, first, second)
     formulas = []
     for side in (first, second):
         if isinstance(side, Result):

@@ -19,15 +19,17 @@ def formula(value: Any, names: Names) -> Any:
         return None
     if not isinstance(value, sp.Basic):
         return read(value, Scope(names)).value
-    imported = Import(names)
+    imported = Import(names, [value])
     converted = imported.formula(value)
     # SymPy has already simplified by such assumptions, unseen by the checker.
     assumed = imported.names.integers - names.integers
-    if assumed := assumed | {hypothesis.lhs.name for hypothesis in imported.hypotheses}:
+    if assumed := assumed.union(imported.restricted):
         raise BoundcalcError(
             f"create the symbol {min(assumed)} without SymPy assumptions, and state its range "
             "and kind in the Paper"
         )
+    if imported.dummies:
+        raise BoundcalcError(f"create {imported.dummies[0].name} as a Symbol, not a Dummy")
     return converted
 
 

@@ -41,7 +41,7 @@ class Reading:
     defined: tuple[Any, ...]
     # The scope, with what the formula added to it.
     scope: Scope
-    # What the assumptions on a SymPy object's symbols say.
+    # What the assumptions on the SymPy objects that were read with it say.
     hypotheses: tuple[Any, ...] = ()
     # Whether it says "for all" of a variable that is no index, which is then simply free.
     quantifies_reals: bool = False
@@ -59,9 +59,12 @@ def read(formula: Any, scope: Scope = _NO_SCOPE) -> Reading:
 def read_together(formulas: Sequence[Any], scope: Scope = _NO_SCOPE) -> list[Reading]:
     """Read formulas that share their names: a sequence in one is a sequence in all."""
     before, readings = scope, []
+    imported = Import(scope.names, [f for f in formulas if isinstance(f, sp.Basic)])
     for formula in formulas:
         readings.append(
-            _read_text(formula, scope) if isinstance(formula, str) else _read_object(formula, scope)
+            _read_text(formula, scope)
+            if isinstance(formula, str)
+            else _read_object(formula, scope, imported)
         )
         scope = readings[-1].scope
     if not scope.reads_like(before) and any(isinstance(formula, str) for formula in formulas):
@@ -74,7 +77,7 @@ def read_together(formulas: Sequence[Any], scope: Scope = _NO_SCOPE) -> list[Rea
             "gamma is both a variable and the function here; "
             "write Gamma(x) for the function, or gamma*(x) for a product"
         )
-    return [replace(reading, scope=scope) for reading in readings]
+    return [replace(r, scope=scope, hypotheses=imported.hypotheses(r.value)) for r in readings]
 
 
 def _read_text(formula: str, scope: Scope) -> Reading:
@@ -88,7 +91,7 @@ def _read_text(formula: str, scope: Scope) -> Reading:
     return Reading(value, tuple(links), defined, learnt, (), builder.quantifies_reals)
 
 
-def _read_object(formula: Any, scope: Scope) -> Reading:
+def _read_object(formula: Any, scope: Scope, imported: Import) -> Reading:
     if isinstance(formula, bool):
         raise BoundcalcError(
             f"{formula} is not a formula. Python's == and != compare SymPy objects by their form; "
@@ -97,7 +100,7 @@ def _read_object(formula: Any, scope: Scope) -> Reading:
     if not isinstance(formula, sp.Basic):
         return Reading(exact(formula), (), (), scope)
     checked_size(formula)
-    imported = Import(scope.names)
+    imported.names = scope.names
     value, names = imported.formula(formula), imported.names
     defined = domain_of(value, names)
     if isinstance(value, sp.And):
@@ -107,7 +110,7 @@ def _read_object(formula: Any, scope: Scope) -> Reading:
         links = [Link(value, defined, 0)] if is_condition else []
     met = {(name, "bracketed") for name in names.sequences - scope.names.sequences}
     learnt = replace(scope, names=names, forms=scope.forms | met)
-    return Reading(value, tuple(links), defined, learnt, tuple(imported.hypotheses))
+    return Reading(value, tuple(links), defined, learnt)
 
 
 def region_of(hypotheses: Sequence[Reading]) -> tuple[Any, ...]:
