@@ -165,6 +165,7 @@ COMMANDS = {
             _flag("-v --verbose", "list every step with its hypotheses"),
             _one("--html", "FILE", "also write the audit as one self-contained page"),
             FORCE,
+            _one("--root", "FOLDER", "follow a paper's inputs under it (default: its repository)"),
             _one("--timeout", "SECONDS", "for each step (default 10)", type=float, default=10),
             *CHECKING,
         ],

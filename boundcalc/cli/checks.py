@@ -53,7 +53,9 @@ def verify(arguments: Namespace) -> Answer:
             f"--html names the page to write, and {page} is a source; --force writes it even so"
         )
     with protecting_inputs(guarded), progress_bar("Checking") as progress:
-        report = verify(arguments.targets, **_checking(arguments), progress=progress)
+        report = verify(
+            arguments.targets, **_checking(arguments), root=arguments.root, progress=progress
+        )
     if page:
         from ..render.page import audit_page
 

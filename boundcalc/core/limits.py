@@ -13,5 +13,9 @@ MAX_TOTAL_BITS = 500_000
 MAX_FILE_BYTES = 10_000_000
 # A paper with all that it inputs.
 MAX_INPUT_FILES = 1_000
-# In one display.
+# For one line of a paper.
 MAX_MACRO_EXPANSIONS = 10_000
+# All that a paper's macros expand to.
+MAX_EXPANDED_TOKENS = 3_000_000
+# TeX's own limit on groups within groups.
+MAX_GROUPS = 255

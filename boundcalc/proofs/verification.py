@@ -25,12 +25,14 @@ def verify(
     ranges: Mapping[str, tuple[Any, Any]] | None = None,
     seed: int = 0,
     timeout: float = STEP_TIMEOUT,
+    root: str | Path | None = None,
     progress: Progress | None = None,
 ) -> Report:
     """Check every step of a paper, a result, a file or a list of them; by default the catalogue.
 
-    A result brings all that it rests on. `timeout` is for each step, and `progress` is called
-    with the number of checks done and known.
+    A result brings all that it rests on. `timeout` is for each step. A `.tex` file's inputs are
+    followed under `root`, by default that of its repository. `progress` is called with the number
+    of checks done and known.
     """
     sampling = read_sampling(method, samples, ranges)
     checker = Checker(read_timeout(timeout), read_seed(seed), sampling, progress)
@@ -41,7 +43,7 @@ def verify(
         if not isinstance(item, Result) and Path(str(item)).suffix.lower() in _TEXT_SUFFIXES:
             from .files.reader import read_proof_file
 
-            document = read_proof_file(Path(item))
+            document = read_proof_file(Path(item), None if root is None else Path(root))
             facts += document.facts
             displays += [(str(item), *document.displays)] if document.displays else []
         else:

@@ -67,8 +67,8 @@ def test_a_saved_form_reads_as_the_clean_file(write, name, form):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("\n# é".encode("latin-1"), ":2: this is not UTF-8"),
-        ("given x > 0".encode("utf-16"), ":1: this is not UTF-8"),
+        ("# é\ngiven é > 0".encode("latin-1"), ":2: .*unexpected character"),
+        ("given x > 0".encode("utf-16"), ":1: this is binary or UTF-16"),
         (b"\0\1\2", ":1: this is binary"),
         (b" " * 10_000_001, "more than 10,000,000 bytes"),
     ],

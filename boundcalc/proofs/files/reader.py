@@ -15,13 +15,14 @@ class Document:
     displays: tuple[int, int] | None = None
 
 
-def read_proof_file(path: Path) -> Document:
+def read_proof_file(path: Path, root: Path | None = None) -> Document:
+    """A paper's inputs are followed under `root`, by default that of its repository."""
     source = read_source(path)
     if not source.text.strip():
         raise source.error("the file is empty")
     if path.suffix.lower() != ".tex":
         return Document(bound_facts(source))
-    from .displays import paper_items
+    from .tex.paper import paper_items
     from .tex_steps import tex_facts
 
-    return Document(*tex_facts(paper_items(source)))
+    return Document(*tex_facts(paper_items(source, root)))

@@ -48,15 +48,13 @@ class Passage:
 
 
 def read_source(path: Path) -> Passage:
+    """A byte that is not UTF-8 becomes U+FFFD, which matters only in a formula."""
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise LimitError(f"{path}: the file has more than {MAX_FILE_BYTES:,} bytes")
-        source = Passage(path.read_text(encoding="utf-8-sig"), str(path))
+        source = Passage(path.read_text(encoding="utf-8-sig", errors="replace"), str(path))
     except OSError as error:
         raise BoundcalcError(f"{path}: cannot be read: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise BoundcalcError(f"{path}:{line}: this is not UTF-8 text; save it as UTF-8") from None
     if "\0" in source.text:
-        raise source.error("this is binary, not UTF-8 text", source.text.index("\0"))
+        raise source.error("this is binary or UTF-16; save it as UTF-8", source.text.index("\0"))
     return source

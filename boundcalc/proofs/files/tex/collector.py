@@ -1,0 +1,158 @@
+"""Where mathematics begins and ends, and what becomes of a formula that is left open."""
+
+from abc import ABC, abstractmethod
+from dataclasses import replace
+from itertools import count
+
+from ..notation import Statement
+from ..source import Passage
+from .expander import Expander
+from .groups import Formula, Group, Kind
+from .meanings import CannotFollow, Meaning
+from .page import Page
+from .tokens import DOLLAR, Lexer, Place, Token, written
+
+
+class Collector(Expander, ABC):
+    def __init__(self, builtins: dict[str, Meaning]) -> None:
+        super().__init__(builtins)
+        self.page = Page()
+        self.in_preamble = False
+        self._orders = count(1)
+
+    @abstractmethod
+    def run(self) -> None:
+        """Read the newest frame to its end."""
+
+    def lexer(self, source: Passage) -> Lexer:
+        return Lexer(source, self._orders)
+
+    def emit(self, *tokens: Token) -> None:
+        """Add to the formula that is being collected, if there is one."""
+        if formula := self.groups.top.formula:
+            formula.tokens += tokens
+            formula.fault = formula.fault or self.doubt
+
+    def fault(self, reason: str) -> None:
+        if formula := self.groups.top.formula:
+            formula.fault = formula.fault or reason
+
+    def unknown(self, place: Place, reason: str) -> None:
+        """Say that a display may be lost here."""
+        if self.groups.nearest("display", "comment").formula:
+            self.fault(reason)
+        elif not self.stream.frame.style:
+            self.release_statements()
+            self.page.add_unknown(place, reason)
+
+    def end_cell(self) -> None:
+        """Each cell of an alignment is a group."""
+        if self.groups.top.kind in ("display", "environment"):
+            self.groups.forget_local_meanings()
+
+    def close_group(self, token: Token, kind: Kind) -> None:
+        group = self.groups.nearest(kind, "environment", "comment")
+        if group.kind != kind:
+            return self.emit(token)
+        self.unwind(group, quietly=True)
+        return self.emit(token._replace(text="}")) if kind == "brace" else None
+
+    def unwind(self, last: Group, *, quietly: bool = False) -> None:
+        """End a group, and whatever was left open inside it."""
+        while True:
+            group = self.groups.top
+            if group.replaced and self.page.waiting and not group.formula:
+                self.release_statements()
+            if group.kind == "display" and group is not last:
+                self.fault("this display is never closed")
+            finishes = group.kind == "display" or (group.kind == "inline" and not group.name)
+            if finishes:
+                self.release_statements()
+            self.groups.end()
+            if finishes and group.formula and not self.stream.frame.style:
+                self._finish(group, group.formula, closed=quietly or group is last)
+            self.stream.push(group.after)
+            if group is last:
+                return
+
+    def _finish(self, group: Group, formula: Formula, *, closed: bool) -> None:
+        if group.kind == "display" or (closed and not formula.fault):
+            self.page.add_formula(group, formula)
+        elif not closed and not self.in_preamble:
+            self.unknown(group.place, "this $ is never closed, so a display may be taken for text")
+
+    def dollar(self, token: Token) -> None:
+        token = token._replace(text="$")
+        group = self.groups.nearest("brace", "inline", "display", "comment")
+        if group.kind == "inline":
+            return self.close_inline(token)
+        if group.kind == "comment":
+            return self.emit(token)
+        if group.kind == "brace" and group.formula:
+            return self.open_inline(token)
+        if (second := self.stream.next()).kind == DOLLAR:
+            return self.close_display(token) if group.formula else self.open_display(token, "$$")
+        self.stream.put_back(second)
+        return self.emit(token) if group.formula else self.open_inline(token)
+
+    def open_inline(self, token: Token) -> None:
+        outer = self.groups.top.formula
+        self.emit(Token(DOLLAR, "$", token.place))
+        group = self.groups.begin("inline", token.place, "nested" if outer else "")
+        group.formula, group.math = outer or Formula(token.place, self.doubt), True
+
+    def close_inline(self, token: Token) -> None:
+        if (group := self.groups.nearest("inline", "display", "comment")).kind == "inline":
+            self.unwind(group)
+        self.emit(Token(DOLLAR, "$", token.place))
+
+    def open_display(self, token: Token, name: str) -> None:
+        """`name` is that of an environment, or the sign that opens the display."""
+        outer = self.groups.nearest("brace", "inline", "display", "comment")
+        if outer.kind == "comment":
+            raise CannotFollow("a comment holds no display")
+        if outer.kind in ("inline", "display"):
+            self.fault("this display is never closed")
+            self._abandon(outer)
+        self.release_statements()
+        group = self.groups.begin("display", token.place, name)
+        group.formula, group.math = Formula(token.place, self.doubt), True
+
+    def _abandon(self, formula: Group) -> None:
+        """End a formula that was left open, but not an environment that has just begun in it."""
+        top = self.groups.top
+        self.unwind(formula)
+        if top.kind == "environment":
+            self.groups.begin("environment", top.place, top.name)
+
+    def close_display(self, token: Token) -> None:
+        if (group := self.groups.nearest("display", "comment")).kind == "display":
+            self.unwind(group)
+
+    def end_paragraph(self) -> None:
+        """TeX closes dollar signs here, so that one too few does not swap text and mathematics."""
+        if not self.groups.top.formula:
+            return
+        for group in self.groups.open:
+            if group.name == "$$" or (group.kind == "inline" and not group.name):
+                self.fault("a paragraph ends inside this display")
+                self.unwind(group)
+                if group.kind == "inline" and not self.in_preamble:
+                    self.unknown(group.place, "this $ is never closed, so a display may be lost")
+                return
+
+    def release_statements(self) -> None:
+        waiting, self.page.waiting = self.page.waiting, []
+        self.page.items += [replace(said, body=self._with_macros(said)) for said in waiting]
+
+    def _with_macros(self, said: Statement) -> Passage:
+        body = said.body
+        formula = Formula(Place(body.file, body.line))
+        group = self.groups.begin("comment", formula.start)
+        group.formula, group.math, group.doubt = formula, True, ""
+        self.stream.enter(lexer=self.lexer(replace(body, text=body.text + "%"))).doubt = ""
+        self.run()
+        self.unwind(group)
+        if formula.fault:
+            raise body.error(formula.fault)
+        return replace(body, text=" " + written(formula.tokens, formula.start))

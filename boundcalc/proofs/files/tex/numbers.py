@@ -1,0 +1,114 @@
+"""The whole numbers that a paper's own switches and counters hold."""
+
+from .expander import Expander
+from .meanings import Builtins, CannotFollow, Count
+from .tokens import COMMAND, SPACE, Token, characters
+
+NUMBERS = Builtins()
+_LARGEST = 2**31 - 1
+_DIGITS = {"'": "01234567", '"': "0123456789ABCDEF"}
+_NUMERALS = {
+    "m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40, "x": 10,
+    "ix": 9, "v": 5, "iv": 4, "i": 1,
+}  # fmt: skip
+
+
+def significant(tex: Expander) -> Token:
+    while (token := tex.next_expanded()).kind == SPACE:
+        pass
+    return token
+
+
+def accept(tex: Expander, choices: str) -> str:
+    """The next character, if it is one of these."""
+    token = significant(tex)
+    if len(token.text) == 1 and token.text in choices:
+        return token.text
+    tex.stream.put_back(token)
+    return ""
+
+
+def number(tex: Expander) -> int:
+    sign = 1
+    while found := accept(tex, "+-"):
+        sign = -sign if found == "-" else sign
+    token = significant(tex)
+    if isinstance(meaning := tex.meaning(token), Count):
+        return sign * meaning.value
+    if token.text == r"\numexpr":
+        value = _sum(tex)
+        if (end := significant(tex)).text != r"\relax":
+            tex.stream.put_back(end)
+        return sign * value
+    if token.text == "`" and len(character := tex.stream.next().text) in (1, 2):
+        _end_of_number(tex, tex.next_expanded())
+        return sign * ord(character[-1])
+    return sign * _written_number(tex, token)
+
+
+def _written_number(tex: Expander, first: Token) -> int:
+    digits = _DIGITS.get(first.text, "0123456789")
+    token, text = tex.next_expanded() if first.text in _DIGITS else first, ""
+    while token.kind != COMMAND and token.text and token.text in digits and len(text) < 12:
+        text, token = text + token.text, tex.next_expanded(storing=True)
+    _end_of_number(tex, token)
+    if not text or token.text.startswith(r"\the"):
+        raise CannotFollow(f"the value of {token.text or 'a number'} is not known")
+    return in_range(int(text, len(digits)))
+
+
+def _end_of_number(tex: Expander, token: Token) -> None:
+    if token.kind != SPACE:
+        tex.stream.put_back(token)
+
+
+def in_range(value: int) -> int:
+    if abs(value) > _LARGEST:
+        raise CannotFollow("a number is too large for TeX")
+    return value
+
+
+def _sum(tex: Expander) -> int:
+    with tex.awaited():
+        value = _product(tex)
+        while sign := accept(tex, "+-"):
+            value = in_range(value + _product(tex) * (1 if sign == "+" else -1))
+    return value
+
+
+def _product(tex: Expander) -> int:
+    value = _factor(tex)
+    while sign := accept(tex, "*/"):
+        other = _factor(tex)
+        if sign == "*":
+            value = in_range(value * other)
+        elif other:
+            rounded = (2 * abs(value) + abs(other)) // (2 * abs(other))
+            value = rounded if value * other > 0 else -rounded
+        else:
+            raise CannotFollow("a number is divided by 0")
+    return value
+
+
+def _factor(tex: Expander) -> int:
+    if not accept(tex, "("):
+        return number(tex)
+    value = _sum(tex)
+    accept(tex, ")")
+    return value
+
+
+@NUMBERS.add("the number", "expands")
+def _digits(tex: Expander, token: Token) -> None:
+    tex.stream.push(characters(str(number(tex)), token.place))
+
+
+@NUMBERS.add("romannumeral", "expands")
+def _roman(tex: Expander, token: Token) -> None:
+    value, text = max(number(tex), 0), ""
+    if value > 100_000:
+        raise CannotFollow("a number is too large for Roman numerals")
+    for numeral, size in _NUMERALS.items():
+        count, value = divmod(value, size)
+        text += numeral * count
+    tex.stream.push(characters(text, token.place))
