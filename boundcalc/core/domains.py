@@ -120,7 +120,11 @@ def _conditions(node: Any, names: Names) -> Iterator[Any]:
     elif isinstance(node, sp.Implies):
         premise, conclusion = node.args
         yield from _domain(premise, names)
-        yield from (build(sp.Or, negation(premise), c) for c in domain_of(conclusion, names))
+        for needed in domain_of(conclusion, names):
+            if premise.has(ForAll):
+                yield build(sp.Implies, premise, needed)
+            else:
+                yield build(sp.Or, negation(premise), needed)
     else:
         for arg in node.args:
             yield from _domain(arg, names)

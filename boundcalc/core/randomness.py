@@ -8,6 +8,7 @@ A name that is taken for a constant leaves an expectation, so a wrong guess prov
 | An expectation conditions on it | `Expect(xi | Y)` | `Y` is random |
 | An expectation holds nothing random | `Expect(a*Z)` | `a` and `Z` may be random |
 | A hypothesis ties it to a random name | `w + xi = 0`, `xi <= w <= xi + 1` | `w` may be random |
+| An event holds nothing random | `Z <= 1` with probability 1/2 | `Z` may be random |
 | It looks like a declared name that is not used | `Xi` | `Xi` may be random |
 
 A proof must hold whether or not a name that may be random is so; a witness must keep it constant.
@@ -42,13 +43,15 @@ def with_random(
     claims: Iterable[Basic],
     hypotheses: Iterable[Basic] = (),
     *,
-    nearby: Iterable[Basic] = (),
+    nearby: Sequence[Basic] = (),
+    events: Iterable[Basic] = (),
     whole: bool = True,
 ) -> Names:
     """The declarations, with every name that the claims and their hypotheses may make random.
 
-    `nearby` holds relations that are not in force, but may be update rules. If the formulas are
-    not `whole`, but part of a paper, no name is called random merely for want of another.
+    `nearby` holds relations that are not in force, but may be update rules, and `events` the
+    hypotheses that hold with some probability. If the formulas are not `whole`, but part of a
+    paper, no name is called random merely for want of another.
     """
     hypotheses = tuple(hypotheses)
     formulas = (*claims, *hypotheses)
@@ -68,7 +71,12 @@ def with_random(
     averaged = set[str]().union(*(mean.names() for mean in means)) - names.constants
     unaveraged = set(_in_plain_means(means, sure, keep_indices=not declared)) - names.constants
     sure = _closure(sure | (unaveraged & set(_tied(relations, sure))), relations, names)
-    possible = sure | unaveraged | names.maybe_random | set(_mistyped(names, held, averaged))
+    possible = sure | unaveraged | names.maybe_random
+    if whole or nearby:
+        possible.update(_mistyped(names, held.union(*map(names_in, nearby)), averaged))
+    for event in events:
+        if not exposed(event) & sure:
+            possible |= (exposed(event) - _indices(event)) & averaged
     rules = [*relations, *(part for formula in nearby for part in _relations(formula))]
     while True:
         suspects = {*_tied(relations, possible), *_squeezed(relations, possible, averaged)}
@@ -110,14 +118,14 @@ def _relations(node: Basic, bound: frozenset[str] = frozenset()) -> Iterator[Pla
 
 
 @lru_cache(maxsize=1 << 14)
-def _exposed(node: Basic) -> frozenset[str]:
+def exposed(node: Basic) -> frozenset[str]:
     """The names through which a formula can vary between outcomes."""
     if isinstance(node, Symbol):
         return frozenset({node.name})
     # The size of a term O(g) is a bound, and does not say what the term is made of.
     parts = node.args[1:] if isinstance(node, Expect | BigO) else node.args
     found = frozenset({node.name} if isinstance(node, AppliedUndef) else ())
-    return found.union(*map(_exposed, parts)) & names_in(node)
+    return found.union(*map(exposed, parts)) & names_in(node)
 
 
 def _conditioned_on(means: Sequence[Placed], names: Names) -> Iterator[str]:
@@ -168,13 +176,13 @@ def _mistyped(names: Names, held: set[str], averaged: set[str]) -> Iterator[str]
 def _closure(random: set[str], relations: Sequence[Placed], names: Names) -> set[str]:
     """With each name that an equation defines from the others, as in `w[t+1] = v - eta*xi[t]`."""
     definitions = [
-        (equation.lhs.name, _exposed(equation.rhs) - _exposed(equation.lhs) - bound)
+        (equation.lhs.name, exposed(equation.rhs) - exposed(equation.lhs) - bound)
         for equation, bound in relations
         if isinstance(equation, sp.Eq)
         and isinstance(equation.lhs, Symbol | AppliedUndef)
         and equation.lhs.name not in bound | names.constants
         # `G(w) = Expect(g | past[t])` says what the mean is, and does not define G.
-        and not (isinstance(equation.rhs, Expect) and _exposed(equation.lhs) & random)
+        and not (isinstance(equation.rhs, Expect) and exposed(equation.lhs) & random)
     ]
     while new := {name for name, sources in definitions if sources & random} - random:
         random = random | new
@@ -188,15 +196,15 @@ def _tied(relations: Sequence[Placed], random: set[str]) -> Iterator[str]:
             continue
         left, right = sides
         terms = [term for side in sides for term in sp.Add.make_args(side)]
-        varying = [term for term in terms if (_exposed(term) - placed.bound) & random]
+        varying = [term for term in terms if (exposed(term) - placed.bound) & random]
         if not varying or isinstance(left, Expect) or isinstance(right, Expect):
             continue
         if isinstance(left, Symbol | AppliedUndef) and (len(varying) > 1 or _is_start(left)):
             continue
         steady = [term for term in terms if term not in varying and placed.names(term)]
         for term in steady or (varying if len(varying) == 1 else ()):
-            plain = sp.Mul(*(f for f in sp.Mul.make_args(term) if not _exposed(f) & random))
-            yield from _exposed(plain) - placed.bound - _indices(plain)
+            plain = sp.Mul(*(f for f in sp.Mul.make_args(term) if not exposed(f) & random))
+            yield from exposed(plain) - placed.bound - _indices(plain)
 
 
 def _is_start(entry: Expr) -> bool:
@@ -223,11 +231,11 @@ def _squeezed(relations: Sequence[Placed], random: set[str], averaged: set[str])
     for relation, _ in relations:
         if isinstance(relation, sp.Le | sp.Lt | sp.Ge | sp.Gt):
             small, large = relation.lts, relation.gts
-            if _exposed(small) & random:
+            if exposed(small) & random:
                 below.setdefault(large, set()).add(small)
-            if _exposed(large) & random:
+            if exposed(large) & random:
                 above.setdefault(small, set()).add(large)
     for middle in below.keys() & above.keys():
-        if not _exposed(middle) & random:
-            found = _exposed(middle) - _indices(middle)
+        if not exposed(middle) & random:
+            found = exposed(middle) - _indices(middle)
             yield from found if below[middle] & above[middle] else found & averaged

@@ -14,6 +14,7 @@ from ..core.nodes import names_in
 from .authored import formula, hypotheses, read_chain
 from .facts import CONCLUSION, Effect, Erratum, Fact, Link, caller
 from .instances import instantiate
+from .steadiness import with_random_names, with_steady_names
 
 if TYPE_CHECKING:
     from .results import Assumption, Result
@@ -137,12 +138,13 @@ class Proof:
         }
         mentioned = (*origin.statements, *origin.given, *exact.values())
         frame = self._frame(name, (), using, over, None, "", mentioned)
-        frame = replace(frame, uses=tuple(self._in_force(used, frame) for used in frame.uses))
+        uses = tuple(self._in_force(used, frame) for used in frame.uses)
+        kept = origin.names.random - {key.name for key in exact} - frame.names.random
+        names = frame.names.adding(random=kept, maybe_random=kept & origin.names.maybe_random)
+        frame = replace(frame, uses=uses, names=names)
         instance = instantiate(frame, origin, exact, self._result.paper.ranges)
-        for check in instance.uses:
-            if check.kind == "step":
-                self._add(check)
-        return self._add(instance)
+        checks = (self._add(used) if used.kind == "step" else used for used in instance.uses)
+        return self._add(replace(instance, uses=tuple(checks)))
 
     def suppose(self, fact: Any, *, when: Any) -> Fact:
         """An assumption or step that is used, and paid for, only in some cases."""
@@ -217,11 +219,14 @@ class Proof:
         paper = self._result.paper
         ranges = paper.ranges_of(paper.parameters_in(formulas))
         given = tuple(dict.fromkeys((*ranges, *self._given)))
-        return Fact(
-            name, "step", links, given, self._names, uses,
-            limit=limit, failure=stated, owner=self._result.id, owner_label=self._result.label,
+        # A probability that holds the index can only be meant for each index.
+        each = (limit,) if limit and stated is not None and limit[0] in stated.free_symbols else ()
+        frame = Fact(
+            name, "step", links, given, self._names, uses, limit=limit, failure=stated,
+            separate=each, owner=self._result.id, owner_label=self._result.label,
             file=file, line=line, note=note,
         )  # fmt: skip
+        return with_random_names(frame)
 
     def _unmet(self, used: Fact, user: Fact) -> set[Any]:
         return set(used.given) - set(user.given) - self._result.paper.ranges
@@ -236,8 +241,21 @@ class Proof:
     def _add(self, fact: Fact) -> Fact:
         if fact.name in self.facts:
             raise BoundcalcError(f"{fact.file}:{fact.line}: two steps are named {fact.name!r}")
-        self.facts[fact.name] = fact
+        if excuse := _not_everywhere(fact.uses):
+            fact = replace(fact, links=tuple(replace(link, excuse=excuse) for link in fact.links))
+        self.facts[fact.name] = fact = with_steady_names(fact)
         return fact
+
+
+def _not_everywhere(uses: Iterable[Fact]) -> str:
+    """Why a witness may not count: it meets a `for_any` fact at one point only."""
+    for used in uses:
+        if free := sorted(map(str, used.uniform_in)):
+            return (
+                f"{used.owner} {used.name} holds for any {', '.join(free)}, but is used here at "
+                "that one point; `apply` it at the points that this step needs."
+            )
+    return ""
 
 
 def _as_fact(item: Any) -> Fact:

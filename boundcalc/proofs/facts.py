@@ -3,11 +3,14 @@
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import reduce
 from pathlib import Path
 from typing import Any, Literal
 
+from sympy import Tuple
+
 from ..core.claims import Names
-from ..core.nodes import ForAll
+from ..core.nodes import ForAll, names_in
 
 Effect = Literal["typo", "constant", "gap", "rate"]
 # The name of the fact that a result as a whole states.
@@ -47,8 +50,12 @@ class Fact:
     # Earlier steps that are offered, if they were proved, when the step is otherwise undecided.
     hints: tuple["Fact", ...] = ()
     limit: Any = None  # `Tuple(t, lo, hi)` if it holds for each t
+    inner: tuple[Tuple, ...] = ()  # further ranges inside that one, the outermost first
     failure: Any = None  # the probability of failure that it states
-    per_index: bool = False  # whether that is for each t, rather than for all at once
+    # The ranges at each index of which it states that probability, rather than for all at once.
+    separate: tuple[Tuple, ...] = ()
+    # Nested ranges within an assumed relation, which may be meant as `separate` too.
+    trailing: tuple[tuple[Tuple, ...], ...] = ()
     owner: str = ""  # the id of its result
     owner_label: str = ""  # such as "Lemma A.2"
     file: str = ""
@@ -64,9 +71,32 @@ class Fact:
     guard: Any = None  # on an instance: it is used only where this holds
     origin: "Fact | None" = None
     values: Mapping[Any, Any] = field(default_factory=dict)
+    # The names that it, or a fact beneath it, needs to be deterministic.
+    steady: frozenset[str] = frozenset()
+    # If set, its links cannot be checked, for this reason, and are `unknown`.
+    objection: str = ""
+    # Whether it holds only with some probability.
+    chancy: bool = field(init=False)
+    # The variables that it still holds, of its own `for_any` or that of a fact beneath it.
+    uniform_in: frozenset[Any] = field(init=False)
+
+    def __post_init__(self) -> None:
+        uniform = self.for_any.union(*(fact.uniform_in for fact in self.supports))
+        held = set[str]().union(*map(names_in, self.statements if uniform else ()))
+        object.__setattr__(self, "uniform_in", frozenset(x for x in uniform if x.name in held))
+        own = self.kind == "assumed" and self.failure not in (None, 0)
+        object.__setattr__(self, "chancy", own or any(fact.chancy for fact in self.supports))
+
+    @property
+    def limits(self) -> tuple[Tuple, ...]:
+        return () if self.limit is None else (self.limit, *self.inner)
+
+    @property
+    def per_index(self) -> bool:
+        return bool(self.separate)
 
     def quantified(self, condition: Any) -> Any:
-        return condition if self.limit is None else ForAll(condition, self.limit)
+        return reduce(ForAll, reversed(self.limits), condition)
 
     @property
     def statements(self) -> tuple[Any, ...]:

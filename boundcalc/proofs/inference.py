@@ -2,12 +2,16 @@
 
 import os
 from collections import defaultdict, deque
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
-from itertools import cycle
+from functools import reduce
+from itertools import chain, cycle
 from threading import get_ident
 from typing import Any
+
+import sympy as sp
+from sympy import Basic
 
 from ..checker.claims import check_claim
 from ..checker.verdict import Verdict
@@ -18,9 +22,11 @@ from ..core.claims import Claim
 from ..core.domains import in_range
 from ..core.errors import BoundcalcError
 from ..core.evidence import Sampling
-from ..core.nodes import names_in
+from ..core.nodes import ForAll, names_in
+from .events import on_event
 from .facts import Fact, Link
-from .ledger import same_range
+from .indices import matching, renamed, unshadowing
+from .provisos import Provisional, provided
 
 Outcome = Verdict | BoundcalcError
 Progress = Callable[[int, int], None]
@@ -29,28 +35,34 @@ _MOST_WORKERS = 8
 
 def link_claim(fact: Fact, link: Link, uses: Iterable[Fact]) -> Claim:
     """That a link follows from its step's hypotheses and the facts that it uses."""
-    used = (formula for other in uses for formula in (*other.statements, *other.domain))
-    return Claim(
-        fact.quantified(link.relation),
-        tuple(dict.fromkeys((*fact.given, *used))),
-        fact.names,
-        tuple(map(fact.quantified, link.defined)),
-    )
+    defined = tuple(map(fact.quantified, link.defined))
+    claim = Claim(fact.quantified(link.relation), fact.given, fact.names, defined)
+    claim = _using(claim, {used: (*used.statements, *used.domain) for used in uses})
+    return provided(claim.with_goal(sp.true), fact.objection) if fact.objection else claim
 
 
 def pointwise_claim(fact: Fact, link: Link, per_index: Sequence[Fact]) -> Claim:
     """The same at one t, where the facts in `per_index` are known at that t alone."""
-    index = fact.limit[0]
-    aligned = [other for other in per_index if same_range(fact, other)]
-    whole = link_claim(fact, link, (other for other in fact.uses if other not in aligned))
-    here = (
-        substitute(formula, {other.limit[0]: index})
-        for other in aligned
-        for used in other.links
-        for formula in (used.relation, *used.defined)
-    )
-    names = fact.names.adding(integers=[index.name])
-    return Claim(link.relation, (*whole.given, *in_range(fact.limit), *here), names, link.defined)
+    own = unshadowing(fact, (f for used in fact.uses for f in (*used.statements, *used.domain)))
+    offered = {}
+    for used in fact.uses:
+        pairs = matching(fact, used) if used in per_index else {}
+        rest = [limit for limit in reversed(used.limits) if limit[0] not in pairs]
+        formulas = (f for other in used.links for f in (other.relation, *other.defined))
+        here = {theirs: own[ours] for theirs, ours in pairs.items()}
+        offered[used] = tuple(substitute(reduce(ForAll, rest, f), here) for f in formulas)
+    goal, *defined = (substitute(formula, own) for formula in (link.relation, *link.defined))
+    ranges = (end for limit in renamed(fact.limits, own) for end in in_range(limit))
+    names = fact.names.adding(integers=[index.name for index in own.values()])
+    return _using(Claim(goal, (*fact.given, *ranges), names, tuple(defined)), offered)
+
+
+def _using(claim: Claim, offered: Mapping[Fact, tuple[Basic, ...]]) -> Claim:
+    """The claim with what each fact offers as further hypotheses."""
+    sure = {*claim.given, *(f for used in offered if not used.chancy for f in offered[used])}
+    given = tuple(dict.fromkeys(chain(claim.given, *offered.values())))
+    sources = ", ".join(used.name for used in offered if used.chancy)
+    return on_event(replace(claim, given=given), [h for h in given if h not in sure], sources)
 
 
 def claim_names(claim: Claim) -> set[str]:
@@ -69,16 +81,21 @@ class Checker:
     _total: int = 0
 
     def _check(self, claim: Claim, suspicious: bool) -> Outcome:
+        try:
+            if isinstance(claim, Provisional):
+                return claim.verdict(lambda reading: self._verdict(reading, suspicious))
+            return self._verdict(claim, suspicious)
+        except BoundcalcError as error:
+            return error
+
+    def _verdict(self, claim: Claim, suspicious: bool) -> Verdict:
         sampling = self.sampling
         if sampling and sampling.ranges:
             held = claim_names(claim)
             ranges = {name: ends for name, ends in sampling.ranges.items() if name in held}
             sampling = replace(sampling, ranges=ranges)
         budget = replace(Budget.of(self.timeout, seed=self.seed), suspicious=suspicious)
-        try:
-            return check_claim(claim, budget, sampling)
-        except BoundcalcError as error:
-            return error
+        return check_claim(claim, budget, sampling)
 
     def run(self, claims: dict[Any, Claim], suspects: Container[Claim] = ()) -> dict[Any, Outcome]:
         """The outcome under each key. Equal claims are checked once."""

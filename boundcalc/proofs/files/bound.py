@@ -5,10 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
+
+import sympy as sp
 
 from ...core.claims import Names
 from ...core.errors import BoundcalcError, unknown_name
+from ...core.nodes import ForAll
 from ...core.randomness import with_random
 from ...syntax.reader import region_of
 from ...syntax.vectors import check_types, infer_vectors
@@ -21,6 +24,13 @@ _NAME = re.compile(r"\s+([^\s:,]+)")
 _COLON = re.compile(r":(?!=)")
 _CLAUSE = re.compile(r"(?<!\S)(for\s+all|for|using|with\s+probability(?:\s+at\s+least)?)(?!\w)")
 _FORM = "NAME [for t in LO..HI] [using A, B] [with probability P]: RELATION"
+_BARE_FOR = re.compile(r"\bfor\b(?!\s+all\b)")
+_Nest = tuple[sp.Tuple, ...]
+
+
+class _Span(NamedTuple):
+    passage: Passage
+    separate: bool  # `for`, rather than `for all`
 
 
 @dataclass(frozen=True)
@@ -75,41 +85,77 @@ def _draft(said: Statement, notation: Notation) -> _Draft:
     name, colon = _NAME.match(body.text), _COLON.search(body.text)
     if not name or not colon or _CLAUSE.fullmatch(name[1]):
         raise body.error(f"write {said.keyword} {_FORM}")
-    clauses = _clauses(body.part(name.end(), colon.start()))
-    span = clauses.get("for") or clauses.get("for all")
-    limit = span and notation.read_range(span)
-    indices = [limit[0].name] if limit else []
+    clauses, spans = _clauses(body.part(name.end(), colon.start()))
+    limits, separate = _ranges(spans, notation)
+    indices = [limit[0].name for limit in limits]
     failure = None
     if chance := clauses.get("with"):
         failure = _failure(chance, notation, indices)
-        if limit and "for all" in clauses and limit[0] in failure.free_symbols:
-            raise chance.error(f"the probability of one event cannot depend on {limit[0]}")
+        for limit in limits:
+            if limit not in separate and limit[0] in failure.free_symbols:
+                raise chance.error(f"the probability of one event cannot depend on {limit[0]}")
     chain = body.part(colon.end())
     with chain.blamed():
         reading = notation.read(chain, indices)
         if kind == "assumed" or not reading.links:
             region_of([reading])
     links = tuple(Link(k.relation, k.defined, chain.line_at(k.offset)) for k in reading.links)
+    trails = kind == "assumed" and failure is not None and _BARE_FOR.search(chain.text)
+    nests = dict.fromkeys(nest for link in links for nest in _nests(link.relation) if trails)
     fact = Fact(
-        name[1], kind, links, notation.given, limit=limit, failure=failure,
-        per_index="for" in clauses, file=body.file, line=body.line,
+        name[1], kind, links, notation.given, limit=next(iter(limits), None), inner=limits[1:],
+        failure=failure, separate=separate, trailing=tuple(nests), file=body.file, line=body.line,
     )  # fmt: skip
     return _Draft(fact, _used_names(clauses.get("using"), kind), body)
 
 
-def _clauses(header: Passage) -> dict[str, Passage]:
-    """The text of each clause, under `for`, `for all`, `using` or `with`."""
+def _clauses(header: Passage) -> tuple[dict[str, Passage], list[_Span]]:
+    """The text of the clauses `using` and `with`, and of each `for`."""
     found = list(_CLAUSE.finditer(header.text))
     ends = [match.start() for match in found] + [len(header.text)]
     if stray := header.text[: ends[0]].strip():
         raise header.error(f"unexpected {stray!r} before the colon; the form is {_FORM}")
     clauses: dict[str, Passage] = {}
+    spans = []
     for match, end in zip(found, ends[1:], strict=True):
-        words = match[1].split()
-        if any(key.split()[0] == words[0] for key in clauses):
-            raise header.error(f"there are two {words[0]} clauses", match.start())
-        clauses["for all" if "all" in words else words[0]] = header.part(match.end(), end)
-    return clauses
+        (first, *rest), said = match[1].split(), header.part(match.end(), end)
+        if first == "for":
+            spans.append(_Span(said, separate=not rest))
+        elif clauses.setdefault(first, said) is not said:
+            raise header.error(f"there are two {first} clauses", match.start())
+    return clauses, spans
+
+
+def _ranges(spans: list[_Span], notation: Notation) -> tuple[_Nest, _Nest]:
+    """The ranges, each inside those whose index it holds, and those with an event at each index."""
+    read = [(notation.read_range(span.passage), span) for span in spans]
+    limits: list[sp.Tuple] = []
+    separate: list[sp.Tuple] = []
+    while read:
+        for limit, span in read:
+            ends = sp.Tuple(*limit[1:]).free_symbols
+            if not any(other[0] in ends for other, place in read if place is not span):
+                break
+        else:
+            raise span.passage.error("these ranges depend on each other")
+        if any(outer[0] == limit[0] for outer in limits):
+            raise span.passage.error(f"there are two for clauses for {limit[0]}")
+        if span.separate and any(outer[0] in ends for outer in limits if outer not in separate):
+            raise span.passage.error("the range of a `for` cannot hold the index of a `for all`")
+        read.remove((limit, span))
+        limits.append(limit)
+        separate += [limit] * span.separate
+    return tuple(limits), tuple(separate)
+
+
+def _nests(relation: sp.Basic) -> Iterator[_Nest]:
+    """The ranges of each run of quantifiers in a relation, the outermost first."""
+    if isinstance(relation, ForAll):
+        body, limit = relation.args
+        yield from ((limit, *nest) for nest in list(_nests(body)) or [()])
+    elif isinstance(relation, sp.And | sp.Or | sp.Implies):
+        for part in relation.args:
+            yield from _nests(part)
 
 
 def _failure(chance: Passage, notation: Notation, indices: list[str]) -> Any:
@@ -147,7 +193,8 @@ def _checked_names(drafts: dict[str, _Draft], notation: Notation) -> Names:
     facts = [draft.fact for draft in drafts.values()]
     claimed = [s for fact in facts if fact.kind == "step" for s in fact.statements]
     assumed = [s for fact in facts if fact.kind == "assumed" for s in fact.statements]
-    return with_random(names, claimed, [*notation.given, *assumed])
+    events = [s for fact in facts if fact.chancy for s in fact.statements]
+    return with_random(names, claimed, [*notation.given, *assumed], events=events)
 
 
 def _resolved(drafts: dict[str, _Draft], names: Names) -> list[Fact]:

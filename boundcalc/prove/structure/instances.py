@@ -22,6 +22,7 @@ from .terms import (
     has_atoms,
     limits,
     nested_atoms,
+    unknowns,
 )
 
 _MOST_CONGRUENCES = 30
@@ -93,7 +94,9 @@ def positions(pool: Pool, rule: ForAll) -> list[Expr]:
         if other == place
     ]
     if not triggers(rule):
-        found = [*limits(rule), *sorted(free(pool.goal), key=str)]
+        # Its index may pick entries under a further binder, as in m[i, s] for each s.
+        related = (free(term) for term in pool.terms if unknowns(term) & unknowns(rule))
+        found = [*limits(rule), *sorted(free(pool.goal).union(*related), key=str)]
     ctx, averaged = pool.ctx, rule.has(Expect)
     # E X[t] at a random t is not the expectation of X at that t.
     return [
