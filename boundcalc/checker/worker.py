@@ -13,18 +13,25 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import partial
 from time import monotonic
 from typing import IO, Any, TypeVar
 
-from ..core.budget import OutOfTime
+from ..core.budget import Budget, OutOfTime
+from ..core.errors import BoundcalcError
 from .transport import receive, send
 
 Answer = TypeVar("Answer")
 
 # Time for a job that watches the clock to report before it is killed.
 _GRACE = 0.08
+_LONGEST_START = 120
 _SPAWN = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import main; main()"
+_CAN_FORK = sys.platform == "linux" and os.path.isdir("/proc/self/fd")
+# What a pipe raises once the other end has gone. On Windows that may be any OSError.
+_DEAD_PIPE = (EOFError, OSError, pickle.UnpicklingError)
 
 
 class WorkerLost(OutOfTime):
@@ -37,9 +44,12 @@ def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     # Searches make many small objects and few cycles; collecting often costs a seventh of the time.
     gc.freeze()
     gc.set_threshold(50_000, 20, 100)
-    with suppress(EOFError, BrokenPipeError):
+    with suppress(*_DEAD_PIPE):
         while True:
-            job, args, deadline = receive(requests)
+            # Receiving a function imports its module, which belongs to the start.
+            job = receive(requests)
+            send(replies, "ready")
+            args, deadline = receive(requests)
             _end_in(deadline - monotonic() + 1)
             try:
                 for answer in job(*args):
@@ -61,16 +71,27 @@ def main() -> None:
     """The whole life of a spawned worker."""
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    send(replies, "ready")
     _serve(sys.stdin.buffer, replies)
+
+
+def _leave_the_parent(*own: int) -> None:
+    """Give up what a fork inherits: a pipe, socket or lock stays open while any copy does."""
+    nothing = os.open(os.devnull, os.O_RDWR)
+    kept = {nothing, *own, *([2] if sys.flags.dev_mode else [])}
+    # Not closed, lest an inherited object later write to or close a file that took its number.
+    for descriptor in set(map(int, os.listdir("/proc/self/fd"))) - kept:
+        os.dup2(nothing, descriptor)
+    for number in signal.valid_signals():
+        if callable(signal.getsignal(number)):
+            signal.signal(number, signal.SIG_IGN if number == signal.SIGINT else signal.SIG_DFL)
 
 
 class _Worker:
     def __init__(self) -> None:
-        self.ready = threading.Event()
         self.process: subprocess.Popen[bytes] | None = None
+        self.was_killed = self._is_reaped = False
         # Forking saves importing SymPy again, but another thread might hold a lock.
-        if sys.platform == "linux" and threading.active_count() == 1:
+        if threading.active_count() == 1 and _CAN_FORK:
             self._fork()
         else:
             self._spawn()
@@ -82,39 +103,70 @@ class _Worker:
         self.pid = os.fork()
         if self.pid == 0:
             try:
-                os.close(request_in)
-                os.close(reply_out)
+                _leave_the_parent(request_out, reply_in)
+                os.write(reply_in, b".")
                 _serve(os.fdopen(request_out, "rb"), os.fdopen(reply_in, "wb"))
             finally:
                 os._exit(0)
         os.close(request_out)
         os.close(reply_in)
+        # Until this arrives the copy holds the caller's locks.
+        os.read(reply_out, 1)
         self.requests: IO[bytes] = os.fdopen(request_in, "wb")
         self.replies: IO[bytes] = os.fdopen(reply_out, "rb")
-        self.ready.set()
 
     def _spawn(self) -> None:
         self.process = subprocess.Popen(
-            [sys.executable, "-c", _SPAWN, *sys.path],
+            [sys.executable, "-c", _SPAWN, *map(str, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            stderr=None if sys.flags.dev_mode else subprocess.DEVNULL,
             start_new_session=True,
         )
         assert self.process.stdin
         assert self.process.stdout
         self.pid = self.process.pid
         self.requests, self.replies = self.process.stdin, self.process.stdout
-        threading.Thread(target=self._await_start, daemon=True).start()
 
-    def _await_start(self) -> None:
-        with suppress(EOFError, ValueError):
-            receive(self.replies)
-        self.ready.set()
+    def has_ended(self) -> bool:
+        if self.process:
+            return self.process.poll() is not None
+        # Once it is reaped, its number may go to another process.
+        try:
+            self._is_reaped = self._is_reaped or os.waitpid(self.pid, os.WNOHANG)[0] != 0
+        except ChildProcessError:
+            self._is_reaped = True
+        return self._is_reaped
+
+    def accepts(self, job: Callable[..., object]) -> bool:
+        """Whether the worker is alive and has loaded the job."""
+        # Writing to a dead worker would end a program that has restored SIGPIPE.
+        if self.has_ended():
+            return False
+        try:
+            with self.killed_at(monotonic() + _LONGEST_START):
+                send(self.requests, job)
+                receive(self.replies)
+        except _DEAD_PIPE:
+            return False
+        return True
+
+    @contextmanager
+    def killed_at(self, moment: float) -> Iterator[None]:
+        executioner = threading.Timer(moment - monotonic(), self.kill)
+        executioner.daemon = True
+        executioner.start()
+        try:
+            yield
+        finally:
+            executioner.cancel()
+            executioner.join()
 
     def kill(self) -> None:
+        self.was_killed = True
         if self.process:
             self.process.kill()
-        else:
+        elif not self.has_ended():
             with suppress(ProcessLookupError):
                 os.kill(self.pid, signal.SIGKILL)
 
@@ -123,12 +175,12 @@ class _Worker:
         self.kill()
         if self.process:
             self.process.wait()
-        else:
+        elif not self._is_reaped:
             with suppress(ChildProcessError):
                 os.waitpid(self.pid, 0)
-        with suppress(OSError):
-            self.requests.close()
-        self.replies.close()
+        for pipe in (self.requests, self.replies):
+            with suppress(OSError):
+                pipe.close()
 
 
 _living: set[_Worker] = set()
@@ -146,31 +198,51 @@ def kill_busy_workers() -> None:
         worker.kill()
 
 
+def _hired(job: Callable[..., object]) -> _Worker:
+    """A worker that is ready for the job's arguments. One that died while idle is replaced."""
+    while True:
+        try:
+            worker, is_new = _idle.pop(), False
+        except IndexError:
+            worker, is_new = _Worker(), True
+        accepted = False
+        try:
+            if accepted := worker.accepts(job):
+                return worker
+            if worker.was_killed:
+                raise WorkerLost
+        finally:
+            if not accepted:
+                worker.retire()
+        if is_new:
+            raise BoundcalcError("no worker process could start; PYTHONDEVMODE=1 shows why")
+
+
 def stream(job: Callable[..., Iterator[Answer]], *args: Any, deadline: float) -> Iterator[Answer]:
-    """What `job(*args)` yields in a worker. Raises what it raises, or `OutOfTime`."""
-    try:
-        worker = _idle.pop()
-    except IndexError:
-        worker = _Worker()
-    if not worker.ready.wait(deadline - monotonic()):
-        _idle.append(worker)
-        raise OutOfTime
-    executioner = threading.Timer(deadline + _GRACE - monotonic(), worker.kill)
-    executioner.daemon = True
-    executioner.start()
+    """What `job(*args)` yields in a worker. Raises what it raises, or `OutOfTime`.
+
+    The deadline, and that of each `Budget` among `args`, is put off while a worker starts.
+    """
+    asked = monotonic()
+    worker = _hired(job)
+    delay = monotonic() - asked
+    deadline += delay
+    args = tuple(
+        replace(arg, deadline=arg.deadline + delay) if isinstance(arg, Budget) else arg
+        for arg in args
+    )
     kind = None
     try:
-        send(worker.requests, (job, args, deadline))
-        while kind in (None, "answer"):
-            kind, content = receive(worker.replies)
-            if kind == "answer":
-                yield content
-    except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+        with worker.killed_at(deadline + _GRACE):
+            send(worker.requests, (args, deadline))
+            while kind in (None, "answer"):
+                kind, content = receive(worker.replies)
+                if kind == "answer":
+                    yield content
+    except _DEAD_PIPE:
         raise (OutOfTime if monotonic() > deadline else WorkerLost) from None
     finally:
-        executioner.cancel()
-        executioner.join()
-        if kind in ("done", "error") and monotonic() < deadline + _GRACE:
+        if kind in ("done", "error") and not worker.was_killed:
             _idle.append(worker)
         else:
             worker.retire()
@@ -184,7 +256,7 @@ def _once(function: Callable[..., Answer], *args: Any) -> Iterator[Answer]:
 
 def call(function: Callable[..., Answer], *args: Any, deadline: float) -> Answer:
     """`function(*args)`, computed in a worker."""
-    answers: list[Answer] = list(stream(_once, function, *args, deadline=deadline))
+    answers: list[Answer] = list(stream(partial(_once, function), *args, deadline=deadline))
     return answers[0]
 
 

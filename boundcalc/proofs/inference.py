@@ -1,6 +1,5 @@
 """Check the links of many steps, on all cores."""
 
-import os
 from collections import defaultdict, deque
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -19,6 +18,7 @@ from ..checker.worker import kill_busy_workers, start_workers
 from ..core.budget import Budget
 from ..core.build import substitute
 from ..core.claims import Claim
+from ..core.cores import usable_cores
 from ..core.domains import in_range
 from ..core.errors import BoundcalcError
 from ..core.evidence import Sampling
@@ -103,7 +103,7 @@ class Checker:
         if not distinct:
             return {}
         self._total += len(distinct)
-        workers = min(len(distinct), os.cpu_count() or 1, _MOST_WORKERS)
+        workers = min(len(distinct), usable_cores(), _MOST_WORKERS)
         start_workers(workers)
         outcomes: dict[Claim, Outcome] = {}
         # Neighbouring steps share formulas, so a thread that keeps to one end finds them cached.

@@ -9,8 +9,8 @@ import mpmath
 import numpy as np
 from mpmath import mpf
 
+from ..core.cores import usable_cores
 from ..core.errors import BoundcalcError, ConditionError
-from ..numeric.evaluation.tiles import usable_cores
 from ..proofs.catalogue import paper_ids, theorem, volume
 from ..proofs.results import Result
 from ..syntax.to_text import text

@@ -1,12 +1,12 @@
 """Cut an array's shape into tiles that fit in cache, and fill them on all cores."""
 
-import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 from math import prod
 from typing import Any
 
+from ...core.cores import usable_cores
 from ...core.errors import BoundcalcError
 from .kernel import Pool
 
@@ -64,7 +64,3 @@ def _popped(shared: list[Any]) -> Any:
         return shared.pop()
     except IndexError:
         return None
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
