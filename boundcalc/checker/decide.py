@@ -4,7 +4,9 @@ A proof counts once the goal is shown to be defined on the region and the region
 hold a point. Each search is imported when first needed, so that easy claims start quickly.
 """
 
+import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import sympy as sp
@@ -25,6 +27,14 @@ Found = TypeVar("Found")
 
 # The part of the remaining time that one search may take, where others must follow it.
 _SHARE = 0.4
+_TIME_RAN_OUT = "Time ran out"
+_SEARCHES = {
+    "prove": "the prover",
+    "decide_order": "the comparison of orders",
+    "find_counterexample": "the search for a counterexample",
+    "find_point": "the search for a point of the region",
+    "sample": "sampling",
+}
 
 
 class _Inquiry:
@@ -41,14 +51,18 @@ class _Inquiry:
             self.region = points_of(claim)
         self.inhabited = not self.region.given
         self.faults: list[str] = []
+        # For each kind of search, whether its latest run was cut short.
+        self.cut_short: dict[str, bool] = {}
 
     def attempt(
         self, search: Callable[..., Found], claim: Claim, effort: Effort, share: float, *args: Any
     ) -> Found | None:
         self.budget.check()
+        budget = replace(self.budget.at(effort).share(share), missed=set())
         try:
-            return search(claim, self.budget.at(effort).share(share), *args)
+            return search(claim, budget, *args)
         except OutOfTime:
+            budget.missed.add(budget.deadline)
             return None
         except BoundcalcError:
             raise
@@ -56,6 +70,8 @@ class _Inquiry:
             # A search that breaks has found nothing; the verdict's reason reports it.
             self.faults.append(f"{search.__name__} failed with {fault!r:.200}.")
             return None
+        finally:
+            self.cut_short[search.__name__] = bool(budget.missed) or not budget.remaining
 
     def settle_definedness(self, effort: Effort) -> None:
         for condition in list(self.undefined_unless):
@@ -104,7 +120,19 @@ class _Inquiry:
 
     def undecided(self, samples: Samples | None = None) -> Verdict:
         reason = self.doubt() or "Neither a proof nor a counterexample was found."
-        return Verdict(self.claim, samples, " ".join([reason, *dict.fromkeys(self.faults)]))
+        return self.unsettled(samples, reason)
+
+    def unsettled(self, samples: Samples | None, reason: str = "") -> Verdict:
+        """The verdict short of a decision, with all that kept the searches from more."""
+        late = [what for search, what in _SEARCHES.items() if self.cut_short.get(search)]
+        listed = " and ".join(filter(None, [", ".join(late[:-1]), *late[-1:]]))
+        reasons = [
+            f"{_TIME_RAN_OUT} for {listed}." if late else "",
+            reason,
+            _shortfall(samples) if samples and not samples.suffice else "",
+            *dict.fromkeys(self.faults),
+        ]
+        return Verdict(self.claim, samples, " ".join(filter(None, reasons)))
 
     def conclude(self, proof: Proof) -> Verdict | None:
         self.prepare(Effort.DEEP, region=True)
@@ -114,6 +142,17 @@ class _Inquiry:
         from ..refute.sampling import sample
 
         return self.attempt(sample, self.claim, Effort.NORMAL, share, sampling)
+
+
+def _shortfall(samples: Samples) -> str:
+    """Why the points that were drawn do not make the claim `sampled`."""
+    if not samples.count:
+        return "No valid point was drawn."
+    return (
+        f"Sampling says too little: it needs {samples.needed} distinct points that are not "
+        f"degenerate, and found {samples.telling} among {samples.count:,} valid. The others "
+        "repeat, or have the terms of the claim at 0 or its sequences at 0 or constant."
+    )
 
 
 # A failed search for a proof costs far more than one for a counterexample, so it comes second.
@@ -152,10 +191,12 @@ def _pointwise(inquiry: _Inquiry) -> Iterator[Verdict]:
 
 def _by_sampling(inquiry: _Inquiry, sampling: Sampling) -> Verdict:
     outcome = inquiry.sample(sampling, 0.95)
-    if isinstance(outcome, Counterexample) or (outcome and outcome.count):
+    if isinstance(outcome, Counterexample):
         return Verdict(inquiry.claim, outcome)
-    inquiry.settle_region(Effort.NORMAL)
-    return Verdict(inquiry.claim, None, " ".join(["No valid point was drawn.", *inquiry.faults]))
+    verdict = inquiry.unsettled(outcome or Samples(0, math.inf))
+    if not (outcome and outcome.count):
+        inquiry.settle_region(Effort.NORMAL)
+    return verdict
 
 
 def _of_orders(inquiry: _Inquiry) -> Verdict:
@@ -196,9 +237,11 @@ def last_verdict(claim: Claim, stream: Iterator[Verdict]) -> Verdict:
             pass
     except OutOfTime as end:
         if verdict.status in ("sampled", "unknown"):
-            lost = isinstance(end, WorkerLost)
-            cause = "The search ended abruptly, perhaps for memory." if lost else "Time ran out."
-            return Verdict(claim, verdict.evidence, f"{cause} {verdict.reason}".strip())
+            if isinstance(end, WorkerLost):
+                cause = "The search ended abruptly, perhaps for memory."
+            else:
+                cause = "" if _TIME_RAN_OUT in verdict.reason else f"{_TIME_RAN_OUT}."
+            return replace(verdict, reason=f"{cause} {verdict.reason}".strip())
     return verdict
 
 

@@ -71,7 +71,7 @@ class Verdict:
                 return "proved"
             case Counterexample() | Escape():
                 return "refuted"
-            case Samples(count=count) if count > 0:
+            case Samples(suffice=True):
                 return "sampled"
         return "unknown"
 
@@ -84,12 +84,14 @@ class Verdict:
     @property
     def samples(self) -> int | None:
         """For `sampled`, the number of valid points tried."""
-        return self.evidence.count if isinstance(self.evidence, Samples) else None
+        found = self.evidence
+        return found.count if isinstance(found, Samples) and found.suffice else None
 
     @property
     def margin(self) -> float | None:
         """For `sampled`, the smallest relative margin met."""
-        return self.evidence.margin if isinstance(self.evidence, Samples) else None
+        found = self.evidence
+        return found.margin if isinstance(found, Samples) and found.suffice else None
 
     @cached_property
     def repairs(self) -> tuple["Repair", ...]:
@@ -117,11 +119,8 @@ class Verdict:
             lines = [*_describe_counterexample(found, self.claim), *found.notes]
         elif isinstance(found, Escape):
             lines = [_describe_escape(found), *found.notes]
-        elif isinstance(found, Samples) and found.count:
-            lines = [
-                f"No counterexample among {found.count:,} valid points; the smallest relative "
-                f"margin was {found.margin:.3g}."
-            ]
+        elif isinstance(found, Samples) and found.suffice:
+            lines = [_describe_samples(found)]
         if self.reason:
             lines.append(self.reason)
         if repairs:
@@ -175,6 +174,12 @@ def _describe_counterexample(found: Counterexample, claim: Claim) -> list[str]:
     sides = f": the left side is {found.lhs}, the right {found.rhs}" if found.lhs else ""
     rest = [f"The hypotheses are met there with {describe_point(others)}."] if others else []
     return [f"Fails {place}{sides}.", *rest]
+
+
+def _describe_samples(found: Samples) -> str:
+    few = ", which repeat the few that the region holds" if found.is_exhaustive else ""
+    points = f"{found.count:,} valid point" + ("" if found.count == 1 else f"s{few}")
+    return f"No counterexample among {points}; the smallest relative margin was {found.margin:.3g}."
 
 
 def _describe_escape(escape: Escape) -> str:

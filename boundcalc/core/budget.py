@@ -1,6 +1,6 @@
 """How hard, and for how long, a search may work."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from time import monotonic
 
@@ -27,6 +27,8 @@ class Budget:
     seed: int = 0
     # Whether to look for a counterexample at length before trying a proof.
     suspicious: bool = False
+    # The deadlines that cut work short, here or in a share of this budget.
+    missed: set[float] = field(default_factory=set, compare=False, repr=False)
 
     @classmethod
     def of(cls, seconds: float, effort: Effort = Effort.DEEP, seed: int = 0) -> "Budget":
@@ -45,4 +47,5 @@ class Budget:
 
     def check(self) -> None:
         if monotonic() > self.deadline:
+            self.missed.add(self.deadline)
             raise OutOfTime

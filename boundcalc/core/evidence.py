@@ -60,3 +60,11 @@ class Samples:
 
     count: int
     margin: float
+    # How many of them are distinct and not degenerate, counted up to the number that is `needed`.
+    telling: int = 0
+    needed: int = 1
+    is_exhaustive: bool = False  # whether they are shown to be all the points of the region
+
+    @property
+    def suffice(self) -> bool:
+        return self.is_exhaustive or self.telling >= self.needed

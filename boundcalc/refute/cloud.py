@@ -31,6 +31,7 @@ class Batch(NamedTuple):
     values: list[Array]
     faces: list[tuple[Array, Array]]  # each variable's lower and upper bound
     margins: Array  # nan outside the region, and where the goal could not be evaluated
+    void: NDArray[np.bool_]  # where each term of the goal that holds a variable is 0
 
     def places(self, row: int) -> list[Place]:
         """One point in the chart's coordinates, so that a face is met exactly."""
@@ -68,9 +69,13 @@ class Cloud:
             inside = np.ones(size, dtype=bool)
             for truth in (*run_floats(self._region, values), *map(np.isfinite, values)):
                 inside &= truth
-            margins = np.full(size, np.nan)
-            margins[inside] = self._margins([value[inside] for value in values])
-        return Batch(values, faces, margins)
+            margins, void = np.full(size, np.nan), np.ones(size, dtype=bool)
+            kept = [value[inside] for value in values]
+            results = run_floats(self._goal, kept)
+            margins[inside] = self._margins(kept, results)
+            for n in self.landscape.varying_terms:
+                void[inside] &= results[n] == 0
+        return Batch(values, faces, margins, void)
 
     def _between(self, axis: Axis, low: Array, high: Array) -> Array:
         """Uniform, log-uniform, close to an end, or on it."""
@@ -101,9 +106,9 @@ class Cloud:
             value = np.where(wide, low * (high / low) ** u, value)
         return value
 
-    def _margins(self, values: list[Array]) -> Array:
+    def _margins(self, values: list[Array], results: Sequence[Array]) -> Array:
         """The gap between the sides as a share of the terms in the goal's favour."""
-        margins = _margin(run_floats(self._goal, values))
+        margins = _margin(results)
         if values and (overflowed := ~np.isfinite(margins)).any():
             margins[overflowed] = _margin(_rescaled(self._goal, [v[overflowed] for v in values]))
         if isinstance(self.landscape.goal, sp.Eq):

@@ -37,7 +37,7 @@ def supremum(formula: Expr, region: Claim, budget: Budget) -> float | None:
 
 def _highest(claim: Claim, budget: Budget) -> float | None:
     least = math.inf
-    for search, _, share in attempts(claim, budget):
+    for search, _, share, _ in attempts(claim, budget):
         for hunt in search.hunts:
             for reading in hunt.readings(_WORK * share / len(search.hunts)):
                 if reading.finding is Finding.FAILS:

@@ -62,6 +62,7 @@ class Reading(NamedTuple):
     # How much room the goal has, by three measures: of its sides, of its terms, and absolute.
     margins: tuple[float, float, float] = (math.inf, math.inf, math.inf)
     is_rough: bool = False  # whether it was made in floats
+    is_void: bool = False  # whether each term of the goal that holds a variable is 0
 
     @property
     def places(self) -> list[Place]:
@@ -196,7 +197,16 @@ class Landscape:
             return Reading(Finding.OUTSIDE, positions, 1e-300), True
         if self.goal is None:
             return Reading(Finding.FAILS, positions), False
-        return self._weigh(positions, run(self._goal))
+        results = run(self._goal)
+        reading, unsure = self._weigh(positions, results)
+        if all(results[n].contains(0) for n in self.varying_terms):
+            reading = reading._replace(is_void=True)
+        return reading, unsure
+
+    @cached_property
+    def varying_terms(self) -> list[int]:
+        """The places in `sides_and_terms` of the goal's terms that hold a variable."""
+        return [n for n, term in enumerate(self._goal.formulas) if n > 1 and term.free_symbols]
 
     def _weigh(self, positions: list[Position], results: list[arb]) -> tuple[Reading, bool]:
         lesser, greater, *terms = results

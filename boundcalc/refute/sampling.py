@@ -24,13 +24,18 @@ from .confirm import Point, at_one_index
 from .draws import plain_places
 from .hunt import Hunt
 from .landscape import CARE, Finding, Reading
-from .scalar import ScalarSearch
-from .search import attempts, find_point, focus
+from .search import Attempt, attempts, find_point, focus
+from .tally import Tally, value_of
 
 _DEFAULT_SAMPLES = 20_000
+# This many distinct points that are not degenerate make a claim `sampled`.
+_ENOUGH = 30
+# A small count that the user names is drawn beyond, up to here, if it holds too few of those.
+_MORE_DRAWS = 300
 _FIRST_BATCH, _LARGEST_BATCH = 256, 1 << 15
 # Of each batch, this many of the doubtful points and of the closest calls are read in balls.
 _DOUBTS, _CLOSEST = 12, 3
+_MOST_TALLIED = 1000  # of each batch
 # Drawing stops when fewer points than this share are valid.
 _LEAST_YIELD = 1 / 200
 _CARE = CARE[Effort.NORMAL]
@@ -42,23 +47,32 @@ def sample(claim: Claim, budget: Budget, sampling: Sampling) -> Counterexample |
     if (rest := find_point(others, budget)) is None:
         return Samples(0, math.inf)
     wanted = sampling.samples or _DEFAULT_SAMPLES
+    needed = min(wanted, _ENOUGH)
     runs: list[_Run] = []
+    telling: set[object] = set()
+    exhaustive = False
     with suppress(OutOfTime):
-        describers = {}
-        for search, describe, _ in attempts(core, budget.at(Effort.NORMAL)):
-            for hunt in search.hunts:
-                runs.append(_Run(search, hunt))
-                describers[runs[-1]] = describe
+        for attempt in attempts(core, budget.at(Effort.NORMAL)):
+            for hunt in attempt.search.hunts:
+                runs.append(_Run(attempt, hunt, Tally(hunt.landscape, core, attempt.model)))
         live = list(runs)
-        while live and (missing := wanted - sum(run.count for run in runs)) > 0:
+        while live:
+            missing = wanted - sum(run.count for run in runs)
             run = min(live, key=lambda run: run.drawn)
-            if (point := run.advance(math.ceil(missing / len(live)))) is not None:
-                found = describers[run](point)
+            if missing <= 0 and (len(telling) >= needed or run.drawn > _MORE_DRAWS):
+                break
+            quota = math.ceil(missing / len(live)) if missing > 0 else needed
+            if (point := run.advance(quota, tallying=len(telling) < needed)) is not None:
+                found = run.attempt.describe(point)
                 return replace(found, point={**found.point, **rest})
+            telling |= run.tally.telling
             if run.is_spent(patient=sampling.samples is not None):
                 live.remove(run)
+        if len(telling) < needed and (fruitful := [run for run in runs if run.count]):
+            exhaustive = all(run.tally.covers_region(budget) for run in fruitful)
     margin = min((run.margin for run in runs), default=math.inf)
-    return Samples(sum(run.count for run in runs), margin)
+    count = min(wanted, sum(run.count for run in runs))
+    return Samples(count, margin, min(len(telling), needed), needed, exhaustive)
 
 
 def _within_ranges(claim: Claim, budget: Budget, sampling: Sampling) -> Claim:
@@ -87,16 +101,17 @@ def _within_ranges(claim: Claim, budget: Budget, sampling: Sampling) -> Claim:
 class _Run:
     """The sampling of one way to fail, in one shape."""
 
-    def __init__(self, search: ScalarSearch, hunt: Hunt) -> None:
-        self.search, self.hunt, self.landscape = search, hunt, hunt.landscape
+    def __init__(self, attempt: Attempt, hunt: Hunt, tally: Tally) -> None:
+        self.attempt, self.hunt, self.tally = attempt, hunt, tally
+        self.search, self.landscape = attempt.search, hunt.landscape
         self.drawn, self.count, self.margin = 0, 0, math.inf
         axes = self.landscape.chart.axes
         explicit = axes and all(axis.implicit is None for axis in axes)
         in_floats = explicit and self.landscape.goal is not None and not self.landscape.orbits
-        self._cloud = Cloud(self.landscape, search.budget.seed) if in_floats else None
+        self._cloud = Cloud(self.landscape, self.search.budget.seed) if in_floats else None
         self._batch = _FIRST_BATCH
 
-    def advance(self, wanted: int) -> Point | None:
+    def advance(self, wanted: int, tallying: bool) -> Point | None:
         """Draw one more batch, and count at most `wanted` valid points of it."""
         self.search.budget.check()
         if not self.drawn:
@@ -110,7 +125,10 @@ class _Run:
         self._batch = min(4 * self._batch, _LARGEST_BATCH, max(2 * wanted, _FIRST_BATCH))
         if (point := self._judge(self._second_looks(batch))) is not None:
             return point
-        self.count += min(wanted, int(np.count_nonzero(batch.margins >= -ROUNDING)))
+        (valid,) = np.nonzero(batch.margins >= -ROUNDING)
+        self.count += min(wanted, len(valid))
+        if tallying:
+            self._tally_batch(batch, valid[:_MOST_TALLIED])
         if self.drawn > 2000 and self.count < self.drawn * _LEAST_YIELD:
             # The region may lie beyond float64.
             self._cloud, self.drawn = None, 1
@@ -128,8 +146,23 @@ class _Run:
         size = min(wanted, 50) if self.landscape.chart.axes else 1
         readings = [self.landscape.read(self.hunt.draws.any(), _CARE) for _ in range(size)]
         self.drawn += size
-        self.count += sum(r.finding in (Finding.HOLDS, Finding.TIE) for r in readings)
+        self.count += sum(map(self._tally_reading, readings))
         return self._judge(readings)
+
+    def _tally_batch(self, batch: Batch, rows: "np.typing.NDArray[np.intp]") -> None:
+        for row in rows:
+            self.tally.add([float(values[row]) for values in batch.values], batch.void[row])
+        if batch.void[rows].all():
+            # The zeros may be underflow.
+            for row in rows[:_ENOUGH]:
+                self.search.budget.check()
+                self._tally_reading(self.landscape.read(batch.places(row), _CARE))
+
+    def _tally_reading(self, reading: Reading) -> bool:
+        """Whether the point is valid."""
+        if valid := reading.finding in (Finding.HOLDS, Finding.TIE):
+            self.tally.add([value_of(p.value) for p in reading.positions], reading.is_void)
+        return valid
 
     def _second_looks(self, batch: Batch) -> Iterable[Reading]:
         """The worst failures in floats may all be rounding, so milder ones are read as well."""

@@ -45,6 +45,7 @@ class Attempt(NamedTuple):
     search: ScalarSearch
     describe: Callable[[Point], Counterexample]
     share: float = 1  # of an effort's work
+    model: Instance | None = None  # where the claim has structure
 
 
 def find_counterexample(claim: Claim, budget: Budget) -> Counterexample | None:
@@ -126,7 +127,7 @@ def attempts(claim: Claim, budget: Budget) -> Iterator[Attempt]:
             share = (
                 1 / (4 + min(2 * rank, 12)) if budget.effort > Effort.QUICK and not orbits else 1
             )
-            yield Attempt(search, partial(model_witness, model, orbits), share)
+            yield Attempt(search, partial(model_witness, model, orbits), share, model)
 
 
 def _instances(claim: Claim, budget: Budget) -> Iterator[Instance]:
