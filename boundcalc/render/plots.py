@@ -1,7 +1,7 @@
 """`plot`: a bound against one parameter, with its terms and its least value."""
 
 import io
-import re
+import textwrap
 from collections.abc import Mapping, Sequence
 from itertools import product
 from math import ceil, floor, log10, nan, prod
@@ -12,7 +12,6 @@ import mpmath
 from matplotlib.axis import Axis as DrawnAxis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.mathtext import MathTextParser
 from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator
 from sympy import Symbol
 
@@ -23,16 +22,16 @@ from ..proofs.parts import as_result, regime_at
 from ..proofs.results import Result
 from ..proofs.sheet import Line
 from ..syntax.reader import canonical_name, read_number
-from ..syntax.to_text import text
 from .curves import Axis, Curve, axis_between, bound_curve, by_regime, default_axis, term_curves
 from .files import writable, write_file
+from .lettering import lettered, uses_tex
 from .safeguards import protect_source
 from .tabular.model import Number, settings_line
-from .tabular.pieces import piece_latex
 
 # Without a date, the same plot is the same file.
 _METADATA: dict[str, Any] = {"png": None, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _MOST_CURVES = 24
+_TITLE_WIDTH = 80  # characters
 # Okabe and Ito's colours, which colour-blind readers tell apart.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 _DASHES = ("-", "--", "-.", ":")
@@ -46,7 +45,12 @@ class Plot(Figure):
 
     def as_bytes(self, format: str, dpi: int = 200) -> bytes:
         output = io.BytesIO()
-        self.savefig(output, format=format, dpi=dpi, metadata=_METADATA[format])
+        try:
+            self.savefig(output, format=format, dpi=dpi, metadata=_METADATA[format])
+        except RuntimeError as error:
+            if not uses_tex():
+                raise
+            raise BoundcalcError(f"Matplotlib's text.usetex is set, and failed: {error}") from None
         return output.getvalue()
 
 
@@ -124,23 +128,6 @@ def _label(result: Result, point: dict[str, Any], setting: dict[str, Any]) -> Li
     return (*([f"({cases[0].name}) "] if picks else []), *settings_line(setting))
 
 
-def _mathtext(line: Line) -> str:
-    """A line for Matplotlib, which sets most of LaTeX's mathematics and the rest as plain text."""
-
-    def shown(piece: Any) -> str:
-        if isinstance(piece, str):
-            return piece.replace("$", r"\$")
-        source = re.sub(r"\\([lg])e\b", r"\\\1eq", piece_latex(piece))
-        source = re.sub(r"^\\frac", r"\\dfrac", source) if len(line) == 1 else source
-        try:
-            MathTextParser("path").parse(f"${source}$")
-        except ValueError:
-            return shown(text(piece))
-        return f"${source}$"
-
-    return "".join(map(shown, line))
-
-
 def _coordinates(values: Sequence[Any], logarithmic: bool) -> list[float]:
     if logarithmic:
         return [nan if v is None or v <= 0 else float(mpmath.log10(v)) for v in values]
@@ -160,11 +147,19 @@ def _as_powers(axis: DrawnAxis) -> None:
             ticks = [digit * 10**power for power in (0, 1, 2) for digit in (1, 2, 5)]
         axis.set_major_locator(FixedLocator([shift + log10(t) for t in ticks if t > 0]))
         axis.set_major_formatter(
-            FuncFormatter(lambda x, _: _mathtext((Number(mpmath.power(10, x)),)))
+            FuncFormatter(lambda x, _: lettered((Number(mpmath.power(10, x)),)))
         )
     if 0.8 < high - low <= 7:
         decades = range(floor(low), ceil(high))
         axis.set_minor_locator(FixedLocator([d + log10(k) for d in decades for k in range(2, 10)]))
+
+
+def _title(result: Result) -> str:
+    if not result.paper.id:
+        return lettered((result.bound,))
+    words = f"{result.label}: {result.title}"
+    lines = textwrap.wrap(words, _TITLE_WIDTH) if uses_tex() else [words]
+    return "\n".join(lettered((line,)) for line in lines)
 
 
 def _drawn(
@@ -190,7 +185,7 @@ def _drawn(
             style |= {"linestyle": "--", "linewidth": 1.2}
         if len(xs) < 20 or sum(value is not None for value in curve.values) == 1:
             style["marker"] = "."
-        axes.plot(xs, ys, label=_mathtext(curve.label or ("bound",)), **style)
+        axes.plot(xs, ys, label=lettered(curve.label or ("bound",)), **style)
     for least, value in optima:
         at = (
             "least, at ",
@@ -199,7 +194,7 @@ def _drawn(
             least if least < 10**6 else Number(mpmath.mpf(least)),
         )
         where = _coordinates([least], axis.logarithmic), _coordinates([value], positive)
-        axes.plot(*where, "o", color="black", markersize=5, label=_mathtext(at))
+        axes.plot(*where, "o", color="black", markersize=5, label=lettered(at))
     if positive and terms:
         # A negligible term must not flatten the rest.
         lowest, highest = _coordinates([min(heights), max(heights)], positive)
@@ -207,12 +202,12 @@ def _drawn(
     for drawn, logarithmic in ((axes.xaxis, axis.logarithmic), (axes.yaxis, positive)):
         if logarithmic:
             _as_powers(drawn)
-    axes.set_xlabel(_mathtext((Symbol(axis.name),)))
-    axes.set_ylabel(_mathtext(() if result.quantity is None else ("bound on ", result.quantity)))
-    title = (f"{result.label}: {result.title}",) if result.paper.id else (result.bound,)
-    figure.suptitle(_mathtext(title), fontsize="medium", wrap=True, x=0.55)
+    axes.set_xlabel(lettered((Symbol(axis.name),)))
+    axes.set_ylabel(lettered(() if result.quantity is None else ("bound on ", result.quantity)))
+    # Matplotlib would wrap LaTeX's source, between dollar signs too.
+    figure.suptitle(_title(result), fontsize="medium", wrap=not uses_tex(), x=0.55)
     held = {name: value for name, value in fixed.items() if name in result.parameters}
-    axes.set_title(_mathtext(settings_line(held)), fontsize="small", color="0.3")
+    axes.set_title(lettered(settings_line(held)), fontsize="small", color="0.3")
     axes.grid(color="0.9", linewidth=0.6)
     axes.spines[["top", "right"]].set_visible(False)
     if len(axes.lines) > 1:
