@@ -9,7 +9,7 @@ from ..source import Passage
 from .expander import Expander
 from .groups import Formula, Group, Kind
 from .meanings import CannotFollow, Meaning
-from .page import Page
+from .page import Page, said_in
 from .tokens import DOLLAR, Lexer, Place, Token, written
 
 
@@ -140,6 +140,14 @@ class Collector(Expander, ABC):
                 if group.kind == "inline" and not self.in_preamble:
                     self.unknown(group.place, "this $ is never closed, so a display may be lost")
                 return
+
+    def heed(self, comment: Token) -> None:
+        said = said_in(comment)
+        if self.doubt and said.keyword in ("given", "let"):
+            self.release_statements()
+            self.page.add_doubtful_hypothesis(comment.place, self.doubt)
+        else:
+            self.page.heed(said)
 
     def release_statements(self) -> None:
         waiting, self.page.waiting = self.page.waiting, []

@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from functools import partial
 
 from .expander import Expander, spelt_name
@@ -17,7 +18,7 @@ from .meanings import (
     Unfollowed,
     commands,
 )
-from .numbers import accept, number
+from .numbers import accept, length, number
 from .tokens import COMMAND, END, OPEN, SPACE, Token, spelling
 
 CONDITIONALS = Builtins()
@@ -183,9 +184,9 @@ def _exists(tex: Expander, name: str) -> bool:
     return tex.is_defined(name) or (isinstance(meaning, External) and meaning.relaxed)
 
 
-def _ordered(tex: Expander) -> bool:
-    left, sign = number(tex), accept(tex, "<=>")
-    return bool(_ORDERS[sign](left, number(tex))) if sign else _undecided(tex)
+def _ordered(tex: Expander, size: Callable[[Expander], int | Fraction] = number) -> bool:
+    left, sign = size(tex), accept(tex, "<=>")
+    return bool(_ORDERS[sign](left, size(tex))) if sign else _undecided(tex)
 
 
 _TESTS: dict[str, Test] = {
@@ -200,7 +201,8 @@ _TESTS: dict[str, Test] = {
     "ifodd": lambda tex: number(tex) % 2,
     "ifmmode": lambda tex: tex.groups.top.math,
     "ifhmode ifvmode": _outside_math,
-    "ifdim ifinner ifvoid ifhbox ifvbox ifeof iffontchar": _undecided,
+    "ifdim": partial(_ordered, size=length),
+    "ifinner ifvoid ifhbox ifvbox ifeof iffontchar": _undecided,
 }
 for _names, _test in _TESTS.items():
     CONDITIONALS.add(_names, "if")(partial(_conditional, _test))

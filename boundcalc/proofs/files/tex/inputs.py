@@ -76,6 +76,11 @@ def _plain_input(tex: Typesetter, token: Token) -> None:
     read_part(tex, token, _file_name(tex))
 
 
+@INPUTS.add("ExecuteMetaData", "display")
+def _excerpt(tex: Typesetter, token: Token) -> None:
+    tex.unknown(token.place, f"what {token.text} takes from another file is not read")
+
+
 @INPUTS.add("include", "display")
 def _include(tex: Typesetter, token: Token) -> None:
     name, only = _file_name(tex), tex.groups.meaning(r"\included@only")

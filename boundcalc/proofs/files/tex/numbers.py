@@ -1,5 +1,8 @@
 """The whole numbers that a paper's own switches and counters hold."""
 
+import re
+from fractions import Fraction
+
 from .expander import Expander
 from .meanings import Builtins, CannotFollow, Count
 from .tokens import COMMAND, SPACE, Token, characters
@@ -7,6 +10,8 @@ from .tokens import COMMAND, SPACE, Token, characters
 NUMBERS = Builtins()
 _LARGEST = 2**31 - 1
 _DIGITS = {"'": "01234567", '"': "0123456789ABCDEF"}
+_INCH = Fraction("72.27")
+_POINTS = {"pt": Fraction(1), "in": _INCH, "cm": _INCH * 50 / 127, "mm": _INCH * 5 / 127}
 _NUMERALS = {
     "m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40, "x": 10,
     "ix": 9, "v": 5, "iv": 4, "i": 1,
@@ -66,6 +71,18 @@ def in_range(value: int) -> int:
     if abs(value) > _LARGEST:
         raise CannotFollow("a number is too large for TeX")
     return value
+
+
+def length(tex: Expander) -> Fraction:
+    """In points, if it is written out in a unit that no font decides."""
+    text = ""
+    while len(text) < 20 and (found := accept(tex, "+-.0123456789")):
+        text += found
+    unit = accept(tex, "pcmi") + accept(tex, "tmnc")
+    if unit not in _POINTS or not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)", text):
+        raise CannotFollow("a length is not known")
+    _end_of_number(tex, tex.next_expanded(storing=True))
+    return Fraction(text) * _POINTS[unit]
 
 
 def _sum(tex: Expander) -> int:

@@ -32,8 +32,7 @@ class Page:
         self._mode: Statement | None = None
         self._last_unknown: tuple[str, int] | None = None
 
-    def heed(self, comment: Token) -> None:
-        said = said_in(comment)
+    def heed(self, said: Statement) -> None:
         if said.keyword not in _MODES:
             self.waiting.append(said)
         elif said.keyword == "assume" and said.body.text.partition("%")[0].strip():
@@ -66,6 +65,9 @@ class Page:
         if self._last_unknown != place[:2]:
             self._last_unknown = place.file, place.line
             self.items.append(Display(Passage("", *place[:2]), self._take_mode(), reason))
+
+    def add_doubtful_hypothesis(self, place: Place, reason: str) -> None:
+        self.items.append(Display(Passage("", *place[:2]), "assume", reason))
 
     def add_boundary(self, kind: Literal["section", "begin", "end"], name: str, at: Place) -> None:
         self.items.append(Boundary(kind, name, at.file, at.line))

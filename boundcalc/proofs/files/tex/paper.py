@@ -12,6 +12,7 @@ from .definitions import DEFINITIONS
 from .environments import ENVIRONMENTS
 from .expander import EXPANDING
 from .inputs import INPUTS
+from .loops import LOOPS
 from .meanings import Meaning
 from .numbers import NUMBERS
 from .sources import Sources
@@ -45,6 +46,7 @@ def builtin_meanings() -> dict[str, Meaning]:
         ASSIGNMENTS,
         ENVIRONMENTS,
         INPUTS,
+        LOOPS,
         STYLES,
     )
     in_python: dict[str, Meaning] = {name: run for table in tables for name, run in table.items()}

@@ -50,9 +50,9 @@ def _use_packages(tex: Typesetter, token: Token) -> None:
             tex.sources.packages.add(name)
             if name not in _WELL_KNOWN:
                 _load(tex, token, f"{name}.sty", options)
-            if (known := rf"\package@{name}") in tex.builtins:
-                tex.stream.enter([token._replace(text=known)])
-                tex.run()
+            known = (rf"\package@{name}{end}" for end in ("", *(f"@{o}" for o in options)))
+            tex.stream.enter([token._replace(text=code) for code in known if code in tex.builtins])
+            tex.run()
 
 
 @STYLES.add("@ifpackageloaded @ifclassloaded", "expands")

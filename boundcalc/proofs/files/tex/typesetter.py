@@ -49,11 +49,11 @@ _ONLY_IN_MATH = commands(
     "le leq leqslant ge geq geqslant lesssim gtrsim ne neq asymp coloneqq triangleq preceq succeq "
     "frac sum"
 )
-# Code in these has powers of its own.
+# These hold code, which has powers and loops of its own.
 _PICTURES = re.compile(r"tikz|pgf|axis|picture")
 _DEFINES = re.compile(
     r"\\(?:.*(?:(?:[nN]ew|[dD]eclare|[pP]rovide).*(?:[cC]ommand|cmd)|appto|preto|patchcmd)\w*"
-    r"|cs_g?(?:new|set).*:N.*|pgfmath(?:set|truncate)macro|foreach)"
+    r"|cs_g?(?:new|set).*:N.*|pgfmath(?:set|truncate)macro)"
 )
 # Papers redefine these, but only their looks.
 _FIXED = commands("begin end \\ par left right label tag sqrt url href")
@@ -75,6 +75,10 @@ class Typesetter(Collector):
         self.at_beginning: list[tuple[list[Token], bool]] = []
         # The last line that was reached, and how many groups were open there.
         self._reached, self._depth = 0, 1
+
+    @property
+    def in_picture(self) -> bool:
+        return any(_PICTURES.search(group.name) for group in self.groups.open)
 
     def run(self) -> None:
         stream, groups, depth = self.stream, self.groups, len(self.stream.frames)
@@ -98,7 +102,7 @@ class Typesetter(Collector):
             except CannotFollow as failure:
                 self._give_up(token, failure)
             while stream.passed_comments:
-                self.page.heed(stream.passed_comments.pop(0))
+                self.heed(stream.passed_comments.pop(0))
 
     @contextmanager
     def styling(self) -> Iterator[None]:
@@ -144,7 +148,7 @@ class Typesetter(Collector):
         elif kind == DOLLAR:
             self.dollar(token)
         elif kind == DIRECTIVE:
-            self.page.heed(token)
+            self.heed(token)
         elif kind == UNEXPANDED:
             if isinstance(meaning := self.groups.meaning(token.text), External):
                 self._external(Token(COMMAND, meaning.name, token.place))
@@ -153,7 +157,7 @@ class Typesetter(Collector):
                 self.end_cell()
             self.emit(token)
         elif kind == RAISE:
-            if not any(_PICTURES.search(group.name) for group in self.groups.open):
+            if not self.in_picture:
                 self._stray_math(token)
         elif self.groups.top.prose is not None:
             self.groups.top.prose.append(token.text)
@@ -202,9 +206,7 @@ class Typesetter(Collector):
         if self.stream.peek().kind not in (OPEN, COMMAND):
             return
         name, body = self.stream.command(), []
-        while definer.text != r"\foreach" and (token := self.stream.peek()).text:
-            if token.text not in "{[#123456789":
-                break
+        while (token := self.stream.peek()).text and token.text in "{[#123456789":
             body += self.stream.option() or self.stream.argument()
         earlier = self.own_meaning(name)
         if earlier or not re.search("appto|preto|patch", definer.text):
