@@ -8,8 +8,9 @@ import sympy as sp
 
 from ..core.build import build, rational_truth, relation, substitute
 from ..core.errors import BoundcalcError, unknown_name
-from ..core.nodes import PAST, names_in
+from ..core.nodes import PAST, is_order_claim, names_in
 from ..core.randomness import expectations
+from ..syntax.order_terms import instantiated
 from ..syntax.to_text import text
 from .facts import Fact, Link, ancestry
 
@@ -26,7 +27,7 @@ def instantiate(
         values = {frame.limit[0]: frame.limit[0], **values}
     beneath = ancestry([origin])
     _refuse_unsound(frame, origin, values, beneath)
-    links = tuple(Link(substitute(s, values), (), frame.line) for s in origin.statements)
+    links = tuple(Link(instantiated(s, values), (), frame.line) for s in origin.statements)
     checks = tuple(_condition_steps(frame, origin, values, ranges, _takes_expectations(beneath)))
     reasons = tuple(used for used in frame.uses if not used.links)
     if not reasons and (objection := _averaged_at_random(frame, origin, values)):
@@ -113,6 +114,13 @@ def _refuse_unsound(
             raise BoundcalcError(f"{key.name} of {title} and {text(body)} are not both vectors")
         if key.name == PAST and _takes_expectations(beneath):
             raise BoundcalcError(f"{title} cannot be applied at another {PAST}, which must grow")
+        if key.name in origin.names.constants and any(map(is_order_claim, origin.statements)):
+            steady = frame.names.constants - {limit[0].name for limit in frame.limits}
+            if varying := names_in(value) - steady:
+                raise BoundcalcError(
+                    f"the hidden constant of {title} may depend on {key.name}, so {key.name} "
+                    f"cannot be given a value that varies with {', '.join(sorted(varying))}"
+                )
         may_be_random = key in origin.for_any or key.name in origin.names.random
         drawn = _drawn(frame, value) - frame.names.maybe_random
         if drawn and not may_be_random and (origin.chancy or _takes_expectations(beneath)):

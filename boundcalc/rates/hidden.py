@@ -40,12 +40,15 @@ class Revealer:
 
     signs: RegionSigns
     constants: list[Symbol] = field(default_factory=list)
+    factors: list[Symbol] = field(default_factory=list)
     conditions: list[Any] = field(default_factory=list)
     # The hypotheses that were left out, wholly or in part.
     weakened: list[Any] = field(default_factory=list)
 
     def names(self, names: Names) -> Names:
-        return names.adding(constants=(c.name for c in self.constants))
+        """A hidden constant is one number, but the term that it bounds may be random."""
+        terms = (x.name for x in self.factors if names.random)
+        return names.adding(constants=(c.name for c in self.constants), random=terms)
 
     def constant(self) -> Symbol:
         self.constants.append(Symbol(f"C#{len(self.constants) + 1}"))
@@ -145,6 +148,7 @@ class Revealer:
     def _bounded_multiple(self, size: Expr) -> Expr:
         bound = self.constant()
         factor = Symbol(f"u#{len(self.constants)}")
+        self.factors.append(factor)
         self.conditions += [relation(factor, "<=", bound), relation(factor, ">=", -bound)]
         return factor * size
 

@@ -16,7 +16,7 @@ from sympy.core.function import AppliedUndef
 from ..core.budget import Budget, Effort
 from ..core.build import build, relation, substitute
 from ..core.claims import Claim, Names
-from ..core.nodes import BINDERS, Expect, ForAll, MaxOver, dot, names_in, norm, size
+from ..core.nodes import BINDERS, Expect, ForAll, MaxOver, dot, endless_parts, names_in, norm, size
 from ..syntax.to_text import text
 from .cells import linear_root
 from .closed_forms import ClosedForms
@@ -240,7 +240,8 @@ def named(piece: Piece) -> tuple[Piece, dict[Symbol, Expr]]:
         # Sums that differ only in the name of their index are one quantity.
         key = quantity.as_dummy() if isinstance(quantity, sp.Sum) else quantity
         replacements[quantity] = symbol = symbols.setdefault(key, Symbol(f"({text(quantity)})"))
-        constant = names_in(quantity) <= piece.names.constants
+        # An endless sum or extremum may be infinite.
+        constant = names_in(quantity) <= piece.names.constants and not endless_parts(quantity)
         names = names.adding(constants=[symbol.name] if constant else [])
     formulas = tuple(substitute(formula, replacements) for formula in piece.formulas)
     given = tuple(substitute(h, replacements) for h in piece.given)

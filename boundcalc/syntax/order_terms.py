@@ -4,7 +4,7 @@ On the left of a relation it is any such term, and on the right some such term. 
 a chain valid.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import sympy as sp
@@ -15,6 +15,7 @@ from ..core.nodes import BigO, is_order_claim
 
 _SIZE = sp.Symbol("g")
 _DOUBLED = {BigO: sp.Lambda(_SIZE, BigO(2 * _SIZE))}
+_DROPPED = {BigO: sp.Lambda(_SIZE, 0)}
 _REVERSED = {"<=": ">=", "<": ">", ">=": "<=", ">": "<", "=": "=", "==": "==", ">~": "<~"}
 
 
@@ -22,12 +23,31 @@ def combined(head: Any, parts: Iterable[Any]) -> Any:
     """SymPy would cancel O(g) − O(g), so a repeated term is read as its equal, O(2g)."""
     kept, seen = [], set[Any]()
     for part in parts:
-        if is_order_claim(part):
-            while (terms := part.atoms(BigO) - {BigO(0)}) & seen:
-                part = substitute(part, _DOUBLED)
-            seen |= terms
-        kept.append(part)
+        kept.append(_apart_from(seen, part))
     return keeping_endless(head(*kept), kept)
+
+
+def _apart_from(seen: set[Any], part: Any) -> Any:
+    """The part, with O(·) terms that are not yet in `seen`; they are then added to it."""
+    if is_order_claim(part):
+        while (terms := part.atoms(BigO) - {BigO(0)}) & seen:
+            part = substitute(part, _DOUBLED)
+        seen |= terms
+    return part
+
+
+def instantiated(formula: Any, values: Mapping[Any, Any]) -> Any:
+    """`substitute`, under which no two O(·) terms become one and cancel."""
+    seen, doubled = set[Any](), {}
+    if is_order_claim(formula):
+        for term in sorted(formula.atoms(BigO), key=sp.default_sort_key):
+            size = term.args[0]
+            while (image := BigO(substitute(size, values))) in seen - {BigO(0)}:
+                size *= 2
+                doubled[term] = BigO(size)
+            seen.add(image)
+    apart = {key: _apart_from(seen, value) for key, value in values.items()}
+    return substitute(formula.xreplace(doubled), apart)
 
 
 def compared(lhs: Any, sign: str, rhs: Any, *, opening: bool = True) -> Any:
@@ -45,8 +65,18 @@ def compared(lhs: Any, sign: str, rhs: Any, *, opening: bool = True) -> Any:
 def _is_backwards(lhs: Any, sign: str, rhs: Any) -> bool:
     if sign not in _REVERSED or not is_order_claim(lhs) or is_order_claim(rhs):
         return False
+    # Turned round, `T + O(1) = T` and `O(T) >= 0` would hold for no better reason than 0 = O(1).
+    if rhs in (0, _main_term(lhs)):
+        return False
     terms = filter(is_order_claim, sp.Add.make_args(lhs))
     return sign[0] == "=" or all(t.could_extract_minus_sign() == (sign[0] == "<") for t in terms)
+
+
+def _main_term(formula: Any) -> Any:
+    try:
+        return substitute(formula, _DROPPED)
+    except (TypeError, ValueError):
+        return None  # It divides by an O(·), and SymPy cannot order the result.
 
 
 def is_idle_bound(lhs: Any, sign: str, rhs: Any) -> bool:

@@ -14,6 +14,7 @@ from ..core.nodes import function, sequence
 from .context import NOT_REAL, Context
 from .grammar import Node
 from .naming import refuse_hidden_index
+from .order_terms import instantiated
 from .size import checked_size
 from .spelling import USUAL_COUNTS, USUAL_INDICES
 from .to_text import text
@@ -80,7 +81,7 @@ def _expanded(context: Context, name: str, args: tuple[Any, ...], at: Node) -> A
         count = len(meaning.parameters)
         raise context.error(f"{name} is defined with {count} argument{'s' * (count != 1)}", at)
     values = dict(zip(meaning.parameters, args, strict=True))
-    value = substitute(meaning.formula, values)
+    value = instantiated(meaning.formula, values)
     context.expanded_size += checked_size(value)
     if context.expanded_size > MAX_FORMULA_LENGTH:
         raise LimitError(f"written out, the formula has more than {MAX_FORMULA_LENGTH:,} parts")
