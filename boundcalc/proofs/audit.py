@@ -10,6 +10,7 @@ from ..core.errors import BoundcalcError, ContradictionError, unknown_name
 from ..core.nodes import is_order_claim
 from ..syntax.to_text import text
 from .facts import CONCLUSION, Erratum, Fact, Link, ancestry
+from .hedges import DisplayLink, narrowed, still_fails
 from .inference import Checker, Outcome, claim_names, link_claim, pointwise_claim
 from .ledger import Ledger
 from .report import STATUSES, Step, StepStatus
@@ -19,6 +20,13 @@ Place = tuple[Fact, int]  # a link, by its position in its fact
 
 def _status(outcome: Outcome) -> StepStatus:
     return "unknown" if isinstance(outcome, BoundcalcError) else outcome.status
+
+
+def _ends_the_run(fact: Fact, error: BoundcalcError) -> bool:
+    """In LaTeX, only `given` comments that contradict each other do."""
+    if not any(isinstance(link, DisplayLink) for link in fact.links):
+        return True
+    return isinstance(error, ContradictionError) and not fact.uses
 
 
 def reference(fact: Fact, reader: Fact) -> str:
@@ -37,12 +45,15 @@ class Audit:
         self.faulty = {e.printed: e for e in errata if isinstance(e.printed, Fact)}
         self.uses = {fact: fact.uses for fact in self.facts}
         self.outcomes: dict[Place, Outcome] = {}
+        # Why a refutation does not count, where that was found only by checking.
+        self.excuses: dict[Place, str] = {}
         self.errors: list[str] = []
 
     def steps(self) -> dict[Fact, list[Step]]:
-        """Each fact's entries. Raises if a formula is undefined or hypotheses clash."""
+        """Each fact's entries. Outside LaTeX, an undefined formula or a clash is an error."""
         self._check_links()
         self._retry_with_hints()
+        self._retry_with_hedges()
         ledger = Ledger(self.facts, self._pointwise_steps())
         sums = self.checker.run({f: claim for f in self.facts if (claim := ledger.claim(f))})
         entries: dict[Fact, list[Step]] = {}
@@ -79,9 +90,12 @@ class Audit:
         suspects = {claim for (fact, _), claim in claims.items() if fact in self.faulty}
         self.outcomes = self.checker.run(claims, suspects)
 
-    def _is_proved(self, fact: Fact) -> bool:
+    def _is_proved(self, fact: Fact, *, deep: bool = True) -> bool:
         outcomes = [self.outcomes.get((fact, position)) for position in range(len(fact.links))]
-        return all(o is not None and _status(o) == "proved" for o in outcomes)
+        premises = (other for other in fact.uses if other.kind == "step")
+        proved = all(o is not None and _status(o) == "proved" for o in outcomes)
+        # A premise has every earlier one among its own, so one level is all.
+        return proved and (not deep or all(self._is_proved(p, deep=False) for p in premises))
 
     def _retry_with_hints(self) -> None:
         """A proved hint follows from the hypotheses, so it helps a search but changes no truth."""
@@ -103,6 +117,24 @@ class Audit:
         for place, outcome in retried.items():
             if _status(outcome) == "proved":
                 self.outcomes[place], self.uses[place[0]] = outcome, offered[place[0]]
+
+    def _retry_with_hedges(self) -> None:
+        doubtful = {
+            place: link
+            for place, link in self._places()
+            if isinstance(link, DisplayLink) and link.hedges and not link.excuse
+            if place in self.outcomes and _status(self.outcomes[place]) == "refuted"
+        }
+        claims = {
+            place: narrowed(link_claim(place[0], link, place[0].uses), link.hedges)
+            for place, link in doubtful.items()
+        }
+        for place, outcome in self.checker.run(claims).items():
+            hedges = doubtful[place].hedges
+            if not still_fails(outcome, hedges):
+                self.excuses[place] = " ".join(hedge.reason for hedge in hedges)
+            elif isinstance(outcome, Verdict):
+                self.outcomes[place] = outcome
 
     def _pointwise_steps(self) -> set[Fact]:
         """The steps that need their supports' per-index events at one index only."""
@@ -138,7 +170,7 @@ class Audit:
         )  # fmt: skip
         if fact.kind == "instance":
             # Substitution is no inference; only a cited statement is worth an entry of its own.
-            if fact.origin and fact.origin.kind == "assumed" and fact.guard is None:
+            if fact.owner and fact.origin and fact.origin.kind == "assumed" and fact.guard is None:
                 claim = sp.And(*fact.statements, evaluate=False)
                 yield replace(blank, claim=claim, note=fact.origin.note)
             return
@@ -153,7 +185,8 @@ class Audit:
                 claim=fact.quantified(link.relation),
             )
             if fact.kind == "step":
-                step = self._judged(step, self.outcomes.get((fact, position)), link.excuse)
+                excuse = link.excuse or self.excuses.get((fact, position), "")
+                step = self._judged(step, self.outcomes.get((fact, position)), excuse)
                 if fact in sums and position == len(fact.links) - 1:
                     step = self._with_ledger(step, sums[fact])
             yield step
@@ -171,9 +204,9 @@ class Audit:
             excuse = "It uses a refuted step." if "refuted" in step.rests_on else ""
         if self.checker.sampling and self.checker.sampling.ranges and not excuse:
             return replace(step, status="skipped", note=str(outcome))
-        if not excuse:
+        if not excuse and _ends_the_run(step.fact, outcome):
             self.errors.append(f"{step.file}:{step.line}: {step.title}: {outcome}")
-        return replace(step, status="unknown", note=f"{excuse} As it stands, {outcome}.")
+        return replace(step, status="unknown", note=f"{excuse} As it stands, {outcome}.".strip())
 
     def _with_ledger(self, step: Step, outcome: Outcome) -> Step:
         judged = self._judged(step, outcome, "")

@@ -4,6 +4,7 @@ A paper keeps many of its hypotheses in prose. So a failure counts only if nothi
 one is missing; otherwise the link carries an excuse, which makes it `unknown`.
 """
 
+from collections.abc import Container
 from typing import Any
 
 import sympy as sp
@@ -12,13 +13,15 @@ from sympy.core.function import AppliedUndef
 from ...core.build import substitute
 from ...core.claims import Names
 from ...core.nodes import ForAll, is_entry, is_order_claim, names_in
-from ...syntax.reader import Reading, lacks_random
+from ...syntax.reader import lacks_random
 from ...syntax.spelling import PAST, USUAL_INDICES
+from .definitions import Definition
 
 
 class Excuses:
     def __init__(self, declared: set[str], names: Names) -> None:
         self._mentioned = declared | {PAST}
+        self._defined: set[str] = set()
         self._names = names
         self._has_ranges = False
         self._unread_line = 0
@@ -31,24 +34,40 @@ class Excuses:
     def note_hypothesis(self, formula: Any, line: int, *, for_all_reals: bool = False) -> None:
         self._mentioned |= names_in(formula)
         self._has_ranges |= formula.has(ForAll)
+        self._note_points(formula, line, names_in(formula) if for_all_reals else ())
+
+    def _note_points(self, formula: Any, line: int, functions: Container[str]) -> None:
         unknowns = formula.atoms(AppliedUndef)
         free = {symbol for symbol in formula.free_symbols if symbol.name in USUAL_INDICES}
         for unknown in unknowns:
-            if for_all_reals or (is_entry(unknown) and unknown.free_symbols & free):
+            if unknown.name in functions or (is_entry(unknown) and unknown.free_symbols & free):
                 points = frozenset(u for u in unknowns if u.name == unknown.name)
                 self._points.setdefault(unknown.name, {}).setdefault(points, line)
 
-    def of_display(self, reading: Reading) -> str:
-        """An excuse for all the links of a display, or ""."""
-        if self._unread_line:
-            return f"The assumption on line {self._unread_line} could not be read."
-        if any(link.after_comma and _bounds_a_name(link.relation) for link in reading.links):
-            return "What follows the comma may be a condition; write \\text{if} before one."
-        return ""
+    def note_definition(self, definition: Definition, line: int) -> None:
+        self._defined.add(definition.subject.name)
+        self._has_ranges |= definition.relation.has(ForAll)
+        of_function = not is_entry(definition.subject) and definition.subject.args
+        self._note_points(
+            definition.relation, line, {definition.subject.name} if of_function else ()
+        )
 
-    def of_link(self, relation: Any, defined: tuple[Any, ...]) -> str:
-        whole = sp.Tuple(relation, *defined)
-        unmentioned = names_in(whole) - self._mentioned
+    def forget(self, names: set[str]) -> None:
+        for name in names:
+            self._points.pop(name, None)
+
+    def of_paper(self) -> str:
+        """An excuse for every link from here on, or ""."""
+        line = self._unread_line
+        return f"The assumption on line {line} could not be read." if line else ""
+
+    def of_link(self, relation: Any, defined: tuple[Any, ...], definitions: list[Any]) -> str:
+        """A definition mentions its names too, unless nothing else is said of any of them."""
+        whole = sp.Tuple(relation, *defined, *definitions)
+        free = {name for name in names_in(whole) - self._defined if "_old" not in name}
+        unmentioned = free - self._mentioned
+        if unmentioned != free:
+            unmentioned = unmentioned.difference(*map(names_in, definitions))
         if unmentioned and not self._has_ranges:
             unmentioned -= _only_indices(whole)
         if unmentioned:
@@ -75,11 +94,6 @@ class Excuses:
             if unknown not in points or not unknown.free_symbols <= free
         )
         return min(lines, default=None)
-
-
-def _bounds_a_name(relation: Any) -> bool:
-    sides = relation.args if isinstance(relation, sp.Rel) else ()
-    return any(side.is_Symbol for side in sides) and any(side.is_Rational for side in sides)
 
 
 def _only_indices(formula: Any) -> set[str]:

@@ -54,6 +54,7 @@ class Notation:
         # The names that the declarations speak of.
         self.declared: set[str] = set()
         self._met: set[str] = set()
+        self._integers = frozenset[str]()
         for declaration in statements:
             if declaration.keyword in _KINDS:
                 self._declare(_KINDS[declaration.keyword], declaration.body)
@@ -70,6 +71,7 @@ class Notation:
         if both := names.integers & names.vectors:
             raise listing.error(f"{min(both)} is declared both an integer and a vector")
         self.scope = replace(self.scope, names=names)
+        self._integers = self._integers.union(declared if kind == "integers" else ())
         self.declared.update(declared, *(head.letters for head in heads))
         self.declared.update(_without_index(name)[0] for name in declared)
 
@@ -80,17 +82,19 @@ class Notation:
         self._met |= names_in(reading.value) - set(indices)
         return reading
 
-    def declare_integers(self, names: set[str]) -> None:
-        if not names <= self.scope.names.integers:
-            self.scope = replace(self.scope, names=self.scope.names.adding(integers=names))
+    def infer_integers(self, names: set[str]) -> None:
+        """From here on, these are the integers beside the declared ones."""
+        if (integers := self._integers | names) != self.scope.names.integers:
+            self.scope = replace(self.scope, names=replace(self.scope.names, integers=integers))
 
     def read_range(self, passage: Passage) -> Any:
         with passage.blamed():
             limit, self.scope = read_range(passage.text, self.scope)
         return limit
 
-    def apply(self, said: Statement) -> None:
-        """Put a `given` or a `let` in force."""
+    def apply(self, said: Statement) -> tuple[Any, ...]:
+        """Put a `given` or a `let` in force, and return the conditions that it states."""
+        added: tuple[Any, ...] = ()
         if said.keyword == "let":
             self._define(said.body)
         elif said.keyword == "given":
@@ -98,6 +102,7 @@ class Notation:
                 added = region_of([self.read(said.body)])
             self.places |= {c: said.body for c in added if c not in self.places}
             self.given = tuple(self.places)
+        return added
 
     def _define(self, definition: Passage) -> None:
         if not (sign := re.search(r":?=|≔|\\coloneqq", definition.text)):

@@ -1,0 +1,47 @@
+"""Which names are vectors, integers or random where one link of a paper is checked."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from functools import lru_cache
+from typing import Any
+
+from ...core.claims import Names
+from ...core.errors import BoundcalcError
+from ...core.randomness import with_random
+from ...syntax.vectors import check_types, infer_vectors
+
+_check_types = lru_cache(maxsize=4096)(check_types)
+
+
+class Kinds:
+    def __init__(self, declared: Names, displayed: Sequence[Any], given: Sequence[Any]) -> None:
+        self._declared, self._displayed = declared, tuple(displayed)
+        self._inferred = infer_vectors([*displayed, *given], declared)
+
+    def typed(
+        self, formulas: Sequence[Any], integers: set[str], aliases: Mapping[str, str]
+    ) -> Names:
+        """Names under which the formulas make sense. A paper may reuse a vector's letter."""
+        try:
+            return _checked(formulas, _extended(self._inferred, integers, aliases))
+        except BoundcalcError:
+            local = _extended(self._declared, integers, aliases)
+            return _checked(formulas, infer_vectors(formulas, local))
+
+    def with_random(self, names: Names, claim: Any, hypotheses: Sequence[Any]) -> Names:
+        return with_random(names, [claim], hypotheses, nearby=self._displayed, whole=False)
+
+
+def _extended(names: Names, integers: set[str], aliases: Mapping[str, str]) -> Names:
+    """An old meaning is of the kind that its name is."""
+    kinds = {
+        kind.name: [alias for alias, name in aliases.items() if name in getattr(names, kind.name)]
+        for kind in fields(names)
+    }
+    return names.adding(**kinds).adding(integers=integers)
+
+
+def _checked(formulas: Sequence[Any], names: Names) -> Names:
+    for formula in formulas:
+        _check_types(formula, names)
+    return names
