@@ -47,7 +47,8 @@ def in_words(items: list[str] | tuple[str, ...]) -> str:
 
 
 def outcome(report: Report, *, strict: bool = False) -> str:
-    return _OUTCOMES[report.exit_status(strict=strict)]
+    status = report.exit_status(strict=strict)
+    return "incomplete" if status == 0 and not report.is_complete else _OUTCOMES[status]
 
 
 def caveat(step: Step) -> str:

@@ -87,6 +87,8 @@ class Checker:
             return self._verdict(claim, suspicious)
         except BoundcalcError as error:
             return error
+        except Exception as fault:
+            return BoundcalcError(f"its check failed with {fault!r:.200}")
 
     def _verdict(self, claim: Claim, suspicious: bool) -> Verdict:
         sampling = self.sampling

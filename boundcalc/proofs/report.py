@@ -139,7 +139,7 @@ class Report:
     # Harmless findings, such as an assumption that is listed but not used.
     remarks: tuple[str, ...] = ()
     results: tuple[Result, ...] = ()
-    # For each LaTeX file, the displays that were read and those that were not.
+    # For each LaTeX file, the displays that were read in full and those that were not.
     displays: tuple[tuple[str, int, int], ...] = ()
 
     @cached_property
@@ -169,12 +169,21 @@ class Report:
         return self.exit_status() == 0
 
     @property
+    def is_complete(self) -> bool:
+        """Whether no step is unknown, only sampled or skipped, and no display was left out."""
+        left_out = any(skipped for _, _, skipped in self.displays)
+        return not left_out and not self.open_steps(strict=True)
+
+    @property
     def summary(self) -> str:
         recorded = self.counts["refuted"] - len(self.failures)
         counts = {**self.counts, "refuted": len(self.failures)}
         parts = [f"{counts[status]} {status}" for status in STATUSES if counts.get(status)]
         if recorded:
             parts.append(f"{recorded} refuted as recorded in the errata")
+        left_out = sum(skipped for _, _, skipped in self.displays)
+        if left_out and not self.counts["skipped"]:
+            parts.append(f"{left_out} display{'s' * (left_out > 1)} skipped on request")
         return ", ".join(parts) or "nothing to check"
 
     def to_json(self) -> dict[str, Any]:

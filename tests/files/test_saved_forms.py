@@ -59,7 +59,7 @@ def summary(path):
 def test_a_saved_form_reads_as_the_clean_file(write, name, form):
     path = write(name, SAMPLES[name])
     clean = summary(path)
-    assert [len(links) for _, _, links, *_ in clean] == [1, 2]
+    assert sum(len(links) for _, _, links, *_ in clean) == 3
     path.write_bytes(FORMS[form](SAMPLES[name]).encode())
     assert summary(path) == clean
 

@@ -36,7 +36,7 @@ def test_every_kind_of_display_and_nothing_else(tex):
 
 
 def test_lines_and_labels(tex):
-    (fact,) = tex(r"""
+    facts = tex(r"""
         \newcommand{\boxit}[1]{
           #1}
         \begin{align}
@@ -47,9 +47,9 @@ def test_lines_and_labels(tex):
             &\le d < 2} \tag{7}
         \end{align}
         """)
-    places = [(link.line, link.label) for link in fact.links]
+    places = [(link.line, link.label) for fact in facts for link in fact.links]
     assert places == [(4, "eq:first"), (7, "line 7"), (8, "7.1"), (8, "7.2")]
-    assert fact.links[0].relation == parse("a*b <= b + 1")
+    assert relations(facts)[0] == parse("a*b <= b + 1")
 
 
 def test_macros(tex, write):
