@@ -20,6 +20,7 @@ def check(
     *,
     integers: Any = (),
     vectors: Any = (),
+    matrices: Any = (),
     constants: Any = (),
     sequences: Any = (),
     functions: Any = (),
@@ -41,6 +42,7 @@ def check(
     names = declared(
         integers=integers,
         vectors=vectors,
+        matrices=matrices,
         constants=constants,
         sequences=sequences,
         functions=functions,

@@ -12,7 +12,7 @@ from ..core.budget import Budget, OutOfTime
 from ..core.claims import Claim
 from ..core.errors import BoundcalcError
 from ..syntax.from_sympy import assumed_of
-from ..syntax.reader import Scope, read, read_region
+from ..syntax.reader import read, read_region, scope_of
 from ..syntax.to_text import text
 from .decide import require_sound
 from .options import as_list, declared, read_names, read_timeout
@@ -51,7 +51,7 @@ def compute(
 
 def read_rate(formula: Any, region: Claim) -> Claim:
     """A formula on its region, held as the goal of a claim."""
-    reading = read(formula, Scope(region.names))
+    reading = read(formula, scope_of(region))
     if not isinstance(reading.value, Expr):
         raise BoundcalcError(f"expected a formula, but {text(reading.value)} is a relation")
     return Claim(reading.value, region.given, reading.names, tuple(reading.defined))

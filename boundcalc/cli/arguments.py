@@ -149,6 +149,7 @@ COMMANDS = {
             INTEGER,
             CONSTANT,
             _many("--vector --vectors", "NAMES", "vectors, of any dimension"),
+            _many("--matrix --matrices", "NAMES", "matrices; a claim that holds one is refused"),
             _many("--sequence --sequences", "NAMES", "names whose subscript is an index"),
             _many("--function --functions", "NAMES", "unknown functions"),
             _many("--random", "NAMES", "what an expectation is taken over"),

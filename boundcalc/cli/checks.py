@@ -27,6 +27,7 @@ def check(arguments: Namespace) -> Answer:
         arguments.given,
         integers=arguments.integer,
         vectors=arguments.vector,
+        matrices=arguments.matrix,
         constants=arguments.constant,
         sequences=arguments.sequence,
         functions=arguments.function,

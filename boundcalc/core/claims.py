@@ -24,6 +24,10 @@ class Names:
     maybe_random: frozenset[str] = frozenset()
     # What a hidden constant may depend on.
     constants: frozenset[str] = frozenset()
+    # No formula that holds one of these is read.
+    matrices: frozenset[str] = frozenset()
+    # Real variables that are known from outside a formula to be no functions or matrices.
+    numbers: frozenset[str] = frozenset()
 
     def adding(self, **kinds: Iterable[str]) -> "Names":
         return replace(self, **{k: getattr(self, k) | frozenset(v) for k, v in kinds.items()})

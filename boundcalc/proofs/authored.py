@@ -18,7 +18,7 @@ def formula(value: Any, names: Names) -> Any:
     if value is None:
         return None
     if not isinstance(value, sp.Basic):
-        return read(value, Scope(names)).value
+        return read(value, Scope(names, doubts="none")).value
     imported = Import(names, [value])
     converted = imported.formula(value)
     # SymPy has already simplified by such assumptions, unseen by the checker.
@@ -42,7 +42,7 @@ def read_chain(
     indices = frozenset() if limit is None else frozenset({limit[0].name})
     names = names.adding(integers=indices)
     if len(chain) == 1 and isinstance(chain[0], str):
-        reading = read(chain[0], Scope(names, indices=indices))
+        reading = read(chain[0], Scope(names, indices=indices, doubts="none"))
         links = [Link(link.relation, tuple(link.defined), line) for link in reading.links]
     else:
         sides = [part if isinstance(part, str) else formula(part, names) for part in chain]

@@ -42,6 +42,7 @@ class Paper:
             vectors=_spelt(self.vectors),
             random=_spelt(self.random),
             constants=set(_spelt(self.parameters)) - set(_spelt(self.varying)),
+            numbers=_spelt(self.parameters),
         )
 
     @cached_property

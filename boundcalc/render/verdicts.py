@@ -10,7 +10,8 @@ from .lines import folded
 
 def _declared(verdict: Verdict) -> dict[str, list[str]]:
     names = verdict.claim.names
-    return {f.name: sorted(found) for f in fields(names) if (found := getattr(names, f.name))}
+    kinds = (field.name for field in fields(names) if field.name != "numbers")
+    return {kind: sorted(found) for kind in kinds if (found := getattr(names, kind))}
 
 
 def verdict_text(verdict: Verdict) -> str:

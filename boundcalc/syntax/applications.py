@@ -3,12 +3,16 @@
 from difflib import get_close_matches
 from typing import Any
 
-from .grammar import Node, end_of, items_of, kind_of, leaves, split_scripts, start_of
+from ..core.errors import ParseError
+from .factors import is_number
+from .grammar import Node, end_of, items_of, kind_of, leaves, split_scripts, start_of, unwrapped
 from .naming import Named, entry_of, named
 from .operators import operator, raised
+from .outline import letter_of, outline
 from .run import Run, Scripts
-from .spelling import OPERATORS, ORDER_SYMBOLS, USUALLY_APPLIED, is_letter
-from .variables import unknown, variable
+from .spelling import OPERATORS, ORDER_SYMBOLS, USUAL_FUNCTIONS, USUALLY_APPLIED, is_letter
+from .usage import Use
+from .variables import refuse_matrix, unknown, variable
 
 _LETTER_FUNCTIONS = {"O": "O", "O_cal": "O", "Gamma": "gamma"}
 
@@ -16,6 +20,11 @@ _LETTER_FUNCTIONS = {"O": "O", "O_cal": "O", "Gamma": "gamma"}
 def name_value(run: Run, node: Node, found: Named) -> Any:
     """The value of a name, and of the arguments that follow if it takes them."""
     context, bracket = run.context, run.adjacent_bracket()
+    refuse_matrix(context, found.name, node)
+    if bracket == "set" and context.scope.doubts == "all" and not _is_factor(run, node, found):
+        if _is_function(run, found):
+            return _application(run, node, found)
+        raise _two_readings(run, node, f"declare the function {found.name}")
     if bracket == "paren" or (bracket == "square" and context.latex):
         if _is_function(run, found):
             return _application(run, node, found)
@@ -28,11 +37,62 @@ def name_value(run: Run, node: Node, found: Named) -> Any:
             _refuse_undeclared(run, node, found.name)
             context.declare(functions=[found.name])
             return _application(run, node, found)
+        elif not _is_factor(run, node, found):
+            return _guessed_application(run, node, found)
     elif context.latex and run.adjacent() is not None and not _is_one_letter(found.name):
         word, following = context.source(node), context.source(run.ahead())
         product = f"{word} {context.times} {following}"
         raise context.two_readings(node, run.ahead(), f"{word}({following})", product)
-    return run.scripted(variable(context, found.name, found.indices, node), found.rest)
+    rest = _with_transpose(run, node, found.rest)
+    return run.scripted(variable(context, found.name, found.indices, node), rest)
+
+
+def _key(node: Node) -> str:
+    return outline(leaves(node))[0].key
+
+
+def _with_transpose(run: Run, name: Node, scripts: Scripts) -> Scripts:
+    """The scripts, with `^T` as a transpose if the text shows the name to be a vector's."""
+    context = run.context
+    if len(scripts) != 1 or scripts[0][0].type != "SUP" or unwrapped(scripts[0][1]) != "T":
+        return scripts
+    is_gradient = run.nodes[: run.nodes.index(name)][-1:] == ["nabla"]
+    if is_gradient or context.usage.is_vector(_key(name), context.names):
+        return [(scripts[0][0].update("MARK", "T"), None)]
+    return scripts
+
+
+def _is_factor(run: Run, node: Node, found: Named) -> bool:
+    """Whether something shows that a name multiplies the brackets after it."""
+    context, key = run.context, _key(node)
+    if _is_function(run, found):
+        return False
+    if found.name in context.scope.abbreviations or is_number(context, key):
+        return True
+    before = kind_of(run.nodes[run.position - 2]) if run.position > 1 else ""
+    if before == "OVER":
+        return True  # and `a/b(c + d)` is then refused, for how far its denominator reaches
+    if found.name in ("e", "pi"):
+        is_raised = found.name == "e" and bool(found.rest)
+        return before == "NUMBER" or is_raised or context.scope.doubts != "all"
+    # In plain text, a space is a sign of multiplication.
+    spaced = not context.latex and end_of(node) < start_of(run.adjacent())
+    may_apply = letter_of(key) in USUAL_FUNCTIONS or context.usage.shows(key, Use.FUNCTION)
+    return spaced and not may_apply
+
+
+def _guessed_application(run: Run, node: Node, found: Named) -> Any:
+    """What is proved of every function h holds of x -> h x too, so this is the safe reading."""
+    context, name = run.context, found.name
+    if name in ("e", "pi"):
+        raise _two_readings(run, node, "give the function another name")
+    is_square = run.adjacent_bracket() == "square"
+    if context.scope.doubts == "all" and (is_square or not context.scope.infers_functions):
+        kind = "sequence" if is_square and not found.indices else "function"
+        raise _two_readings(run, node, f"declare the {kind} {name}")
+    context.forms.add((name, "guessed"))
+    context.declare(functions=[name])
+    return _application(run, node, found)
 
 
 def gradient(run: Run, node: Node, scripts: Scripts) -> Any:
@@ -60,6 +120,8 @@ def _application(run: Run, node: Node, found: Named) -> Any:
         raise run.context.error(f"expected the arguments of {found.name}", group)
     args = (*found.indices, *map(run.context.expression, items))
     value = unknown(run.context, found.name, args, node, entry=False)
+    if found.name.startswith("nabla_"):
+        scripts = _with_transpose(run, node, scripts)
     return run.scripted(raised(run, value, node, found.rest), scripts)
 
 
@@ -115,6 +177,11 @@ def _refuse_undeclared(run: Run, node: Node, name: str) -> None:
         return
     else:
         meant = f"declare the function {name}"
+    raise _two_readings(run, node, meant)
+
+
+def _two_readings(run: Run, node: Node, meant: str) -> ParseError:
+    context, group = run.context, run.adjacent()
     product = f"{context.source(node)} {context.times} {context.source(group)}"
     reason = f"{context.source(node, group)} has two readings: {meant}, or write {product}"
-    raise context.error(reason, node)
+    return context.error(reason, node)

@@ -10,9 +10,12 @@ from ..core.build import build
 from ..core.nodes import ForAll
 from .ambiguity import refuse_invisible_brackets
 from .context import Context, Link
+from .doubts import refuse_doubtful
 from .grammar import Node, bracket_of, items_of, kind_of, leaves, split_scripts, start_of, unwrapped
 from .order_terms import combined, compared, is_idle_bound
+from .outline import outline
 from .quantifiers import implied, quantified
+from .survey import survey
 from .terms import Term
 
 _CONDITIONS = ("chain", "conjunction", "disjunction", "implication", "forall")
@@ -29,6 +32,10 @@ def conjunction(links: list[Link]) -> Any:
 class Builder(Context):
     def statement(self, tree: Node) -> tuple[Any, list[Link]]:
         """The value of a whole formula, and its links if it is a condition."""
+        pieces = outline(leaves(tree))
+        self.own_usage = survey(pieces)
+        self.usage = self.own_usage.within(self.scope.usage)
+        refuse_doubtful(self, pieces)
         items = tree.children[::2]
         if len(items) == 1 and not _is_condition(items[0]):
             return self.expression(items[0]), []

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import sympy as sp
 
@@ -17,6 +17,7 @@ from ..core.limits import MAX_NESTING, MAX_TOTAL_BITS
 from .grammar import Node, source, start_of
 from .holding import built
 from .spelling import is_latex
+from .usage import Usage
 
 NOT_REAL = (sp.I, sp.zoo, sp.nan)
 
@@ -41,10 +42,15 @@ class Scope:
     latex: bool = False
     # The forms in which names were met: a LaTeX letter "bold" or "light"; `gamma` as "variable"
     # or, spelt so, as "function"; an undeclared sequence "bracketed" or "subscripted"; in LaTeX,
-    # a sequence with its index "above" or "below".
+    # a sequence with its index "above" or "below"; a function that may be a factor as "guessed".
     forms: frozenset[tuple[str, str]] = frozenset()
     # Whether an undeclared `f(x)` is taken as a function, where no verdict depends on it.
     infers_functions: bool = False
+    # How the names are used in all that is read together.
+    usage: Usage = field(default_factory=Usage)
+    # Which names are refused for what they may be. A file's statement cannot be skipped as a
+    # display can, so it has fewer doubts, and takes `h(a + b)` for a function if it must.
+    doubts: Literal["all", "matrices", "none"] = "all"
 
     @cached_property
     def two_weights(self) -> frozenset[str]:
@@ -81,6 +87,8 @@ class Context(ABC):
         self.latex = scope.latex or is_latex(text)
         self.times = r"\cdot" if self.latex else "*"
         self.names = scope.names
+        # How this formula alone uses its names, and how all do.
+        self.own_usage, self.usage = Usage(), scope.usage
         self.indices = scope.indices
         self.needs: list[Any] = []
         self.forms = set(scope.forms)

@@ -265,6 +265,9 @@ class Lexer(Scanner):
                 while self.accept("^") or self.accept("_"):
                     tokens = self._noted(tokens, layout.pass_note(self), command, start)
             return tokens
+        return self._unknown(command, start)
+
+    def _unknown(self, command: str, start: int) -> list[Token]:
         if command in commands.UNREAD:
             raise self.error(f"{command} is not read: it {commands.UNREAD[command]}", start)
         nearest = get_close_matches(command, _ALL_COMMANDS, 1, cutoff=0.8)

@@ -12,7 +12,7 @@ from ..core.claims import Claim, Names
 from ..core.domains import domain_of
 from ..core.errors import BoundcalcError, LimitError, ParseError
 from ..core.limits import MAX_NESTING
-from ..core.nodes import PAST, Expect
+from ..core.nodes import PAST, Expect, names_in
 from ..core.randomness import with_random
 from .builder import Builder
 from .context import Link, Scope
@@ -21,12 +21,16 @@ from .from_sympy import Import
 from .numbers import decimal_value, exact, is_decimal
 from .parsing import parsed
 from .size import checked_size
+from .spelling import is_latex
+from .survey import usage_in, usage_of
 from .to_text import text
+from .usage import Usage
+from .variables import why_not_read
 from .vectors import check_types, infer_vectors
 
 __all__ = [
     "Link", "Reading", "Scope", "canonical_name", "lacks_random", "parse", "read", "read_claim",
-    "read_number", "read_region", "read_together", "region_of",
+    "read_number", "read_region", "read_together", "region_of", "scope_of",
 ]  # fmt: skip
 _NO_SCOPE = Scope()
 _NO_NAMES = Names()
@@ -58,6 +62,11 @@ def read(formula: Any, scope: Scope = _NO_SCOPE) -> Reading:
 
 def read_together(formulas: Sequence[Any], scope: Scope = _NO_SCOPE) -> list[Reading]:
     """Read formulas that share their names: a sequence in one is a sequence in all."""
+    if len(formulas) > 1:
+        texts = [formula for formula in formulas if isinstance(formula, str)]
+        shown = [usage_of(typed, scope.latex or is_latex(typed)) for typed in texts]
+        shown += [usage_in(formula) for formula in formulas if isinstance(formula, sp.Basic)]
+        scope = replace(scope, usage=Usage.of_all(shown).within(scope.usage))
     before, readings = scope, []
     imported = Import(scope.names, [f for f in formulas if isinstance(f, sp.Basic)])
     for formula in formulas:
@@ -102,6 +111,9 @@ def _read_object(formula: Any, scope: Scope, imported: Import) -> Reading:
     checked_size(formula)
     imported.names = scope.names
     value, names = imported.formula(formula), imported.names
+    for name in sorted(names_in(value)):
+        if reason := why_not_read(name, names):
+            raise BoundcalcError(reason)
     defined = domain_of(value, names)
     if isinstance(value, sp.And):
         links = [Link(part, domain_of(part, names), 0) for part in value.args]
@@ -156,6 +168,11 @@ def read_region(given: Any = (), names: Names = _NO_NAMES) -> Claim:
     return read_claim(sp.true, given, names)
 
 
+def scope_of(region: Claim) -> Scope:
+    """The scope for a formula on a region, whose hypotheses show which names are numbers."""
+    return Scope(region.names, usage=Usage.of_all(map(usage_in, region.given)))
+
+
 def read_number(value: Any) -> Any:
     """An exact constant, from a number of any type or from text such as `1e-400` or `1/e`."""
     if isinstance(value, str) and is_decimal(value.strip()):
@@ -173,13 +190,14 @@ def parse(
     *,
     integers: Iterable[Any] = (),
     vectors: Iterable[Any] = (),
+    matrices: Iterable[Any] = (),
     sequences: Iterable[Any] = (),
     functions: Iterable[Any] = (),
     random: Iterable[Any] = (),
 ) -> Any:
     """The SymPy object of plain text or LaTeX."""
     kinds = {
-        "integers": integers, "vectors": vectors, "sequences": sequences,
+        "integers": integers, "vectors": vectors, "matrices": matrices, "sequences": sequences,
         "functions": functions, "random": random,
     }  # fmt: skip
     declared = {

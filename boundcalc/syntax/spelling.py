@@ -35,6 +35,19 @@ USUAL_COUNTS = ("T", "N", "K", "M", "d")
 # Letters that stand for functions more often than for factors.
 ORDER_SYMBOLS = ("o", "O_tilde", "O_cal_tilde", "Theta", "Omega", "Theta_tilde", "Omega_tilde")
 USUALLY_APPLIED = ("f", "E", *ORDER_SYMBOLS)
+USUAL_FUNCTIONS = {*"fghFGH", "ell", "phi", "varphi", "psi", "Phi", "Psi"}
+# And those that stand for factors more often than for functions.
+USUAL_FACTORS = {
+    *"cCKLMdnNTe", "alpha", "beta", "gamma", "delta", "epsilon", "eta", "theta", "kappa", "lambda",
+    "mu", "pi", "rho", "tau",
+}  # fmt: skip
+# Short names that authors set in italics, letter by letter.
+USUAL_WORDS = {
+    "KL", "TV", "Reg", "Var", "var", "Cov", "cov", "tr", "Tr", "det", "dim", "sgn", "MSE", "OPT",
+    "opt", "ALG", "UCB", "LCB", "LHS", "RHS", "SNR", "VC", "Pr", "err", "Err", "gap", "Gap", "Rad",
+    "Vol", "vol", "Lip", "deg", "Ent", "II", "III", "IV", "cost", "loss", "Loss", "dist", "Cost",
+    "sup", "inf", "lim", "Id", "Re", "Im",
+}  # fmt: skip
 PAST = nodes.PAST
 
 # Each spelling of a function, with the name that the builder knows it by.

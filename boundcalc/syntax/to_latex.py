@@ -11,6 +11,7 @@ from sympy.logic.boolalg import Boolean
 from ..core.domains import negation
 from ..core.functions import BY_HEAD
 from ..core.nodes import BINDERS, BigO, Expect, ForAll, Held, Indicator, dot, is_entry, norm
+from .factors import is_shown_number
 from .latex_names import latex_name, script
 from .layout import (
     Fraction,
@@ -25,6 +26,8 @@ from .layout import (
 from .numbers import digits_of, scientific
 from .reader import parse
 from .spelling import PAST, USUALLY_APPLIED, is_letter
+from .survey import usage_of
+from .usage import Use
 
 _ATOMS = {
     sp.E: "e", sp.pi: r"\pi", sp.oo: r"\infty", -sp.oo: r"-\infty", sp.true: r"\text{true}",
@@ -41,6 +44,8 @@ _FENCES = {
 _NESTED_FENCES = {sp.Abs: (r"\lvert ", r" \rvert"), norm: (r"\lVert ", r" \rVert")}
 _TALL = re.compile(r"\\(?:frac|sum|prod|binom|begin)(?![a-z])")
 _BESIDE_FRACTIONS = (*BINDERS, norm, dot, Expect, BigO, Indicator, sp.Piecewise)
+# For a space, or for nothing, between a name and brackets; `_with_signs` settles them.
+_SPACED, _TIGHT = "\v", "\f"
 
 
 def latex(formula: Any) -> str:
@@ -53,7 +58,24 @@ def latex(formula: Any) -> str:
     if isinstance(formula, sp.Basic) and any(s.is_positive for s in formula.free_symbols):
         # SymPy has split sqrt(d/n) in two.
         node = gather_roots(node)
-    return _show(node)
+    return _with_signs(_show(node))
+
+
+def _with_signs(shown: str) -> str:
+    """A dot after each name that would otherwise be read back as a function."""
+    if _SPACED not in shown and _TIGHT not in shown:
+        return shown
+    usage = usage_of(shown, True)
+    products = {
+        int(offset)
+        for use, key, offset in usage.facts
+        if use is Use.BEFORE_BRACKETS and is_shown_number(usage, key, by_custom=True)
+    }
+
+    def sign(gap: re.Match[str]) -> str:
+        return " " * (gap[0] == _SPACED) if gap.end() in products else r" \cdot "
+
+    return re.sub(f"[{_SPACED}{_TIGHT}]", sign, shown)
 
 
 @lru_cache(maxsize=4096)
@@ -151,17 +173,30 @@ def _factors(number: str, factors: list[Any], small: bool, alone: bool = True) -
         piece = _factor(factor, following, small)
         if shown and (piece[0].isdigit() or _may_apply(previous, piece)):
             shown += r" \cdot "
+        elif _is_name(previous) and piece.startswith(("(", r"\left(")):
+            shown += _TIGHT if small else _SPACED
         elif shown and not (shown.isdigit() or (small and piece[0] in "\\(")):
             shown += " "
         shown, previous = shown + piece, factor
     return shown or "1"
 
 
+def _is_name(factor: Any) -> bool:
+    if factor is None:
+        return False
+    base = factor.base if factor.is_Pow and factor.exp != sp.S.Half else factor
+    return bool(base.is_Symbol or is_entry(base) or base is sp.pi)
+
+
 def _may_apply(factor: Any, following: str) -> bool:
-    """Whether what follows a factor could be taken for its argument."""
-    base = factor.base if factor is not None and factor.is_Pow else factor
+    """Whether what follows a factor could be taken for its argument, or make a transpose of it."""
+    if factor is None or (factor.is_Pow and factor.exp == sp.Symbol("T")):
+        return factor is not None
+    base = factor.base if factor.is_Pow else factor
     if not isinstance(base, sp.Symbol | AppliedUndef):
         return False
+    if factor == sp.Symbol("Delta") and following[0] in "xyzuvwstfXYWB":
+        return True
     head = base.name.split("_")[0]
     bracket = following.startswith(("(", r"\left("))
     return not is_letter(head) or (bracket and head in (*USUALLY_APPLIED, "F", "O", "Gamma"))

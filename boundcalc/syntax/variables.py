@@ -7,6 +7,7 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from ..core.build import rational_truth, substitute
+from ..core.claims import Names
 from ..core.domains import domain_of
 from ..core.errors import LimitError
 from ..core.limits import MAX_FORMULA_LENGTH, MAX_VARIABLES
@@ -15,12 +16,39 @@ from .context import NOT_REAL, Context
 from .grammar import Node
 from .naming import refuse_hidden_index
 from .order_terms import instantiated
+from .outline import INDEX, key_of
 from .size import checked_size
 from .spelling import USUAL_COUNTS, USUAL_INDICES
 from .to_text import text
+from .usage import is_declared_number
 
 _CONSTANTS = {"e": sp.E, "pi": sp.pi}
 _NOT_NUMBERS = {"oo", "inf", "Inf", "infinity", "Infinity", "nan", "NaN", "True", "False"}
+
+
+def refuse_matrix(context: Context, name: str, at: Node) -> None:
+    if name not in context.indices and (reason := why_not_read(name, context.names)):
+        raise context.error(reason, at)
+
+
+def why_not_read(name: str, names: Names) -> str:
+    """The refusal of a declared matrix, of an entry of it, or of one of a sequence of them."""
+    spellings = (name, name.replace("_bf", "", 1))
+    for matrix in sorted(names.matrices):
+        stem = key_of(matrix).replace(f"_{INDEX}", "")
+        for spelling in spellings:
+            label = spelling.removeprefix(f"{stem}_")
+            parts = [
+                part for word in label.split("_") for part in (word if len(word) == 2 else [word])
+            ]
+            is_entry = label != spelling and all(map(_is_index, parts))
+            if spelling in (matrix, stem) or (is_entry and not is_declared_number(name, names)):
+                return f"{matrix} is a matrix, and formulas with matrices are not read"
+    return ""
+
+
+def _is_index(word: str) -> bool:
+    return word.isdigit() or word in (*USUAL_INDICES, *USUAL_COUNTS)
 
 
 def variable(context: Context, name: str, indices: tuple[Any, ...], at: Node) -> Any:
@@ -33,7 +61,7 @@ def variable(context: Context, name: str, indices: tuple[Any, ...], at: Node) ->
         return _expanded(context, name, (), at)
     if name in _NOT_NUMBERS:
         raise context.error(f"{context.source(at)} is not a real number", at)
-    if name in context.names.functions:
+    if name in context.names.functions and (name, "guessed") not in context.forms:
         raise context.error(f"{name} is a function, and needs an argument", at)
     if name in _CONSTANTS:
         declared = context.names.vectors | context.names.random | context.names.integers

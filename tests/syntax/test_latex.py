@@ -43,7 +43,7 @@ def test_latex_reads_as_its_plain_text(formula):
         (r"2{a+b}", ["(a+b)", "without braces"]),
         (r"log(T)^{2}", [r"\log", "l o g"]),
         (r"x^{(k)}", ["sequence x", "power"]),
-        (r"\operatorname{tr} A", [r"\operatorname{tr}(A)", r"\cdot A"]),
+        (r"\operatorname{sgn} a", [r"\operatorname{sgn}(a)", r"\cdot a"]),
     ],
 )
 def test_two_readings_are_refused_with_both(typed, readings):

@@ -99,7 +99,10 @@ def _draft(said: Statement, notation: Notation) -> _Draft:
         reading = notation.read(chain, indices)
         if kind == "assumed" or not reading.links:
             region_of([reading])
-    links = tuple(Link(k.relation, k.defined, chain.line_at(k.offset)) for k in reading.links)
+    links = tuple(
+        Link(k.relation, k.defined, chain.line_at(k.offset), notation.guess_in(k.relation))
+        for k in reading.links
+    )
     trails = kind == "assumed" and failure is not None and _BARE_FOR.search(chain.text)
     nests = dict.fromkeys(nest for link in links for nest in _nests(link.relation) if trails)
     fact = Fact(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import sympy as sp
 
@@ -13,14 +13,17 @@ from ...core.nodes import names_in
 from ...syntax.context import Abbreviation, Scope
 from ...syntax.declarations import read_heads, read_range
 from ...syntax.reader import Reading, read, region_of
-from ...syntax.spelling import USUAL_INDICES
+from ...syntax.spelling import USUAL_INDICES, is_latex
+from ...syntax.survey import usage_of
+from ...syntax.usage import Usage
 from .source import Passage
 
 _KINDS = {
     "integer": "integers", "vector": "vectors", "sequence": "sequences", "random": "random",
-    "function": "functions", "constant": "constants",
+    "function": "functions", "constant": "constants", "matrix": "matrices",
 }  # fmt: skip
 _KEYWORD = re.compile(r"\s*([A-Za-z]*)")
+_HEADER = re.compile(r"^[^:{]*(?:\{[^:]*\}[^:{]*)?:(?!=)")
 _SINGULAR = {plural: singular for singular, plural in _KINDS.items()}
 Outcome = TypeVar("Outcome")
 
@@ -70,6 +73,8 @@ class Notation:
         names = self.scope.names.adding(functions=applied).adding(**{kind: declared})
         if both := names.integers & names.vectors:
             raise listing.error(f"{min(both)} is declared both an integer and a vector")
+        if both := names.matrices & (names.integers | names.vectors):
+            raise listing.error(f"{min(both)} is declared a matrix, and an integer or a vector too")
         self.scope = replace(self.scope, names=names)
         self._integers = self._integers.union(declared if kind == "integers" else ())
         self.declared.update(declared, *(head.letters for head in heads))
@@ -81,6 +86,18 @@ class Notation:
         self.scope = replace(reading.scope, indices=frozenset())
         self._met |= names_in(reading.value) - set(indices)
         return reading
+
+    def expect(self, item: object, usage: Usage) -> None:
+        """Get ready to read an item of a paper, in which names are used so."""
+        doubts: Literal["none", "all"] = "none" if isinstance(item, Statement) else "all"
+        self.scope = replace(self.scope, usage=usage, doubts=doubts)
+
+    def guess_in(self, formula: Any) -> str:
+        """Why a failure of this formula may come from a product read as a function, or ""."""
+        guessed = {name for name, form in self.scope.forms if form == "guessed"}
+        if not (name := min(guessed & names_in(formula), default="")):
+            return ""
+        return f"{name}(...) was read as a function; declare it so, or write {name}*(...)."
 
     def infer_integers(self, names: set[str]) -> None:
         """From here on, these are the integers beside the declared ones."""
@@ -136,11 +153,18 @@ def _without_index(name: str) -> tuple[str, str]:
     return (stem, last) if stem and last in USUAL_INDICES else (name, "")
 
 
+def _usage(statements: Sequence[Statement], latex: bool) -> Usage:
+    """How a file's formulas use their names. A step's formula follows its name and a colon."""
+    bodies = (said.body.text for said in statements if said.keyword not in _KINDS)
+    formulas = (_HEADER.sub("", body) for body in bodies)
+    return Usage.of_all(usage_of(text, latex or is_latex(text)) for text in formulas)
+
+
 def settled(
     statements: Sequence[Statement], run: Callable[[Notation], Outcome], *, latex: bool
 ) -> tuple[Outcome, Notation]:
     """Run passes until one learns nothing: `x_t` is an entry even if only a later line shows it."""
-    learnt = Scope(latex=latex)
+    blank = learnt = Scope(latex=latex, usage=_usage(statements, latex), doubts="matrices")
     while True:
         notation = Notation(statements, learnt)
         start = notation.scope
@@ -151,4 +175,4 @@ def settled(
         if learnt.two_weights != start.two_weights:
             # Some names have changed, so nothing else that was learnt is kept.
             weights = frozenset(met for met in learnt.forms if met[1] in ("bold", "light"))
-            learnt = Scope(latex=latex, forms=weights)
+            learnt = replace(blank, forms=weights)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
+from ...syntax.usage import Usage
 from ..facts import Fact
 from .argument import Argument, Given, Passed, Shown
 from .items import Display, Inline, Item
@@ -11,6 +12,7 @@ from .links import DisplayReader
 from .notation import Notation, Statement, settled
 from .regions import Limits, limits_in, regions
 from .roles import roles
+from .sorts import usages
 
 _MAY_DEFINE = re.compile(r":|≔|colon|triangle|def|Delta|gets|leftarrow|equiv|doteq")
 
@@ -19,7 +21,8 @@ def tex_facts(items: Sequence[Item]) -> tuple[list[Fact], tuple[int, int]]:
     """The facts, and the numbers of displays that were read in full and that were not."""
     statements = [item for item in items if isinstance(item, Statement)]
     readers, limits = list(map(_reader, items)), Limits()
-    read, notation = settled(statements, partial(_read_all, items, readers, limits), latex=True)
+    read_all = partial(_read_all, items, readers, usages(items), limits)
+    read, notation = settled(statements, read_all, latex=True)
     notation.infer_integers(set())
     paper = Argument(read, notation, limits)
     complete = [paper.add(part) for part in read]
@@ -37,11 +40,13 @@ def _reader(item: Item) -> DisplayReader | None:
 def _read_all(
     items: Sequence[Item],
     readers: Sequence[DisplayReader | None],
+    used: Sequence[Usage],
     limits: Limits,
     notation: Notation,
 ) -> list[Passed]:
     read: list[Passed] = []
-    for item, reader, region in zip(items, readers, regions(items), strict=True):
+    for item, reader, region, usage in zip(items, readers, regions(items), used, strict=True):
+        notation.expect(item, usage)
         if isinstance(item, Statement):
             notation.infer_integers(limits.anywhere)
             read.append(Given(notation.apply(item), item.body))

@@ -1,0 +1,57 @@
+"""What a whole file shows of its names, before any formula of it is read."""
+
+from collections.abc import Iterator, Sequence
+
+from ...syntax.survey import usage_of
+from ...syntax.usage import SAID, Fact, Usage, Use, family
+from .items import Boundary, Display, Inline, Item
+from .notation import Statement
+
+_NO_NUMBER = (*SAID, Use.LIKE_MATRIX)
+
+
+def usages(items: Sequence[Item]) -> list[Usage]:
+    """The usage under which each item of a paper is read.
+
+    What one place shows holds in the whole paper, for a reader may have been told it long ago.
+    But letters are reused. So from a lemma or section that bounds a name, as in "let $A > 0$", it
+    is a number, up to the next one that shows it to be something else.
+    """
+    parts = [(len(part), *_surveyed(part)) for part in _parts(items)]
+    facts = (fact for _, shown, _ in parts for fact in shown if fact.use is not Use.BOUNDED)
+    paper = Usage(frozenset(facts))
+    numbers: frozenset[str] = frozenset()
+    found: list[Usage] = []
+    for count, shown, bounded in parts:
+        said = {family(fact.key) for fact in shown if fact.use in SAID}
+        doubted = {family(fact.key) for fact in shown if fact.use in _NO_NUMBER}
+        numbers = frozenset(key for key in numbers if family(key) not in doubted) | bounded
+        overruled = frozenset(key for key in numbers if family(key) not in said)
+        found += [Usage(Usage.of_numbers(numbers).facts, paper, overruled)] * count
+        numbers = overruled
+    return found
+
+
+def _parts(items: Sequence[Item]) -> Iterator[list[Item]]:
+    """The items from one heading or statement to the next. A proof goes with its statement."""
+    part: list[Item] = []
+    for item in items:
+        if isinstance(item, Boundary) and item.kind != "end" and "proof" not in item.name.lower():
+            yield part
+            part = []
+        part.append(item)
+    yield part
+
+
+def _surveyed(part: Sequence[Item]) -> tuple[set[Fact], set[str]]:
+    """What these items show, and the names that their prose and comments bound."""
+    facts: set[Fact] = set()
+    bounded: set[str] = set()
+    for item in part:
+        if isinstance(item, Statement | Inline | Display):
+            passage = item.body if isinstance(item, Statement) else item.passage
+            shown = usage_of(passage.text, True).facts
+            facts |= shown
+            if not isinstance(item, Display):
+                bounded |= {fact.key for fact in shown if fact.use is Use.BOUNDED}
+    return facts, bounded
