@@ -39,6 +39,14 @@ class Piece:
         return self.is_("GROUP", *_BRACKETS)
 
     @property
+    def is_argument(self) -> bool:
+        """Whether these are brackets as no product has them: around one symbol, or a list."""
+        if not self.is_bracket or any(piece.kind == "COMMA" for piece in self.inside):
+            return self.is_bracket
+        kinds = [piece.kind for piece in self.inside]
+        return kinds in (["NAME"], ["NUMBER"]) and not self.inside[0].above
+
+    @property
     def is_lone_name(self) -> bool:
         return self.kind == "NAME" and not self.above and "T" not in self.marks
 

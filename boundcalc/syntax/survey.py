@@ -198,7 +198,7 @@ def _name(name: Piece, before: Piece | None, after: Piece | None, place: _Place)
         return
     if after and after.is_bracket:
         yield Fact(Use.BEFORE_BRACKETS, key, str(after.start))
-        if _is_argument(after):
+        if after.is_argument:
             yield Fact(Use.FUNCTION, key)
             # The derivative or the conjugate of a function.
             yield Fact(Use.FUNCTION, key.removesuffix("_prime").removesuffix("_star"))
@@ -207,16 +207,8 @@ def _name(name: Piece, before: Piece | None, after: Piece | None, place: _Place)
         yield from () if may_be_function else [Fact(Use.OPERAND, key)]
     if place.raised:
         yield Fact(Use.RAISED, key)
-    if place.scalar and not place.unread and not (after and _is_argument(after)):
+    if place.scalar and not place.unread and not (after and after.is_argument):
         yield Fact(Use.SCALAR, key)
-
-
-def _is_argument(group: Piece) -> bool:
-    """Whether brackets hold what nobody puts in them for a product: one symbol, or a list."""
-    inside = group.inside
-    if not group.is_bracket or any(piece.kind == "COMMA" for piece in inside):
-        return group.is_bracket
-    return len(inside) == 1 and inside[0].kind in ("NAME", "NUMBER") and not inside[0].above
 
 
 def _group(group: Piece, before: Piece | None, place: _Place) -> Iterator[Fact]:
@@ -254,7 +246,7 @@ def _products(term: list[Piece]) -> Iterator[Fact]:
         elif piece.kind == "NAME" or piece.is_("OPERATOR", "nabla"):
             yield from (Fact(Use.MULTIPLIES, key, piece.key) for key in earlier)
             earlier = [*earlier, piece.key][-_REACH:]
-        elif piece.is_bracket and not is_value and not (follows_name and _is_argument(piece)):
+        elif piece.is_bracket and not is_value and not (follows_name and piece.is_argument):
             plain = (t for t in terms(piece.inside) if not any(p.may_be_transposed for p in t))
             ends = [part[-1].key for part in plain if part[-1].is_lone_name]
             ends += ["nabla" for part in piece.inside if part.is_("OPERATOR", "nabla")]

@@ -26,7 +26,11 @@ def last(tex, text):
         r"$A \in \mathrm{GL}_n(\mathbb{R})$", r"$A = \operatorname{diag}(a_1, a_2)$",
         r"$\{A \in \mathbb{R}^{d \times d} : A \succ 0\}$", r"$A^T A$", r"$A + \lambda I$",
         r"$M \in \mathbb{R}^{d \times d}$ and $A = 2M$", r"$x \in \mathbb{R}^d$, $y = Ax$",
-        r"$A \succeq 0$ \section{Later} $B > 0$",
+        r"$A \succeq 0$ \section{Later} $B > 0$", "Let $A$ and $B$ be matrices.",
+        r"Let $A$ be a real, symmetric $n \times n$ matrix.", "For any two matrices~$A, B$,",
+        "Suppose that $A$ is\npositive \\emph{definite}.", "The Hessian, $A$, has",
+        r"Let \(B\) denote the adjacency matrix of $G$.", "the linear operators $A$, $B$",
+        "The norm of the matrix $A$ is a constant.",
     ],
 )  # fmt: skip
 def test_a_paper_shows_a_matrix(tex, before):
@@ -42,7 +46,10 @@ def test_it_may_be_shown_after_the_display(tex):
 @pytest.mark.parametrize(
     "before",
     [
-        "", "$A, B > 0$", r"$\mu I \preceq H \preceq A I$",
+        "", "$A, B > 0$", "Let $A$ be the norm of a matrix.",
+        "The matrix $M$ has entries $A$, $B$.",
+        r"The matrix $A$. \section{Later} Let $A$ be a constant. \section{Last}",
+        r"$\mu I \preceq H \preceq A I$",
         r"$A \succeq 0$ \begin{lemma} Let $A > 0$. \end{lemma}",
         "$A \\succeq 0$\n% boundcalc: constant A", "$\\|Ax\\|$\n% boundcalc: given A > 0",
     ],
@@ -69,8 +76,9 @@ def test_the_declaration(tex, bound):
         "x'y = 1",
     ],
 )
-def test_vectors_of_the_prose_are_no_numbers(tex, display):
-    assert last(tex, rf"$x, y \in \mathbb{{R}}^d$ \[ {display} \]").kind == "skipped"
+@pytest.mark.parametrize("said", [r"$x, y \in \mathbb{R}^d$", "Let $x$ and $y$ be unit vectors."])
+def test_vectors_of_the_prose_are_no_numbers(tex, said, display):
+    assert last(tex, rf"{said} \[ {display} \]").kind == "skipped"
 
 
 def test_vectors_of_the_prose_are_transposed(tex):
@@ -83,7 +91,9 @@ def test_vectors_of_the_prose_are_transposed(tex):
     [
         "$h$", r"$\nabla h$", r"$h \in \mathcal{H}$", "$h^* = 1$", r"$\|h\| \le 1$", "$h = g$",
         r"$h \ge 0$ and $h(x)$", r"$h \colon X \to [0, 1]$, $h \le 1$", r"$\sup h \le 1$",
-        r"\[ \int h \, d\mu \le 2h \]", r"$R(h) \le 1$", r"$h > 0$, $h'(x) > 0$",
+        r"\[ \int h \, d\mu \le 2h \]", r"$R(h) \le 1$",
+        r"Let $h \ge 0$ be a function.", r"For convex $h$ with $2h \le 1$,",
+        r"$h > 0$, $h'(x) > 0$",
     ],
 )  # fmt: skip
 def test_evidence_that_is_none(tex, before):
@@ -97,6 +107,7 @@ def test_evidence_that_is_none(tex, before):
     [
         f"$h > 0$ {LINEAR}", f"% boundcalc: given h > 0\n{LINEAR}", rf"{LINEAR} \[ 2h \le 1 \]",
         rf"$h \in \mathbb{{R}}$ {LINEAR}", f"% boundcalc: constant h\n{LINEAR}",
+        f"Let $h$ be the step size. {LINEAR}",
     ],
 )  # fmt: skip
 def test_evidence_anywhere_in_a_paper(tex, text):

@@ -22,6 +22,13 @@ class Inline:
 
 
 @dataclass(frozen=True)
+class Prose:
+    """The words between two other items, without their commands."""
+
+    words: str
+
+
+@dataclass(frozen=True)
 class Boundary:
     """A heading, or either end of a proof or a theorem-like environment."""
 
@@ -31,4 +38,4 @@ class Boundary:
     line: int
 
 
-Item = Statement | Display | Inline | Boundary
+Item = Statement | Display | Inline | Prose | Boundary

@@ -6,6 +6,7 @@ from ...syntax.survey import usage_of
 from ...syntax.usage import SAID, Fact, Usage, Use, family
 from .items import Boundary, Display, Inline, Item
 from .notation import Statement
+from .prose import called
 
 _NO_NUMBER = (*SAID, Use.LIKE_MATRIX)
 
@@ -45,8 +46,9 @@ def _parts(items: Sequence[Item]) -> Iterator[list[Item]]:
 
 def _surveyed(part: Sequence[Item]) -> tuple[set[Fact], set[str]]:
     """What these items show, and the names that their prose and comments bound."""
-    facts: set[Fact] = set()
-    bounded: set[str] = set()
+    facts = set(called(part))
+    bounded = {fact.key for fact in facts if fact.use is Use.BOUNDED}
+    facts |= Usage.of_numbers(bounded).facts
     for item in part:
         if isinstance(item, Statement | Inline | Display):
             passage = item.body if isinstance(item, Statement) else item.passage

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Literal
 
-from ..items import Boundary, Display, Inline, Item
+from ..items import Boundary, Display, Inline, Item, Prose
 from ..notation import Statement, statement
 from ..source import Passage
 from .groups import Formula, Group
@@ -29,6 +29,7 @@ class Page:
         self.items: list[Item] = []
         # Statements wait for the next display, so that they may use macros defined below them.
         self.waiting: list[Statement] = []
+        self.words: list[str] = []
         self._mode: Statement | None = None
         self._last_unknown: tuple[str, int] | None = None
 
@@ -51,6 +52,7 @@ class Page:
         return mode.keyword if mode else ""
 
     def add_formula(self, group: Group, formula: Formula) -> None:
+        self._add_prose()
         passage = Passage(written(formula.tokens, formula.start), *formula.start[:2])
         if group.kind == "inline":
             self.items.append(Inline(passage))
@@ -70,9 +72,16 @@ class Page:
         self.items.append(Display(Passage("", *place[:2]), "assume", reason))
 
     def add_boundary(self, kind: Literal["section", "begin", "end"], name: str, at: Place) -> None:
+        self._add_prose()
         self.items.append(Boundary(kind, name, at.file, at.line))
 
+    def _add_prose(self) -> None:
+        if words := "".join(self.words):
+            self.items.append(Prose(words))
+        self.words.clear()
+
     def finished(self) -> list[Item]:
+        self._add_prose()
         if self._mode:
             raise self._mode.body.error(f"no display follows this {self._mode.keyword}")
         return self.items

@@ -88,8 +88,7 @@ class Typesetter(Collector):
                 self.note_progress()
                 if not group.formula:
                     prose = frame.lexer.raw(group.categories.prose)
-                    if prose and group.prose is not None:
-                        group.prose.append(prose)
+                    self._note_prose(prose)
             token = stream.next()
             if token.kind == END:
                 stream.drop_to(len(stream.frames) - 1)
@@ -159,8 +158,14 @@ class Typesetter(Collector):
         elif kind == RAISE:
             if not self.in_picture:
                 self._stray_math(token)
-        elif self.groups.top.prose is not None:
-            self.groups.top.prose.append(token.text)
+        else:
+            self._note_prose(token.text)
+
+    def _note_prose(self, text: str) -> None:
+        if text:
+            self.page.words.append(text)
+            if self.groups.top.prose is not None:
+                self.groups.top.prose.append(text)
 
     def _give_up(self, token: Token, failure: CannotFollow) -> None:
         self.fault(str(failure))
