@@ -1,7 +1,7 @@
 """The answer to a check, and how it reads."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
@@ -13,6 +13,7 @@ from ..core.claims import Claim
 from ..core.errors import BoundcalcError
 from ..core.evidence import Counterexample, Escape, Proof, Samples
 from ..core.nodes import names_in
+from ..core.randomness import expectations, taken_as_constant
 from ..syntax.to_text import text
 from .worker import stream
 
@@ -93,6 +94,17 @@ class Verdict:
         found = self.evidence
         return found.margin if isinstance(found, Samples) and found.suffice else None
 
+    @property
+    def finite(self) -> list[Any]:
+        """The expectations that the claim writes. That each is finite is one of its hypotheses."""
+        formulas = (self.claim.goal, *self.claim.given)
+        return list(dict.fromkeys(mean.node for f in formulas for mean in expectations(f)))
+
+    @property
+    def deterministic(self) -> list[str]:
+        """The names under an expectation that were read as constants."""
+        return taken_as_constant((self.claim.goal, *self.claim.given), self.claim.names)
+
     @cached_property
     def repairs(self) -> tuple["Repair", ...]:
         """Changes that make a refuted claim hold, each with its own status; sought on first use."""
@@ -114,7 +126,7 @@ class Verdict:
         found = self.evidence
         lines = []
         if isinstance(found, Proof):
-            lines = outline(found)
+            lines = [*self._provisos(), *outline(found)]
         elif isinstance(found, Counterexample):
             lines = [*_describe_counterexample(found, self.claim), *found.notes]
         elif isinstance(found, Escape):
@@ -126,6 +138,12 @@ class Verdict:
         if repairs:
             lines += [f"Repair ({fix.status}): {fix.description}" for fix in self.repairs]
         return lines
+
+    def _provisos(self) -> Iterator[str]:
+        if finite := self.finite:
+            yield f"By hypothesis, these are finite: {'; '.join(map(text, finite))}."
+        if constants := self.deterministic:
+            yield f"Not declared random, and so constant: {', '.join(constants)}."
 
     def explain(self) -> str:
         """The claim as it was read, with the proof's outline or the counterexample."""
@@ -142,6 +160,8 @@ class Verdict:
             "samples": self.samples,
             "margin": self.margin,
             "reason": self.reason or None,
+            "finite": [text(mean) for mean in self.finite],
+            "deterministic": self.deterministic,
         }
 
     def __str__(self) -> str:

@@ -127,6 +127,11 @@ def is_entry(node: Basic) -> bool:
     return isinstance(node, AppliedUndef) and getattr(node, "is_sequence_entry", False)
 
 
+def is_past(node: Basic) -> bool:
+    """Whether the node is `past[t]`, a member of the filtration."""
+    return is_entry(node) and node.name == PAST and len(node.args) == 1
+
+
 def subterms(node: Basic) -> list[Basic]:
     """Each distinct subterm once. A bound repeats its parts, and SymPy's `atoms` revisits them."""
     found, seen = [node], {node}

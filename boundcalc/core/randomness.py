@@ -25,7 +25,7 @@ from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 
 from .claims import Names
-from .nodes import BINDERS, PAST, BigO, Expect, ForAll, is_entry, names_in, norm, subterms
+from .nodes import BINDERS, PAST, BigO, Expect, ForAll, is_entry, is_past, names_in, norm, subterms
 
 
 class Placed(NamedTuple):
@@ -106,6 +106,14 @@ def expectations(node: Basic) -> tuple[Placed, ...]:
     return tuple(dict.fromkeys(found))
 
 
+def taken_as_constant(formulas: Iterable[Basic], names: Names) -> list[str]:
+    """The variables and sequences under an expectation that are not random."""
+    means = [mean for formula in formulas for mean in expectations(formula)]
+    found = set[str]().union(*(mean.names() for mean in means))
+    applied = (part for mean in means for part in mean.node.atoms(AppliedUndef))
+    return sorted(found - names.random - {part.name for part in applied if not is_entry(part)})
+
+
 def _relations(node: Basic, bound: frozenset[str] = frozenset()) -> Iterator[Placed]:
     """The relations that a hypothesis asserts, in some case or at some index."""
     if isinstance(node, ForAll):
@@ -134,7 +142,7 @@ def _conditioned_on(means: Sequence[Placed], names: Names) -> Iterator[str]:
             named = isinstance(condition, Symbol) or is_entry(condition)
             if named and not mean.names(condition) & (names.random - {PAST}):
                 yield from {condition.name} - mean.bound - names.constants
-            if is_entry(condition) and condition.name == PAST:
+            if is_past(condition):
                 yield PAST
 
 
@@ -160,7 +168,7 @@ def _in_plain_means(means: Sequence[Placed], random: set[str], keep_indices: boo
     for mean in means:
         for part in mean.node.args:
             found = mean.names(part)
-            if keep_indices and not (is_entry(part) and part.name == PAST):
+            if keep_indices and not is_past(part):
                 yield from found
             elif not found & random:
                 yield from (found - _indices(part)) or found

@@ -8,7 +8,7 @@ complete model of the original one, with the same truth values; that is why its 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, permutations
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -20,6 +20,7 @@ from ..core.claims import Claim, Names
 from ..core.domains import domain_of
 from ..core.nodes import (
     BINDERS,
+    PAST,
     Expect,
     ForAll,
     Held,
@@ -28,6 +29,7 @@ from ..core.nodes import (
     MinOver,
     dot,
     is_entry,
+    is_past,
     names_in,
     norm,
 )
@@ -46,7 +48,8 @@ class Unsupported(Exception):
 
 @dataclass(frozen=True)
 class Shape:
-    horizons: tuple[tuple[Symbol, Expr], ...] = ()  # the variables that are fixed beforehand
+    # The variables that are fixed beforehand; a random one may have a `Tuple`, by outcome.
+    horizons: tuple[tuple[Symbol, Expr], ...] = ()
     dimension: int = 1
     outcomes: int = 1
     # Unknowns given by a formula, for every argument.
@@ -103,12 +106,14 @@ def instance(claim: Claim, shape: Shape) -> Instance:
         *conditions[: len(claim.given)],
         *(needed for _, _, side in parts for needed in side),
         *_congruence(slots),
+        *_filtration(slots),
         *(relation(p, ">", 0) for p in probabilities),
     )
     variables = (*probabilities[:-1], *map(symbol_of, slots))
     integers = (symbol_of(slot).name for slot in slots if slot.name in claim.names.integers)
     given, defined = (_unsettled(c) for c in (given, conditions[len(claim.given) :]))
-    whole = all(value.is_Integer for x, value in shape.horizons if x.name in claim.names.integers)
+    counts = (value for x, value in shape.horizons if x.name in claim.names.integers)
+    whole = all(number.is_Integer for value in counts for number in value.atoms())
     if not whole or sp.false in (*given, *defined):
         raise Unsupported
     scalar = Claim(goal, given, Names(integers=frozenset(integers)), defined)
@@ -134,6 +139,22 @@ def _congruence(slots: tuple[Slot, ...]) -> Iterator[Any]:
             if together and a.args and b.args and len(a.args) == len(b.args):
                 apart = [_compare(sp.Ne, x, y) for x, y in zip(a.args, b.args, strict=True)]
                 yield _any([*apart, relation(symbol_of(a), "=", symbol_of(b))])
+
+
+def _filtration(slots: tuple[Slot, ...]) -> Iterator[Any]:
+    """Outcomes that the past does not tell apart at one time, it did not tell apart before."""
+    times: dict[Expr, dict[int | None, Symbol]] = {}
+    for slot in slots:
+        if slot.name == PAST and slot.is_entry and len(slot.args or "") < 2:
+            time = slot.args[0] if slot.args else sp.oo
+            times.setdefault(time, {})[slot.outcome] = symbol_of(slot)
+    for (s, early), (t, late) in permutations(times.items(), 2):
+        if s is sp.oo or None in early:
+            continue
+        for m, n in combinations(early, 2):
+            later = [] if t is sp.oo else [_compare(sp.Gt, s, t)]
+            apart = [_compare(sp.Ne, late[m], late[n])] if {m, n} <= late.keys() else []
+            yield _any([*later, *apart, _compare(sp.Eq, early[m], early[n])])
 
 
 @lru_cache(maxsize=1 << 12)
@@ -167,6 +188,8 @@ class _Model:
     def value(self, node: Any, where: _Where) -> Value:
         if node.is_Symbol:
             known = where.values.get(node)
+            if isinstance(known, sp.Tuple):
+                return known[where.outcome]
             return self._unknown(Slot(node.name, ()), where) if known is None else known
         if not node.args or isinstance(node, Held):
             return node
@@ -265,6 +288,10 @@ class _Model:
 
     def _expectation(self, node: Any, where: _Where) -> Value:
         outcomes = range(self.shape.outcomes)
+        for time in (condition.args[0] for condition in node.args[1:] if is_past(condition)):
+            # The past at a random time is more than the value of one entry.
+            if len({self.value(time, where._replace(outcome=n)) for n in outcomes}) > 1:
+                raise Unsupported
         rows = [[self.value(a, where._replace(outcome=n)) for a in node.args] for n in outcomes]
         shares = weights(self.shape.outcomes)
         for n, row in enumerate(rows):

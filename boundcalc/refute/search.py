@@ -135,8 +135,8 @@ def _instances(claim: Claim, budget: Budget) -> Iterator[Instance]:
         budget.check()
         with suppress(Unsupported):
             model = instance(claim, shape)
-            if simpler := with_certain_past(model):
-                yield instance(claim, simpler)
+            simpler = with_certain_past(model)
+            yield from (instance(claim, certain) for certain in simpler)
             if not simpler or budget.effort is Effort.DEEP:
                 yield model
 

@@ -14,7 +14,7 @@ from sympy.core.function import AppliedUndef
 from ..core.budget import Effort
 from ..core.claims import Claim
 from ..core.errors import BoundcalcError
-from ..core.nodes import BINDERS, Expect, ForAll, Indicator, dot, is_entry, names_in, norm
+from ..core.nodes import BINDERS, PAST, Expect, ForAll, Indicator, dot, is_entry, names_in, norm
 from ..numeric.precision import working_precision
 from .chart import Edge, Place
 from .draws import Draws
@@ -25,6 +25,7 @@ from .parts import tied_to
 from .recurrences import recurrences
 
 _Horizons = tuple[tuple[Symbol, Expr], ...]
+_MOST_TIMES = 3
 _LENGTHS = (1, 2, 3, 0, 4, 6, 10, 16, 32)
 # (rank of the horizons, dimension, outcomes), roughly by the size of the instance.
 _SIZES = ((0, 1, 1), (1, 1, 1), (0, 1, 2), (0, 2, 1), (2, 1, 1), (1, 1, 2), (1, 2, 1), (3, 1, 1),
@@ -100,11 +101,27 @@ def table_shapes(claim: Claim, random: Random) -> Iterator[Shape]:
         if rank < len(known):
             numbers = [*(value for _, value in known[rank]), *indices]
             reach = 1 + max((int(n) for n in numbers if n.is_Integer), default=1)
-            yield Shape(known[rank], dimension, outcomes, reach=reach if endless else None)
+            shape = Shape(known[rank], dimension, outcomes, reach=reach if endless else None)
+            if outcomes > 1:
+                yield from _with_random_horizons(shape, claim.names.random)
+            yield shape
 
 
-def with_certain_past(model: Instance) -> Shape | None:
-    """The shape in which all that is conditioned on is known, so that it tells nothing.
+def _with_random_horizons(shape: Shape, random: frozenset[str]) -> Iterator[Shape]:
+    """The shape in which each random integer is one more, or one less, at every other outcome."""
+    if any(x.name in random for x, _ in shape.horizons):
+        for step in (1, -1):
+            horizons = tuple(
+                (x, sp.Tuple(*(value + step * (n % 2) for n in range(shape.outcomes))))
+                if x.name in random
+                else (x, value)
+                for x, value in shape.horizons
+            )
+            yield replace(shape, horizons=horizons, reach=shape.reach and shape.reach + 1)
+
+
+def with_certain_past(model: Instance) -> list[Shape]:
+    """The shapes in which all that is conditioned on, or the past up to a time, tells nothing.
 
     Otherwise nearly every point tells the outcomes apart, and E[X | Y] is just X.
     """
@@ -116,7 +133,11 @@ def with_certain_past(model: Instance) -> Shape | None:
         for slot in model.slots
         if slot.outcome is not None and symbol_of(slot) in compared
     }
-    return replace(model.shape, certain=frozenset(certain)) if certain else None
+    dated = {slot: slot.args[0] for slot in certain if slot.name == PAST and slot.args}
+    times = sorted({time for time in dated.values() if time.is_Integer})[1:_MOST_TIMES]
+    later = [{slot for slot, at in dated.items() if at.is_Integer and at >= time} for time in times]
+    kept = [certain - slots for slots in (set(), *later)] if certain else []
+    return [replace(model.shape, certain=frozenset(slots)) for slots in kept]
 
 
 def _horizons(claim: Claim, horizons: list[Symbol], random: Random) -> Iterator[_Horizons]:
@@ -124,8 +145,9 @@ def _horizons(claim: Claim, horizons: list[Symbol], random: Random) -> Iterator[
     if not horizons:
         yield ()
         return
-    plain = [h for h in claim.given if not is_structured(h, claim)]
-    variables, given = tied_to({x.name for x in horizons}, plain, claim.names)
+    fixed = replace(claim, names=replace(claim.names, random=frozenset()))
+    plain = [h for h in claim.given if not is_structured(h, fixed)]
+    variables, given = tied_to({x.name for x in horizons}, plain, fixed.names)
     symbols = [Symbol(name) for name in sorted(variables)]
     with suppress(BoundcalcError):
         landscape = Landscape(symbols, given, None, claim.names)

@@ -33,7 +33,12 @@ def scalar_witness(goal: Any, point: Point) -> Counterexample:
 
 def model_witness(model: Instance, orbits: Orbits | None, point: Point) -> Counterexample:
     shape = model.shape
-    values: dict[str, Any] = {x.name: value for x, value in shape.horizons}
+    values: dict[str, Any] = {}
+    for x, value in shape.horizons:
+        if isinstance(value, sp.Tuple):
+            values |= {f"{x.name}[outcome {n}]": part for n, part in enumerate(value, 1)}
+        else:
+            values[x.name] = value
     tables: dict[Slot, list[Expr]] = {}
     named = (slot for slot in model.slots if not slot.name.startswith(" "))
     for slot in sorted(named, key=_reading_order):

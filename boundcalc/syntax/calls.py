@@ -8,6 +8,7 @@ import sympy as sp
 from ..core.domains import in_branch
 from ..core.functions import BY_NAME
 from ..core.nodes import (
+    PAST,
     BigO,
     Expect,
     ForAll,
@@ -15,13 +16,16 @@ from ..core.nodes import (
     MaxOver,
     MinOver,
     dot,
+    is_entry,
     is_order_claim,
     norm,
+    sequence,
 )
 from .context import Context
 from .grammar import Node, bracket_of, items_of, kind_of, unwrapped
 from .order_terms import combined
 from .ranges import index_range
+from .spelling import is_letter
 
 _UNARY = {name: record.head for name, record in BY_NAME.items()} | {
     "abs": sp.Abs, "floor": sp.floor, "ceil": sp.ceiling, "factorial": sp.factorial,
@@ -30,6 +34,7 @@ _UNARY = {name: record.head for name, record in BY_NAME.items()} | {
 _BINARY = {"binomial": sp.binomial, "dot": dot}
 _ROOTS = {"sqrt": 2, "√": 2, "cbrt": 3}
 _LOG_BASES = {"log2": 2, "log10": 10}
+_FILTRATIONS = ("F_cal", "F_scr")
 OVER_INDEX = {
     "Sum": sp.Sum, "∑": sp.Sum, "Product": sp.Product, "∏": sp.Product, "max": MaxOver,
     "min": MinOver,
@@ -45,7 +50,8 @@ def call(context: Context, name: str, group: Node) -> Any:
     if name == "Expect":
         if separators[:1] not in ([], ["|"]) or "|" in separators[1:]:
             raise context.error("write an expectation as Expect(X) or Expect(X | Y)", group)
-        return Expect(*map(context.expression, items))
+        body, *conditions = map(context.expression, items)
+        return Expect(body, *(_as_past(context, condition) for condition in conditions))
     if set(separators) - {",", ";"}:
         raise context.error("only commas separate arguments", group)
     if name == "frac" and len(items) == 2:
@@ -66,6 +72,19 @@ def call(context: Context, name: str, group: Node) -> Any:
     if name in OVER_INDEX:
         raise context.error(f"write {name}(f, (k, lo, hi))", group)
     return applied(context, name, group, *map(context.expression, items))
+
+
+def _as_past(context: Context, condition: Any) -> Any:
+    """`\\mathcal{F}_t` is `past[t]`, and any other condition is itself."""
+    stem, _, label = str(condition).rpartition("_")
+    if is_entry(condition) and condition.name in _FILTRATIONS and len(condition.args) == 1:
+        time = condition.args[0]
+    elif condition.is_Symbol and stem in _FILTRATIONS and (label.isdigit() or is_letter(label)):
+        time = sp.Integer(label) if label.isdigit() else sp.Symbol(label)
+    else:
+        return condition
+    context.declare(sequences=[PAST], random=[PAST])
+    return sequence(PAST)(time)
 
 
 def applied(context: Context, name: str, at: Node, *args: Any) -> Any:

@@ -22,7 +22,7 @@ from ...core.build import build, rational_truth, relation, substitute
 from ...core.claims import Claim, Names
 from ...core.domains import domain_of
 from ...core.evidence import Proof
-from ...core.nodes import Expect, ForAll, Indicator, norm
+from ...core.nodes import Expect, ForAll, Indicator, is_past, norm
 from ..scalar import prove_scalar
 from ..signs import Signs
 from .chaining import Row, combination, row_of
@@ -74,6 +74,10 @@ class Work:
     # What each abbreviation stands for.
     meanings: dict[Symbol, Expr] = field(default_factory=dict)
     pending: list[Any] = field(default_factory=list)
+    # For `tower`: the claim's formulas and free names, and the conditionings that it has passed.
+    written: tuple[Any, ...] = ()
+    own_names: frozenset[str] = frozenset()
+    chain: list[tuple[Any, ...]] = field(default_factory=list)
     _computed: dict[Any, Any] = field(default_factory=dict)
     _abstracted: dict[Any, Any] = field(default_factory=dict)
 
@@ -239,15 +243,27 @@ class Context:
             _memory={},
         )
 
+    def reveals(self, known: tuple[Any, ...], node: Any) -> bool:
+        """Whether the node is among the `known` quantities, or is an earlier past than one."""
+        if node in known or not is_past(node):
+            return node in known
+        pairs = ((node.args[0], later.args[0]) for later in known if is_past(later))
+        return any(
+            ((t - s).is_Integer or not self.is_random(sp.Tuple(s, t))) and self.surely.ordered(s, t)
+            for s, t in pairs
+        )
+
     def is_random(self, node: Any, known: tuple[Any, ...] = ()) -> bool:
         """Whether the formula can vary between outcomes that agree on the `known` quantities."""
-        if node in known or not self.names.random & free_names(node):
+        if not self.names.random & free_names(node) or self.reveals(known, node):
             return False
         if getattr(node, "name", None) in self.names.random:
             return True
         if isinstance(node, Expect):
             # What is conditioned on counts as random even if it was not declared so.
-            others = [condition for condition in node.args[1:] if condition not in known]
+            others = [
+                condition for condition in node.args[1:] if not self.reveals(known, condition)
+            ]
             return any(not self.is_random(c) or self.is_random(c, known) for c in others)
         return any(self.is_random(part, known) for part in node.args)
 

@@ -9,11 +9,12 @@ from sympy import Symbol
 from sympy.core.function import AppliedUndef
 
 from ...core.budget import Budget
-from ...core.build import build, substitute
+from ...core.build import build, fresh_symbol, substitute
 from ...core.claims import Claim
-from ...core.domains import domain_of, negation
+from ...core.domains import domain_of, in_range, negation
 from ...core.evidence import Proof
 from ...core.nodes import BINDERS, Expect, ForAll, is_entry, is_order_claim
+from ...core.randomness import expectations
 from .context import Context, Work
 from .fragment import is_scalar
 from .normal import normal
@@ -52,7 +53,8 @@ def root_context(
     goal, *given = _without_aliases(claim, [claim.goal, *dict.fromkeys(given)])
     used = (names.vectors | names.random).union(*map(free_names, (goal, *given)))
     bound = {s.name for formula in (goal, *given) for s in formula.atoms(Symbol)}
-    ctx = Context(Work(budget, solver, used | bound), names, used)
+    work = Work(budget, solver, used | bound, written=(goal, *given), own_names=used)
+    ctx = Context(work, names, used)
     structured = [h for h in given if not is_scalar(h, names)]
     ctx = ctx.assuming(*(h for h in given if h not in structured), surely=True)
     definitions = _definitions(structured)
@@ -63,6 +65,24 @@ def root_context(
         batch = [h for h in structured if _is_plain(claim, h) == plain]
         ctx = ctx.assuming(*(_usable(ctx, h) for h in batch), surely=True)
     return ctx, goal
+
+
+def at_any_index(claim: Claim) -> Claim:
+    """A claim about conditional expectations at each index, as one about an index left free.
+
+    The tower rule can then pass freely through the conditioning at that index.
+    """
+    means = (mean for formula in (claim.goal, *claim.given) for mean in expectations(formula))
+    if not any(mean.node.args[1:] for mean in means):
+        return claim
+    while isinstance(claim.goal, ForAll) and not _has_random_limits(claim, claim.goal):
+        (index, lo, hi), names = claim.goal.args[1], claim.names
+        taken = (names.random | names.vectors).union(*map(free_names, (claim.goal, *claim.given)))
+        if index.name in taken:
+            index = fresh_symbol(index.name, claim.goal, *claim.given, *map(Symbol, taken))
+        given = (*claim.given, *in_range((index, lo, hi)))
+        claim = Claim(body_at(claim.goal, index), given, names.adding(integers=[index.name]))
+    return claim
 
 
 def for_signs_only(claim: Claim) -> Claim | None:

@@ -29,6 +29,7 @@ from .terms import (
     over,
     rebuild,
 )
+from .tower import may_tower
 
 # A range of at most this many terms is written out.
 _UNROLLED = 24
@@ -199,8 +200,10 @@ def _expectation(ctx: Context, body: Expr, conditions: tuple[Any, ...]) -> Expr:
             _, index = ctx.enter(*limits(monomial))
             swapped = Expect(body_at(monomial, index), *conditions)
             return normal(ctx, over(sp.Sum, swapped, index, *limits(monomial)))
-        if isinstance(monomial, Expect) and set(conditions) <= set(monomial.args[1:]):
-            return _expectation(ctx, monomial.args[0], conditions)
+        if isinstance(monomial, Expect):
+            inside, finer = monomial.args[0], monomial.args[1:]
+            if all(ctx.reveals(finer, c) for c in conditions) and may_tower(ctx, inside, finer):
+                return _expectation(ctx, inside, conditions)
         return Expect(monomial, *conditions)
 
     return _linear(ctx, body, lambda part: ctx.is_random(part, conditions), total)

@@ -27,7 +27,7 @@ from .context import DIRECT, EVIDENT, SIDE, Context, Exhausted
 from .elimination import by_elimination
 from .explicit.endless import without_endless_sums
 from .explicit.estimation import by_closed_forms, by_estimates
-from .hypotheses import for_signs_only, root_context
+from .hypotheses import at_any_index, for_signs_only, root_context
 from .induction import by_induction, calls_for_induction, with_invariants
 from .normal import normal
 from .probes import seems_false
@@ -60,6 +60,7 @@ _QUICK_NODES = 2200
 def prove_structured(claim: Claim, budget: Budget) -> Proof | None:
     if (lighter := for_signs_only(claim)) and (proof := _search(lighter, budget, _SIGN_PASSES)):
         return proof
+    claim = at_any_index(claim)
     passes, (short, meanings) = _PASSES[budget.effort], abbreviated(claim)
     brief = meanings and budget.effort < Effort.DEEP
     if brief and (proof := _search(short, budget, passes[:2], meanings)):

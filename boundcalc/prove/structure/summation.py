@@ -33,6 +33,7 @@ from .terms import (
     unique,
     unknowns,
 )
+from .tower import may_tower
 
 _MOST_MULTIPLIERS = 4
 
@@ -136,12 +137,13 @@ def take_expectations(pool: Pool) -> None:
         for atom in pool.of_kind(Expect):
             pool.mention(normal(pool.ctx, Expect(atom.args[0])))
     _lift(pool)
-    before = len(pool.facts)
+    ctx, before = pool.ctx, len(pool.facts)
     for atom in pool.of_kind(Expect):
         for finer in conditionings:
-            if set(atom.args[1:]) < set(finer) and not atom.args[0].has(Expect):
+            coarser = atom.args[1:] != finer and all(ctx.reveals(finer, c) for c in atom.args[1:])
+            if coarser and not atom.args[0].has(Expect):
                 nested = normal(pool.ctx, Expect(Expect(atom.args[0], *finer), *atom.args[1:]))
-                if nested != atom:
+                if nested != atom and may_tower(ctx, atom.args[0], finer):
                     pool.add(normal(pool.ctx, relation(nested, "=", atom)), "the tower rule")
     if len(pool.facts) > before:
         _lift(pool)
