@@ -161,7 +161,7 @@ class Typesetter(Collector):
         else:
             self._note_prose(token.text)
 
-    def _note_prose(self, text: str) -> None:
+    def _note_prose(self, text: str | None) -> None:
         if text:
             self.page.words.append(text)
             if self.groups.top.prose is not None:
