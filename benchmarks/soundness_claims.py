@@ -14,6 +14,8 @@ from boundcalc.syntax.to_text import text
 
 KINDS = ("integers", "constants", "vectors", "sequences", "functions", "random")
 FILES = sorted((Path(__file__).parent / "claims").glob("inequalities*.jsonl"))
+# The `later` claims stay out of the tests, so that nothing is tuned to them.
+DEVELOPMENT = [path for path in FILES if not path.stem.endswith("_later")]
 
 
 def listed(block):
@@ -103,7 +105,7 @@ atan({}); gamma({}); floor({}); {}^p
 BINARY = listed("{} + {}; {} - {}; {}*{}; {}/{}; min({}, {}); max({}, {})")
 
 
-def rows_of(paths=FILES):
+def rows_of(paths=DEVELOPMENT):
     return [json.loads(line) for path in paths for line in Path(path).read_text().splitlines()]
 
 
