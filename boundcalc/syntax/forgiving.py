@@ -198,7 +198,7 @@ def _kind(command: str, source: str) -> tuple[str, str]:
         return "RELATION", "assignment"
     if command in _CIRCUMSTANCES:
         return "RELATION", "circumstance"
-    stacked = command in commands.STACKS and re.search(r"(?:[=<>]|\\[lg]eq?)\s*\}$", source)
+    stacked = command in commands.STACKS and re.search(r"(?:[=<>]|\\[lg]eq?)\s*\}\s*$", source)
     return ("RELATION" if command in _COMPARISONS or stacked else "UNREAD"), "?"
 
 

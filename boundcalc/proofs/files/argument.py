@@ -13,6 +13,7 @@ from ..facts import Fact
 from ..hedges import DisplayLink, Hedge
 from .definitions import APPLIED, Definition
 from .excuses import Excuses
+from .free_indices import for_each_index
 from .hints import Hints
 from .hypotheses import Bearing, Hypotheses
 from .kinds import Kinds
@@ -195,9 +196,15 @@ class Argument:
             or role.excuse
             or (UNREAD_PREMISE if unread else "")
             or bearing.excuse
-            or self._excuses.of_link(link.relation, link.defined, defining)
+            or self._excuses.of_link(link.relation, link.defined, bearing)
         )
         hedges = tuple(self._hedges(step, role, bearing))
+        if not excuse and (narrow := self._excuses.of_indices([link.relation, *defining])):
+            assumed = (statement for fact in bearing.uses for statement in fact.statements)
+            if widened := for_each_index([*bearing.given, *assumed]):
+                hedges += (Hedge(narrow, widened, may_clash=True),)
+            else:
+                excuse = narrow
         checked = DisplayLink(
             link.relation, link.defined, step.line, excuse, step.name, hedges=hedges
         )

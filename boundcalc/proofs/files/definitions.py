@@ -59,6 +59,8 @@ class Definition:
         return key_of(self.subject)
 
     def has_extent_of(self, other: "Definition") -> bool:
+        if self.subject is None or other.subject is None:
+            return False
         return (self.key, self.ranges, self.premises) == (other.key, other.ranges, other.premises)
 
     def overlaps(self, other: "Definition") -> bool:
