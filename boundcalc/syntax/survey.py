@@ -123,7 +123,7 @@ def _compared(sides: list[list[Piece]], signs: set[str], place: _Place) -> Itera
     """What a relation shows of the names that are whole sides of it."""
     lone = [side[0] for side in sides if _is_lone(side)]
     if "in" in signs:
-        bounded = _is_range(sides[-1])
+        bounded = bool(sides) and _is_range(sides[-1])
     else:
         numerals = [side for side in sides if _is_numeral(side)]
         exact = not signs & _INEQUALITIES

@@ -59,9 +59,14 @@ class DisplayReader:
         except Exception as error:
             self.fault = self.fault or self._fault(error)
 
+    @property
+    def is_read(self) -> bool:
+        """If not, only the names that it defines are looked for."""
+        return bool(self.chains) and not self.fault and self.display.mode != "skip"
+
     def links(self, notation: Notation) -> list[ReadLink]:
         """At least one."""
-        if self.fault or self.display.mode == "skip" or not self.chains:
+        if not self.is_read:
             unread = ReadLink(0, fault=self.fault or "it holds no relation")
             return [unread, *(replace(unread, span=span) for span in self.definitions)]
         return [

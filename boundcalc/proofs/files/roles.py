@@ -9,7 +9,7 @@ import sympy as sp
 from ...core.nodes import ForAll, is_order_claim, names_in
 from ...syntax.chains import Chain
 from .definitions import Definition, definitions_in
-from .links import DisplayReader, ReadLink
+from .links import DisplayReader, ReadLink, fault_of
 from .notation import Notation
 
 SIDE_CONDITION = "What follows the comma may be a condition; write \\text{if} before one."
@@ -36,7 +36,14 @@ class Role:
 
 
 def roles(reader: DisplayReader, notation: Notation) -> list[Role]:
-    """The links of a display."""
+    """The links of a display; one unread link, whatever goes wrong with it."""
+    try:
+        return _roles(reader, notation)
+    except Exception as error:
+        return [Role(ReadLink(0, fault=fault_of(error)), 0)]
+
+
+def _roles(reader: DisplayReader, notation: Notation) -> list[Role]:
     chains, groups = reader.chains, [0]
     for chain in chains[1:]:
         groups.append(groups[-1] + (chain.joint not in (",", ":") and not chain.explains))
@@ -44,7 +51,7 @@ def roles(reader: DisplayReader, notation: Notation) -> list[Role]:
         Role(link, groups[link.chain], definitions_in(link, reader, notation), doubt=link.doubt)
         for link in reader.links(notation)
     ]
-    if reader.fault or not chains:
+    if not reader.is_read:
         return found
     by_chain: list[list[Role]] = [[] for _ in chains]
     by_group: list[list[int]] = [[] for _ in range(groups[-1] + 1)]

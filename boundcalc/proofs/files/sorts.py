@@ -52,7 +52,10 @@ def _surveyed(part: Sequence[Item]) -> tuple[set[Fact], set[str]]:
     for item in part:
         if isinstance(item, Statement | Inline | Display):
             passage = item.body if isinstance(item, Statement) else item.passage
-            shown = usage_of(passage.text, True).facts
+            try:
+                shown = usage_of(passage.text, True).facts
+            except Exception:
+                continue  # No one formula may end the run.
             facts |= shown
             if not isinstance(item, Display):
                 bounded |= {fact.key for fact in shown if fact.use is Use.BOUNDED}
