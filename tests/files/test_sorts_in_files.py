@@ -114,6 +114,17 @@ def test_evidence_anywhere_in_a_paper(tex, text):
     assert tex(text)[0].statements == (parse("h*(a + b) = h*(a - c) + h*(b + c)"),)
 
 
+@pytest.mark.parametrize(
+    "before",
+    [
+        "The Hessian at a point $x$ is the matrix of second derivatives.",
+        r"The matrix $x$. \section{Later} Let $x \in \mathbb{R}^d$.",
+    ],
+)
+def test_a_vector_is_not_taken_for_a_matrix(tex, before):
+    assert last(tex, before + r"\[ \|2x\| = 2\|x\| \]").kind == "step"
+
+
 def test_a_policy_is_not_the_constant(tex):
     assert last(tex, r"$\pi \in \Pi$ \[ \pi \le 1 \]").kind == "skipped"
     assert last(tex, r"$\pi \in \Pi$ \[ \sqrt{2\pi} \le 3 \]").kind == "step"

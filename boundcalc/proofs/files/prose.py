@@ -23,9 +23,9 @@ _LINKS = "of|in|on|for|with|to|by|from|at|such|that|which|where|whose|when|if|th
 _NAMED_BEFORE = re.compile(rf"\b(?:{_NOUN}),? ?$")
 _NAMED_AFTER = re.compile(
     rf" ?(?:be|is|are|denotes?|as)(?:(?: and|,)?[ -](?!(?:{_LINKS}|and)\b)(?:[a-z]+|{_FORMULA}))"
-    rf"{{0,8}}(?: and|,)?[ -](?:{_NOUN})\b(?![ -](?:norm|valued|space|multiple))"
+    rf"{{0,8}}(?: and|,)?[ -](?:{_NOUN})\b(?![ -](?:norm|polynomial|valued|space|multiple))"
 )
-_OBJECT = re.compile(rf"\b(?:{_LINKS.partition('|such')[0]}) $")
+_SUBJECT = re.compile(r"(?:^|[.,;:(]|\b(?:let|where|if|that|and|assume|suppose|each|here)) ?$")
 _REACH = 40
 
 
@@ -33,18 +33,28 @@ def called(items: Sequence[Item]) -> Iterator[Fact]:
     text = " ".join("".join(map(_as_text, enumerate(items))).split())
     for listed in _LIST.finditer(text):
         before = text[max(0, listed.start() - _REACH) : listed.start()]
-        nouns = [_NAMED_BEFORE.search(before), _NAMED_AFTER.match(text, listed.end())]
-        for noun in filter(None, nouns):
-            use = Use[str(noun.lastgroup)]
+        formulas = [items[int(number)] for number in re.findall(r"\d+", listed[0])]
+        if noun := _NAMED_BEFORE.search(before):
+            yield from _facts(noun, formulas, plainly="," not in noun[0])
+        if noun := _NAMED_AFTER.match(text, listed.end()):
             # In "the norm of $A$ is a constant", the noun is not said of A.
-            if use is Use.BOUNDED and noun is nouns[1] and _OBJECT.search(before):
-                continue
-            for number in re.findall(r"\d+", listed[0]):
-                item = items[int(number)]
-                assert isinstance(item, Inline)
-                keys = (name.key for name in _subjects(outline_of(item.passage.text, True)))
-                fitting = (key for key in keys if use is not Use.SET or is_capital(key))
-                yield from (Fact(use, key, "the text calls it one") for key in fitting)
+            yield from _facts(noun, formulas, plainly=bool(_SUBJECT.search(before)))
+
+
+def _facts(noun: re.Match[str], formulas: Sequence[Item], *, plainly: bool) -> Iterator[Fact]:
+    """Unless the noun is `plainly` said of the formulas, it can only raise a doubt."""
+    use = Use[str(noun.lastgroup)]
+    for formula in formulas:
+        assert isinstance(formula, Inline)
+        for name, applied in _subjects(outline_of(formula.passage.text, True)):
+            sure = plainly and not applied
+            fits = {
+                Use.MATRIX: sure or is_capital(name.key),
+                Use.SET: is_capital(name.key),
+                Use.FUNCTION: plainly,
+            }
+            if fits.get(use, sure or use is not Use.BOUNDED):
+                yield Fact(use, name.key, "the text calls it one")
 
 
 def _as_text(numbered: tuple[int, Item]) -> str:
@@ -54,15 +64,15 @@ def _as_text(numbered: tuple[int, Item]) -> str:
     return f"${number}$" if isinstance(item, Inline) else " . "
 
 
-def _subjects(pieces: list[Piece]) -> Iterator[Piece]:
-    """The names that a formula lists, or of which it states something: `A, B`, `0 < c < 1`."""
+def _subjects(pieces: list[Piece]) -> Iterator[tuple[Piece, bool]]:
+    """The names that a formula lists or speaks of, and whether each has arguments."""
     for clause in clauses(pieces):
         if len(clause) > 2 and clause[0].kind == "NUMBER" and clause[1].kind == "RELATION":
             clause = clause[2:]
         name, *rest = clause
-        if rest and rest[0].is_argument:
+        if applied := bool(rest) and rest[0].is_argument:
             rest = rest[1:]
         if name.is_lone_name and (not rest or rest[0].kind == "RELATION"):
-            yield name
+            yield name, applied
         if rest:
             return

@@ -15,21 +15,25 @@ def usages(items: Sequence[Item]) -> list[Usage]:
     """The usage under which each item of a paper is read.
 
     What one place shows holds in the whole paper, for a reader may have been told it long ago.
-    But letters are reused. So from a lemma or section that bounds a name, as in "let $A > 0$", it
-    is a number, up to the next one that shows it to be something else.
+    But letters are reused, so the last lemma or section to say what a name is has the last word.
     """
     parts = [(len(part), *_surveyed(part)) for part in _parts(items)]
     facts = (fact for _, shown, _ in parts for fact in shown if fact.use is not Use.BOUNDED)
     paper = Usage(frozenset(facts))
-    numbers: frozenset[str] = frozenset()
+    last: set[Fact] = set()
     found: list[Usage] = []
     for count, shown, bounded in parts:
-        said = {family(fact.key) for fact in shown if fact.use in SAID}
+        said = {fact for fact in shown if fact.use in SAID}
+        keys = bounded | {fact.key for fact in said}
         doubted = {family(fact.key) for fact in shown if fact.use in _NO_NUMBER}
-        numbers = frozenset(key for key in numbers if family(key) not in doubted) | bounded
-        overruled = frozenset(key for key in numbers if family(key) not in said)
-        found += [Usage(Usage.of_numbers(numbers).facts, paper, overruled)] * count
-        numbers = overruled
+        last = {
+            fact
+            for fact in last
+            if fact.key not in keys and (fact.use in SAID or family(fact.key) not in doubted)
+        }
+        last |= said | Usage.of_numbers(bounded).facts
+        overruled = frozenset(fact.key for fact in last)
+        found += [Usage(frozenset(last), paper, overruled)] * count
     return found
 
 
