@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import sympy as sp
-from sympy import Basic, Dummy, Expr, Symbol
+from sympy import Basic, Expr, Symbol
 
 from ..core.build import build, cases, fresh_symbol, maximum, relation, substitute
 from ..core.claims import Claim
@@ -183,6 +183,6 @@ class Ledger:
 
     def _random_parts(self, fact: Fact) -> set[str]:
         """The union bound is for a fixed family of events, each with a fixed probability."""
-        stated = substitute(fact.failure, {limit[0]: Dummy() for limit in fact.separate})
-        parts = (part for event in self._events[fact] for part in (event.failure, *event.limits))
-        return set[str]().union(*map(names_in, (stated, *parts))) & fact.names.random
+        events = (*self._events[fact], *(event for event, _ in _own_events(fact, False)))
+        parts = (part for event in events for part in (event.failure, *event.limits))
+        return set[str]().union(*map(names_in, parts)) & fact.names.random

@@ -51,7 +51,7 @@ def test_a_random_name_is_not_taken_for_a_constant(claim, given, random):
         ("Expect(X*Y) = Expect(X)*Expect(Y)", "", "X"),
         ("Expect(w*Z) = 0", "Expect(Z) = 0; X <= w <= X + 1", "X Z"),
         ("Expect(X^2) <= Expect(X)^2", "X <= w <= X", "X"),
-        ("Expect(X^2) <= Expect(X)^2", "abs(w - X) <= 0", "X"),
+        ("Expect(X^2) <= Expect(X)^2", "(w - X)^2 = 0", "X"),
         ("Expect(X^2) <= Expect(X)^2", "2*w = X", "X"),
         ("Expect(x[2]*g[1]) = x[2]*Expect(g[1])", "x[t+1] - x[t] = g[t] for t in 1..2", "g"),
     ],
@@ -104,16 +104,24 @@ def test_a_witness_gives_a_random_integer_at_each_outcome():
         (r"\mathbb{E}_{t+1}[\mathbb{E}_t[X]] = \mathbb{E}_t[X]", "", "proved"),
         (r"\mathbb{E}_t[\mathbb{E}_{t+1}[X]] = \mathbb{E}_{t+1}[X]", "", "refuted"),
         (r"\mathbb{E}_t[X] = \mathbb{E}_{t+1}[X]", "", "refuted"),
-        (r"\mathbb{E}[\mathbb{E}[X \mid \mathcal{F}_t] \mid \mathcal{F}_{t-1}] = \mathbb{E}_{t-1}[X]", "", "proved"),
+        (r"\mathbb{E}[\mathbb{E}_t[X] \mid \mathcal{F}_{t-1}] = \mathbb{E}_{t-1}[X]", "", "proved"),
         (r"\mathbb{E}[X \mid \mathcal{F}_t] = \mathbb{E}_t[X]", "", "proved"),
-        (r"\mathbb{E}[X \mid \mathcal{F}_0] = 0", r"\mathbb{E}[X \mid \mathcal{F}_2] = 0", "proved"),
+        (
+            r"\mathbb{E}[X \mid \mathcal{F}_0] = 0",
+            r"\mathbb{E}_2[X] = 0",
+            "proved",
+        ),
         ("Expect(Expect(X | past[t]) | past[s]) = Expect(X | past[s])", "s <= t", "proved"),
         ("Expect(Expect(X | past[t]) | past[s]) = Expect(X | past[s])", "", "refuted"),
         ("Expect(X | past[s]) <= 1", "Expect(X | past[t]) <= 1; s < t", "proved"),
         ("Expect(X | past[t]) <= 1", "Expect(X | past[s]) <= 1; s < t", "refuted"),
-        ("Expect(X*Expect(Y | past[s]) | past[t]) = 0", "Expect(X | past[t]) = 0; s <= t", "proved"),
+        (
+            "Expect(X*Expect(Y | past[s]) | past[t]) = 0",
+            "Expect(X | past[t]) = 0; s <= t",
+            "proved",
+        ),
     ],
-)  # fmt: skip
+)
 def test_the_past_grows(claim, given, expected):
     assert status(claim, given, "X Y", integers="s t") == expected
 
