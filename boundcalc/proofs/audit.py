@@ -14,8 +14,7 @@ from .hedges import DisplayLink, narrowed, still_fails
 from .inference import Checker, Outcome, claim_names, link_claim, pointwise_claim
 from .ledger import Ledger
 from .report import STATUSES, Step, StepStatus
-
-Place = tuple[Fact, int]  # a link, by its position in its fact
+from .upper_bounds import Place, UpperBounds
 
 
 def _status(outcome: Outcome) -> StepStatus:
@@ -47,12 +46,15 @@ class Audit:
         self.outcomes: dict[Place, Outcome] = {}
         # Why a refutation does not count, where that was found only by checking.
         self.excuses: dict[Place, str] = {}
+        self.upper_bounds = UpperBounds()
         self.errors: list[str] = []
 
     def steps(self) -> dict[Fact, list[Step]]:
         """Each fact's entries. Outside LaTeX, an undefined formula or a clash is an error."""
         self._check_links()
+        self.upper_bounds.settle(self.outcomes, self.uses, self.checker)
         self._retry_with_hints()
+        self.upper_bounds.settle(self.outcomes, self.uses, self.checker)
         self._retry_with_hedges()
         ledger = Ledger(self.facts, self._pointwise_steps())
         sums = self.checker.run({f: claim for f in self.facts if (claim := ledger.claim(f))})
@@ -106,8 +108,8 @@ class Audit:
         }
         retried = self.checker.run(
             {
-                place: link_claim(place[0], link, offered[place[0]])
-                for place, link in self._places()
+                place: self.upper_bounds.claim(place, offered[place[0]])
+                for place, _ in self._places()
                 if place[0] in offered
                 and isinstance(outcome := self.outcomes.get(place), Verdict)
                 and outcome.status in ("sampled", "unknown")
@@ -126,7 +128,7 @@ class Audit:
             if place in self.outcomes and _status(self.outcomes[place]) == "refuted"
         }
         claims = {
-            place: narrowed(link_claim(place[0], link, place[0].uses), link.hedges)
+            place: narrowed(self.upper_bounds.claim(place, place[0].uses), link.hedges)
             for place, link in doubtful.items()
         }
         for place, outcome in self.checker.run(claims).items():
@@ -189,7 +191,8 @@ class Audit:
                 step = self._judged(step, self.outcomes.get((fact, position)), excuse)
                 if fact in sums and position == len(fact.links) - 1:
                     step = self._with_ledger(step, sums[fact])
-            yield step
+            reading = self.upper_bounds.note((fact, position), step.status)
+            yield replace(step, note=f"{reading} {step.note}".strip()) if reading else step
 
     def _judged(self, step: Step, outcome: Outcome | None, excuse: str) -> Step:
         if outcome is None:

@@ -9,9 +9,9 @@ from typing import Any
 
 import sympy as sp
 
-from ..core.build import relation, substitute
+from ..core.build import build, relation, substitute
 from ..core.domains import keeping_endless
-from ..core.nodes import BigO, is_order_claim
+from ..core.nodes import BigO, Expect, ForAll, MaxOver, is_order_claim
 
 _SIZE = sp.Symbol("g")
 _DOUBLED = {BigO: sp.Lambda(_SIZE, BigO(2 * _SIZE))}
@@ -62,6 +62,18 @@ def compared(lhs: Any, sign: str, rhs: Any, *, opening: bool = True) -> Any:
     return relation(lhs, sign, rhs)
 
 
+def upper_half(condition: Any) -> Any:
+    """`f <= O(g)` in place of `f = O(g)`. An equation with a main term stays."""
+    if not is_order_claim(condition):
+        return condition
+    if isinstance(condition, sp.Eq):
+        is_bound = condition.rhs.has(BigO) and _main_term(condition.rhs) == 0
+        return relation(condition.lhs, "<=", condition.rhs) if is_bound else condition
+    if isinstance(condition, ForAll | sp.And | sp.Or | sp.Implies):
+        return build(condition.func, *map(upper_half, condition.args))
+    return condition
+
+
 def _is_backwards(lhs: Any, sign: str, rhs: Any) -> bool:
     if sign not in _REVERSED or not is_order_claim(lhs) or is_order_claim(rhs):
         return False
@@ -74,9 +86,13 @@ def _is_backwards(lhs: Any, sign: str, rhs: Any) -> bool:
 
 def _main_term(formula: Any) -> Any:
     try:
-        return substitute(formula, _DROPPED)
+        return substitute(formula, _DROPPED).replace(_gathers_zeros, lambda *_: sp.S.Zero)
     except (TypeError, ValueError):
         return None  # It divides by an O(·), and SymPy cannot order the result.
+
+
+def _gathers_zeros(node: Any) -> bool:
+    return isinstance(node, sp.Sum | MaxOver | Expect) and node.args[0] == 0
 
 
 def is_idle_bound(lhs: Any, sign: str, rhs: Any) -> bool:

@@ -201,7 +201,7 @@ class Argument:
         hedges = tuple(self._hedges(step, role, bearing))
         if not excuse and (narrow := self._excuses.of_indices([link.relation, *defining])):
             assumed = (statement for fact in bearing.uses for statement in fact.statements)
-            if widened := for_each_index([*bearing.given, *assumed]):
+            if widened := for_each_index(link.relation, [*bearing.given, *assumed]):
                 hedges += (Hedge(narrow, widened, may_clash=True),)
             else:
                 excuse = narrow
