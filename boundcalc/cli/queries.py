@@ -55,12 +55,20 @@ def solve(arguments: Namespace) -> Answer:
         raise BoundcalcError("give either --target VALUE or --minimise")
     name = result.variable(arguments.over).name
     if arguments.minimise:
-        found, bound = result.minimise(name, values)
-        meaning = "There the bound is least"
+        best, bound = result.minimise(name, values)
+        data: dict[str, Any] = {"value": decimal(best), "bound": decimal(bound)}
+        meaning = f"There the bound is least; its value is {data['bound']}."
     else:
         found = result.solve(name, values, target=arguments.target)
-        bound = result.evaluate({**values, name: found})
-        meaning = f"From there on the bound is at most {arguments.target}"
-    data: dict[str, Any] = {"value": decimal(found), "bound": decimal(bound)}
-    shown = f"{name} = {data['value']}\n{meaning}; its value is {data['bound']}."
-    return Answer(lambda: shown, lambda: data)
+        bound = result.evaluate({**values, name: int(found)})
+        until = None if found.until is None else decimal(found.until)
+        data = {"value": decimal(int(found)), "bound": decimal(bound), "until": until}
+        reach = "on" if until is None else f"to {name} = {until}"
+        meaning = (
+            f"From there {reach} the bound is at most {arguments.target}; "
+            f"its value is {data['bound']}."
+        )
+        if until is not None:
+            data["beyond"] = found.beyond
+            meaning += f"\nPast {until} {found.beyond}."
+    return Answer(lambda: f"{name} = {data['value']}\n{meaning}", lambda: data)

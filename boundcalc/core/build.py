@@ -62,6 +62,8 @@ def extremum(head: Any, *terms: Any) -> Expr:
     given = (sp.sympify(term, strict=True) for term in terms)
     flat = {part for term in given for part in (term.args if isinstance(term, head) else (term,))}
     numbers = {term for term in flat if term.is_Number}
+    if sp.nan in numbers:
+        return sp.nan
     if numbers:
         flat = flat - numbers | {max(numbers) if head is sp.Max else min(numbers)}
     return flat.pop() if len(flat) == 1 else head(*flat, evaluate=False)

@@ -10,6 +10,7 @@ from sympy import Symbol
 from ..core.claims import Names
 from ..core.domains import domain_of
 from ..core.errors import BoundcalcError
+from ..syntax.to_text import text
 from . import reals
 from .balls import run_reals, to_real
 from .evaluation.bound import Bound, active, is_array, lenient
@@ -68,6 +69,15 @@ class Curve:
     def admits(self, index: int) -> bool:
         point = {self.over: sp.Integer(index), **self.point}
         return all(truth_at(need, point) for need in self._needs)
+
+    def obstacle(self, index: int) -> str:
+        """Why an integer is not admitted."""
+        point = {self.over: sp.Integer(index), **self.point}
+        truths = [truth_at(need, point) for need in self._needs]
+        if not all(truths[len(self.limits) :]):
+            return "it is undefined"
+        name, condition = list(self.limits.items())[[*map(bool, truths)].index(False)]
+        return f"the condition {text(condition)} ({name}) fails"
 
     def on(self, first: int, last: int | None) -> tuple[Truth, Interval]:
         """Whether all of the block is admitted or none of it, and the values there."""

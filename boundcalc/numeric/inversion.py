@@ -32,16 +32,26 @@ _MOST_BLOCKS = 20_000
 _SECANT_STEPS = 40
 
 
+class Threshold(int):
+    """The first integer of a run on which a bound meets its target.
+
+    If the run ends, `until` is its last integer and `beyond` says what fails after that.
+    """
+
+    until: int | None = None
+    beyond: str | None = None
+
+
 def least_meeting(
     formula: Any,
     over: Symbol,
     target: Any,
     conditions: Mapping[str, Any],
     values: Mapping[str, Any],
-) -> int:
+) -> Threshold:
     """The least integer from which the conditions hold and the bound is at most the target.
 
-    Where the conditions also limit the integer from above, that is up to their limit.
+    Where the conditions or the formula's domain limit the integer from above, that is up to there.
     """
     search = _Search(Curve(formula, over, conditions, values), read_named("target", target))
     far, admitted, meets = search.far_behaviour()
@@ -49,7 +59,10 @@ def least_meeting(
     if not (meets if admitted else search.meets(top)):
         raise search.unreachable(far)
     miss = search.last_where(False, search.curve.start, top)
-    return search.curve.start if miss is None else miss + 1
+    found = Threshold(search.curve.start if miss is None else miss + 1)
+    if not admitted:
+        found.until, found.beyond = top, search.curve.obstacle(top + 1)
+    return found
 
 
 def best_integer(
@@ -240,9 +253,11 @@ class _Search:
         until = self.last_where(True, index, far) or index
         miss = self.last_where(False, self.curve.start, until)
         since = self.curve.start if miss is None else miss + 1
+        admitted = self.curve.admits(until + 1)
+        then = "rises again" if admitted else self.curve.obstacle(until + 1)
         return BoundcalcError(
             f"the bound does not stay at or below {target}: it does so for {over} from {since} to "
-            f"{until} and then rises again; {lowest}"
+            f"{until} and then {then}; {lowest}"
         )
 
 

@@ -44,7 +44,9 @@ def against_stated(result: Result) -> "Comparison":
     if result.stated_rate is None:
         raise BoundcalcError(f"{result.label} states no rate")
     _, region = _at_choice(result)
-    found: Comparison = compute("comparison:compare", result.rate, result.stated_rate, region)
+    found: Comparison = compute(
+        "comparison:compare", result.rate, result.stated_rate, region, regions=False
+    )
     return found
 
 
@@ -66,7 +68,8 @@ def balance(result: Result, over: Any, logs: bool) -> "Balance":
         upper=None if None in uppers else result.by_regime(uppers),
         is_least=all(b.is_least for b in found),
         rate=result.by_regime([b.rate for b in found]),
-        region=_region(result, {}),
+        region=_region(result, {}) if len(found) > 1 else found[0].region,
+        where=tuple(dict.fromkeys(need for b in found for need in b.where)),
     )
 
 

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from mpmath import mpf
 
     from ..numeric.evaluator import Evaluator
+    from ..numeric.inversion import Threshold
     from ..rates.balancing import Balance
     from .builder import Proof
 
@@ -217,8 +218,8 @@ class Result:
 
     def solve(
         self, name: Any, values: Mapping[Any, Any] | None = None, /, *, target: Any, **named: Any
-    ) -> int:
-        """The least integer from which the bound stays at or below the target."""
+    ) -> "Threshold":
+        """The least integer from which the bound stays at or below the target, while it applies."""
         from ..numeric.inversion import least_meeting
 
         over, known = self._along(name, values, named)

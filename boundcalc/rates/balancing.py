@@ -1,37 +1,36 @@
 """Minimise a rate over some of its variables.
 
-The least value is the largest of: each falling term at the variable's upper bound, each rising term
-at its lower bound, and each pair of them where they cross. That proposal is then proved to be a
-lower bound, and to be attained.
+Equations remove some of them, and the others are minimised out one at a time. The answer is then
+confirmed on the formula and hypotheses as they were given.
 """
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import sympy as sp
 from sympy import Expr, Symbol
 
 from ..core.budget import Budget, Effort, OutOfTime
-from ..core.build import cases, maximum, minimum, relation, substitute
+from ..core.build import relation, substitute
 from ..core.claims import Claim
 from ..core.errors import BoundcalcError, unknown_name
 from ..core.evidence import Escape, Proof
+from ..core.nodes import ForAll
 from ..syntax.reader import Scope, read
 from ..syntax.to_text import text
-from .changes import changes_of
+from .choices import Stage, confirmed_choice, order_conditions, with_plain_bounds
 from .comparison import Comparison, compare
-from .crossings import Axis
-from .decide import Aim, decide_order, shown
-from .forms import written
-from .monomials import Monomial, Order, Unsupported
+from .decide import Aim, decide_order
+from .equations import untied
+from .logarithms import has_exponential
+from .monomials import Unsupported
 from .regions import Piece
 from .scale import Scale
-from .shortening import shortened
 from .signs import signs_on
-from .simplify import formula_for, in_each_case, merged, rate_of, scalar_piece, simplify_rate
-
-_STRETCHES = (1, 2, 4, sp.S.Half)
+from .simplify import logs_can_go, simplify_rate, without_big_o
+from .spans import span_of
+from .tradeoffs import minimise
 
 
 @dataclass(frozen=True)
@@ -43,8 +42,12 @@ class Assessment:
     least: Expr | None = None
     # The least optimal order against the choice, for one variable.
     against_least: Comparison | None = None
+    # Whether the hypotheses allow the choice, up to a constant factor.
+    allowed: bool | None = True
 
     def __str__(self) -> str:
+        if self.allowed is False:
+            return "the choice is not always allowed by the hypotheses"
         if not self.attains:
             doubt = "is not shown to" if self.attains is None else "does not"
             return f"the choice {doubt} attain the optimal rate"
@@ -73,6 +76,11 @@ class Balance:
     is_least: bool
     rate: Expr  # the order of the formula, as it was minimised
     region: Claim
+    # What the choice needs beyond the hypotheses, such as that it does not divide by zero.
+    where: tuple[Any, ...] = ()
+    # The other names that an equation moves with the variables.
+    moved: dict[str, Expr] = field(default_factory=dict)
+    logs: bool = True
 
     @property
     def choice(self) -> dict[str, Expr]:
@@ -85,18 +93,26 @@ class Balance:
         values = {Symbol(str(x)): read(formula, scope).value for x, formula in formulas.items()}
         if values.keys() != set(self.over):
             raise BoundcalcError(f"a choice gives a formula for {', '.join(self.choice)}")
-        region = _without(self.region, self.over)
-        outcome = decide_order(
-            region.with_goal(relation(substitute(self.rate, values), "<~", self.value)),
-            budget,
-            Aim.DECIDE,
-        )
-        attains = {Proof: True, Escape: False}.get(type(outcome))
+        region = self.region.assuming(*self.where)
+        if not (allowed := self._allows(values, region, budget)):
+            return Assessment(allowed, allowed, allowed=allowed)
+        reached = substitute(self.rate, values)
+        if not self.logs:
+            reached = _up_to_logs(reached, region, budget)
+        attains = _decided(relation(reached, "<~", self.value), region, budget)
         if not attains or len(self.over) > 1 or self.argmin == 0:
             return Assessment(attains, attains and None)
-        versus = compare(self.argmin, values[self.over[0]], region, budget)
+        versus = compare(self.argmin, values[self.over[0]], region, budget, regions=False)
         least = {"same": self.is_least or None, "smaller": False, "mixed": False}
         return Assessment(True, least.get(versus.relation), self.argmin, versus)
+
+    def _allows(self, values: dict[Symbol, Expr], region: Claim, budget: Budget) -> bool | None:
+        try:
+            needs = order_conditions(values, region, budget)
+        except (BoundcalcError, Unsupported):
+            return None
+        truths = [_decided(need, region, budget) for need in needs]
+        return False if False in truths else None if None in truths else True
 
     def to_json(self) -> dict[str, Any]:
         choice = {name: text(order) for name, order in self.choice.items()}
@@ -104,6 +120,8 @@ class Balance:
             "argmin": choice if len(self.over) > 1 else text(self.argmin),
             "value": text(self.value),
             "upper": None if self.upper is None else text(self.upper),
+            "where": [text(condition) for condition in self.where],
+            "moved": {name: text(value) for name, value in self.moved.items()},
         }
 
     def __str__(self) -> str:
@@ -113,42 +131,102 @@ class Balance:
         elif self.upper is not None:
             start = f"from {text(self.argmin)}" if self.argmin != 0 else "up"
             choice = f"any {self.over[0]} {start} to {text(self.upper)}"
-        return f"{choice} gives the optimal rate, {text(self.value)}"
+        if self.moved:
+            choice += f", with {' and '.join(f'{x} = {text(v)}' for x, v in self.moved.items())},"
+        where = f", where {' and '.join(map(text, self.where))}" if self.where else ""
+        return f"{choice} gives the optimal rate, {text(self.value)}{where}"
 
     __repr__ = __str__
 
 
-class _Optimum(NamedTuple):
-    rate: Expr
-    argmin: Expr
-    value: Expr
-    upper: Expr | None
-    is_least: bool
-    feasible: tuple[Any, ...]  # what the other names need for the variable to have a value
+def _decided(goal: Any, region: Claim, budget: Budget) -> bool | None:
+    outcome = decide_order(region.with_goal(goal), budget, Aim.DECIDE)
+    return {Proof: True, Escape: False}.get(type(outcome))
 
 
 def balance(
     expr: Expr, over: tuple[Symbol, ...], region: Claim, budget: Budget, logs: bool = True
 ) -> Balance:
-    """Variables are minimised out one at a time, and each step is checked."""
     if not over:
         raise BoundcalcError("name at least one variable to balance over")
+    over = tuple(dict.fromkeys(over))
     for x in over:
         check_variable(x, expr, region)
-    stages, value, rest = [], expr, region
-    for x in over:
-        stages.append(_minimise(value, x, rest, budget, logs))
-        value, rest = stages[-1].value, _without(rest, (x,)).assuming(*stages[-1].feasible)
-    first = stages[0]
-    if len(over) == 1:
-        return Balance(over, first.argmin, value, first.upper, first.is_least, first.rate, region)
-    choice: dict[Symbol, Expr] = {}
-    for x, stage in reversed(list(zip(over, stages, strict=True))):
-        place = stage.upper if stage.argmin == 0 else stage.argmin
-        choice[x] = substitute(place, choice)
-        if not stage.rate.has(sp.exp):
-            choice[x] = simplify_rate(choice[x], rest, budget)
-    return Balance(over, {x.name: choice[x] for x in over}, value, None, False, first.rate, region)
+    expr = without_big_o(expr, region, budget)
+    solve = _balance if logs else _balance_up_to_logs
+    signs = signs_on(region.given, region.names)
+    edges = [
+        relation(y, ">", 0)
+        for y in sorted(expr.free_symbols - set(over), key=str)
+        if signs.nonnegative(y) and not signs.positive(y)
+    ]
+    with suppress(Unsupported, OutOfTime):
+        return solve(expr, over, region, budget.share(0.6 if edges else 0.9))
+    # An answer may be shown away from the edges where a name is zero, and then says so.
+    with suppress(Unsupported):
+        if edges and not Piece((), (*region.given, *edges), region.names).is_empty(budget):
+            found = solve(expr, over, region.assuming(*edges), budget)
+            return replace(found, where=(*edges, *found.where))
+    hint = "; try without logarithms" if logs and expr.has(sp.log) else ""
+    names = " and ".join(map(text, over))
+    raise BoundcalcError(f"no choice of {names} could be shown to be optimal{hint}")
+
+
+def _balance_up_to_logs(
+    expr: Expr, over: tuple[Symbol, ...], region: Claim, budget: Budget
+) -> Balance:
+    """Logarithms go first, unless a variable may be exponentially large inside one."""
+    found = None
+    if logs_can_go(expr, over, region, budget):
+        with suppress(Unsupported):
+            found = _balance(expr, over, region, budget, logs=False)
+    inside = any(node.has(*over) for node in expr.atoms(sp.log, sp.Sum))
+    if found is None or (
+        inside and any(has_exponential(c, region.names) for c in found.choice.values())
+    ):
+        found = _balance(expr, over, region, budget)
+    value = _up_to_logs(found.value, found.region.assuming(*found.where), budget)
+    return replace(found, value=value, logs=False, is_least=found.is_least and not found.logs)
+
+
+def _up_to_logs(expr: Expr, region: Claim, budget: Budget) -> Expr:
+    return simplify_rate(expr, region, budget, logs=False) if expr.has(sp.log) else expr
+
+
+def _balance(
+    expr: Expr, over: tuple[Symbol, ...], region: Claim, budget: Budget, logs: bool = True
+) -> Balance:
+    expr, reduced, tied = untied(expr, over, region, budget)
+    if not logs:
+        expr = simplify_rate(expr, reduced, budget, logs=False)
+    free = tuple(x for x in over if x not in tied)
+    reduced = with_plain_bounds(reduced, free)
+    stages = _stages(expr, free, reduced, budget)
+    ties = {x: value for x, value in tied.items() if x in over}
+    choice, where = confirmed_choice(expr, stages, ties, budget)
+    moved = {x.name: value for x, value in tied.items() if x not in over}
+    whole = reduced.assuming(*(relation(x, "=", value) for x, value in ties.items()))
+    first, value = stages[0].optimum, stages[-1].optimum.value
+    found = Balance(over, None, value, None, False, first.rate, whole, where, moved, logs)
+    if len(over) > 1:
+        return replace(found, argmin={x.name: choice[x] for x in over})
+    argmin = first.argmin if first.argmin == 0 else choice[over[0]]
+    return replace(found, argmin=argmin, upper=first.upper, is_least=first.is_least)
+
+
+def _stages(expr: Expr, free: tuple[Symbol, ...], region: Claim, budget: Budget) -> list[Stage]:
+    """Each stage has the region on which the variables before it have a value."""
+    stages = []
+    for n, x in enumerate(free):
+        if any(isinstance(h, ForAll) and h.has(x) for h in region.given):
+            raise Unsupported
+        scale = Scale(region, budget.at(Effort.NORMAL))
+        span = span_of(x, scale)
+        stages.append(Stage(span, region, minimise(expr, x, region, budget)))
+        others = (h for h in region.given if not h.has(x))
+        region = replace(region, given=(*others, *span.nonempty(free[n + 1 :], scale.positive)))
+        expr = stages[-1].optimum.value
+    return stages
 
 
 def check_variable(x: Symbol, expr: Expr, region: Claim) -> None:
@@ -159,198 +237,3 @@ def check_variable(x: Symbol, expr: Expr, region: Claim) -> None:
         )
     if x.name in region.names.constants:
         raise BoundcalcError(f"{x} is declared constant, so it cannot be chosen")
-
-
-def _without(region: Claim, variables: tuple[Symbol, ...]) -> Claim:
-    return replace(region, given=tuple(h for h in region.given if not h.has(*variables)))
-
-
-def _minimise(expr: Expr, x: Symbol, region: Claim, budget: Budget, logs: bool) -> _Optimum:
-    with suppress(Unsupported, OutOfTime):
-        return _minimise_directly(expr, x, region, budget.share(0.9), logs)
-    for y, old, changed, moved in changes_of(x, expr, region):
-        with suppress(Unsupported, BoundcalcError):
-            found = _minimise_directly(changed, y, moved, budget, logs)
-            if found.argmin != 0:
-                # Here the constant factors of the choice matter, so it is not simplified.
-                argmin = sp.expand_log(substitute(old, {y: found.argmin}), force=True)
-                return _Optimum(expr, argmin, found.value, None, False, found.feasible)
-    if not signs_on(region.given, region.names).positive(x):
-        raise BoundcalcError(
-            f"{x} must be positive to have an order; add a hypothesis such as {x} > 0"
-        )
-    hint = "; try without logarithms" if logs and expr.has(sp.log) else ""
-    raise BoundcalcError(f"no choice of {x} could be shown to be optimal{hint}")
-
-
-def _minimise_directly(
-    expr: Expr, x: Symbol, region: Claim, budget: Budget, logs: bool
-) -> _Optimum:
-    piece, meanings = scalar_piece((expr,), region, budget)
-    if any(quantity.has(x) for quantity in meanings.values()):
-        raise BoundcalcError(f"the order of {text(expr)} in {x} could not be worked out")
-
-    def optimum(part: Piece, scale: Scale) -> _Optimum:
-        if x in part.solved:
-            raise BoundcalcError(f"an equation fixes {x}, so there is nothing to balance")
-        with suppress(Unsupported):
-            return _TradeOff(part.formulas[0], x, scale, budget.at(Effort.QUICK), logs).solve()
-        return _TradeOff(part.formulas[0], x, scale, budget.at(Effort.NORMAL), logs).solve()
-
-    found = in_each_case(piece.choosing(x), budget, optimum)
-    if any(condition.has(x) for part, _ in found for condition in part.conditions):
-        raise Unsupported
-
-    def joined(field: str) -> Expr:
-        formulas = [(part, getattr(case, field)) for part, case in found]
-        return substitute(merged(formulas, budget), meanings)
-
-    uppers = {case.upper for _, case in found}
-    return _Optimum(
-        joined("rate"),
-        joined("argmin"),
-        joined("value"),
-        uppers.pop() if len(uppers) == 1 else None,
-        all(case.is_least for _, case in found),
-        tuple(h for h in found[0][1].feasible if all(h in case.feasible for _, case in found)),
-    )
-
-
-class _Proposal(NamedTuple):
-    value: Order
-    start: Order  # the least optimal order; empty if it is zero
-    end: Order | None  # the greatest; empty if there is none, and None if it was not found
-
-
-class _TradeOff:
-    def __init__(self, expr: Expr, x: Symbol, scale: Scale, budget: Budget, logs: bool) -> None:
-        self.x, self.scale, self.budget, self.logs = x, scale, budget, logs
-        self.axis = Axis(x, scale)
-        self.order = rate_of(expr, scale, logs)
-        self.sensitive = self.axis.is_sensitive(self.order)
-
-    def solve(self) -> _Optimum:
-        scale, axis = self.scale, self.axis
-        proposals = [self._propose(order) for order in axis.alternatives(self.order)]
-        value = shortened(scale.least(proposal.value for proposal in proposals), scale)
-        if not value:
-            raise BoundcalcError(
-                f"there is nothing to balance: the formula falls towards zero as {self.x} moves; "
-                f"add a term that opposes it, or a bound on {self.x}"
-            )
-        rate, best = formula_for(self.order, scale), formula_for(value, scale)
-        if not self._shown(best, rate):
-            raise Unsupported
-        attaining_all = (self._attained(proposal, rate, best) for proposal in proposals)
-        argmin, upper = next(filter(None, attaining_all), None) or self._by_cases(proposals, rate)
-        attaining = relation(rate, "<~", best)
-        # Where a constant factor in the variable matters, "least order" means little.
-        is_least = argmin == 0 or (not self.sensitive and self._shown(argmin, self.x, attaining))
-        if self.sensitive and not self.logs:
-            argmin, best = (
-                formula_for(rate_of(f, scale, logs=False), scale) for f in (argmin, best)
-            )
-        feasible = (relation(lo, "<=", hi) for lo in axis.lower for hi in axis.upper)
-        return _Optimum(rate, argmin, best, upper, is_least, tuple(feasible))
-
-    def _by_cases(self, proposals: list[_Proposal], rate: Expr) -> tuple[Expr, None]:
-        """Where the rate is the least of several, the choice for whichever gives the least."""
-        if len(proposals) == 1:
-            raise Unsupported
-        values = [formula_for(proposal.value, self.scale) for proposal in proposals]
-        branches = []
-        for n, proposal in enumerate(proposals):
-            if (found := self._attained(proposal, rate, values[n])) is None:
-                raise Unsupported
-            later = values[n + 1 :]
-            branches.append(
-                (found[0], relation(values[n], "<=", minimum(*later)) if later else True)
-            )
-        return cases(*branches), None
-
-    def _shown(self, small: Expr, large: Expr, *given: Any) -> bool:
-        return shown(small, large, self.scale.region.assuming(*given), self.budget)
-
-    def _largest(self, order: Order) -> Expr:
-        return maximum(*(written((term,), self.scale) for term in order)) if order else sp.S.Zero
-
-    def _propose(self, order: Order) -> _Proposal:
-        scale, axis = self.scale, self.axis
-        terms: dict[int, list[Monomial]] = {-1: [], 0: [], 1: []}
-        for term in axis.collected(order):
-            terms[axis.direction(term)].append(term)
-            # An exponential above 1 never takes a term below its other factors.
-            if (growth := axis.exponential(term)) and growth.sign > 0:
-                rest = axis.tame_part(term)
-                terms[axis.direction(rest)].append(rest)
-        falling, flat, rising = terms.values()
-        value = list(flat)
-        value += [m for t in falling for bound in axis.upper for m in axis.at_bound(t, bound)]
-        value += [m for t in rising for bound in axis.lower for m in axis.at_bound(t, bound)]
-        starts = list(axis.bottom)
-        for down in falling:
-            stops = [axis.top] if axis.top else []
-            for other in (*flat, *rising):
-                try:
-                    place = axis.crossing(down / other)
-                except Unsupported:
-                    continue
-                stops.append((place,))
-                if other in rising:
-                    value.append(self._value_at(down, other, place))
-            if not stops:
-                if flat or rising:
-                    raise Unsupported
-                return _Proposal((), (), None)
-            starts += scale.least(stops)
-        best = shortened(tuple(value), scale)
-        return _Proposal(best, shortened(tuple(starts), scale), self._end(rising, best))
-
-    def _value_at(self, down: Monomial, up: Monomial, place: Monomial) -> Monomial:
-        axis = self.axis
-        steady = min((up, down), key=lambda t: (axis.is_sensitive((t,)), len(axis.moving(t))))
-        if axis.is_sensitive((steady,)):
-            raise Unsupported
-        # A logarithm is only known to be monotone inside the range.
-        power = Monomial.of(axis.atom) ** steady.powers.get(axis.atom, 0)
-        rest = steady / power
-        return axis.at(power, place) * (
-            axis.at(rest, axis.clamped(place)) if axis.moving(rest) else rest
-        )
-
-    def _end(self, rising: list[Monomial], value: Order) -> Order | None:
-        if self.sensitive or not value:
-            return None
-        try:
-            stops = [tuple(self.axis.crossing(up / term) for term in value) for up in rising]
-        except Unsupported:
-            return None
-        stops += [self.axis.top] if self.axis.top else []
-        return shortened(self.scale.least(stops), self.scale) if stops else ()
-
-    def _attained(
-        self, proposal: _Proposal, rate: Expr, best: Expr
-    ) -> tuple[Expr, Expr | None] | None:
-        """The ends of a range on which the rate is shown to be of the order `best`."""
-        scale, axis, x = self.scale, self.axis, self.x
-        start = self._largest(proposal.start)
-        if self.sensitive:
-            for stretch in _STRETCHES:
-                place = stretch * axis.stretch(self.order) * start
-                inside = maximum(minimum(place, *axis.upper), *axis.lower)
-                if start != 0 and self._shown(substitute(rate, {x: inside}), best):
-                    return place, None
-            return None
-        if not all(self._shown(lo, start) for lo in axis.lower):
-            return None
-        if not all(self._shown(start, hi) for hi in axis.upper):
-            return None
-        above = [relation(start, "<~", x)] if start != 0 else []
-        if proposal.end and not scale.shows(proposal.end, proposal.start):
-            end = self._largest(proposal.end)
-            if self._shown(rate, best, *above, relation(x, "<~", end)):
-                return start, end
-        if proposal.end == () and self._shown(rate, best, *above):
-            return start, sp.oo
-        exactly = relation(x, "≍", start)
-        return (start, None) if start != 0 and self._shown(rate, best, exactly) else None

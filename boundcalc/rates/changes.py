@@ -25,14 +25,14 @@ class Change(NamedTuple):
 def changes_of(x: Symbol, expr: Expr, region: Claim) -> Iterator[Change]:
     """y = b^x where x stands in exponents, and y = b − x where x nears a bound b."""
     signs, y = signs_on(region.given, region.names), Symbol(f"({x.name})")
-    if x.name in region.names.integers:
-        return
     pairs: list[tuple[Expr, Expr]] = []
     for node in sorted(expr.atoms(sp.Pow, sp.exp), key=sp.default_sort_key):
         base, exponent = node.as_base_exp()
         if exponent.has(x) and not base.has(x) and signs.positive(base - 1):
             pairs.append((power(base, x), sp.log(y) / sp.log(base)))
-    for gap in sorted(expr.atoms(sp.Add), key=sp.default_sort_key):
+    # An integer cannot come close to a bound.
+    gaps = set() if x.name in region.names.integers else expr.atoms(sp.Add)
+    for gap in sorted(gaps, key=sp.default_sort_key):
         old = linear_root(gap - y, x) if gap.has(x) else None
         if old is not None and gap.diff(x).is_Rational and signs.positive(gap):
             pairs.append((gap, old))

@@ -1,24 +1,17 @@
 """Where terms cross, as one variable moves. These are proposals; their callers check them."""
 
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple, cast
 
 import sympy as sp
 from sympy import Expr, Symbol
 
-from ..core.budget import Effort
-from ..core.build import relation, substitute
-from ..core.claims import Claim
-from ..core.errors import BoundcalcError
-from ..core.nodes import size
-from ..prove.scalar import prove_scalar
-from ..refute.isolate import bounds_on
-from ..syntax.to_text import text
+from ..core.build import substitute
 from .forms import common_factor, written
 from .magnitudes import order_of
 from .monomials import ONE, Atom, Kind, Monomial, Order, Unsupported, atoms_in, canonical
 from .scale import Fork, Scale, sign_cases
 from .shortening import mapped, pruned, shortened
-from .signs import INEQUALITIES
+from .spans import positive_part, span_of
 
 
 class Exponential(NamedTuple):
@@ -38,32 +31,11 @@ class Axis:
             raise Unsupported
         self.x, self.scale = x, scale
         self.atom = next(iter(order_of(x, scale)[0].powers))
-        self.lower: list[Expr] = []
-        self.upper: list[Expr] = []
-        self.others = [h for h in scale.region.given if not h.has(x)]
-        stated = [relation(x, ">", 0)]
-        for hypothesis in sorted((h for h in scale.region.given if h.has(x)), key=size):
-            if not self._follows(hypothesis, stated):
-                stated += self._read_bounds(hypothesis)
-                if not self._follows(hypothesis, stated):
-                    raise BoundcalcError(f"{text(hypothesis)} could not be solved for {text(x)}")
+        span = span_of(x, scale)
+        self.lower = [positive_part(end.value, scale) for end in span.lower if end.value != 0]
+        self.upper = [end.value for end in span.upper]
         self.bottom = scale.largest(m for bound in self.lower for m in order_of(bound, scale))
         self.top = scale.least(order_of(u, scale) for u in self.upper) if self.upper else ()
-
-    def _follows(self, hypothesis: Any, stated: list[Any]) -> bool:
-        claim = Claim(hypothesis, (*self.others, *stated), self.scale.names)
-        return prove_scalar(claim, self.scale.budget.at(Effort.QUICK)) is not None
-
-    def _read_bounds(self, hypothesis: Any) -> list[Any]:
-        if not isinstance(hypothesis, INEQUALITIES):
-            return []
-        found = []
-        for value, side, strict in bounds_on(self.x, hypothesis, self.scale.nonnegative):
-            if (sign := self.scale.sign(side)) and self.scale.nonnegative(value):
-                (self.lower if sign > 0 else self.upper).append(value)
-                symbol = (">" if sign > 0 else "<") + ("" if strict else "=")
-                found.append(relation(self.x, symbol, value))
-        return found
 
     def depends(self, atom: Atom) -> bool:
         return any(

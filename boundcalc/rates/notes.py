@@ -104,14 +104,16 @@ class _Failed(Exception):
 
 
 def _constant_range(escape: Escaped, piece: Piece, budget: Budget) -> Iterator[str]:
-    if ranges := constant_ranges(piece, budget):
-        shown = (" and ".join(map(text, conditions)) for conditions in _as_intervals(ranges))
+    if ranges := _proved_ranges(piece, budget):
+        shown = (" and ".join(map(text, conditions)) for conditions in as_intervals(ranges))
         yield f"The claim holds where {', or where '.join(shown)}."
 
 
-def _as_intervals(ranges: list[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
+def as_intervals(ranges: list[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
     """Ranges of one constant, with those that touch joined; any others as they are."""
     conditions = [condition for own in ranges for condition in own]
+    if not conditions or not all(c.is_Relational for c in conditions):
+        return ranges
     x = conditions[0].lhs
     if not (x.is_Symbol and all(c.lhs == x and c.rhs.is_Rational for c in conditions)):
         return ranges
@@ -121,7 +123,7 @@ def _as_intervals(ranges: list[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
     return [tuple(c.canonical for c in own if not c.has(sp.oo, -sp.oo)) for own in joined]
 
 
-def constant_ranges(piece: Piece, budget: Budget) -> list[tuple[Any, ...]]:
+def _proved_ranges(piece: Piece, budget: Budget) -> list[tuple[Any, ...]]:
     """Ranges of the constants on which a claim that fails elsewhere is proved."""
     symbols = sp.Tuple(*piece.formulas, *piece.given).free_symbols
     if not any(x.name in piece.names.constants and not is_hidden(x.name) for x in symbols):

@@ -1,6 +1,6 @@
 """The orders of magnitude of formulas on one region."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -51,7 +51,7 @@ class Fork(Exception):
 
 
 def sign_cases(expr: Expr) -> list[Case]:
-    solved = expr.is_Add and all(term.as_coeff_Mul()[1].is_Atom for term in expr.args)
+    solved = expr.args and all(t.as_coeff_Mul()[1].is_Atom for t in sp.Add.make_args(expr))
     above, zero, below = (readable(expr, s) if solved else relation(expr, s, 0) for s in ">=<")
     return [Case((above,), {}), Case((zero,), {expr: sp.S.Zero}), Case((below,), {})]
 
@@ -220,14 +220,15 @@ class Scale:
                 if exponent.is_Rational and not atom.trend:
                     atom.trend = 1 if exponent > 0 else -1
 
-    def search(self, rows: Iterable[Row], steps: int = 0) -> Search:
+    def search(self, rows: Iterable[Row], steps: int = 0, also: Sequence[Clause] = ()) -> Search:
         assumed = [Clause(((row,),)) for row in rows]
         return Search(
-            assumed + self.facts,
+            [*assumed, *also, *self.facts],
             self.logarithms,
             self.cell,
             steps or _STEPS[self.budget.effort],
-            self._memory,
+            # What clashes with further clauses need not clash with the facts alone.
+            Memory(integers=self._memory.integers) if also else self._memory,
         )
 
     def exceeding(self, term: Monomial, bound: Order, steps: int = 0) -> Search:

@@ -41,13 +41,6 @@ def spread(order: Order, scale: Scale) -> Order:
     return scale.largest(terms)
 
 
-def without_logs(order: Order, scale: Scale) -> Order:
-    def rule(atom: Atom) -> Monomial | None:
-        return ONE if atom.kind is Kind.LOG else None
-
-    return tuple(mapped(term, rule, scale) for term in order)
-
-
 def pruned(order: Order, scale: Scale) -> Order:
     """Without the terms that the others dominate; the longest go first."""
     kept = list(scale.largest(order))

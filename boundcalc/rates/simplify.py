@@ -15,17 +15,19 @@ from ..core.domains import domain_of
 from ..core.errors import BoundcalcError, unknown_name
 from ..core.nodes import names_in
 from ..syntax.to_text import text
+from .decide import shown
 from .domination import Domination
 from .ends import by_continuity, is_delicate, leading_terms, learn_cancellations
 from .exponentials import learn_exponents
 from .forms import factored, reading_length
 from .hidden import revealed, without_o
+from .logarithms import only_logs_fall, without_logs
 from .magnitudes import order_of
 from .monomials import Kind, Order, Unit, Unsupported, atoms_in
 from .opaque import abstracted, closed, is_opaque, named
 from .regions import Piece, scale_of, split, unbranched
 from .scale import Fork, Scale
-from .shortening import shortened, without_logs
+from .shortening import shortened
 from .signs import signs_on
 
 _Found = TypeVar("_Found")
@@ -35,14 +37,15 @@ _MOST_CASES = 40
 def simplify_rate(
     expr: Expr, region: Claim, budget: Budget, logs: bool = True, keep: Iterable[str] = ()
 ) -> Expr:
-    """The order of |expr|. A constant that may be zero counts as 1, and so bounds from above."""
+    """The order of |expr|. A constant that may be zero stays in it, where that matters."""
     keep = [str(name) for name in keep]
     present = set().union(*map(names_in, (expr, *region.given))) | region.names.constants
     for name in keep:
         if name not in present:
             raise unknown_name("name", name, sorted(present))
     names = replace(region.names, constants=region.names.constants - set(keep))
-    piece, meanings = scalar_piece((expr,), replace(region, names=names), budget)
+    region = replace(region, names=names)
+    piece, meanings = scalar_piece((without_big_o(expr, region, budget),), region, budget)
 
     def shortest(part: Piece, scale: Scale) -> Expr:
         return formula_for(rate_of(_by_series(part, scale), scale, logs), scale)
@@ -54,7 +57,43 @@ def simplify_rate(
     rate = merged(found, budget)
     if rate.has(sp.Piecewise) and logs and not piece.formulas[0].has(Unit):
         rate = min(rate, piece.formulas[0], key=reading_length)
-    return substitute(rate, meanings)
+    return substitute(_without_idle_terms(rate, piece.region, budget), meanings)
+
+
+def _without_idle_terms(rate: Expr, region: Claim, budget: Budget) -> Expr:
+    """A hypothesis between constants that may be zero can cover a term, in each case of them."""
+    signs = signs_on(region.given, region.names)
+    doubtful = {x for x in rate.free_symbols if x.name in region.names.constants}
+    doubtful = {x for x in doubtful if not signs.nonzero(x)}
+    for term in sorted(sp.Add.make_args(rate), key=reading_length, reverse=True):
+        idle = term != rate and term.has(*doubtful)
+        if idle and shown(term, rate - term, region, budget.at(Effort.QUICK)):
+            rate -= term
+    return rate
+
+
+def without_big_o(expr: Expr, region: Claim, budget: Budget) -> Expr:
+    """With h for O(h), which is the worst case only if nothing cancels it or divides by it."""
+    plain = without_o(expr)
+    if plain != expr and not shown(build(sp.Abs, expr), build(sp.Abs, plain), region, budget):
+        raise BoundcalcError(
+            f"{text(expr)} has no one order: it is not shown to be largest where each O(h) is h"
+        )
+    return plain
+
+
+def logs_can_go(expr: Expr, over: Iterable[sp.Symbol], region: Claim, budget: Budget) -> bool:
+    """Whether the Õ form still shows each way in which the formula falls with these variables."""
+    piece, _ = scalar_piece((expr,), region, budget)
+
+    def hides(part: Piece, scale: Scale) -> bool:
+        order = order_of(part.formulas[0], scale)
+        return any(only_logs_fall(order, x, scale) for x in over)
+
+    try:
+        return not any(found for _, found in in_each_case(piece, budget, hides))
+    except Unsupported:
+        return False
 
 
 def _by_series(piece: Piece, scale: Scale) -> Expr:
@@ -100,7 +139,7 @@ def in_each_case(
 
 
 def rate_of(expr: Expr, scale: Scale, logs: bool = True) -> Order:
-    """The shortest order, with the constant factors that may be zero left out."""
+    """The shortest order."""
     order = order_of(expr, scale)
     atoms = list(atoms_in(order))
     if any(atom.kind is Kind.EXP for atom in atoms):
@@ -109,12 +148,6 @@ def rate_of(expr: Expr, scale: Scale, logs: bool = True) -> Order:
         scale.thorough = True
         learn_cancellations(scale)
         scale.thorough = False
-    order = tuple(
-        term.without(
-            a for a, e in term.powers.items() if a.kind is Kind.CONSTANT and scale.nonnegative(e)
-        )
-        for term in order
-    )
     return shortened(order if logs else without_logs(order, scale), scale)
 
 
@@ -133,14 +166,18 @@ def formula_for(order: Order, scale: Scale) -> Expr:
     raise Unsupported
 
 
-def merged(found: list[tuple[Piece, Expr]], budget: Budget) -> Expr:
-    """One formula, with cases only where no formula serves for both."""
+def merged(found: list[tuple[Piece, Expr]], budget: Budget, exactly: bool = False) -> Expr:
+    """One formula, with cases only where none serves for both: by its order, or `exactly`."""
     if len(found) == 1:
         return found[0][1]
     formulas = sorted(dict.fromkeys(formula for _, formula in found), key=reading_length)
     serves: dict[Expr, list[int]] = {}
     for formula in formulas:
-        serves[formula] = [n for n, case in enumerate(found) if _serves(formula, *case, budget)]
+        serves[formula] = [
+            n
+            for n, (piece, own) in enumerate(found)
+            if formula == own or (not exactly and _serves(formula, piece, own, budget))
+        ]
         if len(serves[formula]) == len(found):
             return formula
     branches: list[tuple[Expr, Any]] = []

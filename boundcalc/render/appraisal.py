@@ -106,6 +106,7 @@ def balance_appraisal(result: Result, over: Sequence[str], *, logs: bool) -> App
     data = {
         "argmin": argmin if len(argmin) > 1 else next(iter(argmin.values())),
         "value": text(result.by_regime(found.value for found in balances)),
+        "where": list(dict.fromkeys(text(need) for found in balances for need in found.where)),
         "choice": {name.name: text(value) for name, value in result.choice.items()},
         "cases": cases,
     }

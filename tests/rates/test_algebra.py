@@ -34,7 +34,7 @@ T, eta = sp.symbols("T eta")
         ("log(n^2) + log(d)", "n >= 2; d >= 2", "", "log(n*d)"),
         ("1 + log(T)", "T >= 1", "", "1 + log(T)"),
         ("1 - (1-p)^n", "0 < p < 1; n >= 1", "", "min(1, n*p)"),
-        ("c*T + 1", "T >= 1; c >= 0", "c", "T"),
+        ("c*T + 1", "T >= 1; c >= 0", "c", "c*T + 1"),
         ("cases((1/T, a = 1), (T^(-a), otherwise))", "T >= 1; a > 0", "a", "T^(-a)"),
     ],
 )
@@ -157,7 +157,7 @@ def test_a_floor_is_named(rates):
         ("log(n)", "1", ["n >= 2"], "larger", "false"),
         ("log(n)/n", "2*log(n+1)/n", ["n >= 2"], "same", "true"),
         ("d/n", "sqrt(d/n)", ["d >= 1", "n >= 1"], "mixed", "d <~ n"),
-        ("T^(-a)", "1/sqrt(T)", ["T >= 1", "a > 0"], "mixed", "a >= 1/2"),
+        ("T^(-a)", "1/sqrt(T)", ["T >= 1", "a > 0"], "mixed", "a > 1/2"),
     ],
 )
 def test_compare(rates, first, second, given, relation, wins):
