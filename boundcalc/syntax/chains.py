@@ -119,7 +119,7 @@ def chains(tokens: list[Node], *, derives: bool) -> list[Chain]:
         if not (arrow and before and before.body):
             found.append(chain)
             premises = []
-        elif joint.type == "THEN" and derives:
+        elif joint.type == "THEN" and derives and not premises:
             found += [chain, *_way_back(before, joint, chain)]
             premises = []
         else:

@@ -53,6 +53,11 @@ _LEAD_IN = re.compile(
     r"|implies|i\.e|s\.t|subject to)|[:)]|\\therefore|\\because)[\s.,~\\}]*$"
 )
 _ENVIRONMENT_ENDS = re.compile(r"\\(begin|end)\s*\{[^{}]*\}|\\.", re.DOTALL)
+_SYSTEM = re.compile(r"\s*\\begin\b")
+# Prose in a tag or between rows that may state a condition.
+_ASIDE = re.compile(
+    r"(?i)[<>=]|\\[lg]eq?(?:slant)?\b|\\(?:in|forall)\b|\b(?:if|when(?:ever)?|provided)\b"
+)
 _NUMBERS_EACH_ROW = ("align", "alignat", "flalign", "gather", "eqnarray")
 
 
@@ -65,6 +70,8 @@ class Lexed:
     row_ends: list[int] = field(default_factory=list)
     # Something unread that may be a condition on any link.
     condition: Node = None
+    # Whether a tag, or prose between the rows, may be one.
+    has_aside: bool = False
 
 
 def lexed(text: str) -> Lexed:
@@ -85,8 +92,8 @@ class _Forgiving(Lexer):
         if piece in _EQUIVALENCES:
             self.take()
             return self._token("IMPLIES", "<=>", start)
-        if piece in (r"\label", r"\tag"):
-            self._note_label(piece, start)
+        if piece in (r"\label", r"\tag", r"\intertext", r"\shortintertext"):
+            self._note_words(piece, start)
         if piece == "\\\\" and self.depth == 1 and self.environment in _NUMBERS_EACH_ROW:
             self.found.row_ends.append(start)
         try:
@@ -100,12 +107,15 @@ class _Forgiving(Lexer):
                 unread(*_kind(piece, self.text[start : self.position]), error, start, self.position)
             ]
 
-    def _note_label(self, command: str, start: int) -> None:
+    def _note_words(self, command: str, start: int) -> None:
         self.take()
         self.accept("*")
         with suppress(ParseError):
-            if "\\" not in (name := self.raw_argument().strip()):
-                self.found.labels.append((start, command, name))
+            words = self.raw_argument().strip()
+            if command in (r"\label", r"\tag") and "\\" not in words:
+                self.found.labels.append((start, command, words))
+            if command != r"\label" and _ASIDE.search(words):
+                self.found.has_aside = True
         self.position = start
 
     def _pass_over(self) -> None:
@@ -223,12 +233,16 @@ def _rows(tokens: list[Node]) -> Iterator[list[Node]]:
     """Each row that has a relation at an alignment mark, with the rows that wrap it."""
     start = row = 0
     for position, part in enumerate(tokens):
-        if part.type == "ROW":
+        if part.type == "ROW" and part.column is None:
             row = position
-        elif part.type == "RELATION" and "&" in tokens[position - 1 : position + 2] and row > start:
+        elif part.type == "RELATION" and row > start and _is_aligned(tokens, position):
             yield tokens[start:row]
             start = row
     yield tokens[start:]
+
+
+def _is_aligned(tokens: list[Node], position: int) -> bool:
+    return any(part == "&" for part in tokens[position - 1 : position + 2])
 
 
 def _balanced(row: list[Node], text: str) -> list[Node]:
@@ -246,6 +260,14 @@ def _balanced(row: list[Node], text: str) -> list[Node]:
         return unread(kind, "?", error, bracket.start_pos, bracket.end_pos)
 
     lead = next((n for n, p in enumerate(row) if p.type not in ("ROW", "GAP", "RELATION")), 0)
+    if (
+        opened
+        and opened[0] is row[lead]
+        and opened[0] == "set"
+        and _SYSTEM.match(text, row[lead].end_pos)
+    ):
+        # A brace before a system of equations is an ornament.
+        return _balanced(row[:lead] + row[lead + 1 :], text)
     return [
         *row[:lead],
         *(partner("OPEN", bracket, "closes nothing") for bracket in unopened),

@@ -134,6 +134,8 @@ def _shared_clauses(reader: DisplayReader, by_chain: list[list[Role]]) -> None:
                 continue
             if loose:
                 role.doubt = role.doubt or reader.unread_condition(loose[0])
+            if reader.lexed.has_aside:
+                role.excuse = role.excuse or "Words in this display may state a condition."
             span = role.link.span
             if chain.clauses_on(span, len(spans)) if span else chain.clauses:
                 continue
