@@ -10,7 +10,7 @@ from ..core.errors import BoundcalcError, ContradictionError, unknown_name
 from ..core.nodes import is_order_claim
 from ..syntax.to_text import text
 from .facts import CONCLUSION, Erratum, Fact, Link, ancestry
-from .hedges import DisplayLink, narrowed, still_fails
+from .hedges import DisplayLink, claimed_conditions, narrowed, still_fails
 from .inference import Checker, Outcome, claim_names, link_claim, pointwise_claim
 from .ledger import Ledger
 from .report import STATUSES, Step, StepStatus
@@ -131,12 +131,18 @@ class Audit:
             place: narrowed(self.upper_bounds.claim(place, place[0].uses), link.hedges)
             for place, link in doubtful.items()
         }
+        needed: list[DisplayLink] = []
         for place, outcome in self.checker.run(claims).items():
-            hedges = doubtful[place].hedges
-            if not still_fails(outcome, hedges):
-                self.excuses[place] = " ".join(hedge.reason for hedge in hedges)
+            link = doubtful[place]
+            if not still_fails(outcome, link.hedges):
+                self.excuses[place] = " ".join(dict.fromkeys(h.reason for h in link.hedges))
+                needed.append(link)
             elif isinstance(outcome, Verdict):
                 self.outcomes[place] = outcome
+        conditions = dict(claimed_conditions(needed))
+        for place, other in self._places():
+            if isinstance(other, DisplayLink) and (other.display, other.relation) in conditions:
+                self.excuses[place] = conditions[other.display, other.relation]
 
     def _pointwise_steps(self) -> set[Fact]:
         """The steps that need their supports' per-index events at one index only."""

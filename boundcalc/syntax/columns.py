@@ -38,6 +38,8 @@ class _Column:
     tokens: list[Node] = field(default_factory=list)
     related: bool = False
     aligned: bool = False
+    # Whether its present row has a condition, to which all up to the next cell belongs.
+    conditioned: bool = False
 
     @property
     def complete(self) -> bool:
@@ -58,7 +60,7 @@ def arranged(tokens: list[Node]) -> list[Node]:
         if piece.starts_row and open_columns[-1].inset and not piece.aligned:
             above = open_columns[-1]  # a long side, wrapped
         before = above if piece.starts_row else current
-        if before.complete and _begins_statement(pieces, position, open_columns):
+        if _makes_way(before, pieces[position : position + 2], open_columns):
             current, open_columns = _opened(piece, before, open_columns)
             columns.append(current)
         elif piece.starts_row and piece.body[0].type not in (*_CONTINUATIONS, *OPERAND_STARTS):
@@ -67,14 +69,19 @@ def arranged(tokens: list[Node]) -> list[Node]:
             if piece.body[0].type == "IMPLIES":
                 current.cell, current.inset, current.related = 0, False, False
                 open_columns = [current]
+        elif any(part.type in ("AND", "IMPLIES") for part in piece.gap):
+            pass
         elif above is not current and (
-            piece.starts_row or (crosses and piece.body[0].type not in ("FOR", "AND", "IMPLIES"))
+            piece.starts_row or (crosses and piece.body[0].type not in ("FOR", "IMPLIES"))
         ):
             current, start = above, piece.body[0].start_pos
             piece.gap = [token("ROW", "align", start, start), token("GAP", "&", start, start)]
             piece.gap[0].column = piece.gap[1].column = piece.cell
         current.aligned |= piece.aligned
         current.related |= piece.related
+        current.conditioned = piece.body[0].type == "FOR" or (
+            current.conditioned and not piece.starts_row
+        )
         current.tokens += piece.gap + piece.body
     return [part for column in columns for part in column.tokens]
 
@@ -106,15 +113,30 @@ def _opened(piece: _Piece, before: _Column, others: list[_Column]) -> tuple[_Col
     return new, sorted([*kept, new], key=lambda column: column.cell)
 
 
-def _begins_statement(pieces: list[_Piece], position: int, open_columns: list[_Column]) -> bool:
-    """Whether a piece is a left side, with a relation after it in its own column."""
-    piece = pieces[position]
+def _makes_way(before: _Column, pieces: list[_Piece], open_columns: list[_Column]) -> bool:
+    """Whether the first of these pieces starts another statement."""
+    piece = pieces[0]
+    tabbed = "&" in piece.gap and not piece.starts_row
+    if not before.tokens or (before.conditioned and not tabbed and not piece.starts_row):
+        return False
+    if tabbed and piece.cell >= 2 and not piece.cell % 2 and not before.complete:
+        last = before.tokens[-1].type
+        if last in OPERAND_ENDS:
+            return piece.body[0].type in OPERAND_STARTS  # two left sides, with a row to themselves
+        if last == "SIGN" and before.aligned:
+            return _begins_statement(pieces, open_columns)  # the sum goes on below
+    return before.complete and _begins_statement(pieces, open_columns)
+
+
+def _begins_statement(pieces: list[_Piece], open_columns: list[_Column]) -> bool:
+    """Whether the first piece is a left side, with a relation after it in its own column."""
+    piece = pieces[0]
     first = piece.body[0]
     if first.type not in OPERAND_STARTS and first != "-":
         return False
     if piece.related:
-        return bool(first != "-") or any(part.type == "COMMA" for part in piece.gap)
-    following = pieces[position + 1] if position + 1 < len(pieces) else None
+        return bool(first != "-") or any(part.type in ("COMMA", "AND") for part in piece.gap)
+    following = pieces[1] if len(pieces) > 1 else None
     if not following or not following.body or following.body[0].type != "RELATION":
         return False
     if following.starts_row:
@@ -126,8 +148,11 @@ def _begins_statement(pieces: list[_Piece], position: int, open_columns: list[_C
 def _pieces(tokens: list[Node]) -> list[_Piece]:
     """Breaks that an inner environment has settled, which have a `column`, part nothing."""
     pieces, cell = [_Piece()], 0
-    for part, depth in zip(tokens, depths(tokens), strict=True):
-        own = part.type in ("ROW", "GAP", "COMMA") and part.column is None
+    for position, (part, depth) in enumerate(zip(tokens, depths(tokens), strict=True)):
+        spaced = any(near.type == "GAP" for near in tokens[max(position - 1, 0) : position + 2])
+        leads_row = not pieces[-1].body and (pieces[-1].starts_row or len(pieces) == 1)
+        joins = part.type == "AND" or (part.type == "IMPLIES" and spaced and not leads_row)
+        own = (part.type in ("ROW", "GAP", "COMMA") or joins) and part.column is None
         if own:
             part.column = cell = 0 if part.type == "ROW" else cell + (part == "&")
         parts = own and depth == 0

@@ -206,7 +206,13 @@ class Argument:
             else:
                 excuse = narrow
         checked = DisplayLink(
-            link.relation, link.defined, step.line, excuse, step.name, hedges=hedges
+            link.relation,
+            link.defined,
+            step.line,
+            excuse,
+            step.name,
+            hedges=hedges,
+            display=(step.file, shown.reader.passage.line),
         )
         step = replace(
             step, links=(checked,), uses=(*bearing.uses, *premises), note=_granted(bearing)
@@ -221,6 +227,8 @@ class Argument:
         relation = role.link.relation
         if role.conditions:
             yield Hedge(SIDE_CONDITION, role.conditions, may_clash=True)
+        if role.neighbours:
+            yield Hedge(SIDE_CONDITION, role.neighbours, claimed=True)
         if role.supposed:
             yield Hedge("It may be supposed here, and not claimed.", (relation,))
         if bearing.unsure:

@@ -109,7 +109,7 @@ class Hypotheses:
     def make_way(self, new: Definition, display: int, line: int) -> set[str]:
         """End the meanings that a definition replaces, and return their keys."""
         earlier = list(self._earlier(new))
-        if any(_repeats(new, old) for old, _ in earlier):
+        if any(self._repeats(new, old) for old, _ in earlier):
             return set()
         ended = {old.key for old, where in earlier if _replaces(new, old, where == display)}
         if new.assigns or (not earlier and self._is_circular(new)):
@@ -120,6 +120,15 @@ class Hypotheses:
                 name = key.removesuffix(APPLIED)
                 self._excuses[key] = f"Line {line} may define only a part of {name} anew."
         return ended
+
+    def _repeats(self, new: Definition, old: Definition) -> bool:
+        """Whether the two read alike, and no name in them has changed its meaning between."""
+        same = (
+            new.spelling == old.spelling if new.relation is None else new.relation == old.relation
+        )
+        if new.assigns or old.relation is None or not same:
+            return False
+        return any(known.formula == old.relation for known in self._reached[old.key])
 
     def _is_circular(self, new: Definition) -> bool:
         """Whether a number is defined from what was defined from it, and so had a meaning."""
@@ -134,6 +143,8 @@ class Hypotheses:
         return new.key in seen
 
     def define(self, new: Definition, fact: Fact, display: int) -> None:
+        if any(k.subject and k.formula == new.relation for k in self._reached[new.key]):
+            return
         self._note(new, display)
         known = _Known(next(self._numbers), fact.statements[0], fact, new.key)
         self._reached[new.key][self._recorded(known)] = None
@@ -142,7 +153,7 @@ class Hypotheses:
 
     def leave_undefined(self, new: Definition, ended: set[str], display: int, line: int) -> None:
         """Record a definition that is not taken up."""
-        if any(_repeats(new, old) for old, _ in self._earlier(new)):
+        if any(self._repeats(new, old) for old, _ in self._earlier(new)):
             return
         if new.subject is not None:
             self._note(replace(new, relation=None), display)
@@ -250,14 +261,6 @@ class Hypotheses:
                 needed.add(known)
                 pending += [other for key in known.keys for other in definitions.get(key, ())]
         return needed
-
-
-def _repeats(new: Definition, old: Definition) -> bool:
-    if new.assigns or old.relation is None:
-        return False
-    return bool(
-        new.relation == old.relation if new.relation is not None else new.spelling == old.spelling
-    )
 
 
 def _replaces(new: Definition, old: Definition, together: bool) -> bool:

@@ -5,17 +5,21 @@ from dataclasses import fields
 from functools import lru_cache
 from typing import Any
 
+import sympy as sp
+
 from ...core.claims import Names
 from ...core.errors import BoundcalcError
-from ...core.randomness import with_random
+from ...core.randomness import exposed, with_random
 from ...syntax.vectors import check_types, infer_vectors
+from .definitions import keys_in
 
 _check_types = lru_cache(maxsize=4096)(check_types)
 
 
 class Kinds:
     def __init__(self, declared: Names, displayed: Sequence[Any], given: Sequence[Any]) -> None:
-        self._declared, self._displayed = declared, tuple(displayed)
+        self._declared = declared
+        self._displayed = tuple({_dependences(formula): formula for formula in displayed}.values())
         self._inferred = infer_vectors([*displayed, *given], declared)
 
     def typed(
@@ -30,6 +34,14 @@ class Kinds:
 
     def with_random(self, names: Names, claim: Any, hypotheses: Sequence[Any]) -> Names:
         return with_random(names, [claim], hypotheses, nearby=self._displayed, whole=False)
+
+
+def _dependences(formula: Any) -> Any:
+    """All that a display shows of which names are random. Many displays show the same."""
+    sides = (side for equation in formula.atoms(sp.Eq) for side in equation.args)
+    if formula.has(sp.Implies, sp.Or):
+        return formula
+    return keys_in(formula), *((type(s), keys_in(s), exposed(s)) for s in sides)
 
 
 def _extended(names: Names, integers: set[str], aliases: Mapping[str, str]) -> Names:

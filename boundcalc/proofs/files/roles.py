@@ -29,6 +29,8 @@ class Role:
     excuse: str = ""  # why a failure proves nothing
     # Relations beside it, under which alone it may be meant.
     conditions: tuple[Any, ...] = ()
+    # Inequalities beside it that look like claims, but are conditions if it needs them.
+    neighbours: tuple[Any, ...] = ()
     # Whether it may be supposed rather than claimed.
     supposed: bool = False
     # How many statements, from the display's first, it is said to follow from.
@@ -74,6 +76,7 @@ def _roles(reader: DisplayReader, notation: Notation) -> list[Role]:
 
 def _side_by_side(reader: DisplayReader, group: list[tuple[Chain, list[Role]]]) -> None:
     earlier: set[str] = set()
+    listing = False  # whether the conditions have begun
     everyone = [role for _, statement in group for role in statement]
     for position, (chain, statement) in enumerate(group):
         relations = [role.link.relation for role in statement if not role.link.fault]
@@ -87,11 +90,17 @@ def _side_by_side(reader: DisplayReader, group: list[tuple[Chain, list[Role]]]) 
         elif not chain.logical and any(other.logical for other, _ in group):
             for role in everyone:
                 role.doubt = role.doubt or "It is not clear how far the implication reaches."
-        elif introduces or (position and any(_is_condition(r, earlier) for r in relations)):
+        elif introduces or (
+            position and any(_is_condition(r, earlier, listing) for r in relations)
+        ):
+            listing = not introduces
             for role in statement:
                 role.excuse = SIDE_CONDITION
             for role in others:
                 role.conditions += tuple(relations)
+        elif position and all(_is_bound(r) and names_in(r) & earlier for r in relations):
+            for role in others:
+                role.neighbours += tuple(relations) * (role.link.chain < statement[0].link.chain)
         earlier = earlier.union(*map(names_in, relations))
 
 
@@ -173,11 +182,13 @@ def _restricts(relation: Any) -> bool:
     return not names_in(relation.lhs) & names_in(relation.rhs)
 
 
-def _is_condition(relation: Any, earlier: set[str]) -> bool:
+def _is_condition(relation: Any, earlier: set[str], listing: bool) -> bool:
     """Whether it is like `η ≤ 1/L` after a relation with η in it, or like `t ≥ 1` after any."""
     if not _restricts(relation):
         return False
     left, right = map(names_in, relation.args)
+    if listing:
+        return True
     return bool(
         not left or not right or left & earlier or (right & earlier and not relation.lhs.is_Symbol)
     )
