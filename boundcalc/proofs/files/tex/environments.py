@@ -12,7 +12,7 @@ ENVIRONMENTS = Builtins()
 _DISPLAYS = (
     "equation align alignat flalign eqnarray gather multline displaymath dmath dseries darray "
     "xalignat xxalignat subeqnarray equationarray numcases subnumcases mathpar algomathdisplay "
-    "mini maxi argmini argmaxi"
+    "mathparpagebreakable mini maxi argmini argmaxi"
 )
 _VERBATIM = (
     "verbatim verbatim* Verbatim Verbatim* BVerbatim LVerbatim spverbatim lstlisting minted "
@@ -81,7 +81,8 @@ def _begin(tex: Typesetter, token: Token) -> None:
         return _pass_body(tex, token)
     if not _calls(tex, token, "\\" + name):
         tex.emit(*_spelt_out(token, r"\begin", name))
-        if not (group.formula or _scope_name(tex, name) or "\\" + name in standard_commands()):
+        known = _scope_name(tex, name) or "\\" + name in standard_commands() or tex.in_picture
+        if not (group.formula or known):
             group.prose = []
     return tex.stream.push(code)
 

@@ -156,8 +156,7 @@ class Typesetter(Collector):
                 self.end_cell()
             self.emit(token)
         elif kind == RAISE:
-            if not self.in_picture:
-                self._stray_math(token)
+            self._stray_math(token)
         else:
             self._note_prose(token.text)
 
@@ -175,7 +174,7 @@ class Typesetter(Collector):
             self.unwind(self.groups.open[self._depth])
 
     def _stray_math(self, token: Token) -> None:
-        if not self.in_preamble:
+        if not (self.in_preamble or self.in_picture):
             self.unknown(token.place, f"{token.text} stands in no display that is known")
 
     def _external(self, token: Token) -> None:
