@@ -1,5 +1,6 @@
 """Plots under Matplotlib's `text.usetex`, which hands every label to LaTeX."""
 
+import os
 import shutil
 import subprocess
 
@@ -14,10 +15,13 @@ VALUES = {"L": 1, "n": 10**6, "delta": "0.05"}
 
 
 @pytest.fixture(autouse=True)
-def _usetex():
+def _usetex(tmp_path, monkeypatch):
     tools = all(map(shutil.which, ("latex", "dvipng", "kpsewhich")))
-    if not tools or subprocess.run(["kpsewhich", "type1cm.sty"], capture_output=True).returncode:
-        pytest.skip("needs LaTeX (Debian: texlive-latex-extra, cm-super-minimal, dvipng)")
+    if not tools or subprocess.run(["kpsewhich", "type1ec.sty"], capture_output=True).returncode:
+        pytest.skip("needs LaTeX (Debian: texlive-latex-recommended, cm-super, dvipng)")
+    # It only makes fonts scalable, and is all that Matplotlib needs of a very large collection.
+    (tmp_path / "type1cm.sty").touch()
+    monkeypatch.setenv("TEXINPUTS", f"{tmp_path}{os.pathsep}")
     with mpl.rc_context({"text.usetex": True}):
         yield
 
