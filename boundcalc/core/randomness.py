@@ -9,6 +9,7 @@ A name that is taken for a constant leaves an expectation, so a wrong guess prov
 | An expectation holds nothing random | `Expect(a*Z)` | `a` and `Z` may be random |
 | A hypothesis ties it to a random name | `w + xi = 0`, `xi <= w <= xi + 1` | `w` may be random |
 | An event holds nothing random | `Z <= 1` with probability 1/2 | `Z` may be random |
+| It is the subscript of an expectation | `\\mathbb{E}_i[a_i xi]` | `i` may be random |
 | It looks like a declared name that is not used | `Xi` | `Xi` may be random |
 
 A proof must hold whether or not a name that may be random is so; a witness must keep it constant.
@@ -26,6 +27,8 @@ from sympy.core.function import AppliedUndef
 
 from .claims import Names
 from .nodes import BINDERS, PAST, BigO, Expect, ForAll, is_entry, is_past, names_in, norm, subterms
+
+_TIMES = frozenset("kmnrstKNT")
 
 
 class Placed(NamedTuple):
@@ -74,6 +77,7 @@ def with_random(
     possible = sure | unaveraged | names.maybe_random
     if whole or nearby:
         possible.update(_mistyped(names, held.union(*map(names_in, nearby)), averaged))
+    possible |= set(_averaged_subscripts(means)) - names.constants
     for event in events:
         if not exposed(event) & sure:
             possible |= (exposed(event) - _indices(event)) & averaged
@@ -172,6 +176,15 @@ def _in_plain_means(means: Sequence[Placed], random: set[str], keep_indices: boo
                 yield from found
             elif not found & random:
                 yield from (found - _indices(part)) or found
+
+
+def _averaged_subscripts(means: Sequence[Placed]) -> Iterator[str]:
+    """The `i` of `\\mathbb{E}_i[a_i X]`, which is more likely drawn than it is a time."""
+    for mean in means:
+        body, *conditions = mean.node.args
+        for time in (condition.args[0] for condition in conditions if is_past(condition)):
+            if isinstance(time, Symbol | AppliedUndef) and time.name not in _TIMES:
+                yield from {time.name} & mean.names(body)
 
 
 def _mistyped(names: Names, held: set[str], averaged: set[str]) -> Iterator[str]:

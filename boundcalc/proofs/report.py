@@ -80,6 +80,7 @@ class Step:
             "witness": None if self.verdict is None else self.verdict.to_json()["witness"],
             "uses": list(self.uses),
             "given": [text(hypothesis) for hypothesis in self.given],
+            "finite": [] if self.verdict is None else list(map(text, self.verdict.finite)),
             "rests_on": list(self.rests_on),
             "failure": None if self.failure is None else text(self.failure),
             "printed": self.fact.printed,

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..checker.options import as_list, read_sampling, read_seed, read_timeout
+from ..syntax.to_text import text
 from .audit import Audit
 from .catalogue import authors_fault, paper_ids, select
 from .facts import CONCLUSION, Erratum, Fact, ancestry
@@ -61,6 +62,7 @@ def verify(
     order = [*(fact for fact in entries if fact not in asked), *asked]
     steps = tuple(step for fact in order for step in entries[fact])
     remarks = tuple(remark for result in unique for remark in listing_remarks(result))
+    remarks += tuple(_unstated_probabilities(entries))
     return Report(steps, checked, tuple(problems), remarks, unique, tuple(displays))
 
 
@@ -73,6 +75,15 @@ def errata(paper: Any = None, *, progress: Progress | None = None) -> list[Check
     facts = [f for e in records for f in (e.printed, e.repair) if isinstance(f, Fact)]
     entries = Audit(facts, records, Checker(STEP_TIMEOUT, 0, None, progress)).steps()
     return list(_checked_errata(results, entries))
+
+
+def _unstated_probabilities(entries: Mapping[Fact, list[Step]]) -> Iterator[str]:
+    """The last steps of a file that read as sure, but rest on an event."""
+    used = {support for fact in entries for support in fact.supports}
+    for fact, steps in entries.items():
+        if fact.chancy and fact.failure is None and not fact.owner and fact not in used:
+            chance = f"may fail with probability {text(steps[-1].failure)}"
+            yield f"{fact.file}:{fact.line}: {fact.name} states no probability, but {chance}"
 
 
 def _facts_of(result: Result) -> list[Fact]:

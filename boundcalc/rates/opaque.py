@@ -96,7 +96,9 @@ def _instances(
         values = [lo, hi, *(x for x in free if x.name in claim.names.integers)]
     for value in sorted({v for v in values if v is not None}, key=sp.default_sort_key):
         inside = signs.nonnegative(value - lo) and (hi is sp.oo or signs.nonnegative(hi - value))
-        if value.free_symbols <= free and claim.names.is_integer(value) and inside:
+        # E X[t] at a random t is not the expectation of X at that t.
+        drawn = body.has(Expect) and names_in(value) & claim.names.random
+        if value.free_symbols <= free and claim.names.is_integer(value) and inside and not drawn:
             yield substitute(body, {t: value})
 
 
