@@ -10,6 +10,7 @@ from .grammar import ENDS_OPERAND, Node, depths, token
 
 OPERAND_STARTS = ("NUMBER", "NAME", "OPERATOR", "OPEN", "BAR", "UNREAD")
 OPERAND_ENDS = (*ENDS_OPERAND, "BAR", "UNREAD")
+_TAKE_ARGUMENTS = (*OPERAND_ENDS, "OPERATOR", "SUB", "SUP")
 _CONTINUATIONS = ("RELATION", "SIGN", "TIMES", "OVER")
 
 
@@ -84,6 +85,25 @@ def arranged(tokens: list[Node]) -> list[Node]:
         )
         current.tokens += piece.gap + piece.body
     return [part for column in columns for part in column.tokens]
+
+
+def unboxed(tokens: list[Node]) -> list[Node]:
+    """Without the braces around whole statements, as `\\boxed` and a colour leave them."""
+    kept: list[Node] = []
+    levels, start = depths(tokens), 0
+    for position, part in enumerate(tokens):
+        if levels[position] == 0 and part.type == "OPEN":
+            start = position
+        elif levels[position] == 0 and part.type == "CLOSE" and part == "brace" == tokens[start]:
+            is_argument = start and tokens[start - 1].type in _TAKE_ARGUMENTS
+            inside = [] if is_argument else unboxed(tokens[start + 1 : position])
+            if any(
+                t.type == "RELATION" and not d for t, d in zip(inside, depths(inside), strict=True)
+            ):
+                kept[start - position :] = inside
+                continue
+        kept.append(part)
+    return kept
 
 
 def is_table(tokens: list[Node]) -> bool:

@@ -13,7 +13,7 @@ from lark import Token
 
 from ..core.errors import BoundcalcError, ParseError
 from . import latex_commands as commands
-from .columns import OPERAND_ENDS, OPERAND_STARTS
+from .columns import OPERAND_ENDS, OPERAND_STARTS, unboxed
 from .grammar import Node, depths, token
 from .latex_tokens import Lexer
 from .rows import Unread, parted, unread
@@ -58,6 +58,9 @@ _SYSTEM = re.compile(r"\s*\\begin\b")
 _ASIDE = re.compile(
     r"(?i)[<>=]|\\[lg]eq?(?:slant)?\b|\\(?:in|forall)\b|\b(?:if|when(?:ever)?|provided)\b"
 )
+RIGHTWARD_SIGNS = ("=", r"\eqqcolon", r"\equalscolon")
+_BEFORE_A_SIDE = ("ROW", "GAP", "COMMA", "RELATION", "FOR", "AND", "OPEN")
+_NAMING = re.compile(r"[_^]\s*\{((?:[^{}]|\{[^{}]*\})*)\}\s*$")
 _NUMBERS_EACH_ROW = ("align", "alignat", "flalign", "gather", "eqnarray")
 
 
@@ -72,6 +75,8 @@ class Lexed:
     condition: Node = None
     # Whether a tag, or prose between the rows, may be one.
     has_aside: bool = False
+    # Where each `:=` ends, also one in brackets or in a note, and the letter that it defines.
+    defined: dict[int, str] = field(default_factory=dict)
 
 
 def lexed(text: str) -> Lexed:
@@ -86,6 +91,32 @@ class _Forgiving(Lexer):
         super().__init__(text)
         self.found = Lexed()
 
+    def _sequence(self, *ends: str) -> list[Token]:
+        tokens = super()._sequence(*ends)
+        for position, sign in enumerate(tokens):
+            if sign == ":=" and (letter := self._defined_letter(tokens, position)):
+                self.found.defined.setdefault(sign.end_pos or 0, letter)
+        return tokens
+
+    def _defined_letter(self, tokens: list[Node], position: int) -> str:
+        start, depth = position, 0
+        while start and (depth or tokens[start - 1].type not in _BEFORE_A_SIDE):
+            start -= 1
+            depth += (tokens[start].type == "CLOSE") - (tokens[start].type == "OPEN")
+        rightward = start == position or self.text.startswith(
+            RIGHTWARD_SIGNS, tokens[position].start_pos
+        )
+        side = tokens[position + 1 :] if rightward else tokens[start:position]
+        return next((str(part) for part in side if part.type == "NAME"), "")
+
+    def _note_naming(self, start: int) -> None:
+        """Look into the note on a brace, as in `\\underbrace{a + b}_{=: c}`."""
+        if note := _NAMING.search(self.text, start, self.position):
+            inner = _Forgiving(self.text[: note.end(1)])
+            inner.position = note.start(1)
+            inner._sequence()
+            self.found.defined |= inner.found.defined
+
     def _piece(self) -> list[Token]:
         piece = self.peek()
         start, state = self.position, (self.depth, self.in_subscript, self.environment)
@@ -97,7 +128,10 @@ class _Forgiving(Lexer):
         if piece == "\\\\" and self.depth == 1 and self.environment in _NUMBERS_EACH_ROW:
             self.found.row_ends.append(start)
         try:
-            return super()._piece()
+            tokens = super()._piece()
+            if piece in commands.BRACES:
+                self._note_naming(start)
+            return tokens
         except BoundcalcError as error:
             self.position, (self.depth, self.in_subscript, self.environment) = start, state
             self._pass_over()
@@ -138,7 +172,7 @@ class _Forgiving(Lexer):
             self.position = len(self.text)
 
     def mended(self, tokens: list[Node]) -> list[Node]:
-        tokens = _with_definition_signs(tokens)
+        tokens = _with_definition_signs(unboxed(tokens))
         if tokens and (
             min(levels := depths(tokens)) < 0 or levels[-1] or tokens[-1].type == "OPEN"
         ):

@@ -19,7 +19,7 @@ from itertools import groupby
 from lark import Token
 
 from ..core.errors import ParseError
-from .columns import OPERAND_ENDS, OPERAND_STARTS, arranged
+from .columns import OPERAND_ENDS, OPERAND_STARTS, arranged, unboxed
 from .grammar import Node, depths, token
 
 _BREAKS = ("ROW", "GAP")
@@ -61,7 +61,7 @@ def statements(tokens: list[Node], text: str) -> list[Node]:
 
 def parted(tokens: list[Node], text: str) -> list[Node]:
     """The same for a display, where a fault is a token."""
-    tokens = _Breaks(arranged(_with_ranges(tokens, text)), text).settled()
+    tokens = _Breaks(arranged(_with_ranges(unboxed(tokens), text)), text).settled()
     tokens = [
         _refusal("full stop", part, text) if part.type == "COMMA" and part == "." else part
         for part in tokens

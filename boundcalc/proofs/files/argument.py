@@ -11,7 +11,7 @@ from ...core.build import build
 from ...syntax.to_text import text
 from ..facts import Fact
 from ..hedges import DisplayLink, Hedge
-from .definitions import APPLIED, Definition
+from .definitions import APPLIED, Definition, buried_definitions
 from .excuses import Excuses
 from .free_indices import for_each_index
 from .hints import Hints
@@ -67,6 +67,8 @@ class Argument:
                 self._excuses.note_hypothesis(condition, part.passage.line)
             return False
         self._displays += 1
+        buried = filter(self._hypotheses.is_defined, buried_definitions(part.reader))
+        self._end_meanings(buried, part.roles[0], part)
         if part.reader.display.mode == "skip":
             for role in part.roles:
                 self._end_meanings(filter(self._hypotheses.is_defined, role.defines), role, part)

@@ -12,6 +12,7 @@ from sympy.core.function import AppliedUndef
 from ...core.errors import BoundcalcError
 from ...core.nodes import ForAll, is_entry
 from ...syntax.chains import Span
+from ...syntax.forgiving import RIGHTWARD_SIGNS
 from ...syntax.grammar import Node, depths
 from ...syntax.spelling import BOLD, USUAL_INDICES
 from .links import DisplayReader, ReadLink
@@ -20,7 +21,6 @@ from .notation import Notation
 # A number x and a sequence or function x are two things. The key of the second ends with this.
 APPLIED = "()"
 _LEFTWARD_SIGNS = (":", r"\colon", "≔", r"\gets", r"\leftarrow")
-_RIGHTWARD_SIGNS = ("=", r"\eqqcolon", r"\equalscolon")
 
 
 @lru_cache(maxsize=1 << 14)
@@ -128,9 +128,16 @@ def definitions_in(link: ReadLink, reader: DisplayReader, notation: Notation) ->
     return [Definition(letter=letter, spelling=spelling) for letter in _letters(tokens)]
 
 
+def buried_definitions(reader: DisplayReader) -> list[Definition]:
+    """Those that are no links, since they stand in brackets, in cases or under a brace."""
+    seen = {span.sign.end_pos for span in reader.definitions}
+    buried = (letter for end, letter in reader.lexed.defined.items() if end not in seen)
+    return [Definition(letter=letter.removeprefix(BOLD)) for letter in buried]
+
+
 def _likely_sides(span: Span, text: str) -> tuple[int, ...]:
     """Which side is defined: the one at the colon, or else the end of a chain."""
-    if text.startswith(_RIGHTWARD_SIGNS, span.sign.start_pos):
+    if text.startswith(RIGHTWARD_SIGNS, span.sign.start_pos):
         return (1,)
     if text.startswith(_LEFTWARD_SIGNS, span.sign.start_pos):
         # Some authors end a chain with `a + b := c`.

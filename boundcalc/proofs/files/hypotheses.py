@@ -189,7 +189,7 @@ class Hypotheses:
         for known in self._mentions.get(key, ()):
             if self._given.get(known.formula) is known:
                 del self._given[known.formula]
-                if known.number < self._first_defined.get(key, -1) and not stated(known.formula):
+                if known.number < self._first_defined.get(key, known.number + 1):
                     self._declared[key].append(known.formula)
             known.formula = _renamed(known.formula, key, alias)
             known.fact = known.fact and _restated(known.fact, key, alias)
