@@ -13,6 +13,7 @@ from .variables import why_not_read
 
 # Raised to T, these are rates of decay far more often than vectors.
 _RATES = ("e", "gamma", "rho", "q")
+_COUNTERS = ("i", "j", "k", "l", "s", "t")
 # After Δ or d, these are what changes.
 _CHANGING = {*"xyzuvwstfXYWB", "theta", "mu"}
 
@@ -32,6 +33,7 @@ def refuse_doubtful(context: Context, pieces: list[Piece]) -> None:
             _refuse_matrix(context, name)
     if doubts == "matrices":
         return
+    unraised = {p.key for run in runs for p in run if p.kind == "NAME" and not _is_counted(p)}
     for run in runs:
         for before, piece, after in zip([None, *run], run, [*run[1:], None], strict=False):
             if piece.is_raised_to_t and after and after.kind in ("NAME", "GROUP", "OPERATOR"):
@@ -39,7 +41,8 @@ def refuse_doubtful(context: Context, pieces: list[Piece]) -> None:
             if piece.kind == "NAME" and not _is_settled(context, piece):
                 _refuse_vector(context, piece)
                 if context.latex:
-                    _refuse_label(context, piece)
+                    _refuse_label(context, piece, unraised)
+                    _refuse_set(context, piece)
                     _refuse_other_sense(context, before, piece, after)
             elif piece.is_("GROUP", "paren") and after and after.is_("GROUP", "paren"):
                 _refuse_applied_sum(context, piece, after)
@@ -150,19 +153,33 @@ def _last_factors(piece: Piece) -> Iterator[Piece]:
         yield from _last_factors(term[-2] if is_value else term[-1])
 
 
-def _refuse_label(context: Context, name: Piece) -> None:
-    """A superscript that may be no exponent: `V^\\pi`, and `x^k` beside `x^{k+1} = x^k - ...`."""
+def _is_counted(name: Piece) -> bool:
+    """Whether the superscript is such as `t` or `k+1`."""
+    letters = [piece.key for piece in name.above if piece.kind not in ("NUMBER", "SIGN")]
+    return len(letters) == 1 and name.above[0].key in _COUNTERS
+
+
+def _refuse_label(context: Context, name: Piece, unraised: set[str]) -> None:
+    """A superscript that may be no exponent: `V^\\pi`, `x_i^t`, or `x^k` in an update rule."""
     usage, key, above = context.usage, name.key, name.above
-    if not above or usage.shows(key, Use.BOUNDED) or is_declared(key, context.names.vectors):
+    if not above or above[0].kind != "NAME" or key == "e" or _is_bounded(context, name):
         return
-    shown, script = _shown(context, name), above[0]
-    if usage.shows(key, Use.ITERATE) and script.kind == "NAME":
-        reason = f"the superscript on {shown} has two readings: write an index below"
-        raise _error(context, name, f"{reason}, or state a bound on {shown} if it is a power")
-    is_label = script.kind == "NAME" and (script.value == "pi" or _is_upright(context, script))
-    if len(above) == 1 and is_label and key != "e" and not context.scope.infers_functions:
-        reason = f"the superscript on {shown} has two readings: write a label below"
-        raise _error(context, name, f"{reason}, or put {shown} in brackets for a power")
+    script, shown = above[0], _shown(context, name)
+    is_second_index = _is_counted(name) and INDEX in key and key not in unraised
+    is_label = len(above) == 1 and (
+        script.value in ("pi", "e")
+        or script.value.endswith("_cal")
+        or _is_upright(context, script)
+        or (script.key == "c" and usage.shows(key, Use.SET))
+    )
+    if usage.shows(key, Use.ITERATE) and not is_declared(key, context.names.vectors):
+        kind = "an index"
+    elif (is_second_index or is_label) and not context.scope.infers_functions:
+        kind = "a label" if is_label else "an index"
+    else:
+        return
+    reason = f"the superscript on {shown} has two readings: write {kind} below"
+    raise _error(context, name, f"{reason}, or put what is raised to a power in brackets")
 
 
 def _is_upright(context: Context, name: Piece) -> bool:
@@ -219,6 +236,17 @@ def _refuse_applied_sum(context: Context, first: Piece, second: Piece) -> None:
             raise _error(context, first, f"{reason}, or write {left} {context.times} {right}")
 
 
+def _refuse_set(context: Context, name: Piece) -> None:
+    """`A + A = 2A`, which fails of sets."""
+    key, own = name.key, context.own_usage
+    is_set = is_capital(key) and context.usage.shows(key, Use.SET)
+    if not is_set or _is_bounded(context, name) or is_declared(key, context.names.vectors):
+        return
+    if own.shows(key, Use.OPERAND) and not own.shows(key, Use.RAISED):
+        reason = f"{_shown(context, name)} is a set elsewhere in the text, and sets are not read"
+        raise _error(context, name, f"{reason}; if it is a number, state a bound on it")
+
+
 def _refuse_size(context: Context, bars: Piece) -> None:
     """`|A + B|` of sets. By itself, `|S|` is some number that is not negative either way."""
     for name in () if context.scope.infers_functions else bars.inside:
@@ -238,7 +266,7 @@ def _refuse_words(context: Context, run: list[Piece]) -> None:
             word.append(piece)
             continue
         spelt = "".join(letter.value for letter in word)
-        if _is_word(spelt) and not all(_is_bounded(context, letter) for letter in word):
+        if _is_word(spelt) and (len(word) > 3 or not all(_is_bounded(context, c) for c in word)):
             upright, product = rf"\mathrm{{{spelt}}}", " ".join(spelt)
             reason = f"{spelt} has two readings: write {upright} for one name, or {product}"
             raise _error(context, word[0], reason)

@@ -38,7 +38,7 @@ _UNICODE_SCRIPT = re.compile(f"[{SUPERSCRIPTS}]+|[{SUBSCRIPTS}]+")
 _ROW_OPTION = re.compile(r"\*?(?:\[\s*-?[0-9.]*\s*(?:[a-z]{2}|\\[a-z]+)\s*\])?")
 _DELIMITED = re.compile(r"\s*(?:(\$\$?)(.*)\1|\\\[(.*)\\\]|\\\((.*)\\\))\s*", re.DOTALL)
 _ARG_EXTREMUM = re.compile(r"arg\W*m(?:in|ax)")
-_BEFORE_OVER = re.compile(r"(.*?)\\over(?![A-Za-z])", re.DOTALL)
+_BEFORE_OVER = re.compile(r"(.{0,300}?)\\over(?![A-Za-z])", re.DOTALL)
 
 
 def latex_tokens(text: str) -> list[Token]:

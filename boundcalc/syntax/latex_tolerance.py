@@ -2,19 +2,28 @@
 
 from lark import Token
 
-from ..core.errors import ParseError
+from ..core.errors import LimitError, ParseError
 from . import latex_commands as commands
 from .grammar import token
 from .latex_tokens import Lexer
 
 
+# Each fault may have cost a search to the end of the text.
+_MOST_FAULTS = 200
+
+
 class TolerantLexer(Lexer):
+    faults = 0
+
     def _single(self) -> list[Token]:
         piece = self.peek()
         start, depth, outer = self.position, self.depth, (self.in_subscript, self.environment)
         try:
             return super()._single()
         except ParseError:
+            self.faults += 1
+            if self.faults > _MOST_FAULTS:
+                raise LimitError(f"more than {_MOST_FAULTS} things cannot be read") from None
             self.depth, (self.in_subscript, self.environment) = depth, outer
             # What was passed is not tried again, which would take for ever in nested groups.
             self.position = max(self.position, start + len(piece))

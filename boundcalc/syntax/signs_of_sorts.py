@@ -36,7 +36,7 @@ def said_sorts(pieces: list[Piece]) -> Iterator[Fact]:
     for clause in clauses(pieces):
         yield from _said(clause, listed)
         if len(clause) == 1 and clause[0].kind == "NAME":
-            listed = [*listed, clause[0]]
+            listed.append(clause[0])
         elif not all(piece.kind == "DOTS" for piece in clause):
             listed = []
     for piece in pieces:

@@ -69,7 +69,7 @@ def _statements(pieces: list[Piece], place: _Place) -> Iterator[Fact]:
         signs = {piece.value for piece in clause if piece.kind == "RELATION"}
         # `a, b > 0` speaks of both names.
         yield from _chain([*listed, *sides] if signs else sides, signs, place)
-        listed = [*listed, clause] if _is_lone(clause) else []
+        listed.append(clause) if _is_lone(clause) else listed.clear()
 
 
 def _is_lone(side: list[Piece]) -> bool:

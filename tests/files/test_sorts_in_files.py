@@ -125,6 +125,11 @@ def test_a_vector_is_not_taken_for_a_matrix(tex, before):
     assert last(tex, before + r"\[ \|2x\| = 2\|x\| \]").kind == "step"
 
 
+def test_a_set_is_read_only_for_its_size(tex):
+    assert last(tex, r"$A \subseteq \mathbb{R}$ \[ A + A = 2A \]").kind == "skipped"
+    assert last(tex, r"$A \subseteq V$ \[ |A| \le 2|A| \]").kind == "step"
+
+
 def test_a_policy_is_not_the_constant(tex):
     assert last(tex, r"$\pi \in \Pi$ \[ \pi \le 1 \]").kind == "skipped"
     assert last(tex, r"$\pi \in \Pi$ \[ \sqrt{2\pi} \le 3 \]").kind == "step"

@@ -116,6 +116,7 @@ def test_what_may_be_a_matrix_is_refused(typed):
         ([r"\|\mathbf{G}\| \le 1"], {"vectors": r"\mathbf{G}"}, "norm(G) <= 1"),
         ([r"\mathbf{x}^T \mathbf{y} \le 1"], {}, "dot(x, y) <= 1"),
         ([r"\nabla f(x)^T y \le 1"], {}, "dot(nabla_f(x), y) <= 1"),
+        ([r"\lambda_i^k \le \lambda_i"], {}, "lambda_i^k <= lambda_i"),
         ([r"I \le I_1 + 2 I_2"], {}, "I <= I_1 + 2*I_2"),
         ([r"KL \le \Delta x", r"K, L, \Delta > 0"], {}, "K*L <= Delta*x"),
         ([r"\frac{\Delta L}{\sqrt{d t}} \le abcd"], {}, "Delta*L/sqrt(d*t) <= a*b*c*d"),
@@ -150,6 +151,7 @@ def test_a_matrix_that_a_claim_does_not_hold_changes_nothing():
         r"\Delta x \cdot y = x \Delta y", r"dX = \mu dt + \sigma dW", r"\mathrm{d} x = 0",
         r"V^\pi \ge 0", r"x^{\mathrm{opt}} \ge 0", r"x^{k+1} = x^k - \eta g^k",
         r"|e^{i\theta}| = 1", r"|\mathcal{A} + \mathcal{B}| \ge 0", r"\pi = \alpha p",
+        r"x_i^{t+1} \le x_i^t", r"Q^e \le 1 \,", r"((a - b) - (c - d))^T u \ge 0",
     ],
 )  # fmt: skip
 def test_other_senses_are_refused(typed):
