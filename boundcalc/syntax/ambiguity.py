@@ -116,7 +116,8 @@ def _is_one_symbol(group: Node) -> bool:
 def refuse_derivative(context: Context, fraction: Node) -> None:
     """`\\frac{d}{dx}`, in which the two letters d would cancel."""
     parts = [unwrapped(part) for part in items_of(fraction)]
-    differentials = all(kind_of(part) != "sum" and next(leaves(part)) == "d" for part in parts)
+    first = {str(next(leaves(part))) if kind_of(part) != "sum" else "" for part in parts}
+    differentials = first == {"d"} or (first == {"delta"} and kind_of(parts[0]) == "term")
     if differentials and kind_of(parts[-1]) == "term" and len(parts[-1].children) == 2:
         raise context.error("derivatives are not read", fraction)
 

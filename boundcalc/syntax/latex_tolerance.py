@@ -7,7 +7,6 @@ from . import latex_commands as commands
 from .grammar import token
 from .latex_tokens import Lexer
 
-
 # Each fault may have cost a search to the end of the text.
 _MOST_FAULTS = 200
 

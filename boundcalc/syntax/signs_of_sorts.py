@@ -33,6 +33,7 @@ def said_sorts(pieces: list[Piece]) -> Iterator[Fact]:
     for name, colon in pairwise(pieces):
         if is_map and name.kind == "NAME" and colon.is_("COMMA", ":"):
             yield Fact(Use.FUNCTION, name.key)
+            yield Fact(Use.MAYBE_MATRIX, name.key, "it is a map")
     for clause in clauses(pieces):
         yield from _said(clause, listed)
         if len(clause) == 1 and clause[0].kind == "NAME":
@@ -56,6 +57,9 @@ def _said(clause: list[Piece], listed: list[Piece]) -> Iterator[Fact]:
                 yield Fact(Use.SET, name.key)
             elif name.kind == "NAME" and sign.value == r"\circ":
                 yield Fact(Use.FUNCTION, name.key)
+    yield from _in_space(clause, listed)
+    if [piece.value for piece in clause] == ["log", signs[0] if signs else "", "log"]:
+        yield Fact(Use.OTHER_BASE, "log")
     if not signs or len(sides) < 2:
         return
     subjects = [*listed, *filter(None, map(_subject, sides))]
@@ -67,6 +71,18 @@ def _said(clause: list[Piece], listed: list[Piece]) -> Iterator[Fact]:
         yield from _members([name for name in subjects if name is not sides[-1][0]], sides[-1])
     elif set(signs) <= {"=", ":="} and (subject := _subject(sides[0])):
         yield from _defined(subject, sides[0], sides[1])
+
+
+def _in_space(clause: list[Piece], listed: list[Piece]) -> Iterator[Fact]:
+    """`X \\subseteq \\mathbb{R}^d` and `x \\sim N(0, \\Sigma)`."""
+    for name, sign, space in zip(clause, clause[1:], clause[2:], strict=False):
+        if sign.value in _SET_SIGNS and space.value in _SPACES and _is_size(space.above):
+            yield Fact(Use.SPACE, name.key)
+        if sign.value == r"\sim" and letter_of(space.value) == "N" and clause[-1].inside:
+            spread = clause[-1].inside[-1]
+            if letter_of(spread.value) in ("I", "Sigma") and not spread.above:
+                yield Fact(Use.LIKE_MATRIX, spread.key, "it is a covariance")
+                yield from (Fact(Use.VECTOR, drawn.key) for drawn in (*listed, name))
 
 
 def _subject(side: list[Piece]) -> Piece | None:
@@ -81,18 +97,22 @@ def _members(members: list[Piece], side: list[Piece]) -> Iterator[Fact]:
     is_positive = "plus" in "".join(size + space.marks)
     is_cone = space.value == "S_bb" or (letter_of(space.value) == "S" and is_positive)
     is_square = is_cone or space.value in _MATRIX_GROUPS
-    is_square |= space.value in ("M", "M_cal", "L_cal") and len(side) > 1 and not space.above
+    is_square |= space.value in ("M", "M_cal", "L_cal") and bool(side[1:] or size)
+    is_square |= space.value in _SPACES and "," in size
     is_square |= "".join(piece.value for piece in side[:2]) in _MATRIX_GROUPS
     for member in members:
         if member.value in ("e", "pi"):
             yield Fact(Use.VARIABLE, member.key)
         if space.is_("GROUP", "set") and not space.above:
             continue
+        if space.kind == "NAME" and not space.above:
+            is_complex = space.value == "C_bb"
+            yield Fact(Use.COMPLEX if is_complex else Use.MEMBER, member.key, space.key)
         if ("*" in size and size[-2:] != ["*", "1"]) or (is_square and is_capital(member.key)):
             yield Fact(Use.MATRIX, member.key, "it is in a space of matrices")
         elif (space.value in _SPACES or space.kind == "GROUP" or is_cone) and _is_size(space.above):
             yield Fact(Use.VECTOR, member.key)
-    if len(side) == 1 and space.kind == "NAME":
+    if (len(side) == 1 or side[1].value in _SET_SIGNS) and space.kind == "NAME":
         yield Fact(Use.SET, space.key)
 
 

@@ -205,6 +205,8 @@ def _name(name: Piece, before: Piece | None, after: Piece | None, place: _Place)
     elif place.operand and not place.unread:
         may_be_function = place.of_functions and _is_usual_function(name) and key != place.head
         yield from () if may_be_function else [Fact(Use.OPERAND, key)]
+    if [piece.value for piece in name.above] in (["0"], ["1"]):
+        yield Fact(Use.ITERATE, key)  # nobody raises to these powers
     if place.raised:
         yield Fact(Use.RAISED, key)
     if place.scalar and not place.unread and not (after and after.is_argument):
@@ -253,5 +255,7 @@ def _products(term: list[Piece]) -> Iterator[Fact]:
             ends = list(dict.fromkeys(ends))[:_REACH]
             yield from (Fact(Use.MULTIPLIES, key, end) for key in earlier for end in ends)
             earlier = earlier if follows_name else [*earlier, *ends][-_REACH:]
+        elif before and follows_name and piece.is_bracket:
+            earlier = [key for key in earlier if key != before.key]
         elif piece.is_bracket or (piece.kind in ("OPERATOR", "OTHER") and piece.value != "∑"):
             earlier = []

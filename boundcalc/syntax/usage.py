@@ -30,6 +30,10 @@ class Use(IntEnum):
     VECTOR = auto()
     MATRIX = auto()
     SET = auto()
+    COMPLEX = auto()
+    # Of a set, that it holds vectors; and of a name, that it is in the set `other`.
+    SPACE = auto()
+    MEMBER = auto()
     # Of a letter, that a matrix has it too, with other scripts or accents.
     KIN_OF_MATRIX = auto()
     # By itself in a norm or an inner product.
@@ -46,9 +50,11 @@ class Use(IntEnum):
     ITERATE = auto()
     # Of `e` and `\pi`: as no constant is used.
     VARIABLE = auto()
+    # Of `log`: said not to be the natural one.
+    OTHER_BASE = auto()
 
 
-SAID = (Use.MATRIX, Use.VECTOR, Use.SET)
+SAID = (Use.MATRIX, Use.VECTOR, Use.SET, Use.COMPLEX)
 
 
 class Fact(NamedTuple):
@@ -103,7 +109,7 @@ class Usage:
             return False
         if self.shows(key, Use.VECTOR):
             return True
-        is_bold = key.startswith(BOLD) and not is_capital(key)
+        is_bold = (key.startswith(BOLD) and not is_capital(key)) or "vec" in key.split("_")[1:]
         return is_bold and not self.shows(key, Use.BOUNDED, Use.FUNCTION)
 
     def why_matrix(self, key: str, names: Names, *, weakly: bool) -> str:

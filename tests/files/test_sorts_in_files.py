@@ -130,6 +130,38 @@ def test_a_set_is_read_only_for_its_size(tex):
     assert last(tex, r"$A \subseteq V$ \[ |A| \le 2|A| \]").kind == "step"
 
 
+@pytest.mark.parametrize(
+    ("said", "display"),
+    [
+        (r"Let $z \in \mathbb{C}$.", "|z|^2 = z^2"), ("Let $z$ be a complex number.", r"z^2 \ge 0"),
+        ("All logarithms are to base $2$.", r"\log 2 < 1"),
+        (r"Here $\log = \log_2$.", r"\log 2 < 1"),
+        (r"Let $x, y$ be points in $\mathbb{R}^d$.", "|xy| = |x| |y|"),
+        (r"Let $D \subseteq \mathbb{R}^d$ and $x, y \in D$.", "|xy| = |x| |y|"),
+        (r"Draw $x \sim \mathcal{N}(0, I_d)$.", r"x^2 \ge 0"),
+        (r"Let $A$ and $B$ be $n \times n$.", "(AB)^2 = A^2 B^2"),
+        (r"Let $A \in M_n$.", "(AB)^2 = A^2 B^2"),
+        (r"Let $A \colon V \to V$ be linear.", "(AB)^2 = A^2 B^2"),
+    ],
+)  # fmt: skip
+def test_the_text_takes_a_reading_away(tex, said, display):
+    assert last(tex, rf"\[ {display} \]").kind == "step"
+    assert last(tex, rf"{said} \[ {display} \]").kind == "skipped"
+
+
+@pytest.mark.parametrize(
+    ("equation", "status"),
+    [
+        (r"\sqrt{2} = 1.414", "unknown"), (r"\sqrt{2} = 1.424", "refuted"),
+        ("0.25 = 1/4", "proved"),
+        (r"2^{30} = 1.07 \times 10^9", "unknown"), (r"2^{30} = 1.07 \times 10^8", "refuted"),
+    ],
+)  # fmt: skip
+def test_a_rounded_decimal_is_no_error(write, equation, status):
+    report = bc.verify(write("paper.tex", rf"\[ {equation} \]"))
+    assert [step.status for step in report.steps] == [status]
+
+
 def test_a_policy_is_not_the_constant(tex):
     assert last(tex, r"$\pi \in \Pi$ \[ \pi \le 1 \]").kind == "skipped"
     assert last(tex, r"$\pi \in \Pi$ \[ \sqrt{2\pi} \le 3 \]").kind == "step"

@@ -151,6 +151,10 @@ def test_a_matrix_that_a_claim_does_not_hold_changes_nothing():
         r"\Delta x \cdot y = x \Delta y", r"dX = \mu dt + \sigma dW", r"\mathrm{d} x = 0",
         r"V^\pi \ge 0", r"x^{\mathrm{opt}} \ge 0", r"x^{k+1} = x^k - \eta g^k",
         r"|e^{i\theta}| = 1", r"|\mathcal{A} + \mathcal{B}| \ge 0", r"\pi = \alpha p",
+        r"\{x\} \le x", r"[x] \ge x \,", r"(f + g)(a + b) \ge 0", r"\frac{\delta F}{\delta x} = 1",
+        r"\epsilon \le \varepsilon", r"x_+ \le x^+ \,", r"\mathrm{C} \le C", r"|x + iy| \ge 0",
+        r"\mathbb{E}_P[X] \ge 0", r"|\vec{x} \cdot \vec{y}| \ge 0", r"\sum_{t=1}^T w^t \le w^1",
+        r"|\nabla f(x) \cdot \nabla f(y)| \ge 0", r"|u \cdot v| \le \|u\| \|v\|",
         r"x_i^{t+1} \le x_i^t", r"Q^e \le 1 \,", r"((a - b) - (c - d))^T u \ge 0",
     ],
 )  # fmt: skip

@@ -12,12 +12,13 @@ from boundcalc.proofs.files.source import Passage
 from boundcalc.syntax.reader import read
 from boundcalc.syntax.usage import Use
 
-PARTS = r"""
-    A B I x h e d T \pi \Delta \mathbf{x} \mathbb{R} \mathcal{S} \lambda_{\max} 1 0 2 ( ) ( ) [ ] { }
-    { } \{ \} | \| \langle \rangle + - = = := \le \in \succeq \times \cdot / , , : ^ ^ _ ' ^T ^\top
+WORDS = r"""
+    A B I x h e d T \pi \Delta \mathbf{x} \mathbb{R} \mathcal{S} \lambda_{\max} 1 0 2 ( ) ( ) [ ] {
+    } {} \{ \} | \| \langle \rangle + - = = := \le \in \succeq \times \cdot / , , : ^ ^ _ ' ^T ^\top
     \frac \sqrt \nabla \sum \max \log \det \to \circ \cup \dots \\ & \quad \forall \text{if} \left
     \right \over \begin{cases} \end{cases} \begin{pmatrix} \end{pmatrix} \bar \mathrm \odd () ^{}
-""".split()
+"""
+PARTS = WORDS.split()
 
 
 @pytest.mark.parametrize("seed", range(3))

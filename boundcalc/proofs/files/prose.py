@@ -4,14 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ...syntax.outline import Piece, clauses, outline_of
-from ...syntax.usage import Fact, Use, is_capital
+from ...syntax.survey import usage_of
+from ...syntax.usage import SAID, Fact, Use, is_capital
 from .items import Inline, Item, Prose
 
 _NOUNS = {
     Use.MATRIX: "matrix|matrices|hessians?|jacobians?|laplacians?|tensors?",
     Use.LIKE_MATRIX: "operators?|(?:semi-?)?definite|psd|hermitian|invertible|symmetric|orthogonal",
     Use.VECTOR: "(?:eigen)?vectors?",
-    Use.FUNCTION: "functions?|functionals?|mappings?|convex|concave|differentiable|continuous",
+    Use.COMPLEX: "complex(?: numbers?)?",
+    Use.FUNCTION: "functions?|functionals?|maps?|mappings?|activations?|kernels?|measures?|convex|"
+    "concave|differentiable|continuous",
     Use.SET: "subsets?|sets",
     Use.BOUNDED: "constants?|scalars?|numbers?|integers?|reals|step[- ]?sizes?|learning rates?",
 }
@@ -26,11 +29,19 @@ _NAMED_AFTER = re.compile(
     rf"{{0,8}}(?: and|,)?[ -](?:{_NOUN})\b(?![ -](?:norm|polynomial|valued|space|multiple))"
 )
 _SUBJECT = re.compile(r"(?:^|[.,;:(]|\b(?:let|where|if|that|and|assume|suppose|each|here)) ?$")
+# As in "let $A$ be $n \times n$" and "let $x$ be a point in $\mathbb{R}^d$".
+_PLACED = re.compile(r" ?(?:be|is|are) (?:(?:[a-z]+ ){0,3}(in) )?\$(\d+)\$(?: ?[.,;]| and)")
+_OTHER_BASE = re.compile(
+    r"\blog(?:arithm)?s?\b[^.]{0,60}\bbase[ -](?:2|two|10|ten)\b"
+    r"|\b(?:binary|base[ -](?:2|two|10|ten)) log"
+)
 _REACH = 40
 
 
 def called(items: Sequence[Item]) -> Iterator[Fact]:
     text = " ".join("".join(map(_as_text, enumerate(items))).split())
+    if _OTHER_BASE.search(re.sub(r"\$(\d+)\$", lambda n: _source(items[int(n[1])]), text)):
+        yield Fact(Use.OTHER_BASE, "log")
     for listed in _LIST.finditer(text):
         before = text[max(0, listed.start() - _REACH) : listed.start()]
         formulas = [items[int(number)] for number in re.findall(r"\d+", listed[0])]
@@ -39,19 +50,30 @@ def called(items: Sequence[Item]) -> Iterator[Fact]:
         if noun := _NAMED_AFTER.match(text, listed.end()):
             # In "the norm of $A$ is a constant", the noun is not said of A.
             yield from _facts(noun, formulas, plainly=bool(_SUBJECT.search(before)))
+        if placed := _PLACED.match(text, listed.end()):
+            space = _source(items[int(placed[2])])
+            if placed[1] or r"\times" in space:
+                space = space if placed[1] else rf"\mathbb{{R}}^{{{space}}}"
+                said = usage_of(rf"{', '.join(map(_source, formulas))} \in {space}", True)
+                yield from (fact for fact in said.facts if fact.use in SAID)
+
+
+def _source(formula: Item) -> str:
+    assert isinstance(formula, Inline)
+    return formula.passage.text
 
 
 def _facts(noun: re.Match[str], formulas: Sequence[Item], *, plainly: bool) -> Iterator[Fact]:
     """Unless the noun is `plainly` said of the formulas, it can only raise a doubt."""
-    use = Use[str(noun.lastgroup)]
+    use = Use.COMPLEX if "complex n" in noun[0] else Use[str(noun.lastgroup)]
     for formula in formulas:
-        assert isinstance(formula, Inline)
-        for name, applied in _subjects(outline_of(formula.passage.text, True)):
+        for name, applied in _subjects(outline_of(_source(formula), True)):
             sure = plainly and not applied
             fits = {
                 Use.MATRIX: sure or is_capital(name.key),
                 Use.SET: is_capital(name.key),
                 Use.FUNCTION: plainly,
+                Use.COMPLEX: plainly,
             }
             if fits.get(use, sure or use is not Use.BOUNDED):
                 yield Fact(use, name.key, "the text calls it one")

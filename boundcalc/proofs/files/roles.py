@@ -11,6 +11,7 @@ from ...syntax.chains import Chain
 from .definitions import Definition, definitions_in
 from .links import DisplayReader, ReadLink, fault_of
 from .notation import Notation
+from .rounding import ROUNDED, is_rounded
 
 SIDE_CONDITION = "What follows the comma may be a condition; write \\text{if} before one."
 UNREAD_PREMISE = "It is said to follow from something that was not read."
@@ -59,6 +60,7 @@ def _roles(reader: DisplayReader, notation: Notation) -> list[Role]:
     by_group: list[list[int]] = [[] for _ in range(groups[-1] + 1)]
     for role in found:
         role.explains = chains[role.link.chain].explains
+        role.excuse = ROUNDED if is_rounded(role.link) else ""
         by_chain[role.link.chain].append(role)
     for number, group in enumerate(groups):
         by_group[group].append(number)

@@ -18,6 +18,10 @@ def usages(items: Sequence[Item]) -> list[Usage]:
     But letters are reused, so the last lemma or section to say what a name is has the last word.
     """
     parts = [(len(part), *_surveyed(part)) for part in _parts(items)]
+    spaces = {fact.key for _, shown, _ in parts for fact in shown if fact.use is Use.SPACE}
+    for _, shown, _ in parts:
+        members = [fact for fact in shown if fact.use is Use.MEMBER and fact.other in spaces]
+        shown.update(Fact(Use.VECTOR, member.key) for member in members)
     facts = (fact for _, shown, _ in parts for fact in shown if fact.use is not Use.BOUNDED)
     paper = Usage(frozenset(facts))
     last: set[Fact] = set()
