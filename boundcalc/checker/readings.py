@@ -4,15 +4,23 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from ..core.claims import Claim
+from ..core.conditioning import is_one_chain
 from ..core.errors import BoundcalcError, ContradictionError
 from ..core.nodes import names_in
 from ..core.randomness import as_constants
 from .verdict import Verdict
 
+_TOWER = (
+    "The tower rule through conditionings that are not nested needs a finite mean; write that "
+    "expectation in a hypothesis, or condition on past[t]."
+)
+
 
 def under_both_readings(claim: Claim, judge: Callable[[Claim], Verdict]) -> Verdict:
     """A name that may be random is so in a proof, and constant in a witness."""
     verdict = judge(claim)
+    if verdict.status in ("sampled", "unknown") and not is_one_chain((claim.goal, *claim.given)):
+        verdict = replace(verdict, reason=f"{verdict.reason} {_TOWER}".strip())
     if not claim.names.maybe_random or verdict.status == "proved":
         return verdict
     held = set[str]().union(*map(names_in, (claim.goal, *claim.given)))

@@ -118,6 +118,12 @@ def taken_as_constant(formulas: Iterable[Basic], names: Names) -> list[str]:
     return sorted(found - names.random - {part.name for part in applied if not is_entry(part)})
 
 
+def has_random_limits(formula: Basic, names: Names) -> bool:
+    """Whether a sum, an extremum or a quantifier in it runs over a range that is random."""
+    binders = formula.atoms(*BINDERS) if names.random else ()
+    return any(names_in(end) & names.random for binder in binders for end in binder.args[1][1:])
+
+
 def _relations(node: Basic, bound: frozenset[str] = frozenset()) -> Iterator[Placed]:
     """The relations that a hypothesis asserts, in some case or at some index."""
     if isinstance(node, ForAll):
@@ -184,7 +190,9 @@ def _averaged_subscripts(means: Sequence[Placed]) -> Iterator[str]:
         body, *conditions = mean.node.args
         for time in (condition.args[0] for condition in conditions if is_past(condition)):
             if isinstance(time, Symbol | AppliedUndef) and time.name not in _TIMES:
-                yield from {time.name} & mean.names(body)
+                held = mean.names(body)
+                yield from (name for name in held if name.rpartition("_")[2] == time.name)
+                yield from {time.name} & held
 
 
 def _mistyped(names: Names, held: set[str], averaged: set[str]) -> Iterator[str]:

@@ -15,6 +15,7 @@ from ..core.claims import Claim
 from ..core.errors import BoundcalcError
 from ..core.evidence import Counterexample, Escape, Proof
 from ..core.nodes import Asymp, ForAll, Lesssim, is_order_claim, names_in
+from ..core.randomness import expectations, has_random_limits
 from ..syntax.to_text import text
 from .contractions import contractions
 from .domination import Domination
@@ -49,6 +50,8 @@ def decide_order(claim: Claim, budget: Budget, aim: Aim = Aim.EXPLAIN) -> Outcom
     steady = claim.names.constants - (claim.names.random - claim.names.maybe_random)
     claim = replace(claim, names=replace(claim.names, constants=steady))
     found = _decide(claim, budget, aim)
+    if isinstance(found, Proof) and _may_average_a_case(claim):
+        return None
     if not (isinstance(found, Proof) and is_order_claim(claim.goal)):
         return found
     present = set().union(*map(names_in, (claim.goal, *claim.given)))
@@ -57,6 +60,16 @@ def decide_order(claim: Claim, budget: Budget, aim: Aim = Aim.EXPLAIN) -> Outcom
     else:
         scope = "The hidden constant is absolute: it depends on no name."
     return Proof(scope, parts=(found,))
+
+
+def _may_average_a_case(claim: Claim) -> bool:
+    """A premise or a range becomes a hypothesis. If it is random, it must not be averaged."""
+    formulas, names = (claim.goal, *claim.given), claim.names
+    if not any(map(expectations, formulas)):
+        return False
+    premises = (names_in(part.args[0]) for part in claim.goal.atoms(sp.Implies))
+    drawn = names.random & set[str]().union(*premises)
+    return bool(drawn) or any(has_random_limits(formula, names) for formula in formulas)
 
 
 def shown(small: Expr, large: Expr, region: Claim, budget: Budget) -> bool:

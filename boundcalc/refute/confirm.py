@@ -15,6 +15,7 @@ from ..core.build import fresh_symbol, relation, substitute
 from ..core.claims import Claim, Names
 from ..core.domains import domain_of, own_conditions
 from ..core.nodes import ForAll, Held
+from ..core.randomness import has_random_limits
 from ..numeric.exact import truth_at
 from ..prove.signs import Signs
 from .forms import occurrences
@@ -30,7 +31,8 @@ def at_one_index(claim: Claim) -> Claim:
     """
     goal, given, names = claim.goal, claim.given, claim.names
     needed = [*claim.defined, *domain_of(goal, names)]
-    while isinstance(goal, ForAll):
+    # One index would have to lie in a random range at every outcome.
+    while isinstance(goal, ForAll) and not has_random_limits(goal, names):
         body, limit = goal.args
         index, lo, hi = limit
         taken = any(index in node.free_symbols for node in (goal, *given, *needed))

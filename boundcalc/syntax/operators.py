@@ -4,7 +4,7 @@ from typing import Any
 
 import sympy as sp
 
-from ..core.nodes import Expect, names_in, sequence
+from ..core.nodes import PAST, Expect, names_in, sequence
 from .ambiguity import (
     refuse_inverse,
     refuse_invisible_brackets,
@@ -17,7 +17,6 @@ from .grammar import Node, bracket_of, items_of, kind_of, split_scripts, unwrapp
 from .order_terms import combined
 from .ranges import counts_integers, index_range
 from .run import Run, Scripts
-from .spelling import PAST
 
 _NEEDS_BRACKETS = {"max", "min", "Sum", "Product", "cases", "Indicator", "dot", "binomial", "O"}
 

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 
-from ..core import nodes
 from ..core.functions import RECORDS
 
 _LOWER_GREEK = (
@@ -48,7 +47,6 @@ USUAL_WORDS = {
     "Vol", "vol", "Lip", "deg", "Ent", "II", "III", "IV", "cost", "loss", "Loss", "dist", "Cost",
     "sup", "inf", "lim", "Id", "Re", "Im",
 }  # fmt: skip
-PAST = nodes.PAST
 
 # Each spelling of a function, with the name that the builder knows it by.
 OPERATORS = {record.name: record.name for record in RECORDS if record.name != "gamma"} | {

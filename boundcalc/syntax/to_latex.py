@@ -10,7 +10,7 @@ from sympy.logic.boolalg import Boolean
 
 from ..core.domains import negation
 from ..core.functions import BY_HEAD
-from ..core.nodes import BINDERS, BigO, Expect, ForAll, Held, Indicator, dot, is_entry, norm
+from ..core.nodes import BINDERS, PAST, BigO, Expect, ForAll, Held, Indicator, dot, is_entry, norm
 from .factors import is_shown_number
 from .latex_names import latex_name, script
 from .layout import (
@@ -25,7 +25,7 @@ from .layout import (
 )
 from .numbers import digits_of, scientific
 from .reader import parse
-from .spelling import PAST, USUALLY_APPLIED, is_letter
+from .spelling import USUALLY_APPLIED, is_letter
 from .survey import usage_of
 from .usage import Use
 

@@ -36,6 +36,7 @@ def status(claim, given=(), random="", **declared):
         (WALD, "N >= 1", "X N"),
         ("Expect(Sum(1/t, (t, 1, N))) = Sum(1/t, (t, 1, N))", "N >= 1", "N"),
         ("Expect(N^2) = Expect(N)^2", "N >= 1", ""),
+        ("t <= Expect(N) for t in 1..N", "N >= 1", "N"),
     ],
 )
 def test_a_random_name_is_not_taken_for_a_constant(claim, given, random):
@@ -78,6 +79,20 @@ def test_a_claim_that_turns_on_a_doubtful_name_is_unknown(claim, given, random):
 )
 def test_constants_stay_constant(claim, given, random):
     assert status(claim, given, random, integers="T") == "proved"
+
+
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [
+        ("Expect(X[N]) <~ 1", [EACH, "1 <= N <= T"]),
+        ("t <~ Expect(N) for t in 1..N", ["N >= 1"]),
+        ("N >= T implies T <~ Expect(N)", ["N >= 1", "T >= 1"]),
+        (r"\mathbb{E}_i[c_i X] = c_i \mathbb{E}_i[X]", []),
+    ],
+)
+def test_what_holds_at_one_outcome_is_not_averaged(claim, given):
+    verdict = bc.check(claim, given, random=["X", "N"], integers=["N", "T"], timeout=60)
+    assert verdict.status == "unknown"
 
 
 def test_a_declaration_settles_a_doubt():

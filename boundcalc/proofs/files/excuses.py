@@ -11,9 +11,8 @@ from sympy.core.function import AppliedUndef
 
 from ...core.build import substitute
 from ...core.claims import Names
-from ...core.nodes import ForAll, is_entry, is_order_claim, names_in
+from ...core.nodes import PAST, ForAll, is_entry, is_order_claim, names_in
 from ...syntax.reader import lacks_random
-from ...syntax.spelling import PAST
 from .definitions import Definition
 from .free_indices import Points
 from .hypotheses import Bearing

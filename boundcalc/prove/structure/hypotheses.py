@@ -13,8 +13,8 @@ from ...core.build import build, fresh_symbol, substitute
 from ...core.claims import Claim
 from ...core.domains import domain_of, in_range, negation
 from ...core.evidence import Proof
-from ...core.nodes import BINDERS, Expect, ForAll, is_entry, is_order_claim
-from ...core.randomness import expectations
+from ...core.nodes import Expect, ForAll, is_entry, is_order_claim
+from ...core.randomness import expectations, has_random_limits
 from .context import Context, Work
 from .fragment import is_scalar
 from .normal import normal
@@ -45,8 +45,8 @@ def root_context(
     given = [h for h in given if not is_infinite(h)]
     # The last term of a sum of E X[t] up to a random N is not E X[N].
     if any(formula.has(Expect) for formula in (claim.goal, *given)):
-        given = [h for h in given if not _has_random_limits(claim, h)]
-        if _has_random_limits(claim, claim.goal):
+        given = [h for h in given if not has_random_limits(h, claim.names)]
+        if has_random_limits(claim.goal, claim.names):
             return None
     if not claim.goal.has(sp.Or):
         given += [c for c in domain_of(claim.goal, names) if has_atoms(c) and not is_infinite(c)]
@@ -75,7 +75,7 @@ def at_any_index(claim: Claim) -> Claim:
     means = (mean for formula in (claim.goal, *claim.given) for mean in expectations(formula))
     if not any(mean.node.args[1:] for mean in means):
         return claim
-    while isinstance(claim.goal, ForAll) and not _has_random_limits(claim, claim.goal):
+    while isinstance(claim.goal, ForAll) and not has_random_limits(claim.goal, claim.names):
         (index, lo, hi), names = claim.goal.args[1], claim.names
         taken = (names.random | names.vectors).union(*map(free_names, (claim.goal, *claim.given)))
         if index.name in taken:
@@ -99,11 +99,6 @@ def for_signs_only(claim: Claim) -> Claim | None:
 def _is_plain(claim: Claim, formula: Any) -> bool:
     entries_only = all(isinstance(atom, AppliedUndef) for atom in atoms(formula))
     return entries_only and not free_names(formula) & claim.names.vectors
-
-
-def _has_random_limits(claim: Claim, formula: Any) -> bool:
-    binders = formula.atoms(*BINDERS) if claim.names.random else ()
-    return any(free_names(sp.Tuple(*limits(binder))) & claim.names.random for binder in binders)
 
 
 def _usable(ctx: Context, hypothesis: Any) -> Any:

@@ -18,44 +18,26 @@ import sympy as sp
 from sympy import Expr
 
 from ...core.build import substitute
-from ...core.nodes import BINDERS, Expect, Indicator, dot, is_entry, is_past, norm
+from ...core.conditioning import Conditions, are_nested, is_one_chain
+from ...core.nodes import BINDERS, Expect, Indicator, dot, is_entry, norm
 from ...core.randomness import expectations
 from .context import Context
 from .terms import collect, free, free_names, nested_atoms
-
-Conditions = tuple[Expr, ...]
 
 
 def may_tower(ctx: Context, body: Expr, through: Conditions) -> bool:
     """Whether the mean of `body` may be taken as the mean of its expectation given `through`."""
     work = ctx.work
-    if work.once("one chain", lambda: _is_one_chain(work.written)) or through in work.chain:
+    if work.once("one chain", lambda: is_one_chain(work.written)) or through in work.chain:
         return True
     if _has_finite_mean(ctx.surely, body):
         return True
     # An index that the search brought in stands for many conditionings.
     single = free_names(sp.Tuple(*through)) <= work.own_names
-    if single and all(_are_nested(through, other) for other in work.chain):
+    if single and all(are_nested(through, other) for other in work.chain):
         work.chain.append(through)
         return True
     return False
-
-
-def _is_one_chain(formulas: tuple[Any, ...]) -> bool:
-    found = set()
-    for mean in (mean for formula in formulas for mean in expectations(formula)):
-        others = [condition for condition in mean.node.args[1:] if not is_past(condition)]
-        if free_names(sp.Tuple(*others)) & mean.bound:
-            return False
-        found.add(mean.node.args[1:])
-    return all(_are_nested(first, second) for first in found for second in found)
-
-
-def _are_nested(first: Conditions, second: Conditions) -> bool:
-    pair = sorted((first, second), key=lambda conditions: any(map(is_past, conditions)))
-    timed = [any(map(is_past, conditions)) for conditions in pair]
-    a, b = ({c for c in conditions if not is_past(c)} for conditions in pair)
-    return a == b if all(timed) else a <= b or (b <= a and not any(timed))
 
 
 def _has_finite_mean(ctx: Context, body: Expr) -> bool:
