@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 from ..core.errors import BoundcalcError
 from ..core.limits import MAX_FORMULA_LENGTH, MAX_NESTING
@@ -151,6 +152,10 @@ def _with_scripts(pieces: list[Piece]) -> list[Piece]:
             (kept[-1].below if piece.kind == "SUB" else kept[-1].above).extend(parts)
         else:
             kept += piece.inside if piece.is_("GROUP", "brace") else [piece]
+    for name, after in pairwise(kept):
+        # O(g) is an order term, and says nothing of a matrix called O.
+        if name.is_("NAME", "O", "O_cal") and after.is_bracket and not name.may_be_transposed:
+            name.kind = "OPERATOR"
     return kept
 
 
