@@ -50,7 +50,8 @@ _MAY_RESTRICT = re.compile(
 # Words before a statement that are no part of its left side.
 _LEAD_IN = re.compile(
     r"(?i)(?:\b(?:so|hence|thus|therefore|then|and|but|also|that|have|get|gives?|yields?|with"
-    r"|implies|i\.e|s\.t|subject to)|[:)]|\\therefore|\\because)[\s.,~\\}]*$"
+    r"|implies|let|define|set|recall|namely|i\.e|s\.t|subject to)"
+    r"|[:)]|\\therefore|\\because)[\s.,~\\}]*$"
 )
 _ENVIRONMENT_ENDS = re.compile(r"\\(begin|end)\s*\{[^{}]*\}|\\.", re.DOTALL)
 _SYSTEM = re.compile(r"\s*\\begin\b")
@@ -58,7 +59,7 @@ _SYSTEM = re.compile(r"\s*\\begin\b")
 _ASIDE = re.compile(
     r"(?i)[<>=]|\\[lg]eq?(?:slant)?\b|\\(?:in|forall)\b|\b(?:if|when(?:ever)?|provided)\b"
 )
-RIGHTWARD_SIGNS = ("=", r"\eqqcolon", r"\equalscolon")
+_RIGHTWARD = re.compile(r"=.*:|=.*colon|eqqcolon|equalscolon")
 _BEFORE_A_SIDE = ("ROW", "GAP", "COMMA", "RELATION", "FOR", "AND", "OPEN")
 _NAMING = re.compile(r"[_^]\s*\{((?:[^{}]|\{[^{}]*\})*)\}\s*$")
 _NUMBERS_EACH_ROW = ("align", "alignat", "flalign", "gather", "eqnarray")
@@ -86,6 +87,11 @@ def lexed(text: str) -> Lexed:
     return lexer.found
 
 
+def defines_rightward(sign: Node, text: str) -> bool:
+    """Whether a definition's sign is `=:`."""
+    return bool(_RIGHTWARD.search(text, sign.start_pos, sign.end_pos))
+
+
 class _Forgiving(Lexer):
     def __init__(self, text: str) -> None:
         super().__init__(text)
@@ -103,9 +109,7 @@ class _Forgiving(Lexer):
         while start and (depth or tokens[start - 1].type not in _BEFORE_A_SIDE):
             start -= 1
             depth += (tokens[start].type == "CLOSE") - (tokens[start].type == "OPEN")
-        rightward = start == position or self.text.startswith(
-            RIGHTWARD_SIGNS, tokens[position].start_pos
-        )
+        rightward = start == position or defines_rightward(tokens[position], self.text)
         side = tokens[position + 1 :] if rightward else tokens[start:position]
         return next((str(part) for part in side if part.type == "NAME"), "")
 

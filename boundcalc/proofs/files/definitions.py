@@ -12,7 +12,7 @@ from sympy.core.function import AppliedUndef
 from ...core.errors import BoundcalcError
 from ...core.nodes import ForAll, is_entry
 from ...syntax.chains import Span
-from ...syntax.forgiving import RIGHTWARD_SIGNS
+from ...syntax.forgiving import defines_rightward
 from ...syntax.grammar import Node, depths
 from ...syntax.spelling import BOLD, USUAL_INDICES
 from .links import DisplayReader, ReadLink
@@ -120,7 +120,8 @@ def definitions_in(link: ReadLink, reader: DisplayReader, notation: Notation) ->
     for side in sides if link.relation is not None else ():
         if found := stated(link.relation, side, spelling):
             return [found]
-    tokens = min(((span.left, span.right)[side] for side in sides), key=len)
+    candidates = [(span.left, span.right)[side] for side in sides]
+    tokens = next(filter(_is_simple, candidates), candidates[0])
     with suppress(BoundcalcError, RecursionError):
         if _is_subject(subject := reader.reading(tokens, notation).value):
             ranges = tuple(_range(subject, argument, {}, False) for argument in subject.args)
@@ -137,7 +138,7 @@ def buried_definitions(reader: DisplayReader) -> list[Definition]:
 
 def _likely_sides(span: Span, text: str) -> tuple[int, ...]:
     """Which side is defined: the one at the colon, or else the end of a chain."""
-    if text.startswith(RIGHTWARD_SIGNS, span.sign.start_pos):
+    if defines_rightward(span.sign, text):
         return (1,)
     if text.startswith(_LEFTWARD_SIGNS, span.sign.start_pos):
         # Some authors end a chain with `a + b := c`.
