@@ -120,7 +120,7 @@ def _narrow(function: Callable[[arb], arb], a: arb, at_a: arb, b: arb, at_b: arb
     for _ in range(_MOST_STEPS):
         middle = ((a + b) / 2).mid()
         at_middle = function(middle)
-        step = (middle - a) * at_middle / (at_middle**2 - at_a * at_b).mid().sqrt()
+        step = (middle - a) * at_middle / (at_middle * at_middle - at_a * at_b).mid().sqrt()
         guess = (middle + step if at_a > 0 else middle - step).mid()
         at_guess = function(guess)
         if not at_guess.is_finite():

@@ -110,3 +110,18 @@ def test_a_flint_that_negates_wrongly_is_refused():
     run = subprocess.run([sys.executable, "-c", script], cwd=root, capture_output=True, text=True)
     assert (run.returncode, run.stdout) == (2, "")
     assert "python-flint" in run.stderr
+
+
+@pytest.mark.parametrize(
+    ("formula", "brute_force"),
+    [
+        ("Sum(floor(log(t)/log(2)), (t, 1, n))", lambda ts: sum(t.bit_length() - 1 for t in ts)),
+        ("Sum(min(t, 100), (t, 1, n))", lambda ts: sum(min(t, 100) for t in ts)),
+        ("Sum(sin(t)^2, (t, 1, n))", lambda ts: sum(mpmath.sin(t) ** 2 for t in ts)),
+        ("max(t*(300 - t), (t, 1, n))", lambda ts: max(t * (300 - t) for t in ts)),
+    ],
+)
+def test_an_uneven_loop_is_right_on_arrays(formula, brute_force):
+    sizes = [8, 243, 1000]
+    expected = [float(brute_force(range(1, n + 1))) for n in sizes]
+    assert list(Evaluator(bc.parse(formula))({"n": sizes})) == pytest.approx(expected, rel=1e-10)

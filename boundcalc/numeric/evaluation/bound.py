@@ -20,7 +20,7 @@ from ...core.build import build, relation, substitute
 from ...core.claims import Names
 from ...core.domains import domain_of, negation
 from ...core.errors import BoundcalcError, ConditionError, UndefinedError
-from ...core.nodes import BINDERS, Held
+from ...core.nodes import BINDERS, Held, Indicator, MaxOver, MinOver, subterms
 from ...syntax.reader import read_number
 from ...syntax.to_text import text
 from .. import reals
@@ -31,6 +31,7 @@ from ..precision import working_precision
 # By this much of its size, a float may miss a boundary or an integer: 1/(2*beta) is rounded.
 ROUNDING = sp.Rational(1, 10**14)
 _EXTRA_BITS = (40, 200, 2000, 20_000)
+_UNEVEN = (sp.floor, sp.ceiling, sp.Abs, sp.Max, sp.Min, sp.Piecewise, Indicator, sp.sin, sp.cos)
 
 
 class Point(NamedTuple):
@@ -61,6 +62,12 @@ class Bound:
         """The conditions that choose between cases."""
         found = _choices(self.formula, *self.conditions.values(), nested=True)
         return tuple(dict.fromkeys(t for c in found for _, t in c.args if t is not sp.true))
+
+    @cached_property
+    def has_uneven_loop(self) -> bool:
+        """Whether a long loop is more than a sample of its indices can show."""
+        parts = (part for f in (self.formula, *self.conditions.values()) for part in subterms(f))
+        return any(map(_is_uneven_loop, parts))
 
     def read(self, values: Mapping[str, Any]) -> Point:
         """The exact point that scalars stand for."""
@@ -122,6 +129,13 @@ class Bound:
                     missing |= held - point.values.keys()
             listed = ", ".join(sorted(symbol.name for symbol in missing))
             raise BoundcalcError(f"no value is given for {listed}")
+
+
+def _is_uneven_loop(node: Any) -> bool:
+    if not isinstance(node, sp.Sum | sp.Product):
+        return isinstance(node, MaxOver | MinOver)
+    body, (index, *_) = node.args
+    return any(isinstance(part, _UNEVEN) and index in part.free_symbols for part in subterms(body))
 
 
 def is_array(value: Any) -> bool:

@@ -25,7 +25,8 @@ _plans = lru_cache(maxsize=128)(Plans)
 def on_arrays(bound: Bound, values: Mapping[str, Any], log: bool) -> Array:
     arrays = {name: _as_array(name, value) for name, value in values.items() if is_array(value)}
     job = _Job(bound, arrays, {name: values[name] for name in values.keys() - arrays.keys()}, log)
-    if any(array.dtype.kind in "OU" for array in arrays.values()):  # text, or enormous integers
+    # Floats hold no text or enormous integer, and take a long sum for a smooth one.
+    if bound.has_uneven_loop or any(array.dtype.kind in "OU" for array in arrays.values()):
         for index in np.ndindex(job.result.shape):
             job.judge(index)
     else:
