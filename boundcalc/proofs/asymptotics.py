@@ -78,7 +78,9 @@ def complexity(result: Result, over: Any, logs: bool) -> Expr:
     choice = {symbol: value for symbol, value in result.choice.items() if symbol != variable}
     bound = substitute(result.explicit_bound, choice)
     # A paper may have an epsilon of its own.
-    accuracy = Symbol("accuracy" if "epsilon" in result.parameters else "epsilon")
+    accuracy = Symbol(
+        "accuracy" if "epsilon" in (*result.parameters, *result.paper.meanings) else "epsilon"
+    )
     return compute(
         "complexity:complexity", bound, variable, _region(result, choice),
         accuracy=accuracy, logs=logs,

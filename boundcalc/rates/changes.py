@@ -20,6 +20,8 @@ class Change(NamedTuple):
     old: Expr
     expr: Expr
     region: Claim
+    # If only part of the range is covered, the largest y in it.
+    top: Expr | None = None
 
 
 def changes_of(x: Symbol, expr: Expr, region: Claim) -> Iterator[Change]:
@@ -40,6 +42,20 @@ def changes_of(x: Symbol, expr: Expr, region: Claim) -> Iterator[Change]:
         given = (relation(y, ">", 0), *(_moved(h, x, y, new, old, signs) for h in region.given))
         changed = _powers_of(y, substitute(expr, {x: old}))
         yield Change(y, old, changed, Claim(sp.true, given, region.names))
+
+
+def halves_of(x: Symbol, expr: Expr, region: Claim) -> Iterator[Change]:
+    """Where x and b − x share a total b: the halves in which one of them is of the order of b."""
+    signs, y = signs_on(region.given, region.names), Symbol(f"({x.name})")
+    for gap in sorted(expr.atoms(sp.Add), key=sp.default_sort_key):
+        slope = gap.diff(x)
+        if slope.is_Rational and slope < 0 and signs.positive(gap) and signs.positive(x):
+            total = substitute(gap, {x: 0}) / -slope
+            for old in (y, total - y):
+                given = [substitute(h, {x: old}) for h in region.given]
+                given += [relation(y, ">", 0), relation(y, "<=", total / 2)]
+                half = Claim(sp.true, tuple(given), region.names)
+                yield Change(y, old, substitute(expr, {x: old}), half, total / 2)
 
 
 def _moved(hypothesis: Any, x: Symbol, y: Symbol, new: Expr, old: Expr, signs: RegionSigns) -> Any:

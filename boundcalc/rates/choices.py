@@ -25,7 +25,7 @@ from .monomials import Unsupported
 from .scale import Scale
 from .signs import signs_on
 from .simplify import simplify_rate
-from .spans import ZERO, Span, span_of
+from .spans import ZERO, Span, extreme, holds, span_of
 from .tradeoffs import Optimum, place_of
 
 Choice = dict[Symbol, Expr]
@@ -60,12 +60,6 @@ def _require(small: Expr, large: Expr, region: Claim, budget: Budget) -> None:
         raise Unsupported
 
 
-def _holds(condition: Any, region: Claim, budget: Budget) -> bool:
-    if signs_on(region.given, region.names).holds(condition):
-        return True
-    return prove_scalar(region.with_goal(condition), budget.at(Effort.QUICK)) is not None
-
-
 def _by_orders(
     expr: Expr, stages: list[Stage], ties: Choice, budget: Budget
 ) -> tuple[Choice, tuple[Any, ...]]:
@@ -82,7 +76,7 @@ def _by_orders(
             rest = stages[-1].region.assuming(*where)
             simple = simplify_rate(order, rest, budget)
             needs = domain_of(simple, rest.names)
-            order = simple if all(_holds(need, rest, budget) for need in needs) else order
+            order = simple if all(holds(need, rest, budget) for need in needs) else order
             for pair in ((place, order), (order, place)):
                 _require(*pair, region.assuming(*where, *later), budget)
         choice[x] = order
@@ -159,23 +153,9 @@ def _clamped(place: Expr, span: Span, point: Choice, region: Claim, budget: Budg
             pair = (bound, place)[::inward]
             if any(is_hidden(x.name) for x in bound.free_symbols):
                 _require(pair[0], pair[1], region, budget)
-            elif end != ZERO and not _holds(relation(pair[0], "<=", pair[1]), region, budget):
-                place = _extreme(inward, (place, bound), region, budget)
+            elif end != ZERO and not holds(relation(pair[0], "<=", pair[1]), region, budget):
+                place = extreme(inward, (place, bound), region, budget)
     return place
-
-
-def _extreme(side: int, values: tuple[Expr, ...], region: Claim, budget: Budget) -> Expr:
-    """The largest (+1) or the least (-1), without the values that never decide it."""
-    head = sp.Max if side > 0 else sp.Min
-    kept: list[Expr] = []
-    for value in values:
-        factor, rest = value.as_coeff_Mul()
-        kept += [factor * a for a in rest.args] if rest.func is head and factor > 0 else [value]
-    for value in list(kept := list(dict.fromkeys(kept))):
-        beaten = (relation(side * value, "<=", side * other) for other in kept if other != value)
-        if any(_holds(test, region, budget) for test in beaten):
-            kept.remove(value)
-    return build(head, *kept)
 
 
 def _finite(order: Expr, region: Claim, budget: Budget) -> Expr:
@@ -212,11 +192,11 @@ def _unproved(conditions: tuple[Any, ...], region: Claim, budget: Budget) -> lis
     needs: list[Any] = []
     for condition in conditions:
         narrowed = region.assuming(*needs)
-        if _holds(condition, narrowed, budget):
+        if holds(condition, narrowed, budget):
             continue
         test = condition.args[0] if isinstance(condition, sp.Or) else condition
         edge = isinstance(test, sp.Ne) or (
-            isinstance(test, sp.Gt) and _holds(relation(test.lhs, ">=", 0), narrowed, budget)
+            isinstance(test, sp.Gt) and holds(relation(test.lhs, ">=", 0), narrowed, budget)
         )
         if edge and test.rhs == 0:
             needs += _nonzero(test.lhs, narrowed, budget)
@@ -227,7 +207,7 @@ def _unproved(conditions: tuple[Any, ...], region: Claim, budget: Budget) -> lis
 
 def _nonzero(expr: Expr, region: Claim, budget: Budget) -> list[Any]:
     """Plain conditions under which the formula is not zero."""
-    if _holds(relation(expr, ">", 0), region, budget):
+    if holds(relation(expr, ">", 0), region, budget):
         return []
     if expr.is_Mul or isinstance(expr, sp.Min):
         needs = (need for part in expr.args for need in _nonzero(part, region, budget))
@@ -240,7 +220,7 @@ def _nonzero(expr: Expr, region: Claim, budget: Budget) -> list[Any]:
         return []
     if isinstance(expr, sp.Piecewise):
         return list(dict.fromkeys(n for v, _ in expr.args for n in _nonzero(v, region, budget)))
-    if _holds(relation(expr, ">=", 0), region, budget):
+    if holds(relation(expr, ">=", 0), region, budget):
         return [relation(expr, ">", 0)]
     return [relation(build(sp.Abs, expr), ">", 0)]
 

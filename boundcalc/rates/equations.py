@@ -34,11 +34,21 @@ def untied(expr: Expr, over: tuple[Symbol, ...], region: Claim, budget: Budget) 
     while equations := [h for h in region.given if isinstance(h, sp.Eq) and h.has(*over)]:
         equation, free = equations[0], tuple(x for x in over if x not in tied)
         x, root = _solved(equation, _movers(equation, expr, free, region), region, budget)
-        rest = (substitute(h, {x: root}) for h in region.given if h != equation)
+        rest = [substitute(h, {x: root}) for h in region.given if h != equation]
+        rest += _signs_forced_by(equation, region, budget)
+        rest = [h for h in rest if not h.has(x)]
         region = replace(region, given=tuple(h for h in rest if not _is_idle(h)))
         tied = {y: substitute(old, {x: root}) for y, old in tied.items()} | {x: root}
         expr = substitute(expr, {x: root})
     return Untied(expr, region, tied)
+
+
+def _signs_forced_by(equation: Any, region: Claim, budget: Budget) -> list[Any]:
+    """Such as n > 0 from B·T = n, which is harder to see once the equation is used up."""
+    signs = signs_on([h for h in region.given if h != equation], region.names)
+    doubtful = (y for y in sorted(equation.free_symbols, key=str) if not signs.positive(y))
+    claims = (region.with_goal(relation(y, ">", 0)) for y in doubtful)
+    return [claim.goal for claim in claims if prove_scalar(claim, budget.at(Effort.QUICK))]
 
 
 def _is_idle(hypothesis: Any) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import sympy as sp
 from sympy import Expr, Symbol
 
-from ..core.budget import Effort
+from ..core.budget import Budget, Effort
 from ..core.build import build, maximum, rational_truth, relation
 from ..core.claims import Claim, Names
 from ..core.errors import BoundcalcError
@@ -17,7 +17,7 @@ from ..prove.scalar import prove_scalar
 from ..refute.isolate import bounds_on
 from ..syntax.to_text import text
 from .scale import Scale
-from .signs import INEQUALITIES
+from .signs import INEQUALITIES, signs_on
 
 
 class End(NamedTuple):
@@ -124,3 +124,23 @@ def _ends_in(hypothesis: Any, x: Symbol, scale: Scale) -> list[tuple[int, End]]:
 def positive_part(value: Expr, scale: Scale) -> Expr:
     """An end that may be negative has the order of a positive variable only where it is not."""
     return value if scale.nonnegative(value) else maximum(value, 0)
+
+
+def holds(condition: Any, region: Claim, budget: Budget) -> bool:
+    if signs_on(region.given, region.names).holds(condition):
+        return True
+    return prove_scalar(region.with_goal(condition), budget.at(Effort.QUICK)) is not None
+
+
+def extreme(side: int, values: tuple[Expr, ...], region: Claim, budget: Budget) -> Expr:
+    """The largest (+1) or the least (-1), without the values that never decide it."""
+    head = sp.Max if side > 0 else sp.Min
+    kept: list[Expr] = []
+    for value in values:
+        factor, rest = value.as_coeff_Mul()
+        kept += [factor * a for a in rest.args] if rest.func is head and factor > 0 else [value]
+    for value in list(kept := list(dict.fromkeys(kept))):
+        beaten = (relation(side * value, "<=", side * other) for other in kept if other != value)
+        if any(holds(test, region, budget) for test in beaten):
+            kept.remove(value)
+    return build(head, *kept)

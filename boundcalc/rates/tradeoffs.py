@@ -6,6 +6,7 @@ lower bound, and to be attained.
 """
 
 from contextlib import suppress
+from itertools import chain
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -16,7 +17,7 @@ from ..core.build import cases, maximum, minimum, relation, substitute
 from ..core.claims import Claim
 from ..core.errors import BoundcalcError
 from ..syntax.to_text import text
-from .changes import changes_of
+from .changes import changes_of, halves_of
 from .crossings import Axis
 from .decide import shown
 from .forms import written
@@ -26,6 +27,7 @@ from .scale import Scale
 from .shortening import shortened
 from .signs import signs_on
 from .simplify import formula_for, in_each_case, merged, rate_of, scalar_piece
+from .spans import extreme
 
 _STRETCHES = (1, 2, 4, sp.S.Half)
 
@@ -43,11 +45,18 @@ class Optimum(NamedTuple):
 def minimise(expr: Expr, x: Symbol, region: Claim, budget: Budget) -> Optimum:
     with suppress(Unsupported, OutOfTime):
         return _minimise_directly(expr, x, region, budget.share(0.9))
-    for y, old, changed, moved in changes_of(x, expr, region):
+    for y, old, changed, moved, top in chain(
+        changes_of(x, expr, region), halves_of(x, expr, region)
+    ):
         with suppress(Unsupported, BoundcalcError):
             found = _minimise_directly(changed, y, moved, budget)
+            if top is not None and not shown(found.value, expr, region, budget.at(Effort.NORMAL)):
+                continue
             if found.argmin != 0:
-                argmin = sp.expand_log(substitute(old, {y: found.argmin}), force=True)
+                place = (
+                    found.argmin if top is None else extreme(-1, (found.argmin, top), moved, budget)
+                )
+                argmin = sp.expand_log(substitute(old, {y: place}), force=True)
                 return Optimum(expr, argmin, found.value, None, is_least=False, exact=True)
     if not signs_on(region.given, region.names).positive(x):
         raise BoundcalcError(

@@ -2,11 +2,13 @@
 
 The region is cut into cells, in each of which both rates are a single product. Their ratio then
 either is of order 1 throughout the cell, which is a tie, or cuts the cell in two. Neighbouring
-cells share their boundary, on which the rates tie as well.
+cells share their boundary, on which the rates tie as well. With no tie, it is shorter to say that
+each term of the one rate is below some term of the other.
 """
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain, product
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -26,8 +28,6 @@ from .simplify import in_each_case, rate_of, scalar_piece
 
 # The part of the region where each of these monomials is at least of order 1.
 _Cell = tuple[Monomial, ...]
-# Alternatives, each of which is some conditions that hold together.
-_Union = list[tuple[Any, ...]]
 _MOST_CELLS = 60
 
 
@@ -46,40 +46,57 @@ def regions_of(first: Expr, second: Expr, region: Claim, budget: Budget) -> Regi
         claims = ([(first, second)], [(second, first)], [(first, second), (second, first)])
         regions = []
         for n, pairs in enumerate(claims):
-            union = _united([(part, unions[n]) for part, unions in found])
-            union = [tuple(substitute(c, meanings) for c in conditions) for conditions in union]
-            if not all(shown(*p, region.assuming(*own), budget) for own in union for p in pairs):
-                raise Unsupported
-            regions.append(_joined(sp.Or, [_joined(sp.And, list(own)) for own in union]))
+            own = substitute(
+                _united([(part, conditions[n]) for part, conditions in found]), meanings
+            )
+            for given in _alternatives(own):
+                if not all(shown(*pair, region.assuming(*given), budget) for pair in pairs):
+                    raise Unsupported
+            regions.append(own)
         return Regions(*regions)
     below, above = relation(first, "<~", second), relation(second, "<~", first)
-    lower = (build(sp.And, a, build(sp.Not, b)) for a, b in ((below, above), (above, below)))
-    return Regions(next(lower), next(lower), relation(first, "≍", second))
+    return Regions(below, above, relation(first, "≍", second))
 
 
-def _united(found: list[tuple[Piece, _Union]]) -> _Union:
-    """The alternatives of all cases, with a case named only where they differ."""
-    common = [own for own in found[0][1] if all(own in union for _, union in found)]
-    cases: dict[tuple[Any, ...], _Union] = {}
-    for part, union in found:
-        for own in union:
-            if own not in common:
-                cases.setdefault(own, []).append(part.conditions)
-    return common + [(*case, *own) for own, all_ in cases.items() for case in as_intervals(all_)]
+def _alternatives(condition: Any) -> list[tuple[Any, ...]]:
+    """Sets of relations, one of which holds just where the condition does."""
+    if isinstance(condition, sp.Or):
+        return [own for part in condition.args for own in _alternatives(part)]
+    if isinstance(condition, sp.And):
+        return [tuple(chain(*parts)) for parts in product(*map(_alternatives, condition.args))]
+    return [] if condition == sp.false else [()] if condition == sp.true else [(condition,)]
+
+
+def _united(found: list[tuple[Piece, Any]]) -> Any:
+    """One condition from that of each case, with the cases named only if they differ."""
+    cases: dict[Any, list[tuple[Any, ...]]] = {}
+    for part, condition in found:
+        cases.setdefault(condition, []).append(part.conditions)
+    if len(cases) == 1:
+        return found[0][1]
+    return _joined(
+        sp.Or,
+        [
+            _joined(sp.And, [*case, condition])
+            for condition, own in cases.items()
+            if condition != sp.false
+            for case in as_intervals(own)
+        ],
+    )
 
 
 def _joined(head: Any, parts: list[Any]) -> Any:
-    parts = list(dict.fromkeys(parts))
+    parts = [part for part in dict.fromkeys(parts) if part != head()]
     return build(head, *parts) if len(parts) > 1 else parts[0] if parts else head()
 
 
-def _split(piece: Piece, scale: Scale) -> list[_Union]:
+def _split(piece: Piece, scale: Scale) -> list[Any]:
     first, second = (rate_of(formula, scale) for formula in piece.formulas)
     for atom in atoms_in((*first, *second)):
         if atom.kind is Kind.CONSTANT:
             raise Fork(sign_cases(atom.formula))
     if not (first and second):
-        return [[()] * bool(second), [()] * bool(first), [()] * (not first and not second)]
+        return [sp.S(bool(second)), sp.S(bool(first)), sp.S(not first and not second)]
     wins: tuple[list[_Cell], list[_Cell]] = ([], [])
     ties: list[_Cell] = []
     quotient = scale.single(second) / scale.single(first)
@@ -96,16 +113,44 @@ def _split(piece: Piece, scale: Scale) -> list[_Union]:
             own.append((*cell, way))
         ties += [] if sides else [cell]
     ties = [cell for cell in ties if not _covered(cell, [*wins[0], *wins[1]], scale)]
+    if not ties and all(wins):
+        return [_termwise(first, second, scale), _termwise(second, first, scale), sp.false]
     unions = [_fewest(cells, scale) for cells in (*wins, ties)]
     if not _covered((), [cell for cells in unions for cell in cells], scale):
         raise Unsupported
-    return [[tuple(_at_least_one(r, scale) for r in cell) for cell in cells] for cells in unions]
+    return [_joined(sp.Or, [_all_of(cell, scale) for cell in cells]) for cells in unions]
+
+
+def _all_of(cell: _Cell, scale: Scale) -> Any:
+    return _joined(sp.And, [_at_least_one(ratio, scale) for ratio in cell])
+
+
+def _termwise(small: Order, large: Order, scale: Scale) -> Any:
+    """Each term of the first order must be below some term of the second."""
+    needs = []
+    for term in small:
+        if not scale.shows((term,), large):
+            ratios = [bound / term for bound in large]
+            # A bound that is never above this term can only tie with it.
+            ratios = [r for r in ratios if not scale.shows((r,), (ONE,))] or ratios
+            for ratio in list(ratios):
+                others = [other for other in ratios if other != ratio]
+                if others and _covered((ratio,), [(other,) for other in others], scale):
+                    ratios = others
+            needs.append(ratios)
+    for ratios in list(needs):
+        simple = tuple(other[0] for other in needs if other is not ratios and len(other) == 1)
+        if simple and _covered(simple, [(ratio,) for ratio in ratios], scale):
+            needs.remove(ratios)
+    return _joined(sp.And, [_joined(sp.Or, [_at_least_one(r, scale) for r in rs]) for rs in needs])
 
 
 def _cells(cell: _Cell, ratio: Monomial, scale: Scale) -> Iterator[tuple[_Cell, Monomial]]:
     """Cells in which no sum is left in the ratio, each with the form that the ratio has there."""
-    for atom in atoms_in([ratio]):
-        if terms := _terms_of(atom, scale):
+    # Parts of logarithms can cancel only if there are some both above and below.
+    sides = {e.could_extract_minus_sign() for a, e in ratio.powers.items() if a.kind is Kind.LOG}
+    for atom in ratio.powers if len(sides) < 2 else atoms_in([ratio]):
+        if (atom.kind is not Kind.LOG or len(sides) > 1) and (terms := _terms_of(atom, scale)):
             break
     else:
         yield cell, ratio

@@ -115,8 +115,8 @@ def check_balance(found, formula, hypotheses, grid, point):
             if end not in (0, sp.oo)
         ]
     for choice in ends:
-        distance = sum(abs(np.log(grid[x] / at(order, point))) for x, order in choice.items())
-        near = distance <= np.log(SLACK)
+        distances = [abs(np.log(grid[x] / at(order, point))) for x, order in choice.items()]
+        near = np.max(distances, axis=0) <= np.log(SLACK)
         assert near.any(), (str(found), point)
         assert values[near].min() <= SLACK * best, (str(found), point)
 

@@ -6,8 +6,9 @@ import pytest
 import sympy as sp
 
 import boundcalc as bc
+from boundcalc.authoring import Paper, Theorem
 from boundcalc.core.errors import BoundcalcError
-from boundcalc.rates import balancing
+from boundcalc.rates import balancing, comparison, winners
 from boundcalc.rates.tradeoffs import Optimum
 
 
@@ -48,6 +49,31 @@ def test_an_exact_choice_is_a_point_of_the_region():
     found = bc.balance("(1 - g)*T + 1/(1 - g)", "g", "1/2 <= g < 1, T >= 1")
     assert found.argmin.subs({"T": 1}) == sp.S.Half
     assert bc.balance("T^(a-1) + T^(-a)", "a", "0 < a <= 1/4, T >= 3").argmin == sp.Rational(1, 4)
+
+
+def test_variables_that_share_a_total():
+    found = bc.balance("a/x + b/y", "x, y", "x > 0, y > 0, a > 0, b > 0, x + y = n", timeout=120)
+    for a, b in ((1, 1), (10**6, 1), (1, 10**6)):
+        x, y = (found.argmin[name].subs({"a": a, "b": b, "n": 1}) for name in "xy")
+        least = (sp.sqrt(a) + sp.sqrt(b)) ** 2
+        assert x + y == 1
+        assert min(x, y) > 0
+        assert a / x + b / y < 4 * least
+        assert least / 4 < found.value.subs({"a": a, "b": b, "n": 1}) <= least
+
+
+def test_regions_that_cannot_be_worked_out_are_restated(rates, monkeypatch):
+    monkeypatch.setattr(winners, "_MOST_CELLS", -1)
+    sides = map(rates.parse, ("n + T", "n + K"))
+    found = comparison.compare(*sides, rates.region(["n >= 1", "T >= 1", "K >= 1"]), rates.budget)
+    assert str(found).endswith("they tie where n + T ≍ K + n")
+
+
+def test_an_accuracy_takes_another_name_than_a_papers_epsilon():
+    T, epsilon = sp.symbols("T epsilon")
+    parameters = {T: ("steps", T >= 1), epsilon: ("noise", epsilon > 0)}
+    theorem = Theorem(Paper("p", parameters=parameters, varying=[T]), "1", "", bound=1 / T)
+    assert theorem.complexity("T") == bc.parse("1/accuracy")
 
 
 def test_an_equation_in_one_chosen_variable_says_what_moves():
