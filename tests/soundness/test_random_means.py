@@ -5,6 +5,7 @@ hypotheses true there. Since the hypotheses are near misses of the goal, they te
 """
 
 import os
+import re
 from fractions import Fraction
 from itertools import product
 from random import Random
@@ -36,7 +37,7 @@ class Space:
 def index(rng, space, inside):
     """Here and below, a formula is its text and its value at an outcome and an index t."""
     choices = [("N", lambda o, t: space.N[o]), ("1", lambda o, t: 1), ("T", lambda o, t: 3)]
-    return rng.choice(choices + [("t", lambda o, t: t)] * 4 * inside)
+    return rng.choice(choices + [("t", lambda o, t: t[o] if t is space.N else t)] * 4 * inside)
 
 
 def term(rng, space, depth, inside):
@@ -70,24 +71,38 @@ def term(rng, space, depth, inside):
     )
 
 
-def false_claim(rng):
+def consequences(space, text, value, top):
+    """What `text <= top for t in 1..T` seems to give: a formula, its value and its bound."""
+    at_n = re.sub(r"(?<!\w)t(?!\w)", "N", text)
+
+    def mean(inner):
+        return lambda o: space.mean(inner, lambda _: None, o)
+
+    if "(t, 1" not in text and "past[t]" not in text and at_n != text:
+        # Here N is put for t in the text, under any expectation too.
+        yield at_n, lambda o: value(o, space.N), top
+        yield f"Expect({at_n})", mean(lambda o: value(o, space.N)), top
+
+
+def false_claims(rng):
     space = Space(rng)
-    given = ["1 <= N <= T", "T >= 3"]
-    for _ in range(6):
-        text, value = term(rng, space, rng.randint(0, 2), True)
-        top = max(value(o, t) for o in OUTCOMES for t in range(1, 4))
-        given.append(f"{text} <= {top} for t in 1..T")
-    (left, small), (right, large) = (term(rng, space, rng.randint(1, 3), False) for _ in range(2))
-    if rng.random() < 0.6:
-        right, large = "0", lambda o, t: 0
-    gap = max(small(o, None) - large(o, None) for o in OUTCOMES)
-    return f"{left} < {right} + {gap}", [*given, "T <= 3"]
+    text, value = term(rng, space, rng.randint(1, 2), True)
+    top = max(value(o, t) for o in OUTCOMES for t in range(1, 4))
+    given = ["1 <= N <= T", "T >= 3", f"{text} <= {top} for t in 1..T"]
+    goals = list(consequences(space, text, value, top))
+    if rng.random() < 0.3:
+        other, second = term(rng, space, 2, False)
+        goals.append((other, lambda o, second=second: second(o, None), rng.choice((0, top))))
+    for goal, at, bound in goals:
+        if any(at(o) > bound for o in OUTCOMES):
+            yield f"{goal} <= {bound}", given
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("BOUNDCALC_SEEDS", 1))))
 def test_a_claim_that_fails_on_a_finite_space_is_not_proved(seed):
     rng = Random(seed)
-    for _ in range(15):
-        goal, given = false_claim(rng)
+    claims = [claim for _ in range(100) for claim in false_claims(rng)]
+    assert len(claims) > 10
+    for goal, given in claims:
         claim = read_claim(goal, given, NAMES)
         assert prove(claim, Budget.of(600, Effort.QUICK)) is None, (goal, given)

@@ -157,6 +157,25 @@ def test_the_verdict_lists_what_it_takes_for_granted():
     assert "these are finite: Expect(" in verdict.explain()
 
 
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [
+        (
+            "Expect(norm(w[T] - u)^2) <= norm(u)^2 + T",
+            "w[0] = 0; w[t] = w[t-1] + g[t] for t in 1..T; Expect(g[t] | w[t-1]) = 0 for t in 1..T;"
+            "Expect(norm(g[t])^2 | w[t-1]) <= 1 for t in 1..T",
+        ),
+        (
+            "Expect(f(w[T+1])) <= Expect(f(w[1])) - T",
+            "Expect(f(w[t+1]) - f(w[t]) | w[t]) <= -1 for t in 1..T",
+        ),
+    ],
+)
+def test_a_mean_is_shown_finite_along_a_recurrence(claim, given):
+    declared = {"integers": "T", "vectors": "w g u", "functions": "f"}
+    assert status(claim, f"{given}; T >= 1", "w g", **declared) == "proved"
+
+
 def test_the_two_envelopes_are_not_averaged():
     # With chance (2/3)^n/3 the envelopes hold 2^n and 2^(n+1), in either order. Whichever is
     # opened, the other is worth a tenth more, so the hypotheses hold with Z = 1/10.

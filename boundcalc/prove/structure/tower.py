@@ -11,7 +11,9 @@ the paradox of the two envelopes, E[X | Y] > Y and E[Y | X] > X, which averaged 
 each other. So off that one chain, X is first shown to have a finite mean.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import sympy as sp
@@ -19,10 +21,10 @@ from sympy import Expr
 
 from ...core.build import substitute
 from ...core.conditioning import Conditions, are_nested, is_one_chain
-from ...core.nodes import BINDERS, Expect, Indicator, dot, is_entry, norm
+from ...core.nodes import BINDERS, Expect, ForAll, Indicator, dot, is_entry, norm
 from ...core.randomness import expectations
 from .context import Context
-from .terms import collect, free, free_names, nested_atoms
+from .terms import collect, free, free_names, gap, limits, nested_atoms, unique
 
 
 def may_tower(ctx: Context, body: Expr, through: Conditions) -> bool:
@@ -30,7 +32,7 @@ def may_tower(ctx: Context, body: Expr, through: Conditions) -> bool:
     work = ctx.work
     if work.once("one chain", lambda: is_one_chain(work.written)) or through in work.chain:
         return True
-    if _has_finite_mean(ctx.surely, body):
+    if _has_moment(ctx.surely, body, 1):
         return True
     # An index that the search brought in stands for many conditionings.
     single = free_names(sp.Tuple(*through)) <= work.own_names
@@ -40,23 +42,35 @@ def may_tower(ctx: Context, body: Expr, through: Conditions) -> bool:
     return False
 
 
-def _has_finite_mean(ctx: Context, body: Expr) -> bool:
-    """By sums and Cauchy–Schwarz, from what the claim's own expectations hold."""
+def _has_moment(ctx: Context, body: Expr, order: int, supposed: Expr | None = None) -> bool:
+    """Whether the first or second moment is finite, if that of `supposed` is.
+
+    It is shown by sums, Cauchy–Schwarz and induction, from the claim's expectations and equations.
+    """
 
     def compute() -> bool:
-        written = [part for formula in ctx.work.written for part in _averaged(ctx, formula, body)]
-        means = _solved(ctx, written)
+        goal, *given = ctx.work.written
+        parts = [*_parts(ctx, goal, body, False)]
+        parts += [part for hypothesis in given for part in _parts(ctx, hypothesis, body, True)]
+        zeros = [gap(part) for part in parts if isinstance(part, sp.Eq)]
+        known: dict[int, list[Expr]] = {1: [*zeros], 2: [*zeros]}
+        known[order] += [] if supposed is None else [supposed]
+        known[1] += [x for part in parts if isinstance(part, Expect) for x in (part, part.args[0])]
+        means = _solved(ctx, known[1])
         bases = (m.base for m in means if m.is_Pow and m.exp == 2)
-        squares = _solved(ctx, [b.args[0] if isinstance(b, norm | sp.Abs) else b for b in bases])
-        return _is_integrable(ctx, body, means, squares)
+        known[2] += [b.args[0] if isinstance(b, norm | sp.Abs) else b for b in bases]
+        return _Moments(ctx, means, _solved(ctx, known[2]), supposed is None).has(body, order)
 
-    return bool(ctx.remember(("finite mean", body), compute))
+    return bool(ctx.remember(("moment", body, order, supposed), compute))
 
 
-def _averaged(ctx: Context, node: Any, wanted: Expr) -> Iterator[Expr]:
-    """What a formula averages, at the indices where it may speak of the same entries."""
-    if not expectations(node) or isinstance(node, sp.Piecewise | sp.Or | sp.Implies):
+def _parts(ctx: Context, node: Any, wanted: Expr, asserted: bool) -> Iterator[Any]:
+    """A formula's expectations and sure equations, where they may hold the wanted entries."""
+    asserted = asserted and isinstance(node, ForAll | sp.And | sp.Eq)
+    if not (asserted or expectations(node)) or isinstance(node, sp.Piecewise | sp.Or | sp.Implies):
         return
+    if isinstance(node, Expect) or (asserted and isinstance(node, sp.Eq)):
+        yield node
     if isinstance(node, BINDERS):
         inside, (index, lo, hi) = node.args
         shifts = {arg - index for entry in _entries(inside) for arg in entry.args}
@@ -65,12 +79,33 @@ def _averaged(ctx: Context, node: Any, wanted: Expr) -> Iterator[Expr]:
         for place in sorted(places, key=sp.default_sort_key):
             fixed = ctx.names.is_integer(place) and not ctx.is_random(place)
             if fixed and ctx.ordered(lo, place) and ctx.ordered(place, hi):
-                yield from _averaged(ctx, substitute(inside, {index: place}), wanted)
-    elif isinstance(node, Expect):
-        yield node.args[0]
-    else:
+                yield from _parts(ctx, substitute(inside, {index: place}), wanted, asserted)
+    elif not isinstance(node, Expect):
         for arg in node.args:
-            yield from _averaged(ctx, arg, wanted)
+            yield from _parts(ctx, arg, wanted, asserted and isinstance(node, sp.And))
+
+
+def _by_induction(ctx: Context, part: Expr, order: int) -> bool:
+    """Whether the moment is finite at the start of a hypothesis's range, and stays so."""
+    entries = _entries(part)
+    if not entries or any(len(entry.args) != 1 for entry in entries):
+        return False
+    [t] = entries[0].args
+    if ctx.is_random(t) or not all((entry.args[0] - t).is_Integer for entry in entries):
+        return False
+
+    def at(position: Expr) -> Expr:
+        return substitute(part, {e: e.func(e.args[0] - t + position) for e in entries})
+
+    ranges = unique(limits(rule) for rule in ctx.work.written[1:] if isinstance(rule, ForAll))
+    for (lo, hi), shift in product(ranges if ctx.names.is_integer(t) else (), (0, -1, 1)):
+        if ctx.ordered(lo + shift, t) and ctx.ordered(t, hi + shift + 1):
+            inner, k = ctx.enter(lo, hi)
+            first, this, following = (at(place + shift) for place in (lo, k, k + 1))
+            starts = _has_moment(ctx, first, order, sp.S.Zero)
+            if starts and _has_moment(inner, following, order, this):
+                return True
+    return False
 
 
 def _entries(node: Any) -> list[Any]:
@@ -97,29 +132,33 @@ def _solved(ctx: Context, members: list[Expr]) -> set[Expr]:
     return found
 
 
-def _is_integrable(ctx: Context, body: Expr, means: set[Expr], squares: set[Expr]) -> bool:
-    def every(test: Callable[[Expr], bool], formula: Expr) -> bool:
-        return all(map(test, _terms(ctx, formula)))
+@dataclass(frozen=True)
+class _Moments:
+    ctx: Context
+    # Monomials with a finite mean, and with a finite mean square.
+    means: set[Expr]
+    squares: set[Expr]
+    inductive: bool
 
-    def has_square(part: Expr) -> bool:
-        if isinstance(part, norm | sp.Abs | Expect):
-            return part in squares or every(has_square, part.args[0])
-        return part in squares
+    def has(self, formula: Expr, order: int) -> bool:
+        return all(
+            self._is_evident(part, order)
+            or (self.inductive and _by_induction(self.ctx, part, order))
+            for part in _terms(self.ctx, formula)
+        )
 
-    def has_mean(part: Expr) -> bool:
-        if part in means or has_square(part):
+    def _is_evident(self, part: Expr, order: int) -> bool:
+        if part in self.squares or (order == 1 and part in self.means):
             return True
         if isinstance(part, norm | sp.Abs | Expect):
-            return every(has_mean, part.args[0])
+            return self.has(part.args[0], order)
         factors = [f for f in sp.Mul.make_args(part) if not isinstance(f, Indicator)]
         if len(factors) < len(sp.Mul.make_args(part)):
-            return every(has_mean, sp.Mul(*factors))
+            return self.has(sp.Mul(*factors), order)
         if isinstance(part, dot):
             factors = list(part.args)
-            if not all(map(ctx.is_random, factors)):
-                return all(every(has_mean, side) for side in factors)
+            if not all(map(self.ctx.is_random, factors)):
+                return all(self.has(side, order) for side in factors)
         elif part.is_Pow and part.exp == 2:
             factors = [part.base] * 2
-        return len(factors) == 2 and all(every(has_square, factor) for factor in factors)
-
-    return every(has_mean, body)
+        return order == 1 and len(factors) == 2 and all(self.has(f, 2) for f in factors)
