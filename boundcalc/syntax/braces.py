@@ -11,19 +11,22 @@ def as_printed(context: Context, nodes: list[Node]) -> list[Node]:
     """A run of factors without its braces, apart from those that hold a function's argument."""
     if not context.latex:
         return nodes
+    # A file's statement is never typeset, so its author's `1/{2L}` is not refused.
+    is_typeset = context.scope.doubts == "all"
     printed: list[Node] = []
     for node in nodes:
         group, scripts = split_scripts(node)
         inner = unwrapped(group)
         is_argument = bool(printed) and _takes_argument(printed[-1])
-        if inner is group or is_argument or kind_of(inner) not in ("term", "scripted"):
+        stays = is_argument or not (is_typeset or scripts)
+        if inner is group or stays or kind_of(inner) not in ("term", "scripted"):
             printed.append(node)
             continue
         *factors, last = as_printed(context, inner.children if inner.data == "term" else [inner])
         own = {sign.type for sign, _ in split_scripts(last)[1]} - {"MARK"}
         if not own & {sign.type for sign, _ in scripts}:
             printed += [*factors, _with_scripts(last, scripts)]
-        elif factors:
+        elif factors and is_typeset:
             # `{2x^a}^b` has two exponents side by side.
             shown = context.source(inner)
             raise context.two_readings(node, node, f"({shown})", "brackets around the last factor")

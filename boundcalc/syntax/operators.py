@@ -65,7 +65,7 @@ def _argument(run: Run, node: Node, name: str) -> tuple[Any, Scripts]:
         raise context.error(f"{context.source(node)} needs an argument", node)
     if bracket in ("paren", "square", "set", "brace"):
         group, scripts = split_scripts(run.take())
-        if _holds_terms(unwrapped(group)):
+        if _holds_terms(unwrapped(group)) and context.scope.doubts == "all":
             refuse_invisible_brackets(context, group)
         # Authors write `\exp(x)^p` for exp(x^p), `\mathbb{E}(X - m)^2` for a variance, and
         # `\log (2n)!` for the logarithm of a factorial.

@@ -175,6 +175,11 @@ def test_a_bound_file_has_a_function_where_nothing_shows_a_number(write):
     assert [step.status for step in report.steps] == ["proved"] * 3
 
 
+def test_braces_group_in_a_statement(bound):
+    (step,) = bound(r"step s: 1/{2L} \le \log{1+x} + {2x}^2").values()
+    assert step.statements == (parse("1/(2*L) <= log(1 + x) + 2*x^2"),)
+
+
 def test_a_comment_is_never_refused_for_a_doubt(tex):
     fact = last(tex, "% boundcalc: given c(a + b) > 0, C^T D = KL\n\\[ a \\le b \\]")
     assert fact.kind == "step"
