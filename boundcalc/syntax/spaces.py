@@ -34,7 +34,8 @@ _REASON = re.compile(
             (?P<cause>[(\[]?\s*(?:by|since|using|because|from|due\ to|via)\b)
           | (?![^{}]*(?:[$<>=]|\\[(lg]|\b(?:if|for|when|whenever|where|with|unless|provided|on)\b))
             (?![^{}]*(?:assuming|w\.p))
-            (?:[(\[][^{}]*[)\]]|[^{}]*(?:inequality|lemma|theorem|assumption|definition))
+            (?:[(\[][^{}]*[)\]]|[^{}]*(?:inequality|lemma|theorem|assumption|definition)
+              | (?(open)[^{}]{4,}\}\s*(?:\\right)?\)\s*[.,]?\s*(?:$|\\\\|\\end\b)|(?!)))
         )
     )""",
     re.VERBOSE,

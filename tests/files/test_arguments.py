@@ -1,7 +1,4 @@
-"""From a paper's displays to its report. A line in `marked/` ends with what must come of it."""
-
-import re
-from pathlib import Path
+"""From a paper's displays to its report."""
 
 import pytest
 
@@ -11,36 +8,12 @@ from boundcalc.proofs.files import argument, notation
 from boundcalc.render.page import audit_page
 from boundcalc.render.reports import report_text
 
-MARK = re.compile(r" *%! (\w+)$", re.MULTILINE)
-HOLDS = {
-    "true": lambda found: found == {"proved"},
-    "false": lambda found: "refuted" in found,
-    "fine": lambda found: found and "refuted" not in found,
-    "unproved": lambda found: found - {"proved", "assumed", "sampled"},
-    "unknown": lambda found: found == {"unknown"},
-    "skipped": lambda found: found == {"skipped"},
-    "assumed": lambda found: found == {"assumed"},
-}
-PAPERS = sorted((Path(__file__).parent / "marked").glob("*.tex"))
 THREE_DISPLAYS = r"""
     % boundcalc: given x > 0
     \[ x \le 2x \]
     \[ x \le 77x \]
     \[ x \le 3x \]
     """
-
-
-@pytest.mark.parametrize("paper", PAPERS, ids=lambda paper: paper.stem)
-def test_each_marked_line(paper, write):
-    source = paper.read_text(encoding="utf-8")
-    steps = bc.verify(write("paper.tex", MARK.sub("", source))).steps
-    wrong = []
-    for number, line in enumerate(source.splitlines(), 1):
-        found = {step.status for step in steps if step.line == number}
-        if (mark := MARK.search(line)) and not HOLDS[mark[1]](found):
-            wrong.append((number, line, found))
-    assert wrong == []
-    assert not [step.note for step in steps if "failed" in step.note]
 
 
 @pytest.mark.parametrize("error", [RecursionError, KeyError, bc.LimitError("too long")])

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from ...syntax.usage import Usage
 from ..facts import Fact
 from .argument import Argument, Given, Passed, Shown
-from .items import Display, Inline, Item
+from .items import Display, Inline, Item, Prose
 from .links import DisplayReader
 from .notation import Notation, Statement, settled
 from .regions import Limits, limits_in, regions
@@ -15,12 +16,18 @@ from .roles import roles
 from .sorts import usages
 
 _MAY_DEFINE = re.compile(r":|≔|colon|triangle|def|Delta|gets|leftarrow|equiv|doteq")
+# After these words `a = ...` gives a name a value, as `:=` does.
+_INTRODUCES = re.compile(
+    r"(?i)\b(?:let(?:ting)?|set(?:ting)?|put(?:ting)?|(?:re)?defin\w+|choos\w+|choice|tak(?:e|ing)"
+    r"|pick\w*|fix\w*|us(?:e|ing)|with|where|suppose|assume)\b[^.,;:]*$"
+)
+_FIRST_EQUALS = re.compile(r"\A([^=:<>]+)=")
 
 
 def tex_facts(items: Sequence[Item]) -> tuple[list[Fact], tuple[int, int]]:
     """The facts, and the numbers of displays that were read in full and that were not."""
     statements = [item for item in items if isinstance(item, Statement)]
-    readers, limits = list(map(_reader, items)), Limits()
+    readers, limits = list(map(_reader, [None, *items], items)), Limits()
     read_all = partial(_read_all, items, readers, usages(items), limits)
     read, notation = settled(statements, read_all, latex=True)
     notation.infer_integers(set())
@@ -30,11 +37,15 @@ def tex_facts(items: Sequence[Item]) -> tuple[list[Fact], tuple[int, int]]:
     return paper.facts, (sum(complete), displays - sum(complete))
 
 
-def _reader(item: Item) -> DisplayReader | None:
+def _reader(before: Item | None, item: Item) -> DisplayReader | None:
     """Of mathematics in prose, only that it defines a name again is read."""
-    if isinstance(item, Inline) and _MAY_DEFINE.search(item.passage.text):
-        return DisplayReader(Display(item.passage, "skip"))
-    return DisplayReader(item) if isinstance(item, Display) else None
+    if not isinstance(item, Inline):
+        return DisplayReader(item) if isinstance(item, Display) else None
+    text = item.passage.text
+    if isinstance(before, Prose) and _INTRODUCES.search(before.words[-60:]):
+        text = _FIRST_EQUALS.sub(r"\1:=", text)
+    passage = replace(item.passage, text=text)
+    return DisplayReader(Display(passage, "skip")) if _MAY_DEFINE.search(text) else None
 
 
 def _read_all(

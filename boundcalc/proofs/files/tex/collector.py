@@ -141,6 +141,16 @@ class Collector(Expander, ABC):
                     self.unknown(group.place, "this $ is never closed, so a display may be lost")
                 return
 
+    def heading(self, token: Token, name: str) -> None:
+        if (group := self.groups.nearest("display")).formula:
+            self.fault("this display is never closed")
+            self.unwind(group)
+        # Within a proof, a paragraph is one of its steps.
+        inner = name == "paragraph" and any("proof" in g.name for g in self.groups.open)
+        if not (self.groups.top.formula or self.stream.frame.style or inner):
+            self.release_statements()
+            self.page.add_boundary("section", name, token.place)
+
     def heed(self, comment: Token) -> None:
         said = said_in(comment)
         if self.doubt and said.keyword in ("given", "let"):

@@ -154,14 +154,9 @@ def _emphasised_display(tex: Typesetter, token: Token) -> None:
         tex.fault("what stands beside this display is not read")
 
 
-@ENVIRONMENTS.add("part chapter section subsection subsubsection")
+@ENVIRONMENTS.add("part chapter section subsection subsubsection paragraph")
 def _heading(tex: Typesetter, token: Token) -> None:
-    if (group := tex.groups.nearest("display")).formula:
-        tex.fault("this display is never closed")
-        tex.unwind(group)
-    if not tex.groups.top.formula and not tex.stream.frame.style:
-        tex.release_statements()
-        tex.page.add_boundary("section", token.text[1:], token.place)
+    tex.heading(token, token.text[1:])
 
 
 @ENVIRONMENTS.add(f"{_VERBATIM} hidden@body", "hides")

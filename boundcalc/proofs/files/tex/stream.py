@@ -13,6 +13,7 @@ from .tokens import (
     COMMAND,
     DIRECTIVE,
     END,
+    LETTER,
     OPEN,
     OTHER,
     SPACE,
@@ -89,6 +90,15 @@ class Stream:
         self.put_back(token)
         self.frame.pending += comments[::-1]
         return token
+
+    def letters_ahead(self) -> str:
+        """The start of the word or group that follows, which stays."""
+        tokens = [self.next()]
+        while tokens[-1].kind in (LETTER, SPACE, OPEN) and len(tokens) < 15:
+            tokens.append(self.next())
+        for token in reversed(tokens):
+            self.put_back(token)
+        return spelling(tokens)
 
     def take(self) -> Token:
         """The next token that is no space or comment."""

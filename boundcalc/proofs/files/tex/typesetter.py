@@ -49,6 +49,9 @@ _ONLY_IN_MATH = commands(
     "le leq leqslant ge geq geqslant lesssim gtrsim ne neq asymp coloneqq triangleq preceq succeq "
     "frac sum"
 )
+# A heading that is typed by hand, as in `\textbf{Lemma 2.}`.
+_HEADING_FONTS = commands("textbf textsc bf bfseries")
+_HEADING = re.compile(r"[{ ]*(?:Lemma|Theorem|Proposition|Corollary|Claim|Problem|Exercise)\b")
 # These hold code, which has powers and loops of its own.
 _PICTURES = re.compile(r"tikz|pgf|axis|picture")
 _DEFINES = re.compile(
@@ -184,6 +187,8 @@ class Typesetter(Collector):
         elif not group.formula:
             if name in _ONLY_IN_MATH:
                 self._stray_math(token)
+            elif name in _HEADING_FONTS and _HEADING.match(self.stream.letters_ahead()):
+                self.heading(token, "paragraph")
         else:
             if name == "\\\\":
                 self.end_cell()
