@@ -28,7 +28,7 @@ class Provisional(Claim):
                 found = check(claim)
             except BoundcalcError:
                 continue
-            if found.status in ("proved", "sampled"):
+            if found.status in ("proved", first.status):
                 return replace(found, claim=kindest)
         return Verdict(kindest, None, self.reason)
 
