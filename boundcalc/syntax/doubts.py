@@ -49,10 +49,13 @@ def _refuse_matrix(formula: Formula, name: Piece) -> None:
     context, shown = formula.context, formula.shown(name)
     weakly = not context.scope.infers_functions
     if why := context.usage.why_matrix(name.key, context.names, weakly=weakly):
+        # Some write `A > 0` of a matrix, so a bound does not outweigh what is said outright.
+        is_said = context.usage.shows(name.key, Use.MATRIX)
+        bound = "" if is_said else f", or state a bound such as {shown} > 0"
         raise formula.error(
             name,
             f"{shown} may be a matrix, since {why}, and matrices are not read; if it is not, "
-            f"declare it a vector or a constant, or state a bound such as {shown} > 0",
+            f"declare it a vector or a constant{bound}",
         )
 
 

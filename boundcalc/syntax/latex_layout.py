@@ -3,13 +3,11 @@
 import re
 
 from . import latex_commands as commands
+from .spaces import pass_space
 from .tex import Scanner
 
 _LENGTH = r"[-+\s]*(?:[0-9.,]*\s*\\[A-Za-z]+|[0-9.,]+\s*(?:true\s*)?(?:fil+|[a-z]{2}))"
 _GLUE = re.compile(rf"({_LENGTH})(?:\s*plus{_LENGTH})?(?:\s*minus{_LENGTH})?")
-_SIZE = re.compile(r"\s*\+?([0-9]+\.?[0-9]*|\.[0-9]+)\s*([a-z]{2})\s*")
-_POINTS = {"mu": 0.56, "pt": 1, "bp": 1, "mm": 2.85, "ex": 4.3, "em": 10, "pc": 12}
-_WIDE_POINTS = 8
 _BREAK_STRENGTH = re.compile(r"\s*\[\s*[0-4]\s*\]")
 _FOOTNOTE_NUMBER = re.compile(r"\s*\[\s*[0-9]+\s*\]")
 _COUNT = re.compile(r"\s*-?[0-9]+")
@@ -57,13 +55,13 @@ def pass_arguments(scanner: Scanner, command: str, count: int) -> None:
         scanner.raw_argument()
 
 
-def is_wide_skip(scanner: Scanner, start: int) -> bool:
-    """Pass over the length after `\\kern` or its like, and say whether it may part two formulas."""
+def pass_skip(scanner: Scanner, start: int) -> str:
+    """Pass over the length after `\\kern` or its like, and say what kind of gap it is."""
     if not (glue := scanner.match(_GLUE)):
         raise scanner.error("expected a length after this, such as 2em", start)
-    if size := _SIZE.fullmatch(glue[1]):
-        return float(size[1]) * _POINTS.get(size[2], 28) >= _WIDE_POINTS
-    return "-" not in glue[1] and not glue[1].endswith("muskip")
+    if (gap := pass_space(Scanner(rf"\hspace{{{glue[1]}}}"))) is not None:
+        return gap
+    return "" if "-" in glue[1] or glue[1].endswith("muskip") else "quad"
 
 
 def printed(source: str) -> str:

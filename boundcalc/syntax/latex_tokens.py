@@ -252,7 +252,8 @@ class Lexer(Scanner):
         if command in (r"\cr", r"\crcr"):
             return self._token("ROW", self.environment, start)
         if command in commands.SKIPS:
-            return self._token("GAP", "quad", start) if layout.is_wide_skip(self, start) else []
+            gap = layout.pass_skip(self, start)
+            return self._gap(gap, start) if gap and self.environment != "cases" else []
         if layout.passes_layout(self, command):
             return self._token("GAP", "quad", start) if command == r"\hspace" else []
         if command in commands.WRAPPERS or command in commands.BRACES:

@@ -123,7 +123,7 @@ def _is_size(script: list[Piece]) -> bool:
 def _defined(name: Piece, left: list[Piece], right: list[Piece]) -> Iterator[Fact]:
     """What `name = right` shows."""
     first, last = right[0], right[-1]
-    if name.value in ("e", "pi") and not name.above and first.kind != "NUMBER":
+    if name.value in ("e", "pi") and not (name.above or left[1:]) and first.kind != "NUMBER":
         yield Fact(Use.VARIABLE, name.key)
     if [piece.kind for piece in name.above] == ["NAME", "SIGN", "NUMBER"] and len(left) == 1:
         earlier = (p for term in terms(right) for p in term[:1] if p.key == name.key and p.above)

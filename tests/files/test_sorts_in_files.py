@@ -162,6 +162,11 @@ def test_a_rounded_decimal_is_no_error(write, equation, status):
     assert [step.status for step in report.steps] == [status]
 
 
+def test_a_comment_outweighs_the_prose(tex):
+    text = "% boundcalc: given x > 0\n\\section{Later} $x \\in \\mathbb{R}^d$ \\[ x^2 \\ge 0 \\]"
+    assert last(tex, text).kind == "step"
+
+
 def test_a_policy_is_not_the_constant(tex):
     assert last(tex, r"$\pi \in \Pi$ \[ \pi \le 1 \]").kind == "skipped"
     assert last(tex, r"$\pi \in \Pi$ \[ \sqrt{2\pi} \le 3 \]").kind == "step"

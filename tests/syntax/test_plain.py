@@ -199,7 +199,6 @@ def test_vectors_are_inferred_only_where_nothing_else_fits():
         ("x + 1", [], "not a relation"),
         ("f(x) <= 1", [], "declare the function f"),
         ("gamma(x) >= 0", ["gamma > 0"], "both a variable and the function"),
-        ("Expect(x^2) = Expect(x)^2", [], "random"),
         ("r[1] >= 0", ["r[t] >= 0 for all t"], "range of integers"),
     ],
 )

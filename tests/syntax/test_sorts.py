@@ -56,6 +56,7 @@ def test_a_name_before_brackets_is_no_factor_unless_shown(typed):
         ([r"\sum_{i=1}^n i(a+1) \ge 0"], "Sum(i*(a + 1), (i, 1, n)) >= 0"),
         ([r"\sqrt{2\pi(n+1)} \ge 1"], "sqrt(2*pi*(n + 1)) >= 1"),
         ([r"\|\eta(u+v)\| = |\eta| \|u+v\|"], "norm(eta*(u + v)) = abs(eta)*norm(u + v)"),
+        ([r"e(n+1) = en + e \,"], "e*(n + 1) = e*n + e"),
         ([r"(n-1)(n)(n+1) \ge 0"], "(n - 1)*n*(n + 1) >= 0"),
     ],
 )  # fmt: skip

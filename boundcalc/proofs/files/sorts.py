@@ -16,8 +16,9 @@ def usages(items: Sequence[Item]) -> list[Usage]:
 
     What one place shows holds in the whole paper, for a reader may have been told it long ago.
     But letters are reused, so the last lemma or section to say what a name is has the last word.
+    A `given` comment that bounds a name outweighs all but the word that it is a matrix.
     """
-    parts = [(len(part), *_surveyed(part)) for part in _parts(items)]
+    parts = [(part, *_surveyed(part)) for part in _parts(items)]
     spaces = {fact.key for _, shown, _ in parts for fact in shown if fact.use is Use.SPACE}
     for _, shown, _ in parts:
         members = [fact for fact in shown if fact.use is Use.MEMBER and fact.other in spaces]
@@ -26,8 +27,10 @@ def usages(items: Sequence[Item]) -> list[Usage]:
     paper = Usage(frozenset(facts))
     last: set[Fact] = set()
     found: list[Usage] = []
-    for count, shown, bounded in parts:
-        said = {fact for fact in shown if fact.use in SAID}
+    given: set[str] = set()
+    for part, shown, bounded in parts:
+        given |= _surveyed([item for item in part if isinstance(item, Statement)])[1]
+        said = {f for f in shown if f.use in SAID and (f.use is Use.MATRIX or f.key not in given)}
         keys = bounded | {fact.key for fact in said}
         doubted = {family(fact.key) for fact in shown if fact.use in _NO_NUMBER}
         last = {
@@ -35,9 +38,9 @@ def usages(items: Sequence[Item]) -> list[Usage]:
             for fact in last
             if fact.key not in keys and (fact.use in SAID or family(fact.key) not in doubted)
         }
-        last |= said | Usage.of_numbers(bounded).facts
+        last |= said | Usage.of_numbers(bounded | given).facts
         overruled = frozenset(fact.key for fact in last)
-        found += [Usage(frozenset(last), paper, overruled)] * count
+        found += [Usage(frozenset(last), paper, overruled)] * len(part)
     return found
 
 
