@@ -17,6 +17,7 @@ from ..core.budget import Budget, Effort
 from ..core.build import build, maximum, power, relation, substitute
 from ..core.claims import Claim, Names
 from ..core.domains import domain_of
+from ..core.errors import BoundcalcError
 from ..core.nodes import is_order_claim
 from ..prove.scalar import prove_scalar
 from .decide import shown
@@ -74,9 +75,10 @@ def _by_orders(
         where.extend(_provisos(order, whole.assuming(*where), budget))
         if place.has(*choice):
             rest = stages[-1].region.assuming(*where)
-            simple = simplify_rate(order, rest, budget)
-            needs = domain_of(simple, rest.names)
-            order = simple if all(holds(need, rest, budget) for need in needs) else order
+            with suppress(BoundcalcError):
+                simple = simplify_rate(order, rest, budget)
+                if all(holds(need, rest, budget) for need in domain_of(simple, rest.names)):
+                    order = simple
             for pair in ((place, order), (order, place)):
                 _require(*pair, region.assuming(*where, *later), budget)
         choice[x] = order
@@ -176,7 +178,7 @@ def _finite(order: Expr, region: Claim, budget: Budget) -> Expr:
 def _reciprocal(expr: Expr) -> Expr:
     if expr.is_Mul:
         return sp.Mul(*map(_reciprocal, expr.args))
-    if expr.is_Pow and not expr.exp.could_extract_minus_sign():
+    if expr.is_Pow and not expr.base.is_Atom and not expr.exp.could_extract_minus_sign():
         return power(_reciprocal(expr.base), expr.exp)
     return power(expr, -1)
 

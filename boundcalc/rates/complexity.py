@@ -30,7 +30,7 @@ from .equations import untied
 from .forms import factored
 from .logarithms import has_exponential
 from .magnitudes import order_of
-from .monomials import Kind, Monomial, Order, Unit, Unsupported, atoms_in
+from .monomials import Monomial, Order, Unit, Unsupported
 from .regions import Piece
 from .scale import Fork, Scale, sign_cases
 from .shortening import shortened
@@ -43,6 +43,7 @@ from .simplify import (
     rate_of,
     scalar_piece,
     simplify_rate,
+    split_at_zero,
     without_big_o,
 )
 
@@ -155,9 +156,7 @@ class _Inversion:
             return self._by_orders()
         with suppress(Unsupported):
             return self._exactly()
-        for atom in atoms_in(self.order):
-            if atom.kind is Kind.CONSTANT:
-                raise Fork(sign_cases(atom.formula))
+        split_at_zero(self.order)
         raise Unsupported
 
     def _by_orders(self) -> Expr:

@@ -11,6 +11,7 @@ from sympy import Expr, Symbol
 from ..core.build import build, maximum
 from ..core.claims import Names
 from ..core.nodes import names_in, subterms
+from .forms import written
 from .magnitudes import order_of
 from .monomials import ONE, Atom, Kind, Monomial, Order, Unsupported, atoms_in
 from .scale import Fork, Scale
@@ -73,12 +74,16 @@ def _may_cancel(exponent: Expr, scale: Scale) -> bool:
 
 def _exponent(monomial: Monomial, scale: Scale) -> Expr:
     """The logarithm of a monomial, without that of its polynomial part."""
-    return sp.Add(*(e * _atom_exponent(atom, scale) for atom, e in monomial.powers.items()))
+    tame = monomial.without(atom for atom in monomial.powers if atom.kind is Kind.EXP)
+    terms = [e * _atom_exponent(atom, scale) for atom, e in tame.powers.items()]
+    # As written, (n/k)^k is one power, whose exponent is no difference.
+    for factor in sp.Mul.make_args(written((monomial / tame,), scale)):
+        base, exponent = factor.as_base_exp()
+        terms.append(exponent * build(sp.log, base))
+    return sp.Add(*terms)
 
 
 def _atom_exponent(atom: Atom, scale: Scale) -> Expr:
-    if atom.kind is Kind.EXP:
-        return atom.formula.exp
     if atom.kind is Kind.SUM:
         return maximum(*(_exponent(term, scale) for term in atom.terms))
     if atom.inner is not None:

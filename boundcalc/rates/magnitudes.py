@@ -79,6 +79,13 @@ def _work_out(expr: Any, scale: Scale) -> Order:
 def _constant(expr: Expr, scale: Scale) -> Order:
     if scale.nonnegative(expr) and scale.nonnegative(-expr):
         return ()
+    # Taken apart, so that a, a² and a + b are not unrelated atoms.
+    if isinstance(expr, sp.Abs):
+        return order_of(expr.args[0], scale)
+    if expr.is_Pow and scale.positive(expr.exp):
+        return scale.power(order_of(expr.base, scale), expr.exp)
+    if expr.is_Add and all(map(scale.signs.nonnegative, expr.args)):
+        return order_of_sum(expr.args, scale)
     atom = scale.atoms[expr] = Atom(Kind.CONSTANT, expr, trend=-1)
     atom.facts = at_most((Monomial.of(atom),), (ONE,))
     scale.ask_sign(expr)

@@ -1,6 +1,7 @@
 """The shortest formula of the same order."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import permutations
 from typing import Any, TypeVar
@@ -26,7 +27,7 @@ from .magnitudes import order_of
 from .monomials import Kind, Order, Unit, Unsupported, atoms_in
 from .opaque import abstracted, closed, is_opaque, named
 from .regions import Piece, scale_of, split, unbranched
-from .scale import Fork, Scale
+from .scale import Fork, Scale, sign_cases
 from .shortening import shortened
 from .signs import signs_on
 
@@ -48,7 +49,11 @@ def simplify_rate(
     piece, meanings = scalar_piece((without_big_o(expr, region, budget),), region, budget)
 
     def shortest(part: Piece, scale: Scale) -> Expr:
-        return formula_for(rate_of(_by_series(part, scale), scale, logs), scale)
+        order = rate_of(_by_series(part, scale), scale, logs)
+        with suppress(Unsupported):
+            return formula_for(order, scale)
+        split_at_zero(order)
+        raise Unsupported
 
     try:
         found = in_each_case(piece, budget, shortest)
@@ -136,6 +141,13 @@ def in_each_case(
             parts = split(part, fork.cases, budget)
             pending = [p for each in parts for p in unbranched(each, quick)] + pending
     raise Unsupported
+
+
+def split_at_zero(order: Order) -> None:
+    """Ask for cases, if the order holds a constant that may be zero."""
+    for atom in atoms_in(order):
+        if atom.kind is Kind.CONSTANT:
+            raise Fork(sign_cases(atom.formula))
 
 
 def rate_of(expr: Expr, scale: Scale, logs: bool = True) -> Order:

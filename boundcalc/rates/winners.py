@@ -24,7 +24,7 @@ from .notes import as_intervals
 from .regions import Piece
 from .scale import Fork, Scale, sign_cases
 from .shortening import mapped
-from .simplify import in_each_case, rate_of, scalar_piece
+from .simplify import in_each_case, rate_of, scalar_piece, split_at_zero
 
 # The part of the region where each of these monomials is at least of order 1.
 _Cell = tuple[Monomial, ...]
@@ -92,9 +92,7 @@ def _joined(head: Any, parts: list[Any]) -> Any:
 
 def _split(piece: Piece, scale: Scale) -> list[Any]:
     first, second = (rate_of(formula, scale) for formula in piece.formulas)
-    for atom in atoms_in((*first, *second)):
-        if atom.kind is Kind.CONSTANT:
-            raise Fork(sign_cases(atom.formula))
+    split_at_zero((*first, *second))
     if not (first and second):
         return [sp.S(bool(second)), sp.S(bool(first)), sp.S(not first and not second)]
     wins: tuple[list[_Cell], list[_Cell]] = ([], [])

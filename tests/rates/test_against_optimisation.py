@@ -240,7 +240,17 @@ def test_compare(seed):
             assert sum(inside) <= 1, (str(found), point)
 
 
-LARGE = ["n", "2^d", "n^d", "exp(sqrt(d))", "1 + 2^d", "n*exp(a*d)", "2^d + n", "factorial(d + 1)"]
+LARGE = [
+    "n",
+    "2^d",
+    "n^d",
+    "exp(sqrt(d))",
+    "1 + 2^d",
+    "n*exp(a*d)",
+    "2^d + n",
+    "(1 + n/d)^d",
+    "factorial(d + 1)",
+]
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -128,6 +128,16 @@ def test_a_choice_outside_the_region_is_not_optimal():
     assert found.assess({"B": "n", "T": "n^(1/3)"}).attains is False
 
 
+@pytest.mark.parametrize(
+    "formula", ["(1 + a*T)^p", "sqrt(a + b*T)/n + 1/n^2", "a*T + b*T + a^2", "abs(c)*T + max(a, b)"]
+)
+def test_a_rate_keeps_each_constant_that_may_be_zero(formula):
+    given = "T >= 1, n >= 1, a >= 0, b >= 0, p > 0"
+    assert alike(
+        bc.rate(formula, given, constants="a, b, c, p"), formula, given, constants="a, b, c, p"
+    )
+
+
 def test_a_name_that_may_be_zero():
     given = "T >= 1, n >= 1, a >= 0"
     assert bc.text(bc.rate("3*a*T + 2", given, constants="a")) == "a*T + 1"
@@ -184,6 +194,7 @@ REGION = "d >= 2, n >= 3, T >= 3, 0 < delta <= 1/3"
     [
         ("log(2^d/delta)/n", "d/n"),
         ("log(n^d)", "d"),
+        ("log((n*T/3)^d/delta)", "d"),
         ("sqrt(log(1 + exp(d^2))/n)", "d/sqrt(n)"),
         ("log(log(2^d*n))", "1"),
         ("log(2^d + 3^n)", "d + n"),
