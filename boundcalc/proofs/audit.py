@@ -192,7 +192,9 @@ class Audit:
                 line=link.line or fact.line,
                 claim=fact.quantified(link.relation),
             )
-            if fact.kind == "step":
+            if fact.kind == "step" and link.misreading:
+                step = replace(step, status="unknown", note=link.misreading)
+            elif fact.kind == "step":
                 excuse = link.excuse or self.excuses.get((fact, position), "")
                 step = self._judged(step, self.outcomes.get((fact, position)), excuse)
                 if fact in sums and position == len(fact.links) - 1:

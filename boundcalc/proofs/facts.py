@@ -27,6 +27,8 @@ class Link:
     # If set, a failure proves nothing, for this reason, and the link is `unknown`.
     excuse: str = ""
     label: str = ""  # its own name in a report, where it has one
+    # If set, it may not say what was read, for this reason, and is `unknown` whatever is found.
+    misreading: str = field(default="", kw_only=True)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -18,7 +18,9 @@ def verdict_text(verdict: Verdict) -> str:
     """The claim and its hypotheses as they were read, then the evidence."""
     given = ", ".join(map(text, verdict.claim.given))
     reading = [f"given {given}"] if given else []
-    reading += [f"{kind} {', '.join(names)}" for kind, names in _declared(verdict).items()]
+    reading += [
+        f"{kind.replace('_', ' ')} {', '.join(names)}" for kind, names in _declared(verdict).items()
+    ]
     lines = [*(["; ".join(reading)] if reading else []), *verdict.details()]
     return "\n".join(
         [*folded(str(verdict)), *(row for line in lines for row in folded(line, "  "))]

@@ -33,7 +33,8 @@ _REASON = re.compile(
       | \\(?:text[a-z]*|mbox)\s*\{[\s~]*(?i:
             (?P<cause>[(\[]?\s*(?:by|since|using|because|from|due\ to|via)\b)
           | (?![^{}]*(?:[$<>=]|\\[(lg]|\b(?:if|for|when|whenever|where|with|unless|provided|on)\b))
-            (?![^{}]*(?:assuming|w\.p))
+            (?![^{}]*(?:assuming|w\.(?:h\.)?p|\b(?:whp|a\.s|large|small|enough|eventually|case)\b))
+            (?![^{}]*(?:asymptotic|otherwise|sufficiently|almost))
             (?:[(\[][^{}]*[)\]]|[^{}]*(?:inequality|lemma|theorem|assumption|definition)
               | (?(open)[^{}]{4,}\}\s*(?:\\right)?\)\s*[.,]?\s*(?:$|\\\\|\\end\b)|(?!)))
         )

@@ -62,8 +62,20 @@ def test_the_declaration(tex, bound):
     assert "A is a matrix" in last(tex, f"% boundcalc: matrix A, B\n{SQUARE}").note
     with pytest.raises(BoundcalcError, match=r"(?s):2.*A is a matrix"):
         bound("matrices A, B\nstep s: A*B = B*A")
-    with pytest.raises(BoundcalcError, match="may be a matrix"):
-        bound("vector x\nstep s: norm(A*B*x) = norm(B*A*x)")
+
+
+def test_a_bound_file_with_a_likely_matrix_opens(write):
+    text = """
+        vector x
+        step own: norm(A*B*x) = norm(B*A*x)
+        assume first: norm(A*B*x) = a
+        assume second: norm(B*A*x) = b
+        step through using first, second: a = b
+        step apart: a <= a + 1
+        """
+    steps = bc.verify(write("proof.bound", text)).steps
+    assert [step.status for step in steps] == ["unknown", "assumed", "assumed", "unknown", "proved"]
+    assert "may be a matrix" in steps[3].note
 
 
 @pytest.mark.parametrize(

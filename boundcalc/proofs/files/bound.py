@@ -73,7 +73,10 @@ def _drafts(statements: list[Statement], notation: Notation) -> dict[str, _Draft
         if said.keyword not in _KINDS:
             notation.apply(said)
             continue
+        # A doubt about a hypothesis lasts, but one about a step is its own.
+        lasting = notation.misreading
         draft = _draft(said, notation)
+        notation.misreading = lasting
         earlier = drafts.setdefault(draft.fact.name, draft)
         if earlier is not draft:
             raise said.body.error(f"{draft.fact.name} already names line {earlier.fact.line}")
@@ -103,6 +106,7 @@ def _draft(said: Statement, notation: Notation) -> _Draft:
         Link(k.relation, k.defined, chain.line_at(k.offset), notation.guess_in(k.relation))
         for k in reading.links
     )
+    links = _doubted(links, notation.misreading)
     trails = kind == "assumed" and failure is not None and _BARE_FOR.search(chain.text)
     nests = dict.fromkeys(nest for link in links for nest in _nests(link.relation) if trails)
     fact = Fact(
@@ -110,6 +114,10 @@ def _draft(said: Statement, notation: Notation) -> _Draft:
         failure=failure, separate=separate, trailing=tuple(nests), file=body.file, line=body.line,
     )  # fmt: skip
     return _Draft(fact, _used_names(clauses.get("using"), kind), body)
+
+
+def _doubted(links: tuple[Link, ...], reason: str) -> tuple[Link, ...]:
+    return tuple(replace(link, misreading=link.misreading or reason) for link in links)
 
 
 def _clauses(header: Passage) -> tuple[dict[str, Passage], list[_Span]]:
@@ -221,5 +229,7 @@ def _resolved(drafts: dict[str, _Draft], names: Names) -> list[Fact]:
                     f"{name} uses {used.name} (line {used.line}), which is stated under a "
                     f"later given; move {name} below that line"
                 )
-        facts[name] = replace(draft.fact, uses=uses, names=names)
+        reason = max((link.misreading for used in uses for link in used.links), default="")
+        links = _doubted(draft.fact.links, reason)
+        facts[name] = replace(draft.fact, links=links, uses=uses, names=names)
     return [facts[name] for name in drafts]

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar
 import sympy as sp
 
 from ...core.claims import Names
-from ...core.errors import BoundcalcError, unknown_name
+from ...core.errors import BoundcalcError, ParseError, unknown_name
 from ...core.nodes import names_in
 from ...syntax.context import Abbreviation, Scope
 from ...syntax.declarations import read_heads, read_range
@@ -56,6 +56,8 @@ class Notation:
         self.places: dict[Any, Passage] = {}
         # The names that the declarations speak of.
         self.declared: set[str] = set()
+        # Why a formula so far may not say what was read.
+        self.misreading = ""
         self._met: set[str] = set()
         self._integers = frozenset[str]()
         for declaration in statements:
@@ -82,10 +84,21 @@ class Notation:
 
     def read(self, passage: Passage, indices: Sequence[str] = ()) -> Reading:
         """Read a formula and learn from it. An error is left for the caller to place."""
-        reading = read(passage.text, replace(self.scope, indices=frozenset(indices)))
+        reading = self._read_or_doubt(passage, replace(self.scope, indices=frozenset(indices)))
         self.scope = replace(reading.scope, indices=frozenset())
         self._met |= names_in(reading.value) - set(indices)
         return reading
+
+    def _read_or_doubt(self, passage: Passage, scope: Scope) -> Reading:
+        """A guess that a name is a matrix does not keep a `.bound` file from opening."""
+        try:
+            return read(passage.text, scope)
+        except ParseError as error:
+            if scope.doubts != "matrices":
+                raise
+            reading = read(passage.text, replace(scope, doubts="none"))
+            self.misreading = self.misreading or f"On line {passage.line}, {error.reason}."
+            return replace(reading, scope=replace(reading.scope, doubts=scope.doubts))
 
     def expect(self, item: object, usage: Usage) -> None:
         """Get ready to read an item of a paper, in which names are used so."""
@@ -133,7 +146,7 @@ class Notation:
         stem, index = _without_index(name)
         with right.blamed():
             if index and not parameters:
-                trial = read(right.text, replace(self.scope, indices=frozenset([index])))
+                trial = self._read_or_doubt(right, replace(self.scope, indices=frozenset([index])))
                 if index in names_in(trial.value):
                     name, parameters = stem, (index,)
             reading = self.read(right, parameters)
