@@ -51,6 +51,10 @@ from boundcalc.proofs.files.notation import Statement
         (r"\makeatletter\@tfor\x:=AB\do{\expandafter\edef\csname c\x\endcsname{\x}}\[\cB\]", "B"),
         (r"\def\l#1{\ifx\l#1\else\expandafter\def\csname c#1\endcsname{#1}\expandafter\l\fi}\l AB\l"
          r"\[ \cB \]", "B"),
+        (r"\makeatletter\g@addto@macro\normalsize{\parskip=0pt} \normalsize \[ a \]", "a"),
+        (r"\expandafter\def\expandafter\log\expandafter{\log_2} \[ \log \]", r"\log_2"),
+        (r"\makeatletter\newenvironment{m}{\collect@body\x}{}\def\x#1{\[#1\]}\begin{m}ab\end{m}",
+         "ab"),
         (r"\if@twocolumn \def\C{a} \else \def\C{a} \fi \[ \C \]", "a"),
         (r"\begin{tikzpicture}\draw plot (\x, \x^2); \end{tikzpicture} \[ a \]", "a"),
     ],

@@ -219,6 +219,10 @@ def _expand_after(tex: Expander, _: Token) -> None:
         with tex.awaited():
             if isinstance(meaning, Unfollowed):
                 raise CannotFollow(meaning.reason)
+            if isinstance(meaning, External) and first.kind == OPEN:
+                # In `\def\a{\a ...}` so expanded, the inner one keeps the meaning that it has now.
+                second = second._replace(text=f"{meaning.name} ")
+                tex.groups.assign(second.text, meaning, everywhere=True)
             if not tex.expand(second, meaning):
                 tex.stream.put_back(second)
     except CannotFollow as failure:
