@@ -2,7 +2,6 @@
 
 from .core.build import absolute, cases, maximum, minimum, relation, substitute, sum_over
 from .core.nodes import (
-    BigO,
     Expect,
     ForAll,
     Indicator,
@@ -16,6 +15,7 @@ from .core.nodes import (
 from .proofs.builder import Proof
 from .proofs.papers import CitedRate, Paper
 from .proofs.results import Assumption, Case, Lemma, Theorem
+from .syntax.order_terms import WrittenO as BigO
 
 __all__ = [
     "Assumption", "BigO", "Case", "CitedRate", "Expect", "ForAll", "Indicator", "Lemma", "MaxOver",

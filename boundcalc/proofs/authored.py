@@ -6,8 +6,9 @@ import sympy as sp
 
 from ..core.claims import Names
 from ..core.errors import BoundcalcError
+from ..core.nodes import BigO
 from ..syntax.from_sympy import Import
-from ..syntax.order_terms import compared
+from ..syntax.order_terms import WrittenO, compared
 from ..syntax.reader import Scope, read
 from ..syntax.vectors import check_types
 from .facts import Link
@@ -31,6 +32,16 @@ def formula(value: Any, names: Names) -> Any:
     if imported.dummies:
         raise BoundcalcError(f"create {imported.dummies[0].name} as a Symbol, not a Dummy")
     return converted
+
+
+def value_for(value: Any, names: Names) -> Any:
+    """What is put for a name: a formula or, for a sequence or function, a `Lambda`."""
+    if not isinstance(value, sp.Lambda):
+        return formula(value, names)
+    if value.has(BigO, WrittenO):
+        # Its entries would all become one term, and cancel.
+        raise BoundcalcError("a Lambda cannot hold BigO; name the sequence, and bound it in a step")
+    return value
 
 
 def read_chain(

@@ -11,7 +11,7 @@ from ..core.build import build
 from ..core.domains import negation
 from ..core.errors import BoundcalcError, unknown_name
 from ..core.nodes import names_in
-from .authored import formula, hypotheses, read_chain
+from .authored import formula, hypotheses, read_chain, value_for
 from .facts import CONCLUSION, Effect, Erratum, Fact, Link, caller
 from .instances import instantiate
 from .steadiness import with_random_names, with_steady_names
@@ -132,10 +132,7 @@ class Proof:
         a `trust` in `using`.
         """
         origin = _as_fact(fact)
-        exact = {
-            key: value if isinstance(value, sp.Lambda) else formula(value, self._names)
-            for key, value in (values or {}).items()
-        }
+        exact = {key: value_for(value, self._names) for key, value in (values or {}).items()}
         mentioned = (*origin.statements, *origin.given, *exact.values())
         frame = self._frame(name, (), using, over, None, "", mentioned)
         uses = tuple(self._in_force(used, frame) for used in frame.uses)

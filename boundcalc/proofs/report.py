@@ -13,6 +13,7 @@ from .results import Result
 StepStatus = Literal["proved", "refuted", "sampled", "unknown", "assumed", "skipped"]
 # Worst first.
 STATUSES: tuple[StepStatus, ...] = ("refuted", "unknown", "skipped", "sampled", "assumed", "proved")
+UPPER_BOUND_ALONE = "Proved as an upper bound alone, not for the absolute value."
 
 
 @dataclass(frozen=True, eq=False, repr=False)

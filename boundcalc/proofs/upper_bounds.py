@@ -13,6 +13,7 @@ from ..syntax.order_terms import upper_half
 from .facts import Fact, Link
 from .hedges import DisplayLink
 from .inference import Checker, Outcome, link_claim
+from .report import UPPER_BOUND_ALONE
 
 Place = tuple[Fact, int]  # a link, by its position in its fact
 
@@ -60,7 +61,7 @@ class UpperBounds:
         """What an entry must say of how its O(·) was read."""
         fact, position = place
         if place in self._places and status == "proved":
-            return "Proved as an upper bound alone, not for the absolute value."
+            return UPPER_BOUND_ALONE
         if status == "assumed" and _has_two_readings(fact.links[position]):
             return "Assumed for the absolute value; for an upper bound alone, write \\le."
         return ""

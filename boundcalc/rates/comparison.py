@@ -11,7 +11,7 @@ from ..core.budget import Budget, Effort, OutOfTime
 from ..core.build import build, relation
 from ..core.claims import Claim
 from ..core.errors import BoundcalcError
-from ..core.evidence import Escape, Proof
+from ..core.evidence import Counterexample, Escape, Proof
 from ..syntax.to_text import text
 from .decide import Aim, decide_order, shown
 from .signs import signs_on
@@ -77,6 +77,9 @@ def compare(f: Expr, g: Expr, region: Claim, budget: Budget, regions: bool = Tru
             outcome = decide_order(
                 region.with_goal(relation(small, "<~", large)), budget.share(0.6), Aim.DECIDE
             )
+        if isinstance(outcome, Counterexample):
+            # Against 0, one point is enough: a path that stays there.
+            outcome = Escape(outcome.point, None)
         if not isinstance(outcome, Proof | Escape):
             raise BoundcalcError(f"whether {text(small)} <~ {text(large)} could not be decided")
         outcomes.append(outcome if isinstance(outcome, Escape) else None)

@@ -128,7 +128,31 @@ def _inverse(
             case = " and ".join(map(text, part.conditions))
             raise BoundcalcError(f"where {case}, {error}" if case else str(error)) from None
 
-    return substitute(merged(in_each_case(piece.choosing(x), budget, invert), budget), meanings)
+    try:
+        return substitute(merged(in_each_case(piece.choosing(x), budget, invert), budget), meanings)
+    except Unsupported:
+        plain, wider = _with_integrals(expr, x, region, budget)
+    found = simplify_rate(_inverse(plain, x, accuracy, wider, budget, up_to_factors), wider, budget)
+    if found.free_symbols - sp.Tuple(expr, accuracy, *region.given).free_symbols:
+        raise Unsupported
+    return found
+
+
+def _with_integrals(expr: Expr, x: Symbol, region: Claim, budget: Budget) -> tuple[Expr, Claim]:
+    """Where its order is too coarse, a sum of falling terms is its integral plus a bounded rest."""
+    from ..prove.prover import prove
+    from ..prove.structure.explicit.primitives import primitive
+
+    for total in sorted(expr.atoms(sp.Sum), key=sp.default_sort_key):
+        term, (k, lo, hi) = total.args
+        if hi.has(x) and not (term.has(x) or lo.has(x)) and (area := primitive(term, k)):
+            integral = substitute(area, {k: hi + 1}) - substitute(area, {k: lo})
+            excess = Symbol(f"({text(total - integral)})")
+            ends = relation(excess, ">=", 0), relation(excess, "<=", substitute(term, {k: lo}))
+            goals = (substitute(end, {excess: total - integral}) for end in ends)
+            if all(prove(region.with_goal(goal), budget.at(Effort.NORMAL)) for goal in goals):
+                return expr.xreplace({total: integral + excess}), region.assuming(*ends)
+    raise Unsupported
 
 
 class _Inversion:

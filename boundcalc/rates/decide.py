@@ -26,7 +26,8 @@ from .monomials import Unit, Unsupported
 from .notes import notes_on
 from .opaque import abstracted, closed, is_opaque, named, realised
 from .series import formula_of
-from .signs import signs_on, within_range
+from .signs import RegionSigns, signs_on, within_range
+from .spread import spread
 
 Outcome = Proof | Escape | Counterexample | None
 _PATHS = {Effort.QUICK: 12, Effort.NORMAL: 120, Effort.DEEP: 1500}
@@ -93,6 +94,8 @@ def _decide(claim: Claim, budget: Budget, aim: Aim) -> Outcome:
     aim = aim if complete else Aim.PROVE
     if not is_order_claim(goal):
         return _ordinary(explicit, budget, refute=aim > Aim.PROVE)
+    if isinstance(goal, sp.Lt | sp.Gt) and (parts := _without_strictness(goal, revealer.signs)):
+        return _all(_decide(claim.with_goal(part), budget, aim) for part in parts)
     if not is_order_claim(chosen := with_given_terms(claim, revealer.signs)):
         proof = _ordinary(explicit.with_goal(chosen), budget.at(Effort.QUICK), refute=False)
         if isinstance(proof, Proof):
@@ -110,6 +113,18 @@ def _decide(claim: Claim, budget: Budget, aim: Aim) -> Outcome:
     if only_left:
         return _ordinary(region.with_goal(goal), budget, refute=aim > Aim.PROVE)
     return _all(_reached(target, region, budget, aim) for target in targets)
+
+
+def _without_strictness(goal: Any, signs: RegionSigns) -> list[Any]:
+    """f < m + O(g) says that f ≤ m + O(g), and that f < m where g is 0."""
+    if not (is_order_claim(goal.rhs) and (values := spread(goal.rhs, signs))):
+        return []
+    weak = relation(goal.lhs, f"{goal.rel_op}=", goal.rhs)
+    room = values.up if isinstance(goal, sp.Lt) else values.down
+    if signs.positive(room):
+        return [weak]
+    tight = relation(goal.lhs, goal.rel_op, values.main)
+    return [weak, build(sp.Or, relation(room, ">", 0), tight)]
 
 
 def _reached(target: Target, region: Claim, budget: Budget, aim: Aim) -> Outcome:

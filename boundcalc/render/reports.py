@@ -15,7 +15,7 @@ from ..proofs.findings import (
     standings,
     wanted_declarations,
 )
-from ..proofs.report import CheckedErratum, Report, Step
+from ..proofs.report import UPPER_BOUND_ALONE, CheckedErratum, Report, Step
 from ..proofs.results import Result
 from ..proofs.sheet import joined
 from ..syntax.to_text import text
@@ -76,18 +76,21 @@ def _unsettled(report: Report) -> Iterator[str]:
             yield from _entry(step, step.details())
     # A result's own line says what it rests on; a proof file has only its steps.
     in_files = [step for step in report.steps if not step.result]
+    proved = [step for step in in_files if step.status == "proved"]
     kinds = {
         "unknown": list(filter(is_excused, report.steps)),
         "skipped": [step for step in report.steps if step.status == "skipped"],
         "sampled": [step for step in report.steps if step.status == "sampled"],
+        "proved as upper bounds alone": [s for s in proved if UPPER_BOUND_ALONE in s.note],
         "proved from unsettled steps": [
-            step for step in in_files if step.status == "proved" and {*step.rests_on} - {"assumed"}
+            s for s in proved if {*s.rests_on} - {"assumed"} and UPPER_BOUND_ALONE not in s.note
         ],
         "assumed": [step for step in in_files if step.status == "assumed"],
     }
     for kind, steps in kinds.items():
         for step in steps[:_MOST_LISTED]:
-            yield from _entry(step, () if step.status == "proved" else step.details())
+            details = [step.note] if step.status == "proved" else step.details()
+            yield from _entry(step, filter(None, details))
         if len(steps) > _MOST_LISTED:
             yield f"... and {len(steps) - _MOST_LISTED:,} more {kind}; --verbose lists them"
 

@@ -15,7 +15,7 @@ from ..core.functions import BY_HEAD, digamma, trigamma
 from .assumptions import INTEGER, Fact, at_each_use, conditions_on, kept_facts
 from .declarations import canonical_name
 from .numbers import exact
-from .order_terms import compared
+from .order_terms import WrittenO, combined, compared
 from .size import checked_size
 from .spelling import VARIANTS
 
@@ -77,9 +77,15 @@ class Import:
             return self._binder(node.func, *node.args)
         if isinstance(node, sp.Piecewise):
             return build(sp.Piecewise, *(tuple(map(self.formula, pair)) for pair in node.args))
+        if isinstance(node, WrittenO):
+            return nodes.BigO(self.formula(node.args[0]))
         if node.func in _HEADS:
             args = tuple(map(self.formula, node.args))
-            return node if args == node.args else build(node.func, *args)
+            if args == node.args:
+                return node
+            if node.func in (sp.Add, sp.Mul) and any(map(nodes.is_order_claim, args)):
+                return combined(node.func, args)
+            return build(node.func, *args)
         if isinstance(node, sp.Rel | nodes.Lesssim):
             return compared(self.formula(node.lhs), node.rel_op, self.formula(node.rhs))
         if isinstance(node, sp.tan):

@@ -5,6 +5,7 @@ a chain valid.
 """
 
 from collections.abc import Iterable, Mapping
+from itertools import count
 from typing import Any
 
 import sympy as sp
@@ -17,6 +18,19 @@ _SIZE = sp.Symbol("g")
 _DOUBLED = {BigO: sp.Lambda(_SIZE, BigO(2 * _SIZE))}
 _DROPPED = {BigO: sp.Lambda(_SIZE, 0)}
 _REVERSED = {"<=": ">=", "<": ">", ">=": "<=", ">": "<", "=": "=", "==": "==", ">~": "<~"}
+_serials = count()
+
+
+class WrittenO(sp.Function):
+    """An O(g) as written in Python. Each has a serial number, so SymPy cancels no two."""
+
+    nargs = 2
+
+    def __new__(cls, size: Any, serial: Any = None, **options: Any) -> Any:
+        return super().__new__(cls, size, next(_serials) if serial is None else serial, **options)
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"BigO({printer.doprint(self.args[0])})"
 
 
 def combined(head: Any, parts: Iterable[Any]) -> Any:
@@ -57,7 +71,7 @@ def compared(lhs: Any, sign: str, rhs: Any, *, opening: bool = True) -> Any:
     """
     if sign == ">~" or (opening and _is_backwards(lhs, sign, rhs)):
         lhs, sign, rhs = rhs, _REVERSED[sign], lhs
-    if isinstance(rhs, BigO) and sign in ("<=", "<", "<~"):
+    if isinstance(rhs, BigO) and sign in ("<=", "<~"):
         sign, rhs = "<~", rhs.args[0]
     return relation(lhs, sign, rhs)
 

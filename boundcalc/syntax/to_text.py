@@ -101,6 +101,8 @@ class _Printer:
         if isinstance(node, BINDERS):
             limits = (f"({', '.join(map(self.show, limit))})" for limit in node.args[1:])
             return f"{self.heads.get(name, name)}({self.show(node.args[0])}, {', '.join(limits)})"
+        if name == "WrittenO":
+            return f"O({self.show(node.args[0])})"
         args = [self.show(a) for a in (ordered(node.args) if name in ("Max", "Min") else node.args)]
         if isinstance(node, Expect) and len(args) > 1:
             return f"Expect({args[0]} | {', '.join(args[1:])})"

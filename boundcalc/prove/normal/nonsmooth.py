@@ -82,6 +82,9 @@ def _alternating(reading: "Translator", node: Any, exponent: Poly) -> Poly:
             return -_alternating(reading, node - 1, odd - 1)
         if not odd:
             return ONE
+    for half, parity in ((node / 2, ONE), ((node + 1) / 2, -ONE)):
+        if reading.holds(relation(build(sp.floor, half), "=", half)):
+            return parity
     sign = sp.Pow(-1, node, evaluate=False)
     if (known := reading.resolved.get(sign, sign)) != sign:
         return reading.poly(known)
