@@ -80,10 +80,11 @@ def with_random(
     possible |= set(_averaged_subscripts(means)) - names.constants
     for event in events:
         if not exposed(event) & sure:
-            possible |= (exposed(event) - _indices(event)) & averaged
+            possible |= (exposed(event) - _indices(event)) & averaged or _subjects(event, names)
     rules = [*relations, *(part for formula in nearby for part in _relations(formula))]
     while True:
         suspects = {*_tied(relations, possible), *_squeezed(relations, possible, averaged)}
+        suspects.update(_set_by_cases(hypotheses, possible))
         wider = _closure(possible | (suspects - names.constants), rules, names)
         if wider == possible:
             return replace(
@@ -234,6 +235,24 @@ def _tied(relations: Sequence[Placed], random: set[str]) -> Iterator[str]:
         for term in steady or (varying if len(varying) == 1 else ()):
             plain = sp.Mul(*(f for f in sp.Mul.make_args(term) if not exposed(f) & random))
             yield from exposed(plain) - placed.bound - _indices(plain)
+
+
+def _subjects(event: Basic, names: Names) -> set[str]:
+    """What an event bounds, such as `Z` in `Z <= w` and in `0 <= Z`."""
+    found: set[str] = set()
+    for relation, bound in _relations(event):
+        left, right = (exposed(side) - _indices(event) - bound for side in relation.args)
+        found |= left - names.constants or right - names.constants
+    return found
+
+
+def _set_by_cases(hypotheses: Sequence[Basic], random: set[str]) -> Iterator[str]:
+    """The names whose value turns on a random case, as in `X > 0 implies s = 1`."""
+    choices = (part for h in hypotheses for part in h.atoms(sp.Or, sp.Implies))
+    for choice in (choice for choice in choices if exposed(choice) & random):
+        for relation, _ in _relations(choice):
+            if isinstance(relation, sp.Eq) and not exposed(relation) & random:
+                yield from _subjects(relation, Names())
 
 
 def _is_start(entry: Expr) -> bool:

@@ -163,6 +163,9 @@ class Ledger:
         if drawn := ", ".join(sorted(self._random_parts(fact))):
             reason = f"A probability, or a number of events, depends on the random {drawn}."
             return provided(claim, reason)
+        signs = Signs(fact.given, fact.names)
+        if impossible := [e.origin.name for e in self._events[fact] if signs.positive(-e.failure)]:
+            return provided(claim, f"The probability of {impossible[0]} is more than 1.")
         if claim != cautious:
             reason = (
                 "A `for` after an assumed relation may mean one event for each index. Write it "
