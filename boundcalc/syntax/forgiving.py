@@ -54,8 +54,10 @@ _LEAD_IN = re.compile(
     r"|[:)]|\\therefore|\\because)[\s.,~\\}]*$"
 )
 _ENVIRONMENT_ENDS = re.compile(r"\\(begin|end)\s*\{[^{}]*\}|\\.", re.DOTALL)
+# The slides on which beamer shows something, as in `\alert<2->{x}`.
+_OVERLAY = re.compile(r"<[-+.,()0-9]+>")
 _SYSTEM = re.compile(r"\s*\\begin\b")
-# Prose in a tag or between rows that may state a condition.
+# A tag, a note or prose between rows that may state a condition.
 _ASIDE = re.compile(
     r"(?i)[<>=]|\\[lg]eq?(?:slant)?\b|\\(?:in|forall)\b|\b(?:if|when(?:ever)?|provided)\b"
 )
@@ -74,7 +76,7 @@ class Lexed:
     row_ends: list[int] = field(default_factory=list)
     # Something unread that may be a condition on any link.
     condition: Node = None
-    # Whether a tag, or prose between the rows, may be one.
+    # Whether a tag, a note, or prose between the rows, may be one.
     has_aside: bool = False
     # Where each `:=` ends, also one in brackets or in a note, and the letter that it defines.
     defined: dict[int, str] = field(default_factory=dict)
@@ -120,6 +122,11 @@ class _Forgiving(Lexer):
             inner.position = note.start(1)
             inner._sequence()
             self.found.defined |= inner.found.defined
+            self.found.has_aside |= not inner.found.defined and bool(_ASIDE.search(note[1]))
+
+    def _noted(self, sign: list[Node], note: str, command: str, start: int) -> list[Token]:
+        self.found.has_aside |= bool(_ASIDE.search(re.sub(r"\\\w*ref\{.*?\}", "", note)))
+        return super()._noted(sign, note, command, start)
 
     def _piece(self) -> list[Token]:
         piece = self.peek()
@@ -169,6 +176,7 @@ class _Forgiving(Lexer):
             return
         if self.peek() != "{":
             self.take()
+            self.match(_OVERLAY)
         try:
             while self.peek() == "{":
                 self.raw_argument()
@@ -241,7 +249,7 @@ class _Forgiving(Lexer):
 
 def _kind(command: str, source: str) -> tuple[str, str]:
     if command in commands.PROSE or command in _LOGIC:
-        return "WORDS", "logic" if command in _LOGIC else "words"
+        return "WORDS", "logic" if command in _LOGIC - {r"\therefore"} else "words"
     if command in _ASSIGNMENTS:
         return "RELATION", "assignment"
     if command in _CIRCUMSTANCES:

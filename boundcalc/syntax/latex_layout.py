@@ -19,7 +19,7 @@ _DEFINING = re.compile(r"defn?\.?|\\(?:(?:var|big)?triangle(?:up)?|Delta)")
 # In law, in the limit, with high probability, or still to be shown.
 _QUALIFYING = re.compile(
     r"[dDpPL?!.]|law|dist[a-z]*\.?|a\.[se]\.?|w\.?h\.?p\.?|\\(?:cdot|sim)"
-    r"|.*(?:w\.p\.|\\(?:to|rightarrow)\\infty).*"
+    r"|.*(?:w\.p\.|\\(?:to(?!p)|rightarrow|[a-z]+arrow0)).*"
 )
 _LOOKS = {
     *commands.SPACING, *commands.WRAPPERS, *commands.UPRIGHT, *commands.PROSE, *commands.SWITCHES,

@@ -36,6 +36,7 @@ _LABEL = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:(?:\\_|-)[A-Za-z0-9]+)*")
 _MARKS = re.compile(r"\\[A-Za-z]+|\S")
 _UNICODE_SCRIPT = re.compile(f"[{SUPERSCRIPTS}]+|[{SUBSCRIPTS}]+")
 _ROW_OPTION = re.compile(r"\*?(?:\[\s*-?[0-9.]*\s*(?:[a-z]{2}|\\[a-z]+)\s*\])?")
+_PLACEMENT = re.compile(r"(?:\s*\[(?:[tbc]|[0-9.]+[a-z]{2}|[0-9.]*\\[a-z]+width)\])*")
 _DELIMITED = re.compile(r"\s*(?:(\$\$?)(.*)\1|\\\[(.*)\\\]|\\\((.*)\\\))\s*", re.DOTALL)
 _ARG_EXTREMUM = re.compile(r"arg\W*m(?:in|ax)")
 _BEFORE_OVER = re.compile(r"(.{0,300}?)\\over(?![A-Za-z])", re.DOTALL)
@@ -369,7 +370,7 @@ class Lexer(Scanner):
         kind = "cases" if name.rstrip("*") in ("cases", "dcases") else name.rstrip("*")
         if kind != "cases" and kind not in commands.ROW_ENVIRONMENTS:
             raise self.error(f"the environment {name} is not read", start)
-        self.match(re.compile(r"\[[tbc]\]"))
+        self.match(_PLACEMENT)
         if kind.endswith(("at", "array")) and kind != "eqnarray":
             self.raw_argument()
         outer, self.environment = self.environment, kind

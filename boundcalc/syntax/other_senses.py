@@ -14,6 +14,8 @@ def refuse_other_senses(formula: Formula) -> None:
     for before, piece, after in formula.neighbours():
         if piece.is_("GROUP", "set", "square"):
             _refuse_lone_brackets(formula, before, piece)
+        elif piece.is_("GROUP", "paren") and not before and after and after.kind == "RELATION":
+            _refuse_reference(formula, piece)
         elif piece.is_("OPERATOR", "log"):
             _refuse_other_base(formula, piece)
         elif not formula.is_open(piece):
@@ -39,6 +41,13 @@ def _refuse_lone_brackets(formula: Formula, before: Piece | None, group: Piece) 
     if is_lone and not (is_taken or group.below or group.marks):
         reason = f"{formula.shown(group)} may be a set, or a whole or fractional part"
         raise formula.error(group, f"{reason}; write it without these brackets")
+
+
+def _refuse_reference(formula: Formula, side: Piece) -> None:
+    """`(3) \\le x`, where a formula's number stands for the formula."""
+    if side.is_argument and side.inside[0].kind == "NUMBER" and not side.above:
+        reason = f"{formula.shown(side)} may be the number of a formula"
+        raise formula.error(side, f"{reason}; write that formula, or leave the brackets out")
 
 
 def _refuse_other_base(formula: Formula, log: Piece) -> None:
@@ -133,7 +142,7 @@ def _refuse_look_alikes(formula: Formula) -> None:
         form = (
             "varepsilon" in formula.shown(name),
             len(name.value) == 1 and name.value != "e" and formula.is_upright(name),
-            name.key.endswith(("_plus", "_minus")) and not name.marks,
+            name.key.endswith(("_plus", "_minus", "_star")) and not name.marks,
         )
         if forms.setdefault(name.key, form) != form:
             reason = f"{formula.shown(name)} is set in two ways here, which may be two names"

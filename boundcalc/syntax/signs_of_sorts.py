@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from .outline import INDEX, Piece, clauses, letter_of, split, terms
 from .spelling import BOLD, USUAL_INDICES
@@ -23,6 +23,7 @@ _SET_SIGNS = {
     r"\subset", r"\subseteq", r"\subsetneq", r"\supset", r"\supseteq", r"\cup", r"\cap",
     r"\setminus",
 }  # fmt: skip
+_AVERAGES = {"Expect", "E_bb", "Var", "Cov", "P_bb", r"\Pr"}
 _ARROWS = {r"\to", r"\rightarrow", r"\longrightarrow", r"\mapsto"}
 
 
@@ -58,6 +59,7 @@ def _said(clause: list[Piece], listed: list[Piece]) -> Iterator[Fact]:
             elif name.kind == "NAME" and sign.value == r"\circ":
                 yield Fact(Use.FUNCTION, name.key)
     yield from _in_space(clause, listed)
+    yield from _origin(clause, listed)
     if [piece.value for piece in clause] == ["log", signs[0] if signs else "", "log"]:
         yield Fact(Use.OTHER_BASE, "log")
     if not signs or len(sides) < 2:
@@ -71,6 +73,25 @@ def _said(clause: list[Piece], listed: list[Piece]) -> Iterator[Fact]:
         yield from _members([name for name in subjects if name is not sides[-1][0]], sides[-1])
     elif set(signs) <= {"=", ":="} and (subject := _subject(sides[0])):
         yield from _defined(subject, sides[0], sides[1])
+
+
+def _origin(clause: list[Piece], listed: list[Piece]) -> Iterator[Fact]:
+    """`X \\sim P`, and the names from which an equation or an update makes another."""
+    name, *rest = clause
+    if name.kind != "NAME" or len(rest) < 2:
+        return
+    if rest[0].value == r"\sim":
+        yield from (Fact(Use.RANDOM, drawn.key) for drawn in (*listed, name))
+    elif rest[0].value in ("=", ":=", "in", r"\gets", r"\leftarrow"):
+        yield from (Fact(Use.MADE_OF, name.key, key) for key in _unaveraged(rest[1:]))
+
+
+def _unaveraged(pieces: list[Piece]) -> Iterator[str]:
+    for term in terms(pieces):
+        for piece in takewhile(lambda piece: piece.value not in _AVERAGES, term):
+            yield from [piece.key] if piece.kind == "NAME" else ()
+            for inner in (piece.inside, piece.below, piece.above):
+                yield from _unaveraged(inner)
 
 
 def _in_space(clause: list[Piece], listed: list[Piece]) -> Iterator[Fact]:

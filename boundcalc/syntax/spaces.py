@@ -25,7 +25,8 @@ _SPACE = re.compile(
 _BOXED_SPACE = re.compile(r"\s+|~|\\.", re.DOTALL)
 
 _ROW_END = r"(?=\s*(?:[.,;]\s*)?(?:$|\\\\|\\end\b|\\label\b|\\nonumber\b|\\notag\b|\\tag\b))"
-_EQUATION_NUMBER = re.compile(rf"\s*\((?:[A-Z]\.)?[0-9][0-9.]*[a-z]?\){_ROW_END}")
+_NUMERAL = r"(?:[A-Z]\.)?[0-9][0-9.]*[a-z]?"
+_EQUATION_NUMBER = re.compile(rf"\s*\((?:{_NUMERAL}|(?:\*|\\(?:ast|star|dagger) ?)+)\){_ROW_END}")
 # Words that give the reason for a row, not a condition on it.
 _REASON = re.compile(
     r"""\s*(?P<open>\(|\\left\()?\s*(?:

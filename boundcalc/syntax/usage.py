@@ -46,6 +46,10 @@ class Use(IntEnum):
     MULTIPLIES = auto()
     # Equal to a formula that has `other` as a factor, or added to it.
     BESIDE = auto()
+    # Drawn from a law, or called random.
+    RANDOM = auto()
+    # Equal to a formula that holds `other` outside any expectation.
+    MADE_OF = auto()
     # As in `x^{k+1} = ...`, where the superscript counts the steps.
     ITERATE = auto()
     # Of `e` and `\pi`: as no constant is used.
@@ -131,6 +135,17 @@ class Usage:
     def may_be_vector(self, key: str, names: Names) -> bool:
         known = is_declared(key, names.vectors) or self.is_vector(key, names)
         return known or key == "nabla" or self.shows(key, Use.LIKE_VECTOR)
+
+    def may_be_random(self, name: str, random: frozenset[str]) -> bool:
+        """Whether any formula, read or not, draws a name or makes it of one that is random."""
+        seen = set(pending := [key_of(name), f"{key_of(name)}_{INDEX}"])
+        while pending:
+            key = pending.pop()
+            if self.shows(key, Use.RANDOM) or is_declared(key, random):
+                return True
+            pending += (parts := set(self.others(Use.MADE_OF, key)) - seen)
+            seen |= parts
+        return False
 
     def _why_likely_matrix(self, key: str) -> str:
         if whys := self.others(Use.MATRIX, key):

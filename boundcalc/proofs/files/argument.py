@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Literal
 
 import sympy as sp
 
 from ...core.build import build
 from ...syntax.to_text import text
+from ...syntax.usage import Usage
 from ..facts import Fact
 from ..hedges import DisplayLink, Hedge
 from .definitions import APPLIED, Definition, buried_definitions
@@ -48,14 +50,16 @@ Passed = Given | Shown
 
 
 class Argument:
-    def __init__(self, parts: Sequence[Passed], notation: Notation, limits: Limits) -> None:
+    def __init__(
+        self, parts: Sequence[Passed], notation: Notation, limits: Limits, usage: Usage | None
+    ) -> None:
         self.facts: list[Fact] = []
         self._limits, self._notation = limits, notation
         self._hypotheses, self._hints = Hypotheses(), Hints()
         self._excuses = Excuses(notation.declared, notation.scope.names)
         self._displays = 0
         displayed = [r for part in parts if isinstance(part, Shown) for r in part.relations]
-        self._kinds = Kinds(notation.scope.names, displayed, notation.given)
+        self._kinds = Kinds(notation.scope.names, displayed, notation.given, usage or Usage())
 
     def add(self, part: Passed) -> bool:
         """Take up the next part of the paper, and say whether it is a display that was read."""
@@ -67,17 +71,19 @@ class Argument:
                 self._excuses.note_hypothesis(condition, part.passage.line)
             return False
         self._displays += 1
-        buried = filter(self._hypotheses.is_defined, buried_definitions(part.reader))
-        self._end_meanings(buried, part.roles[0], part)
-        if part.reader.display.mode == "skip":
+        mode = part.reader.display.mode
+        # What a comment states outweighs the prose.
+        is_defined = partial(self._hypotheses.is_defined, or_assumed=mode != "prose")
+        self._end_meanings(filter(is_defined, buried_definitions(part.reader)), part.roles[0], part)
+        if mode in ("skip", "prose"):
             for role in part.roles:
-                self._end_meanings(filter(self._hypotheses.is_defined, role.defines), role, part)
+                self._end_meanings(filter(is_defined, role.defines), role, part)
             return False
         facts = self._display(part)
         self._hints.end_display()
         self.facts += facts
         skipped = [fact for fact in facts if fact.kind == "skipped"]
-        if skipped and part.reader.display.mode == "assume":
+        if skipped and mode == "assume":
             self._excuses.note_unread_assumption(skipped[0].line)
         return not skipped
 

@@ -95,8 +95,8 @@ class Hypotheses:
             self._definitions[family_of(equation.key)].append((equation, -1))
             self._excuses.pop(equation.key, None)
 
-    def is_defined(self, definition: Definition) -> bool:
-        return any(self._earlier(definition))
+    def is_defined(self, definition: Definition, *, or_assumed: bool = True) -> bool:
+        return any(or_assumed or display >= 0 for _, display in self._earlier(definition))
 
     def _earlier(self, definition: Definition) -> Iterator[tuple[Definition, int]]:
         if definition.subject is not None:

@@ -10,7 +10,7 @@ from .source import Passage
 @dataclass(frozen=True)
 class Display:
     passage: Passage  # with its macros expanded
-    mode: str = ""  # `assume` or `skip`, if a comment said so
+    mode: str = ""  # `assume` or `skip`, if a comment said so; `prose` if it is one of `namings`
     fault: str = ""  # why what it typesets is not known
 
 

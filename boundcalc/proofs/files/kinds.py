@@ -9,7 +9,8 @@ import sympy as sp
 
 from ...core.claims import Names
 from ...core.errors import BoundcalcError
-from ...core.randomness import exposed, with_random
+from ...core.randomness import expectations, exposed, with_random
+from ...syntax.usage import Usage
 from ...syntax.vectors import check_types, infer_vectors
 from .definitions import keys_in
 
@@ -17,7 +18,10 @@ _check_types = lru_cache(maxsize=4096)(check_types)
 
 
 class Kinds:
-    def __init__(self, declared: Names, displayed: Sequence[Any], given: Sequence[Any]) -> None:
+    def __init__(
+        self, declared: Names, displayed: Sequence[Any], given: Sequence[Any], usage: Usage
+    ) -> None:
+        self._usage = usage
         self._declared = declared
         self._displayed = tuple({_dependences(formula): formula for formula in displayed}.values())
         self._inferred = infer_vectors([*displayed, *given], declared)
@@ -33,7 +37,14 @@ class Kinds:
             return _checked(formulas, infer_vectors(formulas, local))
 
     def with_random(self, names: Names, claim: Any, hypotheses: Sequence[Any]) -> Names:
-        return with_random(names, [claim], hypotheses, nearby=self._displayed, whole=False)
+        names = with_random(names, [claim], hypotheses, nearby=self._displayed, whole=False)
+        means = (mean for formula in (claim, *hypotheses) for mean in expectations(formula))
+        steady = (
+            set[str]().union(*(mean.names() for mean in means)) - names.random - names.constants
+        )
+        random = names.random - names.maybe_random
+        doubted = {name for name in steady if self._usage.may_be_random(name, random)}
+        return names.adding(random=doubted, maybe_random=doubted)
 
 
 def _dependences(formula: Any) -> Any:

@@ -62,7 +62,7 @@ class DisplayReader:
     @property
     def is_read(self) -> bool:
         """If not, only the names that it defines are looked for."""
-        return bool(self.chains) and not self.fault and self.display.mode != "skip"
+        return bool(self.chains) and not self.fault and self.display.mode in ("", "assume")
 
     def links(self, notation: Notation) -> list[ReadLink]:
         """At least one."""

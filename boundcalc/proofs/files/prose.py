@@ -35,6 +35,12 @@ _OTHER_BASE = re.compile(
     r"\blog(?:arithm)?s?\b[^.]{0,60}\bbase[ -](?:2|two|10|ten)\b"
     r"|\b(?:binary|base[ -](?:2|two|10|ten)) log"
 )
+_WORD = rf"(?: (?!(?:{_LINKS})\b)[a-z]+)"
+_RANDOM_BEFORE = re.compile(rf"\b(?:random|stopping|hitting){_WORD}{{0,2}},? ?$")
+_RANDOM_AFTER = re.compile(
+    rf" (?:be|is|are|denotes?){_WORD}{{0,4}} (?:random|stopping|hitting|drawn|sampled|i\.?i\.?d)\b"
+    r"|(?: chosen| uniformly| independently)* (?:at random|drawn|sampled)\b"
+)
 _REACH = 40
 
 
@@ -50,6 +56,9 @@ def called(items: Sequence[Item]) -> Iterator[Fact]:
         if noun := _NAMED_AFTER.match(text, listed.end()):
             # In "the norm of $A$ is a constant", the noun is not said of A.
             yield from _facts(noun, formulas, plainly=bool(_SUBJECT.search(before)))
+        if _RANDOM_BEFORE.search(before) or _RANDOM_AFTER.match(text, listed.end()):
+            subjects = (s for f in formulas for s in _subjects(outline_of(_source(f), True)))
+            yield from (Fact(Use.RANDOM, name.key) for name, _ in subjects)
         if placed := _PLACED.match(text, listed.end()):
             space = _source(items[int(placed[2])])
             if placed[1] or r"\times" in space:

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from functools import partial
 
 from .meanings import Broken, Builtins, External, standard_commands
-from .tokens import COMMAND, END, OPEN, Token, braced, characters, spelling
+from .tokens import COMMAND, END, OPEN, Token, braced, characters, spelling, spelt_out
 from .typesetter import Finished, Typesetter
 
 ENVIRONMENTS = Builtins()
@@ -22,7 +22,8 @@ _VERBATIM = (
 # Classes define these without `\newtheorem`.
 _THEOREMS = frozenset(
     {"theorem", "lemma", "proposition", "corollary", "claim", "definition", "assumption",
-     "remark", "example", "conjecture", "fact", "exercise", "problem"}
+     "remark", "example", "conjecture", "fact", "exercise", "problem", "thm", "lem", "prop", "cor",
+     "defn", "rem"}
 )  # fmt: skip
 _VERB = re.compile(r"\*?(?:\[[^]]*\])?(?:\{[^{}]*\}|([^\w\s{])(?:(?!\1).)*\1|(\w)(?:(?!\2).)*\2)")
 _ADDRESS = re.compile(r"\s*(?:\[[^]]*\])?\{(?:[^{}]|\{[^{}]*\})*\}")
@@ -53,10 +54,6 @@ def _calls(tex: Typesetter, token: Token, *names: str) -> list[Token]:
     ]
 
 
-def _spelt_out(token: Token, command: str, name: str) -> list[Token]:
-    return [token._replace(text=command), *braced(characters(name, token.place), token.place)]
-
-
 def _begin_document(tex: Typesetter) -> None:
     if tex.sources.wants_only_preamble:
         raise Finished
@@ -80,7 +77,7 @@ def _begin(tex: Typesetter, token: Token) -> None:
     if name in _VERBATIM.split() and not tex.own_meaning(r"\end" + name):
         return _pass_body(tex, token)
     if not _calls(tex, token, "\\" + name):
-        tex.emit(*_spelt_out(token, r"\begin", name))
+        tex.emit(*spelt_out(token, r"\begin", name))
         known = _scope_name(tex, name) or "\\" + name in standard_commands() or tex.in_picture
         if not (group.formula or known):
             group.prose = []
@@ -95,14 +92,14 @@ def _end(tex: Typesetter, token: Token) -> None:
             return tex.doubt_the_rest()
         raise Finished
     code = _calls(tex, token, rf"\closing@{name}", r"\end" + name)
-    return tex.stream.push([*code, *_spelt_out(token, r"\close@environment", name)])
+    return tex.stream.push([*code, *spelt_out(token, r"\close@environment", name)])
 
 
 @ENVIRONMENTS.add("close@environment")
 def _close(tex: Typesetter, token: Token) -> None:
     name = tex.name()
     if not _calls(tex, token, "\\" + name):
-        tex.emit(*_spelt_out(token, r"\end", name))
+        tex.emit(*spelt_out(token, r"\end", name))
     for group in reversed(tex.groups.open):
         if group.kind == "comment":
             return
@@ -174,7 +171,7 @@ def _pass_body(tex: Typesetter, token: Token) -> None:
     if tex.doubt and frame.lexer is None and not frame.pending:
         tex.groups.top.doubt = tex.doubt
         return
-    closing = _spelt_out(token, r"\end", name)
+    closing = spelt_out(token, r"\end", name)
     texts = [part.text for part in closing]
     waiting = [part.text for part in reversed(frame.pending)]
     for start, text in enumerate(waiting):

@@ -162,3 +162,8 @@ def written(tokens: Iterable[Token], start: Place) -> str:
         pieces.append(text)
         after_word = kind == COMMAND and text[1:].isalpha()
     return "".join(pieces)
+
+
+def spelt_out(token: Token, command: str, name: str) -> list[Token]:
+    """A command with a name in braces, such as `\\begin{align}`, in the place of a token."""
+    return [token._replace(text=command), *braced(characters(name, token.place), token.place)]

@@ -36,6 +36,7 @@ from .tokens import (
     UNEXPANDED,
     Token,
     braced,
+    spelt_out,
 )
 
 # These are macros in LaTeX, so `\frac1\a` takes the whole of `\a`, where `x^\a` takes one token.
@@ -58,6 +59,7 @@ _DEFINES = re.compile(
     r"\\(?:.*(?:(?:[nN]ew|[dD]eclare|[pP]rovide).*(?:[cC]ommand|cmd)|appto|preto|patchcmd)\w*"
     r"|cs_g?(?:new|set).*:N.*|pgfmath(?:set|truncate)macro)"
 )
+_INNER_ENVIRONMENT = re.compile(r"\\(end)?(aligned|gathered|split)")
 # Papers redefine these, but only their looks.
 _FIXED = commands("begin end \\ par left right label tag sqrt url href")
 _IN_FORMULAS = {*latex_commands.TOKENS, *commands(" ".join(LETTER_COMMANDS))}
@@ -189,6 +191,8 @@ class Typesetter(Collector):
                 self._stray_math(token)
             elif name in _HEADING_FONTS and _HEADING.match(self.stream.letters_ahead()):
                 self.heading(token, "paragraph")
+        elif inner := _INNER_ENVIRONMENT.fullmatch(name):
+            self.emit(*spelt_out(token, "\\" + (inner[1] or "begin"), inner[2]))
         else:
             if name == "\\\\":
                 self.end_cell()
