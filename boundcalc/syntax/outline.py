@@ -41,11 +41,11 @@ class Piece:
 
     @property
     def is_argument(self) -> bool:
-        """Whether these are brackets as no product has them: around one symbol, or a list."""
+        """Whether these are brackets as no product has them: around one symbol, a dot or a list."""
         if not self.is_bracket or any(piece.kind == "COMMA" for piece in self.inside):
             return self.is_bracket
         kinds = [piece.kind for piece in self.inside]
-        return kinds in (["NAME"], ["NUMBER"]) and not self.inside[0].above
+        return kinds in (["NAME"], ["NUMBER"], ["TIMES"]) and not self.inside[0].above
 
     @property
     def is_lone_name(self) -> bool:

@@ -31,6 +31,9 @@ def said_sorts(pieces: list[Piece]) -> Iterator[Fact]:
     """What a formula says outright, as `A, B \\in \\mathbb{R}^{d \\times d}` does."""
     listed: list[Piece] = []
     is_map = any(piece.value in _ARROWS for piece in pieces)
+    for sign, body in pairwise(pieces):
+        if sign.value in _AVERAGES and len(held := set(_unaveraged([body]))) == 1:
+            yield Fact(Use.RANDOM, *held)
     for name, colon in pairwise(pieces):
         if is_map and name.kind == "NAME" and colon.is_("COMMA", ":"):
             yield Fact(Use.FUNCTION, name.key)
@@ -80,7 +83,8 @@ def _origin(clause: list[Piece], listed: list[Piece]) -> Iterator[Fact]:
     name, *rest = clause
     if name.kind != "NAME" or len(rest) < 2:
         return
-    if rest[0].value == r"\sim":
+    # A stack that is not read is such as `\overset{iid}{\sim}` or `\overset{d}{=}`.
+    if rest[0].value in (r"\sim", r"\overset", r"\stackrel"):
         yield from (Fact(Use.RANDOM, drawn.key) for drawn in (*listed, name))
     elif rest[0].value in ("=", ":=", "in", r"\gets", r"\leftarrow"):
         yield from (Fact(Use.MADE_OF, name.key, key) for key in _unaveraged(rest[1:]))

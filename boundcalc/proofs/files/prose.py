@@ -25,7 +25,8 @@ _LIST = re.compile(rf"{_FORMULA}(?:(?:,|,? and|,? or)? ?{_FORMULA})*")
 _LINKS = "of|in|on|for|with|to|by|from|at|such|that|which|where|whose|when|if|then|than|times|not"
 _NAMED_BEFORE = re.compile(rf"\b(?:{_NOUN}),? ?$")
 _NAMED_AFTER = re.compile(
-    rf" ?(?:be|is|are|denotes?|as)(?:(?: and|,)?[ -](?!(?:{_LINKS}|and)\b)(?:[a-z]+|{_FORMULA}))"
+    r" ?(?:be|is|are|denotes?|as|an?)"
+    rf"(?:(?: and|,)?[ -](?!(?:{_LINKS}|and)\b)[a-z]+|[ -]{_FORMULA})"
     rf"{{0,8}}(?: and|,)?[ -](?:{_NOUN})\b(?![ -](?:norm|polynomial|valued|space|multiple))"
 )
 _SUBJECT = re.compile(r"(?:^|[.,;:(]|\b(?:let|where|if|that|and|assume|suppose|each|here)) ?$")
@@ -38,14 +39,17 @@ _OTHER_BASE = re.compile(
 _WORD = rf"(?: (?!(?:{_LINKS})\b)[a-z]+)"
 _RANDOM_BEFORE = re.compile(rf"\b(?:random|stopping|hitting){_WORD}{{0,2}},? ?$")
 _RANDOM_AFTER = re.compile(
-    rf" (?:be|is|are|denotes?){_WORD}{{0,4}} (?:random|stopping|hitting|drawn|sampled|i\.?i\.?d)\b"
+    rf" (?:be|is|are|denotes?){_WORD}{{0,4}} "
+    r"(?:random|stopping|hitting|drawn|sampled|i\.?i\.?d|\w*martingale|(?:sub-?)?gaussian)s?\b"
     r"|(?: chosen| uniformly| independently)* (?:at random|drawn|sampled)\b"
 )
+_COLLECTION = re.compile(r"\b(?:sequence|family|collection|pair)s? of ")
 _REACH = 40
 
 
 def called(items: Sequence[Item]) -> Iterator[Fact]:
     text = " ".join("".join(map(_as_text, enumerate(items))).split())
+    text = _COLLECTION.sub("", text)
     if _OTHER_BASE.search(re.sub(r"\$(\d+)\$", lambda n: _source(items[int(n[1])]), text)):
         yield Fact(Use.OTHER_BASE, "log")
     for listed in _LIST.finditer(text):
@@ -85,7 +89,8 @@ def _facts(noun: re.Match[str], formulas: Sequence[Item], *, plainly: bool) -> I
                 Use.COMPLEX: plainly,
             }
             if fits.get(use, sure or use is not Use.BOUNDED):
-                yield Fact(use, name.key, "the text calls it one")
+                shown = Use.LIKE_MATRIX if use is Use.MATRIX and not plainly else use
+                yield Fact(shown, name.key, "the text calls it one")
 
 
 def _as_text(numbered: tuple[int, Item]) -> str:
@@ -97,6 +102,8 @@ def _as_text(numbered: tuple[int, Item]) -> str:
 
 def _subjects(pieces: list[Piece]) -> Iterator[tuple[Piece, bool]]:
     """The names that a formula lists or speaks of, and whether each has arguments."""
+    if len(pieces) == 1 and pieces[0].is_bracket:
+        pieces = pieces[0].inside  # a sequence, such as `\{A_i\}_{i=1}^n`
     for clause in clauses(pieces):
         if len(clause) > 2 and clause[0].kind == "NUMBER" and clause[1].kind == "RELATION":
             clause = clause[2:]
