@@ -1,6 +1,5 @@
 """From the grammar's tree to SymPy: statements, relations and sums."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -53,8 +52,7 @@ class Builder(Context):
                     self._refuse_shared_bounds(items[position - 1], item)
                 for name in waiting:
                     links += self._chain([name, *item.children[1:]])
-                beside = bool(links) and not waiting and commas[position - 1] == ","
-                added = [replace(link, after_comma=beside) for link in self._links(item)]
+                added = self._links(item)
                 self._refuse_shared_range(links, added[0].relation, item)
                 links += added
                 waiting = []

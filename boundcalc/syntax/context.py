@@ -77,8 +77,6 @@ class Link:
     offset: int
     # Whether the sign was `:=`.
     defines: bool = False
-    # Whether a comma parts it from an earlier relation on the same line.
-    after_comma: bool = False
 
 
 class Context(ABC):

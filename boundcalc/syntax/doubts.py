@@ -37,6 +37,8 @@ def refuse_doubtful(context: Context, pieces: list[Piece]) -> None:
             _refuse_transpose(formula, before, piece)
         elif piece.is_("TIMES", "·") and before and after and context.latex:
             _refuse_dot(formula, before, piece, after)
+        elif piece.is_("TIMES", "*") and before and after and context.latex:
+            _refuse_convolution(formula, before, piece, after)
         elif piece.is_("GROUP", "paren") and after and after.is_("GROUP", "paren"):
             _refuse_applied_sum(formula, piece, after)
         elif piece.is_("GROUP", "abs") and piece.inside[1:] and not context.scope.infers_functions:
@@ -152,6 +154,17 @@ def _refuse_dot(formula: Formula, before: Piece, dot: Piece, after: Piece) -> No
     if all(context.usage.may_be_vector(key, context.names) for key in factors):
         reason = "this dot has two readings: declare the vectors, or leave it out between numbers"
         raise formula.error(dot, reason)
+
+
+def _refuse_convolution(formula: Formula, before: Piece, star: Piece, after: Piece) -> None:
+    functions = (
+        side.is_lone_name
+        and letter_of(side.key) in USUAL_FUNCTIONS
+        and not formula.is_bounded(side)
+        for side in (before, after)
+    )
+    if all(functions):
+        raise formula.error(star, "this may be a convolution; leave the sign out between numbers")
 
 
 def _refuse_applied_sum(formula: Formula, first: Piece, second: Piece) -> None:

@@ -5,6 +5,9 @@ from .outline import INDEX, letter_of
 from .spelling import USUAL_FACTORS, USUAL_FUNCTIONS
 from .usage import Usage, Use, is_declared, is_declared_number
 
+# `\phi \ge 0` is said of a function as often as of a number.
+_SELDOM_FACTORS = ("f", "phi", "varphi", "psi", "Phi", "Psi")
+
 
 def is_number(context: Context, key: str) -> bool:
     names, letter = context.names, letter_of(key)
@@ -27,7 +30,9 @@ def is_shown_number(usage: Usage, key: str, *, by_custom: bool) -> bool:
     """With `by_custom`, a letter such as C is a number too, if it stands before brackets once."""
     if usage.shows(key, Use.FUNCTION):
         return False
-    if usage.shows(key, Use.OPERAND, Use.COMPARED):
+    if usage.shows(key, Use.OPERAND):
+        return True
+    if usage.shows(key, Use.COMPARED) and letter_of(key) not in _SELDOM_FACTORS:
         return True
     once = len(set(usage.others(Use.BEFORE_BRACKETS, key))) <= 1
     return by_custom and once and letter_of(key) in USUAL_FACTORS

@@ -18,23 +18,20 @@ from .grammar import Node, depths, token
 from .latex_tokens import Lexer
 from .rows import Unread, parted, unread
 
-
-def _commands(names: str) -> set[str]:
-    return {"\\" + name for name in names.split()}
-
-
-_EQUIVALENCES = _commands("iff Leftrightarrow Longleftrightarrow") | {"⇔", "⟺"}
-_ASSIGNMENTS = _commands("equiv doteq gets leftarrow longleftarrow defeq eqdef Coloneqq") | {"≡"}
-_COMPARISONS = _commands(
+_EQUIVALENCES = commands.command_set("iff Leftrightarrow Longleftrightarrow") | {"⇔", "⟺"}
+_ASSIGNMENTS = commands.command_set(
+    "equiv doteq gets leftarrow longleftarrow defeq eqdef Coloneqq"
+) | {"≡"}
+_COMPARISONS = commands.command_set(
     "approx simeq cong ll gg propto preceq succeq prec succ preccurlyeq succcurlyeq lessapprox "
     "gtrapprox approxeq nleq ngeq nless ngtr lneq gneq vdots"
 ) | {"≈"}
 # Relations that often state a condition, or stand for "implies".
-_CIRCUMSTANCES = _commands(
+_CIRCUMSTANCES = commands.command_set(
     "sim notin ni subset subseteq supset supseteq to rightarrow longrightarrow xrightarrow mapsto "
     "leadsto perp"
 )
-_LOGIC = _commands(
+_LOGIC = commands.command_set(
     "exists nexists neg lnot Leftarrow Longleftarrow impliedby nRightarrow because therefore "
     "qq qif qfor qand"
 )

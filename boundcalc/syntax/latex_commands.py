@@ -8,7 +8,8 @@ def _each(commands: str, meaning: tuple[str, str]) -> dict[str, tuple[str, str]]
     return {"\\" + command: meaning for command in commands.split()}
 
 
-def _commands(names: str) -> frozenset[str]:
+def command_set(names: str) -> frozenset[str]:
+    """The commands with these names, which spaces part."""
     return frozenset("\\" + name for name in names.split())
 
 
@@ -73,7 +74,7 @@ TOKENS = (
     | _each("choose", ("INFIX", "binomial"))
 )
 
-SPACING = {"~", "\\ ", "\\\n", "\\\t", "\\\r"} | _commands(
+SPACING = {"~", "\\ ", "\\\n", "\\\t", "\\\r"} | command_set(
     ", ; : ! > / thinspace medspace thickspace negthinspace negmedspace negthickspace enspace "
     "displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag qedhere "
     "allowbreak nobreak relax hfill mathstrut strut small footnotesize scriptsize normalsize "
@@ -84,27 +85,27 @@ SPACING = {"~", "\\ ", "\\\n", "\\\t", "\\\r"} | _commands(
 )
 # These take so many arguments, which are no part of the formula.
 LAYOUT = dict.fromkeys(
-    _commands(
+    command_set(
         "label tag hspace vspace mspace phantom hphantom vphantom color stepcounter refstepcounter "
         "footnote footnotetext index raisetag noalign marginpar"
     ),
     1,
-) | dict.fromkeys(_commands("addtocounter setcounter setlength addtolength"), 2)
-PAGE_BREAKS = _commands(
+) | dict.fromkeys(command_set("addtocounter setcounter setlength addtolength"), 2)
+PAGE_BREAKS = command_set(
     "displaybreak allowdisplaybreaks pagebreak nopagebreak linebreak nolinebreak"
 )
 # A length follows these, with no braces.
-SKIPS = _commands("kern mkern hskip mskip")
+SKIPS = command_set("kern mkern hskip mskip")
 # These end a proof if nothing follows them.
-PROOF_ENDS = _commands("square blacksquare Box")
-WITH_OPTION = _commands(
+PROOF_ENDS = command_set("square blacksquare Box")
+WITH_OPTION = command_set(
     "color textcolor mathcolor colorbox smash footnote footnotetext underbracket overbracket"
 )
 # These set their last argument as text; the number is that of the arguments before it.
 BOXES = {r"\fbox": 0, r"\colorbox": 1, r"\scalebox": 1, r"\raisebox": 1, r"\resizebox": 2}
 # These change only how their last argument looks; the number is that of the arguments before it.
 WRAPPERS = dict.fromkeys(
-    _commands(
+    command_set(
         "boxed mathop mathrel mathbin mathord mathopen mathclose mathinner smash ensuremath "
         "mathclap mathllap mathrlap lefteqn shoveleft shoveright hiderel Aboxed cancel bcancel "
         "xcancel mathlarger mathsmaller mathpunct cramped"
@@ -120,13 +121,15 @@ SIZES = {
     r"\left": "OPEN", r"\right": "CLOSE", r"\mleft": "OPEN", r"\mright": "CLOSE",
     r"\middle": None,
 }  # fmt: skip
-TWO_ARGUMENTS = dict.fromkeys(_commands("frac dfrac tfrac cfrac nicefrac sfrac"), "frac") | (
-    dict.fromkeys(_commands("binom dbinom tbinom"), "binomial")
+TWO_ARGUMENTS = dict.fromkeys(command_set("frac dfrac tfrac cfrac nicefrac sfrac"), "frac") | (
+    dict.fromkeys(command_set("binom dbinom tbinom"), "binomial")
 )
-STACKS = _commands("overset stackrel underset")
-BRACES = _commands("underbrace overbrace underbracket overbracket")
-UPRIGHT = _commands("mathrm mathit mathtt mathnormal operatorname operatornamewithlimits")
-PROSE = _commands("text textrm textit textnormal textup textsf texttt textbf textsc emph mbox hbox")
+STACKS = command_set("overset stackrel underset")
+BRACES = command_set("underbrace overbrace underbracket overbracket")
+UPRIGHT = command_set("mathrm mathit mathtt mathnormal operatorname operatornamewithlimits")
+PROSE = command_set(
+    "text textrm textit textnormal textup textsf texttt textbf textsc emph mbox hbox"
+)
 DECORATIONS = (
     {f"\\{command}": part for part, command in (ACCENTS | FONTS).items()}
     | {r"\overline": "bar", r"\widebar": "bar", r"\widehat": "hat", r"\widetilde": "tilde"}
@@ -160,12 +163,14 @@ PHRASES = {
 }  # fmt: skip
 # Why a well-known command is not read.
 UNREAD = {
-    **dict.fromkeys(_commands("approx sim simeq ll gg propto"), "has no exact meaning"),
-    **dict.fromkeys(_commands("pm mp"), "stands for two formulas; write each"),
-    **dict.fromkeys(_commands("int iint oint lim limsup liminf to partial"), "is calculus"),
-    **dict.fromkeys(_commands("preceq succeq prec succ det"), "speaks of matrices or orders"),
-    **dict.fromkeys(_commands("iff Leftrightarrow Longleftrightarrow"), "is two implications"),
-    **dict.fromkeys(_commands("arg argmin argmax"), "is a minimiser or maximiser; give it a name"),
+    **dict.fromkeys(command_set("approx sim simeq ll gg propto"), "has no exact meaning"),
+    **dict.fromkeys(command_set("pm mp"), "stands for two formulas; write each"),
+    **dict.fromkeys(command_set("int iint oint lim limsup liminf to partial"), "is calculus"),
+    **dict.fromkeys(command_set("preceq succeq prec succ det"), "speaks of matrices or orders"),
+    **dict.fromkeys(command_set("iff Leftrightarrow Longleftrightarrow"), "is two implications"),
+    **dict.fromkeys(
+        command_set("arg argmin argmax"), "is a minimiser or maximiser; give it a name"
+    ),
     r"\equiv": "has two readings: write = or :=",
     r"\Pr": "is a probability; a .bound file has `with probability` for these",
     r"\lg": r"has two readings: write \log_2 or \log_{10}",

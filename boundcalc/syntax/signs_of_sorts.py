@@ -185,7 +185,9 @@ def matrix_uses(summed: list[list[Piece]], related: bool) -> Iterator[Fact]:
     identities = ends & {"I", f"I_{INDEX}", "Id"}
     if (identities and not all(len(term) == 1 for term in summed)) or (identities and not related):
         why = "it is or stands beside an I, which may be the identity"
-        yield from (Fact(Use.MAYBE_MATRIX, key, why) for key in ends)
+        # `(I - \eta H)` is hardly ever a number.
+        use = Use.LIKE_MATRIX if ends - identities and not related else Use.MAYBE_MATRIX
+        yield from (Fact(use, key, why) for key in ends)
 
 
 def _is_capital_name(piece: Piece) -> bool:

@@ -47,7 +47,9 @@ class Collector(Expander, ABC):
 
     def end_cell(self) -> None:
         """Each cell of an alignment is a group."""
-        if self.groups.top.kind in ("display", "environment"):
+        group = self.groups.top
+        aligns = group.formula or group.name.startswith(("tabular", "longtable"))
+        if aligns and group.kind in ("display", "environment"):
             self.groups.forget_local_meanings()
 
     def close_group(self, token: Token, kind: Kind) -> None:

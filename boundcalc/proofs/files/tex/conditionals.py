@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial
 
+from ....syntax.latex_commands import command_set
 from .expander import Expander, spelt_name
 from .meanings import (
     Broken,
@@ -16,7 +17,6 @@ from .meanings import (
     External,
     Meaning,
     Unfollowed,
-    commands,
 )
 from .numbers import accept, length, number
 from .tokens import COMMAND, END, OPEN, SPACE, Token, spelling
@@ -26,7 +26,7 @@ CONDITIONALS = Builtins()
 Test = Callable[[Expander], int]
 _ORDERS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
 _NAMED_LIKE_ONE = re.compile(r"\\(?:if(?!f$)|@if|If[A-Z]).+")
-_NAMES_ITS_OPERAND = commands("newif let ifx ifdefined")
+_NAMES_ITS_OPERAND = command_set("newif let ifx ifdefined")
 
 
 def is_unknown_test(name: str, meaning: Meaning) -> bool:

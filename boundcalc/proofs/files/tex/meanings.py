@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
+from ....syntax.latex_commands import command_set
 from .tokens import Sign, Token
 
 Action = TypeVar("Action", bound=Callable[..., None])
@@ -94,17 +95,13 @@ Meaning = Macro | Builtin | Character | Count | External | Unfollowed
 class Builtins(dict[str, Builtin]):
     def add(self, names: str, role: Role = "command") -> Callable[[Action], Action]:
         def register(run: Action) -> Action:
-            self.update(dict.fromkeys(commands(names), Builtin(run, role)))
+            self.update(dict.fromkeys(command_set(names), Builtin(run, role)))
             return run
 
         return register
 
 
-def commands(names: str) -> frozenset[str]:
-    return frozenset("\\" + name for name in names.split())
-
-
 @cache
 def standard_commands() -> frozenset[str]:
     """The commands of LaTeX and of the AMS packages that a paper might also want to define."""
-    return commands(Path(__file__).with_name("standard.txt").read_text(encoding="utf-8"))
+    return command_set(Path(__file__).with_name("standard.txt").read_text(encoding="utf-8"))

@@ -52,7 +52,7 @@ class Categories:
 
     @cached_property
     def prose(self) -> re.Pattern[str]:
-        special = self._class(COMMAND, OPEN, CLOSE, DOLLAR, RAISE, ACTIVE, COMMENT)
+        special = self._class(COMMAND, OPEN, CLOSE, DOLLAR, TAB, RAISE, ACTIVE, COMMENT)
         return re.compile(f"[^\n{special}]*")
 
 

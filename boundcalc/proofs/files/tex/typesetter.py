@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 
 from ....core.limits import MAX_GROUPS
 from ....syntax import latex_commands
+from ....syntax.latex_commands import command_set
 from ....syntax.spelling import LETTER_COMMANDS
 from .collector import Collector
 from .conditionals import either, is_unknown_test, unknown_test
@@ -19,7 +20,6 @@ from .meanings import (
     Macro,
     Meaning,
     Unfollowed,
-    commands,
     standard_commands,
 )
 from .numbers import accept, in_range, number
@@ -45,13 +45,13 @@ _ARGUMENT_COUNTS = (
     | dict.fromkeys((*latex_commands.UPRIGHT, *latex_commands.PROSE, *latex_commands.BRACES), 1)
     | dict.fromkeys((*latex_commands.TWO_ARGUMENTS, *latex_commands.STACKS), 2)
 )
-_TEXT_IN_MATH = latex_commands.PROSE | commands("intertext shortintertext tag fbox emph")
-_ONLY_IN_MATH = commands(
+_TEXT_IN_MATH = latex_commands.PROSE | command_set("intertext shortintertext tag fbox emph")
+_ONLY_IN_MATH = command_set(
     "le leq leqslant ge geq geqslant lesssim gtrsim ne neq asymp coloneqq triangleq preceq succeq "
     "frac sum"
 )
 # A heading that is typed by hand, as in `\textbf{Lemma 2.}`.
-_HEADING_FONTS = commands("textbf textsc bf bfseries")
+_HEADING_FONTS = command_set("textbf textsc bf bfseries")
 _HEADING = re.compile(r"[{ ]*(?:Lemma|Theorem|Proposition|Corollary|Claim|Problem|Exercise)\b")
 # These hold code, which has powers and loops of its own.
 _PICTURES = re.compile(r"tikz|pgf|axis|picture")
@@ -61,8 +61,8 @@ _DEFINES = re.compile(
 )
 _INNER_ENVIRONMENT = re.compile(r"\\(end)?(aligned|gathered|split)")
 # Papers redefine these, but only their looks.
-_FIXED = commands("begin end \\ par left right label tag sqrt url href")
-_IN_FORMULAS = {*latex_commands.TOKENS, *commands(" ".join(LETTER_COMMANDS))}
+_FIXED = command_set("begin end \\ par left right label tag sqrt url href")
+_IN_FORMULAS = {*latex_commands.TOKENS, *command_set(" ".join(LETTER_COMMANDS))}
 _LAYOUT = {*latex_commands.SPACING, *latex_commands.LAYOUT, *latex_commands.SIZES}
 
 
@@ -156,9 +156,10 @@ class Typesetter(Collector):
         elif kind == UNEXPANDED:
             if isinstance(meaning := self.groups.meaning(token.text), External):
                 self._external(Token(COMMAND, meaning.name, token.place))
+        elif kind == TAB:
+            self.end_cell()
+            self.emit(token)
         elif self.groups.top.formula:
-            if kind == TAB:
-                self.end_cell()
             self.emit(token)
         elif kind == RAISE:
             self._stray_math(token)
@@ -186,6 +187,9 @@ class Typesetter(Collector):
         name, group = token.text, self.groups.top
         if _DEFINES.fullmatch(name):
             self._unknown_definition(token)
+        elif name == "\\\\":
+            self.end_cell()
+            self.emit(token)
         elif not group.formula:
             if name in _ONLY_IN_MATH:
                 self._stray_math(token)
@@ -194,8 +198,6 @@ class Typesetter(Collector):
         elif inner := _INNER_ENVIRONMENT.fullmatch(name):
             self.emit(*spelt_out(token, "\\" + (inner[1] or "begin"), inner[2]))
         else:
-            if name == "\\\\":
-                self.end_cell()
             self.emit(token)
             if name in _ARGUMENT_COUNTS:
                 self._brace_arguments(_ARGUMENT_COUNTS[name])
