@@ -9,8 +9,8 @@ import sympy as sp
 
 from boundcalc.core.build import build, relation
 from boundcalc.core.claims import Names
+from boundcalc.syntax.printing.to_text import text
 from boundcalc.syntax.reader import read_claim
-from boundcalc.syntax.to_text import text
 
 KINDS = ("integers", "constants", "vectors", "sequences", "functions", "random")
 FILES = sorted((Path(__file__).parent / "claims").glob("inequalities*.jsonl"))

@@ -28,9 +28,9 @@ if TYPE_CHECKING:
     from .render.tables import table as table
     from .simulation.outcome import Simulation as Simulation
     from .simulation.run import simulate as simulate
+    from .syntax.printing.to_latex import latex as latex
+    from .syntax.printing.to_text import text as text
     from .syntax.reader import parse as parse
-    from .syntax.to_latex import latex as latex
-    from .syntax.to_text import text as text
 
 # Each name is imported on first use, so that `--help` does not wait for SymPy.
 _MODULES = {
@@ -56,8 +56,8 @@ _MODULES = {
     "simulation.outcome": ["Simulation"],
     "simulation.run": ["simulate"],
     "syntax.reader": ["parse"],
-    "syntax.to_latex": ["latex"],
-    "syntax.to_text": ["text"],
+    "syntax.printing.to_latex": ["latex"],
+    "syntax.printing.to_text": ["text"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 __all__ = sorted(_HOMES)

@@ -15,7 +15,7 @@ from .core.nodes import (
 from .proofs.builder import Proof
 from .proofs.papers import CitedRate, Paper
 from .proofs.results import Assumption, Case, Lemma, Theorem
-from .syntax.order_terms import WrittenO as BigO
+from .syntax.building.order_terms import WrittenO as BigO
 
 __all__ = [
     "Assumption", "BigO", "Case", "CitedRate", "Expect", "ForAll", "Indicator", "Lemma", "MaxOver",

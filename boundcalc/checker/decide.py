@@ -18,7 +18,7 @@ from ..core.evidence import Counterexample, Escape, Proof, Samples, Sampling
 from ..core.nodes import is_order_claim
 from ..prove.prover import prove
 from ..refute.search import find_counterexample, find_point
-from ..syntax.to_text import text
+from ..syntax.printing.to_text import text
 from .definedness import open_conditions
 from .verdict import Verdict, describe_point
 from .worker import WorkerLost

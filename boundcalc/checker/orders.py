@@ -12,8 +12,8 @@ from ..core.budget import Budget, OutOfTime
 from ..core.claims import Claim
 from ..core.errors import BoundcalcError
 from ..syntax.from_sympy import assumed_of
+from ..syntax.printing.to_text import text
 from ..syntax.reader import read, read_region, scope_of
-from ..syntax.to_text import text
 from .decide import require_sound
 from .options import as_list, declared, read_names, read_timeout
 from .worker import call

@@ -17,7 +17,7 @@ from ..core.nodes import ForAll, is_order_claim
 from ..refute.confirm import at_one_index
 from ..refute.search import find_counterexample, find_point
 from ..refute.witness import SIDES_EQUAL
-from ..syntax.to_text import text
+from ..syntax.printing.to_text import text
 from .decide import verdicts
 from .repair_constants import better_factors, decimal
 from .repair_ranges import ranges_by_algebra, ranges_by_search

@@ -14,7 +14,7 @@ from ..core.build import build
 from ..core.claims import Claim
 from ..refute.extremes import supremum
 from ..refute.snapping import recognised
-from ..syntax.to_text import text
+from ..syntax.printing.to_text import text
 
 _DIGITS = 4
 _MOST_SITES = 3

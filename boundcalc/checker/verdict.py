@@ -14,7 +14,7 @@ from ..core.errors import BoundcalcError
 from ..core.evidence import Counterexample, Escape, Proof, Samples
 from ..core.nodes import names_in
 from ..core.randomness import expectations, taken_as_constant
-from ..syntax.to_text import text
+from ..syntax.printing.to_text import text
 from .worker import stream
 
 if TYPE_CHECKING:
@@ -177,7 +177,7 @@ class Verdict:
         )
 
     def _repr_markdown_(self) -> str:
-        from ..syntax.to_latex import latex
+        from ..syntax.printing.to_latex import latex
 
         body = "\n".join(f"    {line}" for line in self.details())
         return f"**{self.status}**\n\n$${latex(self.claim.goal)}$$\n\n{body}"

@@ -8,7 +8,7 @@ from ..proofs import asymptotics
 from ..proofs.results import Result
 from ..render.appraisal import balance_appraisal, rate_appraisal
 from ..render.lines import formula_text
-from ..syntax.to_text import text
+from ..syntax.printing.to_text import text
 from .inputs import rate_subject, result_or_formula
 from .output import Answer
 

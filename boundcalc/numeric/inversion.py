@@ -17,7 +17,7 @@ from sympy import Symbol
 
 from ..core.build import relation
 from ..core.errors import BoundcalcError, ConditionError, LimitError
-from ..syntax.to_text import text
+from ..syntax.printing.to_text import text
 from . import interval, reals
 from .balls import to_ball
 from .curve import Curve

@@ -7,10 +7,10 @@ import sympy as sp
 from ..core.claims import Names
 from ..core.errors import BoundcalcError
 from ..core.nodes import BigO
+from ..syntax.building.order_terms import WrittenO, compared
 from ..syntax.from_sympy import Import
-from ..syntax.order_terms import WrittenO, compared
 from ..syntax.reader import Scope, read
-from ..syntax.vectors import check_types
+from ..syntax.sorts.vectors import check_types
 from .facts import Link
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from ..syntax.to_latex import latex
+from ..syntax.printing.to_latex import latex
 from .results import Result
 from .sheet import Line, joined, sheet, tree_lines
 

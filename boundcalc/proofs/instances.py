@@ -10,8 +10,8 @@ from ..core.build import build, rational_truth, relation, substitute
 from ..core.errors import BoundcalcError, unknown_name
 from ..core.nodes import PAST, is_order_claim, names_in
 from ..core.randomness import expectations
-from ..syntax.order_terms import instantiated
-from ..syntax.to_text import text
+from ..syntax.building.order_terms import instantiated
+from ..syntax.printing.to_text import text
 from .facts import Fact, Link, ancestry
 
 

@@ -13,9 +13,9 @@ from sympy import Expr, Symbol
 from ..core.build import build, cases, power, substitute
 from ..core.errors import BoundcalcError
 from ..core.nodes import BINDERS, size
-from ..syntax.layout import ordered_terms
+from ..syntax.printing.layout import ordered_terms
+from ..syntax.printing.to_text import text
 from ..syntax.reader import read
-from ..syntax.to_text import text
 from .papers import Paper
 from .results import Result
 from .specialise import exact_value, truth

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from ..checker.verdict import Verdict
-from ..syntax.to_text import text
+from ..syntax.printing.to_text import text
 from .facts import Erratum, Fact
 from .results import Result
 

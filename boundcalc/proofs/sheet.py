@@ -10,7 +10,7 @@ from sympy import Symbol
 from ..core.build import relation
 from ..core.errors import BoundcalcError
 from ..core.nodes import BigO, ForAll
-from ..syntax.to_text import text
+from ..syntax.printing.to_text import text
 from .facts import Fact
 from .foundations import Foundation, foundations
 from .parts import as_chain, definitions, with_constants

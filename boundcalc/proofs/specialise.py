@@ -14,8 +14,8 @@ from ..core.claims import Names
 from ..core.domains import negation
 from ..core.errors import BoundcalcError, ConditionError
 from ..core.nodes import subterms
+from ..syntax.printing.to_text import text
 from ..syntax.reader import read
-from ..syntax.to_text import text
 
 if TYPE_CHECKING:
     from .results import Case, Result

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from ..checker.verdict import Verdict
 from ..core.claims import Claim
-from ..syntax.order_terms import upper_half
+from ..syntax.building.order_terms import upper_half
 from .facts import Fact, Link
 from .hedges import DisplayLink
 from .inference import Checker, Outcome, link_claim

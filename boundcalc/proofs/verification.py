@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..checker.options import as_list, read_sampling, read_seed, read_timeout
-from ..syntax.to_text import text
+from ..syntax.printing.to_text import text
 from .audit import Audit
 from .catalogue import authors_fault, paper_ids, select
 from .facts import CONCLUSION, Erratum, Fact, ancestry

@@ -17,8 +17,8 @@ from ..core.claims import Claim
 from ..core.errors import BoundcalcError, unknown_name
 from ..core.evidence import Escape, Proof
 from ..core.nodes import ForAll
+from ..syntax.printing.to_text import text
 from ..syntax.reader import Scope, read
-from ..syntax.to_text import text
 from .choices import Stage, confirmed_choice, order_conditions, with_plain_bounds
 from .comparison import Comparison, compare
 from .decide import Aim, decide_order

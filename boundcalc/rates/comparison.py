@@ -12,7 +12,7 @@ from ..core.build import build, relation
 from ..core.claims import Claim
 from ..core.errors import BoundcalcError
 from ..core.evidence import Counterexample, Escape, Proof
-from ..syntax.to_text import text
+from ..syntax.printing.to_text import text
 from .decide import Aim, decide_order, shown
 from .signs import signs_on
 from .simplify import simplify_rate, without_big_o

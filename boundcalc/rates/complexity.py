@@ -21,7 +21,7 @@ from ..core.errors import BoundcalcError
 from ..core.nodes import ForAll, is_order_claim
 from ..prove.scalar import prove_scalar
 from ..refute.isolate import solutions
-from ..syntax.to_text import text
+from ..syntax.printing.to_text import text
 from .balancing import check_variable
 from .contractions import as_exponentials
 from .crossings import Axis

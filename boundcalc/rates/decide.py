@@ -16,7 +16,7 @@ from ..core.errors import BoundcalcError
 from ..core.evidence import Counterexample, Escape, Proof
 from ..core.nodes import Asymp, ForAll, Lesssim, is_order_claim, names_in
 from ..core.randomness import expectations, has_random_limits
-from ..syntax.to_text import text
+from ..syntax.printing.to_text import text
 from .contractions import contractions
 from .domination import Domination
 from .escapes import Escaped, Hunt

@@ -16,7 +16,7 @@ from ..core.claims import Claim
 from ..core.errors import BoundcalcError
 from ..prove.scalar import prove_scalar
 from ..refute.isolate import solutions
-from ..syntax.to_text import text
+from ..syntax.printing.to_text import text
 from .cells import linear_root
 from .signs import signs_on
 

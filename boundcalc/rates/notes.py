@@ -9,7 +9,7 @@ import sympy as sp
 
 from ..core.budget import Budget, Effort, OutOfTime
 from ..core.build import relation, substitute
-from ..syntax.to_text import text
+from ..syntax.printing.to_text import text
 from .domination import Domination
 from .escapes import Escaped
 from .expansion import Limits, S, Wobbles

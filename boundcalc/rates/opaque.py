@@ -17,7 +17,7 @@ from ..core.budget import Budget, Effort
 from ..core.build import build, relation, substitute
 from ..core.claims import Claim, Names
 from ..core.nodes import BINDERS, Expect, ForAll, MaxOver, dot, endless_parts, names_in, norm, size
-from ..syntax.to_text import text
+from ..syntax.printing.to_text import text
 from .cells import linear_root
 from .closed_forms import ClosedForms
 from .monomials import Unit, Unsupported

@@ -15,7 +15,7 @@ from ..core.claims import Claim
 from ..core.domains import domain_of
 from ..core.errors import BoundcalcError, unknown_name
 from ..core.nodes import names_in
-from ..syntax.to_text import text
+from ..syntax.printing.to_text import text
 from .decide import shown
 from .domination import Domination
 from .ends import by_continuity, is_delicate, leading_terms, learn_cancellations

@@ -15,7 +15,7 @@ from ..core.errors import BoundcalcError
 from ..core.nodes import size
 from ..prove.scalar import prove_scalar
 from ..refute.isolate import bounds_on
-from ..syntax.to_text import text
+from ..syntax.printing.to_text import text
 from .scale import Scale
 from .signs import INEQUALITIES, signs_on
 

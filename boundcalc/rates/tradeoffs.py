@@ -16,7 +16,7 @@ from ..core.budget import Budget, Effort, OutOfTime
 from ..core.build import cases, maximum, minimum, relation, substitute
 from ..core.claims import Claim
 from ..core.errors import BoundcalcError
-from ..syntax.to_text import text
+from ..syntax.printing.to_text import text
 from .changes import changes_of, halves_of
 from .crossings import Axis
 from .decide import shown

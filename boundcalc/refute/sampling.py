@@ -18,7 +18,7 @@ from ..core.claims import Claim
 from ..core.errors import BoundcalcError, unknown_name
 from ..core.evidence import Counterexample, Samples, Sampling
 from ..core.nodes import names_in
-from ..syntax.to_text import text
+from ..syntax.printing.to_text import text
 from .cloud import ROUNDING, Batch, Cloud
 from .confirm import Point, at_one_index
 from .draws import plain_places

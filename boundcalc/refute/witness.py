@@ -12,7 +12,7 @@ from ..core.evidence import Counterexample
 from ..numeric.balls import run_balls
 from ..numeric.precision import working_precision
 from ..numeric.program import lower
-from ..syntax.to_text import text
+from ..syntax.printing.to_text import text
 from .confirm import Point, truth
 from .forms import loops_in
 from .instances import Instance, Slot, symbol_of, weights

@@ -8,7 +8,7 @@ from ..core.errors import BoundcalcError
 from ..proofs.asymptotics import against_stated
 from ..proofs.results import Result
 from ..proofs.sheet import case_label, choice_line, joined, region_line
-from ..syntax.to_text import text
+from ..syntax.printing.to_text import text
 from .lines import folded, plain
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from sympy import Symbol
 from ..numeric.evaluator import Evaluator
 from ..proofs.parts import abbreviated, additive_terms, regime_at
 from ..proofs.results import Result
-from ..syntax.to_text import text
+from ..syntax.printing.to_text import text
 from .lines import folded
 from .numbers import decimal
 

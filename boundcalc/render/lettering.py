@@ -7,7 +7,7 @@ from matplotlib import rcParams
 from matplotlib.mathtext import MathTextParser
 
 from ..proofs.sheet import Line
-from ..syntax.to_text import text
+from ..syntax.printing.to_text import text
 from .tabular.pieces import piece_latex, text_latex
 
 # Matplotlib loads no package for mathematics, and the preamble is the user's.

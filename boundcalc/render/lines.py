@@ -7,7 +7,7 @@ from typing import Any
 
 import sympy as sp
 
-from ..syntax.to_text import text
+from ..syntax.printing.to_text import text
 
 WIDTH = 80
 _NARROWEST = 24

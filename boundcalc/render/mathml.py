@@ -8,7 +8,7 @@ from typing import Any
 from latex2mathml.converter import convert
 from markupsafe import Markup
 
-from ..syntax.to_latex import latex
+from ..syntax.printing.to_latex import latex
 from .fitting import runs
 
 # In points: the line of a phone, and the widest fraction or bracket that is never opened up.

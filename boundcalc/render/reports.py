@@ -18,7 +18,7 @@ from ..proofs.findings import (
 from ..proofs.report import UPPER_BOUND_ALONE, CheckedErratum, Report, Step
 from ..proofs.results import Result
 from ..proofs.sheet import joined
-from ..syntax.to_text import text
+from ..syntax.printing.to_text import text
 from .lines import WIDTH, folded, plain
 from .terminal import tree_text
 from .witnesses import in_brief

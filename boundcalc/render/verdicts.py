@@ -4,7 +4,7 @@ from dataclasses import fields
 from typing import Any
 
 from ..checker.verdict import Verdict
-from ..syntax.to_text import text
+from ..syntax.printing.to_text import text
 from .lines import folded
 
 

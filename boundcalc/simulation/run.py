@@ -13,7 +13,7 @@ from ..core.cores import usable_cores
 from ..core.errors import BoundcalcError, ConditionError
 from ..proofs.catalogue import paper_ids, theorem, volume
 from ..proofs.results import Result
-from ..syntax.to_text import text
+from ..syntax.printing.to_text import text
 from . import statistics
 from .experiment import Experiment, Settings, value_of
 from .following import follow

@@ -7,14 +7,14 @@ import sympy as sp
 
 from ..core.errors import BoundcalcError
 from ..core.nodes import ForAll
-from .builder import Builder
-from .context import Scope
+from .building.builder import Builder
+from .building.context import Scope
+from .building.naming import named
+from .building.ranges import index_range
+from .building.variables import declare_counters
 from .grammar import Node, items_of, kind_of, leaves, split_scripts
-from .naming import named
 from .parsing import parsed
-from .ranges import index_range
 from .spelling import BOLD
-from .variables import declare_counters
 
 
 @dataclass(frozen=True)

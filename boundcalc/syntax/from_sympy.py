@@ -13,9 +13,9 @@ from ..core.claims import Names
 from ..core.errors import BoundcalcError
 from ..core.functions import BY_HEAD, digamma, trigamma
 from .assumptions import INTEGER, Fact, at_each_use, conditions_on, kept_facts
+from .building.order_terms import WrittenO, combined, compared
 from .declarations import canonical_name
 from .numbers import exact
-from .order_terms import WrittenO, combined, compared
 from .size import checked_size
 from .spelling import VARIANTS
 

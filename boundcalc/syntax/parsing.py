@@ -28,7 +28,7 @@ def _parsed(formula: str, latex: bool) -> Node:
     if len(formula) > MAX_FORMULA_LENGTH:
         raise LimitError(f"a formula has more than {MAX_FORMULA_LENGTH:,} characters")
     if latex:
-        from .latex_tokens import latex_tokens  # plain text does not pay for its tables
+        from .latex.lexer import latex_tokens  # plain text does not pay for its tables
 
     return _tree(latex_tokens(formula) if latex else plain_tokens(formula), formula)
 

@@ -14,19 +14,19 @@ from ..core.errors import BoundcalcError, LimitError, ParseError
 from ..core.limits import MAX_NESTING
 from ..core.nodes import PAST, Expect, names_in
 from ..core.randomness import with_random
-from .builder import Builder
-from .context import Link, Scope
+from .building.builder import Builder
+from .building.context import Link, Scope
+from .building.variables import why_not_read
 from .declarations import canonical_name
 from .from_sympy import Import
 from .numbers import decimal_value, exact, is_decimal
 from .parsing import parsed
+from .printing.to_text import text
 from .size import checked_size
+from .sorts.survey import usage_in, usage_of
+from .sorts.usage import Usage
+from .sorts.vectors import check_types, infer_vectors
 from .spelling import is_latex
-from .survey import usage_in, usage_of
-from .to_text import text
-from .usage import Usage
-from .variables import why_not_read
-from .vectors import check_types, infer_vectors
 
 __all__ = [
     "Link", "Reading", "Scope", "canonical_name", "lacks_random", "parse", "read", "read_claim",

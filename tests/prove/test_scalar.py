@@ -5,7 +5,7 @@ import pytest
 from boundcalc.core.budget import Budget, Effort, OutOfTime
 from boundcalc.prove.scalar import prove_scalar
 from boundcalc.prove.smt import propose_point
-from boundcalc.syntax.to_text import text
+from boundcalc.syntax.printing.to_text import text
 
 KL = "p*log(p/q) + (1-p)*log((1-p)/(1-q))"
 

@@ -13,7 +13,7 @@ from boundcalc.rates.balancing import balance
 from boundcalc.rates.comparison import compare
 from boundcalc.rates.complexity import complexity
 from boundcalc.rates.simplify import simplify_rate
-from boundcalc.syntax.to_text import text
+from boundcalc.syntax.printing.to_text import text
 
 TRADE_OFFS = Path(__file__).parents[2] / "benchmarks" / "claims" / "balance.jsonl"
 T, eta = sp.symbols("T eta")

@@ -1,8 +1,8 @@
 import pytest
 
 from boundcalc.core.claims import Names
+from boundcalc.syntax.printing.to_text import text
 from boundcalc.syntax.reader import read_claim
-from boundcalc.syntax.to_text import text
 
 
 def outline(proof):

@@ -10,9 +10,9 @@ import sympy as sp
 from boundcalc.core.claims import Names
 from boundcalc.core.errors import BoundcalcError, LimitError
 from boundcalc.core.nodes import Held
+from boundcalc.syntax.printing.to_latex import latex
+from boundcalc.syntax.printing.to_text import text
 from boundcalc.syntax.reader import parse, read_claim
-from boundcalc.syntax.to_latex import latex
-from boundcalc.syntax.to_text import text
 
 PAST_A_LIMIT = {
     "brackets": "(" * 20_000 + "x" + ")" * 20_000,

@@ -8,8 +8,8 @@ import sympy as sp
 
 from boundcalc.core.claims import Names
 from boundcalc.core.errors import ParseError
+from boundcalc.syntax.printing.to_latex import latex
 from boundcalc.syntax.reader import Scope, parse, read, read_claim
-from boundcalc.syntax.to_latex import latex
 
 CLAIMS = Path(__file__).parents[2] / "benchmarks" / "claims"
 FORMULAS = [

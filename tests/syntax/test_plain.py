@@ -24,8 +24,8 @@ from boundcalc.core.nodes import (
     norm,
     sequence,
 )
+from boundcalc.syntax.printing.to_text import text
 from boundcalc.syntax.reader import canonical_name, parse, read, read_claim, read_number
-from boundcalc.syntax.to_text import text
 
 a, b, c, k, n, t, u, v, x, y, L, T, eta, theta, gamma = sp.symbols(
     "a b c k n t u v x y L T eta theta gamma"

@@ -17,9 +17,9 @@ from boundcalc.core.nodes import (
     norm,
     sequence,
 )
+from boundcalc.syntax.printing.to_latex import latex
+from boundcalc.syntax.printing.to_text import text
 from boundcalc.syntax.reader import parse
-from boundcalc.syntax.to_latex import latex
-from boundcalc.syntax.to_text import text
 
 NAMES = sp.symbols(
     "x y T L n E O f theta gamma Gamma delta eta_1 b_prime G_star L_bar sigma_dif mu_S L_max "

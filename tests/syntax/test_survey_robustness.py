@@ -10,7 +10,7 @@ from boundcalc.proofs.files.items import Inline, Prose
 from boundcalc.proofs.files.sorts import usages
 from boundcalc.proofs.files.source import Passage
 from boundcalc.syntax.reader import read
-from boundcalc.syntax.usage import Use
+from boundcalc.syntax.sorts.usage import Use
 
 WORDS = r"""
     A B I x h e d T \pi \Delta \mathbf{x} \mathbb{R} \mathcal{S} \lambda_{\max} 1 0 2 ( ) ( ) [ ] {

@@ -21,8 +21,8 @@ from ...core.claims import Names
 from ...core.domains import domain_of, negation
 from ...core.errors import BoundcalcError, ConditionError, UndefinedError
 from ...core.nodes import BINDERS, Held, Indicator, MaxOver, MinOver, subterms
+from ...syntax.printing.to_text import text
 from ...syntax.reader import read_number
-from ...syntax.to_text import text
 from .. import reals
 from ..balls import all_registers, settle_edges, to_real
 from ..exact import program_of, sign_at, truth_at

@@ -14,7 +14,7 @@ from ...core.errors import BoundcalcError, unknown_name
 from ...core.nodes import ForAll
 from ...core.randomness import with_random
 from ...syntax.reader import region_of
-from ...syntax.vectors import check_types, infer_vectors
+from ...syntax.sorts.vectors import check_types, infer_vectors
 from ..facts import Fact, Link
 from .notation import Notation, Statement, settled, statement
 from .source import Passage

@@ -11,9 +11,9 @@ from sympy.core.function import AppliedUndef
 
 from ...core.errors import BoundcalcError
 from ...core.nodes import ForAll, is_entry
-from ...syntax.chains import Span
-from ...syntax.forgiving import defines_rightward
 from ...syntax.grammar import Node, depths
+from ...syntax.latex.chains import Span
+from ...syntax.latex.display_lexer import defines_rightward
 from ...syntax.spelling import BOLD, USUAL_INDICES
 from .links import DisplayReader, ReadLink
 from .notation import Notation

@@ -10,8 +10,8 @@ import sympy as sp
 from ...core.claims import Names
 from ...core.errors import BoundcalcError
 from ...core.randomness import expectations, exposed, with_random
-from ...syntax.usage import Usage
-from ...syntax.vectors import check_types, infer_vectors
+from ...syntax.sorts.usage import Usage
+from ...syntax.sorts.vectors import check_types, infer_vectors
 from .definitions import keys_in
 
 _check_types = lru_cache(maxsize=4096)(check_types)

@@ -4,7 +4,7 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Sequence
 
-from ...syntax.forgiving import Lexed
+from ...syntax.latex.display_lexer import Lexed
 from .source import Passage
 
 

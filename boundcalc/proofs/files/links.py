@@ -7,12 +7,12 @@ from typing import Any
 
 from ...core.errors import BoundcalcError, LimitError, ParseError
 from ...core.limits import MAX_FORMULA_LENGTH
-from ...syntax.chains import Chain, Clause, Span, chains, outermost, signs
-from ...syntax.forgiving import Lexed, lexed
 from ...syntax.grammar import Node, token
+from ...syntax.latex.chains import Chain, Clause, Span, chains, outermost, signs
+from ...syntax.latex.display_lexer import Lexed, lexed
+from ...syntax.latex.rows import Unread
 from ...syntax.parsing import Excerpt
 from ...syntax.reader import Reading
-from ...syntax.rows import Unread
 from .items import Display
 from .notation import Notation
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ...syntax.outline import outline_of
+from ...syntax.sorts.outline import outline_of
 from .items import Display, Inline, Item, Prose
 
 _MAY_DEFINE = re.compile(r":|≔|colon|triangle|def|Delta|gets|leftarrow|equiv|doteq")

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ...syntax.outline import Piece, clauses, outline_of
-from ...syntax.survey import usage_of
-from ...syntax.usage import SAID, Fact, Use, is_capital
+from ...syntax.sorts.outline import Piece, clauses, outline_of
+from ...syntax.sorts.survey import usage_of
+from ...syntax.sorts.usage import SAID, Fact, Use, is_capital
 from .items import Inline, Item, Prose
 
 _NOUNS = {

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...syntax.survey import usage_of
-from ...syntax.usage import SAID, Fact, Usage, Use, family
+from ...syntax.sorts.survey import usage_of
+from ...syntax.sorts.usage import SAID, Fact, Usage, Use, family
 from .items import Boundary, Display, Inline, Item
 from .notation import Statement
 from .prose import called

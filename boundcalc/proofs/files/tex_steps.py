@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from ...syntax.usage import Usage
+from ...syntax.sorts.usage import Usage
 from ..facts import Fact
 from .argument import Argument, Given, Passed, Shown
 from .items import Display, Item

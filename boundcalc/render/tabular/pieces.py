@@ -7,7 +7,7 @@ from typing import Any
 from pylatexenc.latexencode import get_builtin_uni2latex_dict
 
 from ...core.nodes import BigO
-from ...syntax.to_latex import latex
+from ...syntax.printing.to_latex import latex
 from ..numbers import decimal
 from .model import Digits, Number, SoftO
 

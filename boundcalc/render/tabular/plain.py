@@ -7,7 +7,7 @@ from typing import Any
 
 from ...proofs.display import escaped, inline_math, pipe_table
 from ...proofs.sheet import Line
-from ...syntax.to_text import text
+from ...syntax.printing.to_text import text
 from ..numbers import decimal
 from .model import Citation, Digits, Number, SoftO, Table
 from .pieces import piece_latex

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial
 
-from ....syntax.latex_commands import command_set
+from ....syntax.latex.commands import command_set
 from .expander import Expander, spelt_name
 from .meanings import (
     Broken,

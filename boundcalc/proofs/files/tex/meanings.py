@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from ....syntax.latex_commands import command_set
+from ....syntax.latex.commands import command_set
 from .tokens import Sign, Token
 
 Action = TypeVar("Action", bound=Callable[..., None])

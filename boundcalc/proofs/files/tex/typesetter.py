@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from ....core.limits import MAX_GROUPS
-from ....syntax import latex_commands
-from ....syntax.latex_commands import command_set
+from ....syntax.latex import commands as latex_commands
+from ....syntax.latex.commands import command_set
 from ....syntax.spelling import LETTER_COMMANDS
 from .collector import Collector
 from .conditionals import either, is_unknown_test, unknown_test

@@ -1,0 +1,1 @@
+"""From the grammar's tree to SymPy, refusing what has two readings."""

@@ -1,0 +1,1 @@
+"""LaTeX to tokens: commands, decorations, and the rows and columns of a display."""

@@ -1,0 +1,1 @@
+"""Formulas as plain text and as LaTeX that read back."""

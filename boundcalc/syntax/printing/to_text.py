@@ -1,0 +1,119 @@
+"""Formulas as plain text that `parse` reads back."""
+
+from typing import Any
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+from sympy.logic.boolalg import Boolean
+
+from ...core.domains import negation
+from ...core.nodes import BINDERS, Expect, ForAll, Held, is_entry
+from ..numbers import digits_of, exact, scientific
+from .layout import chain, fraction, is_negative, is_reciprocal, ordered, ordered_terms
+
+_HEADS = {
+    "Abs": "abs", "ceiling": "ceil", "Max": "max", "Min": "min", "MaxOver": "max",
+    "MinOver": "min", "BigO": "O",
+}  # fmt: skip
+_ATOMS = {sp.E: "e", sp.pi: "pi", sp.true: "true", sp.false: "false"}
+_CONNECTIVES = {sp.And: " and ", sp.Or: " or ", sp.Implies: " implies "}
+
+
+def text(node: Any) -> str:
+    """A formula, a relation or a vector of numbers, as plain text."""
+    if isinstance(node, sp.MatrixBase):
+        return f"({', '.join(map(text, node))})"
+    if not isinstance(node, sp.Basic):
+        node = sp.S(node) if isinstance(node, bool) else exact(node)
+    # Plain `gamma(` is refused beside the variable of that name.
+    return _Printer("Gamma" if node.has(sp.Symbol("gamma")) else "gamma").show(node)
+
+
+class _Printer:
+    def __init__(self, gamma: str) -> None:
+        self.heads = _HEADS | {"gamma": gamma}
+
+    def show(self, node: Any) -> str:
+        if isinstance(node, Held):
+            return self.show(node.args[0])
+        if node.is_Symbol:
+            return str(node.name)
+        if node.is_Rational:
+            return _rational(node)
+        if not node.args:
+            return _ATOMS.get(node) or str(node)
+        if node.is_Add:
+            first, *rest = ordered_terms(node)
+            signed = (
+                f" - {self._term(-t)}" if is_negative(t) else f" + {self._term(t)}" for t in rest
+            )
+            return self.show(first) + "".join(signed)
+        if node.is_Mul or is_reciprocal(node):
+            return self._product(node)
+        if node.is_Pow:
+            if node.exp == sp.S.Half:
+                return f"sqrt({self.show(node.base)})"
+            return f"{self._closed(node.base)}^{self._closed(node.exp)}"
+        return self._condition(node) if isinstance(node, Boolean) else self._call(node)
+
+    def _term(self, node: Any) -> str:
+        return f"({self.show(node)})" if node.is_Add else self.show(node)
+
+    def _closed(self, node: Any) -> str:
+        """A base or an exponent, in brackets unless it is one piece."""
+        bare = node.args[0] if isinstance(node, Held) else node
+        shown = self.show(bare)
+        if bare.is_Rational:
+            return shown if shown.isdigit() else f"({shown})"
+        return f"({shown})" if bare.is_Add or bare.is_Mul or bare.is_Pow else shown
+
+    def _product(self, node: Any) -> str:
+        parts = fraction(node)
+        top, bottom = parts.numbers
+        above = [_rational(top)] * (top != 1) + [self._term(f) for f in parts.above]
+        below = [self._term(f) for f in parts.below]
+        if bottom != 1:
+            below.insert(0, _rational(bottom))
+        shown = "-" * parts.negative + ("*".join(above) or "1")
+        if len(below) > 1 or (parts.below and parts.below[0].is_Mul):
+            return f"{shown}/({'*'.join(below)})"
+        return "/".join([shown, *below])
+
+    def _condition(self, node: Any) -> str:
+        if isinstance(node, ForAll):
+            body, (index, lo, hi) = node.args
+            return f"{self.show(body)} for {index} in {self.show(lo)}..{self.show(hi)}"
+        if isinstance(node, sp.Not):
+            return self.show(negation(node.args[0]))
+        if links := chain(node):
+            signs = (f" {r.rel_op.replace('==', '=')} {self.show(r.rhs)}" for r in links)
+            return self.show(links[0].lhs) + "".join(signs)
+        parts = node.args if isinstance(node, sp.Implies) else ordered(node.args)
+        shown = (self.show(part) if chain(part) else f"({self.show(part)})" for part in parts)
+        return _CONNECTIVES[node.func].join(shown)
+
+    def _call(self, node: Any) -> str:
+        name = type(node).__name__
+        if isinstance(node, sp.Piecewise):
+            tests = ("otherwise" if test == sp.true else self.show(test) for _, test in node.args)
+            pairs = (f"({self.show(b[0])}, {t})" for b, t in zip(node.args, tests, strict=True))
+            return f"cases({', '.join(pairs)})"
+        if isinstance(node, BINDERS):
+            limits = (f"({', '.join(map(self.show, limit))})" for limit in node.args[1:])
+            return f"{self.heads.get(name, name)}({self.show(node.args[0])}, {', '.join(limits)})"
+        if name == "WrittenO":
+            return f"O({self.show(node.args[0])})"
+        args = [self.show(a) for a in (ordered(node.args) if name in ("Max", "Min") else node.args)]
+        if isinstance(node, Expect) and len(args) > 1:
+            return f"Expect({args[0]} | {', '.join(args[1:])})"
+        if isinstance(node, AppliedUndef):
+            return f"{name}[{', '.join(args)}]" if is_entry(node) else f"{name}({', '.join(args)})"
+        return f"{self.heads.get(name, name)}({', '.join(args)})"
+
+
+def _rational(number: Any) -> str:
+    if number < 0:
+        return "-" + _rational(-number)
+    if short := scientific(number):
+        return f"{short[0]}e{short[1]}"
+    return digits_of(number.p) + (f"/{digits_of(number.q)}" if number.q > 1 else "")

@@ -1,0 +1,1 @@
+"""What kind of thing each name is, by its declaration or its use."""

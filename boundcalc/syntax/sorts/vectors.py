@@ -1,0 +1,119 @@
+"""Which names are vectors, and whether a formula uses them as vectors."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+
+from ...core.claims import Names
+from ...core.errors import BoundcalcError
+from ...core.nodes import BINDERS, Expect, dot, norm
+from ..printing.to_text import text
+
+
+def infer_vectors(formulas: Iterable[Any], names: Names) -> Names:
+    """Declare each name that can only be a vector, such as `u` in `norm(2*u)`."""
+    formulas = list(formulas)
+    places = [arg for f in formulas for node in f.atoms(norm, dot) for arg in node.args]
+    if not places and not names.vectors:
+        return names
+    linked = [node.args for f in formulas for node in f.atoms(sp.Eq, sp.Add)]
+    while True:
+        beside = [part for parts in linked if any(map(names.is_vector, parts)) for part in parts]
+        found = {name for place in places + beside for name in _forced(place, names)}
+        if not found:
+            return names
+        names = names.adding(vectors=found)
+
+
+def _forced(node: Any, names: Names) -> set[str]:
+    """The undeclared names that must be vectors if this is one."""
+    if isinstance(node, sp.Symbol | AppliedUndef):
+        return {node.name} - names.vectors - names.integers
+    if isinstance(node, sp.Sum | Expect):
+        return _forced(node.args[0], names.under(node) if isinstance(node, sp.Sum) else names)
+    if node.is_Add:
+        return {name for term in node.args for name in _forced(term, names)}
+    if node.is_Mul:
+        declared = [factor for factor in node.args if names.is_vector(factor)]
+        possible = [factor for factor in node.args if _may_be_vector(factor, names)]
+        candidates = declared or [f for f in possible if _looks_like_vector(f, names)] or possible
+        return _forced(candidates[0], names) if len(candidates) == 1 else set()
+    return set()
+
+
+def _looks_like_vector(node: Any, names: Names) -> bool:
+    """Whether this is a gradient, `x_t` for a vector `x`, or a sum with one of them in it."""
+    if node.is_Add or node.is_Mul:
+        return any(_looks_like_vector(arg, names) for arg in node.args)
+    named = isinstance(node, sp.Symbol | AppliedUndef)
+    return named and node.name.split("_")[0] in ("nabla", *names.vectors)
+
+
+def _may_be_vector(node: Any, names: Names) -> bool:
+    if isinstance(node, sp.Symbol | AppliedUndef):
+        return node.name not in names.integers
+    if isinstance(node, sp.Sum | Expect):
+        return _may_be_vector(node.args[0], names)
+    if node.is_Add or node.is_Mul:
+        return (all if node.is_Add else any)(_may_be_vector(arg, names) for arg in node.args)
+    return isinstance(node, sp.Piecewise)
+
+
+def check_types(formula: Any, names: Names) -> None:
+    """Refuse a formula that uses a vector as a number, or a number as a vector."""
+    if names.vectors or formula.has(norm, dot):
+        _is_vector(formula, names)
+
+
+def _is_vector(node: Any, names: Names) -> bool:
+    if isinstance(node, BINDERS):
+        _require_numbers(node, node.args[1][1:], names)
+        if isinstance(node, sp.Sum):
+            return _is_vector(node.args[0], names.under(node))
+        _require_numbers(node, node.args[:1], names.under(node))
+        return False
+    named = isinstance(node, sp.Symbol | AppliedUndef)
+    if named and node.name in names.vectors and node.name in names.integers:
+        raise BoundcalcError(f"{node.name} is declared both a vector and an integer")
+    if named or isinstance(node, Expect):
+        kinds = [_is_vector(arg, names) for arg in node.args]
+        return kinds[0] if isinstance(node, Expect) else node.name in names.vectors
+    if isinstance(node, norm | dot):
+        for arg in node.args:
+            if arg != 0 and not _is_vector(arg, names):
+                raise BoundcalcError(
+                    f"{text(arg)} in {text(node)} is no vector; declare the vectors"
+                )
+        return False
+    if node.is_Mul:
+        vectors = [arg for arg in node.args if _is_vector(arg, names)]
+        if len(vectors) > 1:
+            raise BoundcalcError(f"{text(node)} multiplies vectors; write dot(u, v)")
+        return bool(vectors)
+    if isinstance(node, sp.Piecewise):
+        _require_numbers(node, [test for _, test in node.args], names)
+        return _alike(node, [value for value, _ in node.args], names)
+    if node.is_Add or isinstance(node, sp.Eq):
+        return _alike(node, node.args, names) and bool(node.is_Add)
+    _require_numbers(node, node.args, names)
+    return False
+
+
+def _alike(node: Any, parts: Iterable[Any], names: Names) -> bool:
+    kinds = {_is_vector(part, names): part for part in parts if part != 0}
+    if len(kinds) > 1:
+        raise BoundcalcError(
+            f"in {text(node)}, {text(kinds[True])} is a vector but {text(kinds[False])} is not; "
+            "declare the vectors"
+        )
+    return True in kinds
+
+
+def _require_numbers(node: Any, parts: Iterable[Any], names: Names) -> None:
+    for part in parts:
+        if _is_vector(part, names):
+            raise BoundcalcError(
+                f"{text(part)} is a vector, but {text(node)} needs a number; use norm or dot"
+            )
