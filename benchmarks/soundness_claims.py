@@ -201,5 +201,7 @@ def _changed(node, random):
         n = random.randrange(len(args))
         args[n] = _changed(args[n], random)
         return sp.Tuple(*args) if isinstance(node, sp.Tuple) else build(node.func, *args)
+    if not isinstance(node, sp.Expr):
+        return node  # the `otherwise` of a case
     step = random.choice([1, -1]) * sp.Rational(1, 10 ** random.choice((0, 0, 1, 3, 9)))
     return random.choice([node * (1 + step), node * (1 + step), node + step, -node])
