@@ -12,6 +12,8 @@ from .meanings import CannotFollow, Meaning
 from .page import Page, said_in
 from .tokens import DOLLAR, Lexer, Place, Token, written
 
+NEVER_CLOSED = "this display is never closed"
+
 
 class Collector(Expander, ABC):
     def __init__(self, builtins: dict[str, Meaning]) -> None:
@@ -66,7 +68,7 @@ class Collector(Expander, ABC):
             if group.replaced and self.page.waiting and not group.formula:
                 self.release_statements()
             if group.kind == "display" and group is not last:
-                self.fault("this display is never closed")
+                self.fault(NEVER_CLOSED)
             finishes = group.kind == "display" or (group.kind == "inline" and not group.name)
             if finishes:
                 self.release_statements()
@@ -114,7 +116,7 @@ class Collector(Expander, ABC):
         if outer.kind == "comment":
             raise CannotFollow("a comment holds no display")
         if outer.kind in ("inline", "display"):
-            self.fault("this display is never closed")
+            self.fault(NEVER_CLOSED)
             self._abandon(outer)
         self.release_statements()
         group = self.groups.begin("display", token.place, name)
@@ -145,7 +147,7 @@ class Collector(Expander, ABC):
 
     def heading(self, token: Token, name: str) -> None:
         if (group := self.groups.nearest("display")).formula:
-            self.fault("this display is never closed")
+            self.fault(NEVER_CLOSED)
             self.unwind(group)
         # Within a proof, a paragraph is one of its steps.
         inner = name == "paragraph" and any("proof" in g.name for g in self.groups.open)

@@ -7,6 +7,7 @@ from pathlib import Path
 from ..items import Item
 from ..source import Passage, read_source
 from .assignments import ASSIGNMENTS
+from .collector import NEVER_CLOSED
 from .conditionals import CONDITIONALS
 from .definitions import DEFINITIONS
 from .environments import ENVIRONMENTS
@@ -23,7 +24,7 @@ from .typesetter import Finished, Typesetter
 def paper_items(source: Passage, root: Path | None = None) -> list[Item]:
     tex = _typeset(source, Typesetter(builtin_meanings(), Sources(Path(source.file), root)))
     if len(tex.groups.open) > 1:
-        tex.fault("this display is never closed")
+        tex.fault(NEVER_CLOSED)
         tex.unwind(tex.groups.open[1])
     tex.release_statements()
     return tex.page.finished()

@@ -19,7 +19,6 @@ class Sources:
         if not folder.is_relative_to(self.root):
             raise BoundcalcError(f"{main} is not inside the root, {root}")
         self.open = [main.resolve()]
-        self.read = [main]
         # Each package and class that is loaded.
         self.packages: set[str] = set()
         # The options of the paper's class, once it has one.
@@ -27,7 +26,7 @@ class Sources:
         # For each style file that is being loaded, its options and the code that it declares.
         self.options: list[tuple[list[str], dict[str, list[Token]]]] = []
         self.wants_only_preamble = False
-        self._size = 0
+        self._size = self._inputs = 0
 
     def _candidates(self, names: Sequence[str], folders: Iterable[Path]) -> list[Path]:
         return [self.main.parent / folder / name for folder in (*folders, Path()) for name in names]
@@ -60,10 +59,10 @@ class Sources:
             raise
         except BoundcalcError as error:
             raise Broken(str(error)) from None
-        self.read.append(path)
+        self._inputs += 1
         self._size += len(source.text)
         deep = len(self.open) > MAX_NESTING
-        if deep or self._size > MAX_FILE_BYTES or len(self.read) > MAX_INPUT_FILES + 1:
+        if deep or self._size > MAX_FILE_BYTES or self._inputs > MAX_INPUT_FILES:
             raise LimitError(
                 f"{where}: a paper inputs at most {MAX_INPUT_FILES:,} files, {MAX_NESTING} deep, "
                 f"with {MAX_FILE_BYTES:,} characters in all"
