@@ -15,7 +15,7 @@ import sympy as sp
 import z3
 from sympy.core.function import AppliedUndef
 
-from boundcalc.core.nodes import Held, Lesssim
+from boundcalc.terms.nodes import Held, Lesssim
 
 COMPARISONS = {"<=": operator.le, "<": operator.lt, ">=": operator.ge, ">": operator.gt,
                "==": operator.eq, "!=": operator.ne}  # fmt: skip

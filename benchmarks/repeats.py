@@ -12,7 +12,7 @@ from sympy.core.function import AppliedUndef
 
 import boundcalc as bc
 from benchmarks.soundness_claims import rows_of
-from boundcalc.core.nodes import BINDERS, names_in
+from boundcalc.terms.nodes import BINDERS, names_in
 
 ROOT = Path(__file__).parent.parent
 CLAIMS = ROOT / "benchmarks" / "claims"

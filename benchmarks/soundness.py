@@ -22,12 +22,12 @@ import boundcalc as bc
 from benchmarks import soundness_claims as claims
 from benchmarks.soundness_reference import Model, TooLarge, Undefined, witness_model
 from boundcalc.core.budget import Budget, Effort, OutOfTime
-from boundcalc.core.claims import Claim
-from boundcalc.core.nodes import is_order_claim
 from boundcalc.proofs.inference import link_claim
 from boundcalc.prove.prover import prove
 from boundcalc.refute.confirm import at_one_index
 from boundcalc.refute.search import find_counterexample, find_point
+from boundcalc.terms.claims import Claim
+from boundcalc.terms.nodes import is_order_claim
 
 DIGITS, CAREFUL_DIGITS = 30, 500
 ROUND_NUMBERS = (0, 1, 1, -1, 2, 3, 0.5, 0.25, -0.5, -2, 1.5, 10)

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import sympy as sp
 
-from boundcalc.core.build import build, relation
-from boundcalc.core.claims import Names
 from boundcalc.syntax.printing.to_text import text
 from boundcalc.syntax.reader import read_claim
+from boundcalc.terms.build import build, relation
+from boundcalc.terms.claims import Names
 
 KINDS = ("integers", "constants", "vectors", "sequences", "functions", "random")
 FILES = sorted((Path(__file__).parent / "claims").glob("inequalities*.jsonl"))

@@ -1,7 +1,11 @@
 """All that a paper written in Python imports, besides SymPy."""
 
-from .core.build import absolute, cases, maximum, minimum, relation, substitute, sum_over
-from .core.nodes import (
+from .proofs.builder import Proof
+from .proofs.papers import CitedRate, Paper
+from .proofs.results import Assumption, Case, Lemma, Theorem
+from .syntax.building.order_terms import WrittenO as BigO
+from .terms.build import absolute, cases, maximum, minimum, relation, substitute, sum_over
+from .terms.nodes import (
     Expect,
     ForAll,
     Indicator,
@@ -12,10 +16,6 @@ from .core.nodes import (
     norm,
     sequence,
 )
-from .proofs.builder import Proof
-from .proofs.papers import CitedRate, Paper
-from .proofs.results import Assumption, Case, Lemma, Theorem
-from .syntax.building.order_terms import WrittenO as BigO
 
 __all__ = [
     "Assumption", "BigO", "Case", "CitedRate", "Expect", "ForAll", "Indicator", "Lemma", "MaxOver",

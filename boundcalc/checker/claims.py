@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..core.budget import Budget
-from ..core.claims import Claim
-from ..core.evidence import Sampling
 from ..syntax.reader import read_claim
+from ..terms.claims import Claim
+from ..terms.evidence import Sampling
 from .decide import last_verdict, verdicts
 from .options import as_list, declared, read_sampling, read_seed, read_timeout
 from .readings import under_both_readings

@@ -12,13 +12,13 @@ from typing import Any, TypeVar
 import sympy as sp
 
 from ..core.budget import Budget, Effort, OutOfTime
-from ..core.claims import Claim
 from ..core.errors import BoundcalcError, ContradictionError, UndefinedError
-from ..core.evidence import Counterexample, Escape, Proof, Samples, Sampling
-from ..core.nodes import is_order_claim
 from ..prove.prover import prove
 from ..refute.search import find_counterexample, find_point
 from ..syntax.printing.to_text import text
+from ..terms.claims import Claim
+from ..terms.evidence import Counterexample, Escape, Proof, Samples, Sampling
+from ..terms.nodes import is_order_claim
 from .definedness import open_conditions
 from .verdict import Verdict, describe_point
 from .worker import WorkerLost

@@ -6,10 +6,11 @@ from typing import Any
 from sympy import Lambda, Symbol
 from sympy.core.function import AppliedUndef
 
-from ..core.build import substitute
-from ..core.claims import Claim, Names
-from ..core.domains import domain_of, in_range
-from ..core.nodes import (
+from ..algebra.signs import Signs
+from ..terms.build import substitute
+from ..terms.claims import Claim, Names
+from ..terms.domains import domain_of, in_range
+from ..terms.nodes import (
     BINDERS,
     BigO,
     Expect,
@@ -20,7 +21,6 @@ from ..core.nodes import (
     norm,
     subterms,
 )
-from ..prove.signs import Signs
 
 _STRUCTURE = (*BINDERS, AppliedUndef, Expect, dot, norm)
 _ITSELF = Lambda(Symbol("g"), Symbol("g"))

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any
 
-from ..core.claims import Names
 from ..core.errors import BoundcalcError, unknown_name
-from ..core.evidence import Sampling
 from ..syntax.reader import canonical_name, read_number
+from ..terms.claims import Names
+from ..terms.evidence import Sampling
 
 _LONGEST_TIMEOUT = 1e6
 

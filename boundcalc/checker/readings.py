@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from ..core.claims import Claim
-from ..core.conditioning import is_one_chain
 from ..core.errors import BoundcalcError, ContradictionError
-from ..core.nodes import names_in
-from ..core.randomness import as_constants
+from ..terms.claims import Claim
+from ..terms.conditioning import is_one_chain
+from ..terms.nodes import names_in
+from ..terms.randomness import as_constants
 from .verdict import Verdict
 
 _TOWER = (

@@ -9,15 +9,15 @@ from typing import Any, Literal
 import sympy as sp
 
 from ..core.budget import Budget, Effort, OutOfTime
-from ..core.build import build, relation
-from ..core.claims import Claim
 from ..core.errors import BoundcalcError
-from ..core.evidence import Counterexample
-from ..core.nodes import ForAll, is_order_claim
 from ..refute.confirm import at_one_index
 from ..refute.search import find_counterexample, find_point
 from ..refute.witness import SIDES_EQUAL
 from ..syntax.printing.to_text import text
+from ..terms.build import build, relation
+from ..terms.claims import Claim
+from ..terms.evidence import Counterexample
+from ..terms.nodes import ForAll, is_order_claim
 from .decide import verdicts
 from .repair_constants import better_factors, decimal
 from .repair_ranges import ranges_by_algebra, ranges_by_search

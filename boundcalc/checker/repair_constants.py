@@ -10,11 +10,11 @@ from flint import arb
 from sympy import Expr
 
 from ..core.budget import Budget
-from ..core.build import build
-from ..core.claims import Claim
 from ..refute.extremes import supremum
 from ..refute.snapping import recognised
 from ..syntax.printing.to_text import text
+from ..terms.build import build
+from ..terms.claims import Claim
 
 _DIGITS = 4
 _MOST_SITES = 3

@@ -7,15 +7,15 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from ..core.budget import Budget
-from ..core.build import relation
-from ..core.claims import Claim
-from ..core.domains import negation
-from ..core.evidence import Counterexample
-from ..core.nodes import BINDERS, size
 from ..numeric.exact import truth_at
 from ..refute.extremes import supremum
 from ..refute.forms import INEQUALITIES
 from ..refute.isolate import solutions
+from ..terms.build import relation
+from ..terms.claims import Claim
+from ..terms.domains import negation
+from ..terms.evidence import Counterexample
+from ..terms.nodes import BINDERS, size
 from .repair_constants import numbers_beyond
 
 _MOST_VARIABLES = 4

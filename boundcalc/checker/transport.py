@@ -7,8 +7,8 @@ from typing import IO, Any
 import sympy as sp
 from sympy.core.relational import Relational
 
-from ..core.build import build, cases
-from ..core.nodes import Held
+from ..terms.build import build, cases
+from ..terms.nodes import Held
 
 _REBUILT = (sp.Function, sp.Max, sp.Min, Relational, sp.And, sp.Or, sp.Not, sp.Implies)
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, Literal
 import sympy as sp
 
 from ..core.budget import Budget, OutOfTime
-from ..core.claims import Claim
 from ..core.errors import BoundcalcError
-from ..core.evidence import Counterexample, Escape, Proof, Samples
-from ..core.nodes import names_in
-from ..core.randomness import expectations, taken_as_constant
 from ..syntax.printing.to_text import text
+from ..terms.claims import Claim
+from ..terms.evidence import Counterexample, Escape, Proof, Samples
+from ..terms.nodes import names_in
+from ..terms.randomness import expectations, taken_as_constant
 from .worker import stream
 
 if TYPE_CHECKING:

@@ -1,1 +1,1 @@
-"""Claims, formula nodes, the function table and errors: what every other layer shares."""
+"""Errors, limits and budgets: what every other layer shares."""

@@ -7,10 +7,10 @@ import sympy as sp
 from flint import arb, fmpq
 from sympy import Symbol
 
-from ..core.claims import Names
-from ..core.domains import domain_of
 from ..core.errors import BoundcalcError
 from ..syntax.printing.to_text import text
+from ..terms.claims import Names
+from ..terms.domains import domain_of
 from . import reals
 from .balls import run_reals, to_real
 from .evaluation.bound import Bound, active, is_array, lenient

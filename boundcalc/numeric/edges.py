@@ -11,7 +11,7 @@ from typing import Any
 import sympy as sp
 from flint import arb, fmpq
 
-from ..core.build import substitute
+from ..terms.build import substitute
 from . import reals, ties
 from .balls import apply
 from .program import COMPARISONS, Program

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from ..core.functions import BY_HEAD, FunctionRecord
+from ..terms.functions import BY_HEAD, FunctionRecord
 from .reals import domain_tests
 
 Array = Any  # a NumPy array or scalar

@@ -13,7 +13,7 @@ import sympy as sp
 from flint import arb, fmpq
 
 from ..core.errors import BoundcalcError
-from ..core.functions import BY_HEAD, FunctionRecord
+from ..terms.functions import BY_HEAD, FunctionRecord
 from . import reals
 from .balls import run_reals, to_real
 from .program import Program, lower

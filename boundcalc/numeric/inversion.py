@@ -15,9 +15,9 @@ import sympy as sp
 from flint import arb
 from sympy import Symbol
 
-from ..core.build import relation
 from ..core.errors import BoundcalcError, ConditionError, LimitError
 from ..syntax.printing.to_text import text
+from ..terms.build import relation
 from . import interval, reals
 from .balls import to_ball
 from .curve import Curve

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import sympy as sp
 
-from ..core.functions import BY_HEAD, FunctionRecord
+from ..terms.functions import BY_HEAD, FunctionRecord
 from . import floats
 from .floats import Array
 

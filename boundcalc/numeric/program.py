@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import sympy as sp
 from sympy import Basic
 
-from ..core.build import build, substitute
 from ..core.errors import BoundcalcError
-from ..core.functions import BY_HEAD
-from ..core.nodes import ForAll, Held, Indicator, MaxOver, MinOver
+from ..terms.build import build, substitute
+from ..terms.functions import BY_HEAD
+from ..terms.nodes import ForAll, Held, Indicator, MaxOver, MinOver
 
 _OPERATIONS = {
     sp.Add: "add", sp.Mul: "mul", sp.Pow: "pow", sp.Max: "max", sp.Min: "min", sp.Abs: "abs",

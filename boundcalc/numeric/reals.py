@@ -15,7 +15,7 @@ import sympy as sp
 from flint import arb, ctx, fmpq, fmpz
 
 from ..core.errors import BoundcalcError
-from ..core.functions import FunctionRecord
+from ..terms.functions import FunctionRecord
 
 # An environment may hold an older version than the package asks for.
 if not arb(1).neg(exact=True) < 0:

@@ -12,10 +12,10 @@ import sympy as sp
 from flint import fmpq, fmpz
 from sympy.core.relational import Relational
 
-from ..core.build import build, substitute
-from ..core.claims import Names
-from ..core.domains import own_conditions
-from ..core.nodes import BINDERS, ForAll, Held, Indicator, MaxOver, MinOver
+from ..terms.build import build, substitute
+from ..terms.claims import Names
+from ..terms.domains import own_conditions
+from ..terms.nodes import BINDERS, ForAll, Held, Indicator, MaxOver, MinOver
 from . import reals
 from .balls import run_balls, to_ball
 from .precision import working_precision

@@ -8,9 +8,9 @@ from sympy import Expr, Symbol
 
 from ..checker.options import read_names
 from ..checker.orders import DEFAULT_TIMEOUT, compare_formulas, compute, region_of
-from ..core.build import rational_truth, relation, substitute
-from ..core.claims import Claim
 from ..core.errors import BoundcalcError
+from ..terms.build import rational_truth, relation, substitute
+from ..terms.claims import Claim
 from .results import Result
 
 if TYPE_CHECKING:

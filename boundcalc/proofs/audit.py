@@ -7,8 +7,8 @@ import sympy as sp
 
 from ..checker.verdict import Verdict
 from ..core.errors import BoundcalcError, ContradictionError, unknown_name
-from ..core.nodes import is_order_claim
 from ..syntax.printing.to_text import text
+from ..terms.nodes import is_order_claim
 from .facts import CONCLUSION, Erratum, Fact, Link, ancestry
 from .hedges import DisplayLink, claimed_conditions, narrowed, still_fails
 from .inference import Checker, Outcome, claim_names, link_claim, pointwise_claim

@@ -4,13 +4,13 @@ from typing import Any
 
 import sympy as sp
 
-from ..core.claims import Names
 from ..core.errors import BoundcalcError
-from ..core.nodes import BigO
 from ..syntax.building.order_terms import WrittenO, compared
 from ..syntax.from_sympy import Import
 from ..syntax.reader import Scope, read
 from ..syntax.sorts.vectors import check_types
+from ..terms.claims import Names
+from ..terms.nodes import BigO
 from .facts import Link
 
 

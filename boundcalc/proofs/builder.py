@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import sympy as sp
 
-from ..core.build import build
-from ..core.domains import negation
 from ..core.errors import BoundcalcError, unknown_name
-from ..core.nodes import names_in
+from ..terms.build import build
+from ..terms.domains import negation
+from ..terms.nodes import names_in
 from .authored import formula, hypotheses, read_chain, value_for
 from .facts import CONCLUSION, Effect, Erratum, Fact, Link, caller
 from .instances import instantiate

@@ -11,10 +11,10 @@ from dataclasses import replace
 import sympy as sp
 from sympy import Basic, Symbol
 
-from ..core.build import build, cases
-from ..core.claims import Claim
-from ..core.nodes import Expect, is_entry, is_order_claim, names_in, sequence, subterms
-from ..core.randomness import expectations, exposed
+from ..terms.build import build, cases
+from ..terms.claims import Claim
+from ..terms.nodes import Expect, is_entry, is_order_claim, names_in, sequence, subterms
+from ..terms.randomness import expectations, exposed
 from .provisos import provided
 
 _REASON = (

@@ -9,8 +9,8 @@ from typing import Any, Literal
 
 from sympy import Tuple
 
-from ..core.claims import Names
-from ..core.nodes import ForAll, names_in
+from ..terms.claims import Names
+from ..terms.nodes import ForAll, names_in
 
 Effect = Literal["typo", "constant", "gap", "rate"]
 # The name of the fact that a result as a whole states.

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..core.nodes import is_order_claim, size
+from ..terms.nodes import is_order_claim, size
 from .facts import CONCLUSION, Fact, ancestry
 from .parts import LONG, with_constants
 from .report import STATUSES, CheckedErratum, Report, Step

@@ -6,8 +6,8 @@ from typing import Any
 
 import sympy as sp
 
-from ..core.claims import Names
-from ..core.domains import negation
+from ..terms.claims import Names
+from ..terms.domains import negation
 from .facts import CONCLUSION, Fact, ancestry
 from .results import Assumption, Case, Result, Theorem
 
@@ -103,7 +103,7 @@ def _usage(result: Result) -> dict[str, tuple[list[Fact], list[Fact]]]:
 
 
 def _assumptions_used(beneath: list[Fact], case: Any) -> list[Fact]:
-    from ..prove.signs import Signs
+    from ..algebra.signs import Signs
 
     signs = Signs(tuple(part for part in sp.And.make_args(case) if part is not sp.true), Names())
     reached = {beneath[-1]}

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..checker.verdict import Verdict
-from ..core.claims import Claim
 from ..core.errors import ContradictionError
+from ..terms.claims import Claim
 from .facts import Link
 from .inference import Outcome
 

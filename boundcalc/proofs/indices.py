@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 import sympy as sp
 from sympy import Basic, Symbol
 
-from ..core.build import fresh_symbol, substitute
-from ..core.domains import in_range
-from ..core.nodes import names_in
-from ..prove.signs import Signs
+from ..algebra.signs import Signs
+from ..terms.build import fresh_symbol, substitute
+from ..terms.domains import in_range
+from ..terms.nodes import names_in
 from .facts import Fact
 
 

@@ -16,13 +16,13 @@ from ..checker.claims import check_claim
 from ..checker.verdict import Verdict
 from ..checker.worker import kill_busy_workers, start_workers
 from ..core.budget import Budget
-from ..core.build import substitute
-from ..core.claims import Claim
 from ..core.cores import usable_cores
-from ..core.domains import in_range
 from ..core.errors import BoundcalcError
-from ..core.evidence import Sampling
-from ..core.nodes import ForAll, names_in
+from ..terms.build import substitute
+from ..terms.claims import Claim
+from ..terms.domains import in_range
+from ..terms.evidence import Sampling
+from ..terms.nodes import ForAll, names_in
 from .events import on_event
 from .facts import Fact, Link
 from .indices import matching, renamed, unshadowing

@@ -6,12 +6,12 @@ from typing import Any
 
 import sympy as sp
 
-from ..core.build import build, rational_truth, relation, substitute
 from ..core.errors import BoundcalcError, unknown_name
-from ..core.nodes import PAST, is_order_claim, names_in
-from ..core.randomness import expectations
 from ..syntax.building.order_terms import instantiated
 from ..syntax.printing.to_text import text
+from ..terms.build import build, rational_truth, relation, substitute
+from ..terms.nodes import PAST, is_order_claim, names_in
+from ..terms.randomness import expectations
 from .facts import Fact, Link, ancestry
 
 

@@ -7,11 +7,11 @@ from functools import cached_property
 import sympy as sp
 from sympy import Basic, Expr, Symbol
 
-from ..core.build import build, cases, fresh_symbol, maximum, relation, substitute
-from ..core.claims import Claim
-from ..core.domains import in_range
-from ..core.nodes import names_in
-from ..prove.signs import Signs
+from ..algebra.signs import Signs
+from ..terms.build import build, cases, fresh_symbol, maximum, relation, substitute
+from ..terms.claims import Claim
+from ..terms.domains import in_range
+from ..terms.nodes import names_in
 from .facts import Fact
 from .indices import matching, renamed, unshadowing
 from .provisos import provided

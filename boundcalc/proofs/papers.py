@@ -7,8 +7,8 @@ from typing import Any
 
 from sympy import Expr, Symbol
 
-from ..core.claims import Names
-from ..core.nodes import names_in
+from ..terms.claims import Names
+from ..terms.nodes import names_in
 
 
 def _spelt(items: Iterable[Any]) -> list[str]:

@@ -10,12 +10,12 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, Symbol
 
-from ..core.build import build, cases, power, substitute
 from ..core.errors import BoundcalcError
-from ..core.nodes import BINDERS, size
 from ..syntax.printing.layout import ordered_terms
 from ..syntax.printing.to_text import text
 from ..syntax.reader import read
+from ..terms.build import build, cases, power, substitute
+from ..terms.nodes import BINDERS, size
 from .papers import Paper
 from .results import Result
 from .specialise import exact_value, truth

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ..checker.verdict import Verdict
-from ..core.claims import Claim
 from ..core.errors import BoundcalcError
+from ..terms.claims import Claim
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, Self
 import sympy as sp
 from sympy import Expr, Symbol
 
-from ..core.build import cases as by_cases
-from ..core.build import relation, substitute
-from ..core.claims import Claim
 from ..core.errors import BoundcalcError, ConditionError, unknown_name
-from ..core.nodes import names_in
 from ..syntax.reader import canonical_name
+from ..terms.build import cases as by_cases
+from ..terms.build import relation, substitute
+from ..terms.claims import Claim
+from ..terms.nodes import names_in
 from .authored import formula
 from .facts import Fact, caller
 from .papers import Paper

@@ -7,10 +7,10 @@ from typing import Any
 import sympy as sp
 from sympy import Symbol
 
-from ..core.build import relation
 from ..core.errors import BoundcalcError
-from ..core.nodes import BigO, ForAll
 from ..syntax.printing.to_text import text
+from ..terms.build import relation
+from ..terms.nodes import BigO, ForAll
 from .facts import Fact
 from .foundations import Foundation, foundations
 from .parts import as_chain, definitions, with_constants

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import sympy as sp
 from sympy import Symbol
 
-from ..core.build import rational_truth, substitute
-from ..core.claims import Names
-from ..core.domains import negation
 from ..core.errors import BoundcalcError, ConditionError
-from ..core.nodes import subterms
 from ..syntax.printing.to_text import text
 from ..syntax.reader import read
+from ..terms.build import rational_truth, substitute
+from ..terms.claims import Names
+from ..terms.domains import negation
+from ..terms.nodes import subterms
 
 if TYPE_CHECKING:
     from .results import Case, Result
@@ -95,7 +95,7 @@ def _left_open(
 
 def _settler(values: dict[Symbol, Any], given: tuple[Any, ...]) -> Callable[[Any], Any]:
     """Substitutes the values, and resolves the case distinctions that the hypotheses decide."""
-    from ..prove.signs import Signs
+    from ..algebra.signs import Signs
 
     signs = Signs(tuple(part for c in given for part in sp.And.make_args(c)), Names())
     replacements: dict[Any, Any] = dict(values)

@@ -6,8 +6,8 @@ a step has taken it for a constant, and whatever uses that step from then on is 
 
 from dataclasses import replace
 
-from ..core.nodes import names_in
-from ..core.randomness import expectations, with_random
+from ..terms.nodes import names_in
+from ..terms.randomness import expectations, with_random
 from .facts import Fact
 
 

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from ..checker.verdict import Verdict
-from ..core.claims import Claim
 from ..syntax.building.order_terms import upper_half
+from ..terms.claims import Claim
 from .facts import Fact, Link
 from .hedges import DisplayLink
 from .inference import Checker, Outcome, link_claim

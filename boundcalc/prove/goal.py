@@ -4,12 +4,12 @@ from collections.abc import Hashable
 from functools import cached_property
 from math import log2
 
-from .normal.bounds import focused
-from .normal.poly import Atom, Fact, Poly
-from .normal.ranges import NEGATIVE, NIL, POSITIVE
-from .normal.region import Region
-from .normal.samples import Samples, samples
-from .normal.symbolic import equation
+from ..algebra.bounds import focused
+from ..algebra.poly import Atom, Fact, Poly
+from ..algebra.ranges import NEGATIVE, NIL, POSITIVE
+from ..algebra.region import Region
+from ..algebra.samples import Samples, samples
+from ..algebra.symbolic import equation
 from .search import Part, Step
 
 

@@ -6,19 +6,13 @@ from typing import Any
 
 import sympy as sp
 
-from ..core.budget import Budget
-from ..core.build import relation
-from ..core.claims import Names
-from ..core.domains import domain_of, negation
-from ..core.nodes import size
-from .goal import Goal
-from .normal.choices import Case, Choice
-from .normal.factoring import is_zero
-from .normal.poly import FALSE, Fact
-from .normal.region import Region
-from .normal.samples import finds_counterexample
-from .normal.translation import Translator, translated
-from .normal.trees import (
+from ..algebra.choices import Case, Choice
+from ..algebra.factoring import is_zero
+from ..algebra.poly import FALSE, Fact
+from ..algebra.region import Region
+from ..algebra.samples import finds_counterexample
+from ..algebra.translation import Translator, translated
+from ..algebra.trees import (
     INEQUALITIES,
     alternatives,
     holds_term,
@@ -26,6 +20,12 @@ from .normal.trees import (
     plain_logic,
     variables_of,
 )
+from ..core.budget import Budget
+from ..terms.build import relation
+from ..terms.claims import Names
+from ..terms.domains import domain_of, negation
+from ..terms.nodes import size
+from .goal import Goal
 from .search import Offers, Part, Step
 from .tactics.arithmetic import BRIEF, by_arithmetic
 

@@ -1,8 +1,8 @@
 """Prove any claim that hides no constant."""
 
 from ..core.budget import Budget, Effort
-from ..core.claims import Claim
-from ..core.evidence import Proof
+from ..terms.claims import Claim
+from ..terms.evidence import Proof
 from .scalar import prove_scalar
 from .structure.chaining import by_chaining
 from .structure.fragment import is_scalar, scalar_part

@@ -7,13 +7,13 @@ subgoals that are false.
 
 from typing import Any
 
+from ..algebra.poly import Unrepresentable
+from ..algebra.signs import Signs
+from ..algebra.trees import is_scalar_condition, plain_logic
 from ..core.budget import Budget
-from ..core.claims import Claim
-from ..core.evidence import Proof
-from ..core.nodes import size
-from .normal.poly import Unrepresentable
-from .normal.trees import is_scalar_condition, plain_logic
-from .signs import Signs
+from ..terms.claims import Claim
+from ..terms.evidence import Proof
+from ..terms.nodes import size
 
 _SHORT_GOAL = 24
 

@@ -11,10 +11,10 @@ from heapq import heappop, heappush
 from itertools import count
 from typing import Any, NamedTuple, Protocol
 
+from ..algebra.poly import Unrepresentable
+from ..algebra.symbolic import symbolic
 from ..core.budget import Budget
-from ..core.evidence import Proof
-from .normal.poly import Unrepresentable
-from .normal.symbolic import symbolic
+from ..terms.evidence import Proof
 
 # The number of offers that may be drawn, by effort.
 _WORK = (30, 250, 8000)

@@ -13,12 +13,12 @@ from typing import Any
 import sympy as sp
 from flint import fmpq
 
+from ..algebra.choices import Clause
+from ..algebra.factoring import together
+from ..algebra.poly import Atom, Fact, Poly, Rational, Unrepresentable
+from ..algebra.region import Region, facts_of
+from ..algebra.translation import translated
 from ..core.budget import Budget
-from .normal.choices import Clause
-from .normal.factoring import together
-from .normal.poly import Atom, Fact, Poly, Rational, Unrepresentable
-from .normal.region import Region, facts_of
-from .normal.translation import translated
 
 _MAX_DEGREE = 60
 _LONG_RUN = 100_000

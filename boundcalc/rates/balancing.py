@@ -12,13 +12,13 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from ..core.budget import Budget, Effort, OutOfTime
-from ..core.build import relation, substitute
-from ..core.claims import Claim
 from ..core.errors import BoundcalcError, unknown_name
-from ..core.evidence import Escape, Proof
-from ..core.nodes import ForAll
 from ..syntax.printing.to_text import text
 from ..syntax.reader import Scope, read
+from ..terms.build import relation, substitute
+from ..terms.claims import Claim
+from ..terms.evidence import Escape, Proof
+from ..terms.nodes import ForAll
 from .choices import Stage, confirmed_choice, order_conditions, with_plain_bounds
 from .comparison import Comparison, compare
 from .decide import Aim, decide_order

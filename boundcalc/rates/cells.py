@@ -10,10 +10,10 @@ from flint import fmpq
 from sympy import Expr, Symbol
 
 from ..core.budget import Budget, Effort
-from ..core.build import relation, substitute
-from ..core.claims import Claim, Names
 from ..numeric.exact import sign_at, truth_at
 from ..prove.scalar import prove_scalar
+from ..terms.build import relation, substitute
+from ..terms.claims import Claim, Names
 from .monomials import Unsupported, canonical
 from .signs import RegionSigns, signs_on
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import sympy as sp
 from sympy import Expr, Symbol
 
-from ..core.build import power, relation, substitute
-from ..core.claims import Claim
 from ..refute.isolate import bounds_on
+from ..terms.build import power, relation, substitute
+from ..terms.claims import Claim
 from .cells import linear_root
 from .signs import INEQUALITIES, RegionSigns, signs_on
 

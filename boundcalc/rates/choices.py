@@ -14,12 +14,12 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from ..core.budget import Budget, Effort
-from ..core.build import build, maximum, power, relation, substitute
-from ..core.claims import Claim, Names
-from ..core.domains import domain_of
 from ..core.errors import BoundcalcError
-from ..core.nodes import is_order_claim
 from ..prove.scalar import prove_scalar
+from ..terms.build import build, maximum, power, relation, substitute
+from ..terms.claims import Claim, Names
+from ..terms.domains import domain_of
+from ..terms.nodes import is_order_claim
 from .decide import shown
 from .hidden import is_hidden, revealed
 from .monomials import Unsupported

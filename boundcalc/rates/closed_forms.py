@@ -10,10 +10,10 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from ..core.budget import Budget
-from ..core.build import build, cases, maximum, minimum, power, relation, substitute
-from ..core.claims import Claim
-from ..core.functions import digamma
-from ..core.nodes import MaxOver, MinOver
+from ..terms.build import build, cases, maximum, minimum, power, relation, substitute
+from ..terms.claims import Claim
+from ..terms.functions import digamma
+from ..terms.nodes import MaxOver, MinOver
 from .cells import linear_root
 from .monomials import Unit, Unsupported
 from .signs import OPAQUE, RegionSigns, signs_on, within_range

@@ -8,11 +8,11 @@ import sympy as sp
 from sympy import Expr
 
 from ..core.budget import Budget, Effort, OutOfTime
-from ..core.build import build, relation
-from ..core.claims import Claim
 from ..core.errors import BoundcalcError
-from ..core.evidence import Counterexample, Escape, Proof
 from ..syntax.printing.to_text import text
+from ..terms.build import build, relation
+from ..terms.claims import Claim
+from ..terms.evidence import Counterexample, Escape, Proof
 from .decide import Aim, decide_order, shown
 from .signs import signs_on
 from .simplify import simplify_rate, without_big_o

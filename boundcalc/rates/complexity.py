@@ -14,14 +14,14 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from ..core.budget import Budget, Effort
-from ..core.build import maximum, power, relation, substitute
-from ..core.claims import Claim
-from ..core.domains import domain_of
 from ..core.errors import BoundcalcError
-from ..core.nodes import ForAll, is_order_claim
 from ..prove.scalar import prove_scalar
 from ..refute.isolate import solutions
 from ..syntax.printing.to_text import text
+from ..terms.build import maximum, power, relation, substitute
+from ..terms.claims import Claim
+from ..terms.domains import domain_of
+from ..terms.nodes import ForAll, is_order_claim
 from .balancing import check_variable
 from .contractions import as_exponentials
 from .crossings import Axis

@@ -8,10 +8,10 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from ..core.budget import Budget, Effort
-from ..core.build import build, fresh_symbol, relation
-from ..core.claims import Claim
-from ..core.nodes import names_in
 from ..prove.scalar import prove_scalar
+from ..terms.build import build, fresh_symbol, relation
+from ..terms.claims import Claim
+from ..terms.nodes import names_in
 from .signs import signs_on
 
 

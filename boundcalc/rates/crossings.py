@@ -5,7 +5,7 @@ from typing import NamedTuple, cast
 import sympy as sp
 from sympy import Expr, Symbol
 
-from ..core.build import substitute
+from ..terms.build import substitute
 from .forms import common_factor, written
 from .magnitudes import order_of
 from .monomials import ONE, Atom, Kind, Monomial, Order, Unsupported, atoms_in, canonical

@@ -10,13 +10,13 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from ..core.budget import Budget, Effort, OutOfTime
-from ..core.build import build, fresh_symbol, relation, substitute
-from ..core.claims import Claim
 from ..core.errors import BoundcalcError
-from ..core.evidence import Counterexample, Escape, Proof
-from ..core.nodes import Asymp, ForAll, Lesssim, is_order_claim, names_in
-from ..core.randomness import expectations, has_random_limits
 from ..syntax.printing.to_text import text
+from ..terms.build import build, fresh_symbol, relation, substitute
+from ..terms.claims import Claim
+from ..terms.evidence import Counterexample, Escape, Proof
+from ..terms.nodes import Asymp, ForAll, Lesssim, is_order_claim, names_in
+from ..terms.randomness import expectations, has_random_limits
 from .contractions import contractions
 from .domination import Domination
 from .escapes import Escaped, Hunt

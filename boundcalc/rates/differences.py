@@ -6,8 +6,8 @@ from typing import Any
 import sympy as sp
 from sympy import Expr
 
-from ..core.build import build, power
-from ..core.nodes import size
+from ..terms.build import build, power
+from ..terms.nodes import size
 from . import magnitudes
 from .monomials import ONE, Atom, Kind, Monomial, Order, at_most
 from .scale import Scale

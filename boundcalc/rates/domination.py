@@ -6,8 +6,8 @@ from itertools import islice
 import sympy as sp
 
 from ..core.budget import Budget, Effort
-from ..core.build import relation
-from ..core.evidence import Proof
+from ..terms.build import relation
+from ..terms.evidence import Proof
 from .ends import by_continuity, is_delicate, learn_cancellations
 from .exponentials import learn_exponents, learn_some_exponent
 from .forms import written

@@ -8,13 +8,13 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from ..core.budget import Effort
-from ..core.build import relation, substitute
-from ..core.claims import Claim, Names
-from ..core.domains import domain_of
-from ..core.evidence import Proof
-from ..core.nodes import Indicator, size
 from ..prove.scalar import prove_scalar
 from ..refute.isolate import solutions
+from ..terms.build import relation, substitute
+from ..terms.claims import Claim, Names
+from ..terms.domains import domain_of
+from ..terms.evidence import Proof
+from ..terms.nodes import Indicator, size
 from .expansion import Limits, S, Wobbles
 from .magnitudes import order_of
 from .monomials import ONE, Clause, Kind, Monomial, Row, Unit, Unsupported

@@ -11,12 +11,12 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from ..core.budget import Budget, Effort
-from ..core.build import rational_truth, relation, substitute
-from ..core.claims import Claim
 from ..core.errors import BoundcalcError
 from ..prove.scalar import prove_scalar
 from ..refute.isolate import solutions
 from ..syntax.printing.to_text import text
+from ..terms.build import rational_truth, relation, substitute
+from ..terms.claims import Claim
 from .cells import linear_root
 from .signs import signs_on
 

@@ -13,9 +13,9 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from ..core.budget import Budget
-from ..core.build import build, substitute
-from ..core.nodes import size
 from ..refute.isolate import bounds_on, solutions
+from ..terms.build import build, substitute
+from ..terms.nodes import size
 from .expansion import Limits, S, Wobbles
 from .levels import Solution
 from .monomials import Unit, Unsupported

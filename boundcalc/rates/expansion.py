@@ -9,12 +9,12 @@ import sympy as sp
 from sympy import Expr
 
 from ..core.budget import Budget
-from ..core.build import build, relation, substitute
-from ..core.claims import Names
-from ..core.domains import negation
-from ..core.functions import BY_HEAD, digamma
-from ..core.nodes import Indicator
 from ..numeric.exact import sign_at, truth_at
+from ..terms.build import build, relation, substitute
+from ..terms.claims import Names
+from ..terms.domains import negation
+from ..terms.functions import BY_HEAD, digamma
+from ..terms.nodes import Indicator
 from .monomials import Unsupported
 from .series import FLAT, ZERO, Algebra, Growth, Series, bound_of, constant, growth_of, times
 from .signs import RegionSigns, signs_on

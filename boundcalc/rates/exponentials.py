@@ -12,10 +12,10 @@ from typing import Any
 import sympy as sp
 from sympy import Expr
 
-from ..core import nodes
 from ..core.budget import Effort
-from ..core.build import build, power, relation
 from ..prove.scalar import prove_scalar
+from ..terms import nodes
+from ..terms.build import build, power, relation
 from . import magnitudes
 from .levels import Logarithm
 from .monomials import (

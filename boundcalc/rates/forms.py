@@ -7,8 +7,8 @@ from itertools import permutations
 import sympy as sp
 from sympy import Expr
 
-from ..core.build import build, minimum, power
-from ..core.nodes import size
+from ..terms.build import build, minimum, power
+from ..terms.nodes import size
 from .magnitudes import MARGIN
 from .monomials import ONE, Atom, Kind, Monomial, Order, canonical
 from .scale import Scale

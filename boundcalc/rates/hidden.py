@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 import sympy as sp
 from sympy import Expr, Symbol
 
-from ..core.build import absolute, build, cases, power, relation, substitute
-from ..core.claims import Claim, Names
-from ..core.domains import domain_of
-from ..core.nodes import BINDERS, Asymp, BigO, Expect, ForAll, Lesssim, is_order_claim
+from ..terms.build import absolute, build, cases, power, relation, substitute
+from ..terms.claims import Claim, Names
+from ..terms.domains import domain_of
+from ..terms.nodes import BINDERS, Asymp, BigO, Expect, ForAll, Lesssim, is_order_claim
 from .monomials import Unsupported
 from .signs import INEQUALITIES, RegionSigns, signs_on
 from .spread import Spread, grows, is_polynomial, rises, split, spread, with_terms

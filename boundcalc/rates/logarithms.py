@@ -8,9 +8,9 @@ from contextlib import suppress
 import sympy as sp
 from sympy import Expr, Symbol
 
-from ..core.build import build, maximum
-from ..core.claims import Names
-from ..core.nodes import names_in, subterms
+from ..terms.build import build, maximum
+from ..terms.claims import Names
+from ..terms.nodes import names_in, subterms
 from .forms import written
 from .magnitudes import order_of
 from .monomials import ONE, Atom, Kind, Monomial, Order, Unsupported, atoms_in

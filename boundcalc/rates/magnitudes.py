@@ -5,9 +5,9 @@ from typing import Any
 import sympy as sp
 from sympy import Expr
 
-from ..core.build import build, relation
-from ..core.domains import negation
-from ..core.nodes import Indicator
+from ..terms.build import build, relation
+from ..terms.domains import negation
+from ..terms.nodes import Indicator
 from . import differences, exponentials
 from .monomials import ONE, Atom, Kind, Monomial, Order, Unit, Unsupported, at_most
 from .scale import Case, Fork, Scale

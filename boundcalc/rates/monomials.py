@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import sympy as sp
 from sympy import Expr
 
-from ..core.nodes import size
+from ..terms.nodes import size
 
 # In exponents: a positive number as small as is needed, and its square, which is far smaller.
 SMALL = sp.Dummy("small")

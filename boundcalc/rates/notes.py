@@ -8,8 +8,8 @@ from typing import Any
 import sympy as sp
 
 from ..core.budget import Budget, Effort, OutOfTime
-from ..core.build import relation, substitute
 from ..syntax.printing.to_text import text
+from ..terms.build import relation, substitute
 from .domination import Domination
 from .escapes import Escaped
 from .expansion import Limits, S, Wobbles

@@ -14,10 +14,10 @@ from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef
 
 from ..core.budget import Budget, Effort
-from ..core.build import build, relation, substitute
-from ..core.claims import Claim, Names
-from ..core.nodes import BINDERS, Expect, ForAll, MaxOver, dot, endless_parts, names_in, norm, size
 from ..syntax.printing.to_text import text
+from ..terms.build import build, relation, substitute
+from ..terms.claims import Claim, Names
+from ..terms.nodes import BINDERS, Expect, ForAll, MaxOver, dot, endless_parts, names_in, norm, size
 from .cells import linear_root
 from .closed_forms import ClosedForms
 from .monomials import Unit, Unsupported

@@ -9,10 +9,10 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from ..core.budget import Budget, Effort
-from ..core.build import build, cases, rational_truth, relation, substitute
-from ..core.claims import Claim, Names
-from ..core.nodes import Indicator, names_in, size
 from ..prove.scalar import prove_scalar
+from ..terms.build import build, cases, rational_truth, relation, substitute
+from ..terms.claims import Claim, Names
+from ..terms.nodes import Indicator, names_in, size
 from .cells import linear_root
 from .magnitudes import gains_of, order_of, order_of_sum
 from .monomials import Unsupported, at_most

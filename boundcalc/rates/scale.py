@@ -7,10 +7,10 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from ..core.budget import Budget, Effort
-from ..core.build import relation
-from ..core.claims import Claim
-from ..core.nodes import size
 from ..prove.scalar import prove_scalar
+from ..terms.build import relation
+from ..terms.claims import Claim
+from ..terms.nodes import size
 from .cells import Cell, readable
 from .levels import Logarithm, Memory, Search, Solution
 from .monomials import (

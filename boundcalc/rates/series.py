@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import sympy as sp
 from sympy import Expr
 
-from ..core.build import build, power
+from ..terms.build import build, power
 from .monomials import Unsupported, canonical
 
 # exp(Σ constant·part). A part is an unbounded Growth, or k for the k-th iterated logarithm of s.

@@ -8,10 +8,10 @@ import sympy as sp
 from sympy import Expr
 from sympy.core.function import AppliedUndef
 
-from ..core.build import relation, substitute
-from ..core.claims import Names
-from ..core.nodes import BINDERS, Expect, ForAll, dot, names_in, norm, size
-from ..prove.signs import Signs
+from ..algebra.signs import Signs
+from ..terms.build import relation, substitute
+from ..terms.claims import Names
+from ..terms.nodes import BINDERS, Expect, ForAll, dot, names_in, norm, size
 
 INEQUALITIES = (sp.Le, sp.Lt, sp.Ge, sp.Gt)
 # What has no formula, whatever its arguments are.

@@ -10,12 +10,12 @@ import sympy as sp
 from sympy import Expr
 
 from ..core.budget import Budget, Effort
-from ..core.build import build, cases, substitute
-from ..core.claims import Claim
-from ..core.domains import domain_of
 from ..core.errors import BoundcalcError, unknown_name
-from ..core.nodes import names_in
 from ..syntax.printing.to_text import text
+from ..terms.build import build, cases, substitute
+from ..terms.claims import Claim
+from ..terms.domains import domain_of
+from ..terms.nodes import names_in
 from .decide import shown
 from .domination import Domination
 from .ends import by_continuity, is_delicate, leading_terms, learn_cancellations

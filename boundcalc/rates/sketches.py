@@ -11,8 +11,8 @@ import sympy as sp
 from flint import fmpq
 from sympy import Expr, Symbol
 
-from ..core.build import build, substitute
 from ..refute.isolate import solutions
+from ..terms.build import build, substitute
 from .expansion import S
 from .levels import Solution, apart, integer_row, number
 from .linear import Inequality, solve

@@ -9,13 +9,13 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from ..core.budget import Budget, Effort
-from ..core.build import build, maximum, rational_truth, relation
-from ..core.claims import Claim, Names
 from ..core.errors import BoundcalcError
-from ..core.nodes import size
 from ..prove.scalar import prove_scalar
 from ..refute.isolate import bounds_on
 from ..syntax.printing.to_text import text
+from ..terms.build import build, maximum, rational_truth, relation
+from ..terms.claims import Claim, Names
+from ..terms.nodes import size
 from .scale import Scale
 from .signs import INEQUALITIES, signs_on
 

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import sympy as sp
 from sympy import Expr
 
-from ..core.build import absolute, build, cases, maximum, minimum, power
-from ..core.nodes import BigO, Expect, MaxOver, MinOver
+from ..terms.build import absolute, build, cases, maximum, minimum, power
+from ..terms.nodes import BigO, Expect, MaxOver, MinOver
 from .monomials import Unsupported
 from .signs import RegionSigns
 

@@ -14,8 +14,8 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from ..core.budget import Budget
-from ..core.build import build, cases, maximum, minimum, power, relation, substitute
-from ..core.claims import Claim
+from ..terms.build import build, cases, maximum, minimum, power, relation, substitute
+from ..terms.claims import Claim
 from .forms import written
 from .magnitudes import order_of
 from .monomials import ONE, Atom, Kind, Monomial, Unsupported, canonical

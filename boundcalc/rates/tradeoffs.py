@@ -13,10 +13,10 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from ..core.budget import Budget, Effort, OutOfTime
-from ..core.build import cases, maximum, minimum, relation, substitute
-from ..core.claims import Claim
 from ..core.errors import BoundcalcError
 from ..syntax.printing.to_text import text
+from ..terms.build import cases, maximum, minimum, relation, substitute
+from ..terms.claims import Claim
 from .changes import changes_of, halves_of
 from .crossings import Axis
 from .decide import shown

@@ -15,8 +15,8 @@ import sympy as sp
 from sympy import Expr
 
 from ..core.budget import Budget, Effort, OutOfTime
-from ..core.build import build, relation, substitute
-from ..core.claims import Claim
+from ..terms.build import build, relation, substitute
+from ..terms.claims import Claim
 from .decide import shown
 from .forms import as_quotient, written
 from .monomials import ONE, Atom, Clause, Kind, Monomial, Order, Row, Unsupported, atoms_in

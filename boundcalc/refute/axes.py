@@ -8,9 +8,9 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, Symbol
 
-from ..core.build import relation, substitute
-from ..core.claims import Names
-from ..core.nodes import ForAll, size
+from ..terms.build import relation, substitute
+from ..terms.claims import Names
+from ..terms.nodes import ForAll, size
 from .forms import INEQUALITIES, EvidentSigns, occurrences
 from .isolate import Bound, IsNonnegative, bounds_on, solutions
 

@@ -12,11 +12,11 @@ import sympy as sp
 from flint import arb, ctx
 from sympy import Expr, S, Symbol
 
-from ..core.build import build, substitute
-from ..core.claims import Names
-from ..core.nodes import BINDERS, Held, Indicator
 from ..numeric.balls import run_balls, to_ball
 from ..numeric.program import Program, lower
+from ..terms.build import build, substitute
+from ..terms.claims import Names
+from ..terms.nodes import BINDERS, Held, Indicator
 from .axes import Axis, order_axes
 from .isolate import Bound
 from .offsets import HALF, ONE, ZERO, Offset, fractions_near

@@ -9,10 +9,10 @@ from flint import fmpq
 from numpy.typing import NDArray
 from sympy import Expr
 
-from ..core.build import build, relation
 from ..numeric.arrays import run_floats, run_logs
 from ..numeric.logs import from_floats
 from ..numeric.program import Program, lower
+from ..terms.build import build, relation
 from .axes import Axis
 from .chart import Edge, Place
 from .landscape import Landscape, sides_and_terms

@@ -10,14 +10,14 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, Symbol
 
+from ..algebra.signs import Signs
 from ..core.budget import Budget
-from ..core.build import fresh_symbol, relation, substitute
-from ..core.claims import Claim, Names
-from ..core.domains import domain_of, own_conditions
-from ..core.nodes import ForAll, Held
-from ..core.randomness import has_random_limits
 from ..numeric.exact import truth_at
-from ..prove.signs import Signs
+from ..terms.build import fresh_symbol, relation, substitute
+from ..terms.claims import Claim, Names
+from ..terms.domains import domain_of, own_conditions
+from ..terms.nodes import ForAll, Held
+from ..terms.randomness import has_random_limits
 from .forms import occurrences
 from .roots import has_roots, truth_at_roots
 

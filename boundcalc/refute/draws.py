@@ -9,7 +9,7 @@ import sympy as sp
 from sympy import Expr, S
 from sympy.core.function import AppliedUndef
 
-from ..core.nodes import BINDERS
+from ..terms.nodes import BINDERS
 from .chart import Edge, Place
 from .isolate import solutions
 from .landscape import Landscape

@@ -7,8 +7,8 @@ import sympy as sp
 from sympy import Expr
 
 from ..core.budget import Budget, Effort
-from ..core.build import relation
-from ..core.claims import Claim
+from ..terms.build import relation
+from ..terms.claims import Claim
 from .landscape import Finding
 from .search import attempts, focus
 

@@ -9,7 +9,7 @@ import sympy as sp
 from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef
 
-from ..core.nodes import BINDERS
+from ..terms.nodes import BINDERS
 
 INEQUALITIES = (sp.Le, sp.Lt, sp.Ge, sp.Gt)
 

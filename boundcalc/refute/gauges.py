@@ -8,9 +8,9 @@ from flint import arb, ctx
 from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef
 
-from ..core.nodes import BINDERS
 from ..numeric.balls import run_balls
 from ..numeric.program import lower
+from ..terms.nodes import BINDERS
 from .forms import has_unknowns, loops_in
 from .orbits import Orbits
 

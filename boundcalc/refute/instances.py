@@ -15,10 +15,10 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 from sympy.core.function import AppliedUndef
 
-from ..core.build import build, cases, maximum, power, rational_truth, relation
-from ..core.claims import Claim, Names
-from ..core.domains import domain_of
-from ..core.nodes import (
+from ..terms.build import build, cases, maximum, power, rational_truth, relation
+from ..terms.claims import Claim, Names
+from ..terms.domains import domain_of
+from ..terms.nodes import (
     BINDERS,
     PAST,
     Expect,

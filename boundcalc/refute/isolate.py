@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from ..core.build import build, maximum, minimum, power, relation
-from ..core.nodes import Indicator
+from ..terms.build import build, maximum, minimum, power, relation
+from ..terms.nodes import Indicator
 from .forms import occurrences
 
 IsNonnegative = Callable[[Expr], bool]

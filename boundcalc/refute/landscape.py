@@ -11,10 +11,10 @@ from flint import arb
 from sympy import Expr, Symbol
 
 from ..core.budget import Effort
-from ..core.build import build, relation, substitute
-from ..core.claims import Names
-from ..core.nodes import ForAll
 from ..numeric.precision import working_precision
+from ..terms.build import build, relation, substitute
+from ..terms.claims import Names
+from ..terms.nodes import ForAll
 from .chart import Chart, Place, Position
 from .forms import has_unknowns, loops_in, occurrences
 from .gauges import Gauge

@@ -15,14 +15,14 @@ from sympy import Symbol
 from sympy.core.function import AppliedUndef
 
 from ..core.budget import Budget
-from ..core.build import relation, substitute
-from ..core.claims import Claim, Names
-from ..core.domains import domain_of
-from ..core.nodes import BINDERS, ForAll, MaxOver, MinOver
 from ..numeric import reals
 from ..numeric.balls import FOLDS, run_reals, to_real
 from ..numeric.precision import working_precision
 from ..numeric.program import Program, lower
+from ..terms.build import relation, substitute
+from ..terms.claims import Claim, Names
+from ..terms.domains import domain_of
+from ..terms.nodes import BINDERS, ForAll, MaxOver, MinOver
 from .confirm import Point, in_region
 from .instances import Instance, Slot, Unsupported, symbol_of
 from .recurrences import recurrences, shift_of

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
-from ..core.claims import Names
-from ..core.nodes import names_in
+from ..terms.claims import Names
+from ..terms.nodes import names_in
 
 
 @lru_cache(maxsize=1 << 12)

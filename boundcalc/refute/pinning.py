@@ -10,10 +10,10 @@ from typing import Any
 
 import sympy as sp
 
-from ..core.functions import BY_HEAD
 from ..numeric.balls import run_reals, to_real
 from ..numeric.exact import program_of
 from ..numeric.precision import working_precision
+from ..terms.functions import BY_HEAD
 from .confirm import Point
 
 

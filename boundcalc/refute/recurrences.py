@@ -7,8 +7,8 @@ import sympy as sp
 from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef
 
-from ..core.build import substitute
-from ..core.nodes import BINDERS, ForAll, is_entry
+from ..terms.build import substitute
+from ..terms.nodes import BINDERS, ForAll, is_entry
 from .isolate import solutions
 
 

@@ -13,12 +13,12 @@ import numpy as np
 from sympy import Symbol
 
 from ..core.budget import Budget, Effort, OutOfTime
-from ..core.build import relation
-from ..core.claims import Claim
 from ..core.errors import BoundcalcError, unknown_name
-from ..core.evidence import Counterexample, Samples, Sampling
-from ..core.nodes import names_in
 from ..syntax.printing.to_text import text
+from ..terms.build import relation
+from ..terms.claims import Claim
+from ..terms.evidence import Counterexample, Samples, Sampling
+from ..terms.nodes import names_in
 from .cloud import ROUNDING, Batch, Cloud
 from .confirm import Point, at_one_index
 from .draws import plain_places

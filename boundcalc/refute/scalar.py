@@ -10,12 +10,12 @@ from sympy import Symbol
 from sympy.core.function import AppliedUndef
 
 from ..core.budget import Budget, Effort, OutOfTime
-from ..core.build import build, relation, substitute
-from ..core.claims import Claim, Names
-from ..core.domains import negation
 from ..core.errors import BoundcalcError
-from ..core.nodes import BINDERS, ForAll
 from ..numeric.precision import working_precision
+from ..terms.build import build, relation, substitute
+from ..terms.claims import Claim, Names
+from ..terms.domains import negation
+from ..terms.nodes import BINDERS, ForAll
 from .chart import Place
 from .confirm import Point, breaks
 from .forms import INEQUALITIES

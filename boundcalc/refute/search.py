@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import sympy as sp
 
 from ..core.budget import Budget, Effort
-from ..core.claims import Claim
-from ..core.evidence import Counterexample
-from ..core.nodes import is_order_claim, names_in, size
+from ..terms.claims import Claim
+from ..terms.evidence import Counterexample
+from ..terms.nodes import is_order_claim, names_in, size
 from .confirm import Point, at_one_index
 from .instances import Instance, Shape, Unsupported, instance
 from .orbits import Orbits

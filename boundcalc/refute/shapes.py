@@ -12,10 +12,10 @@ from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef
 
 from ..core.budget import Effort
-from ..core.claims import Claim
 from ..core.errors import BoundcalcError
-from ..core.nodes import BINDERS, PAST, Expect, ForAll, Indicator, dot, is_entry, names_in, norm
 from ..numeric.precision import working_precision
+from ..terms.claims import Claim
+from ..terms.nodes import BINDERS, PAST, Expect, ForAll, Indicator, dot, is_entry, names_in, norm
 from .chart import Edge, Place
 from .draws import Draws
 from .instances import Instance, Shape, is_tabulated, symbol_of

@@ -12,9 +12,9 @@ from flint import arb
 from sympy import Symbol
 
 from ..core.budget import Budget, Effort
-from ..core.build import build, relation
-from ..core.claims import Claim
-from ..core.nodes import names_in
+from ..terms.build import build, relation
+from ..terms.claims import Claim
+from ..terms.nodes import names_in
 from .instances import Instance, Slot, symbol_of
 from .landscape import Landscape
 

@@ -7,12 +7,12 @@ import sympy as sp
 from flint import arb
 from sympy import Expr, Symbol
 
-from ..core.build import relation, substitute
-from ..core.evidence import Counterexample
 from ..numeric.balls import run_balls
 from ..numeric.precision import working_precision
 from ..numeric.program import lower
 from ..syntax.printing.to_text import text
+from ..terms.build import relation, substitute
+from ..terms.evidence import Counterexample
 from .confirm import Point, truth
 from .forms import loops_in
 from .instances import Instance, Slot, symbol_of, weights

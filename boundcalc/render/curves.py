@@ -9,12 +9,12 @@ import sympy as sp
 from mpmath import mpf
 from sympy import Symbol
 
-from ..core.build import substitute
 from ..core.errors import BoundcalcError, ConditionError
 from ..numeric.evaluator import Evaluator
 from ..proofs.parts import abbreviated, additive_terms, as_chain, regime_at
 from ..proofs.results import Result
 from ..syntax.reader import read_number
+from ..terms.build import substitute
 
 _POINTS = 161
 # Ranges to try when none is given: for counts, and for other numbers.

@@ -6,11 +6,11 @@ from typing import Any
 
 from ..checker.verdict import describe_point
 from ..core.errors import BoundcalcError
-from ..core.evidence import Counterexample, Escape
-from ..core.nodes import ForAll, names_in
 from ..proofs.report import Step
 from ..proofs.sheet import Line, equation, joined
 from ..syntax.reader import parse
+from ..terms.evidence import Counterexample, Escape
+from ..terms.nodes import ForAll, names_in
 
 
 def _own_values(step: Step) -> dict[str, Any]:

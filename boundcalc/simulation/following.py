@@ -13,11 +13,11 @@ import numpy as np
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from ..core.build import substitute
 from ..core.errors import BoundcalcError
-from ..core.nodes import is_order_claim
 from ..proofs.facts import Fact, ancestry
 from ..proofs.results import Result
+from ..terms.build import substitute
+from ..terms.nodes import is_order_claim
 from .experiment import Experiment, value_of
 from .formulas import Observer
 from .measuring import by_symbol

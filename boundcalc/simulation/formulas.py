@@ -14,11 +14,11 @@ from sympy import Symbol
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
-from ..core.claims import Names
-from ..core.nodes import BINDERS, BigO, Expect, ForAll, MaxOver, MinOver, dot, is_entry, norm
 from ..numeric import floats
 from ..numeric.arrays import run
 from ..numeric.program import Program, lower
+from ..terms.claims import Names
+from ..terms.nodes import BINDERS, BigO, Expect, ForAll, MaxOver, MinOver, dot, is_entry, norm
 from .experiment import Experiment
 from .problems import NotKnown
 from .sgd import Segment

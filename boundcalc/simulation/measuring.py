@@ -16,8 +16,8 @@ from numpy.random import SeedSequence
 from sympy import Symbol
 
 from ..core.errors import BoundcalcError, LimitError
-from ..core.nodes import Expect
 from ..proofs.results import Result
+from ..terms.nodes import Expect
 from .experiment import Experiment, value_of
 from .formulas import Observer
 from .vectors import Array

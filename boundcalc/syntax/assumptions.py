@@ -9,11 +9,11 @@ from sympy import Basic, Expr
 from sympy.core.facts import InconsistentAssumptions
 from sympy.core.function import AppliedUndef
 
-from ..core.build import build, fresh_symbol, relation
-from ..core.claims import Names
-from ..core.domains import domain_of
 from ..core.errors import BoundcalcError
-from ..core.nodes import BINDERS, ForAll, names_in
+from ..terms.build import build, fresh_symbol, relation
+from ..terms.claims import Names
+from ..terms.domains import domain_of
+from ..terms.nodes import BINDERS, ForAll, names_in
 
 # An assumption's name and truth, such as ("positive", True).
 Fact = tuple[str, bool]

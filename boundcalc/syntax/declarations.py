@@ -6,7 +6,7 @@ from typing import Any
 import sympy as sp
 
 from ..core.errors import BoundcalcError
-from ..core.nodes import ForAll
+from ..terms.nodes import ForAll
 from .building.builder import Builder
 from .building.context import Scope
 from .building.naming import named

@@ -7,11 +7,11 @@ from typing import Any
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from ..core import nodes
-from ..core.build import build, fresh_symbol, relation
-from ..core.claims import Names
 from ..core.errors import BoundcalcError
-from ..core.functions import BY_HEAD, digamma, trigamma
+from ..terms import nodes
+from ..terms.build import build, fresh_symbol, relation
+from ..terms.claims import Names
+from ..terms.functions import BY_HEAD, digamma, trigamma
 from .assumptions import INTEGER, Fact, at_each_use, conditions_on, kept_facts
 from .building.order_terms import WrittenO, combined, compared
 from .declarations import canonical_name

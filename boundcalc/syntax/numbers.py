@@ -7,9 +7,9 @@ from typing import Any
 
 import sympy as sp
 
-from ..core.build import power
 from ..core.errors import BoundcalcError, LimitError
 from ..core.limits import MAX_DECIMAL_EXPONENT, MAX_DIGITS
+from ..terms.build import power
 
 DECIMAL = r"(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?"
 _SIGNED_DECIMAL = re.compile(rf"[-+]?{DECIMAL}")

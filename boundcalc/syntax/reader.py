@@ -7,13 +7,13 @@ from typing import Any
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
-from ..core.build import rational_truth
-from ..core.claims import Claim, Names
-from ..core.domains import domain_of
 from ..core.errors import BoundcalcError, LimitError, ParseError
 from ..core.limits import MAX_NESTING
-from ..core.nodes import PAST, Expect, names_in
-from ..core.randomness import with_random
+from ..terms.build import rational_truth
+from ..terms.claims import Claim, Names
+from ..terms.domains import domain_of
+from ..terms.nodes import PAST, Expect, names_in
+from ..terms.randomness import with_random
 from .building.builder import Builder
 from .building.context import Link, Scope
 from .building.variables import why_not_read

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from ..core.functions import RECORDS
+from ..terms.functions import RECORDS
 
 _LOWER_GREEK = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "

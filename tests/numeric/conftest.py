@@ -6,8 +6,8 @@ import mpmath
 import pytest
 import sympy as sp
 
-from boundcalc.core.build import build, cases, relation
-from boundcalc.core.functions import BY_HEAD, RECORDS
+from boundcalc.terms.build import build, cases, relation
+from boundcalc.terms.functions import BY_HEAD, RECORDS
 
 LEAVES = [0, 1, 2, 3, -1, sp.Rational(1, 2), sp.Rational(-3, 2), sp.Rational(1, 3), sp.pi]
 EXPONENTS = [2, 3, -1, -2, sp.Rational(1, 2), sp.Rational(-1, 2), sp.Rational(2, 3)]

@@ -10,9 +10,9 @@ import pytest
 import sympy as sp
 
 import boundcalc as bc
-from boundcalc.core.build import cases
 from boundcalc.core.errors import ConditionError, UndefinedError
 from boundcalc.numeric.evaluator import Evaluator
+from boundcalc.terms.build import cases
 
 theta, x, y = sp.symbols("theta x y")
 BOUND = cases(

@@ -7,8 +7,6 @@ import sympy as sp
 from flint import arb
 
 import boundcalc as bc
-from boundcalc.core.build import build, relation
-from boundcalc.core.nodes import ForAll, MaxOver, MinOver
 from boundcalc.numeric.arrays import run_floats, run_logs
 from boundcalc.numeric.balls import fold_terms, run_balls
 from boundcalc.numeric.exact import truth_at
@@ -16,6 +14,8 @@ from boundcalc.numeric.intervals import Interval, enclose
 from boundcalc.numeric.loops.scaled import Block
 from boundcalc.numeric.precision import working_precision
 from boundcalc.numeric.program import lower
+from boundcalc.terms.build import build, relation
+from boundcalc.terms.nodes import ForAll, MaxOver, MinOver
 
 n, k, q = sp.symbols("n k q")
 Q = sp.Rational(999, 1000)

@@ -10,13 +10,13 @@ import pytest
 import sympy as sp
 from flint import arb, ctx
 
-from boundcalc.core.build import cases, maximum, power, relation
 from boundcalc.numeric.arrays import run_floats, run_logs
 from boundcalc.numeric.balls import run_balls, to_ball
 from boundcalc.numeric.intervals import Interval, enclose
 from boundcalc.numeric.precision import working_precision
 from boundcalc.numeric.program import lower
 from boundcalc.numeric.slopes import slope
+from boundcalc.terms.build import cases, maximum, power, relation
 
 x, y, k = sp.symbols("x y k")
 ENDS = [-sp.oo, -7, -2, -1, -0.5, 0, 0.125, 1, 1.5, 2, 3, 40, sp.oo]

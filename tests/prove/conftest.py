@@ -9,17 +9,17 @@ import mpmath as mp
 import pytest
 import sympy as sp
 
+from boundcalc.algebra import samples
+from boundcalc.algebra.translation import _translated
 from boundcalc.core.budget import Budget, Effort
-from boundcalc.core.build import build, relation, substitute
-from boundcalc.core.claims import Claim, Names
-from boundcalc.core.domains import domain_of
-from boundcalc.core.nodes import Held, Indicator
 from boundcalc.prove import problem
 from boundcalc.prove.goal import Goal
-from boundcalc.prove.normal import samples
-from boundcalc.prove.normal.translation import _translated
 from boundcalc.prove.scalar import prove_scalar
 from boundcalc.syntax.reader import read_claim
+from boundcalc.terms.build import build, relation, substitute
+from boundcalc.terms.claims import Claim, Names
+from boundcalc.terms.domains import domain_of
+from boundcalc.terms.nodes import Held, Indicator
 
 DIGITS = 60
 TIE = mp.mpf(10) ** -45

@@ -8,8 +8,8 @@ import pytest
 import sympy as sp
 from flint import arb
 
-from boundcalc.core.functions import RECORDS
 from boundcalc.numeric.floats import named
+from boundcalc.terms.functions import RECORDS
 
 X, Y = sp.symbols("x y")
 SIZES = [1 / 1024, 1 / 32, 0.25, 0.5, 0.875, 1, 1.25, 1.4609375, 2, 3.5, 7, 20]

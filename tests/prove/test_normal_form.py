@@ -5,15 +5,15 @@ import pytest
 import sympy as sp
 from flint import arb
 
-from boundcalc.core.claims import Names
-from boundcalc.prove.normal.algebra import variable
-from boundcalc.prove.normal.calculus import derivative
-from boundcalc.prove.normal.factoring import is_zero
-from boundcalc.prove.normal.limits import limit
-from boundcalc.prove.normal.symbolic import symbolic
-from boundcalc.prove.normal.translation import translated
-from boundcalc.prove.signs import Signs
+from boundcalc.algebra.algebra import variable
+from boundcalc.algebra.calculus import derivative
+from boundcalc.algebra.factoring import is_zero
+from boundcalc.algebra.limits import limit
+from boundcalc.algebra.signs import Signs
+from boundcalc.algebra.symbolic import symbolic
+from boundcalc.algebra.translation import translated
 from boundcalc.syntax.reader import parse
+from boundcalc.terms.claims import Names
 
 X = sp.Symbol("x")
 

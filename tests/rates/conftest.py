@@ -7,10 +7,10 @@ import pytest
 import sympy as sp
 
 from boundcalc.core.budget import Budget, Effort
-from boundcalc.core.claims import Names
-from boundcalc.core.evidence import Counterexample, Escape, Proof
 from boundcalc.rates.decide import decide_order
 from boundcalc.syntax.reader import parse, read_claim, read_region
+from boundcalc.terms.claims import Names
+from boundcalc.terms.evidence import Counterexample, Escape, Proof
 
 _FUNCTIONS = {
     sp.log: mpmath.log, sp.exp: mpmath.exp, sp.gamma: mpmath.gamma, sp.Abs: abs, sp.Max: max,

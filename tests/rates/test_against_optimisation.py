@@ -13,7 +13,7 @@ import pytest
 import sympy as sp
 
 import boundcalc as bc
-from boundcalc.core.nodes import Asymp, Lesssim
+from boundcalc.terms.nodes import Asymp, Lesssim
 
 LONG_RUN = os.environ.get("BOUNDCALC_SEEDS")
 # The short run takes seeds whose problems all have an answer.

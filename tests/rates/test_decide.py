@@ -9,7 +9,7 @@ import sympy as sp
 
 from boundcalc.checker.verdict import outline
 from boundcalc.core.errors import BoundcalcError
-from boundcalc.core.evidence import Escape, Proof
+from boundcalc.terms.evidence import Escape, Proof
 
 CLAIMS = Path(__file__).parents[2] / "benchmarks" / "claims"
 KNOWN = [json.loads(line) for line in (CLAIMS / "rates.jsonl").read_text().splitlines()]

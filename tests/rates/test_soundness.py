@@ -8,13 +8,13 @@ import pytest
 import sympy as sp
 
 from boundcalc.core.budget import Effort
-from boundcalc.core.build import relation, substitute
 from boundcalc.core.errors import BoundcalcError
-from boundcalc.core.evidence import Escape, Proof
 from boundcalc.rates.decide import Aim, decide_order
 from boundcalc.rates.expansion import Limits, S, Wobbles
 from boundcalc.rates.series import formula_of
 from boundcalc.rates.simplify import simplify_rate
+from boundcalc.terms.build import relation, substitute
+from boundcalc.terms.evidence import Escape, Proof
 
 x, y, a, s = sp.symbols("x y a s")
 REGIONS = [

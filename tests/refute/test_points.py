@@ -9,8 +9,8 @@ import sympy as sp
 from benchmarks.soundness import recheck
 from benchmarks.soundness_claims import claim_of, rows_of
 from boundcalc.core.budget import Budget, Effort
-from boundcalc.core.claims import Claim
 from boundcalc.refute.search import find_point
+from boundcalc.terms.claims import Claim
 
 
 def point_of(claim):
@@ -68,7 +68,7 @@ def test_the_quick_search_needs_neither_numpy_nor_z3():
     script = """
 import sys
 from boundcalc.core.budget import Budget, Effort
-from boundcalc.core.claims import Names
+from boundcalc.terms.claims import Names
 from boundcalc.refute.search import find_counterexample, find_point
 from boundcalc.syntax.reader import read_claim
 claim = read_claim("Sum(1/t, (t, 1, T)) <= T", ["T >= 1"], Names(integers=frozenset("T")))

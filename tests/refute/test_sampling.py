@@ -3,8 +3,8 @@ from sympy import S
 
 from boundcalc import BoundcalcError
 from boundcalc.core.budget import Budget, Effort
-from boundcalc.core.evidence import Counterexample, Samples, Sampling
 from boundcalc.refute.sampling import sample
+from boundcalc.terms.evidence import Counterexample, Samples, Sampling
 
 
 def sampled(claim, count=5000, seed=0, **ranges):

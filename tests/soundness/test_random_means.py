@@ -13,9 +13,9 @@ from random import Random
 import pytest
 
 from boundcalc.core.budget import Budget, Effort
-from boundcalc.core.claims import Names
 from boundcalc.prove.prover import prove
 from boundcalc.syntax.reader import read_claim
+from boundcalc.terms.claims import Names
 
 OUTCOMES = list(product((0, 1), repeat=2))
 NAMES = Names().adding(integers=["N", "T"], random=["X", "N"], sequences=["X", "a"])

@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 
 from boundcalc.core.budget import Budget, Effort
-from boundcalc.core.claims import Names
 from boundcalc.prove.prover import prove
 from boundcalc.syntax.reader import read_claim
+from boundcalc.terms.claims import Names
 
 CLAIMS = Path(__file__).parent / "claims"
 KINDS = {"integer": "integers", "vector": "vectors", "random": "random", "function": "functions"}

@@ -1,8 +1,8 @@
 import pytest
 
-from boundcalc.core.claims import Names
 from boundcalc.syntax.printing.to_text import text
 from boundcalc.syntax.reader import read_claim
+from boundcalc.terms.claims import Names
 
 
 def outline(proof):

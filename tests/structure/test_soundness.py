@@ -13,9 +13,9 @@ import pytest
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from boundcalc.core.build import build, substitute
-from boundcalc.core.claims import Claim
-from boundcalc.core.nodes import BINDERS, Expect, ForAll, Indicator, MaxOver, MinOver, dot, norm
+from boundcalc.terms.build import build, substitute
+from boundcalc.terms.claims import Claim
+from boundcalc.terms.nodes import BINDERS, Expect, ForAll, Indicator, MaxOver, MinOver, dot, norm
 
 OUTCOMES = range(3)
 REALS = [-2, -1, -0.5, 0, 0, 0.125, 0.25, 0.5, 0.5, 0.75, 1, 1, 1.5, 2, 3, 8]

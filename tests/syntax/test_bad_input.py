@@ -7,12 +7,12 @@ import re
 import pytest
 import sympy as sp
 
-from boundcalc.core.claims import Names
 from boundcalc.core.errors import BoundcalcError, LimitError
-from boundcalc.core.nodes import Held
 from boundcalc.syntax.printing.to_latex import latex
 from boundcalc.syntax.printing.to_text import text
 from boundcalc.syntax.reader import parse, read_claim
+from boundcalc.terms.claims import Names
+from boundcalc.terms.nodes import Held
 
 PAST_A_LIMIT = {
     "brackets": "(" * 20_000 + "x" + ")" * 20_000,

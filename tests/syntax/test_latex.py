@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 import sympy as sp
 
-from boundcalc.core.claims import Names
 from boundcalc.core.errors import ParseError
 from boundcalc.syntax.printing.to_latex import latex
 from boundcalc.syntax.reader import Scope, parse, read, read_claim
+from boundcalc.terms.claims import Names
 
 CLAIMS = Path(__file__).parents[2] / "benchmarks" / "claims"
 FORMULAS = [

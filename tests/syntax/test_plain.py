@@ -9,9 +9,11 @@ import pytest
 import sympy as sp
 from sympy import Rational, exp, log, sqrt
 
-from boundcalc.core.claims import Names
 from boundcalc.core.errors import BoundcalcError, ParseError
-from boundcalc.core.nodes import (
+from boundcalc.syntax.printing.to_text import text
+from boundcalc.syntax.reader import canonical_name, parse, read, read_claim, read_number
+from boundcalc.terms.claims import Names
+from boundcalc.terms.nodes import (
     Asymp,
     BigO,
     Expect,
@@ -24,8 +26,6 @@ from boundcalc.core.nodes import (
     norm,
     sequence,
 )
-from boundcalc.syntax.printing.to_text import text
-from boundcalc.syntax.reader import canonical_name, parse, read, read_claim, read_number
 
 a, b, c, k, n, t, u, v, x, y, L, T, eta, theta, gamma = sp.symbols(
     "a b c k n t u v x y L T eta theta gamma"

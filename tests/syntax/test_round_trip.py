@@ -5,8 +5,11 @@ import random
 import pytest
 import sympy as sp
 
-from boundcalc.core.build import build, relation
-from boundcalc.core.nodes import (
+from boundcalc.syntax.printing.to_latex import latex
+from boundcalc.syntax.printing.to_text import text
+from boundcalc.syntax.reader import parse
+from boundcalc.terms.build import build, relation
+from boundcalc.terms.nodes import (
     BigO,
     Expect,
     ForAll,
@@ -17,9 +20,6 @@ from boundcalc.core.nodes import (
     norm,
     sequence,
 )
-from boundcalc.syntax.printing.to_latex import latex
-from boundcalc.syntax.printing.to_text import text
-from boundcalc.syntax.reader import parse
 
 NAMES = sp.symbols(
     "x y T L n E O f theta gamma Gamma delta eta_1 b_prime G_star L_bar sigma_dif mu_S L_max "

@@ -5,8 +5,8 @@ import sympy as sp
 from sympy import Dummy, Eq, Function, Idx, IndexedBase, Ne, Sum, Symbol
 
 import boundcalc as bc
-from boundcalc.core.claims import Names
 from boundcalc.proofs.authored import formula
+from boundcalc.terms.claims import Names
 
 x, y = sp.symbols("x y")
 i, j = sp.symbols("i j", integer=True)

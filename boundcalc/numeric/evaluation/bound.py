@@ -16,13 +16,13 @@ from mpmath.libmp import from_man_exp
 from sympy import Symbol
 from sympy.core.relational import Relational
 
-from ...core.build import build, relation, substitute
-from ...core.claims import Names
-from ...core.domains import domain_of, negation
 from ...core.errors import BoundcalcError, ConditionError, UndefinedError
-from ...core.nodes import BINDERS, Held, Indicator, MaxOver, MinOver, subterms
 from ...syntax.printing.to_text import text
 from ...syntax.reader import read_number
+from ...terms.build import build, relation, substitute
+from ...terms.claims import Names
+from ...terms.domains import domain_of, negation
+from ...terms.nodes import BINDERS, Held, Indicator, MaxOver, MinOver, subterms
 from .. import reals
 from ..balls import all_registers, settle_edges, to_real
 from ..exact import program_of, sign_at, truth_at

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from sympy import Expr, Symbol
 
-from ...core.claims import Names
-from ...core.domains import domain_of
+from ...terms.claims import Names
+from ...terms.domains import domain_of
 from ..floats import Array
 from ..logs import SignedLog
 from ..program import lower

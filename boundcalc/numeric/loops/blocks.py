@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import sympy as sp
 from flint import arb, ctx
 
-from ...core.build import power, substitute
-from ...core.claims import Names
-from ...core.domains import domain_of
+from ...terms.build import power, substitute
+from ...terms.claims import Names
+from ...terms.domains import domain_of
 from .. import interval, reals
 from ..balls import fold_terms
 from ..interval import ANY, Interval

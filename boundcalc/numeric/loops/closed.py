@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import sympy as sp
 from flint import arb, ctx, fmpq
 
-from ...core.build import power, substitute
+from ...terms.build import power, substitute
 from .. import reals
 from ..balls import run_reals
 from ..precision import working_precision

@@ -7,7 +7,7 @@ from typing import Any
 import sympy as sp
 from flint import arb, ctx, fmpq
 
-from ...core.build import power, substitute
+from ...terms.build import power, substitute
 from .. import reals
 from ..balls import SHORT_LOOP, fold_terms, run_reals
 from ..program import Body, lower

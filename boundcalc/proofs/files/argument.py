@@ -8,9 +8,9 @@ from typing import Any, Literal
 
 import sympy as sp
 
-from ...core.build import build
 from ...syntax.printing.to_text import text
 from ...syntax.sorts.usage import Usage
+from ...terms.build import build
 from ..facts import Fact
 from ..hedges import DisplayLink, Hedge
 from .definitions import APPLIED, Definition, buried_definitions

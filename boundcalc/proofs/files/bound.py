@@ -9,12 +9,12 @@ from typing import Any, Literal, NamedTuple
 
 import sympy as sp
 
-from ...core.claims import Names
 from ...core.errors import BoundcalcError, unknown_name
-from ...core.nodes import ForAll
-from ...core.randomness import with_random
 from ...syntax.reader import region_of
 from ...syntax.sorts.vectors import check_types, infer_vectors
+from ...terms.claims import Names
+from ...terms.nodes import ForAll
+from ...terms.randomness import with_random
 from ..facts import Fact, Link
 from .notation import Notation, Statement, settled, statement
 from .source import Passage

@@ -10,11 +10,11 @@ from sympy import Basic, Expr
 from sympy.core.function import AppliedUndef
 
 from ...core.errors import BoundcalcError
-from ...core.nodes import ForAll, is_entry
 from ...syntax.grammar import Node, depths
 from ...syntax.latex.chains import Span
 from ...syntax.latex.display_lexer import defines_rightward
 from ...syntax.spelling import BOLD, USUAL_INDICES
+from ...terms.nodes import ForAll, is_entry
 from .links import DisplayReader, ReadLink
 from .notation import Notation
 

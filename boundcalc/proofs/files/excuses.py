@@ -9,10 +9,10 @@ from typing import Any
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from ...core.build import substitute
-from ...core.claims import Names
-from ...core.nodes import PAST, ForAll, is_entry, is_order_claim, names_in
 from ...syntax.reader import lacks_random
+from ...terms.build import substitute
+from ...terms.claims import Names
+from ...terms.nodes import PAST, ForAll, is_entry, is_order_claim, names_in
 from .definitions import Definition
 from .free_indices import Points
 from .hypotheses import Bearing

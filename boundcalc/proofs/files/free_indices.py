@@ -7,11 +7,11 @@ import sympy as sp
 from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef
 
-from ...core.build import rational_truth, relation, substitute
-from ...core.claims import Names
-from ...core.domains import domain_of
-from ...core.nodes import BINDERS, ForAll, is_entry
 from ...syntax.spelling import USUAL_INDICES
+from ...terms.build import rational_truth, relation, substitute
+from ...terms.claims import Names
+from ...terms.domains import domain_of
+from ...terms.nodes import BINDERS, ForAll, is_entry
 
 # How far a range may start late, because its formula has no value at the first indices.
 _MOST_SKIPPED = 4

@@ -3,7 +3,7 @@
 from collections import deque
 from dataclasses import dataclass
 
-from ...core.nodes import is_order_claim, names_in
+from ...terms.nodes import is_order_claim, names_in
 from ..facts import Fact
 
 # How many earlier displays are looked at, and the steps of how many are offered.

@@ -13,8 +13,8 @@ from typing import Any
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from ...core.build import build, cases, substitute
-from ...core.nodes import BINDERS, function, is_entry, sequence
+from ...terms.build import build, cases, substitute
+from ...terms.nodes import BINDERS, function, is_entry, sequence
 from ..facts import Fact
 from .definitions import APPLIED, Definition, family_of, key_of, keys_in, stated
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import sympy as sp
 
-from ...core.claims import Names
 from ...core.errors import BoundcalcError
-from ...core.randomness import expectations, exposed, with_random
 from ...syntax.sorts.usage import Usage
 from ...syntax.sorts.vectors import check_types, infer_vectors
+from ...terms.claims import Names
+from ...terms.randomness import expectations, exposed, with_random
 from .definitions import keys_in
 
 _check_types = lru_cache(maxsize=4096)(check_types)

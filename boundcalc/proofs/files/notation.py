@@ -7,15 +7,15 @@ from typing import Any, Literal, TypeVar
 
 import sympy as sp
 
-from ...core.claims import Names
 from ...core.errors import BoundcalcError, ParseError, unknown_name
-from ...core.nodes import names_in
 from ...syntax.building.context import Abbreviation, Scope
 from ...syntax.declarations import read_heads, read_range
 from ...syntax.reader import Reading, read, region_of
 from ...syntax.sorts.survey import usage_of
 from ...syntax.sorts.usage import Usage
 from ...syntax.spelling import USUAL_INDICES, is_latex
+from ...terms.claims import Names
+from ...terms.nodes import names_in
 from .source import Passage
 
 _KINDS = {

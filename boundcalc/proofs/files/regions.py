@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import count
 from typing import Any
 
-from ...core.nodes import BINDERS
+from ...terms.nodes import BINDERS
 from .items import Boundary, Item
 
 

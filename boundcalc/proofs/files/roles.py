@@ -6,8 +6,8 @@ from typing import Any
 
 import sympy as sp
 
-from ...core.nodes import ForAll, is_order_claim, names_in
 from ...syntax.latex.chains import Chain
+from ...terms.nodes import ForAll, is_order_claim, names_in
 from .definitions import Definition, definitions_in
 from .links import DisplayReader, ReadLink, fault_of
 from .notation import Notation

@@ -6,12 +6,12 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, Symbol
 
-from ...core.build import build, cases, power, relation
-from ...core.claims import Claim, Names
-from ...core.domains import domain_of, negation
-from ...core.functions import BY_HEAD
-from ...core.nodes import BINDERS, size
-from ..signs import Signs
+from ...algebra.signs import Signs
+from ...terms.build import build, cases, power, relation
+from ...terms.claims import Claim, Names
+from ...terms.domains import domain_of, negation
+from ...terms.functions import BY_HEAD
+from ...terms.nodes import BINDERS, size
 from .fragment import is_scalar
 from .terms import free, free_names, rebuild, unknowns
 

@@ -7,9 +7,9 @@ from typing import Any
 import sympy as sp
 from sympy import Expr
 
-from ...core.build import build, power, relation
-from ...core.functions import BY_HEAD
-from ...core.nodes import Expect, ForAll, Indicator, MaxOver, MinOver, dot, norm
+from ...terms.build import build, power, relation
+from ...terms.functions import BY_HEAD
+from ...terms.nodes import Expect, ForAll, Indicator, MaxOver, MinOver, dot, norm
 from .averages import Average, gather
 from .context import Context
 from .factoring import tidy

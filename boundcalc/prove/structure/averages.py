@@ -6,9 +6,9 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, Symbol
 
-from ...core.build import substitute
-from ...core.domains import domain_of
-from ...core.nodes import Expect, dot
+from ...terms.build import substitute
+from ...terms.domains import domain_of
+from ...terms.nodes import Expect, dot
 from .context import Context
 from .factoring import tidy
 from .normal import normal

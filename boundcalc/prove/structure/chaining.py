@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
-from ...core.build import fresh_symbol
-from ...core.claims import Claim
-from ...core.evidence import Proof
-from ...core.nodes import ForAll
+from ...terms.build import fresh_symbol
+from ...terms.claims import Claim
+from ...terms.evidence import Proof
+from ...terms.nodes import ForAll
 from .terms import (
     COMPARISONS,
     body_at,

@@ -8,7 +8,7 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, Symbol
 
-from ...core.build import rational_truth, substitute
+from ...terms.build import rational_truth, substitute
 from .terms import COMPARISONS, INEQUALITIES, collect, free, gap, is_strict
 
 Solution = dict[Symbol, Expr]

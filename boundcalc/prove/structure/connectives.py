@@ -6,10 +6,10 @@ from typing import Any
 
 import sympy as sp
 
-from ...core.build import build, relation, substitute
-from ...core.domains import negation
-from ...core.evidence import Proof
-from ...core.nodes import BINDERS, Expect, ForAll, Indicator
+from ...terms.build import build, relation, substitute
+from ...terms.domains import negation
+from ...terms.evidence import Proof
+from ...terms.nodes import BINDERS, Expect, ForAll, Indicator
 from .context import Context
 from .instances import is_recurrence, positions, triggers
 from .normal import normal

@@ -17,14 +17,14 @@ from typing import Any, TypeVar
 import sympy as sp
 from sympy import Expr, Symbol
 
+from ...algebra.signs import Signs
 from ...core.budget import Budget, Effort, OutOfTime
-from ...core.build import build, rational_truth, relation, substitute
-from ...core.claims import Claim, Names
-from ...core.domains import domain_of
-from ...core.evidence import Proof
-from ...core.nodes import Expect, ForAll, Indicator, is_past, norm
+from ...terms.build import build, rational_truth, relation, substitute
+from ...terms.claims import Claim, Names
+from ...terms.domains import domain_of
+from ...terms.evidence import Proof
+from ...terms.nodes import Expect, ForAll, Indicator, is_past, norm
 from ..scalar import prove_scalar
-from ..signs import Signs
 from .chaining import Row, combination, row_of
 from .condensing import condensed
 from .terms import (

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import sympy as sp
 from sympy import Expr
 
-from ...core.evidence import Proof
-from ...core.nodes import Expect, dot, norm
+from ...terms.evidence import Proof
+from ...terms.nodes import Expect, dot, norm
 from .averages import gather
 from .context import DIRECT, Context
 from .factoring import tidy

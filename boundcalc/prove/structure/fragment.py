@@ -5,9 +5,9 @@ from functools import lru_cache
 from sympy import Basic, Symbol
 from sympy.core.function import AppliedUndef
 
-from ...core.build import fresh_symbol, relation, substitute
-from ...core.claims import Claim, Names
-from ...core.nodes import BINDERS, Expect, ForAll, dot, norm
+from ...terms.build import fresh_symbol, relation, substitute
+from ...terms.claims import Claim, Names
+from ...terms.nodes import BINDERS, Expect, ForAll, dot, norm
 
 _STRUCTURE = (AppliedUndef, norm, dot, Expect, *BINDERS)
 

@@ -13,8 +13,8 @@ import sympy as sp
 from sympy import Expr
 from sympy.core.function import AppliedUndef
 
-from ...core.build import build, relation
-from ...core.nodes import dot, norm
+from ...terms.build import build, relation
+from ...terms.nodes import dot, norm
 from .context import Context
 from .factoring import tidy
 from .normal import magnitude

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ...algebra.signs import Signs
 from ...core.budget import Effort
-from ...core.evidence import Proof
-from ..signs import Signs
+from ...terms.evidence import Proof
 from . import atom_facts, gram
 from .context import DIRECT, Context
 from .explicit.estimation import add_closed_forms, add_integral_bounds

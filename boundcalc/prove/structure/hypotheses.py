@@ -9,12 +9,12 @@ from sympy import Symbol
 from sympy.core.function import AppliedUndef
 
 from ...core.budget import Budget
-from ...core.build import build, fresh_symbol, substitute
-from ...core.claims import Claim
-from ...core.domains import domain_of, in_range, negation
-from ...core.evidence import Proof
-from ...core.nodes import Expect, ForAll, is_entry, is_order_claim
-from ...core.randomness import expectations, has_random_limits
+from ...terms.build import build, fresh_symbol, substitute
+from ...terms.claims import Claim
+from ...terms.domains import domain_of, in_range, negation
+from ...terms.evidence import Proof
+from ...terms.nodes import Expect, ForAll, is_entry, is_order_claim
+from ...terms.randomness import expectations, has_random_limits
 from .context import Context, Work
 from .fragment import is_scalar
 from .normal import normal

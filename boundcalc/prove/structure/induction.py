@@ -13,10 +13,10 @@ from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef
 
 from ...core.budget import Effort
-from ...core.build import power, relation, substitute
-from ...core.domains import domain_of
-from ...core.evidence import Proof
-from ...core.nodes import Expect, ForAll, is_entry
+from ...terms.build import power, relation, substitute
+from ...terms.domains import domain_of
+from ...terms.evidence import Proof
+from ...terms.nodes import Expect, ForAll, is_entry
 from .context import SIDE, Context
 from .ground import by_facts
 from .instances import is_recurrence, links, positions, recurring, slots, triggers

@@ -10,8 +10,8 @@ import sympy as sp
 from sympy import Expr
 from sympy.core.function import AppliedUndef
 
-from ...core.build import build, relation
-from ...core.nodes import Expect, ForAll
+from ...terms.build import build, relation
+from ...terms.nodes import Expect, ForAll
 from .normal import normal
 from .pool import Pool, subject, subjects
 from .terms import (

@@ -12,8 +12,8 @@ import sympy as sp
 from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef
 
-from ...core.build import build, maximum, power, relation, substitute
-from ...core.nodes import BINDERS, Expect, ForAll, Indicator, MaxOver, dot, norm
+from ...terms.build import build, maximum, power, relation, substitute
+from ...terms.nodes import BINDERS, Expect, ForAll, Indicator, MaxOver, dot, norm
 from .context import Context
 from .terms import (
     Test,

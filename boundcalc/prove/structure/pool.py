@@ -7,9 +7,9 @@ from typing import Any
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from ...core.build import rational_truth
-from ...core.evidence import Proof
-from ...core.nodes import ForAll
+from ...terms.build import rational_truth
+from ...terms.evidence import Proof
+from ...terms.nodes import ForAll
 from .context import Context
 from .terms import RANGED, atoms, conjuncts, free_names, nested_atoms, unknowns
 

@@ -6,8 +6,8 @@ from typing import Any
 import sympy as sp
 from sympy import Symbol
 
-from ...core.build import substitute
 from ...numeric.exact import truth_at
+from ...terms.build import substitute
 from .context import Context
 from .terms import COMPARISONS, free, gap, has_atoms, unknowns
 

@@ -6,9 +6,9 @@ from typing import Any
 import sympy as sp
 from sympy import Expr
 
-from ...core.build import relation
-from ...core.evidence import Proof
-from ...core.nodes import dot, norm
+from ...terms.build import relation
+from ...terms.evidence import Proof
+from ...terms.nodes import dot, norm
 from .context import DIRECT, Context
 from .factoring import tidy
 from .gram import Basis, determinant

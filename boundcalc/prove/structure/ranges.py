@@ -7,8 +7,8 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, Symbol
 
-from ...core.build import power, relation, substitute
-from ...core.nodes import BINDERS, Expect
+from ...terms.build import power, relation, substitute
+from ...terms.nodes import BINDERS, Expect
 from .context import Context
 from .normal import normal
 from .pool import Pool

@@ -7,11 +7,11 @@ from typing import Any
 import sympy as sp
 
 from ...core.budget import Budget, Effort
-from ...core.build import rational_truth, substitute
-from ...core.claims import Claim
-from ...core.evidence import Proof
-from ...core.nodes import size
 from ...numeric.exact import truth_at
+from ...terms.build import rational_truth, substitute
+from ...terms.claims import Claim
+from ...terms.evidence import Proof
+from ...terms.nodes import size
 from . import ground
 from .abbreviation import abbreviated
 from .connectives import (

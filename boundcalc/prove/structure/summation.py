@@ -6,9 +6,9 @@ from typing import Any
 import sympy as sp
 from sympy import Expr
 
-from ...core.build import relation, substitute
-from ...core.evidence import Proof
-from ...core.nodes import Expect, ForAll, MaxOver, MinOver, norm
+from ...terms.build import relation, substitute
+from ...terms.evidence import Proof
+from ...terms.nodes import Expect, ForAll, MaxOver, MinOver, norm
 from .averages import Average, telescoped
 from .factoring import tidy
 from .gram import expand_products, vanishing

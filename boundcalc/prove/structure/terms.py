@@ -12,8 +12,8 @@ import sympy as sp
 from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef
 
-from ...core.build import build, substitute
-from ...core.nodes import BINDERS, Expect, Held, MaxOver, MinOver, dot, endless_parts, norm
+from ...terms.build import build, substitute
+from ...terms.nodes import BINDERS, Expect, Held, MaxOver, MinOver, dot, endless_parts, norm
 
 RANGED = (sp.Sum, sp.Product, MaxOver, MinOver)
 ATOMS = (AppliedUndef, norm, dot, Expect, *RANGED)

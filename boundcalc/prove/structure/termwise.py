@@ -6,9 +6,9 @@ from typing import Any
 import sympy as sp
 from sympy import Expr
 
-from ...core.build import relation, substitute
-from ...core.evidence import Proof
-from ...core.nodes import Expect, is_entry, norm
+from ...terms.build import relation, substitute
+from ...terms.evidence import Proof
+from ...terms.nodes import Expect, is_entry, norm
 from .atom_facts import triangle_bound
 from .averages import Gathered, gather, telescoped
 from .context import DIRECT, Context

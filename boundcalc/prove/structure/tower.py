@@ -19,10 +19,10 @@ from typing import Any
 import sympy as sp
 from sympy import Expr
 
-from ...core.build import substitute
-from ...core.conditioning import Conditions, are_nested, is_one_chain
-from ...core.nodes import BINDERS, Expect, ForAll, Indicator, dot, is_entry, norm
-from ...core.randomness import expectations
+from ...terms.build import substitute
+from ...terms.conditioning import Conditions, are_nested, is_one_chain
+from ...terms.nodes import BINDERS, Expect, ForAll, Indicator, dot, is_entry, norm
+from ...terms.randomness import expectations
 from .context import Context
 from .terms import collect, free, free_names, gap, limits, nested_atoms, unique
 

@@ -5,14 +5,14 @@ from itertools import combinations
 
 from flint import fmpq
 
+from ...algebra.bounds import root, slice_of
+from ...algebra.factoring import factor, together
+from ...algebra.poly import FALSE, UNIT, Atom, Fact, Poly, product
+from ...algebra.ranges import ANY_SIGN, NEGATIVE, NIL, POSITIVE, orientation
+from ...algebra.region import Region
 from ...core.budget import Budget
-from ...core.functions import BY_NAME
+from ...terms.functions import BY_NAME
 from ..goal import Goal, part, side_condition
-from ..normal.bounds import root, slice_of
-from ..normal.factoring import factor, together
-from ..normal.poly import FALSE, UNIT, Atom, Fact, Poly, product
-from ..normal.ranges import ANY_SIGN, NEGATIVE, NIL, POSITIVE, orientation
-from ..normal.region import Region
 from ..search import Offers, Part, Step
 
 _MAX_SUBTRACTIONS = 6

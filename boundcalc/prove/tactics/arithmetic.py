@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from ...algebra.choices import Clause
+from ...algebra.poly import Poly, Unrepresentable
+from ...algebra.region import Region
 from ...core.budget import Budget, Effort
 from ..goal import Goal
-from ..normal.choices import Clause
-from ..normal.poly import Poly, Unrepresentable
-from ..normal.region import Region
 from ..search import Offers, Step
 from ..smt import Query
 from .lemmas import Known, known_facts

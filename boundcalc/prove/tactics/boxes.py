@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from ...algebra.calculus import derivative
+from ...algebra.poly import Atom, Poly
+from ...algebra.ranges import POSITIVE
+from ...algebra.taylor import ball_of
 from ...core.budget import Budget
 from ...numeric.precision import working_precision
 from ..goal import Goal
-from ..normal.calculus import derivative
-from ..normal.poly import Atom, Poly
-from ..normal.ranges import POSITIVE
-from ..normal.taylor import ball_of
 from ..search import Offers, Step
 
 _BITS = 64

@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
+from ...algebra.algebra import PI, PLAIN
+from ...algebra.bounds import Bound, slice_of
+from ...algebra.calculus import derivative
+from ...algebra.factoring import is_zero
+from ...algebra.poly import ONE, ZERO, Atom, Poly, as_rational
+from ...algebra.region import Region
+from ...algebra.taylor import ORDER, ball_of, coefficients
 from ...core.budget import Budget
 from ...numeric.precision import working_precision
 from ..goal import Goal
-from ..normal.algebra import PI, PLAIN
-from ..normal.bounds import Bound, slice_of
-from ..normal.calculus import derivative
-from ..normal.factoring import is_zero
-from ..normal.poly import ONE, ZERO, Atom, Poly, as_rational
-from ..normal.region import Region
-from ..normal.taylor import ORDER, ball_of, coefficients
 from ..search import Offers, Step
 from .algebraic import cleared
 

@@ -5,13 +5,13 @@ from itertools import permutations
 
 from flint import fmpq
 
+from ...algebra.factoring import together
+from ...algebra.poly import Atom, Poly, monic, total
+from ...algebra.ranges import POSITIVE
+from ...algebra.region import Region
 from ...core.budget import Budget
-from ...core.functions import BY_NAME
+from ...terms.functions import BY_NAME
 from ..goal import Goal
-from ..normal.factoring import together
-from ..normal.poly import Atom, Poly, monic, total
-from ..normal.ranges import POSITIVE
-from ..normal.region import Region
 from ..search import Offers, Step
 
 _MAX_MULTIPLE = 6

@@ -1,9 +1,9 @@
 """Induction on an integer, and its first values one by one."""
 
+from ...algebra.bounds import Bound, slice_of, without
+from ...algebra.poly import Atom, Fact, Poly
 from ...core.budget import Budget
 from ..goal import Goal, part
-from ..normal.bounds import Bound, slice_of, without
-from ..normal.poly import Atom, Fact, Poly
 from ..search import Offers, Step, guarded
 from .paths import definedness, value_at
 

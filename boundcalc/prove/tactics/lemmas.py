@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
+from ...algebra.algebra import exponent_of
+from ...algebra.poly import UNIT, Atom, Fact, Poly, monic
+from ...algebra.ranges import NIL, POSITIVE, orientation
+from ...algebra.region import Region
 from ...core.budget import Budget
-from ...core.functions import BY_NAME
+from ...terms.functions import BY_NAME
 from ..goal import Goal, part, side_condition
-from ..normal.algebra import exponent_of
-from ..normal.poly import UNIT, Atom, Fact, Poly, monic
-from ..normal.ranges import NIL, POSITIVE, orientation
-from ..normal.region import Region
 from ..search import Offers, Step
 
 _MAX_ARGUMENTS = 5

@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
+from ...algebra.bounds import Bound, slice_of, solve, without
+from ...algebra.calculus import derivative
+from ...algebra.factoring import factor, raised, reciprocal, together
+from ...algebra.poly import ONE, ZERO, Atom, Fact, Poly, Unrepresentable, monic, product
+from ...algebra.ranges import NEGATIVE, POSITIVE
+from ...algebra.region import Region
+from ...algebra.samples import samples
 from ...core.budget import Budget
 from ..goal import Goal, part, side_condition
-from ..normal.bounds import Bound, slice_of, solve, without
-from ..normal.calculus import derivative
-from ..normal.factoring import factor, raised, reciprocal, together
-from ..normal.poly import ONE, ZERO, Atom, Fact, Poly, Unrepresentable, monic, product
-from ..normal.ranges import NEGATIVE, POSITIVE
-from ..normal.region import Region
-from ..normal.samples import samples
 from ..search import Offers, Part, Step, guarded
 from .enclosure import is_nonzero_somewhere
 from .paths import End, definedness, end_of, segment, smoothness, value_at

@@ -7,14 +7,14 @@ assumed: the conditions for smoothness inside it, and for continuity at its end,
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ...algebra.bounds import Bound, without
+from ...algebra.calculus import conditions
+from ...algebra.limits import limit
+from ...algebra.poly import Atom, Fact, Poly, Unrepresentable
+from ...algebra.ranges import NEGATIVE, NIL, POSITIVE
+from ...algebra.region import Region
+from ...algebra.samples import samples
 from ..goal import side_condition
-from ..normal.bounds import Bound, without
-from ..normal.calculus import conditions
-from ..normal.limits import limit
-from ..normal.poly import Atom, Fact, Poly, Unrepresentable
-from ..normal.ranges import NEGATIVE, NIL, POSITIVE
-from ..normal.region import Region
-from ..normal.samples import samples
 from ..search import Part
 
 

@@ -2,12 +2,12 @@
 
 from itertools import pairwise, permutations
 
+from ...algebra.algebra import PLAIN
+from ...algebra.poly import Exponent, Fact, Poly, monic, total
+from ...algebra.ranges import NEGATIVE, NIL, POSITIVE
+from ...algebra.region import Region
 from ...core.budget import Budget
 from ..goal import Goal, part, side_condition
-from ..normal.algebra import PLAIN
-from ..normal.poly import Exponent, Fact, Poly, monic, total
-from ..normal.ranges import NEGATIVE, NIL, POSITIVE
-from ..normal.region import Region
 from ..search import Offers, Step
 from .algebraic import cleared
 

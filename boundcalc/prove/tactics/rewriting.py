@@ -5,14 +5,14 @@ from itertools import permutations
 
 import sympy as sp
 
+from ...algebra.algebra import exponent_of, variable
+from ...algebra.bounds import root
+from ...algebra.factoring import factor
+from ...algebra.poly import UNIT, Atom, Fact, Poly, monic, total
+from ...algebra.ranges import NEGATIVE, POSITIVE
+from ...algebra.region import facts_of
 from ...core.budget import Budget
 from ..goal import Goal, part, side_condition
-from ..normal.algebra import exponent_of, variable
-from ..normal.bounds import root
-from ..normal.factoring import factor
-from ..normal.poly import UNIT, Atom, Fact, Poly, monic, total
-from ..normal.ranges import NEGATIVE, POSITIVE
-from ..normal.region import facts_of
 from ..search import Offers, Step
 from .algebraic import cleared, substituted
 

@@ -6,12 +6,12 @@ from math import floor, frexp, isfinite
 
 from flint import fmpq
 
+from ...algebra.bounds import Bound
+from ...algebra.calculus import derivative
+from ...algebra.poly import Atom, Fact, Poly, Rational, Unrepresentable
+from ...algebra.taylor import ball_of
 from ...core.budget import Budget
 from ..goal import Goal
-from ..normal.bounds import Bound
-from ..normal.calculus import derivative
-from ..normal.poly import Atom, Fact, Poly, Rational, Unrepresentable
-from ..normal.taylor import ball_of
 from ..search import Offers, Step
 from .algebraic import cleared
 from .enclosure import constant_ends, is_singular

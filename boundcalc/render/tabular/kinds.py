@@ -13,7 +13,6 @@ from ...checker.claims import check_claim
 from ...checker.orders import DEFAULT_TIMEOUT
 from ...core.budget import Budget
 from ...core.errors import BoundcalcError, ConditionError, LimitError
-from ...core.nodes import BigO
 from ...proofs.asymptotics import stated_rate_claim
 from ...proofs.findings import in_short, repair_standing
 from ...proofs.papers import CitedRate
@@ -22,6 +21,7 @@ from ...proofs.report import CheckedErratum
 from ...proofs.results import Result
 from ...proofs.sheet import Line, choice_line, joined, regime_line
 from ...syntax.reader import read_number
+from ...terms.nodes import BigO
 from ..appraisal import AGAINST_STATED, stated_relation
 from ..witnesses import witness_line
 from .model import Citation, Column, Number, Row, SoftO, Table, as_typed, settings_line

@@ -6,8 +6,8 @@ from typing import Any
 
 from pylatexenc.latexencode import get_builtin_uni2latex_dict
 
-from ...core.nodes import BigO
 from ...syntax.printing.to_latex import latex
+from ...terms.nodes import BigO
 from ..numbers import decimal
 from .model import Digits, Number, SoftO
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import sympy as sp
 
-from ...core.build import build
-from ...core.nodes import ForAll
+from ...terms.build import build
+from ...terms.nodes import ForAll
 from ..grammar import (
     Node,
     bracket_of,

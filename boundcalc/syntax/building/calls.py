@@ -5,9 +5,9 @@ from typing import Any
 
 import sympy as sp
 
-from ...core.domains import in_branch
-from ...core.functions import BY_NAME
-from ...core.nodes import (
+from ...terms.domains import in_branch
+from ...terms.functions import BY_NAME
+from ...terms.nodes import (
     PAST,
     BigO,
     Expect,

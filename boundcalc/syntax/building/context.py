@@ -9,11 +9,11 @@ from typing import Any, Literal
 
 import sympy as sp
 
-from ...core.build import rational_truth
-from ...core.claims import Names
-from ...core.domains import for_each_index, keeping_endless, own_conditions
 from ...core.errors import LimitError, ParseError
 from ...core.limits import MAX_NESTING, MAX_TOTAL_BITS
+from ...terms.build import rational_truth
+from ...terms.claims import Names
+from ...terms.domains import for_each_index, keeping_endless, own_conditions
 from ..grammar import Node, source, start_of
 from ..sorts.usage import Usage
 from ..spelling import is_latex

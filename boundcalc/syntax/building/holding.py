@@ -7,10 +7,10 @@ from typing import Any
 
 import sympy as sp
 
-from ...core.build import build
-from ...core.functions import BY_HEAD, digamma
 from ...core.limits import MAX_EXACT_BITS
-from ...core.nodes import BINDERS, BigO, Expect, Held, Indicator, dot, norm
+from ...terms.build import build
+from ...terms.functions import BY_HEAD, digamma
+from ...terms.nodes import BINDERS, BigO, Expect, Held, Indicator, dot, norm
 
 _LARGEST_ARGUMENT = 10**6
 _MOST_BITS_TO_FACTOR = 1000

@@ -4,7 +4,7 @@ from typing import Any
 
 import sympy as sp
 
-from ...core.nodes import PAST, Expect, names_in, sequence
+from ...terms.nodes import PAST, Expect, names_in, sequence
 from ..grammar import Node, bracket_of, items_of, kind_of, split_scripts, unwrapped
 from .ambiguity import (
     refuse_inverse,

@@ -10,9 +10,9 @@ from typing import Any
 
 import sympy as sp
 
-from ...core.build import build, relation, substitute
-from ...core.domains import keeping_endless
-from ...core.nodes import BigO, Expect, ForAll, MaxOver, is_order_claim
+from ...terms.build import build, relation, substitute
+from ...terms.domains import keeping_endless
+from ...terms.nodes import BigO, Expect, ForAll, MaxOver, is_order_claim
 
 _SIZE = sp.Symbol("g")
 _DOUBLED = {BigO: sp.Lambda(_SIZE, BigO(2 * _SIZE))}

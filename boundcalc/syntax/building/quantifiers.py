@@ -7,9 +7,9 @@ from functools import partial
 import sympy as sp
 from lark import Tree
 
-from ...core.build import build
-from ...core.domains import for_each_index, negation, own_conditions
-from ...core.nodes import ForAll, is_order_claim
+from ...terms.build import build
+from ...terms.domains import for_each_index, negation, own_conditions
+from ...terms.nodes import ForAll, is_order_claim
 from ..grammar import Node, kind_of, leaves, split_scripts
 from .context import Context, Link
 from .naming import named

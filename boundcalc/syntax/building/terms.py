@@ -4,7 +4,7 @@ from typing import Any
 
 import sympy as sp
 
-from ...core.nodes import dot
+from ...terms.nodes import dot
 from ..grammar import Node, bracket_of, items_of, kind_of, split_scripts, unwrapped
 from ..numbers import decimal_value
 from . import ambiguity

@@ -6,12 +6,12 @@ from typing import Any
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from ...core.build import rational_truth, substitute
-from ...core.claims import Names
-from ...core.domains import domain_of
 from ...core.errors import LimitError
 from ...core.limits import MAX_FORMULA_LENGTH, MAX_VARIABLES
-from ...core.nodes import function, sequence
+from ...terms.build import rational_truth, substitute
+from ...terms.claims import Names
+from ...terms.domains import domain_of
+from ...terms.nodes import function, sequence
 from ..grammar import Node
 from ..printing.to_text import text
 from ..size import checked_size

@@ -1,6 +1,6 @@
 """What each LaTeX command means to the reader."""
 
-from ...core.functions import RECORDS
+from ...terms.functions import RECORDS
 from ..spelling import ACCENTS, FONTS, SIGNS
 
 

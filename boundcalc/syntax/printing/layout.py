@@ -7,8 +7,8 @@ from typing import Any
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from ...core.build import build
-from ...core.nodes import BINDERS, BigO, Expect, Held, dot, norm
+from ...terms.build import build
+from ...terms.nodes import BINDERS, BigO, Expect, Held, dot, norm
 from ..numbers import scientific
 from ..spelling import LETTER_COMMANDS
 

@@ -8,9 +8,9 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
-from ...core.domains import negation
-from ...core.functions import BY_HEAD
-from ...core.nodes import BINDERS, PAST, BigO, Expect, ForAll, Held, Indicator, dot, is_entry, norm
+from ...terms.domains import negation
+from ...terms.functions import BY_HEAD
+from ...terms.nodes import BINDERS, PAST, BigO, Expect, ForAll, Held, Indicator, dot, is_entry, norm
 from ..numbers import digits_of, scientific
 from ..reader import parse
 from ..sorts.factors import is_shown_number

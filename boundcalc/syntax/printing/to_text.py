@@ -6,8 +6,8 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
-from ...core.domains import negation
-from ...core.nodes import BINDERS, Expect, ForAll, Held, is_entry
+from ...terms.domains import negation
+from ...terms.nodes import BINDERS, Expect, ForAll, Held, is_entry
 from ..numbers import digits_of, exact, scientific
 from .layout import chain, fraction, is_negative, is_reciprocal, ordered, ordered_terms
 

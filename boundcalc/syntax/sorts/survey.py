@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import sympy as sp
 
-from ...core.nodes import dot, norm
+from ...terms.nodes import dot, norm
 from ..size import checked_size
 from ..spelling import USUAL_FUNCTIONS
 from .outline import Piece, clauses, letter_of, outline_of, split, terms

@@ -6,7 +6,7 @@ from enum import IntEnum, auto
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from ...core.claims import Names
+from ...terms.claims import Names
 from ..spelling import BOLD, FONTS
 from .outline import INDEX, key_of, letter_of
 

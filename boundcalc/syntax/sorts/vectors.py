@@ -6,9 +6,9 @@ from typing import Any
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from ...core.claims import Names
 from ...core.errors import BoundcalcError
-from ...core.nodes import BINDERS, Expect, dot, norm
+from ...terms.claims import Names
+from ...terms.nodes import BINDERS, Expect, dot, norm
 from ..printing.to_text import text
 
 

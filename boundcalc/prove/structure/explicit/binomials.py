@@ -6,7 +6,7 @@ from typing import NamedTuple
 import sympy as sp
 from sympy import Expr
 
-from ....core.build import build, power
+from ....terms.build import build, power
 from ..factoring import tidy
 from ..terms import free
 from .shapes import UPPER, Estimate, Series, differences

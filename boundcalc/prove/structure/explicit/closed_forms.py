@@ -6,7 +6,7 @@ import sympy as sp
 from sympy import Expr
 
 from ....core.budget import Effort
-from ....core.build import build, cases, power, relation
+from ....terms.build import build, cases, power, relation
 from ..factoring import tidy
 from ..terms import free
 from .binomials import binomial_sum

@@ -4,8 +4,8 @@ from typing import Any
 
 import sympy as sp
 
-from ....core.build import relation
-from ....core.evidence import Proof
+from ....terms.build import relation
+from ....terms.evidence import Proof
 from ..context import Context
 from ..normal import normal
 from ..terms import INEQUALITIES, atoms, collect, gap, is_strict, limits, rewrite, with_limits

@@ -9,9 +9,9 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from ....core.budget import Effort
-from ....core.build import relation, substitute
-from ....core.evidence import Proof
-from ....core.functions import BY_HEAD
+from ....terms.build import relation, substitute
+from ....terms.evidence import Proof
+from ....terms.functions import BY_HEAD
 from ..averages import gather
 from ..context import Context
 from ..normal import normal

@@ -8,9 +8,9 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from ....core.budget import Effort
-from ....core.build import build, relation, substitute
-from ....core.evidence import Proof
-from ....core.functions import BY_HEAD
+from ....terms.build import build, relation, substitute
+from ....terms.evidence import Proof
+from ....terms.functions import BY_HEAD
 from ..context import DIRECT
 from ..factoring import tidy
 from ..terms import free, has_atoms, rebuild

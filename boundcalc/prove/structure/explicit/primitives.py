@@ -5,7 +5,7 @@ from functools import lru_cache
 import sympy as sp
 from sympy import Expr, Symbol
 
-from ....core.build import power
+from ....terms.build import power
 from ..factoring import tidy
 from ..terms import collect, free
 from .shapes import coefficients

@@ -6,8 +6,8 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, Symbol
 
-from ....core.build import build, power
-from ....core.functions import BY_HEAD
+from ....terms.build import build, power
+from ....terms.functions import BY_HEAD
 from ..factoring import tidy
 from ..terms import free, has_atoms, rebuild, unique
 from .primitives import partial_fractions

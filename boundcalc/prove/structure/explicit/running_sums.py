@@ -5,8 +5,8 @@ from typing import Any
 
 import sympy as sp
 
-from ....core.build import relation, substitute
-from ....core.evidence import Proof
+from ....terms.build import relation, substitute
+from ....terms.evidence import Proof
 from ..averages import Average
 from ..normal import normal
 from ..pool import Pool

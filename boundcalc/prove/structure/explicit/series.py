@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import sympy as sp
 from sympy import Expr
 
-from ....core.build import build, power, substitute
+from ....terms.build import build, power, substitute
 from ..averages import Average
 from ..factoring import tidy
 from ..terms import free

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import sympy as sp
 from sympy import Expr, Symbol
 
-from ....core.build import power, relation, substitute
-from ....core.evidence import Proof
+from ....terms.build import power, relation, substitute
+from ....terms.evidence import Proof
 from ..averages import Average
 from ..context import DIRECT, Context
 from ..factoring import tidy

@@ -5,7 +5,7 @@ from typing import Any
 
 import sympy as sp
 
-from ...core.functions import BY_NAME
+from ..terms.functions import BY_NAME
 from .algebra import exponent_of
 from .factoring import factor
 from .poly import Atom, Fact, Monomial, Poly, Rational, as_rational, monic

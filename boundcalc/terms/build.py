@@ -13,7 +13,7 @@ from sympy import Basic, Expr, Symbol
 from sympy.core.relational import Relational
 from sympy.functions.elementary.piecewise import ExprCondPair
 
-from .limits import MAX_EXACT_BITS
+from ..core.limits import MAX_EXACT_BITS
 from .nodes import BINDERS, Asymp, Held, Lesssim, names_in
 
 RELATIONS: dict[str, Any] = {

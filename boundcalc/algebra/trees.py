@@ -8,9 +8,9 @@ import sympy as sp
 from flint import fmpq
 from sympy.logic.boolalg import BooleanFunction
 
-from ...core.build import build, relation
-from ...core.domains import negation
-from ...core.nodes import size
+from ..terms.build import build, relation
+from ..terms.domains import negation
+from ..terms.nodes import size
 from .algebra import variable
 from .poly import Atom, digest
 

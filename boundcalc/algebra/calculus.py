@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from ...core.functions import BY_NAME
+from ..terms.functions import BY_NAME
 from .algebra import PLAIN
 from .poly import ONE, Atom, Poly, Unrepresentable, as_rational, total
 from .ranges import ANY_SIGN, NEGATIVE, NIL, POSITIVE

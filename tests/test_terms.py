@@ -3,10 +3,10 @@ import pickle
 import pytest
 import sympy as sp
 
-from boundcalc.core.build import build, cases, maximum, power, relation, substitute
-from boundcalc.core.claims import Names
-from boundcalc.core.domains import domain_of
-from boundcalc.core.nodes import ForAll, Held, MaxOver, function, names_in, sequence
+from boundcalc.terms.build import build, cases, maximum, power, relation, substitute
+from boundcalc.terms.claims import Names
+from boundcalc.terms.domains import domain_of
+from boundcalc.terms.nodes import ForAll, Held, MaxOver, function, names_in, sequence
 
 x, y, t, T = sp.symbols("x y t T")
 r = sequence("r")

@@ -5,8 +5,8 @@ from fractions import Fraction
 
 from flint import arb, fmpq
 
-from ...core.functions import BY_NAME
-from ...numeric.interval import Interval
+from ..numeric.interval import Interval
+from ..terms.functions import BY_NAME
 from .algebra import Algebra
 from .poly import Atom, Exponent, Fact, Monomial, Poly, Rational
 from .ranges import (

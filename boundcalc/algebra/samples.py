@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core.errors import BoundcalcError
-from ...core.functions import BY_NAME
-from ...numeric import floats
-from ...numeric.arrays import run_floats
-from ...numeric.program import Program, lower
+from ..core.errors import BoundcalcError
+from ..numeric import floats
+from ..numeric.arrays import run_floats
+from ..numeric.program import Program, lower
+from ..terms.functions import BY_NAME
 from .algebra import variable
 from .bounds import Slice, solved
 from .poly import Atom, Fact, Poly, Rational, as_rational

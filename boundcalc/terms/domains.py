@@ -11,9 +11,9 @@ from typing import Any
 import sympy as sp
 from sympy import Basic, Expr
 
+from ..core.errors import BoundcalcError
 from .build import build, rational_truth, relation
 from .claims import Names
-from .errors import BoundcalcError
 from .functions import BY_HEAD
 from .nodes import BINDERS, ForAll, Held, MaxOver, MinOver, endless_parts
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import sympy as sp
 
-from ..core.claims import Names
 from ..numeric.interval import Interval
-from .normal.poly import Unrepresentable
-from .normal.translation import Translator, short_hypotheses, translated
-from .normal.trees import is_scalar_condition, plain_logic
+from ..terms.claims import Names
+from .poly import Unrepresentable
+from .translation import Translator, short_hypotheses, translated
+from .trees import is_scalar_condition, plain_logic
 
 
 class Signs:

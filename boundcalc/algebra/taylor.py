@@ -5,8 +5,8 @@ from typing import Any
 
 from flint import arb, arb_series
 
-from ...core.functions import BY_NAME
-from ...numeric import reals
+from ..numeric import reals
+from ..terms.functions import BY_NAME
 from .poly import Atom, Exponent, Poly, as_rational
 
 ORDER = 10  # the length to which python-flint cuts a power series by default

@@ -12,7 +12,7 @@ from typing import Any
 
 from flint import fmpq
 
-from ...core.functions import BY_NAME
+from ..terms.functions import BY_NAME
 from .factoring import factor, together
 from .poly import UNIT, Atom, Fact, Monomial, Poly, Rational, Unrepresentable, lazy, monic
 from .propagation import Hypotheses, meets

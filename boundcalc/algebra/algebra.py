@@ -12,8 +12,8 @@ from typing import Any
 import sympy as sp
 from flint import fmpq, fmpz
 
-from ...core.build import build
-from ...core.functions import BY_HEAD, BY_NAME, FunctionRecord
+from ..terms.build import build
+from ..terms.functions import BY_HEAD, BY_NAME, FunctionRecord
 from .factoring import factor, is_zero, proper, raised, reciprocal
 from .poly import (
     ONE,

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import sympy as sp
 from flint import fmpq
 
-from ...core.functions import BY_NAME, FunctionRecord
+from ..terms.functions import BY_NAME, FunctionRecord
 from .algebra import exponent_of, variable
 from .calculus import derivative
 from .factoring import is_zero, reciprocal

@@ -14,10 +14,10 @@ from typing import Any, TypeVar
 import sympy as sp
 from flint import fmpq
 
-from ...core.build import build
-from ...core.domains import negation
-from ...core.functions import BY_HEAD
-from ...core.nodes import size
+from ..terms.build import build
+from ..terms.domains import negation
+from ..terms.functions import BY_HEAD
+from ..terms.nodes import size
 from .algebra import Algebra, variable
 from .choices import Case, Choice, Clause
 from .nonsmooth import reader_for

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 import sympy as sp
 from flint import fmpq
 
-from ...core.build import build, power, relation
-from ...core.domains import negation
-from ...core.functions import BY_NAME
-from ...core.nodes import Held, Indicator
+from ..terms.build import build, power, relation
+from ..terms.domains import negation
+from ..terms.functions import BY_NAME
+from ..terms.nodes import Held, Indicator
 from .choices import Case
 from .poly import MAX_EXPANDED_POWER, ONE, ZERO, Fact, Poly, as_exponent, product
 from .ranges import NEGATIVE, NIL, POSITIVE, REALS, Range

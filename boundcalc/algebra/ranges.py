@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 from flint import arb, fmpq
 
-from ...core.functions import FunctionRecord
-from ...numeric import interval, reals
-from ...numeric.interval import Interval
-from ...numeric.precision import working_precision
+from ..numeric import interval, reals
+from ..numeric.interval import Interval
+from ..numeric.precision import working_precision
+from ..terms.functions import FunctionRecord
 from .poly import Exponent, Rational, as_rational
 
 # A set of possible signs is a union of these.

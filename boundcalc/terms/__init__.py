@@ -1,0 +1,1 @@
+"""Formulas and claims: SymPy nodes, their sorts and domains, and the function table."""
