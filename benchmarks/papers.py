@@ -13,9 +13,9 @@ from timeit import repeat
 
 from pylatexenc.latexwalker import LatexWalker
 
-from boundcalc.proofs.files.items import Display
-from boundcalc.proofs.files.source import read_source
-from boundcalc.proofs.files.tex.paper import paper_items
+from boundcalc.documents.items import Display
+from boundcalc.documents.source import read_source
+from boundcalc.documents.tex.paper import paper_items
 from boundcalc.testing import assert_verified
 
 PREAMBLE = r"""\documentclass{article}

@@ -15,17 +15,17 @@ if TYPE_CHECKING:
     from .core.errors import LimitError as LimitError
     from .core.errors import ParseError as ParseError
     from .core.errors import UndefinedError as UndefinedError
-    from .proofs.asymptotics import compare as compare
-    from .proofs.catalogue import catalogue as catalogue
-    from .proofs.catalogue import prior_work as prior_work
-    from .proofs.catalogue import theorem as theorem
-    from .proofs.report import Report as Report
-    from .proofs.results import Result as Result
-    from .proofs.verification import errata as errata
-    from .proofs.verification import verify as verify
     from .render.page import audit_page as audit_page
     from .render.plots import plot as plot
     from .render.tables import table as table
+    from .results.asymptotics import compare as compare
+    from .results.catalogue import catalogue as catalogue
+    from .results.catalogue import prior_work as prior_work
+    from .results.catalogue import theorem as theorem
+    from .results.report import Report as Report
+    from .results.results import Result as Result
+    from .results.verification import errata as errata
+    from .results.verification import verify as verify
     from .simulation.outcome import Simulation as Simulation
     from .simulation.run import simulate as simulate
     from .syntax.printing.to_latex import latex as latex
@@ -45,11 +45,11 @@ _MODULES = {
         "ParseError",
         "UndefinedError",
     ],
-    "proofs.asymptotics": ["compare"],
-    "proofs.catalogue": ["catalogue", "prior_work", "theorem"],
-    "proofs.report": ["Report"],
-    "proofs.results": ["Result"],
-    "proofs.verification": ["errata", "verify"],
+    "results.asymptotics": ["compare"],
+    "results.catalogue": ["catalogue", "prior_work", "theorem"],
+    "results.report": ["Report"],
+    "results.results": ["Result"],
+    "results.verification": ["errata", "verify"],
     "render.page": ["audit_page"],
     "render.plots": ["plot"],
     "render.tables": ["table"],

@@ -1,8 +1,8 @@
 """All that a paper written in Python imports, besides SymPy."""
 
-from .proofs.builder import Proof
-from .proofs.papers import CitedRate, Paper
-from .proofs.results import Assumption, Case, Lemma, Theorem
+from .results.builder import Proof
+from .results.papers import CitedRate, Paper
+from .results.results import Assumption, Case, Lemma, Theorem
 from .syntax.building.order_terms import WrittenO as BigO
 from .terms.build import absolute, cases, maximum, minimum, relation, substitute, sum_over
 from .terms.nodes import (

@@ -4,8 +4,8 @@ from typing import Any
 
 from .checker.claims import check
 from .checker.verdict import Verdict
-from .proofs.report import Report
-from .proofs.verification import verify
+from .results.report import Report
+from .results.verification import verify
 
 
 def assert_proved(claim: Any, given: Any = (), **options: Any) -> Verdict:

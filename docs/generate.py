@@ -9,11 +9,11 @@ from itertools import groupby
 from pathlib import Path
 
 import boundcalc as bc
-from boundcalc.proofs.display import escaped, markdown, result_markdown
-from boundcalc.proofs.findings import caveat, in_short
-from boundcalc.proofs.report import CheckedErratum
 from boundcalc.render.files import write_file
 from boundcalc.render.witnesses import evidence
+from boundcalc.results.display import escaped, markdown, result_markdown
+from boundcalc.results.findings import caveat, in_short
+from boundcalc.results.report import CheckedErratum
 
 ROOT = Path(__file__).resolve().parent.parent
 NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))

@@ -41,10 +41,10 @@ def check(arguments: Namespace) -> Answer:
 
 
 def verify(arguments: Namespace) -> Answer:
-    from ..proofs.verification import verify
     from ..render.files import writable, write_file
     from ..render.reports import report_text
     from ..render.safeguards import is_source, protecting_inputs
+    from ..results.verification import verify
 
     page = None if arguments.html is None else writable(arguments.html)
     guarded = [page] if page and not arguments.force else []
@@ -70,9 +70,9 @@ def verify(arguments: Namespace) -> Answer:
 
 
 def errata(arguments: Namespace) -> Answer:
-    from ..proofs.catalogue import catalogue, select
-    from ..proofs.verification import errata
     from ..render.reports import errata_text
+    from ..results.catalogue import catalogue, select
+    from ..results.verification import errata
 
     chosen = [r.general for target in arguments.targets for r in select(target)] or catalogue()
     results = list(dict.fromkeys(chosen))

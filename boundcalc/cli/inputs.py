@@ -5,8 +5,8 @@ from argparse import Namespace
 from collections.abc import Iterable
 
 from ..core.errors import BoundcalcError
-from ..proofs.catalogue import paper_ids, theorem
-from ..proofs.results import Result
+from ..results.catalogue import paper_ids, theorem
+from ..results.results import Result
 from ..syntax.reader import canonical_name
 
 # Such as 3.5, 3.5c, 3.5(c), A.5 or paper:main. None of these is likely to be meant as a formula.
@@ -70,7 +70,7 @@ def result_or_formula(subject: str) -> Result | str:
 
 def bound_of(subject: str) -> Result:
     """A result, or a formula in the form of one."""
-    from ..proofs.parts import as_result
+    from ..results.parts import as_result
 
     found = result_or_formula(subject)
     return found if isinstance(found, Result) else as_result(found)

@@ -4,10 +4,10 @@ from argparse import Namespace
 from typing import Any
 
 from ..checker import orders
-from ..proofs import asymptotics
-from ..proofs.results import Result
 from ..render.appraisal import balance_appraisal, rate_appraisal
 from ..render.lines import formula_text
+from ..results import asymptotics
+from ..results.results import Result
 from ..syntax.printing.to_text import text
 from .inputs import rate_subject, result_or_formula
 from .output import Answer

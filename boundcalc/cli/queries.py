@@ -4,8 +4,8 @@ from argparse import Namespace
 from typing import Any
 
 from ..core.errors import BoundcalcError
-from ..proofs.catalogue import catalogue, select, theorem
 from ..render.numbers import decimal
+from ..results.catalogue import catalogue, select, theorem
 from .inputs import assignments, bound_of
 from .output import Answer
 
@@ -29,8 +29,8 @@ def list_results(arguments: Namespace) -> Answer:
 
 
 def show(arguments: Namespace) -> Answer:
-    from ..proofs.sheet import result_json
     from ..render.terminal import result_text
+    from ..results.sheet import result_json
 
     result = theorem(arguments.subject)
     if values := assignments(arguments.values):

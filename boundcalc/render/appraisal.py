@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ..core.errors import BoundcalcError
-from ..proofs.asymptotics import against_stated
-from ..proofs.results import Result
-from ..proofs.sheet import case_label, choice_line, joined, region_line
+from ..results.asymptotics import against_stated
+from ..results.results import Result
+from ..results.sheet import case_label, choice_line, joined, region_line
 from ..syntax.printing.to_text import text
 from .lines import folded, plain
 

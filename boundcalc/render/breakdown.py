@@ -7,8 +7,8 @@ from typing import Any
 from sympy import Symbol
 
 from ..numeric.evaluator import Evaluator
-from ..proofs.parts import abbreviated, additive_terms, regime_at
-from ..proofs.results import Result
+from ..results.parts import abbreviated, additive_terms, regime_at
+from ..results.results import Result
 from ..syntax.printing.to_text import text
 from .lines import folded
 from .numbers import decimal

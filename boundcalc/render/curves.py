@@ -11,8 +11,8 @@ from sympy import Symbol
 
 from ..core.errors import BoundcalcError, ConditionError
 from ..numeric.evaluator import Evaluator
-from ..proofs.parts import abbreviated, additive_terms, as_chain, regime_at
-from ..proofs.results import Result
+from ..results.parts import abbreviated, additive_terms, as_chain, regime_at
+from ..results.results import Result
 from ..syntax.reader import read_number
 from ..terms.build import substitute
 

@@ -6,7 +6,7 @@ from typing import Any
 from matplotlib import rcParams
 from matplotlib.mathtext import MathTextParser
 
-from ..proofs.sheet import Line
+from ..results.sheet import Line
 from ..syntax.printing.to_text import text
 from .tabular.pieces import piece_latex, text_latex
 

@@ -10,11 +10,11 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from ..proofs import findings
-from ..proofs.parts import named_constants
-from ..proofs.report import CheckedErratum, Report, Step
-from ..proofs.results import Result
-from ..proofs.sheet import Line, equation, joined, rests_on
+from ..results import findings
+from ..results.parts import named_constants
+from ..results.report import CheckedErratum, Report, Step
+from ..results.results import Result
+from ..results.sheet import Line, equation, joined, rests_on
 from .mathml import mathml
 from .witnesses import evidence
 

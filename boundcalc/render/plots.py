@@ -17,10 +17,10 @@ from sympy import Symbol
 
 from ..checker.options import as_list
 from ..core.errors import BoundcalcError, LimitError
-from ..proofs.catalogue import theorem
-from ..proofs.parts import as_result, regime_at
-from ..proofs.results import Result
-from ..proofs.sheet import Line
+from ..results.catalogue import theorem
+from ..results.parts import as_result, regime_at
+from ..results.results import Result
+from ..results.sheet import Line
 from ..syntax.reader import canonical_name, read_number
 from .curves import Axis, Curve, axis_between, bound_curve, by_regime, default_axis, term_curves
 from .files import writable, write_file

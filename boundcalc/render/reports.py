@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from ..proofs.findings import (
+from ..results.findings import (
     MOST_REPAIRED,
     caveat,
     counted,
@@ -15,9 +15,9 @@ from ..proofs.findings import (
     standings,
     wanted_declarations,
 )
-from ..proofs.report import UPPER_BOUND_ALONE, CheckedErratum, Report, Step
-from ..proofs.results import Result
-from ..proofs.sheet import joined
+from ..results.report import UPPER_BOUND_ALONE, CheckedErratum, Report, Step
+from ..results.results import Result
+from ..results.sheet import joined
 from ..syntax.printing.to_text import text
 from .lines import WIDTH, folded, plain
 from .terminal import tree_text

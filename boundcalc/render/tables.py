@@ -8,10 +8,10 @@ from typing import Any
 
 from ..checker.options import as_list
 from ..core.errors import BoundcalcError, unknown_name
-from ..proofs.catalogue import paper_ids, prior_work, select
-from ..proofs.papers import CitedRate
-from ..proofs.results import Result
-from ..proofs.sheet import has_rate
+from ..results.catalogue import paper_ids, prior_work, select
+from ..results.papers import CitedRate
+from ..results.results import Result
+from ..results.sheet import has_rate
 from ..syntax.reader import canonical_name
 from .safeguards import signed
 from .tabular import kinds
@@ -104,7 +104,7 @@ def _of_kind(kind: str, targets: list[Any], grid: dict[str, list[Any]], logs: bo
     for name in grid.keys() - known:
         raise unknown_name("parameter", name, sorted(known))
     if kind == "errata":
-        from ..proofs.verification import errata
+        from ..results.verification import errata
 
         return kinds.errata(everything, errata(list(dict.fromkeys(r.general for r in everything))))
     results = list(dict.fromkeys(r for group in chosen for r in _with_bounds(group)))

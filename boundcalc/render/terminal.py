@@ -7,9 +7,9 @@ from itertools import groupby
 from threading import Thread
 
 from ..checker.worker import start_workers
-from ..proofs.foundations import listing_problems, listing_remarks
-from ..proofs.results import Result
-from ..proofs.sheet import Section, has_rate, sheet, tree_lines
+from ..results.foundations import listing_problems, listing_remarks
+from ..results.results import Result
+from ..results.sheet import Section, has_rate, sheet, tree_lines
 from .lines import folded, line_text
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from ..checker.verdict import describe_point
 from ..core.errors import BoundcalcError
-from ..proofs.report import Step
-from ..proofs.sheet import Line, equation, joined
+from ..results.report import Step
+from ..results.sheet import Line, equation, joined
 from ..syntax.reader import parse
 from ..terms.evidence import Counterexample, Escape
 from ..terms.nodes import ForAll, names_in

@@ -14,8 +14,8 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from ..core.errors import BoundcalcError
-from ..proofs.facts import Fact, ancestry
-from ..proofs.results import Result
+from ..facts import Fact, ancestry
+from ..results.results import Result
 from ..terms.build import substitute
 from ..terms.nodes import is_order_claim
 from .experiment import Experiment, value_of

@@ -6,8 +6,8 @@ import pytest
 
 import boundcalc as bc
 from boundcalc.checker.claims import check_claim
-from boundcalc.proofs.facts import CONCLUSION, ancestry
-from boundcalc.proofs.specialise import altered
+from boundcalc.facts import CONCLUSION, ancestry
+from boundcalc.results.specialise import altered
 
 THEOREMS = [r for r in bc.catalogue() if r.kind == "Theorem"]
 CHANCY = [r for r in THEOREMS if r.failure is not None]
@@ -24,7 +24,7 @@ def _check_once(claim, budget, sampling):
 
 def audit(target=None):
     """`verify`, without checking again the steps that a mutation left alone."""
-    with patch("boundcalc.proofs.inference.check_claim", _check_once):
+    with patch("boundcalc.results.inference.check_claim", _check_once):
         return bc.verify(target, timeout=120)
 
 

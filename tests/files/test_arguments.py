@@ -3,10 +3,10 @@
 import pytest
 
 import boundcalc as bc
-from boundcalc.proofs import inference
-from boundcalc.proofs.files import argument, notation
+from boundcalc.documents import argument, notation
 from boundcalc.render.page import audit_page
 from boundcalc.render.reports import report_text
+from boundcalc.results import inference
 
 THREE_DISPLAYS = r"""
     % boundcalc: given x > 0

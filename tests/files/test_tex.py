@@ -3,7 +3,7 @@
 import pytest
 
 from boundcalc import BoundcalcError, parse
-from boundcalc.proofs.files.reader import read_proof_file
+from boundcalc.documents.reader import read_proof_file
 
 
 def relations(facts):

@@ -9,9 +9,9 @@ import pytest
 import boundcalc as bc
 from boundcalc.checker.claims import check_claim
 from boundcalc.core.budget import Budget
-from boundcalc.proofs.facts import ancestry
-from boundcalc.proofs.inference import link_claim
-from boundcalc.proofs.ledger import Ledger
+from boundcalc.facts import ancestry
+from boundcalc.results.inference import link_claim
+from boundcalc.results.ledger import Ledger
 
 THEOREMS = Path(__file__).parents[2] / "theorems"
 

@@ -6,8 +6,8 @@ import pytest
 import sympy as sp
 
 import boundcalc as bc
-from boundcalc.proofs.catalogue import volume
-from boundcalc.proofs.facts import Link
+from boundcalc.facts import Link
+from boundcalc.results.catalogue import volume
 from boundcalc.simulation.run import simulate
 
 SHORT = {"li_liu_2022": {"T": 64}, "yang_2024": {"n": 100, "m": 50, "m_prime": 50}}

@@ -6,9 +6,9 @@ from contextlib import suppress
 import pytest
 
 from boundcalc.core.errors import BoundcalcError
-from boundcalc.proofs.files.items import Inline, Prose
-from boundcalc.proofs.files.sorts import usages
-from boundcalc.proofs.files.source import Passage
+from boundcalc.documents.items import Inline, Prose
+from boundcalc.documents.sorts import usages
+from boundcalc.documents.source import Passage
 from boundcalc.syntax.reader import read
 from boundcalc.syntax.sorts.usage import Use
 

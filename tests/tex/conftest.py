@@ -1,8 +1,8 @@
 import pytest
 
-from boundcalc.proofs.files.items import Display
-from boundcalc.proofs.files.source import read_source
-from boundcalc.proofs.files.tex.paper import paper_items
+from boundcalc.documents.items import Display
+from boundcalc.documents.source import read_source
+from boundcalc.documents.tex.paper import paper_items
 
 
 @pytest.fixture

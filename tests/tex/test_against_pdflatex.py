@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from boundcalc.proofs.files.tex.meanings import standard_commands
+from boundcalc.documents.tex.meanings import standard_commands
 
 pytestmark = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 # Set this for a longer run.

@@ -2,8 +2,8 @@
 
 import pytest
 
-from boundcalc.proofs.files.items import Boundary, Inline
-from boundcalc.proofs.files.notation import Statement
+from boundcalc.documents.items import Boundary, Inline
+from boundcalc.documents.notation import Statement
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from functools import cached_property
 from math import ceil
 from typing import NamedTuple
 
-from ...proofs.sheet import Line
+from ...results.sheet import Line
 from ..fitting import ends_in_sign, natural_width, runs
 from .model import Citation
 from .pieces import piece_latex, text_latex

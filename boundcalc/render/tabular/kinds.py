@@ -13,13 +13,13 @@ from ...checker.claims import check_claim
 from ...checker.orders import DEFAULT_TIMEOUT
 from ...core.budget import Budget
 from ...core.errors import BoundcalcError, ConditionError, LimitError
-from ...proofs.asymptotics import stated_rate_claim
-from ...proofs.findings import in_short, repair_standing
-from ...proofs.papers import CitedRate
-from ...proofs.parts import branches, definitions
-from ...proofs.report import CheckedErratum
-from ...proofs.results import Result
-from ...proofs.sheet import Line, choice_line, joined, regime_line
+from ...results.asymptotics import stated_rate_claim
+from ...results.findings import in_short, repair_standing
+from ...results.papers import CitedRate
+from ...results.parts import branches, definitions
+from ...results.report import CheckedErratum
+from ...results.results import Result
+from ...results.sheet import Line, choice_line, joined, regime_line
 from ...syntax.reader import read_number
 from ...terms.nodes import BigO
 from ..appraisal import AGAINST_STATED, stated_relation

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 from sympy import Symbol
 
 from ...core.errors import unknown_name
-from ...proofs.sheet import Line, joined
+from ...results.sheet import Line, joined
 
 
 # A cell is a line: strings, which are never markup, SymPy formulas, and the pieces below.

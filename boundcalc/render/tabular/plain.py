@@ -5,8 +5,8 @@ import io
 import re
 from typing import Any
 
-from ...proofs.display import escaped, inline_math, pipe_table
-from ...proofs.sheet import Line
+from ...results.display import escaped, inline_math, pipe_table
+from ...results.sheet import Line
 from ...syntax.printing.to_text import text
 from ..numbers import decimal
 from .model import Citation, Digits, Number, SoftO, Table

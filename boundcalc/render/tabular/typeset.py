@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
-from ...proofs.sheet import Line, joined
+from ...results.sheet import Line, joined
 from .cells import LINE, Cell, Paragraph, line_latex
 from .model import Column, Number, Row, Table
 from .references import bibliography

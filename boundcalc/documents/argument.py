@@ -1,0 +1,254 @@
+"""A paper's links as facts: each is a step, unless it is assumed, a definition or not read."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Literal
+
+import sympy as sp
+
+from ..facts import DisplayLink, Fact, Hedge
+from ..syntax.printing.to_text import text
+from ..syntax.sorts.usage import Usage
+from ..terms.build import build
+from .definitions import APPLIED, Definition, buried_definitions
+from .excuses import Excuses
+from .free_indices import for_each_index
+from .hints import Hints
+from .hypotheses import Bearing, Hypotheses
+from .kinds import Kinds
+from .labels import link_labels
+from .links import DisplayReader, fault_of
+from .notation import Notation
+from .regions import Limits, limits_in
+from .roles import SIDE_CONDITION, UNREAD_PREMISE, Role
+from .source import Passage
+
+
+@dataclass(frozen=True)
+class Given:
+    conditions: tuple[Any, ...]
+    passage: Passage
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A display as it was read."""
+
+    reader: DisplayReader
+    roles: list[Role]
+    region: int
+
+    @property
+    def relations(self) -> list[Any]:
+        return [role.link.relation for role in self.roles if not role.link.fault]
+
+
+Passed = Given | Shown
+
+
+class Argument:
+    def __init__(
+        self, parts: Sequence[Passed], notation: Notation, limits: Limits, usage: Usage | None
+    ) -> None:
+        self.facts: list[Fact] = []
+        self._limits, self._notation = limits, notation
+        self._hypotheses, self._hints = Hypotheses(), Hints()
+        self._excuses = Excuses(notation.declared, notation.scope.names)
+        self._displays = 0
+        displayed = [r for part in parts if isinstance(part, Shown) for r in part.relations]
+        self._kinds = Kinds(notation.scope.names, displayed, notation.given, usage or Usage())
+
+    def add(self, part: Passed) -> bool:
+        """Take up the next part of the paper, and say whether it is a display that was read."""
+        if isinstance(part, Given):
+            for condition in part.conditions:
+                with part.passage.blamed():
+                    self._kinds.typed([condition], set(), {})
+                self._hypotheses.assume(condition)
+                self._excuses.note_hypothesis(condition, part.passage.line)
+            return False
+        self._displays += 1
+        mode = part.reader.display.mode
+        # What a comment states outweighs the prose.
+        is_defined = partial(self._hypotheses.is_defined, or_assumed=mode != "prose")
+        self._end_meanings(filter(is_defined, buried_definitions(part.reader)), part.roles[0], part)
+        if mode in ("skip", "prose"):
+            for role in part.roles:
+                self._end_meanings(filter(is_defined, role.defines), role, part)
+            return False
+        facts = self._display(part)
+        self._hints.end_display()
+        self.facts += facts
+        skipped = [fact for fact in facts if fact.kind == "skipped"]
+        if skipped and mode == "assume":
+            self._excuses.note_unread_assumption(skipped[0].line)
+        return not skipped
+
+    def _display(self, shown: Shown) -> list[Fact]:
+        passage, roles = shown.reader.passage, shown.roles
+        if shown.reader.fault:
+            for role in roles:
+                self._end_meanings(role.defines, role, shown)
+            roles = [replace(roles[0], defines=())]
+        offsets = [role.link.offset for role in roles]
+        labels = link_labels(passage, shown.reader.lexed, offsets)
+        made: dict[int, Fact] = {}
+        for position in self._in_logical_order(roles):
+            role, line = roles[position], passage.line_at(offsets[position])
+            link = DisplayLink(role.link.relation, role.link.defined, line, label=labels[position])
+            blank = Fact(link.label, "step", (link,), file=passage.file, line=line)
+            above = [f for p, f in made.items() if roles[p].link.chain < role.follows]
+            try:
+                made[position] = self._fact(blank, role, shown, above)
+            except Exception as error:
+                made[position] = self._skipped(blank, role, shown, fault_of(error))
+        return [made[position] for position in sorted(made, key=lambda p: (offsets[p], p))]
+
+    def _in_logical_order(self, roles: list[Role]) -> list[int]:
+        """A name's first definition holds in its whole display, and another from its row on."""
+        seen: set[Any] = set()
+        ranks = []
+        for role in roles:
+            fresh = role.defines and not any(
+                self._hypotheses.is_defined(d) or d.subject in seen for d in role.defines
+            )
+            seen.update(definition.subject for definition in role.defines)
+            ranks.append(
+                (-1, False)
+                if fresh or (role.defines and role.explains)
+                else (role.group, not role.defines)
+            )
+        return sorted(range(len(roles)), key=ranks.__getitem__)
+
+    def _fact(self, blank: Fact, role: Role, shown: Shown, above: list[Fact]) -> Fact:
+        is_assumed = shown.reader.display.mode == "assume"
+        if role.link.fault or (role.doubt and (is_assumed or role.defines)):
+            return self._skipped(blank, role, shown, role.link.fault or role.doubt)
+        if role.defines and role.defines[0].relation is not None:
+            return self._definition(blank, role, shown)
+        if role.defines and not is_assumed:
+            return self._skipped(blank, role, shown, "what it defines is no single name or entry")
+        if not is_assumed:
+            return self._step(blank, role, shown, above)
+        fact = self._placed(blank, "assumed", role, shown)[0]
+        self._hypotheses.assume(role.link.relation, fact)
+        self._excuses.note_hypothesis(
+            role.link.relation, fact.line, for_all_reals=role.link.for_all_reals
+        )
+        return fact
+
+    def _skipped(self, blank: Fact, role: Role, shown: Shown, reason: str) -> Fact:
+        self._end_meanings(role.defines, role, shown)
+        return replace(blank, kind="skipped", links=(), note=reason)
+
+    def _end_meanings(self, definitions: Iterable[Definition], role: Role, shown: Shown) -> None:
+        """A definition that is not taken up still ends the one before it."""
+        line = shown.reader.passage.line_at(role.link.offset)
+        for definition in list(definitions):
+            ended = self._make_way(definition, line)
+            self._hypotheses.leave_undefined(definition, ended, self._displays, line)
+
+    def _make_way(self, definition: Definition, line: int) -> set[str]:
+        if ended := self._hypotheses.make_way(definition, self._displays, line):
+            self._hints.forget()
+            self._excuses.forget({key.removesuffix(APPLIED) for key in ended})
+        return ended
+
+    def _definition(self, blank: Fact, role: Role, shown: Shown) -> Fact:
+        (definition,) = role.defines
+        if definition.assigns:
+            reason = "it is an assignment, with the same name on both sides"
+            return self._skipped(blank, role, shown, reason)
+        subjects = Counter(d.subject for other in shown.roles for d in other.defines)
+        if role.conditions and subjects[definition.subject] > 1:
+            # It is one of several cases, as in `a := 1, x > 0 \\ a := -1, x ≤ 0`.
+            case = build(sp.Implies, sp.And(*role.conditions), definition.relation)
+            definition = replace(definition, relation=case, premises=role.conditions)
+            blank = replace(blank, links=(replace(blank.links[0], relation=case),))
+        self._make_way(definition, blank.line)
+        fact = self._placed(blank, "assumed", role, shown)[0]
+        self._hypotheses.define(definition, fact, self._displays)
+        self._excuses.note_definition(definition, fact.line)
+        return fact
+
+    def _placed(
+        self,
+        blank: Fact,
+        kind: Literal["step", "assumed"],
+        role: Role,
+        shown: Shown,
+        premises: Sequence[Fact] = (),
+    ) -> tuple[Fact, Bearing]:
+        """The fact with the hypotheses and the declarations of its place."""
+        (link,) = blank.links
+        own = [link.relation, *link.defined, *(s for fact in premises for s in fact.statements)]
+        bearing = self._hypotheses.bearing_on(own, role.link.variables)
+        assumed = [s for used in (*bearing.uses, *premises) for s in used.statements]
+        integers = self._limits.within[shown.region] | limits_in(assumed)
+        names = self._kinds.typed([*own, *bearing.given, *assumed], integers, bearing.aliases)
+        names = self._kinds.with_random(names, link.relation, [*bearing.given, *assumed])
+        return replace(blank, kind=kind, given=bearing.given, names=names), bearing
+
+    def _step(self, blank: Fact, role: Role, shown: Shown, above: list[Fact]) -> Fact:
+        premises = [fact for fact in above if fact.kind == "step"]
+        step, bearing = self._placed(blank, "step", role, shown, premises)
+        link = role.link
+        defining = [fact.statements[0] for fact in bearing.definitions]
+        unread = any(fact.kind == "skipped" for fact in above)
+        excuse = (
+            self._excuses.of_paper()
+            or role.doubt
+            or role.excuse
+            or (UNREAD_PREMISE if unread else "")
+            or bearing.excuse
+            or self._excuses.of_link(link.relation, link.defined, bearing)
+        )
+        hedges = tuple(self._hedges(step, role, bearing))
+        if not excuse and (narrow := self._excuses.of_indices([link.relation, *defining])):
+            assumed = (statement for fact in bearing.uses for statement in fact.statements)
+            if widened := for_each_index(link.relation, [*bearing.given, *assumed]):
+                hedges += (Hedge(narrow, widened, may_clash=True),)
+            else:
+                excuse = narrow
+        checked = DisplayLink(
+            link.relation,
+            link.defined,
+            step.line,
+            excuse,
+            step.name,
+            hedges=hedges,
+            display=(step.file, shown.reader.passage.line),
+        )
+        step = replace(
+            step, links=(checked,), uses=(*bearing.uses, *premises), note=_granted(bearing)
+        )
+        if link.variables:
+            return step
+        step = replace(step, hints=self._hints.offered_to(step))
+        self._hints.add(step, bearing.definitions)
+        return step
+
+    def _hedges(self, step: Fact, role: Role, bearing: Bearing) -> Iterator[Hedge]:
+        relation = role.link.relation
+        if role.conditions:
+            yield Hedge(SIDE_CONDITION, role.conditions, may_clash=True)
+        if role.neighbours:
+            yield Hedge(SIDE_CONDITION, role.neighbours, claimed=True)
+        if role.supposed:
+            yield Hedge("It may be supposed here, and not claimed.", (relation,))
+        if bearing.unsure:
+            listing = ", ".join(map(text, bearing.unsure[:3]))
+            yield Hedge(f"It is not checked from {listing}, which may hold.", bearing.unsure)
+        names = {key.removesuffix(APPLIED) for key in bearing.keys}
+        if counts := (names & self._limits.anywhere) - step.names.integers - step.names.vectors:
+            reason = f"Elsewhere {min(counts)} is an integer; declare it so if it is one here."
+            yield Hedge(reason, integers=frozenset(counts))
+
+
+def _granted(bearing: Bearing) -> str:
+    needs = dict.fromkeys(need for fact in bearing.definitions for need in fact.domain)
+    return (
+        f"Its definitions are taken to make sense: {', '.join(map(text, needs))}." if needs else ""
+    )

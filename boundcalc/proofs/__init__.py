@@ -1,1 +1,0 @@
-"""Results, their steps, the probability ledger, proof files and the audit of them all."""

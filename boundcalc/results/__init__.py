@@ -1,0 +1,1 @@
+"""Theorems and their proofs, the catalogue, and the audit of every step."""

@@ -1,0 +1,83 @@
+"""Take in what the author of a Python paper wrote: SymPy objects, numbers or text."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import sympy as sp
+
+from ..core.errors import BoundcalcError
+from ..facts import Link
+from ..syntax.building.order_terms import WrittenO, compared
+from ..syntax.from_sympy import Import
+from ..syntax.reader import Scope, read
+from ..syntax.sorts.vectors import check_types
+from ..terms.claims import Names
+from ..terms.nodes import BigO
+
+
+def caller() -> tuple[str, int]:
+    """The file and line, outside this folder, that is being run."""
+    frame = sys._getframe(1)
+    while frame.f_back and Path(frame.f_code.co_filename).parent == Path(__file__).parent:
+        frame = frame.f_back
+    return frame.f_code.co_filename, frame.f_lineno
+
+
+def formula(value: Any, names: Names) -> Any:
+    """The formula with exact numbers; None stays None."""
+    if value is None:
+        return None
+    if not isinstance(value, sp.Basic):
+        return read(value, Scope(names, doubts="none")).value
+    imported = Import(names, [value])
+    converted = imported.formula(value)
+    # SymPy has already simplified by such assumptions, unseen by the checker.
+    assumed = imported.names.integers - names.integers
+    if assumed := assumed.union(imported.restricted):
+        raise BoundcalcError(
+            f"create the symbol {min(assumed)} without SymPy assumptions, and state its range "
+            "and kind in the Paper"
+        )
+    if imported.dummies:
+        raise BoundcalcError(f"create {imported.dummies[0].name} as a Symbol, not a Dummy")
+    return converted
+
+
+def value_for(value: Any, names: Names) -> Any:
+    """What is put for a name: a formula or, for a sequence or function, a `Lambda`."""
+    if not isinstance(value, sp.Lambda):
+        return formula(value, names)
+    if value.has(BigO, WrittenO):
+        # Its entries would all become one term, and cancel.
+        raise BoundcalcError("a Lambda cannot hold BigO; name the sequence, and bound it in a step")
+    return value
+
+
+def read_chain(
+    chain: tuple[Any, ...], names: Names, limit: Any = None, line: int = 0
+) -> tuple[Link, ...]:
+    """The links of `a, "<=", b, "=", c`, or of one relation or chain."""
+    if len(chain) % 2 == 0:
+        raise BoundcalcError("a step is one relation, or formulas with a sign between each two")
+    indices = frozenset() if limit is None else frozenset({limit[0].name})
+    names = names.adding(integers=indices)
+    if len(chain) == 1 and isinstance(chain[0], str):
+        reading = read(chain[0], Scope(names, indices=indices, doubts="none"))
+        links = [Link(link.relation, tuple(link.defined), line) for link in reading.links]
+    else:
+        sides = [part if isinstance(part, str) else formula(part, names) for part in chain]
+        starts = range(0, len(sides) - 1, 2)
+        written = [compared(sides[i], sides[i + 1], sides[i + 2], opening=not i) for i in starts]
+        links = [Link(link, (), line) for link in written or sp.And.make_args(sides[0])]
+    for link in links:
+        check_types(link.relation, names)
+    if not links or any(isinstance(link.relation, sp.Expr) for link in links):
+        raise BoundcalcError(f"{chain[0]} is not a relation, such as x <= y")
+    return tuple(links)
+
+
+def hypotheses(conditions: tuple[Any, ...], names: Names) -> tuple[Any, ...]:
+    """Each relation of the conditions, with what those typed as text need to be defined."""
+    links = (link for condition in conditions for link in read_chain((condition,), names))
+    return tuple(part for link in links for part in (link.relation, *link.defined))

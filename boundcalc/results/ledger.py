@@ -1,0 +1,191 @@
+"""The union bound: add the failure probabilities of the distinct events that a step rests on."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import sympy as sp
+from sympy import Basic, Expr, Symbol
+
+from ..algebra.signs import Signs
+from ..facts import Fact
+from ..terms.build import build, cases, fresh_symbol, maximum, relation, substitute
+from ..terms.claims import Claim
+from ..terms.domains import in_range
+from ..terms.nodes import names_in
+from .indices import matching, renamed, unshadowing
+from .provisos import provided
+
+# For each index of an event, the index of a fact that needs the event there alone, or None.
+Pairing = tuple[Symbol | None, ...]
+
+
+def _index(depth: int) -> Symbol:
+    """No formula can spell this name, so it captures nothing, and equal events are spelt alike."""
+    return Symbol(f"#{depth}")
+
+
+@dataclass(frozen=True)
+class Event:
+    """Two events are one when the same fact is stated at the same values."""
+
+    origin: Fact
+    formulas: sp.Tuple  # its statements and conditions
+    failure: Expr
+    # It stands for one event at each value of these indices, of which the first is innermost.
+    limits: tuple[sp.Tuple, ...] = ()
+
+    def replacing(self, values: Mapping[Basic, Basic]) -> "Event":
+        parts = (self.formulas, self.failure, *self.limits)
+        formulas, failure, *limits = (substitute(part, values) for part in parts)
+        return Event(self.origin, formulas, failure, tuple(limits))
+
+    def for_each(self, limit: sp.Tuple) -> "Event":
+        index = _index(len(self.limits))
+        event = self.replacing({limit[0]: index})
+        return replace(event, limits=(*event.limits, sp.Tuple(index, *limit[1:])))
+
+    def at(self, instance: Fact) -> "Event":
+        """The event as an instance of a fact that rests on it sees it."""
+        assert instance.origin
+        values = {k: v for k, v in instance.values.items() if k not in instance.origin.for_any}
+        event, limit = self.replacing(values), instance.limit
+        index = None if limit is None else limit[0].name
+        if instance.guard is not None and index not in names_in(instance.guard):
+            event = replace(event, failure=cases((event.failure, instance.guard), (0, True)))
+        moves = any(index in names_in(value) for value in values.values())
+        return event.for_each(limit) if moves else event
+
+    def only_at(self, places: Sequence[Symbol | None]) -> "Event":
+        """The part of the event at given values of some of its indices."""
+        values: dict[Basic, Basic] = {}
+        kept: list[sp.Tuple] = []
+        for limit, place in reversed(list(zip(self.limits, places, strict=True))):
+            if place is None or any(limit.has(outer[0]) for outer in kept):
+                kept.insert(0, limit)
+            else:
+                values[limit[0]] = place
+        return replace(self, limits=tuple(kept)).replacing(values)
+
+    def cost(self, signs: Signs) -> Expr:
+        total = self.failure
+        for index, lo, hi in self.limits:
+            if total.has(index) or hi is sp.oo:
+                shown = fresh_symbol("t", total, *self.limits)
+                total = build(sp.Sum, substitute(total, {index: shown}), (shown, lo, hi))
+            else:
+                count = hi - lo + 1
+                total *= count if signs.nonnegative(count) else maximum(count, 0)
+        return total
+
+
+def _own_events(fact: Fact, cautious: bool) -> Iterator[tuple[Event, Pairing]]:
+    # The statements are closed, and the hypotheses' names are not the indices.
+    formulas = sp.Tuple(*fact.statements, *fact.given)
+    counted = [n for n in fact.trailing if cautious or fact.failure.has(*(t for t, _, _ in n))]
+    for nest in counted or [()]:
+        event = Event(fact, sp.Tuple(), fact.failure)
+        for limit in reversed((*fact.separate, *nest)):
+            event = event.for_each(limit)
+        own = (*[None] * len(nest), *(limit[0] for limit in reversed(fact.separate)))
+        yield replace(event, formulas=formulas), own
+
+
+class Ledger:
+    """The events behind each fact, given in order of dependence.
+
+    `pointwise` holds the steps whose statement at t followed from their supports at t alone.
+    Such a step needs only one of a support's per-index events. If `cautious`, a `for` that trails
+    an assumed relation also stands for one event at each index.
+    """
+
+    def __init__(
+        self, facts: Iterable[Fact], pointwise: Collection[Fact] = (), *, cautious: bool = False
+    ) -> None:
+        self._pointwise, self._cautious = pointwise, cautious
+        self._events: dict[Fact, dict[Event, Pairing]] = {}
+        for fact in facts:
+            events: dict[Event, Pairing] = {}
+            for event, pairing in self._beneath(fact):
+                both = zip(pairing, events.get(event, pairing), strict=True)
+                events[event] = tuple(a if a == b else None for a, b in both)
+            self._events[fact] = events
+
+    def _beneath(self, fact: Fact) -> Iterator[tuple[Event, Pairing]]:
+        for used in fact.uses:
+            if events := self._events[used]:
+                pairs = matching(fact, used) if fact in self._pointwise else {}
+                for event, pairing in events.items():
+                    yield event, tuple(map(pairs.get, pairing))
+        if origin := fact.origin:
+            inherited: Iterable[Event] = self._events[origin]
+            if origin.kind == "step" and origin.failure not in (None, 0):
+                # A stated probability was checked where it was stated, and stands for its events.
+                inherited = (event for event, _ in _own_events(origin, self._cautious))
+            for event in (event.at(fact) for event in inherited):
+                yield event, (None,) * len(event.limits)
+        if fact.kind == "assumed" and fact.failure is not None:
+            yield from _own_events(fact, self._cautious)
+
+    def events(self, fact: Fact) -> list[Event]:
+        return list(self._events[fact])
+
+    def total(self, fact: Fact) -> Expr:
+        """A bound on the probability that the fact fails: at one t if it is stated per index."""
+        return self._total(fact, self._own_indices(fact))
+
+    def _own_indices(self, fact: Fact) -> dict[Symbol, Symbol]:
+        parts = (part for event in self._events[fact] for part in (event.failure, *event.limits))
+        return unshadowing(fact, parts)
+
+    def _total(self, fact: Fact, indices: Mapping[Symbol, Symbol]) -> Expr:
+        if not self._events[fact]:
+            return sp.S.Zero
+        signs = Signs(fact.given, fact.names)
+        separate = {limit[0]: indices[limit[0]] for limit in fact.separate}
+        costs = (
+            event.only_at([separate.get(index) for index in pairing]).cost(signs)
+            for event, pairing in self._events[fact].items()
+        )
+        return sp.Add(*costs)
+
+    @cached_property
+    def _most_cautious(self) -> "Ledger":
+        if not any(fact.trailing for fact in self._events):
+            return self
+        return Ledger(self._events, self._pointwise, cautious=True)
+
+    def claim(self, fact: Fact) -> Claim | None:
+        """That a step's events fit its stated probability; None where there is nothing to show."""
+        if fact.kind != "step" or fact.failure is None:
+            return None
+        claim, cautious = self._fits(fact), self._most_cautious._fits(fact)
+        if drawn := ", ".join(sorted(self._random_parts(fact))):
+            reason = f"A probability, or a number of events, depends on the random {drawn}."
+            return provided(claim, reason)
+        signs = Signs(fact.given, fact.names)
+        if impossible := [e.origin.name for e in self._events[fact] if signs.positive(-e.failure)]:
+            return provided(claim, f"The probability of {impossible[0]} is more than 1.")
+        if claim != cautious:
+            reason = (
+                "A `for` after an assumed relation may mean one event for each index. Write it "
+                "before the colon: `for` if so, and `for all` for one event."
+            )
+            return provided(claim, reason, cautious)
+        return None if claim.goal.lhs == claim.goal.rhs else claim
+
+    def _fits(self, fact: Fact) -> Claim:
+        indices = self._own_indices(fact)
+        limits = renamed(fact.separate, indices)
+        stated = substitute(fact.failure, {old[0]: indices[old[0]] for old in fact.separate})
+        return Claim(
+            relation(self._total(fact, indices), "<=", stated),
+            (*fact.given, *(end for limit in limits for end in in_range(limit))),
+            fact.names.adding(integers=[limit[0].name for limit in limits]),
+        )
+
+    def _random_parts(self, fact: Fact) -> set[str]:
+        """The union bound is for a fixed family of events, each with a fixed probability."""
+        events = (*self._events[fact], *(event for event, _ in _own_events(fact, False)))
+        parts = (part for event in events for part in (event.failure, *event.limits))
+        return set[str]().union(*map(names_in, parts)) & fact.names.random

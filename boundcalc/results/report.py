@@ -1,0 +1,207 @@
+"""The outcome of an audit: an entry for each link, the errata, and what is wrong."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+from ..checker.verdict import Verdict
+from ..facts import Erratum, Fact
+from ..syntax.printing.to_text import text
+from .results import Result
+
+StepStatus = Literal["proved", "refuted", "sampled", "unknown", "assumed", "skipped"]
+# Worst first.
+STATUSES: tuple[StepStatus, ...] = ("refuted", "unknown", "skipped", "sampled", "assumed", "proved")
+UPPER_BOUND_ALONE = "Proved as an upper bound alone, not for the absolute value."
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Step:
+    """One link of a chain. Its status is about this inference alone."""
+
+    id: str
+    fact: Fact
+    line: int
+    claim: Any  # a relation; None for a statement in words or a display that was not read
+    status: StepStatus
+    verdict: Verdict | None = None  # that of the link or, where it is worse, of the ledger
+    note: str = ""
+    uses: tuple[str, ...] = ()
+    # Which of refuted, unknown, sampled and assumed occur among all that it rests on.
+    rests_on: tuple[StepStatus, ...] = ()
+    failure: Any = None  # the union bound over the events that it rests on
+    erratum: Erratum | None = None
+
+    @property
+    def result(self) -> str:
+        return self.fact.owner
+
+    @property
+    def file(self) -> str:
+        return self.fact.file
+
+    @property
+    def given(self) -> tuple[Any, ...]:
+        return self.fact.given
+
+    @property
+    def witness(self) -> dict[str, Any] | None:
+        return None if self.verdict is None else self.verdict.witness
+
+    @property
+    def statement(self) -> str:
+        return self.fact.note if self.claim is None else text(self.claim)
+
+    @property
+    def title(self) -> str:
+        return f"{self.result} {self.id}".strip()
+
+    def details(self, *, repairs: bool = True) -> list[str]:
+        """The lines that support the status."""
+        lines = [self.note] if self.note and self.claim is not None else []
+        if self.verdict is not None:
+            lines += self.verdict.details(repairs=repairs)
+        return lines
+
+    def explain(self) -> str:
+        head = f"{self.file}:{self.line}: {self.status}: {self.title}: {self.statement}"
+        rest = [f"It rests on steps that are {', '.join(self.rests_on)}."] if self.rests_on else []
+        return "\n".join([head, *(f"  {line}" for line in self.details() + rest)])
+
+    def to_json(self) -> dict[str, Any]:
+        unproved = self.verdict is not None and self.status != "proved"
+        return {
+            "id": self.id,
+            "result": self.result or None,
+            "file": self.file,
+            "line": self.line,
+            "claim": self.statement,
+            "status": self.status,
+            "witness": None if self.verdict is None else self.verdict.to_json()["witness"],
+            "uses": list(self.uses),
+            "given": [text(hypothesis) for hypothesis in self.given],
+            "finite": [] if self.verdict is None else list(map(text, self.verdict.finite)),
+            "rests_on": list(self.rests_on),
+            "failure": None if self.failure is None else text(self.failure),
+            "printed": self.fact.printed,
+            "erratum": self.erratum is not None,
+            "reason": " ".join(self.details(repairs=False)) if unproved else self.note or None,
+        }
+
+    def __repr__(self) -> str:
+        return f"<Step {self.title}: {self.status}>"
+
+
+@dataclass(frozen=True)
+class CheckedErratum:
+    """A recorded fault, with this run's verdicts on the printed step and on its repair."""
+
+    paper: str
+    record: Erratum
+    step: Step | None  # None for a gap
+    repair_steps: tuple[Step, ...]
+
+    @property
+    def status(self) -> str:
+        return "gap" if self.step is None else self.step.status
+
+    @property
+    def witness(self) -> dict[str, Any] | None:
+        return None if self.step is None else self.step.witness
+
+    @property
+    def repair_status(self) -> StepStatus | None:
+        found = {step.status for step in self.repair_steps}
+        return next((status for status in STATUSES if status in found), None)
+
+    def to_json(self) -> dict[str, Any]:
+        record = self.record
+        repairs = [step.statement for step in self.repair_steps]
+        return {
+            "paper": self.paper,
+            "result": record.owner,
+            "equation": record.equation,
+            "printed": record.printed if self.step is None else self.step.statement,
+            "status": self.status,
+            "witness": None if self.step is None else self.step.to_json()["witness"],
+            "repair": record.repair if isinstance(record.repair, str) else " and ".join(repairs),
+            "repair_status": self.repair_status,
+            "effect": record.effect,
+            "note": record.note,
+        }
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    steps: tuple[Step, ...]
+    errata: tuple[CheckedErratum, ...] = ()
+    # Faults of the argument as a whole, such as an assumption that is used but not listed.
+    problems: tuple[str, ...] = ()
+    # Harmless findings, such as an assumption that is listed but not used.
+    remarks: tuple[str, ...] = ()
+    results: tuple[Result, ...] = ()
+    # For each LaTeX file, the displays that were read in full and those that were not.
+    displays: tuple[tuple[str, int, int], ...] = ()
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        return Counter(step.status for step in self.steps)
+
+    @property
+    def failures(self) -> list[Step]:
+        """The refuted steps that are not recorded errata."""
+        return [step for step in self.steps if step.status == "refuted" and not step.erratum]
+
+    def open_steps(self, *, strict: bool = False) -> list[Step]:
+        """The unknown steps; if `strict`, also those that were only sampled or were skipped."""
+        doubtful = ("unknown", "sampled", "skipped") if strict else ("unknown",)
+        return [step for step in self.steps if step.status in doubtful]
+
+    def exit_status(self, *, strict: bool = False) -> int:
+        """0 if all is well, 1 if something is wrong, 3 if something is open or nothing checked."""
+        if self.failures or self.problems:
+            return 1
+        checked = sum(self.counts[status] for status in ("proved", "refuted", "sampled"))
+        return 3 if not checked or self.open_steps(strict=strict) else 0
+
+    @property
+    def ok(self) -> bool:
+        """Whether something was checked and nothing is unknown or, errata apart, refuted."""
+        return self.exit_status() == 0
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether no step is unknown, only sampled or skipped, and no display was left out."""
+        left_out = any(skipped for _, _, skipped in self.displays)
+        return not left_out and not self.open_steps(strict=True)
+
+    @property
+    def summary(self) -> str:
+        recorded = self.counts["refuted"] - len(self.failures)
+        counts = {**self.counts, "refuted": len(self.failures)}
+        parts = [f"{counts[status]} {status}" for status in STATUSES if counts.get(status)]
+        if recorded:
+            parts.append(f"{recorded} refuted as recorded in the errata")
+        left_out = sum(skipped for _, _, skipped in self.displays)
+        if left_out and not self.counts["skipped"]:
+            parts.append(f"{left_out} display{'s' * (left_out > 1)} skipped on request")
+        return ", ".join(parts) or "nothing to check"
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "ok": self.ok,
+            "steps": [step.to_json() for step in self.steps],
+            "problems": list(self.problems),
+            "remarks": list(self.remarks),
+            "errata": [erratum.to_json() for erratum in self.errata],
+            "displays": [{"file": f, "checked": c, "skipped": s} for f, c, s in self.displays],
+        }
+
+    def __repr__(self) -> str:
+        return f"<Report: {self.summary}>"
+
+    def _repr_markdown_(self) -> str:
+        from .display import report_markdown
+
+        return report_markdown(self)

@@ -1,0 +1,210 @@
+"""What is said about a result, in a form that the terminal, Markdown and HTML each set."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import sympy as sp
+from sympy import Symbol
+
+from ..core.errors import BoundcalcError
+from ..facts import Fact
+from ..syntax.printing.to_text import text
+from ..terms.build import relation
+from ..terms.nodes import BigO, ForAll
+from .foundations import Foundation, foundations
+from .parts import as_chain, definitions, with_constants
+from .results import Assumption, Result
+
+# Words and formulas that follow one another. A string is never markup.
+Line = tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    lines: tuple[Line, ...]
+
+
+def joined(items: Iterable[Any], separator: str = ", ") -> Line:
+    """The items, which may be lines themselves, with a separator between each two."""
+    lines = (item if isinstance(item, tuple) else (item,) for item in items)
+    return tuple(piece for line in lines for piece in (separator, *line))[1:]
+
+
+def equation(name: Any, value: Any) -> Any:
+    return relation(name, "=", value)
+
+
+def case_label(regime: Result) -> Line:
+    """Such as `(a) theta = 1/2`; nothing for a result without cases."""
+    return (f"({regime.cases[0].name}) ", *regime_line(regime)) if regime.cases else ()
+
+
+def regime_line(regime: Result) -> Line:
+    """The condition of its one case."""
+    return (as_chain(regime.cases[0].condition),) if len(regime.cases) == 1 else ()
+
+
+def choice_line(result: Result) -> Line:
+    return joined(relation(name, "≍", value) for name, value in result.choice.items())
+
+
+def has_rate(result: Result) -> bool:
+    """Whether it is a bound whose order is of interest: a theorem's, or one that states a rate."""
+    return result.bound is not None and (result.stated_rate is not None or result.kind == "Theorem")
+
+
+def sheet(result: Result) -> list[Section]:
+    """The sections that the result has something for."""
+    constants = "Constants (ours, not the authors')" if result.reconstructed else "Constants"
+    bound, parts = definitions(result, unused=True)
+    sections: dict[str, Iterable[Line]] = {
+        "At": [joined(equation(*pair) for pair in result.fixed.items())],
+        "Statement": _statement(result),
+        "Assumptions": _assumptions(result),
+        "Conditions": _conditions(result),
+        "Step size": []
+        if result.step_size is None
+        else [(with_constants(result.step_size, result),)],
+        "Bound": [] if result.bound is None else _bound(result, bound),
+        constants: [(equation(*pair),) for pair in parts.items()],
+        "Rates": _rates(result) if has_rate(result) else [],
+        "Parameters": _parameters(result),
+        "Notes": [(note,) for note in result.notes],
+        "Source": [(result.source,)] if result.source else [],
+    }
+    found = (Section(title, tuple(filter(None, lines))) for title, lines in sections.items())
+    return [section for section in found if section.lines]
+
+
+def _quantified(result: Result, statement: Any) -> Any:
+    return statement if result.over is None else ForAll(statement, result.over)
+
+
+def _statement(result: Result) -> Iterator[Line]:
+    if isinstance(result, Assumption):
+        yield from ((_quantified(result, statement),) for statement in result.statements)
+        if result.for_any:
+            yield ("for all ", *joined(sorted(result.for_any, key=str)))
+    elif result.bound is None:
+        # A result with several parts states each as a step of its own.
+        for fact in result.argument.facts.values():
+            if fact.kind == "assumed" or (fact.kind == "step" and fact.printed):
+                yield (f"{fact.name}: ", *(joined(fact.statements) or (fact.note,)))
+
+
+def _assumptions(result: Result) -> Iterator[Line]:
+    for assumption in result.assumptions:
+        names = [f"({case.name})" for case in result.cases if assumption in case.assumptions]
+        everywhere = assumption in result.shared_assumptions or len(names) == len(result.cases)
+        only = "" if everywhere else f", in {' and '.join(names)}"
+        yield (f"{assumption.label}: {assumption.title}{only}",)
+
+
+def _conditions(result: Result) -> Iterator[Line]:
+    for name, condition in result.own_conditions.items():
+        yield (
+            as_chain(with_constants(condition, result)),
+            f" ({name})" * (not name.startswith("case (")),
+        )
+    yield from ((with_constants(hypothesis, result),) for hypothesis in result.hypotheses)
+
+
+def _parameters(result: Result) -> Iterator[Line]:
+    for name in result.parameters:
+        if meaning := result.paper.meanings.get(name):
+            whole = ", a whole number" * (name in result.paper.names.integers)
+            ends = result.conditions.get(f"range of {name}", Symbol(name))
+            yield (as_chain(ends), f": {meaning}{whole}")
+
+
+def _bound(result: Result, bound: Any) -> Iterator[Line]:
+    if result.failure is not None and result.failure != 0:
+        yield (
+            "With probability at least ",
+            result.by_regime(1 - r.failure for r in result.regimes),
+        )
+    if result.quantity is None:
+        yield (bound,)
+    elif isinstance(bound, sp.Piecewise):
+        yield (_quantified(result, relation(result.quantity, "<=", Symbol("bound"))),)
+        yield (equation(Symbol("bound"), bound),)
+    else:
+        yield (_quantified(result, relation(result.quantity, "<=", bound)),)
+
+
+def derived_rate(regime: Result) -> Any:
+    """The rate that follows from the bound, or why none was found."""
+    try:
+        return BigO(regime.rate)
+    except BoundcalcError as error:
+        return f"not found: {error}"
+
+
+def _rates(result: Result) -> Iterator[Line]:
+    for regime in result.regimes:
+        label = case_label(regime)
+        yield label
+        indent = "  " * bool(label)
+        if regime.stated_rate is not None:
+            yield (f"{indent}stated:  ", BigO(regime.stated_rate))
+        yield (f"{indent}derived: ", derived_rate(regime))
+    yield region_line(result)
+
+
+def region_line(result: Result) -> Line:
+    """Where its rates hold, and at which choice."""
+    choice = ("at ", *choice_line(result)) if result.choice else ()
+    region = ("for ", *joined(result.rate_region)) if result.rate_region else ()
+    return joined(filter(None, (choice, region)))
+
+
+def rests_on(result: Result) -> Foundation | None:
+    """The tree of what the result rests on, with each fact only where it first occurs."""
+    seen: set[Fact] = set()
+
+    def pruned(node: Foundation) -> Foundation:
+        seen.add(node.fact)
+        return Foundation(node.fact, tuple(pruned(p) for p in node.parts if p.fact not in seen))
+
+    tree = foundations(result)
+    return pruned(tree) if tree and tree.parts else None
+
+
+def tree_lines(result: Result) -> list[str]:
+    return list(tree.lines()) if (tree := rests_on(result)) else []
+
+
+def result_json(result: Result) -> dict[str, Any]:
+    def plain(formula: Any) -> str | None:
+        return None if formula is None else text(formula)
+
+    rates = [derived_rate(regime) for regime in result.regimes] if has_rate(result) else []
+    found = rates and all(isinstance(rate, sp.Basic) for rate in rates)
+    return {
+        "paper": result.paper.id,
+        "id": result.id,
+        "kind": result.kind,
+        "title": result.title,
+        "statements": [text(s) for s in result.statements]
+        if isinstance(result, Assumption)
+        else [],
+        "assumptions": [assumption.id for assumption in result.assumptions],
+        "conditions": {name: text(c) for name, c in result.conditions.items()},
+        "hypotheses": [text(hypothesis) for hypothesis in result.hypotheses],
+        "cases": {case.name: text(case.condition) for case in result.cases},
+        "parameters": list(result.parameters),
+        "step_size": plain(result.step_size),
+        "quantity": plain(result.quantity),
+        "bound": plain(result.bound),
+        "failure": plain(result.failure),
+        "constants": {name: text(value) for name, value in result.constants.items()},
+        "reconstructed": result.reconstructed,
+        "choice": {name.name: text(value) for name, value in result.choice.items()},
+        "stated_rate": plain(result.stated_rate),
+        "rate": text(result.by_regime(rate.args[0] for rate in rates)) if found else None,
+        "rate_region": [text(condition) for condition in result.rate_region],
+        "notes": list(result.notes),
+        "rests_on": tree_lines(result),
+    }
