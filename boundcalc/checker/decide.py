@@ -7,6 +7,7 @@ hold a point. Each search is imported when first needed, so that easy claims sta
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 import sympy as sp
@@ -20,7 +21,7 @@ from ..terms.claims import Claim
 from ..terms.evidence import Counterexample, Escape, Proof, Samples, Sampling
 from ..terms.nodes import is_order_claim
 from .definedness import open_conditions
-from .verdict import Verdict, describe_point
+from .verdict import Repair, Verdict, describe_point
 from .worker import WorkerLost
 
 Found = TypeVar("Found")
@@ -144,6 +145,17 @@ class _Inquiry:
         return self.attempt(sample, self.claim, Effort.NORMAL, share, sampling)
 
 
+def _refuted(claim: Claim, found: Counterexample) -> Verdict:
+    return Verdict(claim, found, seek_repairs=partial(repairs, claim, found))
+
+
+def repairs(claim: Claim, found: Counterexample, budget: Budget) -> Iterator[Repair]:
+    """Changes that make a refuted claim hold."""
+    from .repair import suggest
+
+    return suggest(claim, found, budget, verdicts)
+
+
 def _shortfall(samples: Samples) -> str:
     """Why the points that were drawn do not make the claim `sampled`."""
     if not samples.count:
@@ -176,7 +188,7 @@ def _pointwise(inquiry: _Inquiry) -> Iterator[Verdict]:
         elif not proved:
             found = inquiry.attempt(prove, claim, effort, 1 if effort is Effort.DEEP else _SHARE)
         if isinstance(found, Counterexample):
-            yield Verdict(claim, found)
+            yield _refuted(claim, found)
             return
         if isinstance(found, Proof):
             proved = True
@@ -192,7 +204,7 @@ def _pointwise(inquiry: _Inquiry) -> Iterator[Verdict]:
 def _by_sampling(inquiry: _Inquiry, sampling: Sampling) -> Verdict:
     outcome = inquiry.sample(sampling, 0.95)
     if isinstance(outcome, Counterexample):
-        return Verdict(inquiry.claim, outcome)
+        return _refuted(inquiry.claim, outcome)
     verdict = inquiry.unsettled(outcome or Samples(0, math.inf))
     if not (outcome and outcome.count):
         inquiry.settle_region(Effort.NORMAL)

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import Any, Literal
+from typing import Any
 
 import sympy as sp
 
@@ -18,25 +18,20 @@ from ..terms.build import build, relation
 from ..terms.claims import Claim
 from ..terms.evidence import Counterexample
 from ..terms.nodes import ForAll, is_order_claim
-from .decide import verdicts
 from .repair_constants import better_factors, decimal
 from .repair_ranges import ranges_by_algebra, ranges_by_search
+from .verdict import Repair, Verdict
 
 # The part of the remaining time that checking one suggestion may take.
 _SHARE = 0.6
 
-
-@dataclass(frozen=True)
-class Repair:
-    description: str
-    claim: Claim
-    status: Literal["proved", "sampled"]
-
-
 _Candidates = Iterator[tuple[str, Claim]]
+_Checker = Callable[[Claim, Budget], Iterator[Verdict]]
 
 
-def suggest(claim: Claim, counterexample: Counterexample, budget: Budget) -> Iterator[Repair]:
+def suggest(
+    claim: Claim, counterexample: Counterexample, budget: Budget, verdicts: _Checker
+) -> Iterator[Repair]:
     """At most one repair of each kind: the sign, a constant factor, a variable's range."""
     if any(map(is_order_claim, (claim.goal, *claim.given))):
         return
@@ -47,7 +42,7 @@ def suggest(claim: Claim, counterexample: Counterexample, budget: Budget) -> Ite
     def rewritten(changes: Iterator[tuple[str, Any]]) -> _Candidates:
         return ((words, replace(claim, goal=rebuild(goal))) for words, goal in changes)
 
-    first_that_holds = partial(_first_that_holds, claim, budget)
+    first_that_holds = partial(_first_that_holds, claim, budget, verdicts)
     tie = SIDES_EQUAL in counterexample.notes
     if tie and (weaker := first_that_holds(rewritten(_without_strictness(link.goal)))):
         yield weaker
@@ -95,7 +90,9 @@ def _without_strictness(goal: Any) -> Iterator[tuple[str, Any]]:
         yield f"holds with {sign}= in place of {sign}", relation(goal.lhs, f"{sign}=", goal.rhs)
 
 
-def _first_that_holds(faulty: Claim, budget: Budget, candidates: _Candidates) -> Repair | None:
+def _first_that_holds(
+    faulty: Claim, budget: Budget, verdicts: _Checker, candidates: _Candidates
+) -> Repair | None:
     for description, claim in candidates:
         budget.check()
         with suppress(OutOfTime, BoundcalcError):

@@ -1,10 +1,10 @@
 """The answer to a check, and how it reads."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import sympy as sp
 
@@ -16,9 +16,6 @@ from ..terms.evidence import Counterexample, Escape, Proof, Samples
 from ..terms.nodes import names_in
 from ..terms.randomness import expectations, taken_as_constant
 from .worker import stream
-
-if TYPE_CHECKING:
-    from .repair import Repair
 
 Status = Literal["proved", "refuted", "sampled", "unknown"]
 _REPAIR_SECONDS = 2.0
@@ -51,10 +48,11 @@ def outline(proof: Proof) -> list[str]:
     return lines
 
 
-def _repairs(claim: Claim, counterexample: Counterexample, budget: Budget) -> Any:
-    from .repair import suggest
-
-    return suggest(claim, counterexample, budget)
+@dataclass(frozen=True)
+class Repair:
+    description: str
+    claim: Claim
+    status: Literal["proved", "sampled"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -64,6 +62,8 @@ class Verdict:
     claim: Claim
     evidence: Proof | Counterexample | Escape | Samples | None = None
     reason: str = ""  # why it is not more than sampled or unknown
+    # With a counterexample: the search for repairs, which runs when they are asked for.
+    seek_repairs: Callable[[Budget], Iterator[Repair]] | None = field(default=None, compare=False)
 
     @property
     def status(self) -> Status:
@@ -106,16 +106,14 @@ class Verdict:
         return taken_as_constant((self.claim.goal, *self.claim.given), self.claim.names)
 
     @cached_property
-    def repairs(self) -> tuple["Repair", ...]:
+    def repairs(self) -> tuple[Repair, ...]:
         """Changes that make a refuted claim hold, each with its own status; sought on first use."""
-        if not isinstance(self.evidence, Counterexample):
+        if self.seek_repairs is None:
             return ()
         budget = Budget.of(_REPAIR_SECONDS)
         found: list[Repair] = []
         try:
-            for repair in stream(
-                _repairs, self.claim, self.evidence, budget, deadline=budget.deadline
-            ):
+            for repair in stream(self.seek_repairs, budget, deadline=budget.deadline):
                 found.append(repair)
         except OutOfTime:
             pass  # The verdict stands, with the repairs found so far.

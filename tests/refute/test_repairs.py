@@ -2,7 +2,7 @@ from itertools import islice
 
 import pytest
 
-from boundcalc.checker.repair import suggest
+from boundcalc.checker.decide import repairs
 from boundcalc.core.budget import Budget, Effort
 
 DESCENT = "-eta*g^2 + L*eta^2*g^2/2 <= -eta*g^2/2"
@@ -25,7 +25,7 @@ DESCENT = "-eta*g^2 + L*eta^2*g^2/2 <= -eta*g^2/2"
 )
 def test_the_first_repair(goal, given, expected, claim, witness):
     faulty = claim(goal, *given, integers="n", vectors="u v")
-    [repair] = islice(suggest(faulty, witness(faulty), Budget.of(300)), 1)
+    [repair] = islice(repairs(faulty, witness(faulty), Budget.of(300)), 1)
     assert (repair.description, repair.status) == (expected, "proved")
     assert witness(repair.claim, Effort.NORMAL) is None
 
@@ -36,4 +36,4 @@ def test_the_first_repair(goal, given, expected, claim, witness):
 )
 def test_a_single_point_is_no_repair(goal, given, claim, witness):
     faulty = claim(goal, given)
-    assert list(suggest(faulty, witness(faulty), Budget.of(300))) == []
+    assert list(repairs(faulty, witness(faulty), Budget.of(300))) == []
