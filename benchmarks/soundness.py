@@ -23,7 +23,7 @@ from benchmarks import soundness_claims as claims
 from benchmarks.soundness_reference import Model, TooLarge, Undefined, witness_model
 from boundcalc.core.budget import Budget, Effort, OutOfTime
 from boundcalc.prove.prover import prove
-from boundcalc.refute.confirm import at_one_index
+from boundcalc.refute.confirm.judge import at_one_index
 from boundcalc.refute.search import find_counterexample, find_point
 from boundcalc.results.inference import link_claim
 from boundcalc.terms.claims import Claim

@@ -10,7 +10,7 @@ import sympy as sp
 
 from ..core.budget import Budget, Effort, OutOfTime
 from ..core.errors import BoundcalcError
-from ..refute.confirm import at_one_index
+from ..refute.confirm.judge import at_one_index
 from ..refute.search import find_counterexample, find_point
 from ..refute.witness import SIDES_EQUAL
 from ..syntax.printing.to_text import text

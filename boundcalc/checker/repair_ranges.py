@@ -6,11 +6,11 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, Symbol
 
+from ..algebra.solving import solutions
 from ..core.budget import Budget
 from ..numeric.exact import truth_at
 from ..refute.extremes import supremum
 from ..refute.forms import INEQUALITIES
-from ..refute.isolate import solutions
 from ..terms.build import relation
 from ..terms.claims import Claim
 from ..terms.domains import negation

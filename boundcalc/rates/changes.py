@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import sympy as sp
 from sympy import Expr, Symbol
 
-from ..refute.isolate import bounds_on
+from ..algebra.solving import bounds_on
 from ..terms.build import power, relation, substitute
 from ..terms.claims import Claim
 from .cells import linear_root

@@ -7,9 +7,9 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, Symbol
 
+from ..algebra.solving import solutions
 from ..core.budget import Effort
 from ..prove.scalar import prove_scalar
-from ..refute.isolate import solutions
 from ..terms.build import relation, substitute
 from ..terms.claims import Claim, Names
 from ..terms.domains import domain_of

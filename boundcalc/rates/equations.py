@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import sympy as sp
 from sympy import Expr, Symbol
 
+from ..algebra.solving import solutions
 from ..core.budget import Budget, Effort
 from ..core.errors import BoundcalcError
 from ..prove.scalar import prove_scalar
-from ..refute.isolate import solutions
 from ..syntax.printing.to_text import text
 from ..terms.build import rational_truth, relation, substitute
 from ..terms.claims import Claim

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import sympy as sp
 from sympy import Expr, Symbol
 
+from ..algebra.solving import bounds_on, solutions
 from ..core.budget import Budget
-from ..refute.isolate import bounds_on, solutions
 from ..terms.build import build, substitute
 from ..terms.nodes import size
 from .expansion import Limits, S, Wobbles

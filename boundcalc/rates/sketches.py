@@ -11,7 +11,7 @@ import sympy as sp
 from flint import fmpq
 from sympy import Expr, Symbol
 
-from ..refute.isolate import solutions
+from ..algebra.solving import solutions
 from ..terms.build import build, substitute
 from .expansion import S
 from .levels import Solution, apart, integer_row, number

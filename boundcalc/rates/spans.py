@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import sympy as sp
 from sympy import Expr, Symbol
 
+from ..algebra.solving import bounds_on
 from ..core.budget import Budget, Effort
 from ..core.errors import BoundcalcError
 from ..prove.scalar import prove_scalar
-from ..refute.isolate import bounds_on
 from ..syntax.printing.to_text import text
 from ..terms.build import build, maximum, rational_truth, relation
 from ..terms.claims import Claim, Names

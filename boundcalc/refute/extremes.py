@@ -9,7 +9,7 @@ from sympy import Expr
 from ..core.budget import Budget, Effort
 from ..terms.build import relation
 from ..terms.claims import Claim
-from .landscape import Finding
+from .points.margins import Finding
 from .search import attempts, focus
 
 _WORK = 1500

@@ -1,30 +1,16 @@
 """What the form of a formula shows at a glance. These only steer searches, so speed comes first."""
 
-from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
 import sympy as sp
-from sympy import Expr, Symbol
+from sympy import Expr
 from sympy.core.function import AppliedUndef
 
 from ..terms.nodes import BINDERS
 
 INEQUALITIES = (sp.Le, sp.Lt, sp.Ge, sp.Gt)
-
-
-@lru_cache(maxsize=1 << 14)
-def occurrences(node: Any) -> Counter[Symbol]:
-    """How often each free variable occurs; under a sum, one counts as repeated."""
-    if node.is_Symbol:
-        return Counter([node])
-    if isinstance(node, BINDERS):
-        return Counter(dict.fromkeys(sorted(node.free_symbols, key=lambda x: x.name), 3))
-    total: Counter[Symbol] = Counter()
-    for arg in node.args:
-        total.update(occurrences(arg))
-    return total
 
 
 @lru_cache(maxsize=1 << 14)

@@ -14,7 +14,7 @@ from ..numeric.balls import run_reals, to_real
 from ..numeric.exact import program_of
 from ..numeric.precision import working_precision
 from ..terms.functions import BY_HEAD
-from .confirm import Point
+from .confirm.judge import Point
 
 
 def transcendental_terms(formulas: Sequence[Any]) -> tuple[Any, ...]:

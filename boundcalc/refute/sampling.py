@@ -19,11 +19,11 @@ from ..terms.build import relation
 from ..terms.claims import Claim
 from ..terms.evidence import Counterexample, Samples, Sampling
 from ..terms.nodes import names_in
-from .cloud import ROUNDING, Batch, Cloud
-from .confirm import Point, at_one_index
-from .draws import plain_places
-from .hunt import Hunt
-from .landscape import CARE, Finding, Reading
+from .confirm.judge import Point, at_one_index
+from .points.batches import ROUNDING, Batch, Cloud
+from .points.draws import plain_places
+from .points.hunt import Hunt
+from .points.margins import CARE, Finding, Reading
 from .search import Attempt, attempts, find_point, focus
 from .tally import Tally, value_of
 

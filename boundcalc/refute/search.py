@@ -14,12 +14,9 @@ from ..core.budget import Budget, Effort
 from ..terms.claims import Claim
 from ..terms.evidence import Counterexample
 from ..terms.nodes import is_order_claim, names_in, size
-from .confirm import Point, at_one_index
-from .instances import Instance, Shape, Unsupported, instance
-from .orbits import Orbits
-from .parts import declared_in, independent_parts, tied_to
-from .scalar import ScalarSearch
-from .shapes import (
+from .clusters import declared_in, independent_parts, tied_to
+from .confirm.judge import Point, at_one_index
+from .models.candidates import (
     driven_shapes,
     is_structured,
     patterned_shapes,
@@ -27,6 +24,9 @@ from .shapes import (
     uniform_shape,
     with_certain_past,
 )
+from .models.orbits import Orbits
+from .models.unrolling import Instance, Shape, Unsupported, instance
+from .proposals import ScalarSearch
 from .witness import model_witness, scalar_witness
 
 # Work is counted in evaluations of a small formula, so that a search is repeatable.

@@ -15,8 +15,8 @@ from ..core.budget import Budget, Effort
 from ..terms.build import build, relation
 from ..terms.claims import Claim
 from ..terms.nodes import names_in
-from .instances import Instance, Slot, symbol_of
-from .landscape import Landscape
+from .models.unrolling import Instance, Slot, symbol_of
+from .points.margins import Landscape
 
 # A float, or for a number beyond floats a mantissa and an exponent.
 Value = Hashable

@@ -13,12 +13,12 @@ from ..numeric.program import lower
 from ..syntax.printing.to_text import text
 from ..terms.build import relation, substitute
 from ..terms.evidence import Counterexample
-from .confirm import Point, truth
+from .confirm.judge import Point, truth
+from .confirm.roots import balls_at_roots, has_roots
 from .forms import loops_in
-from .instances import Instance, Slot, symbol_of, weights
-from .offsets import Offset
-from .orbits import Orbits
-from .roots import balls_at_roots, has_roots
+from .models.orbits import Orbits
+from .models.unrolling import Instance, Slot, symbol_of, weights
+from .points.offsets import Offset
 
 _LEAST_DIGITS = 6
 _MOST_DIGITS = 30

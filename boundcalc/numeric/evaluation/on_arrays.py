@@ -14,7 +14,7 @@ from sympy import Symbol
 from ...core.errors import BoundcalcError
 from ..floats import Array
 from .bound import ROUNDING, Bound, is_array
-from .kernel import Pool
+from .buffered import Pool
 from .regimes import Plans, Regimes
 from .tiles import in_parallel, tiles_of
 from .wide import as_result, from_ball

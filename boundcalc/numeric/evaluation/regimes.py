@@ -15,7 +15,7 @@ from ..logs import SignedLog
 from ..program import lower
 from ..reals import NAN
 from .bound import Bound, Point, accurately, in_regime, lenient
-from .kernel import Kernel, Pool
+from .buffered import Kernel, Pool
 from .wide import as_result, from_ball, run_wide
 
 Truths = tuple[bool, ...]  # of the bound's tests; they name a regime

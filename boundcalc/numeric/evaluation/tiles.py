@@ -8,7 +8,7 @@ from typing import Any
 
 from ...core.cores import usable_cores
 from ...core.errors import BoundcalcError
-from .kernel import Pool
+from .buffered import Pool
 
 _TILE = 2**16  # points
 _MOST_THREADS = 8

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from flint import arb
 from sympy import S
 
-from ..numeric.precision import working_precision
+from ...numeric.precision import working_precision
 from .axes import Axis
-from .chart import Edge, Place
-from .landscape import Reading
+from .coordinates import Edge, Place
+from .margins import Reading
 from .offsets import SMALL, ZERO, Offset, fractions_near, roundings, whole_part
 
 # Returns the reading at these places if they are still a witness.

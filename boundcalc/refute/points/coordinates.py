@@ -12,15 +12,15 @@ import sympy as sp
 from flint import arb, ctx
 from sympy import Expr, S, Symbol
 
-from ..numeric.balls import run_balls, to_ball
-from ..numeric.program import Program, lower
-from ..terms.build import build, substitute
-from ..terms.claims import Names
-from ..terms.nodes import BINDERS, Held, Indicator
+from ...algebra.solving import Bound
+from ...numeric.balls import run_balls, to_ball
+from ...numeric.program import Program, lower
+from ...terms.build import build, substitute
+from ...terms.claims import Names
+from ...terms.nodes import BINDERS, Held, Indicator
+from ..confirm.roots import Root, root_near
 from .axes import Axis, order_axes
-from .isolate import Bound
 from .offsets import HALF, ONE, ZERO, Offset, fractions_near
-from .roots import Root, root_near
 
 _ROOT_DIGITS = 16
 

@@ -8,11 +8,11 @@ from flint import arb, ctx
 from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef
 
-from ..numeric.balls import run_balls
-from ..numeric.program import lower
-from ..terms.nodes import BINDERS
-from .forms import has_unknowns, loops_in
-from .orbits import Orbits
+from ...numeric.balls import run_balls
+from ...numeric.program import lower
+from ...terms.nodes import BINDERS
+from ..forms import has_unknowns, loops_in
+from ..models.orbits import Orbits
 
 # How far a long sum may be off in floats, relative to its size.
 _ROUGHNESS = 1e-11
@@ -49,7 +49,7 @@ class Gauge:
         """In floating-point logarithms, where a long loop is cheap; the radii are only guesses."""
         if not self.depth:
             return self.run(values, bits)
-        from ..numeric.arrays import SignedLog, run_logs
+        from ...numeric.arrays import SignedLog, run_logs
 
         results = run_logs(self.program, [_signed_log(value) for value in values])
         return [_ball(*map(float, r)) if isinstance(r, SignedLog) else bool(r) for r in results]

@@ -16,15 +16,15 @@ from ..terms.build import build, relation, substitute
 from ..terms.claims import Claim, Names
 from ..terms.domains import negation
 from ..terms.nodes import BINDERS, ForAll
-from .chart import Place
-from .confirm import Point, breaks
+from .confirm.judge import Point, breaks
 from .forms import INEQUALITIES
-from .hunt import Hunt
-from .landscape import CARE, Finding, Landscape, Reading
-from .offsets import Offset
-from .orbits import Orbits
+from .models.orbits import Orbits
 from .pinning import rounded_values, transcendental_terms
-from .simplest import simplest
+from .points.coordinates import Place
+from .points.hunt import Hunt
+from .points.margins import CARE, Finding, Landscape, Reading
+from .points.offsets import Offset
+from .points.simplest import simplest
 
 _MOST_WAYS = 40
 # However large the claim, a search has room for its small draws and one sweep.

@@ -9,13 +9,13 @@ from flint import fmpq
 from numpy.typing import NDArray
 from sympy import Expr
 
-from ..numeric.arrays import run_floats, run_logs
-from ..numeric.logs import from_floats
-from ..numeric.program import Program, lower
-from ..terms.build import build, relation
+from ...numeric.arrays import run_floats, run_logs
+from ...numeric.logs import from_floats
+from ...numeric.program import Program, lower
+from ...terms.build import build, relation
 from .axes import Axis
-from .chart import Edge, Place
-from .landscape import Landscape, sides_and_terms
+from .coordinates import Edge, Place
+from .margins import Landscape, sides_and_terms
 from .offsets import ZERO, Offset
 
 Array = NDArray[np.float64]

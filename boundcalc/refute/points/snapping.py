@@ -7,10 +7,10 @@ from typing import Any
 import sympy as sp
 from flint import arb
 
-from ..numeric.precision import working_precision
-from .chart import Place
+from ...numeric.precision import working_precision
+from .coordinates import Place
 from .descent import Slope, descend
-from .landscape import Reading
+from .margins import Reading
 from .offsets import ZERO, fractions_near
 
 _TOLERANCE = 1e-5

@@ -7,9 +7,9 @@ import sympy as sp
 from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef
 
-from ..terms.build import substitute
-from ..terms.nodes import BINDERS, ForAll, is_entry
-from .isolate import solutions
+from ...algebra.solving import solutions
+from ...terms.build import substitute
+from ...terms.nodes import BINDERS, ForAll, is_entry
 
 
 class Recurrence(NamedTuple):

@@ -6,11 +6,11 @@ from functools import partial
 from itertools import chain, count, islice
 from random import Random
 
-from ..core.budget import Budget
-from .chart import Place
+from ...core.budget import Budget
+from .coordinates import Place
 from .descent import Rank, Slope, descend, sweep
 from .draws import Draws, plain_places
-from .landscape import CARE, Finding, Landscape, Reading
+from .margins import CARE, Finding, Landscape, Reading
 from .snapping import snap
 
 _CLOSE = 1e-7

@@ -7,12 +7,12 @@ import sympy as sp
 from flint import arb, ctx
 from sympy import Expr, Symbol
 
-from ..numeric.balls import run_balls, to_ball
-from ..numeric.exact import sign_at
-from ..numeric.precision import working_precision
-from ..numeric.program import lower
-from ..terms.build import substitute
-from ..terms.nodes import BINDERS, Indicator
+from ...numeric.balls import run_balls, to_ball
+from ...numeric.exact import sign_at
+from ...numeric.precision import working_precision
+from ...numeric.program import lower
+from ...terms.build import substitute
+from ...terms.nodes import BINDERS, Indicator
 
 _MOST_STEPS = 80
 _BITS = 256

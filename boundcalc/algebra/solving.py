@@ -1,5 +1,6 @@
 """Rewrite a hypothesis as bounds on one of its variables."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -8,8 +9,7 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from ..terms.build import build, maximum, minimum, power, relation
-from ..terms.nodes import Indicator
-from .forms import occurrences
+from ..terms.nodes import BINDERS, Indicator
 
 IsNonnegative = Callable[[Expr], bool]
 
@@ -23,6 +23,19 @@ class Bound(NamedTuple):
     value: Expr
     side: Expr
     strict: bool = False
+
+
+@lru_cache(maxsize=1 << 14)
+def occurrences(node: Any) -> Counter[Symbol]:
+    """How often each free variable occurs; under a sum, one counts as repeated."""
+    if node.is_Symbol:
+        return Counter([node])
+    if isinstance(node, BINDERS):
+        return Counter(dict.fromkeys(sorted(node.free_symbols, key=lambda x: x.name), 3))
+    total: Counter[Symbol] = Counter()
+    for arg in node.args:
+        total.update(occurrences(arg))
+    return total
 
 
 def bounds_on(x: Symbol, inequality: Any, nonnegative: IsNonnegative) -> list[Bound]:

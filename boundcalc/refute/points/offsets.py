@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import sympy as sp
 from flint import arb, ctx, fmpq, fmpz
 
-from ..numeric.precision import working_precision
-from ..terms.build import power
+from ...numeric.precision import working_precision
+from ...terms.build import power
 
 _LOG_TEN = math.log(10)
 

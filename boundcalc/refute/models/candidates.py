@@ -11,18 +11,18 @@ import sympy as sp
 from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef
 
-from ..core.budget import Effort
-from ..core.errors import BoundcalcError
-from ..numeric.precision import working_precision
-from ..terms.claims import Claim
-from ..terms.nodes import BINDERS, PAST, Expect, ForAll, Indicator, dot, is_entry, names_in, norm
-from .chart import Edge, Place
-from .draws import Draws
-from .instances import Instance, Shape, is_tabulated, symbol_of
-from .landscape import CARE, Finding, Landscape
-from .offsets import ONE, ZERO, Offset
-from .parts import tied_to
+from ...core.budget import Effort
+from ...core.errors import BoundcalcError
+from ...numeric.precision import working_precision
+from ...terms.claims import Claim
+from ...terms.nodes import BINDERS, PAST, Expect, ForAll, Indicator, dot, is_entry, names_in, norm
+from ..clusters import tied_to
+from ..points.coordinates import Edge, Place
+from ..points.draws import Draws
+from ..points.margins import CARE, Finding, Landscape
+from ..points.offsets import ONE, ZERO, Offset
 from .recurrences import recurrences
+from .unrolling import Instance, Shape, is_tabulated, symbol_of
 
 _Horizons = tuple[tuple[Symbol, Expr], ...]
 _MOST_TIMES = 3

@@ -10,15 +10,16 @@ import sympy as sp
 from flint import arb
 from sympy import Expr, Symbol
 
-from ..core.budget import Effort
-from ..numeric.precision import working_precision
-from ..terms.build import build, relation, substitute
-from ..terms.claims import Names
-from ..terms.nodes import ForAll
-from .chart import Chart, Place, Position
-from .forms import has_unknowns, loops_in, occurrences
+from ...algebra.solving import occurrences
+from ...core.budget import Effort
+from ...numeric.precision import working_precision
+from ...terms.build import build, relation, substitute
+from ...terms.claims import Names
+from ...terms.nodes import ForAll
+from ..forms import has_unknowns, loops_in
+from ..models.orbits import Orbits
+from .coordinates import Chart, Place, Position
 from .gauges import Gauge
-from .orbits import Orbits
 
 _LEAST_BITS = 96
 _OPEN = (sp.Lt, sp.Gt, sp.Ne)

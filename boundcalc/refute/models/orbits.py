@@ -14,18 +14,18 @@ from flint import arb, fmpq
 from sympy import Symbol
 from sympy.core.function import AppliedUndef
 
-from ..core.budget import Budget
-from ..numeric import reals
-from ..numeric.balls import FOLDS, run_reals, to_real
-from ..numeric.precision import working_precision
-from ..numeric.program import Program, lower
-from ..terms.build import relation, substitute
-from ..terms.claims import Claim, Names
-from ..terms.domains import domain_of
-from ..terms.nodes import BINDERS, ForAll, MaxOver, MinOver
-from .confirm import Point, in_region
-from .instances import Instance, Slot, Unsupported, symbol_of
+from ...core.budget import Budget
+from ...numeric import reals
+from ...numeric.balls import FOLDS, run_reals, to_real
+from ...numeric.precision import working_precision
+from ...numeric.program import Program, lower
+from ...terms.build import relation, substitute
+from ...terms.claims import Claim, Names
+from ...terms.domains import domain_of
+from ...terms.nodes import BINDERS, ForAll, MaxOver, MinOver
+from ..confirm.judge import Point, in_region
 from .recurrences import recurrences, shift_of
+from .unrolling import Instance, Slot, Unsupported, symbol_of
 
 _MOST_STEPS = 50_000
 _DEEPEST_START = 4
@@ -118,7 +118,7 @@ class Orbits:
     def _inductive(
         self, facts: list[Any], t: Symbol, base: int, point: Point, budget: Budget
     ) -> bool:
-        from ..prove.prover import prove
+        from ...prove.prover import prove
 
         names = Names(integers=frozenset({t.name}))
         following = [substitute(fact, {t: t + 1}) for fact in facts]

@@ -9,10 +9,10 @@ import sympy as sp
 from sympy import Expr, S
 from sympy.core.function import AppliedUndef
 
-from ..terms.nodes import BINDERS
-from .chart import Edge, Place
-from .isolate import solutions
-from .landscape import Landscape
+from ...algebra.solving import solutions
+from ...terms.nodes import BINDERS
+from .coordinates import Edge, Place
+from .margins import Landscape
 from .offsets import HALF, ONE, SMALL, ZERO, Offset
 
 # How many decades a draw may span. A tower's decade is itself drawn across scales.

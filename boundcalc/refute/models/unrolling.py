@@ -15,10 +15,10 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 from sympy.core.function import AppliedUndef
 
-from ..terms.build import build, cases, maximum, power, rational_truth, relation
-from ..terms.claims import Claim, Names
-from ..terms.domains import domain_of
-from ..terms.nodes import (
+from ...terms.build import build, cases, maximum, power, rational_truth, relation
+from ...terms.claims import Claim, Names
+from ...terms.domains import domain_of
+from ...terms.nodes import (
     BINDERS,
     PAST,
     Expect,
@@ -33,7 +33,7 @@ from ..terms.nodes import (
     names_in,
     norm,
 )
-from .parts import declared_in
+from ..clusters import declared_in
 
 _MOST_TERMS = 130
 _FOLDS = {sp.Sum: sp.Add, sp.Product: sp.Mul, MaxOver: sp.Max, MinOver: sp.Min, ForAll: sp.And}

@@ -8,11 +8,11 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, Symbol
 
-from ..terms.build import relation, substitute
-from ..terms.claims import Names
-from ..terms.nodes import ForAll, size
-from .forms import INEQUALITIES, EvidentSigns, occurrences
-from .isolate import Bound, IsNonnegative, bounds_on, solutions
+from ...algebra.solving import Bound, IsNonnegative, bounds_on, occurrences, solutions
+from ...terms.build import relation, substitute
+from ...terms.claims import Names
+from ...terms.nodes import ForAll, size
+from ..forms import INEQUALITIES, EvidentSigns
 
 # Eliminating a variable leaves conditions on the rest. Only a few small ones repay their cost.
 _MOST_DERIVED = 4

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from .chart import Edge, Place, Position
-from .landscape import Reading
+from .coordinates import Edge, Place, Position
+from .margins import Reading
 from .offsets import ZERO, Offset
 
 Rank = tuple[float, float]

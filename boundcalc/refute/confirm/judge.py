@@ -10,15 +10,15 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, Symbol
 
-from ..algebra.signs import Signs
-from ..core.budget import Budget
-from ..numeric.exact import truth_at
-from ..terms.build import fresh_symbol, relation, substitute
-from ..terms.claims import Claim, Names
-from ..terms.domains import domain_of, own_conditions
-from ..terms.nodes import ForAll, Held
-from ..terms.randomness import has_random_limits
-from .forms import occurrences
+from ...algebra.signs import Signs
+from ...algebra.solving import occurrences
+from ...core.budget import Budget
+from ...numeric.exact import truth_at
+from ...terms.build import fresh_symbol, relation, substitute
+from ...terms.claims import Claim, Names
+from ...terms.domains import domain_of, own_conditions
+from ...terms.nodes import ForAll, Held
+from ...terms.randomness import has_random_limits
 from .roots import has_roots, truth_at_roots
 
 Point = Mapping[Symbol, Expr]
@@ -117,6 +117,6 @@ def _holds_throughout(condition: Any, point: Point, budget: Budget) -> bool:
         return True
     if (verdict := truth(condition, point)) is not None:
         return verdict
-    from ..prove.prover import prove
+    from ...prove.prover import prove
 
     return all(prove(Claim(goal, within, names), budget) for goal in goals)

@@ -1,0 +1,1 @@
+"""Finite models of claims about vectors, sequences, functions and random quantities."""
