@@ -1,4 +1,9 @@
-"""Rewrite a hypothesis as bounds on one of its variables."""
+"""Solve an equation or an inequality for one variable.
+
+The outermost operation around x is undone until x stands alone: 2·log(x) + y ≤ 4 becomes
+log(x) ≤ (4 − y)/2, and then x ≤ exp(2 − y/2). Where x occurs twice, the formula may still be
+quadratic in one subterm. The answers are proposals, which the caller checks.
+"""
 
 from collections import Counter
 from collections.abc import Callable
@@ -6,7 +11,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import sympy as sp
-from sympy import Expr, S, Symbol
+from sympy import Basic, Expr, S, Symbol
 
 from ..terms.build import build, maximum, minimum, power, relation
 from ..terms.nodes import BINDERS, Indicator
@@ -26,7 +31,7 @@ class Bound(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 14)
-def occurrences(node: Any) -> Counter[Symbol]:
+def occurrences(node: Basic) -> Counter[Symbol]:
     """How often each free variable occurs; under a sum, one counts as repeated."""
     if node.is_Symbol:
         return Counter([node])
@@ -38,7 +43,7 @@ def occurrences(node: Any) -> Counter[Symbol]:
     return total
 
 
-def bounds_on(x: Symbol, inequality: Any, nonnegative: IsNonnegative) -> list[Bound]:
+def bounds_on(x: Symbol, inequality: Basic, nonnegative: IsNonnegative) -> list[Bound]:
     """Bounds that follow from the inequality, as far as its form shows them."""
     strict = isinstance(inequality, sp.Lt | sp.Gt)
     if inequality.lts == x and x not in occurrences(inequality.gts):
@@ -53,7 +58,7 @@ def solutions(x: Symbol, gap: Expr, nonnegative: IsNonnegative) -> list[Expr]:
     return [value for value, _ in found]
 
 
-def _apart(x: Symbol, inequality: Any) -> tuple[Expr, Expr]:
+def _apart(x: Symbol, inequality: Basic) -> tuple[Expr, Expr]:
     greater, lesser = inequality.gts, inequality.lts
     return (greater - lesser, S.Zero) if x in occurrences(lesser) else (greater, lesser)
 

@@ -11,7 +11,7 @@ from sympy import Expr
 
 from ..core.budget import Budget
 from ..refute.extremes import supremum
-from ..refute.points.snapping import recognised
+from ..refute.points.offsets import recognised
 from ..syntax.printing.to_text import text
 from ..terms.build import build
 from ..terms.claims import Claim

@@ -5,27 +5,30 @@ where a comparison's operand is undefined.
 """
 
 from collections.abc import Sequence
-from types import ModuleType
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from . import floats, logs
+from .floats import Array
 from .logs import SignedLog
-from .program import Program
+from .loops.sampled import run_loop
+from .program import Program, Table
 
-__all__ = ["SignedLog", "run_floats", "run_logs"]
+# Run these under `np.errstate`.
+FLOATS, LOGS = Table(floats.OPERATIONS, run_loop), Table(logs.OPERATIONS, run_loop)
 
 
-def run_floats(program: Program, arrays: Sequence[Any]) -> list[Any]:
+def run_floats(program: Program, arrays: Sequence[ArrayLike]) -> list[Array]:
     """The outputs as float64 arrays, nan where undefined."""
     inputs = [np.asarray(array, dtype=np.float64) for array in arrays]
     shape = np.broadcast_shapes(*(array.shape for array in inputs))
     with np.errstate(all="ignore"):
-        return [_spread(output, shape) for output in run(floats, program, inputs)]
+        return [_spread(output, shape) for output in program.run(FLOATS.apply, inputs)]
 
 
-def run_logs(program: Program, signed_logs: Sequence[tuple[Any, Any]]) -> list[Any]:
+def run_logs(program: Program, signed_logs: Sequence[tuple[ArrayLike, ArrayLike]]) -> list[Any]:
     """The outputs as pairs (sign, log|x|), from inputs in the same form.
 
     Zero is (0, -inf). The logarithm is nan where the value is undefined.
@@ -33,7 +36,7 @@ def run_logs(program: Program, signed_logs: Sequence[tuple[Any, Any]]) -> list[A
     inputs = [SignedLog(*(np.asarray(a, dtype=np.float64) for a in pair)) for pair in signed_logs]
     shape = np.broadcast_shapes(*(part.shape for pair in inputs for part in pair))
     with np.errstate(all="ignore"):
-        outputs = run(logs, program, inputs)
+        outputs = program.run(LOGS.apply, inputs)
     return [
         SignedLog(_spread(x.sign, shape), _spread(x.log, shape))
         if isinstance(x, SignedLog)
@@ -42,32 +45,6 @@ def run_logs(program: Program, signed_logs: Sequence[tuple[Any, Any]]) -> list[A
     ]
 
 
-def _spread(array: Any, shape: tuple[int, ...]) -> Any:
+def _spread(array: Array, shape: tuple[int, ...]) -> Array:
     array = np.asarray(array)
     return array if array.shape == shape else np.broadcast_to(array, shape).copy()
-
-
-def run(algebra: ModuleType, program: Program, inputs: Sequence[Any]) -> list[Any]:
-    """The outputs in one of the algebras `floats` and `logs`, under the caller's `errstate`."""
-    registers: list[Any] = []
-    for op, args, data in program.instructions:
-        if op == "input":
-            registers.append(inputs[data])
-        else:
-            registers.append(apply(algebra, op, data, [registers[arg] for arg in args]))
-    return [registers[output] for output in program.outputs]
-
-
-def apply(algebra: ModuleType, op: str, data: Any, operands: Sequence[Any]) -> Any:
-    """The result of one instruction other than `input`."""
-    if op in algebra.OPERATIONS:
-        return algebra.OPERATIONS[op](*operands)
-    if op == "const":
-        return algebra.constant(data)
-    if op == "powq":
-        return algebra.rational_power(operands[0], data)
-    if op == "call":
-        return algebra.call(data, operands[0])
-    from .loops.sampled import run_loop  # it runs programs itself
-
-    return run_loop(algebra, op, data, operands)

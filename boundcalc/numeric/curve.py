@@ -5,21 +5,21 @@ from typing import Any
 
 import sympy as sp
 from flint import arb, fmpq
-from sympy import Symbol
+from sympy import Basic, Expr, Symbol
 
 from ..core.errors import BoundcalcError
 from ..syntax.printing.to_text import text
 from ..terms.claims import Names
 from ..terms.domains import domain_of
 from . import reals
-from .balls import run_reals, to_real
+from .balls import BALLS, to_real
 from .evaluation.bound import Bound, active, is_array, lenient
 from .exact import truth_at
 from .interval import Interval
-from .loops.scaled import Block
+from .loops.growth import Block
 from .precision import working_precision
 from .program import lower
-from .reals import Truth
+from .reals import Real, Truth
 from .slopes import slope
 
 _SPARE_BITS = 128
@@ -29,7 +29,11 @@ class Curve:
     """An integer is *admitted* if the conditions hold there and the formula is defined."""
 
     def __init__(
-        self, formula: Any, over: Symbol, conditions: Mapping[str, Any], values: Mapping[str, Any]
+        self,
+        formula: Expr,
+        over: Symbol,
+        conditions: Mapping[str, Basic],
+        values: Mapping[str, Any],
     ) -> None:
         bound = Bound(formula, conditions)
         given = {name: values[name] for name in bound.names if name in values and name != over.name}
@@ -58,13 +62,13 @@ class Curve:
         # Zero is a candidate only if a condition is there to rule it out.
         self.start = 0 if self.limits else 1
 
-    def _outer(self) -> list[Any]:
+    def _outer(self) -> list[Real]:
         return [to_real(value) for value in self.point.values()]
 
-    def at(self, index: int) -> Any:
+    def at(self, index: int) -> Real:
         """A ball, tight enough to tell neighbouring integers apart even at a minimum."""
         with working_precision(2 * index.bit_length() + _SPARE_BITS):
-            return arb(run_reals(self._value, [fmpq(index), *self._outer()])[0])
+            return arb(self._value.run(BALLS.apply, [fmpq(index), *self._outer()])[0])
 
     def admits(self, index: int) -> bool:
         point = {self.over: sp.Integer(index), **self.point}
@@ -82,7 +86,7 @@ class Curve:
     def on(self, first: int, last: int | None) -> tuple[Truth, Interval]:
         """Whether all of the block is admitted or none of it, and the values there."""
         with working_precision(_bits_for(first, last)):
-            block = Block(first, last, self._outer())
+            block = Block(BALLS, first, last, self._outer())
             return reals.conjunction(*block.run(self._admits)), block.values(
                 block.run(self._value)[0]
             )

@@ -4,41 +4,73 @@ At t = n, log(t) − log(n) is a ball around 0. Its square root is then nan, its
 and its sign is open, at any precision. A sum over t would be lost for that one term.
 """
 
-from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
 
 import sympy as sp
 from flint import arb, fmpq
+from sympy import Basic, Expr
 
 from ..terms.build import substitute
-from . import reals, ties
-from .balls import apply
-from .program import COMPARISONS, Program
+from . import reals
+from .program import COMPARISONS, Arithmetic, Instruction, Program, Table
+from .reals import Real
+from .ties import Ties, Undecided
+
+# The operations that jump, or whose domain ends at a point that it holds.
+_WITH_EDGES = COMPARISONS | {"floor", "ceil", "pow", "powq"}
 
 
-def value_on_edge(program: Program, position: int, registers: Sequence[Any]) -> Any:
-    """The instruction's result, if algebra shows operands to be whole or equal; else None."""
-    op, args, data = program.instructions[position]
-    operands = [registers[arg] for arg in args]
-    inputs = zip(program.inputs, registers, strict=False)
-    point = tuple((x, sp.Rational(int(v.p), int(v.q))) for x, v in inputs if type(v) is fmpq)
-    nodes = [program.nodes[arg] for arg in args]
-    if op in COMPARISONS:
-        return apply(op, data, [reals.ZERO] * 2) if _are_equal(*nodes, point) else None
-    snapped = False
-    for n, (node, value) in enumerate(zip(nodes, operands, strict=True)):
+def mending(balls: Table, program: Program, registers: list[Real], tries: int = 200) -> Arithmetic:
+    """`balls`, with algebra on an edge. That is slow, so it ends after some tries or a failure."""
+
+    def step(instruction: Instruction, operands: list[Real]) -> Real:
+        nonlocal tries
+        result = balls.apply(instruction, operands)
+        if not (
+            tries and instruction.op in _WITH_EDGES and _is_lost(instruction, result, operands)
+        ):
+            return result
+        inputs = zip(program.inputs, registers, strict=False)
+        point = tuple((x, sp.Rational(int(v.p), int(v.q))) for x, v in inputs if type(v) is fmpq)
+        exact = _on_the_edge(balls, instruction, operands, point)
+        tries = tries - 1 if exact else 0
+        return balls.apply(instruction, exact) if exact else result
+
+    return step
+
+
+def _is_lost(instruction: Instruction, result: Real, operands: list[Real]) -> bool:
+    op, _, exponent, _ = instruction
+    if type(result) in (fmpq, bool) or (op in ("pow", "powq") and result.is_finite()):
+        return False
+    if (op == "powq" and exponent.p < 0) or not all(map(reals.is_defined, operands)):
+        return False
+    return any(type(x) is arb and (result is None or x.contains_integer()) for x in operands)
+
+
+_Point = tuple[tuple[Basic, Expr], ...]
+
+
+def _on_the_edge(
+    balls: Table, instruction: Instruction, operands: list[Real], point: _Point
+) -> list[Real] | None:
+    """Exact operands in their place, if algebra shows them to be equal or one to be whole."""
+    nodes = instruction.node.args
+    if instruction.op in COMPARISONS:
+        return [reals.ZERO] * 2 if _are_equal(balls, *nodes, point) else None
+    exact = {}
+    for n, value in enumerate(operands):
         whole = value.unique_fmpz() if type(value) is arb else None
-        if whole is not None and _are_equal(node, sp.Integer(int(whole)), point):
-            operands[n], snapped = fmpq(whole), True
-    return apply(op, data, operands) if snapped else None
+        if whole is not None and _are_equal(balls, nodes[n], sp.Integer(int(whole)), point):
+            exact[n] = fmpq(whole)
+    return [exact.get(n, value) for n, value in enumerate(operands)] if exact else None
 
 
 @lru_cache(maxsize=1024)
-def _are_equal(first: Any, second: Any, point: tuple[tuple[Any, Any], ...]) -> bool:
+def _are_equal(balls: Table, first: Expr, second: Expr, point: _Point) -> bool:
     """Both are defined at the point, which may leave some of their variables open."""
     values = dict(point)
     try:
-        return ties.sign(first - second, values) == 0
-    except ties.Undecided:
+        return Ties(balls).sign(first - second, values) == 0
+    except Undecided:
         return bool(substitute(first, values) - substitute(second, values) == 0)

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from mpmath import mp
+from sympy import Basic, Expr
 
 from .evaluation.bound import Bound, is_array, to_mpf
 from .evaluation.compiled import AtPoint, compile_point
@@ -25,8 +26,8 @@ class Evaluator:
 
     def __init__(
         self,
-        formula: Any,
-        conditions: Mapping[str, Any] | None = None,
+        formula: Expr,
+        conditions: Mapping[str, Basic] | None = None,
         integers: frozenset[str] = frozenset(),
     ) -> None:
         self._bound = Bound(formula, conditions or {}, integers)

@@ -5,31 +5,33 @@ numbers, which goes to `ties`.
 """
 
 from collections.abc import Callable, Mapping
-from functools import lru_cache
-from typing import Any, TypeVar
+from typing import TypeVar
+
+from sympy import Basic, Expr
 
 from ..core.errors import BoundcalcError
-from . import ties
-from .balls import run_reals, to_real
+from .balls import BALLS, to_real
 from .precision import working_precision
-from .program import Program, lower
-from .reals import Real, is_defined
+from .program import program_of
+from .reals import Number, Real, is_defined
+from .ties import Ties, Undecided, Undefined
 
+_TIES = Ties(BALLS)
 _Answer = TypeVar("_Answer")
 _BEFORE_ALGEBRA = (64, 256)
 _AFTER_ALGEBRA = (1024, 4096, 32768)
 
 
-def truth_at(condition: Any, point: Mapping[Any, Any]) -> bool | None:
+def truth_at(condition: Basic, point: Mapping[Basic, Number]) -> bool | None:
     """The truth of a condition; None where it is undefined or could not be decided."""
     if isinstance(condition, bool):
         return condition
-    return _decide(condition, point, lambda truth: truth, ties.truth)
+    return _decide(condition, point, lambda truth: truth, _TIES.truth)
 
 
-def sign_at(expr: Any, point: Mapping[Any, Any]) -> int | None:
+def sign_at(expr: Expr, point: Mapping[Basic, Number]) -> int | None:
     """-1, 0 or 1; None where the formula is undefined or its sign could not be decided."""
-    return _decide(expr, point, _sign_of, ties.sign)
+    return _decide(expr, point, _sign_of, _TIES.sign)
 
 
 def _sign_of(value: Real) -> int | None:
@@ -38,17 +40,11 @@ def _sign_of(value: Real) -> int | None:
     return 1 if value > 0 else -1 if value < 0 else 0 if value == 0 else None
 
 
-@lru_cache(maxsize=512)
-def program_of(formulas: tuple[Any, ...], inputs: tuple[Any, ...]) -> Program:
-    """`lower`, remembered."""
-    return lower(formulas, inputs)
-
-
 def _decide(
-    node: Any,
-    point: Mapping[Any, Any],
-    read: Callable[[Any], _Answer | None],
-    by_algebra: Callable[[Any, Mapping[Any, Any]], _Answer],
+    node: Basic,
+    point: Mapping[Basic, Number],
+    read: Callable[[Real], _Answer | None],
+    by_algebra: Callable[[Basic, Mapping[Basic, Number]], _Answer],
 ) -> _Answer | None:
     try:
         program = program_of((node,), tuple(point))
@@ -58,7 +54,7 @@ def _decide(
     def by_balls(precisions: tuple[int, ...]) -> _Answer | None:
         for bits in precisions:
             with working_precision(bits):
-                answer = read(run_reals(program, [to_real(v) for v in point.values()])[0])
+                answer = read(program.run(BALLS.apply, map(to_real, point.values()))[0])
             if answer is not None:
                 return answer
         return None
@@ -67,7 +63,7 @@ def _decide(
         return answer
     try:
         return by_algebra(node, point)
-    except ties.Undefined:
+    except Undefined:
         return None
-    except ties.Undecided:
+    except Undecided:
         return by_balls(_AFTER_ALGEBRA)

@@ -28,7 +28,7 @@ def aligned(size: int) -> Array:
     return memory[-memory.ctypes.data % 64 // 8 :][:size]
 
 
-def constant(number: Any) -> Array:
+def constant(number: sp.Basic) -> Array:
     if number is sp.true or number is sp.false:
         return np.bool_(bool(number))
     try:
@@ -37,7 +37,7 @@ def constant(number: Any) -> Array:
         return np.float64(np.inf if number.p > 0 else -np.inf)
 
 
-def rational_power(base: Array, exponent: Any) -> Array:
+def rational_power(exponent: sp.Rational, base: Array) -> Array:
     if exponent == sp.S.Half:
         return np.sqrt(base)
     if exponent.p < 0:
@@ -80,6 +80,7 @@ LOGIC: dict[str, Callable[..., Array]] = {
     "implies": lambda premise, conclusion: np.logical_not(premise) | conclusion,
 }
 OPERATIONS: dict[str, Callable[..., Array]] = {
+    "const": constant, "powq": rational_power, "call": call,
     "add": _folding(np.add), "mul": _folding(np.multiply), "pow": power,
     "max": _folding(np.maximum), "min": _folding(np.minimum), "abs": np.abs,
     "floor": np.floor, "ceil": np.ceil, "binomial": binomial, "cases": cases,

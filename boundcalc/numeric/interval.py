@@ -2,11 +2,15 @@
 
 Arb's own balls are useless when wide: the logarithm of [1, 1e12] is nan. So each endpoint is
 computed as a narrow ball, at the working precision, and rounded outwards.
+
+An enclosure holds the values at the points of a box where the formula is defined, and says nothing
+about whether it is. A condition is True or False if it is so at all those points.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, reduce
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -15,27 +19,25 @@ from flint import arb, fmpq
 from ..core.errors import BoundcalcError
 from ..terms.functions import BY_HEAD, FunctionRecord
 from . import reals
-from .balls import run_reals, to_real
-from .program import Program, lower
-from .reals import INFINITY, Real, Truth
+from .program import Body, Program, Table, lower
+from .reals import INFINITY, WITHOUT_LOOPS, Number, Real, Truth
 
 LOG, EXP = BY_HEAD[sp.log], BY_HEAD[sp.exp]
-_MINUS_INFINITY: Any = arb.neg_inf()
-_ZERO: Any = arb(0)
-_ONE: Any = arb(1)
-_MODERATE: Any = arb(2**50)  # Arb can take exp of this at any precision
+_MINUS_INFINITY, _ZERO, _ONE = arb.neg_inf(), arb(0), arb(1)
+_SINGLE_TERMS, _BLOCKS = 16, 48  # into which the range of a loop is cut
+_MODERATE = arb(2**50)  # Arb can take exp of this at any precision
 
 
 class Interval(NamedTuple):
     """The reals from `lo` to `hi`, which are exact `arb`s and may be infinite."""
 
-    lo: Any
-    hi: Any
+    lo: Real
+    hi: Real
 
     @staticmethod
-    def of(lo: Any, hi: Any) -> "Interval":
-        """The interval between two constants (SymPy's, `±oo`, ints or balls), rounded outwards."""
-        return Interval(_down(arb(to_real(lo))), _up(arb(to_real(hi))))
+    def of(lo: Number, hi: Number) -> "Interval":
+        """The interval between two constants without a sum, or `±oo`, rounded outwards."""
+        return _outward(*(arb(reals.read(end, WITHOUT_LOOPS)) for end in (lo, hi)))
 
     @staticmethod
     def around(value: Real) -> "Interval":
@@ -49,12 +51,7 @@ class Interval(NamedTuple):
     def hull(*parts: "Interval") -> "Interval":
         return Interval(min(part.lo for part in parts), max(part.hi for part in parts))
 
-    def exact(self) -> "Interval":
-        """The interval itself, or rounded outwards if it was made from inexact balls."""
-        lo, hi = self
-        return self if lo.is_exact() and hi.is_exact() and lo <= hi else _outward(lo, hi)
-
-    def ball(self) -> Any:
+    def ball(self) -> Real:
         """A ball that holds the interval; nan if that is unbounded."""
         bounded = self.lo.is_finite() and self.hi.is_finite()
         return self.lo.union(self.hi) if bounded else reals.NAN
@@ -63,15 +60,15 @@ class Interval(NamedTuple):
 ANY = Interval(_MINUS_INFINITY, INFINITY)
 
 
-def _down(ball: Any) -> Any:
+def _down(ball: Real) -> Real:
     return ball.lower() if ball.is_finite() else _MINUS_INFINITY
 
 
-def _up(ball: Any) -> Any:
+def _up(ball: Real) -> Real:
     return ball.upper() if ball.is_finite() else INFINITY
 
 
-def _outward(lo: Any, hi: Any) -> Interval:
+def _outward(lo: Real, hi: Real) -> Interval:
     return Interval(_down(lo), _up(hi))
 
 
@@ -105,7 +102,7 @@ def _times(x: Interval, y: Interval) -> Interval:
     return Interval(min(lows), high)
 
 
-def _product(a: Any, b: Any) -> Any:
+def _product(a: Real, b: Real) -> Real:
     """The product of two endpoints. An infinite one stands for finite numbers, so 0·∞ is 0."""
     return _ZERO if a.is_zero() or b.is_zero() else a * b
 
@@ -170,7 +167,7 @@ def call(record: FunctionRecord, x: Interval) -> Interval:
     return Interval(max(value.lo, image.lo), min(value.hi, image.hi))
 
 
-def _range(record: FunctionRecord, lo: Any, hi: Any) -> Interval:
+def _range(record: FunctionRecord, lo: Real, hi: Real) -> Interval:
     at_lo, at_hi = _at(record, lo), _at(record, hi)
     direction = record.direction or _direction(record, lo, hi)
     if direction:
@@ -188,12 +185,12 @@ def _range(record: FunctionRecord, lo: Any, hi: Any) -> Interval:
     return whole
 
 
-def _at(record: FunctionRecord, x: Any) -> Any:
+def _at(record: FunctionRecord, x: Real) -> Real:
     inside = x.is_finite() and all(holds(x, edge) for holds, edge in reals.domain_tests(record))
     return record.ball(x) if inside else reals.NAN
 
 
-def _direction(record: FunctionRecord, lo: Any, hi: Any) -> int:
+def _direction(record: FunctionRecord, lo: Real, hi: Real) -> int:
     """+1 or -1 if the function is shown to rise or fall on the whole interval, else 0."""
     derivative = derivative_of(record)
     if derivative is None:
@@ -202,9 +199,9 @@ def _direction(record: FunctionRecord, lo: Any, hi: Any) -> int:
         least, greatest = (lo, hi) if record.curvature > 0 else (hi, lo)
     else:
         least = greatest = Interval(lo, hi).ball()
-    if run_reals(derivative, [reals.settle(least)])[0] >= 0:
+    if derivative.run(WITHOUT_LOOPS.apply, [reals.settle(least)])[0] >= 0:
         return 1
-    return -1 if run_reals(derivative, [reals.settle(greatest)])[0] <= 0 else 0
+    return -1 if derivative.run(WITHOUT_LOOPS.apply, [reals.settle(greatest)])[0] <= 0 else 0
 
 
 @cache
@@ -252,7 +249,13 @@ def equal(x: Interval, y: Interval) -> Truth:
     return reals.conjunction(at_most(x, y), at_most(y, x))
 
 
+def _constant(number: sp.Basic) -> Interval | bool:
+    value = reals.constant(number)
+    return value if isinstance(value, bool) else Interval.around(value)
+
+
 OPERATIONS: dict[str, Callable[..., Any]] = {
+    "const": _constant, "call": call, "powq": lambda q, x: rational_power(x, reals.constant(q)),
     "add": add, "mul": multiply, "pow": power, "abs": absolute, "factorial": factorial,
     "binomial": binomial, "cases": cases, "le": at_most, "eq": equal,
     "max": lambda *terms: Interval(max(x.lo for x in terms), max(x.hi for x in terms)),
@@ -266,3 +269,58 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "indicator": lambda truth: Interval(arb(int(truth is True)), arb(int(truth is not False))),
     **reals.LOGIC,
 }  # fmt: skip
+
+
+def _loop(table: Table, op: str, body: Body, operands: list[Interval]) -> Interval | Truth:
+    """The range is cut into blocks, on each of which the body is enclosed once."""
+    lo, hi, *outer = operands
+    first, last = _integer(lo.lo.ceil(), -1), _integer(hi.hi.floor(), 1)
+    if first is None:
+        return None if op == "forall" else ANY
+    surely_from, surely_to = _integer(lo.hi.floor(), 1), _integer(hi.lo.ceil(), -1)
+    cuts = [] if surely_from is None else [surely_from]
+    cuts += [] if surely_to is None else [surely_to + 1]
+    sure: list[Any] = []
+    possible: list[Any] = []
+    for start, end in _blocks(first, last, cuts):
+        indices = Interval(arb(start), INFINITY if end is None else arb(end))
+        (value,) = body.run(table.apply, [indices, *outer])
+        certain = lo.hi <= indices.lo and indices.hi <= hi.lo and end is not None
+        most = INFINITY if end is None else arb(end - start + 1)
+        count = Interval(most if certain else arb(0), most)
+        if op == "sum":
+            value = multiply(value, count)
+        elif op == "product":
+            value = power(value, count)
+        (sure if certain else possible).append(value)
+    if op == "sum":
+        return add(Interval.around(0), *sure, *possible)
+    if op == "product":
+        return multiply(Interval.around(1), *sure, *possible)
+    if op == "forall":
+        return reals.conjunction(*sure, *(True if truth else None for truth in possible))
+    if not sure:
+        return Interval.hull(*possible) if possible else ANY
+    return Interval.hull(*(OPERATIONS[op[:3]](*parts) for parts in (sure, sure + possible)))
+
+
+def _integer(ball: Real, side: int) -> int | None:
+    """An integer on the given side of a ball; None if the ball is unbounded or enormous."""
+    return reals.as_integer((ball.upper() if side > 0 else ball.lower()).floor())
+
+
+def _blocks(first: int, last: int | None, cuts: list[int]) -> Iterator[tuple[int, int | None]]:
+    """Single terms at first, then blocks that grow geometrically and also end at each cut."""
+    reach = max(first, *cuts, first + 2**20) if last is None else last + 1
+    span = reach - first
+    bits = max(span, 1).bit_length()
+    offsets = {*range(_SINGLE_TERMS), *(2 ** (bits * j // _BLOCKS) for j in range(_BLOCKS))}
+    inner = {first + offset for offset in offsets} | set(cuts)
+    edges = [*sorted(edge for edge in inner if first <= edge < reach), reach]
+    for start, following in pairwise(edges):
+        yield start, following - 1
+    if last is None:
+        yield reach, None
+
+
+INTERVALS = Table(OPERATIONS, _loop)

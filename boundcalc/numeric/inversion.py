@@ -13,7 +13,7 @@ from typing import Any
 import mpmath
 import sympy as sp
 from flint import arb
-from sympy import Symbol
+from sympy import Basic, Expr, Symbol
 
 from ..core.errors import BoundcalcError, ConditionError, LimitError
 from ..syntax.printing.to_text import text
@@ -43,10 +43,10 @@ class Threshold(int):
 
 
 def least_meeting(
-    formula: Any,
+    formula: Expr,
     over: Symbol,
     target: Any,
-    conditions: Mapping[str, Any],
+    conditions: Mapping[str, Basic],
     values: Mapping[str, Any],
 ) -> Threshold:
     """The least integer from which the conditions hold and the bound is at most the target.
@@ -66,7 +66,7 @@ def least_meeting(
 
 
 def best_integer(
-    formula: Any, over: Symbol, conditions: Mapping[str, Any], values: Mapping[str, Any]
+    formula: Expr, over: Symbol, conditions: Mapping[str, Basic], values: Mapping[str, Any]
 ) -> tuple[int, mpmath.mpf]:
     """The integer at which the bound is least under the conditions, and the bound there."""
     index, value = _lowest(Curve(formula, over, conditions, values))
@@ -85,8 +85,10 @@ def _halves(first: int, last: int) -> list[tuple[int, int]]:
     return [(first, cut), (cut + 1, last)]
 
 
-def _rounded(ball: Any) -> Any:
-    return "0" if abs(ball) < arb("1e-500") else mpmath.nstr(to_mpf(ball), 6).removesuffix(".0")
+def _rounded(ball: arb) -> str:
+    return (
+        "0" if abs(ball) < arb("1e-500") else str(mpmath.nstr(to_mpf(ball), 6)).removesuffix(".0")
+    )
 
 
 def _none_admitted(curve: Curve) -> BoundcalcError:
@@ -98,7 +100,7 @@ def _too_flat(curve: Curve) -> BoundcalcError:
     return LimitError(f"the bound's course in {curve.over} was not settled in {_MOST_BLOCKS} steps")
 
 
-def _lowest(curve: Curve) -> tuple[int | None, Any]:
+def _lowest(curve: Curve) -> tuple[int | None, arb]:
     """By branch and bound. The index is None if the bound is lowest in the far distance."""
     far_admitted, far = curve.on(1 << _LARGEST_BITS, None)
     # Only a value clearly below those in the far distance can be the least.
@@ -106,7 +108,7 @@ def _lowest(curve: Curve) -> tuple[int | None, Any]:
         least = arb.pos_inf() if far_admitted is False else far.lo
         least = (least - abs(least) * 2.0**-100).lower() if least.is_finite() else least
     best: int | None = None
-    pending: list[tuple[Any, int, int]] = []
+    pending: list[tuple[arb, int, int]] = []
 
     def consider(index: int) -> None:
         nonlocal best, least
@@ -146,12 +148,12 @@ def _lowest(curve: Curve) -> tuple[int | None, Any]:
 class _Search:
     """An integer *meets* the target if it is admitted and the bound there is at most the target."""
 
-    def __init__(self, curve: Curve, target: Any) -> None:
+    def __init__(self, curve: Curve, target: Expr) -> None:
         self.curve, self.target = curve, target
 
     def _below(self, values: Interval) -> Truth:
         with working_precision(max(128, values.lo.bits(), values.hi.bits())):
-            return interval.at_most(values, Interval.of(self.target, self.target))
+            return interval.at_most(values, Interval.around(to_ball(self.target)))
 
     def _around(self, index: int) -> Interval:
         value = self.curve.at(index)
@@ -272,7 +274,7 @@ def _last(
 
     `on_block` says that all of a block has it, that none has, which is the last, or None.
     """
-    pending: list[tuple[int, Any]] = [(first, last)]
+    pending: list[tuple[int, int]] = [(first, last)]
     for _ in range(_MOST_BLOCKS):
         if not pending:
             return None

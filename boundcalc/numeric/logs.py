@@ -29,6 +29,10 @@ def from_floats(x: Array) -> SignedLog:
     return SignedLog(np.sign(x), np.log(np.abs(x)))
 
 
+def as_logs(x: SignedLog | Array) -> SignedLog:
+    return x if isinstance(x, SignedLog) else from_floats(x)
+
+
 def to_floats(x: SignedLog) -> Array:
     return x.sign * np.exp(x.log)
 
@@ -49,7 +53,7 @@ UNDEFINED = SignedLog(np.float64(np.nan), np.float64(np.nan))
 ONE = SignedLog(np.float64(1), np.float64(0))
 
 
-def constant(number: Any) -> Any:
+def constant(number: sp.Basic) -> SignedLog | np.bool_:
     if not number.is_Rational or number.p == 0:
         value = floats.constant(number)
         return value if isinstance(value, np.bool_) else from_floats(value)
@@ -85,7 +89,7 @@ def multiply(*factors: SignedLog) -> SignedLog:
     return reduce(lambda x, y: SignedLog(x.sign * y.sign, x.log + y.log), factors)
 
 
-def rational_power(base: SignedLog, exponent: Any) -> SignedLog:
+def rational_power(exponent: sp.Rational, base: SignedLog) -> SignedLog:
     logarithm = base.log * floats.constant(exponent)
     if exponent.q != 1:
         logarithm = np.where(base.sign < 0, np.nan, logarithm)
@@ -172,6 +176,7 @@ def cases(*branches: Any) -> SignedLog:
 
 
 OPERATIONS: dict[str, Callable[..., Any]] = {
+    "const": constant, "powq": rational_power, "call": call,
     "add": add, "mul": multiply, "pow": power, "max": _extremum(1), "min": _extremum(-1),
     "abs": lambda x: SignedLog(np.abs(x.sign), x.log),
     "floor": _rounding(np.floor), "ceil": _rounding(np.ceil), "binomial": binomial, "cases": cases,

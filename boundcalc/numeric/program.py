@@ -1,12 +1,13 @@
 """Lower formulas once to a flat program in which every subexpression is computed once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import sympy as sp
-from sympy import Basic
+from sympy import Basic, Expr
+from sympy.core.function import AppliedUndef
 
 from ..core.errors import BoundcalcError
 from ..terms.build import build, substitute
@@ -37,11 +38,36 @@ class Instruction(NamedTuple):
     | call | argument | the `FunctionRecord` |
     | cases | value, condition, value, condition, ... | |
     | a loop | lo, hi, the body's inputs after the index | its `Body` |
+    | unknown | the arguments | the name of the sequence or function |
     """
 
     op: str
-    args: tuple[int, ...] = ()
-    data: Any = None
+    args: tuple[int, ...]
+    data: Any
+    node: Basic  # the formula that it computes
+
+
+# The result of an instruction other than `input`, from the values of its arguments.
+Arithmetic = Callable[[Instruction, list[Any]], Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The arithmetic of one kind of number. An operation takes the data, if any, and the operands.
+
+    `loop` takes the table too, with which it runs the loop's body.
+    """
+
+    operations: Mapping[str, Callable[..., Any]]
+    loop: Callable[["Table", str, "Body", list[Any]], Any]
+
+    def apply(self, instruction: Instruction, operands: list[Any]) -> Any:
+        op, _, data, _ = instruction
+        if data is None:
+            return self.operations[op](*operands)
+        if type(data) is Body:
+            return self.loop(self, op, data, operands)
+        return self.operations[op](data, *operands)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,18 +75,25 @@ class Program:
     instructions: tuple[Instruction, ...]
     inputs: tuple[Basic, ...]
     outputs: tuple[int, ...]
-    nodes: tuple[Basic, ...]  # the formula that each register holds
+
+    def run(self, arithmetic: Arithmetic, inputs: Iterable[Any]) -> list[Any]:
+        return self.fill(arithmetic, self.registers(inputs), self.steps)
+
+    def registers(self, inputs: Iterable[Any]) -> list[Any]:
+        return [*inputs, *[None] * len(self.steps)]
+
+    def fill(self, arithmetic: Arithmetic, registers: list[Any], steps: Iterable[int]) -> list[Any]:
+        """Compute some of the registers, in order, and give the outputs."""
+        instructions = self.instructions
+        for position in steps:
+            instruction = instructions[position]
+            registers[position] = arithmetic(instruction, [registers[a] for a in instruction.args])
+        return [registers[output] for output in self.outputs]
 
     @cached_property
-    def with_edges(self) -> tuple[int, ...]:
-        """The registers of operations that jump, or whose domain ends at a point that it holds."""
-        return tuple(
-            position
-            for position, (op, _, data) in enumerate(self.instructions)
-            if op in COMPARISONS
-            or op in ("floor", "ceil", "pow")
-            or (op == "powq" and data.q > 1 and data.p > 0)
-        )
+    def steps(self) -> range:
+        """The registers that are not inputs."""
+        return range(len(self.inputs), len(self.instructions))
 
     def depending_on(self, *registers: int) -> list[int]:
         """These registers and all that are computed from them, in order."""
@@ -75,11 +108,16 @@ class Program:
 class Body(Program):
     """The program of one term of a loop. Its first input is the index."""
 
-    upper: Basic  # the loop's upper limit
+    upper: Expr  # the loop's upper limit
 
     @property
-    def formula(self) -> Any:
-        return self.nodes[self.outputs[0]]
+    def formula(self) -> Basic:
+        return self.instructions[self.outputs[0]].node
+
+    @cached_property
+    def varying_steps(self) -> list[int]:
+        """The registers that change with the index."""
+        return self.depending_on(0)[1:]
 
     @cached_property
     def mirrored(self) -> "Body | None":
@@ -100,57 +138,65 @@ class Body(Program):
         return _body(formula, self.inputs, self.upper)
 
 
-def _body(formula: Basic, inputs: Sequence[Basic], upper: Basic) -> Body:
-    flat = lower([formula], inputs)
-    return Body(flat.instructions, flat.inputs, flat.outputs, flat.nodes, upper)
+def _body(formula: Basic, inputs: Sequence[Basic], upper: Expr, unknowns: bool = False) -> Body:
+    flat = lower([formula], inputs, unknowns)
+    return Body(flat.instructions, flat.inputs, flat.outputs, upper)
 
 
-def without_ite(choice: Any) -> Any:
-    """SymPy turns a case distinction inside another's condition into if-then-else."""
-    test, then, otherwise = choice.args
-    untrue = build(sp.Not, test)
-    return build(sp.Or, build(sp.And, test, then), build(sp.And, untrue, otherwise))
+def lower(formulas: Iterable[Basic], inputs: Sequence[Basic], unknowns: bool = False) -> Program:
+    """The program of scalar formulas or conditions. An input may be any subterm.
 
-
-def lower(formulas: Sequence[Basic], inputs: Sequence[Basic]) -> Program:
-    """The program of scalar formulas or conditions. An input may be any subterm."""
-    instructions = [Instruction("input", data=position) for position in range(len(inputs))]
-    nodes = list(inputs)
+    Entries of sequences and values of functions are refused, unless the table will know them.
+    """
+    instructions = [Instruction("input", (), n, node) for n, node in enumerate(inputs)]
     registers = {node: position for position, node in enumerate(inputs)}
 
-    def register_of(node: Any) -> int:
+    def register_of(node: Basic) -> int:
         if node in registers:
             return registers[node]
         if isinstance(node, Held):
             return register_of(node.args[0])
-        instructions.append(instruction_for(node))
-        nodes.append(node)
+        op, operands, data = parts_of(node)
+        instructions.append(Instruction(op, tuple(map(register_of, operands)), data, node))
         registers[node] = len(instructions) - 1
         return registers[node]
 
-    def instruction_for(node: Any) -> Instruction:
+    def parts_of(node: Basic) -> tuple[str, Sequence[Basic], Any]:
         if node.is_Rational or node in _CONSTANTS:
-            return Instruction("const", data=node)
+            return "const", (), node
         if node in _UNDEFINED:
-            return Instruction("const", data=sp.nan)
+            return "const", (), sp.nan
         if node.is_Pow and node.exp.is_Rational:
-            return Instruction("powq", (register_of(node.base),), node.exp)
+            return "powq", (node.base,), node.exp
         if node.func in BY_HEAD:
-            return Instruction("call", (register_of(node.args[0]),), BY_HEAD[node.func])
+            return "call", node.args[:1], BY_HEAD[node.func]
         if node.func in _OPERATIONS:
-            return Instruction(_OPERATIONS[node.func], tuple(map(register_of, node.args)))
-        if isinstance(node, sp.ITE):
-            return instruction_for(without_ite(node))
+            return _OPERATIONS[node.func], node.args, None
+        if isinstance(node, sp.ITE):  # SymPy's form of a case distinction inside a condition
+            test, then, otherwise = node.args
+            untrue = build(sp.Not, test)
+            return "or", (build(sp.And, test, then), build(sp.And, untrue, otherwise)), None
         if isinstance(node, sp.Piecewise):
-            return Instruction("cases", tuple(register_of(a) for pair in node.args for a in pair))
+            return "cases", [part for pair in node.args for part in pair], None
         if node.func in _LOOPS:
             body, (index, lo, hi) = node.args
             outer = [
                 i for i in inputs if index not in i.free_symbols and (body.has(i) or hi.has(i))
             ]
-            args = tuple(map(register_of, (lo, hi, *outer)))
-            return Instruction(_LOOPS[node.func], args, _body(body, [index, *outer], hi))
+            return _LOOPS[node.func], (lo, hi, *outer), _body(body, [index, *outer], hi, unknowns)
+        if unknowns and isinstance(node, AppliedUndef):
+            return "unknown", node.args, node.name
         raise BoundcalcError(f"{node} has no numeric value")
 
     outputs = tuple(map(register_of, formulas))
-    return Program(tuple(instructions), tuple(inputs), outputs, tuple(nodes))
+    return Program(tuple(instructions), tuple(inputs), outputs)
+
+
+# `lower`, remembered; its arguments are tuples.
+program_of = lru_cache(maxsize=1024)(lower)
+
+
+def outermost(nodes: Iterable[Basic], wanted: Callable[[Basic], bool]) -> Iterator[Basic]:
+    """The subterms of a kind that lie inside no other of that kind, to be a program's inputs."""
+    for node in nodes:
+        yield from [node] if wanted(node) else outermost(node.args, wanted)

@@ -9,13 +9,15 @@ import math
 import operator
 from collections.abc import Callable
 from functools import cache, reduce
-from typing import Any
+from typing import Any, TypeAlias
 
 import sympy as sp
 from flint import arb, ctx, fmpq, fmpz
+from sympy import Basic, Expr
 
 from ..core.errors import BoundcalcError
 from ..terms.functions import FunctionRecord
+from .program import Table, lower
 
 # An environment may hold an older version than the package asks for.
 if not arb(1).neg(exact=True) < 0:
@@ -26,6 +28,7 @@ if not arb(1).neg(exact=True) < 0:
 
 Real = Any  # fmpq | arb; their stubs do not cover mixed arithmetic
 Truth = bool | None
+Number: TypeAlias = Expr | int | float | fmpz | fmpq | arb  # as callers give one
 
 NAN: Real = arb.nan()
 INFINITY: Real = arb.pos_inf()
@@ -60,7 +63,7 @@ def as_integer(x: Real) -> int | None:
     return int(x.p) if type(x) is fmpq and x.q == 1 else None
 
 
-def constant(number: Any) -> Any:
+def constant(number: Basic) -> Real:
     """The value of a `const` instruction."""
     if number.is_Rational:
         return fmpq(number.p, number.q)
@@ -74,6 +77,20 @@ def constant(number: Any) -> Any:
 _OTHER_CONSTANTS = {
     sp.true: True, sp.false: False, sp.nan: NAN, sp.oo: INFINITY, -sp.oo: arb.neg_inf(),
 }  # fmt: skip
+
+
+def read(number: Number, table: Table) -> Real:
+    """A constant as an exact rational or a ball; nan if it has no real value."""
+    if isinstance(number, int | fmpz | fmpq):
+        return fmpq(number)
+    if isinstance(number, arb | float):
+        return settle(arb(number))
+    if number.is_Rational:
+        return fmpq(number.p, number.q)
+    try:
+        return lower([number], []).run(table.apply, [])[0]
+    except BoundcalcError:
+        return NAN
 
 
 def add(*terms: Real) -> Real:
@@ -145,7 +162,7 @@ def call(record: FunctionRecord, x: Real) -> Real:
 
 
 @cache
-def domain_tests(record: FunctionRecord) -> tuple[tuple[Callable[[Any, Any], Any], Real], ...]:
+def domain_tests(record: FunctionRecord) -> tuple[tuple[Callable[[Real, Real], bool], Real], ...]:
     """A function's domain as comparisons with rationals, such as `(operator.gt, 0)`.
 
     Poles, written with ≠, are left out: Arb's value is not finite on a ball that holds one.
@@ -215,7 +232,7 @@ def binomial(n: Real, k: Real) -> Real:
     return settle(arb(n + 1).gamma() * arb(k + 1).rgamma() * arb(n - k + 1).rgamma())
 
 
-def cases(*branches: Any) -> Real:
+def cases(*branches: Real | Truth) -> Real:
     for value, truth in zip(branches[::2], branches[1::2], strict=True):
         if truth is not False:
             return value if truth else NAN
@@ -232,18 +249,6 @@ def less(a: Real, b: Real) -> Truth:
 
 def equal(a: Real, b: Real) -> Truth:
     return True if a == b else False if a < b or a > b else None
-
-
-def at_least(a: Real, b: Real) -> Truth:
-    return at_most(b, a)
-
-
-def greater(a: Real, b: Real) -> Truth:
-    return less(b, a)
-
-
-def unequal(a: Real, b: Real) -> Truth:
-    return opposite(equal(a, b))
 
 
 def indicator(truth: Truth) -> Real:
@@ -268,9 +273,13 @@ LOGIC: dict[str, Callable[..., Truth]] = {
     "not": opposite,
     "implies": lambda premise, conclusion: disjunction(opposite(premise), conclusion),
 }
-OPERATIONS: dict[str, Callable[..., Any]] = {
+OPERATIONS: dict[str, Callable[..., Real]] = {
+    "const": constant, "call": call, "powq": lambda q, base: power(base, fmpq(q.p, q.q)),
     "add": add, "mul": multiply, "pow": power, "max": maximum, "min": minimum, "abs": absolute,
     "floor": floor, "ceil": ceiling, "factorial": factorial, "binomial": binomial, "cases": cases,
-    "le": at_most, "lt": less, "eq": equal, "ge": at_least, "gt": greater, "ne": unequal,
+    "le": at_most, "lt": less, "eq": equal, "ne": lambda a, b: opposite(equal(a, b)),
+    "ge": lambda a, b: at_most(b, a), "gt": lambda a, b: less(b, a),
     "indicator": indicator, **LOGIC,
 }  # fmt: skip
+# For formulas without a sum; `balls.BALLS` has the loops too.
+WITHOUT_LOOPS = Table(OPERATIONS, lambda table, op, body, operands: None if op == "forall" else NAN)

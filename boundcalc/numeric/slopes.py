@@ -5,25 +5,27 @@ from typing import Any
 
 from flint import fmpq
 
-from . import interval, intervals, reals
-from .interval import ANY, Interval, add, multiply
-from .program import Program
+from . import interval, reals
+from .interval import ANY, INTERVALS, Interval, add, multiply
+from .program import Instruction, Program
 
 _FLAT = Interval.around(0)
 
 
 def slope(program: Program, box: Sequence[Interval]) -> Interval:
     """Holds every difference quotient of the first output, which must be defined on the box."""
-    varying = set(program.depending_on(0))
-    values: list[Any] = list(box)
-    slopes = [Interval.around(1), *(_FLAT for _ in box[1:])]
-    for op, args, data in program.instructions[len(box) :]:
-        operands = [values[arg] for arg in args]
-        values.append(intervals.apply(op, data, operands))
-        moves = len(slopes) in varying and isinstance(values[-1], Interval)
-        inner = [slopes[arg] for arg in args]
-        slopes.append(_chain(op, data, operands, inner, values[-1]) if moves else _FLAT)
-    return slopes[program.outputs[0]]
+    inputs = [(box[0], Interval.around(1)), *((side, _FLAT) for side in box[1:])]
+    rise: Interval = program.run(_with_slope, inputs)[0][1]
+    return rise
+
+
+def _with_slope(step: Instruction, operands: list[tuple[Any, Interval]]) -> tuple[Any, Interval]:
+    """A register is an enclosure or a truth, and a slope. A truth that may change has any."""
+    xs, slopes = [x for x, _ in operands], [s for _, s in operands]
+    value = INTERVALS.apply(step, xs)
+    if all(s is _FLAT for s in slopes):
+        return value, _FLAT
+    return value, _chain(step.op, step.data, xs, slopes, value) if type(value) is Interval else ANY
 
 
 def _chain(op: str, data: Any, xs: list[Any], slopes: list[Interval], value: Interval) -> Interval:
@@ -41,7 +43,7 @@ def _chain(op: str, data: Any, xs: list[Any], slopes: list[Interval], value: Int
         logarithm = interval.call(interval.LOG, xs[0])
         return multiply(value, add(relative, multiply(slopes[1], logarithm)))
     if op == "call" and (derivative := interval.derivative_of(data)):
-        return multiply(intervals.run_intervals(derivative, xs)[0], slopes[0])
+        return multiply(derivative.run(INTERVALS.apply, xs)[0], slopes[0])
     if op in ("max", "min"):
         attained = (
             s for x, s in zip(xs, slopes, strict=True) if x.hi >= value.lo and x.lo <= value.hi

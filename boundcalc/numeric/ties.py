@@ -1,25 +1,26 @@
 """Exact algebra at one point, for ties that no precision settles: √2·√2 = 2, log 8 = 3 log 2.
 
-The formula is rebuilt from its leaves as a SymPy constant. Every domain, case and rounding on the
-way is decided here and not by SymPy, whose rules are those of complex numbers.
+A register holds a real SymPy constant, a truth, or the reason why it has neither. Every domain,
+case and rounding is decided here and not by SymPy, whose rules are those of complex numbers.
 """
 
 from collections.abc import Mapping
 from math import prod
-from typing import Any
+from typing import Any, TypeAlias
 
 import sympy as sp
-from flint import fmpq, fmpz
-from sympy.core.relational import Relational
+from flint import arb, fmpq, fmpz
+from sympy import Basic, Expr
 
+from ..core.errors import BoundcalcError
 from ..terms.build import build, substitute
 from ..terms.claims import Names
 from ..terms.domains import own_conditions
-from ..terms.nodes import BINDERS, ForAll, Held, Indicator, MaxOver, MinOver
+from ..terms.nodes import Held
 from . import reals
-from .balls import run_balls, to_ball
 from .precision import working_precision
-from .program import lower, without_ite
+from .program import COMPARISONS, Body, Instruction, Table, lower
+from .reals import Number
 
 _BITS = 256
 _LONGEST_LOOP = 64
@@ -27,8 +28,7 @@ _MOST_TERMS = 300
 _HIGHEST_DEGREE = 32
 _LARGEST_FACTORED = 10**24
 _LONGEST_RADICAND = 700  # bits
-_FOLDS = {sp.Sum: sp.Add, sp.Product: sp.Mul, MaxOver: sp.Max, MinOver: sp.Min}
-_CONNECTIVES = {sp.And: "and", sp.Or: "or", sp.Not: "not", sp.Implies: "implies"}
+_FOLDS = {"sum": sp.Add, "product": sp.Mul, "maxover": sp.Max, "minover": sp.Min}
 
 
 class Undecided(Exception):
@@ -39,164 +39,150 @@ class Undefined(Undecided):
     """The formula has no real value at the point."""
 
 
-def truth(condition: Any, point: Mapping[Any, Any]) -> bool:
-    if condition in (sp.true, sp.false):
-        return bool(condition)
-    if isinstance(condition, Relational):
-        difference = _value(condition.lhs, point) - _value(condition.rhs, point)
-        return bool(condition.func(_constant_sign(difference), 0))
-    if isinstance(condition, sp.ITE):
-        return truth(without_ite(condition), point)
-    if isinstance(condition, ForAll):
-        return _connect("and", [(condition.args[0], at) for at in _each_index(condition, point)])
-    return _connect(_CONNECTIVES[condition.func], [(part, point) for part in condition.args])
+_Value: TypeAlias = Expr | bool | Undecided
 
 
-def sign(expr: Any, point: Mapping[Any, Any]) -> int:
-    return _constant_sign(_value(expr, point))
+class Ties:
+    """The algebra. Signs that are no tie are read from `balls`."""
 
+    def __init__(self, balls: Table) -> None:
+        self._balls = balls
 
-def _connect(connective: str, parts: list[tuple[Any, Mapping[Any, Any]]]) -> bool:
-    truths: list[bool | None] = []
-    failures: list[Undecided] = []
-    for part, point in parts:
+    def truth(self, condition: Basic, point: Mapping[Basic, Number]) -> bool:
+        return bool(_known(self._value(condition, point)))
+
+    def sign(self, formula: Expr, point: Mapping[Basic, Number]) -> int:
+        return self._sign(_known(self._value(formula, point)))
+
+    def _value(self, node: object, point: Mapping[Basic, Number]) -> _Value:
+        if not isinstance(node, Basic):
+            return sp.Integer(node) if isinstance(node, int) else Undecided()
         try:
-            truths.append(truth(part, point))
+            program = lower([node], list(point))
+        except BoundcalcError:
+            return Undecided()
+        return program.run(self._step, [self._value(x, {}) for x in point.values()])[0]
+
+    def _step(self, instruction: Instruction, operands: list[Any]) -> _Value:
+        op, _, data, node = instruction
+        if op in reals.LOGIC:
+            return _connected(op, operands)
+        if op == "cases":
+            branches = zip(operands[::2], operands[1::2], strict=True)
+            return next((x if t is True else t for x, t in branches if t is not False), Undefined())
+        if op == "const":
+            return bool(data) if data.is_Boolean else data if data.is_finite else Undefined()
+        try:
+            if isinstance(data, Body):
+                return self._loop(op, node, data, operands)
+            args = tuple(map(_known, [*operands, data] if op == "powq" else operands))
+            if op in COMPARISONS:
+                return bool(node.func(self._sign(args[0] - args[1]), 0))
+            if op == "indicator":
+                return sp.Integer(args[0])
+            if not all(self.truth(c, {}) for c in own_conditions(node.func, args, Names())):
+                raise Undefined
+            return self._apply(node.func, args)
         except Undecided as failure:
-            truths.append(None)
-            failures.append(failure)
-    result = reals.LOGIC[connective](*truths)
-    if result is None:
-        raise min(failures, key=lambda failure: isinstance(failure, Undefined))
-    return result
+            return failure
 
+    def _loop(self, op: str, node: Basic, body: Body, operands: list[Any]) -> _Value:
+        lo, hi, *outer = operands
+        first, last = _known(lo), sp.oo if body.upper is sp.oo else _known(hi)
+        if first.is_Integer and last.is_Integer and last - first < _LONGEST_LOOP:
+            indices = map(sp.Integer, range(first, last + 1))
+            terms = [body.run(self._step, [index, *outer])[0] for index in indices]
+            if op == "forall":
+                return _connected("and", terms)
+            empty = not terms and op in ("maxover", "minover")
+            return Undefined() if empty else self._apply(_FOLDS[op], tuple(map(_known, terms)))
+        if op == "forall":
+            return Undecided()
+        # A value that is too long to write out can only cancel against itself.
+        term = substitute(body.formula, dict(zip(body.inputs[1:], map(_known, outer), strict=True)))
+        whole = Held(build(node.func, term, sp.Tuple(body.inputs[0], first, last)))
+        return whole if self._ball(whole).is_finite() else Undecided()
 
-def _each_index(binder: Any, point: Mapping[Any, Any]) -> list[dict[Any, Any]]:
-    index, lo, hi = binder.args[1]
-    if hi is sp.oo:
+    def _apply(self, head: type, args: tuple[Expr, ...]) -> Expr:
+        if head is sp.Abs:
+            return args[0] * self._sign(args[0])
+        if head in (sp.Max, sp.Min):
+            best = args[0]
+            for other in args[1:]:
+                if self._sign(other - best) == (1 if head is sp.Max else -1):
+                    best = other
+            return best
+        if head is sp.floor:
+            return self._floor(args[0])
+        if head is sp.ceiling:
+            return -self._floor(-args[0])
+        if head is sp.factorial:
+            return build(sp.gamma, args[0] + 1)
+        if head is sp.binomial and not all(arg.is_Integer for arg in args):
+            n, k = args
+            if any(x.is_Integer and x < 0 for x in (k, n - k)):
+                return sp.S.Zero
+            if any(self._sign(x + 1) <= 0 for x in (k, n - k)):
+                raise Undecided  # gamma is defined only for positive numbers here
+            return build(sp.gamma, n + 1) / (build(sp.gamma, k + 1) * build(sp.gamma, n - k + 1))
+        if head is sp.Pow:
+            base, exponent = args
+            if not exponent.is_Integer and any(_is_long(r) for r in base.atoms(sp.Rational)):
+                return Held(sp.Pow(*args, evaluate=False))  # SymPy would search for factors
+            base_sign = self._sign(base)
+            if base_sign == 0:
+                return sp.Integer(self._sign(exponent) == 0)
+            return build(sp.Pow, base, exponent if base_sign > 0 else self._floor(exponent))
+        return build(head, *args)
+
+    def _floor(self, constant: Expr) -> Expr:
+        if constant.is_Rational:
+            return sp.Integer(constant.p // constant.q)
+        with working_precision(_BITS):
+            ball = self._ball(constant)
+            nearest = (
+                reals.as_integer((ball.mid() + fmpq(1, 2)).mid().floor())
+                if ball.is_finite()
+                else None
+            )
+            if nearest is None or not abs(ball - nearest) < 1:
+                raise Undecided
+        return sp.Integer(nearest - (self._sign(constant - nearest) < 0))
+
+    def _ball(self, constant: Expr) -> arb:
+        with working_precision(_BITS):
+            return arb(reals.read(constant, self._balls))
+
+    def _sign(self, constant: Expr) -> int:
+        if constant.is_Rational:
+            return int(sp.sign(constant))
+        if (ball := self._ball(constant)) > 0 or ball < 0:
+            return 1 if ball > 0 else -1
+        normal = _normal_form(constant)
+        if normal.is_Rational:
+            return int(sp.sign(normal))
+        if _is_algebraic_zero(normal):
+            return 0
         raise Undecided
-    first, last = _value(lo, point), _value(hi, point)
-    if not (first.is_Integer and last.is_Integer):
-        raise Undefined if first.is_Rational and last.is_Rational else Undecided
-    if last - first >= _LONGEST_LOOP:
-        raise Undecided
-    outside = {key: value for key, value in point.items() if index not in key.free_symbols}
-    return [{**outside, index: sp.Integer(k)} for k in range(first, last + 1)]
 
 
-def _value(node: Any, point: Mapping[Any, Any]) -> Any:
-    """The formula's value, as a real SymPy constant."""
-    if node in point:
-        if not isinstance(point[node], int | sp.Expr):
-            raise Undecided
-        return _value(sp.sympify(point[node], strict=True), {})
-    if node.is_Rational or node in (sp.E, sp.pi):
-        return node
-    if not node.args:
-        raise Undecided if node.is_Symbol or node.is_Float else Undefined
-    if isinstance(node, Held):
-        return _opaque(node.args[0], {})
-    if isinstance(node, Indicator):
-        return sp.Integer(truth(node.args[0], point))
-    if isinstance(node, sp.Piecewise):
-        for value, condition in node.args:
-            if truth(condition, point):
-                return _value(value, point)
-        raise Undefined
-    if isinstance(node, BINDERS):
-        return _loop_value(node, point)
-    args = tuple(_value(arg, point) for arg in node.args)
-    if not all(truth(needed, {}) for needed in own_conditions(node.func, args, Names())):
-        raise Undefined
-    return _apply(node.func, args)
+def _known(value: _Value) -> Expr:
+    if isinstance(value, Undecided):
+        raise value
+    return value
 
 
-def _loop_value(loop: Any, point: Mapping[Any, Any]) -> Any:
-    try:
-        points = _each_index(loop, point)
-    except Undefined:
-        raise
-    except Undecided:
-        return _opaque(loop, {key: _value(key, point) for key in point if loop.has(key)})
-    if not points and isinstance(loop, MaxOver | MinOver):
-        raise Undefined
-    return _apply(_FOLDS[loop.func], tuple(_value(loop.args[0], at) for at in points))
+def _connected(connective: str, parts: list[bool | Undecided]) -> bool | Undecided:
+    truth = reals.LOGIC[connective](*(part if type(part) is bool else None for part in parts))
+    failures = (part for part in parts if isinstance(part, Undecided))
+    return min(failures, key=lambda part: isinstance(part, Undefined)) if truth is None else truth
 
 
-def _opaque(node: Any, point: Mapping[Any, Any]) -> Any:
-    """A value that is too large to write out, and can only cancel against itself."""
-    (ball,) = run_balls(lower([node], list(point)), list(point.values()), _BITS)
-    if not ball.is_finite():
-        raise Undecided
-    return Held(substitute(node, point))
-
-
-def _apply(head: Any, args: tuple[Any, ...]) -> Any:
-    if head is sp.Abs:
-        return args[0] * _constant_sign(args[0])
-    if head in (sp.Max, sp.Min):
-        best = args[0]
-        for other in args[1:]:
-            if _constant_sign(other - best) == (1 if head is sp.Max else -1):
-                best = other
-        return best
-    if head is sp.floor:
-        return _floor(args[0])
-    if head is sp.ceiling:
-        return -_floor(-args[0])
-    if head is sp.factorial:
-        return build(sp.gamma, args[0] + 1)
-    if head is sp.binomial and not all(arg.is_Integer for arg in args):
-        n, k = args
-        if any(x.is_Integer and x < 0 for x in (k, n - k)):
-            return sp.S.Zero
-        if any(_constant_sign(x + 1) <= 0 for x in (k, n - k)):
-            raise Undecided  # gamma is defined only for positive numbers here
-        return build(sp.gamma, n + 1) / (build(sp.gamma, k + 1) * build(sp.gamma, n - k + 1))
-    if head is sp.Pow:
-        base, exponent = args
-        if not exponent.is_Integer and any(_is_long(r) for r in base.atoms(sp.Rational)):
-            raise Undecided  # SymPy would search the number for factors
-        base_sign = _constant_sign(base)
-        if base_sign == 0:
-            return sp.Integer(_constant_sign(exponent) == 0)
-        return build(sp.Pow, base, exponent if base_sign > 0 else _floor(exponent))
-    return build(head, *args)
-
-
-def _is_long(number: Any) -> bool:
+def _is_long(number: sp.Rational) -> bool:
     return bool(max(abs(number.p), number.q).bit_length() > _LONGEST_RADICAND)
 
 
-def _floor(constant: Any) -> Any:
-    if constant.is_Rational:
-        return sp.Integer(constant.p // constant.q)
-    with working_precision(_BITS):
-        ball = to_ball(constant)
-        nearest = (
-            reals.as_integer((ball.mid() + fmpq(1, 2)).mid().floor()) if ball.is_finite() else None
-        )
-        if nearest is None or not abs(ball - nearest) < 1:
-            raise Undecided
-    return sp.Integer(nearest - (_constant_sign(constant - nearest) < 0))
-
-
-def _constant_sign(constant: Any) -> int:
-    if constant.is_Rational:
-        return int(sp.sign(constant))
-    with working_precision(_BITS):
-        ball = to_ball(constant)
-    if ball > 0 or ball < 0:
-        return 1 if ball > 0 else -1
-    normal = _normal_form(constant)
-    if normal.is_Rational:
-        return int(sp.sign(normal))
-    if _is_algebraic_zero(normal):
-        return 0
-    raise Undecided
-
-
-def _normal_form(constant: Any) -> Any:
+def _normal_form(constant: Expr) -> Expr:
     """An equal constant with products multiplied out and logarithms split; 0 if that shows it."""
     if not constant.args or isinstance(constant, Held):
         return constant
@@ -209,7 +195,7 @@ def _normal_form(constant: Any) -> Any:
     return sp.expand(rebuilt, deep=False, log=False, power_base=False, power_exp=False)
 
 
-def _split_logarithm(argument: Any) -> Any:
+def _split_logarithm(argument: Expr) -> Expr:
     if argument.is_Rational and max(argument.p, argument.q) < _LARGEST_FACTORED:
         return sp.Add(*(
             direction * count * sp.log(int(prime))
@@ -219,13 +205,13 @@ def _split_logarithm(argument: Any) -> Any:
     powers = [factor.as_base_exp() for factor in sp.Mul.make_args(argument)]
     if (len(powers) > 1 or powers[0][1] != 1) and not argument.is_Rational:
         with working_precision(_BITS):
-            positive = all(to_ball(base) > 0 for base, _ in powers)
+            positive = all(reals.read(base, reals.WITHOUT_LOOPS) > 0 for base, _ in powers)
         if positive:
             return sp.Add(*(sp.expand_mul(e * _split_logarithm(base)) for base, e in powers))
     return sp.log(argument)
 
 
-def _terms_when_expanded(constant: Any) -> int:
+def _terms_when_expanded(constant: Expr) -> int:
     if constant.is_Add:
         return sum(map(_terms_when_expanded, constant.args))
     if constant.is_Mul:
@@ -235,7 +221,7 @@ def _terms_when_expanded(constant: Any) -> int:
     return 1
 
 
-def _is_algebraic_zero(constant: Any) -> bool:
+def _is_algebraic_zero(constant: Expr) -> bool:
     numerator, _ = constant.as_numer_denom()
     if _normal_form(numerator) == 0:
         return True

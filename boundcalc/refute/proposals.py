@@ -3,26 +3,28 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import product
-from typing import Any
+from math import isfinite
 
 import sympy as sp
-from sympy import Symbol
+from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 
 from ..core.budget import Budget, Effort, OutOfTime
 from ..core.errors import BoundcalcError
+from ..numeric.balls import run_balls
 from ..numeric.precision import working_precision
-from ..terms.build import build, relation, substitute
+from ..numeric.program import lower, outermost
+from ..terms.build import build, substitute
 from ..terms.claims import Claim, Names
-from ..terms.domains import negation
+from ..terms.domains import in_range, negation
+from ..terms.functions import BY_HEAD
 from ..terms.nodes import BINDERS, ForAll
 from .confirm.judge import Point, breaks
 from .forms import INEQUALITIES
 from .models.orbits import Orbits
-from .pinning import rounded_values, transcendental_terms
 from .points.coordinates import Place
 from .points.hunt import Hunt
-from .points.margins import CARE, Finding, Landscape, Reading
+from .points.margins import CARE, Finding, Reading, Target
 from .points.offsets import Offset
 from .points.simplest import simplest
 
@@ -48,7 +50,7 @@ class ScalarSearch:
         self.claim, self.variables, self.budget, self.orbits = claim, variables, budget, orbits
         self._care = CARE[max(budget.effort, Effort.NORMAL)]
         self.hunts = []
-        ways = _ways_to_fail(claim.goal)
+        ways, runner = _ways_to_fail(claim.goal), orbits.run if orbits else None
         # The ways on a boundary are extra, and take no work from the others.
         self._shares = min(len(ways), _MOST_WAYS)
         if budget.effort > Effort.QUICK:
@@ -58,14 +60,14 @@ class ScalarSearch:
             # A form without a numeric value is not ours to judge.
             with suppress(BoundcalcError):
                 given = [*claim.given, *conditions]
-                landscape = Landscape([*variables, *indices], given, goal, names, orbits)
-                self.hunts.append(Hunt(landscape, budget))
+                target = Target([*variables, *indices], given, goal, names, runner)
+                self.hunts.append(Hunt(target, budget))
 
     def run(self, work: float) -> Point | None:
         for hunt in self.hunts:
-            least = _FEWEST_READINGS * hunt.landscape.size * (self.budget.effort > Effort.QUICK)
+            least = _FEWEST_READINGS * hunt.target.size * (self.budget.effort > Effort.QUICK)
             for reading in hunt.readings(max(work, least) / self._shares):
-                if (point := self.settle(hunt.landscape, reading)) is not None:
+                if (point := self.settle(hunt.target, reading)) is not None:
                     return point
         return None
 
@@ -73,82 +75,88 @@ class ScalarSearch:
         """Take z3's model of the failure as a proposal, perhaps with some variables pinned."""
         from ..prove.smt import propose_point
 
-        for landscape in (hunt.landscape for hunt in self.hunts[: 1 if pinning else None]):
-            failure = [] if landscape.goal is None else [negation(landscape.goal)]
-            conditions = [*landscape.conditions, *failure]
+        for target in (hunt.target for hunt in self.hunts[: 1 if pinning else None]):
+            failure = [] if target.goal is None else [negation(target.goal)]
+            conditions = [*target.conditions, *failure]
             if any(condition.has(AppliedUndef, *BINDERS) for condition in conditions):
                 continue
-            pins = self._pins(conditions, landscape.names) if pinning else {}
+            pins = self._pins(conditions, target.names) if pinning else {}
             if pinning and not pins:
                 continue
             model, rest = None, [substitute(condition, pins) for condition in conditions]
             with suppress(OutOfTime):
-                model = propose_point(rest, landscape.names.integers, self.budget.share(0.3))
-            if model is not None and (point := self.consider(landscape, model | pins)) is not None:
+                model = propose_point(rest, target.names.integers, self.budget.share(0.3))
+            if model is not None and (point := self.consider(target, model | pins)) is not None:
                 return point
         return None
 
-    def _pins(self, conditions: Sequence[Any], names: Names) -> dict[Any, Any]:
-        """Values for the transcendental terms and their variables, if that leaves others."""
-        terms = transcendental_terms(conditions)
+    def _pins(self, conditions: Sequence[Basic], names: Names) -> dict[Basic, Expr]:
+        """Values for the transcendental terms and their variables, if that leaves others.
+
+        The solver can then find a narrow window in those. Values are rounded to twelve digits.
+        """
+        terms = list(dict.fromkeys(outermost(conditions, _is_transcendental)))
         held = {x for term in terms for x in term.free_symbols}
         own = tuple(c for c in conditions if c.free_symbols <= held)
         if not terms or len(own) == len(conditions):
             return {}
         search = ScalarSearch(Claim(sp.false, own, names), sorted(held, key=str), self.budget)
-        point = search.run(_FEWEST_READINGS)
-        return {} if point is None else {**point, **rounded_values(terms, point)}
+        if (point := search.run(_FEWEST_READINGS)) is None:
+            return {}
+        balls = run_balls(lower(terms, list(point)), point.values(), 64)
+        values = zip(terms, map(float, balls), strict=True)
+        return {**point, **{t: sp.Rational(f"{x:.12g}") for t, x in values if isfinite(x)}}
 
-    def consider(self, landscape: Landscape, proposal: Point) -> Point | None:
+    def consider(self, target: Target, proposal: Point) -> Point | None:
         """The proposal, simplified, if it is confirmed."""
-        exact = [proposal.get(x, sp.S.One) for x in landscape.chart.symbols]
+        exact = [proposal.get(x, sp.S.One) for x in target.coordinates.symbols]
         places = [
             Place(Offset.of(v.p, v.q)) if v.is_Rational else Place(Offset.of(0), v) for v in exact
         ]
         with suppress(BoundcalcError):
-            if (point := self.settle(landscape, landscape.read(places, self._care))) is not None:
+            if (point := self.settle(target, target.read(places, self._care))) is not None:
                 return point
-        return self._confirmed(dict(zip(landscape.chart.symbols, exact, strict=True)))
+        return self._confirmed(dict(zip(target.coordinates.symbols, exact, strict=True)))
 
-    def settle(self, landscape: Landscape, reading: Reading) -> Point | None:
+    def settle(self, target: Target, reading: Reading) -> Point | None:
         """The simplest confirmed witness that the reading leads to."""
-        if not landscape.is_suspect(reading):
+        if not target.is_suspect(reading):
             return None
         if self.claim.goal is sp.false:
-            return self._exact(landscape, reading)
-        uneven = any(isinstance(h, ForAll) and _is_uneven(h) for h in landscape.given)
+            return self._exact(target, reading)
+        uneven = any(isinstance(h, ForAll) and _is_uneven(h) for h in target.given)
 
         def stands(found: Reading) -> bool:
             """Spot checks and ties are not to be trusted, so those are confirmed at once."""
             doubtful = uneven or found.finding is Finding.TIE
-            return not doubtful or self._exact(landscape, found) is not None
+            return not doubtful or self._exact(target, found) is not None
 
         def attempt(places: list[Place]) -> Reading | None:
             self.budget.check()
-            if landscape.work > limit:
+            if target.work > limit:
                 return None
-            found = landscape.read(places, self._care)
-            if not (landscape.is_suspect(found) and stands(found)):
+            found = target.read(places, self._care)
+            if not (target.is_suspect(found) and stands(found)):
                 return None
             trail.append(found)
             return found
 
         if not stands(reading):
             return None
-        trail, limit = [reading], landscape.work + _SIMPLIFYING
+        trail, limit = [reading], target.work + _SIMPLIFYING
         with suppress(OutOfTime):
-            simplest(reading, landscape.chart.axes, attempt)
+            simplest(reading, target.coordinates.axes, attempt)
         for step in dict.fromkeys((len(trail) - 1, len(trail) // 2, 0)):
-            if (point := self._exact(landscape, trail[step])) is not None:
+            if (point := self._exact(target, trail[step])) is not None:
                 return point
         return None
 
-    def _exact(self, landscape: Landscape, reading: Reading) -> Point | None:
-        landscape.work += _CONFIRMATION
-        if reading.is_rough and not landscape.fails_in_balls(reading):
+    def _exact(self, target: Target, reading: Reading) -> Point | None:
+        target.work += _CONFIRMATION
+        if reading.is_rough and not target.fails_in_balls(reading):
             return None
         with working_precision(256):
-            point = landscape.chart.exact(reading.positions)
+            point = target.coordinates.exact(reading.positions)
         return self._confirmed(point)
 
     def _confirmed(self, proposal: Point) -> Point | None:
@@ -160,16 +168,21 @@ class ScalarSearch:
         return point if breaks(self.claim, point, grace) else None
 
 
-def _is_uneven(condition: Any) -> bool:
+def _is_transcendental(node: Basic) -> bool:
+    is_root = node.is_Pow and not node.exp.is_Integer
+    return is_root or node.func in BY_HEAD or isinstance(node, sp.NumberSymbol)
+
+
+def _is_uneven(condition: Basic) -> bool:
     """Whether a quantified condition might fail between the indices at which it is tried."""
     body = condition.args[0]
     return not body.is_Relational or not all(side.is_Atom for side in body.args)
 
 
-_Way = tuple[tuple[Any, ...], Any | None, tuple[Symbol, ...]]
+_Way = tuple[tuple[Basic, ...], Basic | None, tuple[Symbol, ...]]
 
 
-def _ways_to_fail(goal: Any) -> list[_Way]:
+def _ways_to_fail(goal: Basic) -> list[_Way]:
     """Each way is some conditions, one relation to break, and the indices that it quantifies."""
     if goal is sp.true or goal is sp.false:
         return [] if goal else [((), None, ())]
@@ -184,9 +197,8 @@ def _ways_to_fail(goal: Any) -> list[_Way]:
     if isinstance(goal, ForAll):
         body, (index, lo, hi) = goal.args
         at = sp.Dummy(f" {index.name}")
-        within = (relation(lo, "<=", at), *([] if hi is sp.oo else [relation(at, "<=", hi)]))
         ways = _ways_to_fail(substitute(body, {index: at}))
-        return [((*within, *c), g, (at, *i)) for c, g, i in ways]
+        return [((*in_range((at, lo, hi)), *c), g, (at, *i)) for c, g, i in ways]
     if isinstance(goal, sp.Ne):
         # No draw lands on an equation unless it is solved.
         return [((), goal, ()), ((negation(goal),), None, ())]

@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 from sympy import Symbol
 
 from ..core.budget import Budget, Effort, OutOfTime
@@ -20,7 +21,7 @@ from ..terms.claims import Claim
 from ..terms.evidence import Counterexample, Samples, Sampling
 from ..terms.nodes import names_in
 from .confirm.judge import Point, at_one_index
-from .points.batches import ROUNDING, Batch, Cloud
+from .points.batches import ROUNDING, Batch, FloatDraws
 from .points.draws import plain_places
 from .points.hunt import Hunt
 from .points.margins import CARE, Finding, Reading
@@ -54,7 +55,7 @@ def sample(claim: Claim, budget: Budget, sampling: Sampling) -> Counterexample |
     with suppress(OutOfTime):
         for attempt in attempts(core, budget.at(Effort.NORMAL)):
             for hunt in attempt.search.hunts:
-                runs.append(_Run(attempt, hunt, Tally(hunt.landscape, core, attempt.model)))
+                runs.append(_Run(attempt, hunt, Tally(hunt.target, core, attempt.model)))
         live = list(runs)
         while live:
             missing = wanted - sum(run.count for run in runs)
@@ -103,24 +104,24 @@ class _Run:
 
     def __init__(self, attempt: Attempt, hunt: Hunt, tally: Tally) -> None:
         self.attempt, self.hunt, self.tally = attempt, hunt, tally
-        self.search, self.landscape = attempt.search, hunt.landscape
+        self.search, self.target = attempt.search, hunt.target
         self.drawn, self.count, self.margin = 0, 0, math.inf
-        axes = self.landscape.chart.axes
+        axes = self.target.coordinates.axes
         explicit = axes and all(axis.implicit is None for axis in axes)
-        in_floats = explicit and self.landscape.goal is not None and not self.landscape.orbits
-        self._cloud = Cloud(self.landscape, self.search.budget.seed) if in_floats else None
+        in_floats = explicit and self.target.goal is not None and not self.target.recurrences
+        self._floats = FloatDraws(self.target, self.search.budget.seed) if in_floats else None
         self._batch = _FIRST_BATCH
 
     def advance(self, wanted: int, tallying: bool) -> Point | None:
         """Draw one more batch, and count at most `wanted` valid points of it."""
         self.search.budget.check()
         if not self.drawn:
-            plain = plain_places(len(self.landscape.chart.axes))
-            if (point := self._judge(self.landscape.read(p, _CARE) for p in plain)) is not None:
+            plain = plain_places(len(self.target.coordinates.axes))
+            if (point := self._judge(self.target.read(p, _CARE) for p in plain)) is not None:
                 return point
-        if self._cloud is None:
+        if self._floats is None:
             return self._advance_in_balls(wanted)
-        batch = self._cloud.draw(self._batch)
+        batch = self._floats.draw(self._batch)
         self.drawn += self._batch
         self._batch = min(4 * self._batch, _LARGEST_BATCH, max(2 * wanted, _FIRST_BATCH))
         if (point := self._judge(self._second_looks(batch))) is not None:
@@ -131,32 +132,32 @@ class _Run:
             self._tally_batch(batch, valid[:_MOST_TALLIED])
         if self.drawn > 2000 and self.count < self.drawn * _LEAST_YIELD:
             # The region may lie beyond float64.
-            self._cloud, self.drawn = None, 1
+            self._floats, self.drawn = None, 1
         return None
 
     def is_spent(self, patient: bool) -> bool:
         """Balls are slow, so they draw the full count only when the user named it."""
-        if self._cloud is not None:
+        if self._floats is not None:
             return False
-        if not self.landscape.chart.axes:
+        if not self.target.coordinates.axes:
             return True
         return self.drawn > 300 and (not patient or self.count < self.drawn * _LEAST_YIELD)
 
     def _advance_in_balls(self, wanted: int) -> Point | None:
-        size = min(wanted, 50) if self.landscape.chart.axes else 1
-        readings = [self.landscape.read(self.hunt.draws.any(), _CARE) for _ in range(size)]
+        size = min(wanted, 50) if self.target.coordinates.axes else 1
+        readings = [self.target.read(self.hunt.draws.any(), _CARE) for _ in range(size)]
         self.drawn += size
         self.count += sum(map(self._tally_reading, readings))
         return self._judge(readings)
 
-    def _tally_batch(self, batch: Batch, rows: "np.typing.NDArray[np.intp]") -> None:
+    def _tally_batch(self, batch: Batch, rows: NDArray[np.intp]) -> None:
         for row in rows:
             self.tally.add([float(values[row]) for values in batch.values], batch.void[row])
         if batch.void[rows].all():
             # The zeros may be underflow.
             for row in rows[:_ENOUGH]:
                 self.search.budget.check()
-                self._tally_reading(self.landscape.read(batch.places(row), _CARE))
+                self._tally_reading(self.target.read(batch.places(row), _CARE))
 
     def _tally_reading(self, reading: Reading) -> bool:
         """Whether the point is valid."""
@@ -176,16 +177,16 @@ class _Run:
         ]
         for row in dict.fromkeys([*doubts, *closest]):
             self.search.budget.check()
-            yield self.landscape.read(batch.places(row), _CARE)
+            yield self.target.read(batch.places(row), _CARE)
 
     def _judge(self, readings: Iterable[Reading]) -> Point | None:
         for reading in readings:
-            if (point := self.search.settle(self.landscape, reading)) is not None:
+            if (point := self.search.settle(self.target, reading)) is not None:
                 return point
             if reading.finding in (Finding.HOLDS, Finding.TIE):
                 self.margin = min(self.margin, -math.expm1(-reading.margins[1]))
         return None
 
 
-def _spaced(rows: "np.typing.NDArray[np.intp]", count: int) -> list[int]:
+def _spaced(rows: NDArray[np.intp], count: int) -> list[int]:
     return [int(row) for row in rows[:: max(1, math.ceil(len(rows) / count))]]

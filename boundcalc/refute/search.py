@@ -1,4 +1,18 @@
-"""Find a confirmed counterexample to a claim, or a confirmed point of its region."""
+"""Find a confirmed counterexample to a claim, or a confirmed point of its region.
+
+Take `eta*L <= 1` given `L > 0` and `0 < eta <= 2/L`.
+
+1. A claim with vectors, sequences or expectations first becomes claims about numbers, one for each
+   small model (`models/`). This one is about numbers already.
+2. The hypotheses are solved for one variable at a time (`points/axes`): L lies above 0, and eta
+   between 0 and 2/L. A point is a place for each between its bounds, so it lies in the region by
+   construction, and an end such as 2/L is met exactly.
+3. Places are drawn at many scales, and the closest calls are improved by descent on the margin
+   (`points/hunt`). z3's models are taken as further proposals.
+4. A point that seems to fail is simplified one variable at a time, here to L = 1 and eta = 2.
+5. `confirm/` evaluates the whole claim there, in exact numbers and balls. Only that makes it a
+   witness, so nothing in `points/` needs to be trusted.
+"""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
@@ -14,8 +28,8 @@ from ..core.budget import Budget, Effort
 from ..terms.claims import Claim
 from ..terms.evidence import Counterexample
 from ..terms.nodes import is_order_claim, names_in, size
-from .clusters import declared_in, independent_parts, tied_to
 from .confirm.judge import Point, at_one_index
+from .forms import declared_in, independent_parts, tied_to
 from .models.candidates import (
     driven_shapes,
     is_structured,

@@ -16,7 +16,7 @@ from ..terms.build import build, relation
 from ..terms.claims import Claim
 from ..terms.nodes import names_in
 from .models.unrolling import Instance, Slot, symbol_of
-from .points.margins import Landscape
+from .points.margins import Target
 
 # A float, or for a number beyond floats a mantissa and an exponent.
 Value = Hashable
@@ -32,18 +32,18 @@ def value_of(ball: arb) -> Value:
 
 
 class Tally:
-    """The valid points of one landscape, which lies in `model` if the claim has structure."""
+    """The valid points of one target, which lies in `model` if the claim has structure."""
 
-    def __init__(self, landscape: Landscape, claim: Claim, model: Instance | None) -> None:
-        self.landscape, self._is_scalar = landscape, model is None
-        goal = landscape.goal
-        self._held = set(landscape.chart.symbols) if goal is None else goal.free_symbols
+    def __init__(self, target: Target, claim: Claim, model: Instance | None) -> None:
+        self.target, self._is_scalar = target, model is None
+        goal = target.goal
+        self._held = set(target.coordinates.symbols) if goal is None else goal.free_symbols
         self._tables: dict[str, list[Slot]] = defaultdict(list)
         special, wanted = claim.names.vectors | claim.names.random, names_in(claim.goal)
         for slot in model.slots if model else ():
             if slot.name in wanted and (slot.args != () or slot.name in special):
                 self._tables[slot.name].append(slot)
-        axes = [landscape.chart.axes[n] for n in landscape.relevant]
+        axes = [target.coordinates.axes[n] for n in target.relevant]
         solved = any(axis.solutions and axis.symbol in self._held for axis in axes)
         self._free = [
             a.symbol for a in axes if not a.solutions and (solved or a.symbol in self._held)
@@ -54,7 +54,7 @@ class Tally:
 
     def add(self, values: Sequence[Value], is_void: bool) -> None:
         """One valid point. It is void if every term of the goal that can vary is 0 there."""
-        point = dict(zip(self.landscape.chart.symbols, values, strict=True))
+        point = dict(zip(self.target.coordinates.symbols, values, strict=True))
         if len(self._met) <= _MOST_LISTED:
             self._met.add(tuple(point[x] for x in self._free))
         if not is_void and not self._is_degenerate(point):
@@ -84,7 +84,7 @@ class Tally:
             return True
         points = (zip(self._free, map(sp.Rational, values), strict=True) for values in self._met)
         listed = (build(sp.And, *(relation(x, "=", v) for x, v in point)) for point in points)
-        region = Claim(build(sp.Or, *listed), tuple(self.landscape.given), self.landscape.names)
+        region = Claim(build(sp.Or, *listed), tuple(self.target.given), self.target.names)
         return prove(region, budget.at(Effort.NORMAL)) is not None
 
 

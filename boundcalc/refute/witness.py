@@ -5,7 +5,7 @@ from typing import Any
 
 import sympy as sp
 from flint import arb
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
 
 from ..numeric.balls import run_balls
 from ..numeric.precision import working_precision
@@ -26,7 +26,7 @@ SIDES_EQUAL = "The sides are equal."
 _Notes = tuple[str, ...]
 
 
-def scalar_witness(goal: Any, point: Point) -> Counterexample:
+def scalar_witness(goal: Basic, point: Point) -> Counterexample:
     values = {x.name: point[x] for x in sorted(point, key=lambda x: x.name)}
     return Counterexample(values, *_sides(goal, point))
 
@@ -63,7 +63,7 @@ def model_witness(model: Instance, orbits: Orbits | None, point: Point) -> Count
     return Counterexample(values, lhs, rhs, notes)
 
 
-def _reading_order(slot: Slot) -> tuple[Any, ...]:
+def _reading_order(slot: Slot) -> tuple[Basic, ...]:
     indices = [int(a) for a in slot.args or () if getattr(a, "is_Integer", False)]
     return slot.args != (), slot.name, slot.args is None, indices, slot.outcome or 0
 
@@ -83,10 +83,10 @@ def _argument(arg: Any, point: Point) -> str:
     return text(substitute(arg, point))
 
 
-def _sides(goal: Any, point: Point, orbits: Orbits | None = None) -> tuple[str, str, _Notes]:
+def _sides(goal: Basic, point: Point, orbits: Orbits | None = None) -> tuple[str, str, _Notes]:
     """The sides of the relation that fails, and what else a reader needs to see that it does."""
 
-    def holds(condition: Any) -> bool | None:
+    def holds(condition: Basic) -> bool | None:
         return orbits.truths([condition], point)[0] if orbits else truth(condition, point)
 
     while isinstance(goal, sp.And | sp.Or | sp.Implies):

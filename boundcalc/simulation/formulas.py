@@ -4,7 +4,7 @@ A scalar is an array whose last axis is the run, and a vector has its coordinate
 sum or quantifier adds an axis in front for its index.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import lru_cache, partial, reduce
 from typing import Any
 
@@ -14,9 +14,8 @@ from sympy import Symbol
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
-from ..numeric import floats
-from ..numeric.arrays import run
-from ..numeric.program import Program, lower
+from ..numeric.arrays import FLOATS
+from ..numeric.program import Program, lower, outermost
 from ..terms.claims import Names
 from ..terms.nodes import BINDERS, BigO, Expect, ForAll, MaxOver, MinOver, dot, is_entry, norm
 from .experiment import Experiment
@@ -36,15 +35,8 @@ _FOLDS: dict[Any, tuple[Any, float]] = {
 @lru_cache(maxsize=1024)
 def _arithmetic(node: Any) -> Program:
     """The program that computes a formula from its sequence entries, norms, sums and so on."""
-
-    def leaves(part: Any) -> Iterator[Any]:
-        if isinstance(part, _LEAVES) or (part.is_Pow and _is_squared_norm(part)):
-            yield part
-        else:
-            for arg in part.args:
-                yield from leaves(arg)
-
-    return lower([node], list(dict.fromkeys(leaves(node))))
+    leaves = outermost([node], lambda part: isinstance(part, _LEAVES) or _is_squared_norm(part))
+    return lower([node], list(dict.fromkeys(leaves)))
 
 
 def _is_squared_norm(node: Any) -> bool:
@@ -93,7 +85,7 @@ class Observer:
                 x if is_vector else x[..., None]
                 for x, is_vector in zip(inputs, vectors, strict=True)
             ]
-        return run(floats, program, inputs)[0]
+        return program.run(FLOATS.apply, inputs)[0]
 
     def truth(self, condition: Any, bound: Mapping[Any, Any]) -> Array:
         """For each run 1 where it holds up to rounding, 0 where it fails, and nan if undefined."""

@@ -8,10 +8,11 @@ from flint import arb
 
 import boundcalc as bc
 from boundcalc.numeric.arrays import run_floats, run_logs
-from boundcalc.numeric.balls import fold_terms, run_balls
+from boundcalc.numeric.balls import BALLS, run_balls
 from boundcalc.numeric.exact import truth_at
-from boundcalc.numeric.intervals import Interval, enclose
-from boundcalc.numeric.loops.scaled import Block
+from boundcalc.numeric.interval import INTERVALS, Interval
+from boundcalc.numeric.loops.growth import Block
+from boundcalc.numeric.loops.spans import Span
 from boundcalc.numeric.precision import working_precision
 from boundcalc.numeric.program import lower
 from boundcalc.terms.build import build, relation
@@ -66,7 +67,7 @@ def assert_tight_around(ball, value, bits=50):
 def test_against_brute_force(text):
     expected, program = brute_force(text, 1500), program_of(text)
     assert_tight_around(run_balls(program, [1500, Q], 64)[0], expected, 45)
-    (enclosure,) = enclose(program, [Interval.of(1000, 2000), Interval.of(Q, 1)], 64)
+    (enclosure,) = program.run(INTERVALS.apply, [Interval.of(1000, 2000), Interval.of(Q, 1)])
     assert enclosure.lo <= arb(expected) <= enclosure.hi
     if text in SMOOTH:
         ((sign, log),) = run_logs(program, [(1, np.log(1500)), (1, np.log(0.999))])
@@ -153,11 +154,11 @@ def test_growth_rates_hold_every_term(formulas):
         last = rng.choice([first + 20, first**3, None])
         outer = [arb(1), arb(0.75)][: len(body.inputs) - 1]
         with working_precision(128):
-            block = Block(first, last, outer)
+            block = Block(BALLS, first, last, outer)
             (term,) = block.run(body)
             values, total = block.values(term), block.total(term)
             for index in (first, first + 7, last or first**5):
-                value = arb(fold_terms("sum", body, index, index, outer))
+                value = arb(Span(BALLS, body, outer, index, index).fold("sum"))
                 assert not any([value < values.lo, value > values.hi]), (
                     formula,
                     first,
@@ -166,6 +167,6 @@ def test_growth_rates_hold_every_term(formulas):
                 )
                 compared += value.is_finite()
             if last and last - first < 1000:
-                value = arb(fold_terms("sum", body, first, last, outer))
+                value = arb(Span(BALLS, body, outer, first, last).fold("sum"))
                 assert not any([value < total.lo, value > total.hi]), (formula, first, last)
     assert compared > 500

@@ -12,7 +12,7 @@ from flint import arb, ctx
 
 from boundcalc.numeric.arrays import run_floats, run_logs
 from boundcalc.numeric.balls import run_balls, to_ball
-from boundcalc.numeric.intervals import Interval, enclose
+from boundcalc.numeric.interval import INTERVALS, Interval
 from boundcalc.numeric.precision import working_precision
 from boundcalc.numeric.program import lower
 from boundcalc.numeric.slopes import slope
@@ -26,6 +26,11 @@ def near(value):
     """A ball around an mpmath value that allows for its rounding."""
     with working_precision(256):
         return arb(value) + arb(0, 1e-45) * (1 + abs(arb(value)))
+
+
+def enclose(program, box, bits):
+    with working_precision(bits):
+        return program.run(INTERVALS.apply, box)
 
 
 def generic(rng):

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 from flint import arb, fmpq
-from mpmath import mp
+from mpmath import mp, mpf
 from mpmath.libmp import from_man_exp
-from sympy import Symbol
+from sympy import Basic, Expr, Symbol
 from sympy.core.relational import Relational
 
 from ...core.errors import BoundcalcError, ConditionError, UndefinedError
@@ -24,9 +24,11 @@ from ...terms.claims import Names
 from ...terms.domains import domain_of, negation
 from ...terms.nodes import BINDERS, Held, Indicator, MaxOver, MinOver, subterms
 from .. import reals
-from ..balls import all_registers, settle_edges, to_real
-from ..exact import program_of, sign_at, truth_at
+from ..balls import BALLS, to_real
+from ..edges import mending
+from ..exact import sign_at, truth_at
 from ..precision import working_precision
+from ..program import program_of
 
 # By this much of its size, a float may miss a boundary or an integer: 1/(2*beta) is rounded.
 ROUNDING = sp.Rational(1, 10**14)
@@ -35,10 +37,10 @@ _UNEVEN = (sp.floor, sp.ceiling, sp.Abs, sp.Max, sp.Min, sp.Piecewise, Indicator
 
 
 class Point(NamedTuple):
-    values: dict[Symbol, Any]  # exact
+    values: dict[Symbol, Expr]  # exact
     rounded: frozenset[Symbol]  # those that were given as floats
 
-    def truth_of(self, condition: Any) -> bool | None:
+    def truth_of(self, condition: Basic) -> bool | None:
         """A parameter that is missing counts as undefined."""
         held = sorted(condition.free_symbols, key=lambda symbol: symbol.name)
         return truth_at(condition, {symbol: self.values.get(symbol, sp.nan) for symbol in held})
@@ -46,7 +48,7 @@ class Point(NamedTuple):
 
 class Bound:
     def __init__(
-        self, formula: Any, conditions: Mapping[str, Any], integers: Iterable[str] = ()
+        self, formula: Expr, conditions: Mapping[str, Basic], integers: Iterable[str] = ()
     ) -> None:
         self.formula = sp.sympify(formula, strict=True)
         self.conditions = {name: sp.sympify(c, strict=True) for name, c in conditions.items()}
@@ -58,7 +60,7 @@ class Bound:
         self.names = tuple(symbol.name for symbol in self.symbols)
 
     @cached_property
-    def tests(self) -> tuple[Any, ...]:
+    def tests(self) -> tuple[Basic, ...]:
         """The conditions that choose between cases."""
         found = _choices(self.formula, *self.conditions.values(), nested=True)
         return tuple(dict.fromkeys(t for c in found for _, t in c.args if t is not sp.true))
@@ -88,7 +90,7 @@ class Bound:
             exact[symbol] = number
         return Point(exact, frozenset(rounded))
 
-    def value_at(self, point: Point, log: bool, bits: int) -> Any:
+    def value_at(self, point: Point, log: bool, bits: int) -> reals.Real:
         """A ball of this relative accuracy around the value or its logarithm, or an error."""
         self.check(point)
         formula = active(self.formula, point)
@@ -131,18 +133,18 @@ class Bound:
             raise BoundcalcError(f"no value is given for {listed}")
 
 
-def _is_uneven_loop(node: Any) -> bool:
+def _is_uneven_loop(node: Basic) -> bool:
     if not isinstance(node, sp.Sum | sp.Product):
         return isinstance(node, MaxOver | MinOver)
     body, (index, *_) = node.args
     return any(isinstance(part, _UNEVEN) and index in part.free_symbols for part in subterms(body))
 
 
-def is_array(value: Any) -> bool:
+def is_array(value: object) -> bool:
     return isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) > 0
 
 
-def read_named(name: str, value: Any) -> Any:
+def read_named(name: str, value: object) -> Expr:
     try:
         number = read_number(value)
     except BoundcalcError as error:
@@ -152,7 +154,7 @@ def read_named(name: str, value: Any) -> Any:
     return number
 
 
-def is_whole(number: Any) -> bool:
+def is_whole(number: Expr) -> bool:
     if number.is_Rational:
         return bool(number.is_Integer)
     names = Names(integers=frozenset("N"))
@@ -162,18 +164,18 @@ def is_whole(number: Any) -> bool:
     return bool(truth_at(relation(build(sp.floor, number), "=", number), {}))
 
 
-def shown(number: Any) -> str:
+def shown(number: Expr) -> str:
     """A value as the user is likely to have typed it."""
     if number.is_Rational and not number.is_Integer and 10**20 % number.q == 0:
         return repr(float(number)) if abs(number) < 10**15 else text(number)
     return text(number)
 
 
-def describe(values: Mapping[Symbol, Any]) -> str:
+def describe(values: Mapping[Symbol, Expr]) -> str:
     return " at " + ", ".join(f"{s} = {shown(v)}" for s, v in values.items()) if values else ""
 
 
-def _undefined(formula: Any, point: Point) -> BoundcalcError:
+def _undefined(formula: Expr, point: Point) -> BoundcalcError:
     for needed in domain_of(formula, Names()):
         if truth_at(needed, point.values) is False:
             at = {s: v for s, v in point.values.items() if s in needed.free_symbols}
@@ -183,7 +185,7 @@ def _undefined(formula: Any, point: Point) -> BoundcalcError:
 
 
 @lru_cache(maxsize=1024)
-def lenient(condition: Any) -> Any:
+def lenient(condition: Basic) -> Basic:
     """The condition with values that differ only by rounding counted as equal."""
     if isinstance(condition, sp.And | sp.Or):
         return build(condition.func, *map(lenient, condition.args))
@@ -207,7 +209,7 @@ def lenient(condition: Any) -> Any:
     return build(condition.func, condition.lhs, sp.Add(condition.rhs, slack, evaluate=False))
 
 
-def _choices(*nodes: Any, nested: bool) -> Iterator[Any]:
+def _choices(*nodes: Basic, nested: bool) -> Iterator[sp.Piecewise]:
     """The case distinctions that are not under a sum, and if `nested` those inside them."""
     seen, pending = set(), list(nodes)
     while pending:
@@ -220,12 +222,12 @@ def _choices(*nodes: Any, nested: bool) -> Iterator[Any]:
                 pending += node.args
 
 
-def active(node: Any, point: Point) -> Any:
+def active(node: Basic, point: Point) -> Basic:
     """The formula with each case that the point decides replaced by its value."""
     return in_regime(node, point.truth_of)
 
 
-def in_regime(node: Any, truth_of: Callable[[Any], bool | None]) -> Any:
+def in_regime(node: Basic, truth_of: Callable[[Basic], bool | None]) -> Basic:
     while True:
         chosen = {}
         for choice in _choices(node, nested=False):
@@ -238,14 +240,15 @@ def in_regime(node: Any, truth_of: Callable[[Any], bool | None]) -> Any:
         node = substitute(node, chosen)
 
 
-def accurately(nodes: Sequence[Any], values: Mapping[Symbol, Any], bits: int) -> list[Any]:
+def accurately(
+    nodes: Sequence[Basic], values: Mapping[Symbol, Expr], bits: int
+) -> list[reals.Real]:
     """Balls of this relative accuracy, or nan; for a condition, its truth."""
     program = program_of(tuple(nodes), tuple(values))
     for extra in _EXTRA_BITS:
         with working_precision(bits + extra):
-            registers = all_registers(program, [to_real(value) for value in values.values()])
-            settle_edges(program, registers)
-            outputs = [registers[output] for output in program.outputs]
+            registers = program.registers(map(to_real, values.values()))
+            outputs = program.fill(mending(BALLS, program, registers), registers, program.steps)
             results = [arb(x) if type(x) is fmpq else x for x in outputs]
         if all(_is_accurate(x, bits) for x in results):
             return results
@@ -255,13 +258,13 @@ def accurately(nodes: Sequence[Any], values: Mapping[Symbol, Any], bits: int) ->
     ]
 
 
-def _is_accurate(x: Any, bits: int) -> bool:
+def _is_accurate(x: reals.Real, bits: int) -> bool:
     return isinstance(x, bool) or (
         x is not None and x.is_finite() and x.rel_accuracy_bits() >= bits
     )
 
 
-def _last_resort(node: Any, rough: Any, values: Mapping[Symbol, Any]) -> Any:
+def _last_resort(node: Basic, rough: reals.Real, values: Mapping[Symbol, Expr]) -> reals.Real:
     if rough is None:
         return truth_at(node, values)
     if _is_accurate(rough, 42):
@@ -269,7 +272,7 @@ def _last_resort(node: Any, rough: Any, values: Mapping[Symbol, Any]) -> Any:
     return arb(0) if rough.is_finite() and sign_at(node, values) == 0 else reals.NAN
 
 
-def to_mpf(ball: Any) -> Any:
+def to_mpf(ball: arb) -> mpf:
     """The midpoint, at mpmath's working precision."""
     if not ball.is_finite():
         return mp.ninf

@@ -1,6 +1,6 @@
 """A program as a list of NumPy calls that write into a few reused buffers.
 
-Scalars are merged before they meet an array, and logarithms are shared. The kernel is only the
+Scalars are merged before they meet an array, and logarithms are shared. It is only the
 common case: it raises `FloatingPointError` at the first overflow, underflow, undefined value or
 broken condition, and the caller then takes a slower path.
 """
@@ -15,12 +15,11 @@ import numpy as np
 import sympy as sp
 
 from .. import floats
-from ..arrays import apply
+from ..arrays import FLOATS
 from ..floats import Array
 from ..interval import EXP, LOG
-from ..program import Program
+from ..program import COMPARISONS, Instruction, Program
 
-_COMPARISONS = frozenset({"le", "lt", "ge", "gt", "eq"})
 # In c·exp(u) + rest, a u below this is raised to it, provided that c/rest is below _SWAMPED.
 _FADED, _SWAMPED = -400.0, 1e150
 
@@ -30,7 +29,7 @@ class _Step(NamedTuple):
     operands: tuple[int, ...]
 
 
-class Kernel:
+class BufferedProgram:
     """The first `varying` inputs are arrays; the first output is the value, the rest conditions."""
 
     def __init__(self, program: Program, varying: int) -> None:
@@ -114,15 +113,15 @@ def _insist(compare: Callable[[Array, Array], Array], x: Array, y: Array, out: A
         raise FloatingPointError
 
 
-def _general(op: str, data: Any, *operands: Array) -> None:
+def _general(instruction: Instruction, *operands: Array) -> None:
     """Any instruction. SciPy's functions overflow silently, so the result is inspected."""
-    result = apply(floats, op, data, operands[:-1])
+    result = FLOATS.apply(instruction, list(operands[:-1]))
     if not np.isfinite(result).all():
         raise FloatingPointError
     operands[-1][...] = result
 
 
-def _binary(ufunc: Any, x: Array, y: Array, out: Array) -> None:
+def _binary(ufunc: np.ufunc, x: Array, y: Array, out: Array) -> None:
     ufunc(x, y, out=out)
 
 
@@ -136,11 +135,11 @@ class _Builder:
         self._instructions, self._inputs = program.instructions, len(program.inputs)
         self._varying = set(program.depending_on(*range(varying)))
         self._values = {position: position for position in range(self._inputs)}
-        self._numbers: dict[Any, int] = {}
+        self._numbers: dict[object, int] = {}
         self.steps: list[_Step] = []
         self.scalars = set(range(varying, self._inputs))
 
-    def _step(self, function: Callable[..., Any], *operands: int, key: Any = None) -> int:
+    def _step(self, function: Callable[..., Any], *operands: int, key: object = None) -> int:
         key = (key or function, operands)
         if key not in self._numbers:
             self._numbers[key] = self._inputs + len(self.steps)
@@ -157,12 +156,12 @@ class _Builder:
         return reduce(lambda x, y: self._step(function, x, y), ordered)
 
     def require(self, register: int) -> None:
-        op, args, _ = self._instructions[register]
+        op, args, *_ = self._instructions[register]
         if op == "and":
             for arg in args:
                 self.require(arg)
             return
-        if op in _COMPARISONS:
+        if op in COMPARISONS:
             sides = [self.value(arg) for arg in args]
         else:
             op, sides = "eq", [self.value(register), self._number(1)]
@@ -174,7 +173,7 @@ class _Builder:
         return self._values[register]
 
     def _compute(self, register: int) -> int:
-        op, args, data = self._instructions[register]
+        op, args, data, _ = self._instructions[register]
         if op == "add":
             return self._sum(args)
         if op in ("max", "min"):
@@ -191,13 +190,14 @@ class _Builder:
             return self._log(args[0])
         if op == "abs":
             return self._step(np.abs, self.value(args[0]))
-        return self._step(partial(_general, op, data), *map(self.value, args), key=(op, data))
+        general = partial(_general, self._instructions[register])
+        return self._step(general, *map(self.value, args), key=(op, data))
 
     def _sum(self, terms: Sequence[int]) -> int:
         """A term c·exp(u) may fade away, as long as the others swamp it."""
         values, scales = [], []
         for term in terms:
-            op, args, _ = self._instructions[term]
+            op, args, *_ = self._instructions[term]
             factors = args if op == "mul" else (term,)
             fading = [f for f in factors if self._is_exponential(f)]
             if len(fading) != 1:
@@ -217,7 +217,7 @@ class _Builder:
     def _product(self, factors: Sequence[int]) -> int:
         above, below = [], []
         for factor in factors:
-            op, args, data = self._instructions[factor]
+            op, args, data, _ = self._instructions[factor]
             if op == "powq" and data < 0:
                 below.append(self._raised(args[0], -data))
             else:
@@ -225,7 +225,7 @@ class _Builder:
         top = self._fold(np.multiply, above or [self._number(1)])
         return reduce(lambda x, y: self._step(np.divide, x, y), below, top)
 
-    def _raised(self, base: int, exponent: Any) -> int:
+    def _raised(self, base: int, exponent: sp.Rational) -> int:
         """For a positive rational exponent."""
         x = self.value(base)
         if exponent == 1:
@@ -241,27 +241,27 @@ class _Builder:
 
     def _is_exponential(self, register: int) -> bool:
         """Whether it is computed as exp(u)."""
-        op, args, data = self._instructions[register]
+        op, args, data, _ = self._instructions[register]
         if op == "pow":
             return args[1] in self._varying or self._excess(args[0]) is not None
         return data is EXP and register in self._varying
 
     def _exponent(self, register: int) -> int:
         """That u."""
-        op, args, _ = self._instructions[register]
+        op, args, *_ = self._instructions[register]
         if op == "pow":
             return self._step(np.multiply, self.value(args[1]), self._log(args[0]))
         return self.value(args[0])
 
     def _excess(self, register: int) -> list[int] | None:
         """The other terms of a sum 1 + ..."""
-        op, args, _ = self._instructions[register]
+        op, args, *_ = self._instructions[register]
         rest = [arg for arg in args if self._instructions[arg][::2] != ("const", 1)]
         return rest if op == "add" and len(rest) < len(args) else None
 
     def _log(self, register: int) -> int:
         """log(c·T/δ) is log c + log T - log δ, whose parts are shared, unless c·T/δ is at hand."""
-        op, args, data = self._instructions[register]
+        op, args, data, _ = self._instructions[register]
         if (excess := self._excess(register)) is not None:
             return self._step(np.log1p, self._sum(excess))
         factors = args if op == "mul" else (register,)
@@ -273,7 +273,7 @@ class _Builder:
         fixed = [factor for factor in factors if factor not in varying]
         total = self._step(np.log, self._product(fixed)) if fixed else self._log(varying.pop())
         for factor in varying:
-            op, args, data = self._instructions[factor]
+            op, args, data, _ = self._instructions[factor]
             inverse = op == "powq" and data == -1
             total = self._step(
                 np.subtract if inverse else np.add, total, self._log(args[0] if inverse else factor)

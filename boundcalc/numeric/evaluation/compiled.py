@@ -4,9 +4,9 @@ The function's source holds only register numbers and operators. It gives None, 
 for anything that it cannot settle at once: an array, a bad value, a tie, a broken condition.
 """
 
+import numbers
 from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
-from numbers import Real
 from typing import Any
 
 import sympy as sp
@@ -14,13 +14,13 @@ from flint import arb
 
 from ...core.errors import BoundcalcError
 from .. import reals
-from ..balls import apply, to_ball
+from ..balls import BALLS, to_ball
 from ..precision import working_precision
-from ..program import Program, lower
-from ..reals import NAN
+from ..program import Instruction, Program, lower
+from ..reals import NAN, Real
 from .bound import Bound, is_whole, read_named
 
-AtPoint = Callable[[Mapping[str, Any], bool], Any]
+AtPoint = Callable[[Mapping[str, Any], bool], arb | None]
 
 _CONSTANT_BITS = 128
 _HALF_ULP = arb(1, 2.0**-53)
@@ -43,14 +43,14 @@ elif v is absent: {ball} = nan
 elif ({ball} := other(v, True)) is None: return None"""
 
 
-def _other(value: Any, whole: bool) -> Any:
+def _other(value: object, whole: bool) -> arb | None:
     """The ball of any other scalar, or None."""
-    is_scalar = isinstance(value, str | Real | sp.Expr)
+    is_scalar = isinstance(value, str | numbers.Real | sp.Expr)
     return _read(value, whole) if is_scalar else None
 
 
 @lru_cache(maxsize=256, typed=True)
-def _read(value: Any, whole: bool) -> Any:
+def _read(value: object, whole: bool) -> arb | None:
     try:
         number = read_named("", value)
     except BoundcalcError:
@@ -59,8 +59,8 @@ def _read(value: Any, whole: bool) -> Any:
         return to_ball(number) if not whole or is_whole(number) else None
 
 
-def _general(op: str, data: Any, *operands: Any) -> Any:
-    result = apply(op, data, operands)
+def _general(instruction: Instruction, *operands: Real) -> Real:
+    result = BALLS.apply(instruction, list(operands))
     return result if result is None or isinstance(result, bool) else arb(result)
 
 
@@ -113,30 +113,30 @@ class _Source:
     def write(self, lines: str) -> None:
         self._lines += ["    " * self._depth + line for line in lines.splitlines()]
 
-    def named(self, value: Any) -> str:
+    def named(self, value: object) -> str:
         name = f"c{len(self._globals)}"
         self._globals[name] = value
         return name
 
     def holds(self, register: int) -> str:
         """An expression that is true only if the condition surely is."""
-        op, args, _ = self._program.instructions[register]
+        op, args, *_ = self._program.instructions[register]
         if op in _COMPARISONS:
             return f" {_COMPARISONS[op][0]} ".join(map(self.value, args))
         return self.value(register)
 
     def value(self, register: int) -> str:
         if register not in self._known:
-            op, args, data = self._program.instructions[register]
+            op, args, *_ = instruction = self._program.instructions[register]
             if register in self._fixed:
                 with working_precision(_CONSTANT_BITS):
                     operands = [self._globals[self.value(arg)] for arg in args]
-                    self._known[register] = self.named(_general(op, data, *operands))
+                    self._known[register] = self.named(_general(instruction, *operands))
                 return self._known[register]
             if op == "cases":
                 self._cases(f"r{register}", args)
             else:
-                self.write(f"r{register} = {self._expression(op, args, data)}")
+                self.write(f"r{register} = {self._expression(instruction)}")
             self._known[register] = f"r{register}"
         return self._known[register]
 
@@ -161,12 +161,13 @@ class _Source:
         self._depth -= 1
         self._known = outside
 
-    def _expression(self, op: str, args: tuple[int, ...], data: Any) -> str:
+    def _expression(self, instruction: Instruction) -> str:
+        op, args, data, _ = instruction
         if op in ("add", "mul"):
             return self._chain(op, args)
         names = [self.value(arg) for arg in args]
         x = names[0]
-        general = f"{self.named(partial(_general, op, data))}({', '.join(names)})"
+        general = f"{self.named(partial(_general, instruction))}({', '.join(names)})"
         if op in _COMPARISONS:
             holds, fails = (f" {sign} ".join(names) for sign in _COMPARISONS[op])
             return f"True if {holds} else False if {fails} else None"
@@ -194,7 +195,7 @@ class _Source:
         instructions = self._program.instructions
         fixed = [self._globals[self.value(arg)] for arg in args if arg in self._fixed]
         with working_precision(_CONSTANT_BITS):
-            direct = [self.named(_general(op, None, *fixed))] if fixed else []
+            direct = [self.named(arb(reals.OPERATIONS[op](*fixed)))] if fixed else []
         divisors = []
         for arg in args:
             if op == "mul" and arg not in self._fixed and instructions[arg][::2] == ("powq", -1):

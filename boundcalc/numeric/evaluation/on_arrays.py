@@ -1,7 +1,7 @@
 """Evaluate a bound on arrays.
 
-Each tile is divided by regime, so that a point computes only its own case. A regime runs in its
-`Kernel`; failing that, in `run_wide`; and a point that fails there too is judged exactly.
+Each tile is divided by regime, so that a point computes only its own case. A regime runs as a
+`BufferedProgram`; failing that, in `run_wide`; and a point that fails there too is judged exactly.
 """
 
 from collections.abc import Mapping

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
 
 from ...terms.claims import Names
 from ...terms.domains import domain_of
@@ -15,7 +15,7 @@ from ..logs import SignedLog
 from ..program import lower
 from ..reals import NAN
 from .bound import Bound, Point, accurately, in_regime, lenient
-from .buffered import Kernel, Pool
+from .buffered import BufferedProgram, Pool
 from .wide import as_result, from_ball, run_wide
 
 Truths = tuple[bool, ...]  # of the bound's tests; they name a regime
@@ -24,13 +24,13 @@ Truths = tuple[bool, ...]  # of the bound's tests; they name a regime
 class _Split:
     """A program whose inputs are the arrays and then the largest parts that hold no array."""
 
-    def __init__(self, outputs: Sequence[Any], arrays: tuple[Symbol, ...]) -> None:
+    def __init__(self, outputs: Sequence[Basic], arrays: tuple[Symbol, ...]) -> None:
         scalars = sorted(set().union(*(node.free_symbols for node in outputs)) - {*arrays}, key=str)
         whole = lower(outputs, [*arrays, *scalars])
         varying = set(whole.depending_on(*range(len(arrays))))
         used = {arg for position in varying for arg in whole.instructions[position].args}
-        parts = [whole.nodes[r] for r in sorted((used | {*whole.outputs}) - varying)]
-        # The kernel must still see the 1 in log(1 + x).
+        parts = [whole.instructions[r].node for r in sorted((used | {*whole.outputs}) - varying)]
+        # The buffered program must still see the 1 in log(1 + x).
         self._fixed = list(dict.fromkeys([*scalars, *(part for part in parts if part != 1)]))
         self.program = lower(outputs, [*arrays, *self._fixed])
 
@@ -57,18 +57,18 @@ class Plans:
         self.tests = _Split(bound.tests, arrays)
         self.regime = lru_cache(maxsize=256)(self._regime)
 
-    def _regime(self, truths: Truths) -> tuple[_Split, Kernel]:
+    def _regime(self, truths: Truths) -> tuple[_Split, BufferedProgram]:
         outcomes = dict(zip(self._bound.tests, truths, strict=True))
-        defined: dict[Any, None] = {}  # on arrays a test that is undefined merely seems false
+        defined: dict[Basic, None] = {}  # on arrays a test that is undefined merely seems false
 
-        def truth_of(test: Any) -> bool | None:
+        def truth_of(test: Basic) -> bool | None:
             defined.update(dict.fromkeys(domain_of(test, Names())))
             return outcomes.get(test)
 
         conditions = [lenient(in_regime(condition, truth_of)) for condition in self._conditions]
         formula = in_regime(self._bound.formula, truth_of)
         split = _Split([formula, *conditions, *defined], self._arrays)
-        return split, Kernel(split.program, len(self._arrays))
+        return split, BufferedProgram(split.program, len(self._arrays))
 
 
 class Regimes:
@@ -96,14 +96,14 @@ class Regimes:
 
     def values(self, truths: Truths, inputs: list[Array], pool: Pool) -> tuple[Array, bool]:
         """The results in one regime, and whether any is nan: refused, or beyond this path."""
-        split, kernel = self._plans.regime(truths)
+        split, buffered = self._plans.regime(truths)
         if truths not in self._folded:
             scalars = split.scalars(self._point)
-            self._folded[truths] = scalars, _fold(kernel, scalars)
+            self._folded[truths] = scalars, _fold(buffered, scalars)
         scalars, folded = self._folded[truths]
         if folded is not None:
             with suppress(FloatingPointError), np.errstate(all="raise"):
-                value = kernel.run(folded, inputs, pool)
+                value = buffered.run(folded, inputs, pool)
                 return np.log(value) if self._log else value, False
         value, *conditions = run_wide(split.program, [*inputs, *scalars])
         value = as_result(value, self._log)
@@ -112,8 +112,8 @@ class Regimes:
         return value, bool(np.isnan(value).any())
 
 
-def _fold(kernel: Kernel, scalars: list[Any]) -> list[Any] | None:
+def _fold(buffered: BufferedProgram, scalars: list[Any]) -> list[Any] | None:
     if all(not isinstance(x, SignedLog) and np.isfinite(x) for x in scalars):
         with suppress(FloatingPointError), np.errstate(all="raise"):
-            return kernel.fold(scalars)
+            return buffered.fold(scalars)
     return None

@@ -5,16 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from .. import floats, logs
-from ..arrays import apply
+from .. import logs
+from ..arrays import FLOATS, LOGS
+from ..floats import Array
 from ..logs import SignedLog
-from ..program import Program
+from ..program import Instruction, Program
+from ..reals import Real
 
 _FLOAT_RANGE = 700.0  # a logarithm within this is that of an ordinary float
 _LOG_OF_LEAST, _LOG_OF_LARGEST = np.log(np.finfo(float).tiny), np.log(np.finfo(float).max)
 
 
-def from_ball(ball: Any) -> Any:
+def from_ball(ball: Real) -> Array | SignedLog:
     """A scalar as a float if it fits in one, else as a signed logarithm."""
     if ball is None or isinstance(ball, bool):
         return np.bool_(bool(ball))
@@ -25,11 +27,11 @@ def from_ball(ball: Any) -> Any:
     return SignedLog(np.float64(1 if ball > 0 else -1), np.float64(logarithm))
 
 
-def _as_logs(x: Any) -> Any:
+def _as_logs(x: Array | SignedLog) -> Any:
     return x if isinstance(x, SignedLog) or x.dtype == np.bool_ else logs.from_floats(x)
 
 
-def as_result(value: Any, log: bool) -> Any:
+def as_result(value: Array | SignedLog, log: bool) -> Array:
     """The value or its logarithm as float64, with nan where that does not exist."""
     if not (log or isinstance(value, SignedLog)):
         return value
@@ -43,37 +45,40 @@ def as_result(value: Any, log: bool) -> Any:
 
 def run_wide(program: Program, inputs: Sequence[Any]) -> list[Any]:
     """Inputs and outputs are arrays of floats or booleans, or `SignedLog`s."""
-    last_use = {arg: p for p, step in enumerate(program.instructions) for arg in step.args}
-    registers = list(inputs)
-    for position, (op, args, data) in list(enumerate(program.instructions))[len(inputs) :]:
-        registers.append(_step(op, data, [registers[arg] for arg in args]))
-        for arg in args:
-            if last_use[arg] == position and arg not in program.outputs:
+    registers = program.registers(inputs)
+    last_use = {arg: step for step in program.instructions for arg in step.args}
+
+    def freeing(instruction: Instruction, operands: list[Any]) -> Any:
+        for arg in instruction.args:
+            if last_use[arg] is instruction and arg not in program.outputs:
                 registers[arg] = None
-    return [registers[output] for output in program.outputs]
+        return _step(instruction, operands)
+
+    return program.fill(freeing, registers, program.steps)
 
 
-def _step(op: str, data: Any, operands: list[Any]) -> Any:
+def _step(instruction: Instruction, operands: list[Any]) -> Array | SignedLog:
     if not any(isinstance(x, SignedLog) for x in operands):
         try:
             with np.errstate(all="ignore", over="raise", under="raise"):
-                result = np.asarray(apply(floats, op, data, operands))
+                result = np.asarray(FLOATS.apply(instruction, operands))
             if result.dtype == np.bool_ or not (
-                np.isinf(result).any() or _is_lossy(op, result, data)
+                np.isinf(result).any() or _is_lossy(instruction, result)
             ):
                 return result
         except FloatingPointError:
             pass
     with np.errstate(all="ignore"):
-        result = apply(logs, op, data, [_as_logs(x) for x in operands])
+        result = LOGS.apply(instruction, [_as_logs(x) for x in operands])
         if not isinstance(result, SignedLog):
             return np.asarray(result)
         fits = not np.any((np.abs(result.log) > _FLOAT_RANGE) & (result.sign != 0))
         return np.asarray(logs.to_floats(result)) if fits else result
 
 
-def _is_lossy(op: str, result: Any, data: Any) -> bool:
+def _is_lossy(instruction: Instruction, result: Array) -> bool:
     """Loops ignore floating-point errors, and so does the rounding of a constant."""
+    op, _, data, _ = instruction
     if op == "const":
         return bool(abs(result) < 1e-300 and data != 0)
     return isinstance(data, Program) and not np.all(np.abs(result) > 1e-300)

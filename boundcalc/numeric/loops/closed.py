@@ -1,19 +1,19 @@
 """Closed forms for sums of polynomial-times-geometric terms and of powers of a linear term."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
 from flint import arb, ctx, fmpq
+from sympy import Expr
 
 from ...terms.build import power, substitute
 from .. import reals
-from ..balls import run_reals
 from ..precision import working_precision
 from ..program import Body, Program, lower
 from ..reals import NAN, ONE, Real
+from .spans import Span
 
 _HIGHEST_DEGREE = 30
 _LARGEST_ZETA_EXPONENT = 500
@@ -34,13 +34,11 @@ class _Power(NamedTuple):
     parts: Program
 
 
-def closed_sum(body: Body, first: int, last: int | None, outer: Sequence[Real]) -> Real:
+def closed_sum(span: Span) -> Real:
     """The sum if each of its terms has a closed form here, else nan."""
     totals = [
-        _geometric_sum(form, first, last, outer)
-        if isinstance(form, _Geometric)
-        else _power_sum(form, first, last, outer)
-        for form in _forms(body)
+        _geometric_sum(form, span) if isinstance(form, _Geometric) else _power_sum(form, span)
+        for form in _forms(span.body)
     ]
     return reals.add(*totals) if totals else NAN
 
@@ -58,7 +56,7 @@ def _forms(body: Body) -> list[_Geometric | _Power]:
     return forms
 
 
-def _degree(node: Any, index: sp.Symbol) -> int | None:
+def _degree(node: Expr, index: sp.Symbol) -> int | None:
     """At least the degree, if the formula is written as a polynomial in the index."""
     if index not in node.free_symbols or node == index:
         return int(node == index)
@@ -71,14 +69,14 @@ def _degree(node: Any, index: sp.Symbol) -> int | None:
     return None if len(degrees) < len(node.args) else (max if node.is_Add else sum)(degrees)
 
 
-def slope_of(node: Any, index: sp.Symbol) -> Any:
+def slope_of(node: Expr, index: sp.Symbol) -> Expr | None:
     """The coefficient of the index if the formula is linear in it, else None."""
     if _degree(node, index) != 1:
         return None
     return substitute(node, {index: 1}) - substitute(node, {index: 0})
 
 
-def _as_geometric(term: Any, body: Body) -> _Geometric | None:
+def _as_geometric(term: Expr, body: Body) -> _Geometric | None:
     index, degree = body.inputs[0], 0
     ratios, bases = [], []
     for factor in sp.Mul.make_args(term):
@@ -99,7 +97,7 @@ def _as_geometric(term: Any, body: Body) -> _Geometric | None:
     return _Geometric(body.with_formula(term), degree, lower([*ratios, *bases], body.inputs))
 
 
-def _as_power(term: Any, body: Body) -> _Power | None:
+def _as_power(term: Expr, body: Body) -> _Power | None:
     index = body.inputs[0]
     varying = [f for f in sp.Mul.make_args(term) if index in f.free_symbols]
     if len(varying) != 1 or not varying[0].is_Pow or index in varying[0].exp.free_symbols:
@@ -111,15 +109,17 @@ def _as_power(term: Any, body: Body) -> _Power | None:
     return _Power(lower([scale, base, slope, exponent], body.inputs))
 
 
-def _geometric_sum(form: _Geometric, first: int, last: int | None, outer: Sequence[Real]) -> Real:
+def _geometric_sum(form: _Geometric, span: Span) -> Real:
+    first, last = span.first, span.last
+
     def ratio() -> Real:
-        parts = run_reals(form.parts, [fmpq(first), *outer])
+        parts = span.at(first, form.parts)
         factors, bases = parts[: len(parts) // 2], parts[len(parts) // 2 :]
         return reals.multiply(ONE, *factors) if all(b > 0 or b < 0 for b in bases) else NAN
 
     def differences(start: int, q: Real) -> list[Real]:
         """((E - q)^j f)(start) for the shift E and each j up to the degree."""
-        row = [run_reals(form.term, [fmpq(start + j), *outer])[0] for j in range(form.degree + 1)]
+        row = [span.at(start + j, form.term)[0] for j in range(form.degree + 1)]
         leading = []
         while row:
             leading.append(row[0])
@@ -151,13 +151,14 @@ def _bits_below_one(x: Real) -> int:
     return max(0, -int(exponent) - mantissa.bit_length())
 
 
-def _power_sum(form: _Power, first: int, last: int | None, outer: Sequence[Real]) -> Real:
+def _power_sum(form: _Power, span: Span) -> Real:
     """By Hurwitz's zeta function, or the digamma function for the harmonic sum."""
+    first, last = span.first, span.last
     guard = min(abs(first).bit_length(), _MOST_GUARD_BITS) + 16
     with working_precision(ctx.prec + guard):
-        scale, base, slope, exponent = run_reals(form.parts, [fmpq(first), *outer])
+        scale, base, slope, exponent = span.at(first, form.parts)
         if slope < 0 and last is not None:
-            base, slope = run_reals(form.parts, [fmpq(last), *outer])[1], -slope
+            base, slope = span.at(last, form.parts)[1], -slope
         if not (base > 0 and slope > 0 and abs(exponent) < _LARGEST_ZETA_EXPONENT):
             return NAN
         if last is None and not exponent < -1:

@@ -1,75 +1,74 @@
-"""Rigorous values of long loops at one point: by a closed form, or else by blocks."""
+"""Rigorous values of long loops at one point: by a closed form, or else by blocks.
 
-from collections.abc import Sequence
+Σ 1/k² over k ≥ 1 is a value of the zeta function (`closed`). Σ log(k)/k² is not, so its range is
+cut into `blocks`. A short block is run term by term, a narrow one is summed from the term's
+Taylor `series`, and a wide one is enclosed by the term's rate of `growth`. The block with the
+widest enclosure is halved until the total is as tight as the working precision.
+"""
+
 from functools import lru_cache
-from typing import Any
 
 import sympy as sp
 from flint import arb, ctx, fmpq
 
 from ...terms.build import power, substitute
 from .. import reals
-from ..balls import SHORT_LOOP, fold_terms, run_reals
 from ..program import Body, lower
 from ..reals import Real
-from .blocks import Span, block_extremum, block_sum, block_truth
+from .blocks import block_extremum, block_sum, block_truth
 from .closed import closed_sum, slope_of
+from .spans import SHORT_LOOP, Span
 
 _AFFORDABLE = 20_000  # terms, when nothing else is tight
 _TIGHT_BITS = 30
 
 
-def long_loop(op: str, body: Body, first: int, last: int | None, outer: Sequence[Real]) -> Any:
-    """The loop's value; `last` is None for an endless one."""
-    if op == "sum" and _is_tight(value := closed_sum(body, first, last, outer)):
+def long_loop(op: str, span: Span) -> Real:
+    if op == "sum" and _is_tight(value := closed_sum(span)):
         return value
-    if op == "product" and last is not None and body.outputs[0] not in body.depending_on(0):
-        return reals.power(fold_terms(op, body, first, first, outer), fmpq(last - first + 1))
+    steady = span.body.outputs[0] not in span.body.depending_on(0)
+    if op == "product" and span.last is not None and steady:
+        return reals.power(span.head.fold(op), fmpq(span.last - span.first + 1))
     # Term by term is no slower than blocks up to here, and keeps rationals exact.
-    if last is not None and last - first < min(max(4 * SHORT_LOOP, 4 * ctx.prec), _AFFORDABLE):
-        return fold_terms(op, body, first, last, outer)
+    if span.length <= min(max(4 * SHORT_LOOP, 4 * ctx.prec), _AFFORDABLE):
+        return span.fold(op)
     if op == "forall":
-        return block_truth(body, first, last, outer)
+        return block_truth(span)
     if op in ("maxover", "minover"):
-        return reals.settle(block_extremum(op, body, first, last, outer))
-    value = (_sum if op == "sum" else _product)(body, first, last, outer)
-    if not _is_tight(value) and last is not None and last - first < _AFFORDABLE:
-        return fold_terms(op, body, first, last, outer)
-    return value
+        return reals.settle(block_extremum(op, span))
+    value = (_sum if op == "sum" else _product)(span)
+    return value if _is_tight(value) or span.length > _AFFORDABLE else span.fold(op)
 
 
 def _is_tight(value: Real) -> bool:
     return type(value) is fmpq or (value.is_finite() and value.rel_accuracy_bits() >= _TIGHT_BITS)
 
 
-def _sum(body: Body, first: int, last: int | None, outer: Sequence[Real]) -> Real:
-    if parities := _by_parity(body, first, outer):
-        spans = [
-            Span(term, -((parity - first) // 2), None if last is None else (last - parity) // 2)
-            for parity, term in enumerate(parities)
-        ]
-        closed = reals.add(*(closed_sum(*span[:3], outer) for span in spans))
-        if _is_tight(closed):
+def _sum(span: Span) -> Real:
+    first, last, spans = span.first, span.last, [span]
+    if parities := _by_parity(span):
+        ends = [(-((n - first) // 2), None if last is None else (last - n) // 2) for n in (0, 1)]
+        spans = [Span(span.balls, parities[n], span.outer, *ends[n]) for n in (0, 1)]
+        if _is_tight(closed := reals.add(*map(closed_sum, spans))):
             return closed
-    elif last is not None and body.mirrored:
+    elif last is not None and (mirrored := span.body.mirrored):
         middle = (first + last) // 2
-        spans = [Span(body, first, middle), Span(body.mirrored, 0, last - middle - 1)]
-    else:
-        spans = [Span(body, first, last)]
-    return block_sum(spans, outer)
+        upper_half = span._replace(body=mirrored, first=0, last=last - middle - 1)
+        spans = [span._replace(last=middle), upper_half]
+    return block_sum(spans)
 
 
-def _by_parity(body: Body, first: int, outer: Sequence[Real]) -> list[Body]:
+def _by_parity(span: Span) -> list[Body]:
     """The even and odd terms, where a negative number is raised to the index: both are smooth."""
-    index = body.inputs[0]
+    body, index = span.body, span.body.inputs[0]
     alternating = [
         node
-        for node in body.nodes
+        for *_, node in body.instructions
         if node.is_Pow
         and index not in node.base.free_symbols
         and (slope := slope_of(node.exp, index)) is not None
         and slope.is_Integer
-        and run_reals(lower([node.base], body.inputs), [fmpq(first), *outer])[0] < 0
+        and span.at(span.first, lower([node.base], body.inputs))[0] < 0
     ]
     if not alternating:
         return []
@@ -83,10 +82,10 @@ def _by_parity(body: Body, first: int, outer: Sequence[Real]) -> list[Body]:
     return terms
 
 
-def _product(body: Body, first: int, last: int | None, outer: Sequence[Real]) -> Real:
+def _product(span: Span) -> Real:
     """The first factors may have any sign; the rest must be positive."""
-    head = fold_terms("product", body, first, first + SHORT_LOOP - 1, outer)
-    logarithm = _sum(_logarithm(body), first + SHORT_LOOP, last, outer)
+    head = span._replace(last=span.first + SHORT_LOOP - 1).fold("product")
+    logarithm = _sum(span._replace(body=_logarithm(span.body), first=span.first + SHORT_LOOP))
     return reals.multiply(head, reals.settle(arb(logarithm).exp()))
 
 

@@ -7,18 +7,16 @@ them, in the logarithm of the distance from the nearer end. That is accurate for
 
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
-from types import ModuleType
 from typing import Any
 
 import numpy as np
 import sympy as sp
 
-from .. import floats, logs
-from ..arrays import run
+from .. import logs
 from ..floats import Array
-from ..logs import SignedLog
-from ..program import Body
-from .scaled import cancelled
+from ..logs import SignedLog, as_logs
+from ..program import Body, Table
+from .growth import cancelled
 
 _SHORT = (4, 16, 64)  # the widths in which short ranges are run
 _PANELS = (2, 4, 8, 24, 64)  # and the numbers of panels for long ones
@@ -28,19 +26,21 @@ _END_TERMS = 24
 _ENDLESS = 1e30  # how many times its start an infinite range is taken to be
 _CELLS = 2**17  # points times indices held at once
 
+_Numbers = Any  # Array | SignedLog, as the table says
 
-def run_loop(algebra: ModuleType, op: str, body: Body, operands: Sequence[Any]) -> Any:
-    in_logs = algebra is logs
+
+def run_loop(table: Table, op: str, body: Body, operands: Sequence[_Numbers]) -> _Numbers:
+    in_logs = _in_logs(table)
     parts = [part for operand in operands for part in (operand if in_logs else (operand,))]
     shape = np.broadcast_shapes(*map(np.shape, parts))
     flat = [_each(lambda a: np.broadcast_to(a, shape).reshape(-1, 1), x) for x in operands]
     lo, hi = (logs.to_whole_floats(end) if in_logs else end for end in flat[:2])
-    endless = _as_logs(flat[1]).log == np.inf
+    endless = as_logs(flat[1]).log == np.inf
     flat[1] = _finite_end(flat[0], flat[1])
     count = np.where(
         np.isfinite(lo) & (lo == np.rint(lo)) & (hi == np.rint(hi)), hi - lo + 1, np.nan
     )[:, 0]
-    log_count = _as_logs(algebra.OPERATIONS["add"](flat[1], _negated(flat[0]))).log[:, 0]
+    log_count = as_logs(table.operations["add"](flat[1], _negated(flat[0]))).log[:, 0]
     kinds = np.where(
         count <= _SHORT[-1],
         np.searchsorted(_SHORT, count),
@@ -57,53 +57,53 @@ def run_loop(algebra: ModuleType, op: str, body: Body, operands: Sequence[Any]) 
         for chunk in np.array_split(rows, 1 + rows.size * width // _CELLS):
             taken = [_each(lambda a: a[chunk], x) for x in flat]  # noqa: B023
             if short:
-                value = _short(algebra, op, body, lo[chunk], count[chunk], taken[2:], size)
+                value = _short(table, op, body, lo[chunk], count[chunk], taken[2:], size)
             else:
-                value = _long(algebra, op, body, taken, size)
+                value = _long(table, op, body, taken, size)
             _store(result, chunk, value)
     if op == "sum" and endless.any():
-        result = _unless_divergent(algebra, body, flat, result, endless[:, 0])
+        result = _unless_divergent(table, body, flat, result, endless[:, 0])
     return _each(lambda a: a.reshape(shape), result)
 
 
 def _unless_divergent(
-    algebra: ModuleType, body: Body, operands: list[Any], total: Any, endless: Array
-) -> Any:
+    table: Table, body: Body, operands: list[_Numbers], total: _Numbers, endless: Array
+) -> _Numbers:
     """nan where an infinite series is still growing at the point where it was cut off."""
     end = operands[1]
-    growth = _as_logs(_terms(algebra, body, end, operands[2:])).log + _as_logs(end).log
-    divergent = endless & (growth[:, 0] >= _as_logs(total).log - 7)
+    growth = as_logs(_terms(table, body, end, operands[2:])).log + as_logs(end).log
+    divergent = endless & (growth[:, 0] >= as_logs(total).log - 7)
     divergent &= growth[:, 0] > -np.inf
     return _each(lambda a: np.where(divergent, np.nan, a), total)
 
 
-def _each(change: Callable[[Array], Array], x: Any) -> Any:
+def _in_logs(table: Table) -> bool:
+    return table.operations is logs.OPERATIONS
+
+
+def _each(change: Callable[[Array], Array], x: _Numbers) -> _Numbers:
     return SignedLog(change(x.sign), change(x.log)) if isinstance(x, SignedLog) else change(x)
 
 
-def _store(result: Any, rows: Array, value: Any) -> None:
+def _store(result: _Numbers, rows: Array, value: _Numbers) -> None:
     if isinstance(result, SignedLog):
-        result.sign[rows], result.log[rows] = _as_logs(value)
+        result.sign[rows], result.log[rows] = as_logs(value)
     else:
         result[rows] = logs.to_floats(value) if isinstance(value, SignedLog) else value
 
 
-def _as_logs(x: Any) -> SignedLog:
-    return x if isinstance(x, SignedLog) else logs.from_floats(x)
-
-
-def _whole(x: Any) -> Any:
+def _whole(x: _Numbers) -> _Numbers:
     """Indices without the rounding of an addition in logarithms, so that 1 - 3/k can be 0."""
     if not isinstance(x, SignedLog):
         return x
     return logs.where(x.log < 30, logs.from_floats(logs.to_whole_floats(x)), x)
 
 
-def _negated(x: Any) -> Any:
+def _negated(x: _Numbers) -> _Numbers:
     return logs.negate(x) if isinstance(x, SignedLog) else -x
 
 
-def _finite_end(lo: Any, hi: Any) -> Any:
+def _finite_end(lo: _Numbers, hi: _Numbers) -> _Numbers:
     if isinstance(hi, SignedLog):
         return SignedLog(
             hi.sign, np.where(hi.log == np.inf, np.maximum(lo.log, 0) + np.log(_ENDLESS), hi.log)
@@ -111,32 +111,32 @@ def _finite_end(lo: Any, hi: Any) -> Any:
     return np.where(hi == np.inf, np.maximum(np.abs(lo), 1) * _ENDLESS, hi)
 
 
-def _terms(algebra: ModuleType, body: Body, indices: Any, outer: Sequence[Any]) -> Any:
-    (terms,) = run(algebra, body, [indices, *outer])
+def _terms(table: Table, body: Body, indices: _Numbers, outer: Sequence[_Numbers]) -> _Numbers:
+    (terms,) = body.run(table.apply, [indices, *outer])
     shape = np.shape(indices.log if isinstance(indices, SignedLog) else indices)
     return _each(lambda a: np.broadcast_to(a, shape), terms)
 
 
 def _short(
-    algebra: ModuleType,
+    table: Table,
     op: str,
     body: Body,
     lo: Array,
     count: Array,
-    outer: Sequence[Any],
+    outer: Sequence[_Numbers],
     width: int,
-) -> Any:
+) -> _Numbers:
     """Indices past the end of a range repeat its last one, with weight 0."""
     offsets = np.arange(width)
     indices = lo + np.minimum(offsets, count[:, None] - 1)
-    terms = _terms(algebra, body, logs.from_floats(indices) if algebra is logs else indices, outer)
+    terms = _terms(table, body, logs.from_floats(indices) if _in_logs(table) else indices, outer)
     inside = offsets < count[:, None]
     if op == "forall":
         return np.all(terms | ~inside, axis=1)
     if op in ("maxover", "minover"):
         return _each(lambda a: np.where(count > 0, a, np.nan), _extremum(op, terms))
     neutral = np.float64(op == "product")
-    if algebra is floats:
+    if not _in_logs(table):
         return (np.sum if op == "sum" else np.prod)(np.where(inside, terms, neutral), axis=1)
     terms = logs.where(inside, terms, logs.from_floats(neutral))
     return (
@@ -144,30 +144,31 @@ def _short(
     )
 
 
-def _long(algebra: ModuleType, op: str, body: Body, operands: list[Any], panels: int) -> Any:
+def _long(table: Table, op: str, body: Body, operands: list[_Numbers], panels: int) -> _Numbers:
     if op == "product":  # a factor such as 1 + 1e-20 keeps its digits only as a logarithm
-        algebra, operands, body = logs, [_as_logs(x) for x in operands], _about_one(body)
+        table = Table(logs.OPERATIONS, table.loop)
+        operands, body = [as_logs(x) for x in operands], _about_one(body)
     lo, hi, *outer = operands
-    add, multiply = algebra.OPERATIONS["add"], algebra.OPERATIONS["mul"]
-    span = _as_logs(add(hi, _negated(lo))).log
+    add, multiply = table.operations["add"], table.operations["mul"]
+    span = as_logs(add(hi, _negated(lo))).log
     offsets, weights, ends = _sample(span, panels)
-    if algebra is floats:
+    if not _in_logs(table):
         offsets, weights = logs.to_whole_floats(offsets), logs.to_floats(weights)
     if op not in ("sum", "product") or any(isinstance(i.data, Body) for i in body.instructions):
-        offsets = algebra.OPERATIONS["floor"](offsets)  # these have no value between the integers
-    halves = [_terms(algebra, body, _whole(add(lo, offsets)), outer)]
+        offsets = table.operations["floor"](offsets)  # these have no value between the integers
+    halves = [_terms(table, body, _whole(add(lo, offsets)), outer)]
     if body.mirrored:
-        halves.append(_terms(algebra, body.mirrored, offsets, outer))
+        halves.append(_terms(table, body.mirrored, offsets, outer))
     else:
-        halves.append(_terms(algebra, body, _whole(add(hi, _negated(offsets))), outer))
+        halves.append(_terms(table, body, _whole(add(hi, _negated(offsets))), outer))
     if op == "forall":
         return np.all(halves[0] & halves[1], axis=1)
     if op in ("maxover", "minover"):
-        return algebra.OPERATIONS[op[:3]](*(_extremum(op, half) for half in halves))
+        return table.operations[op[:3]](*(_extremum(op, half) for half in halves))
     if op == "sum":
-        peak = np.max([_as_logs(half).log[:, :ends].max(axis=1) for half in halves], axis=0)
+        peak = np.max([as_logs(half).log[:, :ends].max(axis=1) for half in halves], axis=0)
         halves = [multiply(_without_faded_middle(half, ends, peak), weights) for half in halves]
-        return add(*(_total(half) if algebra is logs else half.sum(axis=1) for half in halves))
+        return add(*(_total(half) if _in_logs(table) else half.sum(axis=1) for half in halves))
     plain = _END_TERMS
     sign = np.prod([half.sign[:, :plain].prod(axis=1) for half in halves], axis=0)
     steady = np.all([np.all(half.sign[:, plain:] > 0, axis=1) for half in halves], axis=0)
@@ -226,9 +227,9 @@ def _panel_rule(panels: int) -> tuple[Array, Array]:
     return (edges[:-1, None] + widths * (nodes + 1) / 2).ravel(), (widths * weights / 2).ravel()
 
 
-def _without_faded_middle(terms: Any, ends: int, peak: Array) -> Any:
+def _without_faded_middle(terms: _Numbers, ends: int, peak: Array) -> _Numbers:
     """(-½)^k has no value between the integers, but has faded before that matters."""
-    size = _as_logs(terms).log
+    size = as_logs(terms).log
     faded = size[:, ends - 1 : ends] < peak[:, None] - 12
     dropped = faded & np.isnan(size) & (np.arange(size.shape[1]) >= ends)
     if isinstance(terms, SignedLog):
@@ -243,7 +244,7 @@ def _total(terms: SignedLog) -> SignedLog:
     return SignedLog(total.sign, total.log + scale[:, 0])
 
 
-def _extremum(op: str, terms: Any) -> Any:
+def _extremum(op: str, terms: _Numbers) -> _Numbers:
     if not isinstance(terms, SignedLog):
         return terms.max(axis=1) if op == "maxover" else terms.min(axis=1)
     direction = 1 if op == "maxover" else -1

@@ -1,14 +1,13 @@
-"""The judge of witnesses. Every search in this package only proposes points to it.
+"""The judge of witnesses. Every search only proposes points to it.
 
-It speaks of scalar claims; `instances` turns a claim about vectors, sequences, functions or random
+It speaks of scalar claims; `models/` turns a claim about vectors, sequences, functions or random
 quantities into one, and is the other trusted half.
 """
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 import sympy as sp
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
 
 from ...algebra.signs import Signs
 from ...algebra.solving import occurrences
@@ -16,7 +15,7 @@ from ...core.budget import Budget
 from ...numeric.exact import truth_at
 from ...terms.build import fresh_symbol, relation, substitute
 from ...terms.claims import Claim, Names
-from ...terms.domains import domain_of, own_conditions
+from ...terms.domains import domain_of, in_range, own_conditions
 from ...terms.nodes import ForAll, Held
 from ...terms.randomness import has_random_limits
 from .roots import has_roots, truth_at_roots
@@ -44,7 +43,7 @@ def at_one_index(claim: Claim) -> Claim:
             else c
             for c in needed
         ]
-        given += (relation(lo, "<=", at),) + (() if hi is sp.oo else (relation(at, "<=", hi),))
+        given += in_range((at, lo, hi))
         names = names.under(ForAll(body, (at, lo, hi)))
     return Claim(goal, given, names, tuple(dict.fromkeys(needed)))
 
@@ -65,7 +64,7 @@ def breaks(claim: Claim, point: Point, budget: Budget) -> bool:
     )
 
 
-def truth(condition: Any, point: Point) -> bool | None:
+def truth(condition: Basic, point: Point) -> bool | None:
     own = {x: point[x] for x in occurrences(condition)}
     if has_roots(own):
         return truth_at_roots(condition, own)
@@ -86,11 +85,11 @@ def _is_whole(value: Expr) -> bool:
     return Names().is_integer(value)
 
 
-def _all_hold(conditions: Iterable[Any], point: Point, budget: Budget) -> bool:
+def _all_hold(conditions: Iterable[Basic], point: Point, budget: Budget) -> bool:
     return all(_holds(condition, point, budget) for condition in conditions)
 
 
-def _holds(condition: Any, point: Point, budget: Budget) -> bool:
+def _holds(condition: Basic, point: Point, budget: Budget) -> bool:
     budget.check()
     if isinstance(condition, sp.And):
         return _all_hold(condition.args, point, budget)
@@ -99,7 +98,7 @@ def _holds(condition: Any, point: Point, budget: Budget) -> bool:
     return _holds_throughout(condition, point, budget)
 
 
-def _holds_throughout(condition: Any, point: Point, budget: Budget) -> bool:
+def _holds_throughout(condition: Basic, point: Point, budget: Budget) -> bool:
     """A range that is too long to run through needs a proof, which includes definedness."""
     _, (index, lo, hi) = condition.args
     short = hi is not sp.oo and truth(relation(hi - lo, "<", 100), point)
@@ -108,8 +107,8 @@ def _holds_throughout(condition: Any, point: Point, budget: Budget) -> bool:
     names = Names(integers=frozenset({index.name}))
     if not all(truth(c, point) for c in own_conditions(ForAll, condition.args, names)):
         return False
-    body, (index, lo, hi) = substitute(condition, point).args
-    within = (relation(lo, "<=", index),) + (() if hi is sp.oo else (relation(index, "<=", hi),))
+    body, limit = substitute(condition, point).args
+    within = in_range(limit)
     goals = (*domain_of(body, names), body)
     if any(goal.has(sp.nan, sp.zoo, sp.I) for goal in goals):
         return False

@@ -5,7 +5,7 @@ from typing import Any
 
 import sympy as sp
 from flint import arb, ctx
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
 
 from ...numeric.balls import run_balls, to_ball
 from ...numeric.exact import sign_at
@@ -56,7 +56,7 @@ def has_roots(point: Mapping[Symbol, Expr]) -> bool:
     return any(value.args and value.has(Root) for value in point.values())
 
 
-def balls_at_roots(formulas: Sequence[Any], point: Mapping[Symbol, Expr]) -> list[Any]:
+def balls_at_roots(formulas: Sequence[Basic], point: Mapping[Symbol, Expr]) -> list[Any]:
     """The formulas or conditions, in balls, at a point whose values may hold roots."""
     roots = list({root for value in point.values() for root in value.atoms(Root)})
     with working_precision(_BITS):
@@ -65,7 +65,7 @@ def balls_at_roots(formulas: Sequence[Any], point: Mapping[Symbol, Expr]) -> lis
     return run_balls(lower(formulas, list(point)), values, _BITS)
 
 
-def truth_at_roots(condition: Any, point: Mapping[Symbol, Expr]) -> bool | None:
+def truth_at_roots(condition: Basic, point: Mapping[Symbol, Expr]) -> bool | None:
     """As `truth_at`. The only ties that it settles are those that define the point."""
     [verdict] = balls_at_roots([condition], point)
     if verdict is not None:

@@ -5,10 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import count, islice
 from random import Random
-from typing import Any
 
 import sympy as sp
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 
 from ...core.budget import Effort
@@ -16,10 +15,10 @@ from ...core.errors import BoundcalcError
 from ...numeric.precision import working_precision
 from ...terms.claims import Claim
 from ...terms.nodes import BINDERS, PAST, Expect, ForAll, Indicator, dot, is_entry, names_in, norm
-from ..clusters import tied_to
+from ..forms import INEQUALITIES, tied_to
 from ..points.coordinates import Edge, Place
 from ..points.draws import Draws
-from ..points.margins import CARE, Finding, Landscape
+from ..points.margins import CARE, Finding, Target
 from ..points.offsets import ONE, ZERO, Offset
 from .recurrences import recurrences
 from .unrolling import Instance, Shape, is_tabulated, symbol_of
@@ -34,7 +33,7 @@ _SIZES = ((0, 1, 1), (1, 1, 1), (0, 1, 2), (0, 2, 1), (2, 1, 1), (1, 1, 2), (1, 
           *((rank, 1, 1) for rank in range(8, 16)))  # fmt: skip
 
 
-def is_structured(node: Any, claim: Claim) -> bool:
+def is_structured(node: Basic, claim: Claim) -> bool:
     special = claim.names.vectors | claim.names.random
     return bool(node.has(AppliedUndef, Expect, norm, dot) or (special and names_in(node) & special))
 
@@ -53,10 +52,12 @@ def driven_shapes(claim: Claim) -> Iterator[Shape]:
 
 
 def patterned_shapes(claim: Claim) -> Iterator[Shape]:
-    """Sequences of numbers that follow a power of the index, or a geometric progression."""
+    """Sequences of numbers that sit on their bounds, or are powers of the index, or geometric."""
     formulas = (claim.goal, *claim.given)
     entries = {u.name for f in formulas for u in f.atoms(AppliedUndef) if is_entry(u)}
     defined = dict(_definitions(claim))
+    if (on_bounds := dict(_definitions(claim, INEQUALITIES))).keys() - defined.keys():
+        yield Shape(rules=tuple((on_bounds | defined).items()), uniform=True)
     free = sorted(entries - defined.keys() - claim.names.integers - claim.names.vectors)
     t = Symbol(" index")
     for base in (t, t + 1, sp.exp(t)):
@@ -69,9 +70,11 @@ def patterned_shapes(claim: Claim) -> Iterator[Shape]:
             yield Shape(rules=tuple((defined | rules).items()), uniform=True)
 
 
-def _definitions(claim: Claim) -> Iterator[tuple[str, sp.Lambda]]:
+def _definitions(
+    claim: Claim, signs: tuple[type, ...] = (sp.Eq,)
+) -> Iterator[tuple[str, sp.Lambda]]:
     for hypothesis in claim.given:
-        if isinstance(hypothesis, ForAll) and isinstance(hypothesis.args[0], sp.Eq):
+        if isinstance(hypothesis, ForAll) and isinstance(hypothesis.args[0], signs):
             equation, (index, _, _) = hypothesis.args
             for entry, formula in (equation.args, equation.args[::-1]):
                 plain = not is_structured(formula, claim) and formula.has(index)
@@ -150,23 +153,21 @@ def _horizons(claim: Claim, horizons: list[Symbol], random: Random) -> Iterator[
     variables, given = tied_to({x.name for x in horizons}, plain, fixed.names)
     symbols = [Symbol(name) for name in sorted(variables)]
     with suppress(BoundcalcError):
-        landscape = Landscape(symbols, given, None, claim.names)
+        target = Target(symbols, given, None, claim.names)
         seen = set()
-        for places in islice(_short_places(landscape, horizons, random), 120):
-            reading = landscape.read(places, CARE[Effort.QUICK])
+        for places in islice(_short_places(target, horizons, random), 120):
+            reading = target.read(places, CARE[Effort.QUICK])
             if reading.finding is Finding.FAILS:
                 with working_precision(96):
-                    point = landscape.chart.exact(reading.positions)
+                    point = target.coordinates.exact(reading.positions)
                 values = tuple((x, point[x]) for x in horizons)
                 if values not in seen and all(value.is_Rational for _, value in values):
                     seen.add(values)
                     yield values
 
 
-def _short_places(
-    landscape: Landscape, horizons: list[Symbol], random: Random
-) -> Iterator[list[Place]]:
-    symbols, draws = landscape.chart.symbols, Draws(landscape, random)
+def _short_places(target: Target, horizons: list[Symbol], random: Random) -> Iterator[list[Place]]:
+    symbols, draws = target.coordinates.symbols, Draws(target, random)
     for turn in count():
         length = _LENGTHS[turn // 3 % len(_LENGTHS)]
         others = [Place(ONE)] * len(symbols) if turn % 3 == 0 else draws.small()

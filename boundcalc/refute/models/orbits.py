@@ -6,32 +6,31 @@ on the computed entries, rigorously: this module is trusted, as `confirm` is.
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 import sympy as sp
 from flint import arb, fmpq
-from sympy import Symbol
+from sympy import Basic, Symbol
 from sympy.core.function import AppliedUndef
 
 from ...core.budget import Budget
 from ...numeric import reals
-from ...numeric.balls import FOLDS, run_reals, to_real
-from ...numeric.precision import working_precision
-from ...numeric.program import Program, lower
+from ...numeric.balls import BALLS, run_balls, to_real
+from ...numeric.loops.spans import Span
+from ...numeric.program import Body, Table, program_of
+from ...numeric.reals import Number, Real
 from ...terms.build import relation, substitute
 from ...terms.claims import Claim, Names
 from ...terms.domains import domain_of
-from ...terms.nodes import BINDERS, ForAll, MaxOver, MinOver
+from ...terms.nodes import BINDERS, ForAll
 from ..confirm.judge import Point, in_region
+from ..forms import has_unknowns
 from .recurrences import recurrences, shift_of
 from .unrolling import Instance, Slot, Unsupported, symbol_of
 
 _MOST_STEPS = 50_000
 _DEEPEST_START = 4
 _EXACT_BITS = 400
-_LOOPS = {sp.Sum: "sum", sp.Product: "product", MaxOver: "maxover", MinOver: "minover",
-          ForAll: "forall"}  # fmt: skip
 
 
 class Orbits:
@@ -50,7 +49,7 @@ class Orbits:
         self.starts = {entry: symbol_of(slot) for entry, slot in slots.items()}
         spent = [rule.hypothesis for rule in self.rules.values()]
         others = [h for h in claim.given if h not in spent]
-        # These only help the chart to place the first values.
+        # These only help to place the first values.
         firsts = [
             substitute(h.args[0], {h.args[1][0]: h.args[1][1]})
             for h in others
@@ -65,12 +64,12 @@ class Orbits:
             slots=(*model.slots, *slots.values()),
         )
 
-    def run(self, formulas: Sequence[Any], point: Mapping[Symbol, Any], bits: int) -> list[Any]:
+    def run(
+        self, formulas: Sequence[Basic], point: Mapping[Symbol, Number], bits: int
+    ) -> list[Any]:
         """As `run_balls`."""
-        with working_precision(bits):
-            run = _Run(self, {x: to_real(value) for x, value in point.items()})
-            results = [run.value(formula, run.point) for formula in formulas]
-            return [arb(result) if type(result) is fmpq else result for result in results]
+        program = program_of(tuple(formulas), tuple(point), True)
+        return run_balls(program, point.values(), bits, _Entries(self, point).table)
 
     def breaks(self, point: Point, budget: Budget) -> bool:
         """Whether the point is shown to lie in the region, with the goal defined and false."""
@@ -91,16 +90,16 @@ class Orbits:
             and (not endless or self._hold_forever(endless, point, budget))
         )
 
-    def truths(self, conditions: Sequence[Any], point: Point) -> list[bool | None]:
+    def truths(self, conditions: Sequence[Basic], point: Point) -> list[bool | None]:
         truths = self.run(conditions, point, 256)
         return self.run(conditions, point, 4096) if None in truths else truths
 
-    def _needed_forever(self) -> Iterator[Any]:
+    def _needed_forever(self) -> Iterator[Basic]:
         for rule in self.rules.values():
             for condition in domain_of(rule.formula, Names(integers=frozenset({rule.index.name}))):
                 yield ForAll(condition, (rule.index, rule.start, sp.oo))
 
-    def _hold_forever(self, conditions: list[Any], point: Point, budget: Budget) -> bool:
+    def _hold_forever(self, conditions: list[Basic], point: Point, budget: Budget) -> bool:
         """By induction on all of them at once; failing that, along with the entries' positivity."""
         starts = [substitute(c.args[1][1], point) for c in conditions]
         if not all(start.is_Integer for start in starts):
@@ -116,7 +115,7 @@ class Orbits:
         )
 
     def _inductive(
-        self, facts: list[Any], t: Symbol, base: int, point: Point, budget: Budget
+        self, facts: list[Basic], t: Symbol, base: int, point: Point, budget: Budget
     ) -> bool:
         from ...prove.prover import prove
 
@@ -129,7 +128,7 @@ class Orbits:
         given = (relation(t, ">=", base), *now)
         return all(prove(Claim(goal, given, names), budget) for goal in goals)
 
-    def _at_step(self, condition: Any, t: Symbol, point: Point) -> Any | None:
+    def _at_step(self, condition: Basic, t: Symbol, point: Point) -> Basic | None:
         """The condition in terms of the entries up to step t, each as a variable."""
         for _ in range(2 * _DEEPEST_START):
             shifts = {entry: shift_of(entry, t) for entry in condition.atoms(AppliedUndef)}
@@ -157,59 +156,37 @@ def _earliest(claim: Claim, name: str, first: int) -> int:
     return max(least, first - _DEEPEST_START)
 
 
-@lru_cache(maxsize=1 << 10)
-def _program(node: Any) -> Program:
-    """Its inputs are the variables, and the outermost entries and loops over entries."""
-    return lower([node], list(dict.fromkeys(_inputs(node))))
+class _Entries:
+    """The entries at one point, computed as its `table` asks for them."""
 
+    def __init__(self, orbits: Orbits, point: Mapping[Symbol, Number]) -> None:
+        self._rules, self._point = orbits.rules, point
+        self._known: dict[tuple[str, int | None], Number] = {
+            (entry.name, int(entry.args[0])): point[x] for entry, x in orbits.starts.items()
+        }
+        self._reached = {name: rule.first for name, rule in self._rules.items()}
+        self.table = Table({**BALLS.operations, "unknown": self._entry}, _term_by_term)
 
-def _inputs(node: Any) -> Iterator[Any]:
-    if not node.has(AppliedUndef):
-        yield from sorted(node.free_symbols, key=lambda x: x.name)
-    elif isinstance(node, (AppliedUndef, *BINDERS)):
-        yield node
-    else:
-        for arg in node.args:
-            yield from _inputs(arg)
-
-
-class _Run:
-    """The entries at one point, computed as they are asked for."""
-
-    def __init__(self, orbits: Orbits, point: dict[Symbol, Any]) -> None:
-        self.rules, self.point = orbits.rules, point
-        self.entries = {(u.name, int(u.args[0])): point[x] for u, x in orbits.starts.items()}
-        self.reached = {name: rule.first for name, rule in self.rules.items()}
-
-    def value(self, node: Any, at: Mapping[Symbol, Any]) -> Any:
-        program = _program(node)
-        return run_reals(program, [self._input(x, at) for x in program.inputs])[0]
-
-    def _input(self, node: Any, at: Mapping[Symbol, Any]) -> Any:
-        if node.is_Symbol:
-            return at[node]
-        if isinstance(node, AppliedUndef):
-            return self._entry(node.name, reals.as_integer(self.value(node.args[0], at)))
-        body, (index, lo, hi) = node.args
-        first, last = (reals.as_integer(self.value(end, at)) for end in (lo, hi))
-        if first is None or last is None or last - first > _MOST_STEPS:
-            return None if isinstance(node, ForAll) else reals.NAN
-        combine, empty = FOLDS[_LOOPS[node.func]]
-        terms = [self.value(body, {**at, index: fmpq(k)}) for k in range(first, last + 1)]
-        return combine(*map(_short, terms)) if terms else empty
-
-    def _entry(self, name: str, k: int | None) -> Any:
-        rule = self.rules[name]
-        while k is not None and self.reached[name] <= k < self.reached[name] + _MOST_STEPS:
+    def _entry(self, name: str, index: Real) -> Real:
+        rule, k, reached = self._rules[name], reals.as_integer(index), self._reached
+        while k is not None and reached[name] <= k < reached[name] + _MOST_STEPS:
             # Marked as reached first, so that an entry which needs itself finds no value.
-            n, self.reached[name] = self.reached[name], self.reached[name] + 1
-            at = {**self.point, rule.index: fmpq(n - rule.shift)}
-            self.entries[name, n] = _short(self.value(rule.formula, at))
-            if not reals.is_defined(self.entries[name, n]):
-                self.reached[name] = _MOST_STEPS**9
-        return reals.NAN if k is None else self.entries.get((name, k), reals.NAN)
+            n, reached[name] = reached[name], reached[name] + 1
+            at = {**self._point, rule.index: n - rule.shift}
+            program = program_of((rule.formula,), tuple(at), True)
+            (value,) = program.run(self.table.apply, map(to_real, at.values()))
+            # Long rationals give way to balls, which do not grow.
+            long = type(value) is fmpq and value.height_bits() > _EXACT_BITS
+            self._known[name, n] = arb(value) if long else value
+            if not reals.is_defined(value):
+                reached[name] = _MOST_STEPS**9
+        return to_real(self._known.get((name, k), reals.NAN))
 
 
-def _short(value: Any) -> Any:
-    """Long rationals give way to balls, which do not grow."""
-    return arb(value) if type(value) is fmpq and value.height_bits() > _EXACT_BITS else value
+def _term_by_term(table: Table, op: str, body: Body, operands: list[Real]) -> Real:
+    if not has_unknowns(body.formula):
+        return BALLS.loop(BALLS, op, body, operands)
+    first, last = map(reals.as_integer, operands[:2])
+    if first is None or last is None or last - first > _MOST_STEPS:
+        return None if op == "forall" else reals.NAN
+    return Span(table, body, operands[2:], first, last).fold(op)

@@ -1,10 +1,10 @@
 """Recognise the hypotheses that say what a sequence's next entry may be."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 
 from ...algebra.solving import solutions
@@ -15,15 +15,12 @@ from ...terms.nodes import BINDERS, ForAll, is_entry
 class Recurrence(NamedTuple):
     """Taking `entry = formula` for each index from `start` on meets the hypothesis exactly."""
 
-    hypothesis: Any
+    hypothesis: Basic
     index: Symbol
     start: int
-    entry: Any  # such as r[t + 1]
+    entry: Basic  # such as r[t + 1]
     formula: Expr
-
-    @property
-    def shift(self) -> int:
-        return int(self.entry.args[0] - self.index)
+    shift: int  # of the entry from the index
 
     @property
     def first(self) -> int:
@@ -31,7 +28,7 @@ class Recurrence(NamedTuple):
         return self.start + self.shift
 
 
-def recurrences(given: Iterable[Any]) -> dict[str, Recurrence]:
+def recurrences(given: Iterable[Basic]) -> dict[str, Recurrence]:
     """At most one for each sequence, equations first."""
     found: dict[str, Recurrence] = {}
     steps = [
@@ -45,18 +42,19 @@ def recurrences(given: Iterable[Any]) -> dict[str, Recurrence]:
         for entry in _newest_entries(step, index):
             formula = None if entry.name in found else _solved_for(entry, step)
             if formula is not None:
-                found[entry.name] = Recurrence(hypothesis, index, int(start), entry, formula)
+                shift = int(entry.args[0] - index)
+                found[entry.name] = Recurrence(hypothesis, index, int(start), entry, formula, shift)
                 break
     return found
 
 
-def shift_of(entry: Any, index: Symbol) -> int | None:
+def shift_of(entry: Basic, index: Symbol) -> int | None:
     """c, for the entry x[index + c]."""
     shift = entry.args[0] - index if is_entry(entry) and len(entry.args) == 1 else None
     return int(shift) if shift is not None and shift.is_Integer else None
 
 
-def _newest_entries(step: Any, index: Symbol) -> list[Any]:
+def _newest_entries(step: Basic, index: Symbol) -> list[Basic]:
     entries = sorted(step.atoms(AppliedUndef), key=sp.default_sort_key)
     shifts = {u: shift for u in entries if (shift := shift_of(u, index)) is not None}
     newest = [
@@ -69,7 +67,7 @@ def _newest_entries(step: Any, index: Symbol) -> list[Any]:
     return sorted(newest, key=lambda u: u not in step.args)
 
 
-def _solved_for(entry: Any, step: Any) -> Expr | None:
+def _solved_for(entry: Basic, step: Basic) -> Expr | None:
     if any(loop.has(entry) for loop in step.atoms(*BINDERS)):
         return None
     x = sp.Dummy()

@@ -12,7 +12,7 @@ from itertools import combinations, permutations
 from typing import Any, NamedTuple
 
 import sympy as sp
-from sympy import Expr, S, Symbol
+from sympy import Basic, Expr, S, Symbol
 from sympy.core.function import AppliedUndef
 
 from ...terms.build import build, cases, maximum, power, rational_truth, relation
@@ -33,7 +33,7 @@ from ...terms.nodes import (
     names_in,
     norm,
 )
-from ..clusters import declared_in
+from ..forms import declared_in
 
 _MOST_TERMS = 130
 _FOLDS = {sp.Sum: sp.Add, sp.Product: sp.Mul, MaxOver: sp.Max, MinOver: sp.Min, ForAll: sp.And}
@@ -120,12 +120,12 @@ def instance(claim: Claim, shape: Shape) -> Instance:
     return Instance(scalar, tuple(dict.fromkeys(variables)), shape, slots)
 
 
-def _unsettled(conditions: Sequence[Any]) -> tuple[Any, ...]:
+def _unsettled(conditions: Sequence[Basic]) -> tuple[Basic, ...]:
     parts = (_unsettled(c.args) if isinstance(c, sp.And) else [_all([c])] for c in conditions)
     return tuple(dict.fromkeys(c for part in parts for c in part if c is not sp.true))
 
 
-def _congruence(slots: tuple[Slot, ...]) -> Iterator[Any]:
+def _congruence(slots: tuple[Slot, ...]) -> Iterator[Basic]:
     """Equal arguments give equal values."""
     tables: dict[Slot, list[Slot]] = {}
     for slot in slots:
@@ -141,7 +141,7 @@ def _congruence(slots: tuple[Slot, ...]) -> Iterator[Any]:
                 yield _any([*apart, relation(symbol_of(a), "=", symbol_of(b))])
 
 
-def _filtration(slots: tuple[Slot, ...]) -> Iterator[Any]:
+def _filtration(slots: tuple[Slot, ...]) -> Iterator[Basic]:
     """Outcomes that the past does not tell apart at one time, it did not tell apart before."""
     times: dict[Expr, dict[int | None, Symbol]] = {}
     for slot in slots:
@@ -159,8 +159,8 @@ def _filtration(slots: tuple[Slot, ...]) -> Iterator[Any]:
 
 @lru_cache(maxsize=1 << 12)
 def _surely(
-    condition: Any, names: Names, shape: Shape
-) -> tuple[Any, tuple[Slot, ...], tuple[Any, ...]]:
+    condition: Basic, names: Names, shape: Shape
+) -> tuple[Basic, tuple[Slot, ...], tuple[Basic, ...]]:
     """The condition at every outcome, the slots that it uses, and what its rules need."""
     model = _Model(names, shape)
     outcomes = range(shape.outcomes if names_in(condition) & names.random else 1)
@@ -173,7 +173,7 @@ def _surely(
 class _Where(NamedTuple):
     values: Mapping[Symbol, Expr]  # of horizons and indices
     outcome: int
-    open_loops: tuple[Any, ...] = ()  # the limits of the loops around, that are not unrolled
+    open_loops: tuple[Basic, ...] = ()  # the limits of the loops around, that are not unrolled
 
     def at(self, index: Symbol, value: Expr) -> "_Where":
         return self._replace(values={**self.values, index: value})
@@ -183,9 +183,9 @@ class _Model:
     def __init__(self, names: Names, shape: Shape) -> None:
         self.names, self.shape, self.rules = names, shape, dict(shape.rules)
         self.slots: dict[Slot, None] = {}
-        self.needed: list[Any] = []
+        self.needed: list[Basic] = []
 
-    def value(self, node: Any, where: _Where) -> Value:
+    def value(self, node: Basic, where: _Where) -> Value:
         if node.is_Symbol:
             known = where.values.get(node)
             if isinstance(known, sp.Tuple):
@@ -217,7 +217,7 @@ class _Model:
         self.slots.update(dict.fromkeys(slots))
         return tuple(map(symbol_of, slots))
 
-    def _application(self, node: Any, args: tuple[Value, ...], where: _Where) -> Value:
+    def _application(self, node: Basic, args: tuple[Value, ...], where: _Where) -> Value:
         if node.name in self.shape.driven:
             if len(args) != 1 or isinstance(args[0], tuple) or not is_entry(node):
                 raise Unsupported
@@ -261,7 +261,7 @@ class _Model:
             raise Unsupported
         return bool(least > self.shape.reach)
 
-    def _loop(self, node: Any, where: _Where) -> Value:
+    def _loop(self, node: Basic, where: _Where) -> Value:
         body, (index, lo, hi) = node.args
         lo, hi = self.value(lo, where), self.value(hi, where)
         if self.shape.uniform or not is_tabulated(node):
@@ -279,14 +279,14 @@ class _Model:
             return S.NaN
         return _operation(_FOLDS[node.func], terms + rest)
 
-    def _kept(self, node: Any, lo: Expr, hi: Expr, where: _Where) -> Value:
+    def _kept(self, node: Basic, lo: Expr, hi: Expr, where: _Where) -> Value:
         # The name cannot be a user's, so the index captures nothing.
         limit = sp.Tuple(Symbol(f" index {len(where.open_loops)}"), lo, hi)
         inside = where.at(node.args[1][0], limit[0])._replace(open_loops=(*where.open_loops, limit))
         body = self.value(node.args[0], inside)
         return _each(lambda part: _open_loop(node.func, part, limit), body)
 
-    def _expectation(self, node: Any, where: _Where) -> Value:
+    def _expectation(self, node: Basic, where: _Where) -> Value:
         outcomes = range(self.shape.outcomes)
         for time in (condition.args[0] for condition in node.args[1:] if is_past(condition)):
             # The past at a random time is more than the value of one entry.
@@ -309,14 +309,14 @@ class _Model:
 
 
 @lru_cache(maxsize=1 << 12)
-def is_tabulated(loop: Any) -> bool:
+def is_tabulated(loop: Basic) -> bool:
     """Whether the loop's index reaches the argument of an unknown, so that it must be unrolled."""
     body, (index, _, _) = loop.args
     inner = (n for n in body.atoms(*BINDERS) if n.args[1].has(index))
     return any(u.has(index) for u in body.atoms(AppliedUndef)) or any(map(is_tabulated, inner))
 
 
-def _open_loop(head: Any, body: Any, limit: Any) -> Any:
+def _open_loop(head: type[Basic], body: Basic, limit: Basic) -> Basic:
     index, lo, hi = limit
     if head is ForAll and isinstance(body, sp.And):
         return _all([_open_loop(head, part, limit) for part in body.args])
@@ -332,7 +332,7 @@ def _open_loop(head: Any, body: Any, limit: Any) -> Any:
     return count * body if head is sp.Sum else power(body, count)
 
 
-def _operation(head: Any, args: list[Value]) -> Value:
+def _operation(head: type[Basic], args: list[Value]) -> Value:
     if head is norm:
         [vector] = _components(*args)
         if len(vector) == 1:
@@ -376,7 +376,7 @@ def _each(operation: Any, *values: Value) -> Value:
     return tuple(operation(*parts) for parts in zip(*_components(*values), strict=True))
 
 
-def _compare(head: Any, a: Value, b: Value) -> Any:
+def _compare(head: type[Basic], a: Value, b: Value) -> Basic:
     if isinstance(a, tuple) or isinstance(b, tuple):
         parts = [_compare(head, *pair) for pair in zip(*_components(a, b), strict=True)]
         return (_all if head is sp.Eq else _any)(parts)
@@ -387,15 +387,15 @@ def _compare(head: Any, a: Value, b: Value) -> Any:
     return comparison if truth is None else S(truth)
 
 
-def _all(conditions: list[Any]) -> Any:
+def _all(conditions: list[Basic]) -> Basic:
     return _joined(sp.And, sp.false, conditions)
 
 
-def _any(conditions: list[Any]) -> Any:
+def _any(conditions: list[Basic]) -> Basic:
     return _joined(sp.Or, sp.true, conditions)
 
 
-def _joined(head: Any, decisive: Any, conditions: list[Any]) -> Any:
+def _joined(head: type[Basic], decisive: Basic, conditions: list[Basic]) -> Basic:
     truths = (c if (truth := rational_truth(c)) is None else S(truth) for c in conditions)
     live = list(dict.fromkeys(c for c in truths if c is not ~decisive))
     if decisive in live:

@@ -3,16 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
 
 import sympy as sp
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
 
 from ...algebra.solving import Bound, IsNonnegative, bounds_on, occurrences, solutions
 from ...terms.build import relation, substitute
 from ...terms.claims import Names
 from ...terms.nodes import ForAll, size
-from ..forms import INEQUALITIES, EvidentSigns
+from ..forms import INEQUALITIES
 
 # Eliminating a variable leaves conditions on the rest. Only a few small ones repay their cost.
 _MOST_DERIVED = 4
@@ -35,14 +34,66 @@ class Axis:
         return self.solutions or tuple(formula for bound in self.bounds for formula in bound[:2])
 
 
-def order_axes(variables: Sequence[Symbol], conditions: Sequence[Any], names: Names) -> list[Axis]:
+class EvidentSigns:
+    """Signs that follow from sums, products and powers of things said to be positive.
+
+    They only steer the draws, so speed comes first.
+    """
+
+    def __init__(self, relations: Iterable[Basic]) -> None:
+        self._below: dict[Expr, list[tuple[Expr, bool]]] = {}
+        for known in relations:
+            if isinstance(known, INEQUALITIES):
+                strict = isinstance(known, sp.Lt | sp.Gt)
+                self._below.setdefault(known.gts, []).append((known.lts, strict))
+        self._levels: dict[Expr, int] = {}
+
+    def nonnegative(self, expr: Expr) -> bool:
+        return self._level(expr) > 0
+
+    def is_idle(self, condition: Basic) -> bool:
+        """Whether it only repeats a sign that its parts have, as most domain conditions do."""
+        if not isinstance(condition, INEQUALITIES) or condition.lts != 0:
+            return False
+        return self._by_form(condition.gts) > isinstance(condition, sp.Lt | sp.Gt)
+
+    def _level(self, expr: Expr) -> int:
+        """2 if positive, 1 if not negative, else 0."""
+        if expr not in self._levels:
+            self._levels[expr] = level = self._by_form(expr)
+            for lesser, strict in self._below.get(expr, ()):
+                if below := self._level(lesser):
+                    level = max(level, 2 if strict else below)
+            self._levels[expr] = level
+        return self._levels[expr]
+
+    def _by_form(self, expr: Expr) -> int:
+        if expr.is_Rational:
+            return int(expr.p >= 0) + int(expr.p > 0)
+        if expr.is_NumberSymbol or isinstance(expr, sp.exp | sp.gamma | sp.factorial):
+            return 2
+        if expr.is_Pow:
+            return max(self._level(expr.base), int(bool(expr.exp.is_Integer and expr.exp.is_even)))
+        if not isinstance(expr, sp.Add | sp.Mul | sp.Min | sp.Max):
+            return int(isinstance(expr, sp.Abs))
+        levels = [self._level(arg) for arg in expr.args]
+        return (
+            max(levels)
+            if isinstance(expr, sp.Max) or (expr.is_Add and all(levels))
+            else min(levels)
+        )
+
+
+def order_axes(
+    variables: Sequence[Symbol], conditions: Sequence[Basic], names: Names
+) -> list[Axis]:
     """The last axis is chosen first: the variable that its hypotheses give up most easily."""
     relations = list(dict.fromkeys(_relations(conditions)))
     signs = EvidentSigns(relations)
-    holding: dict[Symbol, list[Any]] = {x: [] for x in variables}
+    holding: dict[Symbol, list[Basic]] = {x: [] for x in variables}
     costs: dict[Symbol, float] = {}
 
-    def register(fresh: Iterable[Any]) -> None:
+    def register(fresh: Iterable[Basic]) -> None:
         for condition in fresh:
             for x in () if signs.is_idle(condition) else occurrences(condition):
                 holding[x].append(condition)
@@ -65,7 +116,7 @@ def order_axes(variables: Sequence[Symbol], conditions: Sequence[Any], names: Na
     return axes[::-1]
 
 
-def _relations(conditions: Iterable[Any]) -> Iterator[Any]:
+def _relations(conditions: Iterable[Basic]) -> Iterator[Basic]:
     for condition in conditions:
         if isinstance(condition, sp.And):
             yield from _relations(condition.args)
@@ -77,7 +128,7 @@ def _relations(conditions: Iterable[Any]) -> Iterator[Any]:
             yield condition
 
 
-def _cost(x: Symbol, conditions: list[Any], is_integer: bool) -> float:
+def _cost(x: Symbol, conditions: list[Basic], is_integer: bool) -> float:
     """A guess at how often x, placed last, would find no value that meets its hypotheses."""
     shared = [c for c in conditions if len(occurrences(c)) > 1]
     if not shared:
@@ -95,14 +146,14 @@ def _cost(x: Symbol, conditions: list[Any], is_integer: bool) -> float:
 
 
 @lru_cache(maxsize=1 << 12)
-def _bounds(x: Symbol, inequality: Any, nonnegative: tuple[Symbol, ...]) -> list[Bound]:
+def _bounds(x: Symbol, inequality: Basic, nonnegative: tuple[Symbol, ...]) -> list[Bound]:
     signs = EvidentSigns(sp.Ge(variable, 0, evaluate=False) for variable in nonnegative)
     return bounds_on(x, inequality, signs.nonnegative)
 
 
 def _eliminate(
-    x: Symbol, conditions: list[Any], is_integer: bool, nonnegative: IsNonnegative
-) -> tuple[Axis, list[Any]]:
+    x: Symbol, conditions: list[Basic], is_integer: bool, nonnegative: IsNonnegative
+) -> tuple[Axis, list[Basic]]:
     """The axis of x, and conditions on earlier variables without which x has no room."""
     gaps = {c: c.lhs - c.rhs for c in conditions if isinstance(c, sp.Eq)}
     gaps = {equation: gap for equation, gap in gaps.items() if gap.has(x)}

@@ -1,13 +1,13 @@
 """Many points of a region at once, in floating point. Nothing here is rigorous."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import sympy as sp
 from flint import fmpq
 from numpy.typing import NDArray
-from sympy import Expr
+from sympy import Basic, Expr
 
 from ...numeric.arrays import run_floats, run_logs
 from ...numeric.logs import from_floats
@@ -15,7 +15,7 @@ from ...numeric.program import Program, lower
 from ...terms.build import build, relation
 from .axes import Axis
 from .coordinates import Edge, Place
-from .margins import Landscape, sides_and_terms
+from .margins import Target, sides_and_terms
 from .offsets import ZERO, Offset
 
 Array = NDArray[np.float64]
@@ -34,7 +34,7 @@ class Batch(NamedTuple):
     void: NDArray[np.bool_]  # where each term of the goal that holds a variable is 0
 
     def places(self, row: int) -> list[Place]:
-        """One point in the chart's coordinates, so that a face is met exactly."""
+        """One point in coordinates, so that a face is met exactly."""
         places = []
         for values, (low, high) in zip(self.values, self.faces, strict=True):
             value = float(values[row])
@@ -44,13 +44,13 @@ class Batch(NamedTuple):
         return places
 
 
-class Cloud:
-    def __init__(self, landscape: Landscape, seed: int) -> None:
-        self.landscape, self.random = landscape, np.random.default_rng(seed)
-        self.axes, symbols = landscape.chart.axes, landscape.chart.symbols
+class FloatDraws:
+    def __init__(self, target: Target, seed: int) -> None:
+        self.target, self.random = target, np.random.default_rng(seed)
+        self.axes, symbols = target.coordinates.axes, target.coordinates.symbols
         self._limits = [lower(axis.formulas, symbols[:n]) for n, axis in enumerate(self.axes)]
-        self._region = lower([_lenient(c) for c in landscape.conditions], symbols)
-        self._goal = lower(sides_and_terms(landscape.goal), symbols)
+        self._region = lower([_lenient(c) for c in target.conditions], symbols)
+        self._goal = lower(sides_and_terms(target.goal), symbols)
 
     def draw(self, size: int) -> Batch:
         values: list[Array] = []
@@ -73,7 +73,7 @@ class Cloud:
             kept = [value[inside] for value in values]
             results = run_floats(self._goal, kept)
             margins[inside] = self._margins(kept, results)
-            for n in self.landscape.varying_terms:
+            for n in self.target.varying_terms:
                 void[inside] &= results[n] == 0
         return Batch(values, faces, margins, void)
 
@@ -85,7 +85,7 @@ class Cloud:
             value = self._bounded(low, high, kind, u)
         else:
             # Sums cost by their length, so short ones are drawn most often.
-            decades = 4 if axis.symbol in self.landscape.horizons else _DECADES
+            decades = 4 if axis.symbol in self.target.horizons else _DECADES
             scale = u if axis.is_integer else 2 * u - 1
             reach = 10 ** (scale * np.where(kind < 0.7, 1.5, decades)) - axis.is_integer
             free = reach * np.copysign(1, kind % 0.02 - 0.01)
@@ -111,9 +111,9 @@ class Cloud:
         margins = _margin(results)
         if values and (overflowed := ~np.isfinite(margins)).any():
             margins[overflowed] = _margin(_rescaled(self._goal, [v[overflowed] for v in values]))
-        if isinstance(self.landscape.goal, sp.Eq):
+        if isinstance(self.target.goal, sp.Eq):
             return -np.abs(margins)
-        return np.abs(margins) if isinstance(self.landscape.goal, sp.Ne) else margins
+        return np.abs(margins) if isinstance(self.target.goal, sp.Ne) else margins
 
 
 def _ends(axis: Axis, limits: Sequence[Array], size: int) -> tuple[Array, Array]:
@@ -129,7 +129,7 @@ def _ends(axis: Axis, limits: Sequence[Array], size: int) -> tuple[Array, Array]
     return low, high
 
 
-def _lenient(condition: Any) -> Any:
+def _lenient(condition: Basic) -> Basic:
     """The condition, with room for the rounding of a point that lies on its boundary."""
     if isinstance(condition, sp.And | sp.Or):
         return build(condition.func, *map(_lenient, condition.args))

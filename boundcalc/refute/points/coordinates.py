@@ -6,11 +6,11 @@ variables before it. So `1/L`, `1 - 1e-400` and `p·(1 + 1e-9)` are all short to
 
 from collections.abc import Sequence
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
 from flint import arb, ctx
-from sympy import Expr, S, Symbol
+from sympy import Basic, Expr, S, Symbol
 
 from ...algebra.solving import Bound
 from ...numeric.balls import run_balls, to_ball
@@ -55,8 +55,8 @@ class Position(NamedTuple):
     high: _End | None = None
 
 
-class Chart:
-    def __init__(self, variables: Sequence[Symbol], conditions: Sequence[Any], names: Names):
+class Coordinates:
+    def __init__(self, variables: Sequence[Symbol], conditions: Sequence[Basic], names: Names):
         self.axes = order_axes(variables, conditions, names)
         self.symbols = [axis.symbol for axis in self.axes]
         self._index = {x: n for n, x in enumerate(self.symbols)}

@@ -1,11 +1,14 @@
 """Local minimisation of the margin."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
+
+from sympy import S
 
 from .coordinates import Edge, Place, Position
 from .margins import Reading
-from .offsets import ZERO, Offset
+from .offsets import ZERO, Offset, recognised
 
 Rank = tuple[float, float]
 _Vertex = tuple[Rank, list[float]]
@@ -13,7 +16,7 @@ _MOST_COORDINATES = 12
 _HIGHEST_LOG = 1e100
 
 
-class Slope(NamedTuple):
+class Objective(NamedTuple):
     """What is minimised, and which coordinates can change it."""
 
     read: Callable[[Sequence[Place]], Reading]
@@ -21,15 +24,15 @@ class Slope(NamedTuple):
     coordinates: Sequence[int]
 
 
-def sweep(best: Reading, slope: Slope) -> Iterator[Reading]:
+def sweep(best: Reading, objective: Objective) -> Iterator[Reading]:
     """Push each variable in turn to either extreme. Most margins are monotone in most variables."""
-    for n in slope.coordinates:
+    for n in objective.coordinates:
         for place in _extremes(best.positions[n]):
             places = best.places
             if place != places[n]:
                 places[n] = place
-                yield (reading := slope.read(places))
-                best = min(best, reading, key=slope.rank)
+                yield (reading := objective.read(places))
+                best = min(best, reading, key=objective.rank)
 
 
 def _extremes(position: Position) -> Iterator[Place]:
@@ -40,9 +43,9 @@ def _extremes(position: Position) -> Iterator[Place]:
             yield Place(Offset.of(1, 1, -5) if end.strict else ZERO, edge)
 
 
-def descend(start: Reading, slope: Slope) -> Iterator[Reading]:
+def descend(start: Reading, objective: Objective) -> Iterator[Reading]:
     """Nelder–Mead in the offsets' logarithms. A variable on a face or landmark stays on it."""
-    places, (read, rank, coordinates) = start.places, slope
+    places, (read, rank, coordinates) = start.places, objective
     free = [n for n in coordinates if places[n].offset.sign][:_MOST_COORDINATES]
     readings: list[Reading] = []
 
@@ -63,6 +66,28 @@ def descend(start: Reading, slope: Slope) -> Iterator[Reading]:
         _step(simplex, vertex)
         yield from readings
         readings.clear()
+
+
+def snap(best: Reading, objective: Objective) -> Iterator[Reading]:
+    """Guess the exact point that a descent closes in on, since a strict claim may tie there.
+
+    The variables are fixed one by one, and the rest are minimised again each time.
+    """
+    for n in objective.coordinates:
+        places = best.places
+        if not places[n].offset.sign:
+            continue
+        # Where the ties form a curve, any value will do.
+        constant = recognised(best.positions[n].value)
+        places[n] = Place(ZERO, S.One if constant is None else constant)
+        best = objective.read(places)
+        yield best
+        if not best.positions:
+            return
+        free = sum(abs(place.offset.sign) for place in best.places)
+        for reading in islice(descend(best, objective), 70 * free):
+            yield reading
+            best = min(best, reading, key=objective.rank)
 
 
 def _spread(simplex: list[_Vertex]) -> float:

@@ -3,16 +3,15 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from random import Random
-from typing import Any
 
 import sympy as sp
-from sympy import Expr, S
+from sympy import Basic, Expr, S
 from sympy.core.function import AppliedUndef
 
 from ...algebra.solving import solutions
 from ...terms.nodes import BINDERS
 from .coordinates import Edge, Place
-from .margins import Landscape
+from .margins import Target
 from .offsets import HALF, ONE, SMALL, ZERO, Offset
 
 # How many decades a draw may span. A tower's decade is itself drawn across scales.
@@ -31,9 +30,9 @@ def plain_places(count: int) -> Iterator[list[Place]]:
 
 
 class Draws:
-    def __init__(self, landscape: Landscape, random: Random) -> None:
-        self.landscape, self.random = landscape, random
-        self.axes = landscape.chart.axes
+    def __init__(self, target: Target, random: Random) -> None:
+        self.target, self.random = target, random
+        self.axes = target.coordinates.axes
 
     def small(self) -> list[Place]:
         """Few-digit numbers and the faces of the region."""
@@ -86,8 +85,8 @@ class Draws:
     def _scaled(self, n: int, span: int) -> Place:
         random, axis = self.random, self.axes[n]
         kind = random.random()
-        if axis.symbol in self.landscape.horizons and (
-            self.landscape.orbits or random.random() < 0.3
+        if axis.symbol in self.target.horizons and (
+            self.target.recurrences or random.random() < 0.3
         ):
             return Place(self._magnitude(0, 4))
         if kind < 0.2 and (landmarks := self._landmarks[n]):
@@ -118,8 +117,8 @@ class Draws:
     @cached_property
     def _landmarks(self) -> list[list[Expr]]:
         """For each variable: the others, the claim's constants, and where its parts vanish."""
-        goal = self.landscape.goal
-        formulas = [*([] if goal is None else [goal]), *self.landscape.conditions[:30]]
+        goal = self.target.goal
+        formulas = [*([] if goal is None else [goal]), *self.target.conditions[:30]]
         nodes = list(dict.fromkeys(n for f in formulas for n in _outside_loops(f)))
         constants = [
             n for n in nodes if isinstance(n, Expr) and _is_constant(n) and not n.is_Integer
@@ -127,7 +126,7 @@ class Draws:
         constants += [n for n in nodes if n.is_Integer and abs(n) > 10]
         constants += [S.Exp1, 1 / S.Exp1] if any(isinstance(n, sp.log) for n in nodes) else []
         gaps = [gap for node in nodes for gap in _critical_gaps(node) if not gap.has(*_COSTLY)]
-        symbols = self.landscape.chart.symbols
+        symbols = self.target.coordinates.symbols
         found: list[list[Expr]] = [
             [S.One, *constants[:4], *symbols[max(0, n - 4) : n] * 2] for n in range(len(symbols))
         ]
@@ -142,14 +141,14 @@ def _is_constant(node: Expr) -> bool:
     return not (node.free_symbols or node.has(*_COSTLY, sp.oo, sp.nan))
 
 
-def _outside_loops(node: Any) -> Iterator[Any]:
+def _outside_loops(node: Basic) -> Iterator[Basic]:
     yield node
     if not isinstance(node, BINDERS):
         for arg in node.args:
             yield from _outside_loops(arg)
 
 
-def _critical_gaps(node: Any) -> list[Expr]:
+def _critical_gaps(node: Basic) -> list[Expr]:
     """Formulas that vanish where the node has a zero, a kink or a change of truth."""
     if node.is_Relational or (isinstance(node, sp.Max | sp.Min) and len(node.args) == 2):
         return [node.args[0] - node.args[1]]

@@ -1,4 +1,4 @@
-"""Look for points of a landscape that seem to fail: draw widely, then refine the closest calls."""
+"""Look for points of a target that seem to fail: draw widely, then refine the closest calls."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -8,10 +8,9 @@ from random import Random
 
 from ...core.budget import Budget
 from .coordinates import Place
-from .descent import Rank, Slope, descend, sweep
+from .descent import Objective, Rank, descend, snap, sweep
 from .draws import Draws, plain_places
-from .margins import CARE, Finding, Landscape, Reading
-from .snapping import snap
+from .margins import CARE, Finding, Reading, Target
 
 _CLOSE = 1e-7
 _SMALL_DRAWS = 24
@@ -22,11 +21,11 @@ _FEW_VARIABLES = 4
 class Hunt:
     """One search, which can be resumed with more work."""
 
-    def __init__(self, landscape: Landscape, budget: Budget) -> None:
-        self.landscape, self.budget = landscape, budget
+    def __init__(self, target: Target, budget: Budget) -> None:
+        self.target, self.budget = target, budget
         # Each effort draws afresh.
         self.random = Random(3 * budget.seed + budget.effort)
-        self.draws = Draws(landscape, self.random)
+        self.draws = Draws(target, self.random)
         self.care = CARE[budget.effort]
         # The greatest care is dear, and few claims need it.
         self._usual_care = self.care._replace(bits=576, long_loops=min(self.care.long_loops, 1000))
@@ -34,19 +33,19 @@ class Hunt:
 
     def readings(self, work: float) -> Iterator[Reading]:
         """Those made while spending this much more work."""
-        limit = self.landscape.work + work
+        limit = self.target.work + work
         for reading in self._readings:
             yield reading
-            if self.landscape.work > limit:
+            if self.target.work > limit:
                 return
 
     def _read(self, places: Sequence[Place]) -> Reading:
         self.budget.check()
         careful = self.random.random() < 0.15
-        return self.landscape.read(places, self.care if careful else self._usual_care)
+        return self.target.read(places, self.care if careful else self._usual_care)
 
     def _all_readings(self) -> Iterator[Reading]:
-        size = len(self.landscape.chart.axes)
+        size = len(self.target.coordinates.axes)
         if not size:
             yield self._read([])
             return
@@ -56,21 +55,21 @@ class Hunt:
             yield drawn[-1]
         if located := [reading for reading in drawn if reading.positions]:
             best = min(located, key=partial(_rank, 1))
-            yield from sweep(best, self._slope(1, best))
+            yield from sweep(best, self._objective(1, best))
         for turn in count():
             drawn = []
-            limit = self.landscape.work + min(250 + 50 * turn, 1000)
-            while len(drawn) < 8 or self.landscape.work < limit:
+            limit = self.target.work + min(250 + 50 * turn, 1000)
+            while len(drawn) < 8 or self.target.work < limit:
                 drawn.append(self._read(self.draws.any() if len(drawn) % 6 else self.draws.small()))
                 yield drawn[-1]
             for measure in range(_MEASURES):
                 yield from self._refine(drawn, measure, min(1 + turn, 4))
 
-    def _slope(self, measure: int, start: Reading) -> Slope:
+    def _objective(self, measure: int, start: Reading) -> Objective:
         """Inside the region, only what the goal depends on is worth moving."""
         everything = range(len(start.positions))
-        moving = everything if start.violation else self.landscape.relevant or everything
-        return Slope(self._read, partial(_rank, measure), moving)
+        moving = everything if start.violation else self.target.relevant or everything
+        return Objective(self._read, partial(_rank, measure), moving)
 
     def _refine(self, drawn: list[Reading], measure: int, patience: int) -> Iterator[Reading]:
         ranked = sorted((r for r in drawn if r.positions), key=partial(_rank, measure))
@@ -78,25 +77,25 @@ class Hunt:
             return
         # The very least margins are often those of a limit in which the claim is merely tight.
         best = ranked[int(len(ranked) * self.random.random() ** 3 / 2)]
-        slope = self._slope(measure, best)
-        steps = min(len(slope.coordinates), 8) * patience
+        objective = self._objective(measure, best)
+        steps = min(len(objective.coordinates), 8) * patience
 
         def wander() -> Iterator[Reading]:
             for _ in range(6 * steps):
-                yield self._read(self.draws.varied(best.places, slope.coordinates))
+                yield self._read(self.draws.varied(best.places, objective.coordinates))
 
         moves: list[Callable[[], Iterator[Reading]]] = [
-            lambda: islice(descend(best, slope), 20 * steps),
+            lambda: islice(descend(best, objective), 20 * steps),
             wander,
         ] * 2
-        if len(slope.coordinates) > _FEW_VARIABLES:
-            moves.insert(0, lambda: sweep(best, slope))
+        if len(objective.coordinates) > _FEW_VARIABLES:
+            moves.insert(0, lambda: sweep(best, objective))
         for move in moves:
             for reading in move():
                 yield reading
-                best = min(best, reading, key=slope.rank)
-        if self.landscape.is_strict and best.finding is Finding.HOLDS and best.margins[1] < _CLOSE:
-            yield from snap(best, slope)
+                best = min(best, reading, key=objective.rank)
+        if self.target.is_strict and best.finding is Finding.HOLDS and best.margins[1] < _CLOSE:
+            yield from snap(best, objective)
 
 
 def _rank(measure: int, reading: Reading) -> Rank:

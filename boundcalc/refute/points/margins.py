@@ -1,4 +1,9 @@
-"""How near a point of a chart comes to being a counterexample."""
+"""How near a point comes to being a counterexample.
+
+A point is evaluated in balls, at rising precision while that leaves a doubt. Outside the region,
+it is rated by how badly the hypotheses fail; inside, by the margin that the goal has left. The
+searches minimise the first and then the second.
+"""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -8,7 +13,7 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 from flint import arb
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
 
 from ...algebra.solving import occurrences
 from ...core.budget import Effort
@@ -17,9 +22,8 @@ from ...terms.build import build, relation, substitute
 from ...terms.claims import Names
 from ...terms.nodes import ForAll
 from ..forms import has_unknowns, loops_in
-from ..models.orbits import Orbits
-from .coordinates import Chart, Place, Position
-from .gauges import Gauge
+from .coordinates import Coordinates, Place, Position
+from .formula_lists import FormulaList, Runner
 
 _LEAST_BITS = 96
 _OPEN = (sp.Lt, sp.Gt, sp.Ne)
@@ -70,7 +74,7 @@ class Reading(NamedTuple):
         return [position.place for position in self.positions]
 
 
-class Landscape:
+class Target:
     """A region with, perhaps, one relation to break on it.
 
     `work` counts what has been spent, in readings of a small formula.
@@ -79,27 +83,27 @@ class Landscape:
     def __init__(
         self,
         variables: Sequence[Symbol],
-        given: Sequence[Any],
-        goal: Any | None,
+        given: Sequence[Basic],
+        goal: Basic | None,
         names: Names,
-        orbits: Orbits | None = None,
+        recurrences: Runner | None = None,
     ) -> None:
-        self.given, self.goal, self.names, self.orbits = given, goal, names, orbits
-        self.chart = Chart(variables, [h for h in given if not has_unknowns(h)], names)
+        self.given, self.goal, self.names, self.recurrences = given, goal, names, recurrences
+        self.coordinates = Coordinates(variables, [h for h in given if not has_unknowns(h)], names)
         self.conditions = list(dict.fromkeys(spot_checks(given)))
         self._open = [n for n, c in enumerate(self.conditions) if isinstance(c, _OPEN)]
-        self._region = self._gauge(self.conditions)
-        self._goal = self._gauge([] if goal is None else sides_and_terms(goal))
+        self._region = self._listed(self.conditions)
+        self._goal = self._listed([] if goal is None else sides_and_terms(goal))
         self.horizons = self._region.horizons | self._goal.horizons
-        steps = sum(len(gauge.program.instructions) for gauge in (self._region, self._goal))
+        steps = sum(len(formulas.program.instructions) for formulas in (self._region, self._goal))
         self.size = 0.5 + steps / 30 + len(variables) / 4
         self.work = 0.0
         # Floats take a long sum for an integral, which an oscillating one is not.
         loops = (n for f in (*self.conditions, *self._goal.formulas) for n in loops_in(f))
         self._most_rough_terms = 0 if any(n.has(sp.sin, sp.cos) for n in loops) else math.inf
 
-    def _gauge(self, formulas: Sequence[Any]) -> Gauge:
-        return Gauge(formulas, self.chart.symbols, self.orbits)
+    def _listed(self, formulas: Sequence[Basic]) -> FormulaList:
+        return FormulaList(formulas, self.coordinates.symbols, self.recurrences)
 
     def read(self, places: Sequence[Place], care: Care) -> Reading:
         """Precision rises until the point is decided."""
@@ -131,7 +135,7 @@ class Landscape:
 
     def _with_whole_lengths(self, positions: Sequence[Position]) -> list[arb]:
         """A ball around a huge integer holds many, and a loop needs just one."""
-        pairs = zip(self.chart.axes, positions, strict=True)
+        pairs = zip(self.coordinates.axes, positions, strict=True)
         return [p.value.mid() if axis.is_integer else p.value for axis, p in pairs]
 
     def _terms(self, values: list[arb]) -> float:
@@ -142,8 +146,8 @@ class Landscape:
         """The coordinates that the goal holds, or that place one which it holds."""
         reached = {x for formula in self._goal.formulas for x in occurrences(formula)}
         found = []
-        for n, axis in reversed(list(enumerate(self.chart.axes))):
-            if self.orbits or axis.symbol in reached:
+        for n, axis in reversed(list(enumerate(self.coordinates.axes))):
+            if self.recurrences or axis.symbol in reached:
                 found.append(n)
                 placing = (*axis.formulas, *([] if axis.implicit is None else [axis.implicit]))
                 reached.update(x for formula in placing for x in occurrences(formula))
@@ -156,33 +160,35 @@ class Landscape:
     def _read_at(self, places: Sequence[Place], bits: int, care: Care) -> tuple[Reading, bool]:
         weight = 1 + (bits / 1200) ** 1.7
         self.work += self.size * weight
-        positions = self.chart.locate(places)
+        positions = self.coordinates.locate(places)
         if positions is None:
             return Reading(Finding.UNDEFINED, (), math.inf), False
         values = [position.value for position in positions]
         terms = self._terms(values)
-        term_by_term = self.orbits or terms > self._most_rough_terms
+        term_by_term = self.recurrences or terms > self._most_rough_terms
         if terms <= (care.steps if term_by_term else _FEW_TERMS):
-            self.work += weight * terms / (2 if self.orbits else 4)
-            return self._judge(positions, care, lambda gauge: gauge.run(values, bits))
+            self.work += weight * terms / (2 if self.recurrences else 4)
+            return self._judge(positions, care, lambda formulas: formulas.run(values, bits))
         if term_by_term or not care.long_loops:
             return Reading(Finding.UNDEFINED, positions, math.inf), False
         values = self._with_whole_lengths(positions)
         nesting = _NESTED_LOOP ** (max(self._region.depth, self._goal.depth) - 1)
         if bits == _LEAST_BITS:
             self.work += _ROUGH_LOOP * nesting
-            reading, _ = self._judge(positions, care, lambda gauge: gauge.run_roughly(values, bits))
+            reading, _ = self._judge(
+                positions, care, lambda formulas: formulas.run_roughly(values, bits)
+            )
             if reading.finding not in (Finding.TIE, Finding.UNDEFINED):
                 return reading._replace(is_rough=True), False
             if terms * nesting**9 > care.long_loops:
                 return reading._replace(finding=Finding.UNDEFINED), False
         self.work += min(terms / 4, _RIGOROUS_LOOP * math.log10(terms) * nesting)
-        reading, unsure = self._judge(positions, care, lambda gauge: gauge.run(values, bits))
+        reading, unsure = self._judge(positions, care, lambda formulas: formulas.run(values, bits))
         # A long loop gains little from more precision, at great cost.
         return reading, unsure and bits == _LEAST_BITS and care == CARE[Effort.DEEP]
 
     def _judge(
-        self, positions: list[Position], care: Care, run: Callable[[Gauge], list[Any]]
+        self, positions: list[Position], care: Care, run: Callable[[FormulaList], list[Any]]
     ) -> tuple[Reading, bool]:
         """The reading, and whether more precision might change it."""
         truths = run(self._region)
@@ -230,11 +236,11 @@ class Landscape:
         return reading, gap.rel_accuracy_bits() < 16
 
     @cached_property
-    def _shortfalls(self) -> Gauge:
-        return self._gauge([_shortfall(condition) for condition in self.conditions])
+    def _shortfalls(self) -> FormulaList:
+        return self._listed([_shortfall(condition) for condition in self.conditions])
 
 
-def spot_checks(conditions: Sequence[Any]) -> Iterator[Any]:
+def spot_checks(conditions: Sequence[Basic]) -> Iterator[Basic]:
     """The conditions one by one, with a range of indices tried only at a few of them."""
     for condition in conditions:
         if isinstance(condition, sp.And):
@@ -254,13 +260,13 @@ def spot_checks(conditions: Sequence[Any]) -> Iterator[Any]:
             yield condition
 
 
-def sides_and_terms(goal: Any) -> list[Expr]:
+def sides_and_terms(goal: Basic) -> list[Expr]:
     """The side that should be smaller, the other side, and then the terms of both."""
     lesser, greater = goal.args if isinstance(goal, sp.Eq | sp.Ne) else (goal.lts, goal.gts)
     return [lesser, greater, *sp.Add.make_args(lesser), *sp.Add.make_args(greater)]
 
 
-def _shortfall(condition: Any) -> Expr:
+def _shortfall(condition: Basic) -> Expr:
     """A formula whose size says how badly the condition fails, where it does."""
     if condition.is_Relational:
         a, b = condition.args

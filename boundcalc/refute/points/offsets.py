@@ -1,16 +1,32 @@
 """Exact numbers of any magnitude that cost little to make, and which of them are simpler."""
 
 import math
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import sympy as sp
 from flint import arb, ctx, fmpq, fmpz
+from sympy import Expr
 
 from ...numeric.precision import working_precision
 from ...terms.build import power
 
 _LOG_TEN = math.log(10)
+_TOLERANCE = 1e-5
+_LARGEST_TERM = 60
+# Each undoes a form, and then builds it again on a fraction.
+_FORMS: tuple[tuple[Callable[[arb], arb], Callable[[Expr], Expr]], ...] = (
+    (lambda x: x, lambda q: q),
+    (lambda x: x * abs(x), lambda q: sp.sign(q) * sp.sqrt(abs(q))),
+    (lambda x: x / arb.pi(), lambda q: q * sp.pi),
+    (lambda x: x.log(), sp.exp),
+    (lambda x: x.exp(), sp.log),
+    (lambda x: x / arb.const_e(), lambda q: q * sp.E),
+    (lambda x: x * arb.const_e(), lambda q: q / sp.E),
+    (lambda x: x / arb.pi() ** 2, lambda q: q * sp.pi**2),
+    (lambda x: x * abs(x) / arb.pi(), lambda q: sp.sign(q) * sp.sqrt(abs(q) * sp.pi)),
+    (lambda x: x**3, lambda q: sp.sign(q) * sp.cbrt(abs(q))),
+)
 
 
 class Offset(NamedTuple):
@@ -58,7 +74,7 @@ class Offset(NamedTuple):
             scale = arb(10) ** abs(self.decade)
         return self.mantissa * scale if self.decade > 0 else self.mantissa / scale
 
-    def exact(self) -> Any:
+    def exact(self) -> Expr:
         return sp.Rational(int(self.mantissa.p), int(self.mantissa.q)) * power(10, self.decade)
 
 
@@ -91,6 +107,18 @@ def fractions_near(value: arb, largest: int) -> Iterator[Offset]:
         if rest == whole:
             return
         rest = 1 / (rest - whole)
+
+
+def recognised(value: arb) -> Expr | None:
+    """A short constant, such as 1/3, √2/2 or log 3, that the value is close to."""
+    if abs(value) < _TOLERANCE:
+        return sp.S.Zero
+    with working_precision(64):
+        for undo, form in _FORMS:
+            for fraction in fractions_near(undone := undo(value), _LARGEST_TERM):
+                if abs(fraction.ball() / undone - 1) < _TOLERANCE:
+                    return form(fraction.exact())
+    return None
 
 
 def roundings(value: arb, fewest: int, most: int) -> Iterator[Offset]:

@@ -6,19 +6,18 @@ intervals, an enclosure speaks only of the indices at which the term is defined.
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import sympy as sp
 from flint import arb
+from sympy import Basic, Expr
 
-from .. import interval, intervals, reals
-from ..balls import all_registers
-from ..interval import EXP, LOG, Interval
-from ..program import Program, lower
-from ..reals import INFINITY, NAN, ONE, ZERO, Real, is_defined
+from .. import interval, reals
+from ..interval import EXP, INTERVALS, LOG, Interval
+from ..program import COMPARISONS, Instruction, Program, Table, lower
+from ..reals import INFINITY, ONE, ZERO, Real, Truth, is_defined
 
-_COMPARISONS = frozenset({"le", "lt", "ge", "gt", "eq", "ne"})
 _MOST_OPERATIONS = 40  # of a formula that is multiplied out
 
 
@@ -35,14 +34,14 @@ class Scaled(NamedTuple):
 class Block:
     """The indices from `first` to `last`, or without end if that is None."""
 
-    def __init__(self, first: int, last: int | None, outer: Sequence[Real]) -> None:
+    def __init__(self, balls: Table, first: int, last: int | None, outer: Sequence[Real]) -> None:
         self._indices = Interval(arb(first), INFINITY if last is None else arb(last))
         self._count = (
             self._indices._replace(lo=arb(1)) if last is None else Interval.around(last - first + 1)
         )
         self._logs = interval.call(LOG, self._indices)
         index = Scaled(Interval.around(1), ONE) if first >= 3 else Scaled(self._indices)
-        self._index, self._outer = index, outer
+        self._balls, self._inputs = balls, [index, *outer]
         self._met_log_log = self._log_log_as_log = False
 
     def run(self, program: Program) -> list[Any]:
@@ -58,22 +57,7 @@ class Block:
         return [b if _is_vague(a) else a for a, b in zip(outputs, others, strict=True)]
 
     def _run(self, program: Program) -> list[Any]:
-        varying = set(program.depending_on(0))
-        fixed = all_registers(program, [NAN, *self._outer], skip=varying)
-        registers: list[Any] = [self._index]
-        for position, (op, args, data) in list(enumerate(program.instructions))[1:]:
-            operands = [registers[arg] for arg in args]
-            if position not in varying:
-                known = fixed[position]
-                value = known if isinstance(known, bool | None) else Scaled(Interval.around(known))
-            elif data is LOG:
-                value = self._log(operands[0], program.nodes[args[0]], program.inputs)
-            elif op == "pow" and args[1] not in varying and is_defined(fixed[args[1]]):
-                value = self._raised(operands[0], fixed[args[1]])
-            else:
-                value = self._step(op, data, operands)
-            registers.append(value)
-        return [registers[output] for output in program.outputs]
+        return list(map(_scaled, program.run(partial(self._step, program.inputs), self._inputs)))
 
     def values(self, x: Scaled) -> Interval:
         """All that the term can be on the block."""
@@ -112,27 +96,37 @@ class Block:
         share = Interval(arb(0), Interval.around(most.exp()).hi)
         return Scaled(interval.multiply(x.factor, share), x.power + x.log_power / start)
 
-    def _step(self, op: str, data: Any, operands: list[Any]) -> Any:
-        if all(not isinstance(x, Scaled) or x.is_plain for x in operands):
-            return self._on_values(op, data, operands)
+    def _step(self, inputs: tuple[Basic, ...], instruction: Instruction, given: list[Any]) -> Any:
+        """What does not vary with the index stays a number, so that an exponent is exact."""
+        op, _, data, node = instruction
+        if not any(x is None or isinstance(x, Scaled) for x in given):
+            return self._balls.apply(instruction, given)
+        operands = list(map(_scaled, given))
+        if data is LOG:
+            return self._log(operands[0], node.args[0], inputs)
+        if op == "pow" and not isinstance(given[1], Scaled) and is_defined(given[1]):
+            return self._raised(operands[0], given[1])
+        grows = any(isinstance(x, Scaled) and not x.is_plain for x in operands)
+        if grows and (result := self._by_growth(op, data, operands)) is not NotImplemented:
+            return result
+        plain = [self.values(x) if isinstance(x, Scaled) else x for x in operands]
+        result = INTERVALS.apply(instruction, plain)
+        return Scaled(result) if isinstance(result, Interval) else result
+
+    def _by_growth(self, op: str, data: Any, operands: list[Any]) -> Any:
         if op in ("max", "min"):
             for x in operands:
                 order = "ge" if op == "max" else "le"
-                if all(x is y or self._step(order, None, [x, y]) for y in operands):
+                if all(x is y or self._compared(order, x, y) for y in operands):
                     return x
         if op == "cases":
-            live = [
-                position
-                for position in range(1, len(operands), 2)
-                if operands[position] is not False
-            ]
+            live = [n for n in range(1, len(operands), 2) if operands[n] is not False]
             if live and operands[live[0]]:
                 return operands[live[0] - 1]
         if op in ("add", "max", "min"):
             return self._on_common_scale(op, operands)
         if op == "mul":
-            factors, powers, log_powers = zip(*operands, strict=True)
-            return Scaled(interval.multiply(*factors), sum(powers), sum(log_powers))
+            return _product(*operands)
         if op == "abs":
             return operands[0]._replace(factor=interval.absolute(operands[0].factor))
         if op == "powq":
@@ -141,19 +135,17 @@ class Block:
             return self._power(*operands)
         if data is EXP:
             return self._exp(operands[0])
-        if op in _COMPARISONS:
-            negated = operands[1]._replace(factor=interval.negate(operands[1].factor))
-            difference = self._on_common_scale("add", [operands[0], negated])
-            return interval.OPERATIONS[op](difference.factor, Interval.around(0))
+        if op in COMPARISONS:
+            return self._compared(op, *operands)
         if op in ("floor", "ceil") and operands[0].power > 0:
             shift = Interval(arb(-1), arb(0)) if op == "floor" else Interval(arb(0), arb(1))
             return self._on_common_scale("add", [operands[0], Scaled(shift)])
-        return self._on_values(op, data, operands)
+        return NotImplemented
 
-    def _on_values(self, op: str, data: Any, operands: list[Any]) -> Any:
-        plain = [self.values(x) if isinstance(x, Scaled) else x for x in operands]
-        result = intervals.apply(op, data, plain)
-        return Scaled(result) if isinstance(result, Interval) else result
+    def _compared(self, op: str, x: Scaled, y: Scaled) -> Truth:
+        difference = self._on_common_scale("add", [x, y._replace(factor=interval.negate(y.factor))])
+        truth: Truth = interval.OPERATIONS[op](difference.factor, Interval.around(0))
+        return truth
 
     def _on_common_scale(self, op: str, terms: list[Scaled]) -> Scaled:
         present = [x for x in terms if not (x.factor.lo == 0 and x.factor.hi == 0)] or terms
@@ -174,7 +166,7 @@ class Block:
         if not (base.factor.lo > 0 or base.factor.hi < 0):
             return Scaled(interval.power(self.values(base), self.values(exponent)))
         size = base._replace(factor=interval.absolute(base.factor))
-        value = self._exp(self._step("mul", None, [exponent, self._plain_log(size)]))
+        value = self._exp(_product(exponent, self._plain_log(size)))
         if base.factor.lo > 0:
             return value
         return value._replace(factor=Interval.hull(value.factor, interval.negate(value.factor)))
@@ -193,7 +185,7 @@ class Block:
         growing = Scaled(Interval(least, INFINITY), steepness)
         return growing if x.factor.lo > 0 else self._raised(growing, -ONE)
 
-    def _log(self, x: Scaled, formula: Any, inputs: tuple[Any, ...]) -> Scaled:
+    def _log(self, x: Scaled, formula: Expr, inputs: tuple[Basic, ...]) -> Scaled:
         if not (x.is_plain and 0.5 < x.factor.lo < x.factor.hi < 2):
             return self._plain_log(x)
         # log(1 + u) lies between u and u/(1 + u).
@@ -220,7 +212,16 @@ class Block:
         return self._on_common_scale("add", terms)
 
 
-def _is_vague(output: Any) -> bool:
+def _scaled(x: Scaled | Real | Truth) -> Any:
+    return x if isinstance(x, Scaled | bool | None) else Scaled(Interval.around(x))
+
+
+def _product(*terms: Scaled) -> Scaled:
+    factors, powers, log_powers = zip(*terms, strict=True)
+    return Scaled(interval.multiply(*factors), sum(powers), sum(log_powers))
+
+
+def _is_vague(output: Scaled | Truth) -> bool:
     return output is None or (isinstance(output, Scaled) and not output.factor.ball().is_finite())
 
 
@@ -237,11 +238,11 @@ def _power_integral(over: Interval, exponent: Real) -> Interval:
 
 
 @lru_cache(maxsize=256)
-def _less_one(formula: Any, inputs: tuple[Any, ...]) -> Program:
+def _less_one(formula: Expr, inputs: tuple[Basic, ...]) -> Program:
     return lower([cancelled(formula - 1, inputs)], inputs)
 
 
-def cancelled(formula: Any, inputs: Sequence[Any]) -> Any:
+def cancelled(formula: Expr, inputs: Sequence[Basic]) -> Expr:
     """A small rational function over one denominator, so that its leading terms cancel."""
     small = formula.count_ops() <= _MOST_OPERATIONS and all(
         power.exp.is_Integer and abs(power.exp) <= 6 for power in formula.atoms(sp.Pow)

@@ -4,78 +4,68 @@ The term is its polynomial about the block's centre plus ξ·t^N, where ξ lies 
 coefficient taken over the whole block. Sums of powers of t are Bernoulli polynomials.
 """
 
-from collections.abc import Sequence
-from functools import reduce
+from functools import partial, reduce
 from operator import add, mul
 from typing import Any
 
 from flint import arb, arb_series, ctx, fmpq
 
 from .. import reals
-from ..balls import apply
-from ..program import Body
+from ..program import COMPARISONS, Instruction, Table
 from ..reals import NAN, Real
+from .spans import Span
 
-_CONDITIONS = frozenset({"le", "lt", "ge", "gt", "eq", "ne", "floor", "ceil"})
-
-
-class _NotSmooth(Exception):
-    """The term was not shown to be defined and analytic on the block."""
+# A register is a series if it varies with the index, and nan if it is not shown to be analytic.
+_Series = Any  # arb_series | Real; the stubs do not cover mixed arithmetic
 
 
-def block_sum(body: Body, first: int, last: int, outer: Sequence[Real], order: int) -> Any:
+def series_sum(span: Span, order: int) -> Real:
     """A ball around the sum, or nan. `order` is even."""
-    centre, reach = fmpq(first + last, 2), fmpq(last - first, 2)
+    first, last = span.first, span.last
+    assert last is not None
     outer_cap, ctx.cap = ctx.cap, order + 1
     try:
-        remainder = _expand(body, arb(first).union(arb(last)), outer, order + 1)[order]
-        polynomial = _expand(body, arb(centre), outer, order)
-    except _NotSmooth:
-        return NAN
+        remainder = _expand(span, arb(first).union(arb(last)), order + 1)[order]
+        if not remainder.is_finite():
+            return NAN
+        polynomial = _expand(span, arb(fmpq(first + last, 2)), order)
     finally:
         ctx.cap = outer_cap
-    edge = arb(reach + 1)
-    coefficients = [*(polynomial[j] for j in range(0, order, 2)), remainder]
+    edge = arb(fmpq(last - first, 2) + 1)
+    coefficients = [*polynomial[::2], remainder]
     return sum(
         2 * c * edge.bernoulli_poly(2 * j + 1) / (2 * j + 1) for j, c in enumerate(coefficients)
     )
 
 
-def _expand(body: Body, index: Any, outer: Sequence[Real], length: int) -> Any:
-    """A register is a series if it varies with the index, and None if it is not smooth."""
-    registers: list[Any] = [arb_series([index, 1], prec=length), *outer]
-    for op, args, data in body.instructions[len(registers) :]:
-        operands = [registers[arg] for arg in args]
-        try:
-            registers.append(_step(op, data, operands))
-        except _NotSmooth:
-            registers.append(NAN)  # harmless in a case that is not taken
-    result = registers[body.outputs[0]]
-    if not reals.is_defined(_value(result)):
-        raise _NotSmooth
-    return result if isinstance(result, arb_series) else arb_series([arb(result)], prec=length)
+def _expand(span: Span, centre: arb, length: int) -> list[Real]:
+    index = arb_series([centre, 1], prec=length)
+    (term,) = span.body.run(partial(_step, span.balls), [index, *span.outer])
+    if isinstance(term, arb_series):
+        return [term[j] for j in range(length)]
+    return [arb(term), *[arb(0) if reals.is_defined(term) else NAN] * (length - 1)]
 
 
-def _value(x: Any) -> Any:
+def _value(x: _Series) -> Real:
     return x[0] if isinstance(x, arb_series) else x
 
 
-def _step(op: str, data: Any, operands: list[Any]) -> Any:
+def _step(balls: Table, instruction: Instruction, operands: list[_Series]) -> _Series:
+    op = instruction.op
     if op == "cases" or not any(isinstance(x, arb_series) for x in operands):
-        return apply(op, data, operands)
+        return balls.apply(instruction, operands)
     values = [_value(x) for x in operands]
-    if op in _CONDITIONS:
-        result = apply(op, data, values)
+    if op in COMPARISONS or op in ("floor", "ceil"):
+        result = balls.apply(instruction, values)
         return NAN if isinstance(result, arb) else result
     if not all(map(reals.is_defined, values)):
-        raise _NotSmooth
-    series = _smooth_step(op, data, operands, values)
-    if isinstance(series, arb_series) and not all(c.is_finite() for c in series.coeffs()):
-        raise _NotSmooth
-    return series
+        return NAN
+    series = _smooth_step(op, instruction.data, operands, values)
+    broken = isinstance(series, arb_series) and not all(c.is_finite() for c in series.coeffs())
+    return NAN if broken else series
 
 
-def _smooth_step(op: str, data: Any, operands: list[Any], values: list[Real]) -> Any:
+def _smooth_step(op: str, data: Any, operands: list[_Series], values: list[Real]) -> _Series:
     x = operands[0]
     if op in ("add", "mul"):
         return reduce(
@@ -87,7 +77,7 @@ def _smooth_step(op: str, data: Any, operands: list[Any], values: list[Real]) ->
         try:
             return data.ball(x)
         except (AttributeError, TypeError):  # Arb has no power series for this function
-            raise _NotSmooth from None
+            return NAN
     if op == "abs" and (values[0] >= 0 or values[0] <= 0):
         return x if values[0] >= 0 else -x
     if op in ("max", "min"):
@@ -100,15 +90,15 @@ def _smooth_step(op: str, data: Any, operands: list[Any], values: list[Real]) ->
     if op == "binomial" and values[0] > -1:
         n, k = (v if isinstance(v, arb_series) else arb(v) for v in operands)
         return (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma()
-    raise _NotSmooth
+    return NAN
 
 
-def _power(base: Any, exponent: Any) -> Any:
+def _power(base: _Series, exponent: _Series) -> _Series:
     if isinstance(exponent, arb_series):
         if not _value(base) > 0:
-            raise _NotSmooth
+            return NAN
         return (exponent * (base if isinstance(base, arb_series) else arb(base)).log()).exp()
     whole = reals.as_integer(exponent)
     if not (base[0] > 0 or (whole is not None and (whole > 0 or base[0] < 0))):
-        raise _NotSmooth
+        return NAN
     return base ** arb(exponent)

@@ -1,30 +1,34 @@
 """Evaluate a fixed list of formulas at point after point, and say what that will cost."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from flint import arb, ctx
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 
 from ...numeric.balls import run_balls
 from ...numeric.program import lower
 from ...terms.nodes import BINDERS
 from ..forms import has_unknowns, loops_in
-from ..models.orbits import Orbits
 
 # How far a long sum may be off in floats, relative to its size.
 _ROUGHNESS = 1e-11
 # An infinite series costs about as much as one of this many terms.
 _ENDLESS = 1e5
 
+# Gives the values of formulas that hold entries of sequences, at a point and a precision.
+Runner = Callable[[Sequence[Basic], Mapping[Symbol, arb], int], list[Any]]
 
-class Gauge:
-    def __init__(self, formulas: Sequence[Any], symbols: Sequence[Symbol], orbits: Orbits | None):
+
+class FormulaList:
+    def __init__(
+        self, formulas: Sequence[Basic], symbols: Sequence[Symbol], recurrences: Runner | None
+    ):
         self.formulas, self.symbols = formulas, symbols
-        self.orbits = orbits if orbits and any(map(has_unknowns, formulas)) else None
-        self.program = lower([] if self.orbits else formulas, symbols)
+        self._runner = recurrences if any(map(has_unknowns, formulas)) else None
+        self.program = lower([] if self._runner else formulas, symbols)
         lengths = dict(pair for formula in formulas for pair in _lengths(formula, set(symbols)))
         self._lengths, self._depths = lower(list(lengths), symbols), list(lengths.values())
         self.depth = max(self._depths, default=0)
@@ -40,22 +44,23 @@ class Gauge:
         return sum(size ** min(depth, 4) for size, depth in zip(sizes, self._depths, strict=True))
 
     def run(self, values: Sequence[arb], bits: int) -> list[Any]:
-        if self.orbits:
+        if self._runner:
             point = dict(zip(self.symbols, values, strict=True))
-            return self.orbits.run(self.formulas, point, bits)
+            return self._runner(self.formulas, point, bits)
         return run_balls(self.program, values, bits)
 
     def run_roughly(self, values: Sequence[arb], bits: int) -> list[Any]:
         """In floating-point logarithms, where a long loop is cheap; the radii are only guesses."""
         if not self.depth:
             return self.run(values, bits)
-        from ...numeric.arrays import SignedLog, run_logs
+        from ...numeric.arrays import run_logs
+        from ...numeric.logs import SignedLog
 
         results = run_logs(self.program, [_signed_log(value) for value in values])
         return [_ball(*map(float, r)) if isinstance(r, SignedLog) else bool(r) for r in results]
 
 
-def _lengths(node: Any, symbols: set[Symbol]) -> Iterator[tuple[Expr, int]]:
+def _lengths(node: Basic, symbols: set[Symbol]) -> Iterator[tuple[Expr, int]]:
     """Each loop's length with its depth of nesting, and each index of a recurrence."""
     if not (loops_in(node) or has_unknowns(node)):
         return
@@ -67,7 +72,7 @@ def _lengths(node: Any, symbols: set[Symbol]) -> Iterator[tuple[Expr, int]]:
         yield from _lengths(arg, symbols)
 
 
-def _depth(node: Any) -> int:
+def _depth(node: Basic) -> int:
     return int(isinstance(node, BINDERS)) + max(map(_depth, node.args), default=0)
 
 
