@@ -25,7 +25,7 @@ from boundcalc.core.budget import Budget, Effort, OutOfTime
 from boundcalc.prove.prover import prove
 from boundcalc.refute.confirm.judge import at_one_index
 from boundcalc.refute.search import find_counterexample, find_point
-from boundcalc.results.inference import link_claim
+from boundcalc.results.link_claims import link_claim
 from boundcalc.terms.claims import Claim
 from boundcalc.terms.nodes import is_order_claim
 

@@ -18,12 +18,12 @@ if TYPE_CHECKING:
     from .render.page import audit_page as audit_page
     from .render.plots import plot as plot
     from .render.tables import table as table
-    from .results.asymptotics import compare as compare
     from .results.catalogue import catalogue as catalogue
     from .results.catalogue import prior_work as prior_work
     from .results.catalogue import theorem as theorem
     from .results.report import Report as Report
-    from .results.results import Result as Result
+    from .results.theorems import Result as Result
+    from .results.theorems import compare as compare
     from .results.verification import errata as errata
     from .results.verification import verify as verify
     from .simulation.outcome import Simulation as Simulation
@@ -45,10 +45,9 @@ _MODULES = {
         "ParseError",
         "UndefinedError",
     ],
-    "results.asymptotics": ["compare"],
     "results.catalogue": ["catalogue", "prior_work", "theorem"],
     "results.report": ["Report"],
-    "results.results": ["Result"],
+    "results.theorems": ["Result", "compare"],
     "results.verification": ["errata", "verify"],
     "render.page": ["audit_page"],
     "render.plots": ["plot"],

@@ -1,8 +1,9 @@
 """All that a paper written in Python imports, besides SymPy."""
 
-from .results.builder import Proof
 from .results.papers import CitedRate, Paper
-from .results.results import Assumption, Case, Lemma, Theorem
+from .results.proof import Proof
+from .results.statement import Case
+from .results.theorems import Assumption, Lemma, Theorem
 from .syntax.building.order_terms import WrittenO as BigO
 from .terms.build import absolute, cases, maximum, minimum, relation, substitute, sum_over
 from .terms.nodes import (

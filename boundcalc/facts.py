@@ -16,20 +16,6 @@ CONCLUSION = "conclusion"
 
 
 @dataclass(frozen=True)
-class Link:
-    """One relation of a chain, which is one entry of a report."""
-
-    relation: Any
-    defined: tuple[Any, ...] = ()  # what it needs in order to be defined
-    line: int = 0  # of its relation sign
-    # If set, a failure proves nothing, for this reason, and the link is `unknown`.
-    excuse: str = ""
-    label: str = ""  # its own name in a report, where it has one
-    # If set, it may not say what was read, for this reason, and is `unknown` whatever is found.
-    misreading: str = field(default="", kw_only=True)
-
-
-@dataclass(frozen=True)
 class Hedge:
     """Something that may hold where a link stands. No proof uses it, and a witness must meet it."""
 
@@ -43,11 +29,20 @@ class Hedge:
 
 
 @dataclass(frozen=True)
-class DisplayLink(Link):
-    """A link in a LaTeX file, where nothing that goes wrong with it ends the run."""
+class Link:
+    """One relation of a chain, which is one entry of a report."""
 
+    relation: Any
+    defined: tuple[Any, ...] = ()  # what it needs in order to be defined
+    line: int = 0  # of its relation sign
+    # If set, a failure proves nothing, for this reason, and the link is `unknown`.
+    excuse: str = ""
+    label: str = ""  # its own name in a report, where it has one
+    # If set, it may not say what was read, for this reason, and is `unknown` whatever is found.
+    misreading: str = ""
     hedges: tuple[Hedge, ...] = ()
-    display: tuple[str, int] = ("", 0)  # the file and the first line
+    # In a LaTeX file, where nothing that goes wrong ends the run, its display's file and line.
+    display: tuple[str, int] | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -9,10 +9,9 @@ from itertools import groupby
 from pathlib import Path
 
 import boundcalc as bc
-from boundcalc.render.files import write_file
-from boundcalc.render.witnesses import evidence
-from boundcalc.results.display import escaped, markdown, result_markdown
-from boundcalc.results.findings import caveat, in_short
+from boundcalc.render.findings import caveat, evidence, in_short
+from boundcalc.render.markdown import escaped, markdown, result_markdown
+from boundcalc.render.output_files import write_file
 from boundcalc.results.report import CheckedErratum
 
 ROOT = Path(__file__).resolve().parent.parent

@@ -179,7 +179,7 @@ COMMANDS = {
         ["errata li_liu_2022"],
     ),
     "table": Command(
-        "documents:table",
+        "exhibits:table",
         "write a table in LaTeX, Markdown or CSV",
         [
             _targets("a paper, a result, NAME=VALUE, or NAME=V1,V2,... for a grid of values"),
@@ -201,7 +201,7 @@ COMMANDS = {
         ],
     ),
     "plot": Command(
-        "documents:plot",
+        "exhibits:plot",
         "draw a bound against one parameter",
         [
             SUBJECT,
@@ -218,7 +218,7 @@ COMMANDS = {
         ["plot 3.1 --over T theta=0.5,1,2 delta=0.05 K=1 beta=1 G=1 eta_1=0.5 Delta=1 -o b.pdf"],
     ),
     "simulate": Command(
-        "documents:simulate",
+        "exhibits:simulate",
         "run a result's algorithm, and set its bound beside the runs",
         [
             _one("subject", "RESULT", "such as 3.1"),

@@ -41,9 +41,8 @@ def check(arguments: Namespace) -> Answer:
 
 
 def verify(arguments: Namespace) -> Answer:
-    from ..render.files import writable, write_file
-    from ..render.reports import report_text
-    from ..render.safeguards import is_source, protecting_inputs
+    from ..render.output_files import is_source, protecting_inputs, writable, write_file
+    from ..render.terminal import report_text
     from ..results.verification import verify
 
     page = None if arguments.html is None else writable(arguments.html)
@@ -70,7 +69,7 @@ def verify(arguments: Namespace) -> Answer:
 
 
 def errata(arguments: Namespace) -> Answer:
-    from ..render.reports import errata_text
+    from ..render.terminal import errata_text
     from ..results.catalogue import catalogue, select
     from ..results.verification import errata
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from ..core.errors import BoundcalcError
 from ..results.catalogue import paper_ids, theorem
-from ..results.results import Result
+from ..results.theorems import Result, as_result
 from ..syntax.reader import canonical_name
 
 # Such as 3.5, 3.5c, 3.5(c), A.5 or paper:main. None of these is likely to be meant as a formula.
@@ -70,8 +70,6 @@ def result_or_formula(subject: str) -> Result | str:
 
 def bound_of(subject: str) -> Result:
     """A result, or a formula in the form of one."""
-    from ..results.parts import as_result
-
     found = result_or_formula(subject)
     return found if isinstance(found, Result) else as_result(found)
 

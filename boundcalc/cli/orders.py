@@ -6,8 +6,8 @@ from typing import Any
 from ..checker import orders
 from ..render.appraisal import balance_appraisal, rate_appraisal
 from ..render.lines import formula_text
-from ..results import asymptotics
-from ..results.results import Result
+from ..results.theorems import Result
+from ..results.theorems import compare as compare_rates
 from ..syntax.printing.to_text import text
 from .inputs import rate_subject, result_or_formula
 from .output import Answer
@@ -26,17 +26,15 @@ def rate(arguments: Namespace) -> Answer:
     subject = rate_subject(arguments)
     options = {"logs": arguments.logs, "keep": arguments.keep}
     if isinstance(subject, Result):
-        appraisal = rate_appraisal(subject, **options)
-        return Answer(appraisal.__str__, lambda: appraisal.data)
+        return Answer.of(*rate_appraisal(subject, **options))
     found = orders.rate(subject, **_region(arguments), **options)
-    return Answer(lambda: formula_text(found), lambda: {"rate": text(found)})
+    return Answer.of(formula_text(found), {"rate": text(found)})
 
 
 def balance(arguments: Namespace) -> Answer:
     subject = rate_subject(arguments)
     if isinstance(subject, Result):
-        appraisal = balance_appraisal(subject, arguments.over, logs=arguments.logs)
-        return Answer(appraisal.__str__, lambda: appraisal.data)
+        return Answer.of(*balance_appraisal(subject, arguments.over, logs=arguments.logs))
     found = orders.balance(subject, arguments.over, **_region(arguments), logs=arguments.logs)
     return Answer(found.__str__, found.to_json)
 
@@ -50,10 +48,10 @@ def complexity(arguments: Namespace) -> Answer:
             subject, arguments.over, **_region(arguments),
             accuracy=arguments.accuracy or "epsilon", logs=arguments.logs,
         )  # fmt: skip
-    return Answer(lambda: formula_text(found), lambda: {"complexity": text(found)})
+    return Answer.of(formula_text(found), {"complexity": text(found)})
 
 
 def compare(arguments: Namespace) -> Answer:
     sides = map(result_or_formula, (arguments.first, arguments.second))
-    found = asymptotics.compare(*sides, **_region(arguments))
+    found = compare_rates(*sides, **_region(arguments))
     return Answer(found.__str__, found.to_json)

@@ -18,6 +18,10 @@ class Answer(NamedTuple):
     data: Callable[[], dict[str, Any]]
     status: int = 0
 
+    @classmethod
+    def of(cls, text: str, data: dict[str, Any]) -> "Answer":
+        return cls(lambda: text, lambda: data)
+
     def as_json(self) -> str:
         # The first pass turns NaN and the infinities, which JSON lacks, into null.
         finite = json.loads(json.dumps(self.data()), parse_constant=lambda _: None)

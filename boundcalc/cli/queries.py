@@ -4,7 +4,7 @@ from argparse import Namespace
 from typing import Any
 
 from ..core.errors import BoundcalcError
-from ..render.numbers import decimal
+from ..render.lines import decimal
 from ..results.catalogue import catalogue, select, theorem
 from .inputs import assignments, bound_of
 from .output import Answer
@@ -29,8 +29,8 @@ def list_results(arguments: Namespace) -> Answer:
 
 
 def show(arguments: Namespace) -> Answer:
+    from ..render.sheet import result_json
     from ..render.terminal import result_text
-    from ..results.sheet import result_json
 
     result = theorem(arguments.subject)
     if values := assignments(arguments.values):
@@ -42,11 +42,11 @@ def evaluate(arguments: Namespace) -> Answer:
     result, values = bound_of(arguments.subject), assignments(arguments.values)
     value = decimal(result.evaluate(values, log=arguments.log))
     if not arguments.terms:
-        return Answer(lambda: value, lambda: {"value": value})
+        return Answer.of(value, {"value": value})
     from ..render.breakdown import breakdown
 
-    terms = breakdown(result, values)
-    return Answer(lambda: f"{value}\n\n{terms}", lambda: {"value": value, **terms.to_json()})
+    terms, data = breakdown(result, values)
+    return Answer.of(f"{value}\n\n{terms}", {"value": value, **data})
 
 
 def solve(arguments: Namespace) -> Answer:
@@ -71,4 +71,4 @@ def solve(arguments: Namespace) -> Answer:
         if until is not None:
             data["beyond"] = found.beyond
             meaning += f"\nPast {until} {found.beyond}."
-    return Answer(lambda: f"{name} = {data['value']}\n{meaning}", lambda: data)
+    return Answer.of(f"{name} = {data['value']}\n{meaning}", data)

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import sympy as sp
 
-from ..facts import DisplayLink, Fact, Hedge
+from ..facts import Fact, Hedge, Link
 from ..syntax.printing.to_text import text
 from ..syntax.sorts.usage import Usage
 from ..terms.build import build
@@ -97,8 +97,9 @@ class Argument:
         made: dict[int, Fact] = {}
         for position in self._in_logical_order(roles):
             role, line = roles[position], passage.line_at(offsets[position])
-            link = DisplayLink(role.link.relation, role.link.defined, line, label=labels[position])
-            blank = Fact(link.label, "step", (link,), file=passage.file, line=line)
+            read, label, display = role.link, labels[position], (passage.file, passage.line)
+            link = Link(read.relation, read.defined, line, label=label, display=display)
+            blank = Fact(label, "step", (link,), file=passage.file, line=line)
             above = [f for p, f in made.items() if roles[p].link.chain < role.follows]
             try:
                 made[position] = self._fact(blank, role, shown, above)
@@ -212,15 +213,7 @@ class Argument:
                 hedges += (Hedge(narrow, widened, may_clash=True),)
             else:
                 excuse = narrow
-        checked = DisplayLink(
-            link.relation,
-            link.defined,
-            step.line,
-            excuse,
-            step.name,
-            hedges=hedges,
-            display=(step.file, shown.reader.passage.line),
-        )
+        checked = replace(step.links[0], excuse=excuse, hedges=hedges)
         step = replace(
             step, links=(checked,), uses=(*bearing.uses, *premises), note=_granted(bearing)
         )

@@ -1,15 +1,14 @@
 """A result's derived rate and best choice, each set beside the paper's own."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from ..checker.orders import compute
 from ..core.errors import BoundcalcError
-from ..results.asymptotics import against_stated
-from ..results.results import Result
-from ..results.sheet import case_label, choice_line, joined, region_line
+from ..results.theorems import Result
 from ..syntax.printing.to_text import text
-from .lines import folded, plain
+from .lines import folded, joined, plain
+from .sheet import case_label, choice_line, region_line
 
 if TYPE_CHECKING:
     from ..rates.balancing import Assessment, Balance
@@ -32,18 +31,10 @@ def stated_relation(regime: Result) -> str | None:
     if regime.stated_rate is None:
         return None
     try:
-        return against_stated(regime).relation
+        rates, region = (regime.rate, regime.stated_rate), regime.region_at(regime.choice)
+        return str(compute("comparison:compare", *rates, region, regions=False).relation)
     except BoundcalcError:
         return "unknown"
-
-
-@dataclass(frozen=True)
-class Appraisal:
-    lines: list[str]
-    data: dict[str, Any]
-
-    def __str__(self) -> str:
-        return "\n".join(self.lines)
 
 
 def _under_cases(regimes: Sequence[Result], blocks: Sequence[list[str]]) -> Iterator[str]:
@@ -56,7 +47,9 @@ def _under_cases(regimes: Sequence[Result], blocks: Sequence[list[str]]) -> Iter
         yield from (row for remark in remarks for row in folded(remark, f"{indent}  "))
 
 
-def rate_appraisal(result: Result, *, logs: bool, keep: Sequence[str]) -> Appraisal:
+def rate_appraisal(
+    result: Result, *, logs: bool, keep: Sequence[str]
+) -> tuple[str, dict[str, Any]]:
     """Only the full rate is compared with the stated one, which has its logarithms."""
     regimes, full = result.regimes, logs and not keep
     rates = [r.rate if full else r.simplified(logs=logs, keep=keep) for r in regimes]
@@ -76,7 +69,7 @@ def rate_appraisal(result: Result, *, logs: bool, keep: Sequence[str]) -> Apprai
         "rate_region": [text(condition) for condition in result.rate_region],
         "cases": cases,
     }
-    return Appraisal(lines, data)
+    return "\n".join(lines), data
 
 
 def _assessed(regime: Result, found: "Balance") -> "Assessment | None":
@@ -88,7 +81,9 @@ def _assessed(regime: Result, found: "Balance") -> "Assessment | None":
         return None
 
 
-def balance_appraisal(result: Result, over: Sequence[str], *, logs: bool) -> Appraisal:
+def balance_appraisal(
+    result: Result, over: Sequence[str], *, logs: bool
+) -> tuple[str, dict[str, Any]]:
     regimes = result.regimes
     balances = [regime.balance(over, logs=logs) for regime in regimes]
     blocks, cases = [], []
@@ -110,4 +105,4 @@ def balance_appraisal(result: Result, over: Sequence[str], *, logs: bool) -> App
         "choice": {name.name: text(value) for name, value in result.choice.items()},
         "cases": cases,
     }
-    return Appraisal(lines, data)
+    return "\n".join(lines), data

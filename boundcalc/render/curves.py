@@ -11,10 +11,10 @@ from sympy import Symbol
 
 from ..core.errors import BoundcalcError, ConditionError
 from ..numeric.evaluator import Evaluator
-from ..results.parts import abbreviated, additive_terms, as_chain, regime_at
-from ..results.results import Result
+from ..results.theorems import Result
 from ..syntax.reader import read_number
 from ..terms.build import substitute
+from .abbreviations import abbreviated, additive_terms, as_chain
 
 _POINTS = 161
 # Ranges to try when none is given: for counts, and for other numbers.
@@ -115,7 +115,7 @@ def _holds(condition: Evaluator, name: str, value: Any) -> bool:
 
 def term_curves(result: Result, axis: Axis, values: Mapping[str, Any], whole: Curve) -> list[Curve]:
     """A curve for each term, where the whole bound has a value."""
-    short = abbreviated(regime_at(result, values))
+    short = abbreviated(result.regime_at(values))
     curves = []
     for term in additive_terms(short):
         evaluate = Evaluator(short.expanded(term))

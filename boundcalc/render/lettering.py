@@ -6,9 +6,9 @@ from typing import Any
 from matplotlib import rcParams
 from matplotlib.mathtext import MathTextParser
 
-from ..results.sheet import Line
 from ..syntax.printing.to_text import text
-from .tabular.pieces import piece_latex, text_latex
+from .lines import Line
+from .tex_text import piece_latex, text_latex
 
 # Matplotlib loads no package for mathematics, and the preamble is the user's.
 _WITHOUT_AMSMATH = {

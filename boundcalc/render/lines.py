@@ -1,13 +1,19 @@
-"""Words and formulas as plain text, folded to the width of a terminal."""
+"""Lines of words, formulas and numbers, which every format sets; and such lines as plain text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
 from itertools import accumulate
 from typing import Any
 
 import sympy as sp
+from mpmath import nstr
+from sympy import Symbol
 
+from ..syntax.numbers import digits_of
 from ..syntax.printing.to_text import text
+from ..terms.build import relation
 
 WIDTH = 80
 _NARROWEST = 24
@@ -17,10 +23,26 @@ _BREAKS = re.compile(
     r"|(?P<sum> (?=[-+] ))|(?P<space>(?<![-+=<>~≍ ]) +)|(?P<product>(?<=[\w)\]])(?=[*/][\w(]))"
 )
 _DISLIKE = {"clause": 0, "space": 0.1, "relation": 0.3, "sum": 0.4, "product": 1.2}
+FULL_DIGITS = 16
+# Strings, which are never markup, SymPy formulas, and the kinds of piece below.
+Line = tuple[Any, ...]
 
 
-def plain(line: tuple[Any, ...]) -> str:
-    return "".join(piece if isinstance(piece, str) else text(piece) for piece in line)
+def plain(line: Line) -> str:
+    return "".join(map(_plain, line))
+
+
+def _plain(piece: Any) -> str:
+    match piece:
+        case str(words) | Digits(words):
+            return words
+        case Citation(key):
+            return f"[{key}]"
+        case Rounded(value):
+            return decimal(value)
+        case SoftO(rate):
+            return f"Õ({text(rate)})"
+    return text(piece)
 
 
 def folded(content: str, indent: str = "", hanging: str | None = None) -> Iterator[str]:
@@ -47,7 +69,7 @@ def folded(content: str, indent: str = "", hanging: str | None = None) -> Iterat
     yield indent + content[start:]
 
 
-def line_text(line: tuple[Any, ...], indent: str = "") -> Iterator[str]:
+def line_text(line: Line, indent: str = "") -> Iterator[str]:
     """A folded line. A formula by cases that ends it takes a line for each case."""
     *before, last = line
     if isinstance(last, sp.Eq) and isinstance(last.rhs, sp.Piecewise):
@@ -67,3 +89,54 @@ def line_text(line: tuple[Any, ...], indent: str = "") -> Iterator[str]:
 def formula_text(formula: Any) -> str:
     """A command's answer: on one line, so that it can be pasted, unless it has cases."""
     return "\n".join(line_text((formula,))) if isinstance(formula, sp.Piecewise) else text(formula)
+
+
+def decimal(value: Any, digits: int = FULL_DIGITS, *, padded: bool = False) -> str:
+    """An integer in full, or an `mpf` to so many digits, with trailing zeros if `padded`."""
+    if isinstance(value, int):
+        return digits_of(value)
+    shown: str = nstr(value, digits, strip_zeros=not padded, min_fixed=-4, max_fixed=digits)
+    return shown.removesuffix(".") if padded else shown.replace(".0e", "e").removesuffix(".0")
+
+
+def joined(items: Iterable[Any], separator: str = ", ") -> Line:
+    """The items, which may be lines themselves, with a separator between each two."""
+    lines = (item if isinstance(item, tuple) else (item,) for item in items)
+    return tuple(piece for line in lines for piece in (separator, *line))[1:]
+
+
+def equation(name: Any, value: Any) -> Any:
+    return relation(name, "=", value)
+
+
+@dataclass(frozen=True)
+class SoftO:
+    """An order of magnitude up to logarithms."""
+
+    rate: Any
+
+
+@dataclass(frozen=True)
+class Rounded:
+    value: Any  # an mpf
+
+
+@dataclass(frozen=True)
+class Digits:
+    digits: str
+
+
+@dataclass(frozen=True)
+class Citation:
+    key: str
+
+
+def as_typed(value: Any) -> Any:
+    """An exact number as a piece: a short decimal, such as 0.05, rather than 1/20."""
+    if value.is_Rational and value.q > 1 and 10**6 % value.q == 0 and abs(value) < 10**6:
+        return Digits(str(Decimal(value.p) / value.q))
+    return value
+
+
+def settings_line(values: Mapping[str, Any]) -> Line:
+    return joined((Symbol(name), " = ", as_typed(value)) for name, value in values.items())

@@ -1,22 +1,40 @@
 """The audit report: one self-contained page that a referee can send to an author."""
 
+import html
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from os.path import basename
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from latex2mathml.converter import convert
 from markupsafe import Markup
 
-from ..results import findings
-from ..results.parts import named_constants
 from ..results.report import CheckedErratum, Report, Step
-from ..results.results import Result
-from ..results.sheet import Line, equation, joined, rests_on
-from .mathml import mathml
-from .witnesses import evidence
+from ..results.theorems import Result
+from ..syntax.printing.to_latex import latex
+from . import findings
+from .abbreviations import named_constants
+from .findings import evidence
+from .fitting import runs
+from .lines import Line, equation, joined
+from .sheet import rests_on
+
+# In points: the line of a phone, and the widest fraction or bracket that is never opened up.
+_RUN, _WHOLE = 170, 400
+_NAMED = "log|exp|sin|cos|tanh|arctan|max|min"
+# The converter leaves these to the browser, which spaces them unlike TeX.
+_RESPELT = {
+    rf"<m[io]>({_NAMED})</m[io]>": r'<mo lspace="0.17em" rspace="0" movablelimits="true">\1</mo>',
+    r"<mo>([/!])</mo>": r'<mo lspace="0" rspace="0">\1</mo>',
+    r"<mo ([^>]*>[‖|]</mo>)": r'<mo lspace="0" rspace="0" \1',
+    r"<m[io]>([∇Α-Ω])</m[io]>": r'<mi mathvariant="normal">\1</mi>',
+    r"<msup>(<mi>.</mi>)<mi>′</mi></msup>": r'<mrow>\1<mo lspace="0" rspace="0">′</mo></mrow>',
+    r"^<math[^>]*>": '<math displaystyle="true">',
+}
 
 
 @dataclass(frozen=True)
@@ -67,11 +85,8 @@ def _typeset(line: Line) -> Markup:
 
 
 def _definitions(result: Result) -> list[Any]:
-    return (
-        []
-        if result.bound is None
-        else [equation(*pair) for pair in named_constants(result).items()]
-    )
+    constants = {} if result.bound is None else named_constants(result)
+    return [equation(*pair) for pair in constants.items()]
 
 
 def _subject(report: Report, parts: list[_Part]) -> str:
@@ -105,3 +120,20 @@ def audit_page(report: Report, *, strict: bool = False) -> str:
         evidence=evidence,
         rests_on=rests_on,
     )
+
+
+@lru_cache(maxsize=4096)
+def mathml(formula: Any) -> Markup:
+    """Browsers do not fold mathematics, so a long formula is several runs that can wrap."""
+    return Markup("<wbr>".join(map(_element, runs(latex(formula), _RUN, _WHOLE))))
+
+
+def _element(source: str) -> str:
+    spaced = re.sub(r"(\\log(?:\^\{\S*\})?|\\m(?:ax|in)_\{[^{}]*\}) ", r"\1\\, ", source)
+    spaced = re.sub(r"\\(sum|prod|max|min)_", r"\\\1\\limits_", spaced)
+    # A sign at the end of a run keeps the spacing that it has between two terms.
+    element = convert(spaced + " {}").replace("<mrow />", "<mi></mi>")
+    element = re.sub(r"&#x\w+;", lambda entity: html.escape(html.unescape(entity[0])), element)
+    for pattern, replacement in _RESPELT.items():
+        element = re.sub(pattern, replacement, element)
+    return element

@@ -18,15 +18,12 @@ from sympy import Symbol
 from ..checker.options import as_list
 from ..core.errors import BoundcalcError, LimitError
 from ..results.catalogue import theorem
-from ..results.parts import as_result, regime_at
-from ..results.results import Result
-from ..results.sheet import Line
+from ..results.theorems import Result, as_result
 from ..syntax.reader import canonical_name, read_number
 from .curves import Axis, Curve, axis_between, bound_curve, by_regime, default_axis, term_curves
-from .files import writable, write_file
 from .lettering import lettered, uses_tex
-from .safeguards import protect_source
-from .tabular.model import Number, settings_line
+from .lines import Line, Rounded, settings_line
+from .output_files import protect_source, writable, write_file
 
 # Without a date, the same plot is the same file.
 _METADATA: dict[str, Any] = {"png": None, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
@@ -123,7 +120,7 @@ def _axis(result: Result, name: str, point: dict[str, Any], ends: Any, optima: l
 
 
 def _label(result: Result, point: dict[str, Any], setting: dict[str, Any]) -> Line:
-    cases = regime_at(result, point).cases
+    cases = result.regime_at(point).cases
     picks = len(cases) == 1 and any(cases[0].condition.has(Symbol(name)) for name in setting)
     return (*([f"({cases[0].name}) "] if picks else []), *settings_line(setting))
 
@@ -147,7 +144,7 @@ def _as_powers(axis: DrawnAxis) -> None:
             ticks = [digit * 10**power for power in (0, 1, 2) for digit in (1, 2, 5)]
         axis.set_major_locator(FixedLocator([shift + log10(t) for t in ticks if t > 0]))
         axis.set_major_formatter(
-            FuncFormatter(lambda x, _: lettered((Number(mpmath.power(10, x)),)))
+            FuncFormatter(lambda x, _: lettered((Rounded(mpmath.power(10, x)),)))
         )
     if 0.8 < high - low <= 7:
         decades = range(floor(low), ceil(high))
@@ -191,7 +188,7 @@ def _drawn(
             "least, at ",
             Symbol(axis.name),
             " = ",
-            least if least < 10**6 else Number(mpmath.mpf(least)),
+            least if least < 10**6 else Rounded(mpmath.mpf(least)),
         )
         where = _coordinates([least], axis.logarithmic), _coordinates([value], positive)
         axes.plot(*where, "o", color="black", markersize=5, label=lettered(at))

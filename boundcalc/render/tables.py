@@ -10,13 +10,13 @@ from ..checker.options import as_list
 from ..core.errors import BoundcalcError, unknown_name
 from ..results.catalogue import paper_ids, prior_work, select
 from ..results.papers import CitedRate
-from ..results.results import Result
-from ..results.sheet import has_rate
+from ..results.theorems import Result
 from ..syntax.reader import canonical_name
-from .safeguards import signed
+from .output_files import signed
+from .sheet import has_rate
 from .tabular import kinds
-from .tabular.model import Table
-from .tabular.plain import as_csv, as_markdown
+from .tabular.table import Table
+from .tabular.text_formats import as_csv, as_markdown
 from .tabular.typeset import as_latex
 
 KINDS = ("rates", "derived", "constants", "prior", "values", "errata")
@@ -100,7 +100,7 @@ def _words(names: Any) -> list[str]:
 def _of_kind(kind: str, targets: list[Any], grid: dict[str, list[Any]], logs: bool) -> Table:
     chosen = [select(target) for target in targets]
     everything = list(dict.fromkeys(result for group in chosen for result in group))
-    known = {name for r in everything for name in (*r.paper.meanings, *r.parameters)}
+    known = {name for r in everything for name in r.accepted}
     for name in grid.keys() - known:
         raise unknown_name("parameter", name, sorted(known))
     if kind == "errata":
@@ -127,8 +127,7 @@ def _with_bounds(group: list[Result]) -> list[Result]:
 
 
 def _specialised(result: Result, grid: dict[str, list[Any]]) -> Result:
-    known = {*result.paper.meanings, *result.parameters}
-    own = {name: given[0] for name, given in grid.items() if name in known}
+    own = {name: given[0] for name, given in grid.items() if name in result.accepted}
     return result.subs(own) if own else result
 
 

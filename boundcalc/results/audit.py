@@ -7,14 +7,14 @@ import sympy as sp
 
 from ..checker.verdict import Verdict
 from ..core.errors import BoundcalcError, ContradictionError, unknown_name
-from ..facts import CONCLUSION, DisplayLink, Erratum, Fact, Link, ancestry
+from ..facts import CONCLUSION, Erratum, Fact, Link, ancestry
 from ..syntax.printing.to_text import text
 from ..terms.nodes import is_order_claim
-from .hedges import claimed_conditions, narrowed, still_fails
-from .inference import Checker, Outcome, claim_names, link_claim, pointwise_claim
 from .ledger import Ledger
+from .link_claims import link_claim, pointwise_claim
+from .other_readings import Place, UpperBounds, claimed_conditions, narrowed, still_fails
+from .parallel_checker import Outcome, ParallelChecker, claim_names
 from .report import STATUSES, Step, StepStatus
-from .upper_bounds import Place, UpperBounds
 
 
 def _status(outcome: Outcome) -> StepStatus:
@@ -23,7 +23,7 @@ def _status(outcome: Outcome) -> StepStatus:
 
 def _ends_the_run(fact: Fact, error: BoundcalcError) -> bool:
     """In LaTeX, only `given` comments that contradict each other do."""
-    if not any(isinstance(link, DisplayLink) for link in fact.links):
+    if not any(link.display for link in fact.links):
         return True
     return isinstance(error, ContradictionError) and not fact.uses
 
@@ -38,7 +38,9 @@ def reference(fact: Fact, reader: Fact) -> str:
 class Audit:
     """One run over some facts and all that they rest on."""
 
-    def __init__(self, facts: Sequence[Fact], errata: Sequence[Erratum], checker: Checker) -> None:
+    def __init__(
+        self, facts: Sequence[Fact], errata: Sequence[Erratum], checker: ParallelChecker
+    ) -> None:
         self.facts = ancestry(facts)
         self.checker = checker
         self.faulty = {e.printed: e for e in errata if isinstance(e.printed, Fact)}
@@ -124,14 +126,14 @@ class Audit:
         doubtful = {
             place: link
             for place, link in self._places()
-            if isinstance(link, DisplayLink) and link.hedges and not link.excuse
+            if link.hedges and not link.excuse
             if place in self.outcomes and _status(self.outcomes[place]) == "refuted"
         }
         claims = {
             place: narrowed(self.upper_bounds.claim(place, place[0].uses), link.hedges)
             for place, link in doubtful.items()
         }
-        needed: list[DisplayLink] = []
+        needed: list[Link] = []
         for place, outcome in self.checker.run(claims).items():
             link = doubtful[place]
             if not still_fails(outcome, link.hedges):
@@ -141,7 +143,7 @@ class Audit:
                 self.outcomes[place] = outcome
         conditions = dict(claimed_conditions(needed))
         for place, other in self._places():
-            if isinstance(other, DisplayLink) and (other.display, other.relation) in conditions:
+            if (other.display, other.relation) in conditions:
                 self.excuses[place] = conditions[other.display, other.relation]
 
     def _pointwise_steps(self) -> set[Fact]:

@@ -13,8 +13,7 @@ from ..terms.build import build, cases, fresh_symbol, maximum, relation, substit
 from ..terms.claims import Claim
 from ..terms.domains import in_range
 from ..terms.nodes import names_in
-from .indices import matching, renamed, unshadowing
-from .provisos import provided
+from .link_claims import matching, provided, renamed, unshadowing
 
 # For each index of an event, the index of a fact that needs the event there alone, or None.
 Pairing = tuple[Symbol | None, ...]

@@ -3,12 +3,13 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from pkgutil import resolve_name
 from typing import Any, Literal
 
 from ..checker.verdict import Verdict
 from ..facts import Erratum, Fact
 from ..syntax.printing.to_text import text
-from .results import Result
+from .theorems import Result
 
 StepStatus = Literal["proved", "refuted", "sampled", "unknown", "assumed", "skipped"]
 # Worst first.
@@ -101,6 +102,10 @@ class CheckedErratum:
     record: Erratum
     step: Step | None  # None for a gap
     repair_steps: tuple[Step, ...]
+
+    @property
+    def title(self) -> str:
+        return f"{self.record.owner} {self.record.equation}"
 
     @property
     def status(self) -> str:
@@ -202,6 +207,5 @@ class Report:
         return f"<Report: {self.summary}>"
 
     def _repr_markdown_(self) -> str:
-        from .display import report_markdown
-
-        return report_markdown(self)
+        """Jupyter asks the object, so the layer above is called by name."""
+        return str(resolve_name("boundcalc.render.markdown:report_markdown")(self))

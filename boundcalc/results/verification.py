@@ -9,10 +9,10 @@ from ..facts import CONCLUSION, Erratum, Fact, ancestry
 from ..syntax.printing.to_text import text
 from .audit import Audit
 from .catalogue import authors_fault, paper_ids, select
-from .foundations import listing_problems, listing_remarks
-from .inference import Checker, Progress
+from .listed_assumptions import listing_problems, listing_remarks
+from .parallel_checker import ParallelChecker, Progress
 from .report import CheckedErratum, Report, Step
-from .results import Result
+from .theorems import Result
 
 _TEXT_SUFFIXES = (".bound", ".tex")
 STEP_TIMEOUT = 10
@@ -36,7 +36,7 @@ def verify(
     of checks done and known.
     """
     sampling = read_sampling(method, samples, ranges)
-    checker = Checker(read_timeout(timeout), read_seed(seed), sampling, progress)
+    checker = ParallelChecker(read_timeout(timeout), read_seed(seed), sampling, progress)
     results: list[Result] = []
     facts: list[Fact] = []
     displays: list[tuple[str, int, int]] = []
@@ -73,7 +73,7 @@ def errata(paper: Any = None, *, progress: Progress | None = None) -> list[Check
         _facts_of(result)
     records = [erratum for result in results for erratum in result.argument.errata]
     facts = [f for e in records for f in (e.printed, e.repair) if isinstance(f, Fact)]
-    entries = Audit(facts, records, Checker(STEP_TIMEOUT, 0, None, progress)).steps()
+    entries = Audit(facts, records, ParallelChecker(STEP_TIMEOUT, 0, None, progress)).steps()
     return list(_checked_errata(results, entries))
 
 
@@ -108,11 +108,10 @@ def _errata_problems(
     results: Sequence[Result], checked: Sequence[CheckedErratum], entries: Mapping[Fact, list[Step]]
 ) -> Iterator[str]:
     for erratum in checked:
-        place = f"{erratum.record.owner} {erratum.record.equation}"
         if erratum.status == "proved":
-            yield f"{place} is recorded as false, but it holds"
+            yield f"{erratum.title} is recorded as false, but it holds"
         if any("refuted" in step.rests_on for step in erratum.repair_steps):
-            yield f"the repair of {place} rests on a refuted step"
+            yield f"the repair of {erratum.title} rests on a refuted step"
     for result in results:
         if conclusion := result.argument.facts.get(CONCLUSION):
             for fact in ancestry([conclusion]):

@@ -19,7 +19,7 @@ from ..numeric.balls import to_ball
 from ..numeric.evaluation.bound import Bound, is_array
 from ..numeric.evaluator import Evaluator
 from ..numeric.program import lower
-from ..results.results import Result
+from ..results.theorems import Result
 from ..syntax.reader import canonical_name
 from .noise import Oracle
 from .problems import GivenProblem, Problem

@@ -16,7 +16,7 @@ from numpy.random import SeedSequence
 from sympy import Symbol
 
 from ..core.errors import BoundcalcError, LimitError
-from ..results.results import Result
+from ..results.theorems import Result
 from ..terms.nodes import Expect
 from .experiment import Experiment, value_of
 from .formulas import Observer

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import sympy as sp
+from sympy import Basic
 from sympy.logic.boolalg import Boolean
 
 from ..core.errors import BoundcalcError, LimitError, ParseError
@@ -15,9 +16,10 @@ from ..terms.domains import domain_of
 from ..terms.nodes import PAST, Expect, names_in
 from ..terms.randomness import with_random
 from .building.builder import Builder
-from .building.context import Link, Scope
+from .building.context import Link
+from .building.context import Scope as Scope
 from .building.variables import why_not_read
-from .declarations import canonical_name
+from .declarations import canonical_name as canonical_name
 from .from_sympy import Import
 from .numbers import decimal_value, exact, is_decimal
 from .parsing import parsed
@@ -28,10 +30,9 @@ from .sorts.usage import Usage
 from .sorts.vectors import check_types, infer_vectors
 from .spelling import is_latex
 
-__all__ = [
-    "Link", "Reading", "Scope", "canonical_name", "lacks_random", "parse", "read", "read_claim",
-    "read_number", "read_region", "read_together", "region_of", "scope_of",
-]  # fmt: skip
+# A formula as a user may give it.
+Given = str | float | Basic
+
 _NO_SCOPE = Scope()
 _NO_NAMES = Names()
 

@@ -7,7 +7,6 @@ import pytest
 import boundcalc as bc
 from boundcalc.checker.claims import check_claim
 from boundcalc.facts import CONCLUSION, ancestry
-from boundcalc.results.specialise import altered
 
 THEOREMS = [r for r in bc.catalogue() if r.kind == "Theorem"]
 CHANCY = [r for r in THEOREMS if r.failure is not None]
@@ -24,7 +23,7 @@ def _check_once(claim, budget, sampling):
 
 def audit(target=None):
     """`verify`, without checking again the steps that a mutation left alone."""
-    with patch("boundcalc.results.inference.check_claim", _check_once):
+    with patch("boundcalc.results.parallel_checker.check_claim", _check_once):
         return bc.verify(target, timeout=120)
 
 
@@ -66,7 +65,7 @@ def test_no_bound_rests_on_a_step_that_was_merely_assumed(theorem):
 
 def damaged(theorem, **changes):
     """The theorem with other attributes, and with its proof entered anew."""
-    result = altered(theorem, **changes)
+    result = theorem.altered(**changes)
     result.general = result
     return result
 

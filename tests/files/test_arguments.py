@@ -3,10 +3,10 @@
 import pytest
 
 import boundcalc as bc
-from boundcalc.documents import argument, notation
+from boundcalc.documents import excuses, notation
 from boundcalc.render.page import audit_page
-from boundcalc.render.reports import report_text
-from boundcalc.results import inference
+from boundcalc.render.terminal import report_text
+from boundcalc.results import parallel_checker
 
 THREE_DISPLAYS = r"""
     % boundcalc: given x > 0
@@ -19,13 +19,13 @@ THREE_DISPLAYS = r"""
 @pytest.mark.parametrize("error", [RecursionError, KeyError, bc.LimitError("too long")])
 @pytest.mark.parametrize(
     ("module", "stage"),
-    [(notation, "read"), (argument, "DisplayLink"), (inference, "check_claim")],
+    [(notation, "read"), (excuses, "is_order_claim"), (parallel_checker, "check_claim")],
 )
 def test_nothing_in_one_display_ends_the_run(write, monkeypatch, module, stage, error):
     original = getattr(module, stage)
 
     def failing(subject, *rest, **options):
-        if "77" in str(subject) and (stage != "DisplayLink" or "hedges" in options):
+        if "77" in str(subject):
             raise error
         return original(subject, *rest, **options)
 

@@ -10,8 +10,8 @@ import boundcalc as bc
 from boundcalc.checker.claims import check_claim
 from boundcalc.core.budget import Budget
 from boundcalc.facts import ancestry
-from boundcalc.results.inference import link_claim
 from boundcalc.results.ledger import Ledger
+from boundcalc.results.link_claims import link_claim
 
 THEOREMS = Path(__file__).parents[2] / "theorems"
 

@@ -8,7 +8,7 @@ import sympy as sp
 
 import boundcalc as bc
 from boundcalc.authoring import BigO, Lemma, Paper, sequence
-from boundcalc.render.reports import report_text
+from boundcalc.render.terminal import report_text
 
 T, X, t = sp.symbols("T X t")
 PAPER = Paper("toy", parameters={T: ("rounds", T >= 2)}, varying=[T])

@@ -12,7 +12,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import boundcalc as bc
-from boundcalc.render.mathml import mathml
+from boundcalc.render.page import mathml
 
 LONG = " + ".join(f"{k}*x^{k}/y" for k in range(2, 24))
 PROOF = f"""\

@@ -6,9 +6,9 @@ import pytest
 import sympy as sp
 
 import boundcalc as bc
+from boundcalc.render.abbreviations import Abbreviated, additive_terms
 from boundcalc.render.fitting import runs
 from boundcalc.render.lines import folded
-from boundcalc.results.parts import Abbreviated, additive_terms
 
 N = sp.Symbol("N")
 

@@ -9,10 +9,10 @@ from markdown_it import MarkdownIt
 
 import boundcalc as bc
 from boundcalc.render.tables import KINDS
-from boundcalc.render.tabular.model import Column, Row, Table
-from boundcalc.render.tabular.pieces import text_latex
-from boundcalc.render.tabular.plain import as_csv
+from boundcalc.render.tabular.table import Column, Row, Table
+from boundcalc.render.tabular.text_formats import as_csv
 from boundcalc.render.tabular.typeset import as_latex
+from boundcalc.render.tex_text import text_latex
 
 SMALL = {"L": 1, "p": [1, 3], "T": [10, "1e400"], "n": 100, "delta": "0.05"}
 GRID = {

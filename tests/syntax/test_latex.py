@@ -7,8 +7,9 @@ import pytest
 import sympy as sp
 
 from boundcalc.core.errors import ParseError
+from boundcalc.syntax.building.context import Scope
 from boundcalc.syntax.printing.to_latex import latex
-from boundcalc.syntax.reader import Scope, parse, read, read_claim
+from boundcalc.syntax.reader import parse, read, read_claim
 from boundcalc.terms.claims import Names
 
 CLAIMS = Path(__file__).parents[2] / "benchmarks" / "claims"

@@ -5,7 +5,7 @@ import sympy as sp
 from sympy import Dummy, Eq, Function, Idx, IndexedBase, Ne, Sum, Symbol
 
 import boundcalc as bc
-from boundcalc.results.authored import formula
+from boundcalc.results.python_input import formula
 from boundcalc.terms.claims import Names
 
 x, y = sp.symbols("x y")

@@ -6,10 +6,9 @@ from functools import cached_property
 from math import ceil
 from typing import NamedTuple
 
-from ...results.sheet import Line
 from ..fitting import ends_in_sign, natural_width, runs
-from .model import Citation
-from .pieces import piece_latex, text_latex
+from ..lines import Citation, Line
+from ..tex_text import piece_latex, text_latex
 
 # The height of a line of text, and of one with fractions.
 LINE, _TALL_LINE = 11.0, 26.0

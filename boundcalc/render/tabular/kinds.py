@@ -13,18 +13,18 @@ from ...checker.claims import check_claim
 from ...checker.orders import DEFAULT_TIMEOUT
 from ...core.budget import Budget
 from ...core.errors import BoundcalcError, ConditionError, LimitError
-from ...results.asymptotics import stated_rate_claim
-from ...results.findings import in_short, repair_standing
 from ...results.papers import CitedRate
-from ...results.parts import branches, definitions
 from ...results.report import CheckedErratum
-from ...results.results import Result
-from ...results.sheet import Line, choice_line, joined, regime_line
+from ...results.statement import Statement
+from ...results.theorems import Result
 from ...syntax.reader import read_number
 from ...terms.nodes import BigO
+from ..abbreviations import branches, definitions
 from ..appraisal import AGAINST_STATED, stated_relation
-from ..witnesses import witness_line
-from .model import Citation, Column, Number, Row, SoftO, Table, as_typed, settings_line
+from ..findings import as_printed, as_repaired, repair_standing, witness_line
+from ..lines import Citation, Line, Rounded, SoftO, as_typed, joined, settings_line
+from ..sheet import choice_line, regime_line
+from .table import Column, Row, Table
 
 MOST_VALUES = 10_000
 _RESULT = Column("result", ("Result",))
@@ -58,7 +58,7 @@ def _row(regime: Result, **cells: Line) -> Row:
     return Row((*ids, paper.id, *(f"{paper.id}:{id}" for id in ids)), common | cells, general)
 
 
-def _numbered(result: Result) -> list[Result]:
+def _numbered(result: Result) -> list[Statement]:
     numbered = (assumption for assumption in result.assumptions if assumption.kind == "Assumption")
     return sorted(numbered, key=lambda assumption: [*map(int, re.findall(r"\d+", assumption.id))])
 
@@ -88,7 +88,7 @@ def _sound_rate(regime: Result, logs: bool) -> tuple[Line, bool]:
         return (SoftO(regime.simplified(logs=False)),), False
     if regime.stated_rate is None:
         return (BigO(regime.rate),), False
-    if check_claim(stated_rate_claim(regime), Budget.of(DEFAULT_TIMEOUT)).status == "proved":
+    if check_claim(regime.stated_rate_claim(), Budget.of(DEFAULT_TIMEOUT)).status == "proved":
         return (BigO(regime.stated_rate),), False
     return (BigO(regime.rate), "†"), True
 
@@ -196,15 +196,10 @@ def prior(results: Sequence[Result], cited: Sequence[CitedRate], logs: bool) -> 
     for regime, (rate, _) in found.items():
         paper, general = regime.paper, regime.general
         algorithms = (a.title for a in regime.assumptions if a.kind == "Algorithm")
+        source = "" if paper.bibtex else f" of {paper.citation or paper.id}"
         row = _row(
             regime,
-            work=_citing(
-                general.label
-                if paper.bibtex
-                else f"{general.label} of {paper.citation or paper.id}",
-                paper.bibtex,
-                entries,
-            ),
+            work=_citing(general.label + source, paper.bibtex, entries),
             algorithm=joined(algorithms),
             noise=regime_line(regime),
             assumptions=joined(assumption.title for assumption in _numbered(regime)),
@@ -241,10 +236,9 @@ def values(results: Sequence[Result], grid: Mapping[str, Sequence[Any]]) -> Tabl
     for point in (dict(zip(numbers, each, strict=True)) for each in product(*numbers.values())):
         cells = {name: (as_typed(point[name]),) for name in varying}
         for result in results:
-            known = {*result.paper.meanings, *result.parameters}
             try:
-                value = result.evaluate({k: v for k, v in point.items() if k in known})
-                cells[result.id] = (Number(value),)
+                value = result.evaluate({k: v for k, v in point.items() if k in result.accepted})
+                cells[result.id] = (Rounded(value),)
             except ConditionError as refusal:
                 cells[result.id], refusals[result.id] = ("–",), refusal
         rows.append(Row((str(len(rows) + 1),), cells, point[varying[0]] if varying[1:] else None))
@@ -267,16 +261,15 @@ def errata(results: Sequence[Result], found: Sequence[CheckedErratum]) -> Table:
     rows = []
     for erratum in found:
         record, step = erratum.record, erratum.step
-        repairs = joined(in_short(repair, owners.values()) for repair in erratum.repair_steps)
         checked = f" ({standing})" if (standing := repair_standing(erratum)) else ""
         row = _row(
             owners[erratum.paper, record.owner],
             equation=(record.equation,),
             status=(erratum.status,),
             effect=(record.effect,),
-            printed=(record.printed,) if step is None else in_short(step, owners.values()),
+            printed=as_printed(erratum, owners.values()),
             witness=() if step is None else witness_line(step),
-            repair=(*(repairs or (record.repair,)), checked),
+            repair=(*as_repaired(erratum, owners.values()), checked),
             note=(record.note,),
         )
         rows.append(Row((*row.names, record.effect), row.cells, record))

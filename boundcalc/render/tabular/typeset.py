@@ -1,14 +1,15 @@
 """A table as LaTeX, with booktabs rules and columns that fit the page."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
-from ...results.sheet import Line, joined
+from ..lines import Line, Rounded, joined
+from ..tex_text import text_latex
 from .cells import LINE, Cell, Paragraph, line_latex
-from .model import Column, Number, Row, Table
-from .references import bibliography
+from .table import Column, Row, Table
 
 # In points at 10 pt: the text of `article`, and of a page with margins of one inch.
 FRAGMENT_WIDTH, PAGE_WIDTH = 345.0, 469.0
@@ -18,6 +19,8 @@ _GAP = 10.0  # between columns
 _NARROW = 62.0  # a column no wider than this is never folded
 _EM = 9.25  # at the size of a table
 _PAGE = 490.0  # the tallest table that floats; a taller one runs over pages
+_FIELD = re.compile(r'(\w+)\s*=\s*(?:\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}|"([^"]*)"|(\d+))')
+_SHOWN = ("author", "title", "booktitle", "journal", "howpublished", "note", "year")
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,7 @@ def _strip(stack: list[Column], rows: Sequence[Row], *, blank_repeats: bool) -> 
             for row, own in zip(rows, cells, strict=True)
         ]
         cells[1:] = [Cell() if key == before else key[1] for before, key in pairwise(keys)]
-    numeric = any(isinstance(piece, Number) for row in rows for piece in row[stack[0]])
+    numeric = any(isinstance(piece, Rounded) for row in rows for piece in row[stack[0]])
     head = Cell((Paragraph(("Details",)),)) if labelled else cell(c.title for c in stack)
     return _Strip(head, tuple(cells), numeric)
 
@@ -225,3 +228,20 @@ def as_latex(table: Table, *, standalone: bool, width: float | None) -> str:
     ]
     document = [r"\pagestyle{empty}", source, *bibliography(table.bibtex)]
     return "\n".join([*preamble, r"\begin{document}", *document, r"\end{document}", ""])
+
+
+def bibliography(bibtex: Mapping[str, str]) -> Iterator[str]:
+    if not bibtex:
+        return
+    from pylatexenc.latex2text import LatexNodes2Text
+
+    yield r"\begin{thebibliography}{99}\small\raggedright"
+    for key, entry in bibtex.items():
+        fields = {name.lower(): "".join(value) for name, *value in _FIELD.findall(entry)}
+        people = re.split(r"\s+and\s+", fields.get("author", ""))
+        fields["author"] = ", ".join(" ".join(reversed(p.split(", "))) for p in people)
+        parts = (LatexNodes2Text().latex_to_text(fields[f]) for f in _SHOWN if fields.get(f))
+        yield rf"\bibitem{{{key}}} " + " ".join(
+            text_latex(re.sub(r"(?<![.?!])$", ".", p)) for p in parts
+        )
+    yield r"\end{thebibliography}"

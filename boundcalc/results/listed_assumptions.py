@@ -1,7 +1,6 @@
-"""What a result rests on, and whether that is what it lists."""
+"""Whether a result rests on the assumptions that it lists, and concludes its bound."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import sympy as sp
@@ -9,56 +8,9 @@ import sympy as sp
 from ..facts import CONCLUSION, Fact, ancestry
 from ..terms.claims import Names
 from ..terms.domains import negation
-from .results import Assumption, Case, Result, Theorem
-
-
-@dataclass(frozen=True)
-class Foundation:
-    """A node of the tree of what a result rests on."""
-
-    fact: Fact
-    parts: tuple["Foundation", ...] = ()
-    repeated: bool = False  # its parts are shown where it first occurs
-
-    @property
-    def label(self) -> str:
-        fact = self.fact
-        name = fact.owner_label if fact.name == CONCLUSION else f"{fact.owner_label}, {fact.name}"
-        return f"{name} (assumed: {fact.note})" if fact.kind == "assumed" else name
-
-    def lines(self, indent: str = "") -> Iterator[str]:
-        """The tree below this node, as text."""
-        for part in self.parts:
-            last = part is self.parts[-1]
-            yield f"{indent}{'└' if last else '├'} {part.label}{' (above)' * part.repeated}"
-            yield from part.lines(indent + ("  " if last else "│ "))
-
-
-def foundations(result: Result) -> Foundation | None:
-    """The tree under a result's conclusion: other results, and all that is taken on trust."""
-    conclusion = result.argument.facts.get(CONCLUSION)
-    return _node(conclusion, set()) if conclusion else None
-
-
-def _node(fact: Fact, shown: set[Fact]) -> Foundation:
-    below = list(_landmarks(fact))
-    if fact in shown:
-        return Foundation(fact, repeated=bool(below))
-    shown.add(fact)
-    return Foundation(fact, tuple(_node(part, shown) for part in below))
-
-
-def _landmarks(top: Fact) -> Iterator[Fact]:
-    """The nearest facts beneath that are trusted or belong to another result."""
-    seen, pending = set(), list(reversed(top.supports))
-    while pending:
-        fact = pending.pop()
-        if fact not in seen:
-            seen.add(fact)
-            if fact.kind == "assumed" or fact.owner != top.owner:
-                yield fact
-            else:
-                pending += reversed(fact.supports)
+from .proof import as_fact
+from .statement import Case
+from .theorems import Assumption, Result, Theorem
 
 
 def listing_problems(result: Result) -> Iterator[str]:
@@ -95,7 +47,7 @@ def _usage(result: Result) -> dict[str, tuple[list[Fact], list[Fact]]]:
     beneath = ancestry([conclusion])
     return {
         case.name: (
-            [assumed[CONCLUSION] for assumed in (*result.shared_assumptions, *case.assumptions)],
+            list(map(as_fact, (*result.shared_assumptions, *case.assumptions))),
             _assumptions_used(beneath, case.condition),
         )
         for case in result.cases or [Case("", sp.true)]

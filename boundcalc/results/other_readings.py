@@ -1,20 +1,45 @@
-"""In a paper, `f = O(g)` is often meant as an upper bound alone.
+"""A link of a paper may be meant in more than one way.
 
-A link that is not proved for |f| is judged for f. If it is proved so, its entry says that, and a
-later link that uses it is checked again with no more than the upper bound.
+It is refuted only if it fails under each `Hedge` too. And `f = O(g)` is often meant as an upper
+bound alone, so a link that is not proved for |f| is judged for f. If it is proved so, its entry
+says that, and a later link that uses it is checked again with no more than the upper bound.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from ..checker.verdict import Verdict
-from ..facts import DisplayLink, Fact, Link
+from ..core.errors import ContradictionError
+from ..facts import Fact, Hedge, Link
 from ..syntax.building.order_terms import upper_half
 from ..terms.claims import Claim
-from .inference import Checker, Outcome, link_claim
+from .link_claims import link_claim
+from .parallel_checker import Outcome, ParallelChecker
 from .report import UPPER_BOUND_ALONE
 
 Place = tuple[Fact, int]  # a link, by its position in its fact
+
+
+def narrowed(claim: Claim, hedges: Sequence[Hedge]) -> Claim:
+    conditions = (c for hedge in hedges for c in hedge.conditions if c not in claim.given)
+    integers = (name for hedge in hedges for name in hedge.integers)
+    return replace(claim.assuming(*conditions), names=claim.names.adding(integers=integers))
+
+
+def claimed_conditions(links: Iterable[Link]) -> Iterator[tuple[tuple[Any, Any], str]]:
+    """The neighbours that these links need, by display and relation, each with its excuse."""
+    for link in links:
+        for hedge in link.hedges:
+            for condition in hedge.conditions if hedge.claimed else ():
+                yield (link.display, condition), hedge.reason
+
+
+def still_fails(outcome: Outcome, hedges: Sequence[Hedge]) -> bool:
+    """Whether a refutation stands, given the outcome of the narrowed claim."""
+    if isinstance(outcome, ContradictionError):
+        return len(hedges) == 1 and not hedges[0].may_clash
+    return isinstance(outcome, Verdict) and outcome.status == "refuted"
 
 
 def _as_upper_bound(link: Link) -> Link:
@@ -22,7 +47,7 @@ def _as_upper_bound(link: Link) -> Link:
 
 
 def _has_two_readings(link: Link) -> bool:
-    return isinstance(link, DisplayLink) and upper_half(link.relation) != link.relation
+    return bool(link.display) and upper_half(link.relation) != link.relation
 
 
 class UpperBounds:
@@ -39,7 +64,10 @@ class UpperBounds:
         return link_claim(fact, link, (self._weakened.get(used, used) for used in uses))
 
     def settle(
-        self, outcomes: dict[Place, Outcome], uses: Mapping[Fact, Iterable[Fact]], checker: Checker
+        self,
+        outcomes: dict[Place, Outcome],
+        uses: Mapping[Fact, Iterable[Fact]],
+        checker: ParallelChecker,
     ) -> None:
         """Bring the outcomes into line with what each link may use."""
         while True:

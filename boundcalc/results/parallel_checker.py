@@ -1,16 +1,12 @@
 """Check the links of many steps, on all cores."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
-from functools import reduce
-from itertools import chain, cycle
+from itertools import cycle
 from threading import get_ident
 from typing import Any
-
-import sympy as sp
-from sympy import Basic
 
 from ..checker.claims import check_claim
 from ..checker.verdict import Verdict
@@ -18,51 +14,16 @@ from ..checker.worker import kill_busy_workers, start_workers
 from ..core.budget import Budget
 from ..core.cores import usable_cores
 from ..core.errors import BoundcalcError
-from ..facts import Fact, Link
-from ..terms.build import substitute
 from ..terms.claims import Claim
-from ..terms.domains import in_range
 from ..terms.evidence import Sampling
-from ..terms.nodes import ForAll, names_in
-from .events import on_event
-from .indices import matching, renamed, unshadowing
-from .provisos import Provisional, provided
+from ..terms.nodes import names_in
+from .link_claims import (
+    Provisional,
+)
 
 Outcome = Verdict | BoundcalcError
 Progress = Callable[[int, int], None]
 _MOST_WORKERS = 8
-
-
-def link_claim(fact: Fact, link: Link, uses: Iterable[Fact]) -> Claim:
-    """That a link follows from its step's hypotheses and the facts that it uses."""
-    defined = tuple(map(fact.quantified, link.defined))
-    claim = Claim(fact.quantified(link.relation), fact.given, fact.names, defined)
-    claim = _using(claim, {used: (*used.statements, *used.domain) for used in uses})
-    return provided(claim.with_goal(sp.true), fact.objection) if fact.objection else claim
-
-
-def pointwise_claim(fact: Fact, link: Link, per_index: Sequence[Fact]) -> Claim:
-    """The same at one t, where the facts in `per_index` are known at that t alone."""
-    own = unshadowing(fact, (f for used in fact.uses for f in (*used.statements, *used.domain)))
-    offered = {}
-    for used in fact.uses:
-        pairs = matching(fact, used) if used in per_index else {}
-        rest = [limit for limit in reversed(used.limits) if limit[0] not in pairs]
-        formulas = (f for other in used.links for f in (other.relation, *other.defined))
-        here = {theirs: own[ours] for theirs, ours in pairs.items()}
-        offered[used] = tuple(substitute(reduce(ForAll, rest, f), here) for f in formulas)
-    goal, *defined = (substitute(formula, own) for formula in (link.relation, *link.defined))
-    ranges = (end for limit in renamed(fact.limits, own) for end in in_range(limit))
-    names = fact.names.adding(integers=[index.name for index in own.values()])
-    return _using(Claim(goal, (*fact.given, *ranges), names, tuple(defined)), offered)
-
-
-def _using(claim: Claim, offered: Mapping[Fact, tuple[Basic, ...]]) -> Claim:
-    """The claim with what each fact offers as further hypotheses."""
-    sure = {*claim.given, *(f for used in offered if not used.chancy for f in offered[used])}
-    given = tuple(dict.fromkeys(chain(claim.given, *offered.values())))
-    sources = ", ".join(used.name for used in offered if used.chancy)
-    return on_event(replace(claim, given=given), [h for h in given if h not in sure], sources)
 
 
 def claim_names(claim: Claim) -> set[str]:
@@ -70,7 +31,7 @@ def claim_names(claim: Claim) -> set[str]:
 
 
 @dataclass
-class Checker:
+class ParallelChecker:
     """Runs batches of claims, each under its own deadline, and counts them for a progress bar."""
 
     timeout: float

@@ -2,47 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from decimal import Decimal
 from typing import Any, Literal, Self
 
-from sympy import Symbol
-
 from ...core.errors import unknown_name
-from ...results.sheet import Line, joined
-
-
-# A cell is a line: strings, which are never markup, SymPy formulas, and the pieces below.
-@dataclass(frozen=True)
-class SoftO:
-    """An order of magnitude up to logarithms."""
-
-    rate: Any
-
-
-@dataclass(frozen=True)
-class Number:
-    value: Any  # an mpf
-
-
-@dataclass(frozen=True)
-class Digits:
-    digits: str
-
-
-def as_typed(value: Any) -> Any:
-    """An exact number as a piece: a short decimal, such as 0.05, rather than 1/20."""
-    if value.is_Rational and value.q > 1 and 10**6 % value.q == 0 and abs(value) < 10**6:
-        return Digits(str(Decimal(value.p) / value.q))
-    return value
-
-
-def settings_line(values: Mapping[str, Any]) -> Line:
-    return joined((Symbol(name), " = ", as_typed(value)) for name, value in values.items())
-
-
-@dataclass(frozen=True)
-class Citation:
-    key: str
+from ..lines import Citation, Line
 
 
 @dataclass(frozen=True)

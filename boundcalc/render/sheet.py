@@ -8,32 +8,19 @@ import sympy as sp
 from sympy import Symbol
 
 from ..core.errors import BoundcalcError
-from ..facts import Fact
+from ..facts import CONCLUSION, Fact
+from ..results.theorems import Assumption, Result
 from ..syntax.printing.to_text import text
 from ..terms.build import relation
 from ..terms.nodes import BigO, ForAll
-from .foundations import Foundation, foundations
-from .parts import as_chain, definitions, with_constants
-from .results import Assumption, Result
-
-# Words and formulas that follow one another. A string is never markup.
-Line = tuple[Any, ...]
+from .abbreviations import as_chain, definitions, with_constants
+from .lines import Line, equation, joined
 
 
 @dataclass(frozen=True)
 class Section:
     title: str
     lines: tuple[Line, ...]
-
-
-def joined(items: Iterable[Any], separator: str = ", ") -> Line:
-    """The items, which may be lines themselves, with a separator between each two."""
-    lines = (item if isinstance(item, tuple) else (item,) for item in items)
-    return tuple(piece for line in lines for piece in (separator, *line))[1:]
-
-
-def equation(name: Any, value: Any) -> Any:
-    return relation(name, "=", value)
 
 
 def case_label(regime: Result) -> Line:
@@ -160,20 +147,45 @@ def region_line(result: Result) -> Line:
     return joined(filter(None, (choice, region)))
 
 
-def rests_on(result: Result) -> Foundation | None:
-    """The tree of what the result rests on, with each fact only where it first occurs."""
+@dataclass(frozen=True)
+class Foundation:
+    """A node of the tree of what a result rests on."""
+
+    label: str
+    parts: tuple["Foundation", ...]
+
+    def lines(self, indent: str = "") -> Iterator[str]:
+        for part in self.parts:
+            last = part is self.parts[-1]
+            yield f"{indent}{'└' if last else '├'} {part.label}"
+            yield from part.lines(indent + ("  " if last else "│ "))
+
+
+def rests_on(result: Result) -> Foundation:
+    """Other results, and all that is taken on trust, each where it first occurs."""
     seen: set[Fact] = set()
 
-    def pruned(node: Foundation) -> Foundation:
-        seen.add(node.fact)
-        return Foundation(node.fact, tuple(pruned(p) for p in node.parts if p.fact not in seen))
+    def node(fact: Fact) -> Foundation:
+        seen.add(fact)
+        name = fact.owner_label if fact.name == CONCLUSION else f"{fact.owner_label}, {fact.name}"
+        label = f"{name} (assumed: {fact.note})" if fact.kind == "assumed" else name
+        return Foundation(label, tuple(node(f) for f in _landmarks(fact) if f not in seen))
 
-    tree = foundations(result)
-    return pruned(tree) if tree and tree.parts else None
+    conclusion = result.argument.facts.get(CONCLUSION)
+    return node(conclusion) if conclusion else Foundation("", ())
 
 
-def tree_lines(result: Result) -> list[str]:
-    return list(tree.lines()) if (tree := rests_on(result)) else []
+def _landmarks(top: Fact) -> Iterator[Fact]:
+    """The nearest facts beneath that are trusted or belong to another result."""
+    seen, pending = set(), list(reversed(top.supports))
+    while pending:
+        fact = pending.pop()
+        if fact not in seen:
+            seen.add(fact)
+            if fact.kind == "assumed" or fact.owner != top.owner:
+                yield fact
+            else:
+                pending += reversed(fact.supports)
 
 
 def result_json(result: Result) -> dict[str, Any]:
@@ -206,5 +218,5 @@ def result_json(result: Result) -> dict[str, Any]:
         "rate": text(result.by_regime(rate.args[0] for rate in rates)) if found else None,
         "rate_region": [text(condition) for condition in result.rate_region],
         "notes": list(result.notes),
-        "rests_on": tree_lines(result),
+        "rests_on": list(rests_on(result).lines()),
     }

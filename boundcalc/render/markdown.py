@@ -1,15 +1,15 @@
-"""Results and reports as Markdown with mathematics, which Jupyter shows."""
+"""Lines, results and reports as Markdown with mathematics, which Jupyter shows."""
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import Any
 
-from ..syntax.printing.to_latex import latex
-from .results import Result
-from .sheet import Line, joined, sheet, tree_lines
-
-if TYPE_CHECKING:
-    from .report import Report, Step
+from ..results.report import Report, Step
+from ..results.theorems import Result
+from .findings import MOST_REPAIRED, as_printed, caveat, outcome, place, standings
+from .lines import Citation, Line, joined
+from .sheet import rests_on, sheet
+from .tex_text import piece_latex
 
 # What Markdown or HTML could act on. An underscore inside a word starts nothing.
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[-+#=]|(?<=\w):(?=//)|(?<=www)\.")
@@ -32,7 +32,12 @@ def inline_math(source: str) -> str:
 
 
 def markdown(line: Line) -> str:
-    return "".join(escaped(p) if isinstance(p, str) else inline_math(latex(p)) for p in line)
+    def shown(piece: Any) -> str:
+        if isinstance(piece, Citation):
+            return f"[@{piece.key}]"
+        return escaped(piece) if isinstance(piece, str) else inline_math(piece_latex(piece))
+
+    return "".join(map(shown, line))
 
 
 def result_markdown(result: Result, *, level: int = 3, tree: bool = True) -> str:
@@ -40,13 +45,12 @@ def result_markdown(result: Result, *, level: int = 3, tree: bool = True) -> str
     blocks = [f"{'#' * level} {escaped(f'{result.label}: {result.title}')}"]
     for section in sheet(result):
         blocks += [f"**{escaped(section.title)}**", "\n".join(map(_item, section.lines))]
-    if tree and (lines := tree_lines(result)):
-        blocks += ["**Rests on**", "```text\n" + "\n".join(map(_verbatim, lines)) + "\n```"]
+    if tree and (lines := list(rests_on(result).lines())):
+        blocks += [
+            "**Rests on**",
+            "```text\n" + "\n".join(" ".join(line.splitlines()) for line in lines) + "\n```",
+        ]
     return "\n\n".join(blocks)
-
-
-def _verbatim(line: str) -> str:
-    return " ".join(line.splitlines())
 
 
 def _item(line: Line) -> str:
@@ -55,24 +59,14 @@ def _item(line: Line) -> str:
     return f"{'  ' * shown.startswith(' ')}- {shown.strip()}"
 
 
-def report_markdown(report: "Report") -> str:
+def report_markdown(report: Report) -> str:
     """What is wrong, then the recorded errata and the standing of each result."""
-    from .findings import MOST_REPAIRED, in_short, outcome, standings
-
     blocks = [f"**{outcome(report).capitalize()}:** {report.summary}."]
     for position, step in enumerate(report.failures + report.open_steps(strict=True)):
         blocks += _step_blocks(step, repairs=position < MOST_REPAIRED)
     blocks += [escaped(f"{finding}.") for finding in (*report.problems, *report.remarks)]
     errata = [
-        (
-            f"{erratum.record.owner} {erratum.record.equation}",
-            erratum.status,
-            erratum.record.effect,
-            erratum.record.printed
-            if erratum.step is None
-            else in_short(erratum.step, report.results),
-        )
-        for erratum in report.errata
+        (e.title, e.status, e.record.effect, as_printed(e, report.results)) for e in report.errata
     ]
     results = [(s.result.label, s.conclusion.status, s.caveat) for s in standings(report)]
     tables: dict[Line, Sequence[Line]] = {
@@ -87,9 +81,7 @@ def report_markdown(report: "Report") -> str:
     return "\n\n".join(blocks)
 
 
-def _step_blocks(step: "Step", *, repairs: bool) -> Iterator[str]:
-    from .findings import caveat, place
-
+def _step_blocks(step: Step, *, repairs: bool) -> Iterator[str]:
     yield f"**{step.status}** " + escaped(f"{step.title} ({place(step, portable=True)})")
     yield markdown((step.statement if step.claim is None else step.claim,))
     details = [*step.details(repairs=repairs), *([f"It {caveat(step)}."] if step.rests_on else [])]

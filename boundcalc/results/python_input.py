@@ -8,9 +8,10 @@ import sympy as sp
 
 from ..core.errors import BoundcalcError
 from ..facts import Link
+from ..syntax.building.context import Scope
 from ..syntax.building.order_terms import WrittenO, compared
 from ..syntax.from_sympy import Import
-from ..syntax.reader import Scope, read
+from ..syntax.reader import read
 from ..syntax.sorts.vectors import check_types
 from ..terms.claims import Names
 from ..terms.nodes import BigO

@@ -1,9 +1,13 @@
-"""`Proof`: what a paper written in Python uses to enter its steps."""
+"""`Proof`: what a paper written in Python uses to enter its steps.
+
+A file is read whole, but these facts come one by one. So a name may turn out to be random after
+a step has taken it for a constant, and whatever uses that step from then on is unknown.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any, get_args
 
 import sympy as sp
 
@@ -12,12 +16,10 @@ from ..facts import CONCLUSION, Effect, Erratum, Fact, Link
 from ..terms.build import build
 from ..terms.domains import negation
 from ..terms.nodes import names_in
-from .authored import caller, formula, hypotheses, read_chain, value_for
-from .instances import instantiate
-from .steadiness import with_random_names, with_steady_names
-
-if TYPE_CHECKING:
-    from .results import Assumption, Result
+from ..terms.randomness import expectations, with_random
+from .instantiation import instantiate
+from .python_input import caller, formula, hypotheses, read_chain, value_for
+from .statement import Statement
 
 
 class Proof:
@@ -27,7 +29,7 @@ class Proof:
     each t, and `failure=delta` with probability 1 − δ, for all t at once.
     """
 
-    def __init__(self, result: "Result") -> None:
+    def __init__(self, result: Statement) -> None:
         self._result = result
         self._names = result.paper.names
         self._standing = (*result.own_conditions.values(), *result.hypotheses)
@@ -82,15 +84,16 @@ class Proof:
         pins = frozenset().union(*map(names_in, fact.statements))
         return self._add(replace(fact, kind="assumed", pins=pins))
 
-    def state(self, assumption: "Assumption") -> None:
+    def state(self, statements: Iterable[Any], for_any: frozenset[sp.Symbol]) -> None:
         """Enter an assumption as the one fact of its own argument."""
+        assumption = self._result
         file, line = assumption.location
         frame = self._frame(CONCLUSION, (), (), assumption.over, None, assumption.title)
-        links = [read_chain((s,), self._names, frame.limit, line) for s in assumption.statements]
+        links = [read_chain((s,), self._names, frame.limit, line) for s in statements]
         fact = replace(frame, kind="assumed", links=sum(links, ()), file=file, line=line)
-        free = {symbol.name for symbol in assumption.for_any}
+        free = {symbol.name for symbol in for_any}
         pins = frozenset().union(*map(names_in, fact.statements)) - free
-        self._add(replace(fact, pins=pins, for_any=assumption.for_any))
+        self._add(replace(fact, pins=pins, for_any=for_any))
 
     def cite(
         self,
@@ -131,7 +134,7 @@ class Proof:
         Each of its hypotheses becomes a step, checked from `using`. A premise in words is met by
         a `trust` in `using`.
         """
-        origin = _as_fact(fact)
+        origin = as_fact(fact)
         exact = {key: value_for(value, self._names) for key, value in (values or {}).items()}
         mentioned = (*origin.statements, *origin.given, *exact.values())
         frame = self._frame(name, (), using, over, None, "", mentioned)
@@ -145,7 +148,7 @@ class Proof:
 
     def suppose(self, fact: Any, *, when: Any) -> Fact:
         """An assumption or step that is used, and paid for, only in some cases."""
-        origin = _as_fact(fact)
+        origin = as_fact(fact)
         frame = self._frame(f"{origin.owner} {origin.name}, where needed", (), (), None, None, "")
         if self._unmet(origin, frame) or names_in(when) & self._names.random:
             raise BoundcalcError(
@@ -166,7 +169,9 @@ class Proof:
                 CONCLUSION, result.inequality,
                 using=using, over=result.over, failure=result.failure or 0,
             )  # fmt: skip
-        for name, claim in result.rate_claims().items():
+        for regime in (r for r in result.regimes if r.stated_rate is not None):
+            name = f"stated rate ({regime.cases[0].name})" if regime.cases else "stated rate"
+            claim = regime.stated_rate_claim()
             frame = self._frame(name, (claim.goal,), (), None, None, "")
             self._add(replace(frame, given=claim.given, printed=True))
         return conclusion
@@ -208,7 +213,7 @@ class Proof:
         file, line = caller()
         limit = None if over is None else sp.Tuple(*over)
         links = read_chain(chain, self._names, limit, line) if chain else ()
-        uses = tuple(map(_as_fact, using))
+        uses = tuple(map(as_fact, using))
         stated = formula(failure, self._names)
         formulas = [*(link.relation for link in links), *self._given, *mentioned]
         formulas += [s for used in uses for s in used.statements]
@@ -255,6 +260,40 @@ def _not_everywhere(uses: Iterable[Fact]) -> str:
     return ""
 
 
-def _as_fact(item: Any) -> Fact:
+def as_fact(item: Any) -> Fact:
     """A fact, or the one that an assumption or a result concludes."""
     return item if isinstance(item, Fact) else item[CONCLUSION]
+
+
+def with_random_names(fact: Fact) -> Fact:
+    """The fact with the names that its hypotheses, and the facts that it uses, make random."""
+    names = fact.names
+    for used in fact.uses:
+        names = names.adding(random=used.names.random, maybe_random=used.names.maybe_random)
+    hypotheses = [*fact.given, *(statement for used in fact.uses for statement in used.statements)]
+    stated = (used for used in fact.uses if used.kind != "step" and used.chancy)
+    events = [statement for used in stated for statement in used.statements]
+    names = with_random(names, fact.statements, hypotheses, events=events, whole=False)
+    return replace(fact, names=names)
+
+
+def with_steady_names(fact: Fact) -> Fact:
+    """The fact with the names that it needs to be constant, and an objection if one is not."""
+    steady = set[str]().union(*(used.steady for used in fact.uses))
+    if origin := fact.origin:
+        steady |= origin.steady - {key.name for key in fact.values}
+        for key, value in fact.values.items():
+            fixed = origin.chancy and key.name not in origin.names.random
+            if key not in origin.for_any and (fixed or key.name in origin.steady):
+                steady |= names_in(value) - {limit[0].name for limit in fact.limits}
+    objection = fact.objection
+    if fact.kind == "step" and (drawn := ", ".join(sorted(steady & fact.names.random))):
+        objection = (
+            f"It uses a step that takes {drawn} for a constant; list what is random in the Paper."
+        )
+    formulas = (*fact.statements, *fact.given, *(s for used in fact.uses for s in used.statements))
+    if fact.kind == "step" and any(map(expectations, formulas)):
+        steady |= set[str]().union(*map(names_in, formulas)) - fact.names.random
+    if fact.kind == "step" and fact.failure is not None:
+        steady |= names_in(fact.failure) - {limit[0].name for limit in fact.separate}
+    return replace(fact, steady=frozenset(steady), objection=objection)

@@ -1,31 +1,25 @@
-"""Theorems, lemmas and assumptions: what they state, and what can be computed from them."""
+"""What a result states, and the same statement at some values or in one of its cases."""
 
 from collections.abc import Callable, Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self, cast
 
 import sympy as sp
 from sympy import Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
 from ..core.errors import BoundcalcError, ConditionError, unknown_name
-from ..facts import Fact
-from ..syntax.reader import canonical_name
+from ..syntax.printing.to_text import text
+from ..syntax.reader import Given, canonical_name, read
 from ..terms.build import cases as by_cases
-from ..terms.build import relation, substitute
-from ..terms.claims import Claim
-from ..terms.nodes import names_in
-from .authored import caller, formula
+from ..terms.build import rational_truth, relation, substitute
+from ..terms.claims import Claim, Names
+from ..terms.domains import negation
+from ..terms.nodes import names_in, subterms
 from .papers import Paper
-from .specialise import exact_value, specialised, truth
-
-if TYPE_CHECKING:
-    from mpmath import mpf
-
-    from ..numeric.evaluator import Evaluator
-    from ..numeric.inversion import Threshold
-    from ..rates.balancing import Balance
-    from .builder import Proof
+from .python_input import caller, formula
 
 
 @dataclass(frozen=True)
@@ -35,11 +29,11 @@ class Case:
     name: str
     condition: Any
     stated_rate: Expr | None = None
-    assumptions: tuple["Assumption", ...] = ()  # beyond those of the whole result
+    assumptions: tuple["Statement", ...] = ()  # beyond those of the whole result
 
 
-class Result:
-    """`quantity <= bound` wherever `conditions` hold, failing with probability `failure`."""
+class Statement:
+    """A result without its proof, which is entered against this."""
 
     kind = "Result"
 
@@ -55,7 +49,7 @@ class Result:
         failure: Any = None,
         conditions: Mapping[str, Any] | None = None,
         hypotheses: Iterable[Any] = (),
-        assumptions: Iterable["Assumption"] = (),
+        assumptions: Iterable["Statement"] = (),
         cases: Iterable[Case] = (),
         constants: Mapping[str, Any] | None = None,
         step_size: Any = None,
@@ -91,8 +85,7 @@ class Result:
         self.reconstructed, self.source, self.notes = reconstructed, source, tuple(notes)
         self.location = caller()
         self.fixed: dict[Symbol, Any] = {}  # the values at which it was specialised
-        self.general: Result = self  # the result that it was specialised from
-        self._write_proof: Callable[[Proof], None] | None = None
+        self.general: Self = cast(Self, self)  # the result that it was specialised from
 
     @property
     def label(self) -> str:
@@ -101,34 +94,6 @@ class Result:
     def __repr__(self) -> str:
         return f"<{self.label}: {self.title}>"
 
-    def _repr_markdown_(self) -> str:
-        from .display import result_markdown
-
-        return result_markdown(self)
-
-    def proof(self, write: Callable[["Proof"], None]) -> Callable[["Proof"], None]:
-        """Decorates the function that enters the steps. It runs when they are first needed."""
-        self._write_proof = write
-        return write
-
-    @cached_property
-    def argument(self) -> "Proof":
-        """The facts and errata of its proof."""
-        from .builder import Proof
-
-        if self.general is not self:
-            return self.general.argument
-        proof = Proof(self)
-        if self._write_proof:
-            self._write_proof(proof)
-        return proof
-
-    # A result is not a sequence, though its steps are looked up by name.
-    __iter__ = None
-
-    def __getitem__(self, name: str) -> Fact:
-        return self.argument[name]
-
     @property
     def inequality(self) -> Any:
         if self.quantity is None:
@@ -136,7 +101,7 @@ class Result:
         return relation(self.quantity, "<=", self.explicit_bound)
 
     @property
-    def assumptions(self) -> tuple["Assumption", ...]:
+    def assumptions(self) -> tuple["Statement", ...]:
         """All that any of its cases assumes."""
         extra = (assumption for case in self.cases for assumption in case.assumptions)
         return tuple(dict.fromkeys((*self.shared_assumptions, *extra)))
@@ -148,6 +113,11 @@ class Result:
         declared = [symbol.name for symbol in self.paper.parameters_in(formulas)]
         others = sorted(symbol.name for f in formulas for symbol in f.free_symbols)
         return tuple(n for n in dict.fromkeys(declared + others) if Symbol(n) not in self.fixed)
+
+    @cached_property
+    def accepted(self) -> frozenset[str]:
+        """The names that may be given values: its own, and the rest of the paper's."""
+        return frozenset((*self.paper.meanings, *self.parameters))
 
     @cached_property
     def conditions(self) -> dict[str, Any]:
@@ -166,14 +136,72 @@ class Result:
         chosen = next((case for case in self.cases if case.name == name), None)
         if chosen is None:
             raise unknown_name(f"case of {self.label}", name, [case.name for case in self.cases])
-        return specialised(self, {}, chosen)
+        return self._specialised({}, chosen)
 
     def subs(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> Self:
         """The same result at these values, numbers or formulas, in the case that they pick."""
         known = self._known(values, named)
         exact = {Symbol(name): exact_value(value) for name, value in known.items()}
-        picked = [case for case in self.cases if truth(substitute(case.condition, exact))]
-        return specialised(self, exact, picked[0] if picked else None)
+        return self._specialised(exact, self._picked(exact))
+
+    def regime_at(self, values: Mapping[str, Given]) -> Self:
+        """The result in the case that the values pick, with its parameters still free."""
+        exact = {Symbol(name): exact_value(value) for name, value in values.items()}
+        case = self._picked(exact) if len(self.cases) > 1 else None
+        return self.case(case.name) if case else self
+
+    def _picked(self, values: Mapping[Symbol, Expr]) -> Case | None:
+        return next((c for c in self.cases if truth(substitute(c.condition, values))), None)
+
+    def altered(self, **attributes: object) -> Self:
+        """A copy with these attributes, and with nothing that was computed from the old ones."""
+        changed = copy(self)
+        for name in vars(self):
+            if isinstance(getattr(type(self), name, None), cached_property):
+                del vars(changed)[name]
+        vars(changed).update(attributes)
+        return changed
+
+    def _specialised(self, values: dict[Symbol, Expr], case: Case | None) -> Self:
+        conditions = dict(self.own_conditions)
+        if case:
+            conditions[f"case ({case.name})"] = case.condition
+            if isinstance(case.condition, sp.Eq) and case.condition.lhs.is_Symbol:
+                values = {case.condition.lhs: case.condition.rhs} | values
+        ranges = {f"range of {s}": sp.And(*self.paper.ranges_of({s})) for s in values}
+        remaining = self._left_open(ranges | conditions, values)
+        here = _settler(values, tuple(remaining.values()))
+        cases = (case,) if case else self.cases
+        return self.altered(
+            id=self.general.id + case.name if case else self.id,
+            own_conditions=remaining,
+            fixed={symbol: here(value) for symbol, value in self.fixed.items()} | values,
+            bound=here(self.bound),
+            failure=here(self.failure),
+            step_size=here(self.step_size),
+            whole_stated_rate=here(self.whole_stated_rate),
+            constants={name: here(value) for name, value in self.constants.items()},
+            choice={symbol: here(v) for symbol, v in self.choice.items() if symbol not in values},
+            cases=tuple(replace(c, stated_rate=here(c.stated_rate)) for c in cases),
+        )
+
+    def _left_open(self, named: dict[str, Boolean], at: dict[Symbol, Expr]) -> dict[str, Boolean]:
+        """The conditions that the values do not settle. Raises if they break one."""
+        for symbol, value in at.items():
+            if (
+                symbol.name in self.paper.names.integers
+                and value.is_number
+                and not value.is_Integer
+            ):
+                raise ConditionError(f"{symbol} is a whole number, not {text(value)}")
+        remaining = {}
+        for name, condition in named.items():
+            verdict = truth(here := substitute(condition, at))
+            if verdict is False:
+                raise ConditionError(f"{self.label} needs {text(condition)} ({name})")
+            if verdict is None:
+                remaining[name] = here
+        return remaining
 
     def _known(self, values: Mapping[Any, Any] | None, named: dict[str, Any]) -> dict[str, Any]:
         """The values by canonical name, without those that the result has already fixed."""
@@ -181,66 +209,25 @@ class Result:
             raise BoundcalcError("give the values as keywords or as one mapping")
         if not values and not self.fixed and named.keys() <= self.paper.meanings.keys():
             return named
-        accepted = {*self.paper.meanings, *self.parameters}
         known: dict[str, Any] = {}
         for key, value in (*(values or {}).items(), *named.items()):
-            name = key if key in accepted else canonical_name(str(key))
+            name = key if key in self.accepted else canonical_name(str(key))
             if name in known:
                 raise BoundcalcError(f"{name} is given twice")
             if (earlier := self.fixed.get(Symbol(name))) is not None:
                 if not truth(relation(exact_value(value), "=", earlier)):
                     raise ConditionError(f"{self.label} is the case {name} = {earlier}")
-            elif name in accepted:
+            elif name in self.accepted:
                 known[name] = value
             else:
-                raise unknown_name("parameter", name, sorted(accepted))
+                raise unknown_name("parameter", name, sorted(self.accepted))
         return known
-
-    # Numbers
 
     @property
     def explicit_bound(self) -> Expr:
         if self.bound is None:
             raise BoundcalcError(f"{self.label} has no bound to compute with")
         return self.bound
-
-    @cached_property
-    def _evaluator(self) -> "Evaluator":
-        from ..numeric.evaluator import Evaluator
-
-        return Evaluator(self.explicit_bound, self.conditions, self.paper.names.integers)
-
-    def evaluate(
-        self, values: Mapping[Any, Any] | None = None, /, *, log: bool = False, **named: Any
-    ) -> Any:
-        """The bound: an `mpf` for scalars, float64 for arrays; its logarithm if `log`."""
-        return self._evaluator(self._known(values, named), log=log)
-
-    def solve(
-        self, name: Any, values: Mapping[Any, Any] | None = None, /, *, target: Any, **named: Any
-    ) -> "Threshold":
-        """The least integer from which the bound stays at or below the target, while it applies."""
-        from ..numeric.inversion import least_meeting
-
-        over, known = self._along(name, values, named)
-        return least_meeting(self.explicit_bound, over, target, self.conditions, known)
-
-    def minimise(
-        self, name: Any, values: Mapping[Any, Any] | None = None, /, **named: Any
-    ) -> tuple[int, "mpf"]:
-        """The integer at which the bound is least, and the bound there."""
-        from ..numeric.inversion import best_integer
-
-        over, known = self._along(name, values, named)
-        return best_integer(self.explicit_bound, over, self.conditions, known)
-
-    def _along(
-        self, name: Any, values: Mapping[Any, Any] | None, named: dict[str, Any]
-    ) -> tuple[Symbol, dict[str, Any]]:
-        over, known = self.variable(name), self._known(values, named)
-        if over.name in known:
-            raise BoundcalcError(f"{over} is being solved for, so it takes no value")
-        return over, known
 
     def variable(self, name: Any) -> Symbol:
         """One of the bound's parameters, however it is spelt."""
@@ -280,77 +267,57 @@ class Result:
         stated = [case.stated_rate for case in self.cases if case.stated_rate is not None]
         return self.by_regime(stated) if stated else self.whole_stated_rate
 
-    @cached_property
-    def rate(self) -> Expr:
-        """The rate that follows from the explicit bound, at the same choice."""
-        return self.simplified()
+    def region_at(self, choice: Mapping[Symbol, Expr]) -> Claim:
+        """Its conditions and its rate region, at a choice of some parameters."""
+        whole = (*self.conditions.values(), *self.rate_region)
+        parts = (substitute(part, choice) for h in whole for part in sp.And.make_args(h))
+        given = tuple(part for part in dict.fromkeys(parts) if not rational_truth(part))
+        return Claim(sp.true, given, self.paper.names)
 
-    def simplified(self, *, logs: bool = True, keep: Any = ()) -> Expr:
-        """The derived rate, without logarithms, or with the constants in `keep` visible."""
-        from .asymptotics import derived_rate
-
-        return self.by_regime([derived_rate(r, logs, keep) for r in self.regimes])
-
-    def balance(self, over: Any, *, logs: bool = True) -> "Balance":
-        """The order of `over` that minimises the bound, and the rate that it gives."""
-        from .asymptotics import balance
-
-        return balance(self, over, logs)
-
-    def complexity(self, over: Any, *, logs: bool = True) -> Expr:
-        """The order of `over` from which the bound is at most epsilon."""
-        from .asymptotics import complexity
-
-        return self.by_regime([complexity(r, over, logs) for r in self.regimes])
-
-    def rate_claims(self) -> dict[str, Claim]:
-        """By name, that each stated rate follows from the explicit bound."""
-        from .asymptotics import stated_rate_claim
-
-        return {
-            f"stated rate ({r.cases[0].name})" if r.cases else "stated rate": stated_rate_claim(r)
-            for r in self.regimes
-            if r.stated_rate is not None
-        }
+    def stated_rate_claim(self) -> Claim:
+        """That the stated rate of one regime follows from the explicit bound."""
+        bound = substitute(self.explicit_bound, self.choice)
+        return self.region_at(self.choice).with_goal(relation(bound, "<~", self.stated_rate))
 
 
-class Theorem(Result):
-    kind = "Theorem"
+def exact_value(value: Any) -> Any:
+    """A parameter's value, given as a number or a formula."""
+    exact = read(value).value
+    if not isinstance(exact, sp.Expr):
+        raise BoundcalcError(f"a value is a number or a formula, not {value!r}")
+    return exact
 
 
-class Lemma(Result):
-    kind = "Lemma"
+def truth(condition: Any) -> bool | None:
+    """Whether a condition holds; None while it still depends on a variable."""
+    verdict = rational_truth(condition)
+    if verdict is not None or condition.free_symbols:
+        return verdict
+    from ..numeric.exact import truth_at
+
+    return truth_at(condition, {})
 
 
-class Assumption(Result):
-    """Part of the setting, taken on trust: an assumption, a definition or an algorithm's rule.
+def _settler(values: dict[Symbol, Any], given: tuple[Any, ...]) -> Callable[[Any], Any]:
+    """Substitutes the values, and resolves the case distinctions that the hypotheses decide."""
+    from ..algebra.signs import Signs
 
-    Each statement holds for each index of `over`, and at all values of the names in `for_any`.
-    """
+    signs = Signs(tuple(part for c in given for part in sp.And.make_args(c)), Names())
+    replacements: dict[Any, Any] = dict(values)
+    tried = {sp.true}
 
-    kind = "Assumption"
+    def settle(formula: Any) -> Any:
+        if formula is None:
+            return None
+        choices = (node for node in subterms(formula) if isinstance(node, sp.Piecewise))
+        for test in {test for node in choices for _, test in node.args} - tried:
+            tried.add(test)
+            here = substitute(test, values)
+            if rational_truth(here) is None:
+                if signs.holds(here):
+                    replacements[test] = sp.true
+                elif signs.holds(negation(here)):
+                    replacements[test] = sp.false
+        return substitute(formula, replacements)
 
-    def __init__(
-        self,
-        paper: Paper,
-        id: str,
-        title: str,
-        *statements: Any,
-        over: Any = None,
-        for_any: Iterable[Symbol] = (),
-        source: str = "",
-        notes: Iterable[str] = (),
-        kind: str = "",
-    ) -> None:
-        super().__init__(paper, id, title, over=over, source=source, notes=notes, kind=kind)
-        self.statements, self.for_any = statements, frozenset(for_any)
-
-    @cached_property
-    def argument(self) -> "Proof":
-        from .builder import Proof
-
-        proof = Proof(self)
-        proof.state(self)
-        if self._write_proof:
-            self._write_proof(proof)
-        return proof
+    return settle

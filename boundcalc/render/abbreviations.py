@@ -10,15 +10,10 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, Symbol
 
-from ..core.errors import BoundcalcError
+from ..results.theorems import Result
 from ..syntax.printing.layout import ordered_terms
-from ..syntax.printing.to_text import text
-from ..syntax.reader import read
 from ..terms.build import build, cases, power, substitute
 from ..terms.nodes import BINDERS, size
-from .papers import Paper
-from .results import Result
-from .specialise import exact_value, truth
 
 # In nodes of a formula's tree: about two lines of print.
 LONG = 54
@@ -233,22 +228,3 @@ def _split(formula: Any) -> list[Expr]:
             power(a, 2) if a is b else 2 * a * b for i, a in enumerate(terms) for b in terms[i:]
         ]
     return [sp.Mul(term, *(f for f in factors if f is not chosen)) for term in terms]
-
-
-def regime_at(result: Result, values: Mapping[str, Any]) -> Result:
-    """The result in the case that the values pick, with its parameters still free."""
-    exact = {Symbol(name): exact_value(value) for name, value in values.items()}
-    if len(result.cases) > 1:
-        for case in result.cases:
-            if truth(substitute(case.condition, exact)):
-                return result.case(case.name)
-    return result
-
-
-def as_result(formula: Any) -> Result:
-    """A formula as a result of its own, so that it can be evaluated, solved and drawn."""
-    reading = read(formula)
-    if not isinstance(reading.value, Expr):
-        raise BoundcalcError(f"expected a formula, but {text(reading.value)} is a relation")
-    domain = {f"domain {n}": condition for n, condition in enumerate(reading.defined, 1)}
-    return Result(Paper(""), "formula", "", bound=reading.value, conditions=domain, kind="the")

@@ -1,17 +1,22 @@
-"""What a report comes to: its outcome, and the standing of each result in it."""
+"""What a report comes to: its outcome, the standing of each result, and the evidence for a step."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from ..checker.verdict import describe_point
+from ..core.errors import BoundcalcError
 from ..facts import CONCLUSION, Fact, ancestry
-from ..terms.nodes import is_order_claim, size
-from .parts import LONG, with_constants
-from .report import STATUSES, CheckedErratum, Report, Step
-from .results import Assumption, Result
-from .sheet import Line, joined
+from ..results.report import STATUSES, CheckedErratum, Report, Step
+from ..results.theorems import Assumption, Result
+from ..syntax.reader import parse
+from ..terms.evidence import Counterexample, Escape
+from ..terms.nodes import ForAll, is_order_claim, names_in, size
+from .abbreviations import LONG, with_constants
+from .lines import Line, equation, joined
 
 # Each search for a repair may take seconds, so only the first refuted steps get one.
 MOST_REPAIRED = 12
@@ -122,6 +127,15 @@ def in_short(step: Step, results: Iterable[Result]) -> Line:
     return (step.claim,)
 
 
+def as_printed(erratum: CheckedErratum, results: Iterable[Result]) -> Line:
+    return (erratum.record.printed,) if erratum.step is None else in_short(erratum.step, results)
+
+
+def as_repaired(erratum: CheckedErratum, results: Iterable[Result]) -> Line:
+    steps = (in_short(step, results) for step in erratum.repair_steps)
+    return joined(steps) or (erratum.record.repair,)
+
+
 def place(step: Step, *, portable: bool = False) -> str:
     """`file:line`, from the current folder. A `portable` one names no folder far outside it."""
     path = Path(step.file)
@@ -130,3 +144,68 @@ def place(step: Step, *, portable: bool = False) -> str:
     elif portable and path.is_absolute():
         path = Path(*path.parts[1:][-2:])
     return f"{path}:{step.line}"
+
+
+def _own_values(step: Step) -> dict[str, Any]:
+    """The part of the witness that the step itself holds; the rest only meets its hypotheses."""
+    held = names_in(step.claim.args[0] if isinstance(step.claim, ForAll) else step.claim)
+    held |= names_in(step.claim)
+    return {k: v for k, v in (step.witness or {}).items() if re.split(r"[\[(]", k)[0] in held}
+
+
+def _is_path(step: Step) -> bool:
+    return any(value.free_symbols for value in (step.witness or {}).values())
+
+
+def in_brief(step: Step) -> str:
+    """Such as `at T = 1` or `along n = s`, with the step's plain variables alone."""
+    own = _own_values(step).items()
+    plain = {k: v for k, v in own if k.isidentifier() and not v.is_Matrix}
+    if _is_path(step):
+        plain = {name: path for name, path in plain.items() if path.free_symbols}
+    return f"{'along' if _is_path(step) else 'at'} {describe_point(plain)}" if plain else ""
+
+
+def _values_line(values: Mapping[str, Any]) -> Line:
+    # `eta[1]` and `eta_1` are typeset alike.
+    once = {(re.sub(r"\[(\w+)]", r"_\1", key), str(value)): key for key, value in values.items()}
+    return joined(_entry(key, values[key]) for key in once.values())
+
+
+def _entry(key: str, value: Any) -> Line:
+    try:
+        name = parse(key)
+    except BoundcalcError:
+        return (f"{key} = ", value)
+    return (name, " = ", value) if value.is_Matrix else (equation(name, value),)
+
+
+def witness_line(step: Step) -> Line:
+    """Where the step fails, without what only its hypotheses need."""
+    values = _values_line(_own_values(step))
+    if _is_path(step):
+        return ("along ", *values, ", as ", parse("s"), " grows")
+    return ("at ", *values) if values else ("as it stands",) if step.status == "refuted" else ()
+
+
+def evidence(step: Step) -> list[Line]:
+    """What supports the status of a step that is not proved, with its witness typeset."""
+    found = None if step.verdict is None else step.verdict.evidence
+    if not isinstance(found, Counterexample | Escape):
+        return [(line,) for line in step.details(repairs=False)]
+    if isinstance(found, Counterexample):
+        sides: Line = (
+            (f": the left side is {found.lhs}, the right {found.rhs}",) if found.lhs else ()
+        )
+    elif found.ratio is None:
+        sides = (": the ratio of the sides is unbounded",)
+    else:
+        sides = (": the ratio of the sides grows like ", found.ratio)
+    own = _own_values(step)
+    others = _values_line({k: v for k, v in found.point.items() if k not in own})
+    return [
+        *([(step.note,)] if step.note else []),
+        ("Fails ", *witness_line(step), *sides, "."),
+        *([("The hypotheses are met there with ", *others, ".")] if others else []),
+        *((note,) for note in found.notes),
+    ]

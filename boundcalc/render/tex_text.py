@@ -1,4 +1,4 @@
-"""The pieces of a cell in LaTeX: words that stay words, and formulas."""
+"""The pieces of a line in LaTeX: words that stay words, and formulas."""
 
 import re
 import unicodedata
@@ -6,10 +6,9 @@ from typing import Any
 
 from pylatexenc.latexencode import get_builtin_uni2latex_dict
 
-from ...syntax.printing.to_latex import latex
-from ...terms.nodes import BigO
-from ..numbers import decimal
-from .model import Digits, Number, SoftO
+from ..syntax.printing.to_latex import latex
+from ..terms.nodes import BigO
+from .lines import Digits, Rounded, SoftO, decimal
 
 _SHOWN_DIGITS = 3
 _OWN_SPELLINGS = {
@@ -50,7 +49,7 @@ def piece_latex(piece: Any) -> str:
     match piece:
         case SoftO(rate):
             return latex(BigO(rate)).replace(r"\mathcal{O}", r"\tilde{\mathcal{O}}", 1)
-        case Number(value):
+        case Rounded(value):
             mantissa, _, exponent = decimal(value, _SHOWN_DIGITS, padded=True).partition("e")
             return rf"{mantissa} \times 10^{{{exponent.lstrip('+')}}}" if exponent else mantissa
         case Digits(digits):

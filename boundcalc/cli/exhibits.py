@@ -6,8 +6,14 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ..core.errors import BoundcalcError
-from ..render.files import is_device, writable, write_file
-from ..render.safeguards import protect_source, protecting_inputs, same_file
+from ..render.output_files import (
+    is_device,
+    protect_source,
+    protecting_inputs,
+    same_file,
+    writable,
+    write_file,
+)
 from .inputs import assignments, bound_of, ends, grid
 from .output import Answer, progress_bar, write_line
 
@@ -16,7 +22,7 @@ _FORMAT_OF = {".md": "markdown", ".csv": "csv", ".bib": "bibtex"}
 
 def table(arguments: Namespace) -> Answer:
     from ..render.tables import contents, formatter
-    from ..render.tabular.plain import as_records
+    from ..render.tabular.text_formats import as_records
 
     output, bib = (None if n is None else writable(n) for n in (arguments.output, arguments.bib))
     format = arguments.format or _FORMAT_OF.get(output.suffix.lower() if output else "", "latex")

@@ -1,0 +1,225 @@
+"""Theorems, lemmas and assumptions: a statement with its proof, and what is computed from it."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+import sympy as sp
+from sympy import Expr, Symbol
+
+from ..checker.options import read_names
+from ..core.errors import BoundcalcError
+from ..facts import Fact
+from ..syntax.printing.to_text import text
+from ..syntax.reader import read
+from ..terms.build import substitute
+from ..terms.claims import Claim
+from .papers import Paper
+from .proof import Proof
+from .statement import Statement
+
+if TYPE_CHECKING:
+    from mpmath import mpf
+
+    from ..numeric.evaluator import Evaluator
+    from ..numeric.inversion import Threshold
+    from ..rates.balancing import Balance
+    from ..rates.comparison import Comparison
+
+
+class Result(Statement):
+    """`quantity <= bound` wherever `conditions` hold, failing with probability `failure`."""
+
+    _write_proof: Callable[[Proof], None] | None = None
+
+    def _repr_markdown_(self) -> str:
+        """Jupyter asks the object, so the layer above is called by name."""
+        return str(resolve_name("boundcalc.render.markdown:result_markdown")(self))
+
+    def proof(self, write: Callable[[Proof], None]) -> Callable[[Proof], None]:
+        """Decorates the function that enters the steps. It runs when they are first needed."""
+        self._write_proof = write
+        return write
+
+    @cached_property
+    def argument(self) -> Proof:
+        """The facts and errata of its proof."""
+        if self.general is not self:
+            return self.general.argument
+        proof = Proof(self)
+        if isinstance(self, Assumption):
+            proof.state(self.statements, self.for_any)
+        if self._write_proof:
+            self._write_proof(proof)
+        return proof
+
+    # A result is not a sequence, though its steps are looked up by name.
+    __iter__ = None
+
+    def __getitem__(self, name: str) -> Fact:
+        return self.argument[name]
+
+    # Numbers
+
+    @cached_property
+    def _evaluator(self) -> "Evaluator":
+        from ..numeric.evaluator import Evaluator
+
+        return Evaluator(self.explicit_bound, self.conditions, self.paper.names.integers)
+
+    def evaluate(
+        self, values: Mapping[Any, Any] | None = None, /, *, log: bool = False, **named: Any
+    ) -> Any:
+        """The bound: an `mpf` for scalars, float64 for arrays; its logarithm if `log`."""
+        return self._evaluator(self._known(values, named), log=log)
+
+    def solve(
+        self, name: Any, values: Mapping[Any, Any] | None = None, /, *, target: Any, **named: Any
+    ) -> "Threshold":
+        """The least integer from which the bound stays at or below the target, while it applies."""
+        from ..numeric.inversion import least_meeting
+
+        over, known = self._along(name, values, named)
+        return least_meeting(self.explicit_bound, over, target, self.conditions, known)
+
+    def minimise(
+        self, name: Any, values: Mapping[Any, Any] | None = None, /, **named: Any
+    ) -> tuple[int, "mpf"]:
+        """The integer at which the bound is least, and the bound there."""
+        from ..numeric.inversion import best_integer
+
+        over, known = self._along(name, values, named)
+        return best_integer(self.explicit_bound, over, self.conditions, known)
+
+    def _along(
+        self, name: Any, values: Mapping[Any, Any] | None, named: dict[str, Any]
+    ) -> tuple[Symbol, dict[str, Any]]:
+        over, known = self.variable(name), self._known(values, named)
+        if over.name in known:
+            raise BoundcalcError(f"{over} is being solved for, so it takes no value")
+        return over, known
+
+    # Rates
+
+    @cached_property
+    def rate(self) -> Expr:
+        """The rate that follows from the explicit bound, at the same choice."""
+        return self.simplified()
+
+    def simplified(self, *, logs: bool = True, keep: Any = ()) -> Expr:
+        """The derived rate, without logarithms, or with the constants in `keep` visible."""
+        options = {"logs": logs, "keep": read_names(keep)}
+        return self.by_regime(
+            r._order("simplify:simplify_rate", r.choice, **options) for r in self.regimes
+        )
+
+    def balance(self, over: Any, *, logs: bool = True) -> "Balance":
+        """The order of `over` that minimises the bound, and the rate that it gives."""
+        variables = tuple(map(self.variable, read_names(over)))
+        found: list[Balance] = [
+            r._order("balancing:balance", {}, variables, logs=logs) for r in self.regimes
+        ]
+        if len(variables) > 1:
+            argmin = {k: self.by_regime([b.argmin[k] for b in found]) for k in found[0].argmin}
+        else:
+            argmin = self.by_regime([b.argmin for b in found])
+        uppers = [b.upper for b in found]
+        return replace(
+            found[0],
+            argmin=argmin,
+            value=self.by_regime([b.value for b in found]),
+            upper=None if None in uppers else self.by_regime(uppers),
+            is_least=all(b.is_least for b in found),
+            rate=self.by_regime([b.rate for b in found]),
+            region=self.region_at({}) if len(found) > 1 else found[0].region,
+            where=tuple(dict.fromkeys(need for b in found for need in b.where)),
+        )
+
+    def complexity(self, over: Any, *, logs: bool = True) -> Expr:
+        """The order of `over` from which the bound is at most epsilon."""
+        return self.by_regime(r._complexity(r.variable(over), logs) for r in self.regimes)
+
+    def _complexity(self, over: Symbol, logs: bool) -> Expr:
+        choice = {symbol: value for symbol, value in self.choice.items() if symbol != over}
+        # A paper may have an epsilon of its own.
+        accuracy = Symbol("accuracy" if "epsilon" in self.accepted else "epsilon")
+        return self._order("complexity:complexity", choice, over, accuracy=accuracy, logs=logs)
+
+    def _order(self, job: str, choice: dict[Symbol, Expr], *over: object, **options: Any) -> Any:
+        """A function of the rate algebra, of the bound on its rate region at this choice."""
+        from ..checker.orders import compute
+
+        bound = substitute(self.explicit_bound, choice)
+        return compute(job, bound, *over, self.region_at(choice), **options)
+
+
+class Theorem(Result):
+    kind = "Theorem"
+
+
+class Lemma(Result):
+    kind = "Lemma"
+
+
+class Assumption(Result):
+    """Part of the setting, taken on trust: an assumption, a definition or an algorithm's rule.
+
+    Each statement holds for each index of `over`, and at all values of the names in `for_any`.
+    """
+
+    kind = "Assumption"
+
+    def __init__(
+        self,
+        paper: Paper,
+        id: str,
+        title: str,
+        *statements: Any,
+        over: Any = None,
+        for_any: Iterable[Symbol] = (),
+        source: str = "",
+        notes: Iterable[str] = (),
+        kind: str = "",
+    ) -> None:
+        super().__init__(paper, id, title, over=over, source=source, notes=notes, kind=kind)
+        self.statements, self.for_any = statements, frozenset(for_any)
+
+
+def as_result(formula: Any) -> Result:
+    """A formula as a result of its own, so that it can be evaluated, solved and drawn."""
+    reading = read(formula)
+    if not isinstance(reading.value, Expr):
+        raise BoundcalcError(f"expected a formula, but {text(reading.value)} is a relation")
+    domain = {f"domain {n}": condition for n, condition in enumerate(reading.defined, 1)}
+    return Result(Paper(""), "formula", "", bound=reading.value, conditions=domain, kind="the")
+
+
+def compare(
+    first: Any,
+    second: Any,
+    given: Any = (),
+    *,
+    constants: Any = (),
+    integers: Any = (),
+    timeout: float | None = None,
+) -> "Comparison":
+    """Which of two formulas or results has the smaller order, or the region in which each does.
+
+    A result stands for its derived rate, and brings its rate region and constants.
+    """
+    from ..checker.orders import DEFAULT_TIMEOUT, compare_formulas, region_of
+
+    region = region_of(given, constants, integers, first, second)
+    formulas = []
+    for side in (first, second):
+        if isinstance(side, Result):
+            own = side.region_at(side.choice)
+            region = Claim(
+                sp.true, tuple(dict.fromkeys(region.given + own.given)), region.names | own.names
+            )
+        formulas.append(side.rate if isinstance(side, Result) else side)
+    return compare_formulas(
+        formulas[0], formulas[1], region, DEFAULT_TIMEOUT if timeout is None else timeout
+    )
