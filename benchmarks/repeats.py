@@ -30,7 +30,7 @@ def development_texts():
     for kind in ("inequalities", "rates", "balance"):
         yield from map(goal_of, rows_of(sorted(set(CLAIMS.glob(f"{kind}*.jsonl")) - set(LATER))))
     texts = [path.read_text("utf-8") for path in ROOT.glob("tests/**/*.txt")]
-    for path in (*ROOT.glob("tests/**/*.py"), ROOT / "benchmarks" / "soundness_claims.py"):
+    for path in (*ROOT.glob("tests/**/*.py"), ROOT / "benchmarks" / "strategies.py"):
         nodes = ast.walk(ast.parse(path.read_text("utf-8")))
         constants = (node.value for node in nodes if isinstance(node, ast.Constant))
         texts += [value for value in constants if isinstance(value, str)]

@@ -4,7 +4,8 @@
 
 The prover runs first and alone, so that no counterexample hides its mistakes. Each proof is then
 attacked by plain mpmath sampling and by the search for counterexamples, and each witness is
-checked again in mpmath. The exit status is 1 if any verdict is wrong.
+checked again in mpmath. A claim is audited in a worker, which is killed if it overruns; it is
+then listed as stuck. The exit status is 1 if any verdict is wrong.
 """
 
 import argparse
@@ -12,15 +13,17 @@ import json
 import sys
 from collections import Counter
 from contextlib import suppress
-from functools import cache
 from random import Random
+from time import monotonic
 
 import mpmath
 import sympy as sp
 
 import boundcalc as bc
 from benchmarks import soundness_claims as claims
+from benchmarks import strategies
 from benchmarks.soundness_reference import Model, TooLarge, Undefined, witness_model
+from boundcalc.checker.worker import call
 from boundcalc.core.budget import Budget, Effort, OutOfTime
 from boundcalc.prove.prover import prove
 from boundcalc.refute.confirm.judge import at_one_index
@@ -33,12 +36,10 @@ DIGITS, CAREFUL_DIGITS = 30, 500
 ROUND_NUMBERS = (0, 1, 1, -1, 2, 3, 0.5, 0.25, -0.5, -2, 1.5, 10)
 
 
-@cache
 def true_rows():
     return [row for row in claims.rows_of() if row["truth"]]
 
 
-@cache
 def catalogue_rows():
     steps = (f for r in bc.catalogue() for f in r.argument.facts.values() if f.kind == "step")
     links = (link_claim(step, link, step.uses) for step in steps for link in step.links)
@@ -46,20 +47,12 @@ def catalogue_rows():
 
 
 SOURCES = {
-    "laws": claims.random_law,
-    "comparisons": claims.random_comparison,
-    "mutants": lambda random: claims.mutant(random.choice(true_rows()), random),
-    "catalogue": lambda random: claims.mutant(random.choice(catalogue_rows()), random),
+    "laws": strategies.laws,
+    "comparisons": strategies.comparisons,
+    "mutants": lambda: strategies.mutants(true_rows()),
+    "catalogue": lambda: strategies.mutants(catalogue_rows()),
+    "means": strategies.false_means,
 }
-
-
-def generated(source, seed):
-    """The row and its claim; None where the change left nothing that can be read."""
-    try:
-        row = SOURCES[source](Random(f"{source} {seed}"))
-        return row, claims.claim_of(row)
-    except bc.BoundcalcError:
-        return None
 
 
 def fails(claim, model):
@@ -169,25 +162,35 @@ def audit(claim, seed, effort=Effort.NORMAL, points=150, seconds=5):
     return "proved", None
 
 
+def audit_within(seconds, claim, seed):
+    """Neither SymPy nor mpmath watches a budget, so only killing the work bounds its time."""
+    try:
+        return call(audit, claim, seed, deadline=monotonic() + seconds)
+    except OutOfTime:
+        return "stuck", None
+
+
 def main(arguments=None):
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--claims", type=int, default=3000)
-    parser.add_argument("--seed", type=int, default=0, help="of the first claim")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seconds", type=float, default=30, help="after which a claim is stuck")
     parser.add_argument("--source", choices=SOURCES, action="append")
     options = parser.parse_args(arguments)
     sources, tally, wrong = options.source or list(SOURCES), Counter(), Counter()
-    for seed in range(options.seed, options.seed + options.claims):
-        source = sources[seed % len(sources)]
-        if made := generated(source, seed):
-            outcome, fault = audit(made[1], seed)
+    for source in sources:
+        count = options.claims // len(sources)
+        for claim in strategies.for_examples(SOURCES[source](), count, seed=options.seed):
+            outcome, fault = audit_within(options.seconds, claim, options.seed)
             tally[source, outcome] += 1
-            if fault:
-                wrong[source, outcome] += 1
-                print(f"WRONG ({source} {seed}): {json.dumps(made[0])} is {outcome}, but {fault}")
+            wrong[source, outcome] += bool(fault)
+            if fault or outcome == "stuck":
+                what = f"WRONG: {outcome}, but {fault}" if fault else "STUCK"
+                print(f"{what}: {json.dumps(claims.row_of(claim))}", flush=True)
     print("| Source | Outcome | Claims | Wrong |\n|---|---|--:|--:|")
     for key in sorted(tally):
         print(f"| {key[0]} | {key[1]} | {tally[key]} | {wrong[key]} |")
-    return int(bool(wrong))
+    return int(any(wrong.values()))
 
 
 if __name__ == "__main__":

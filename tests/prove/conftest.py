@@ -1,4 +1,4 @@
-"""An mpmath reference that shares no code with the prover, and makers of claims to attack."""
+"""An mpmath reference that shares no code with the prover."""
 
 import operator
 import random
@@ -16,9 +16,7 @@ from boundcalc.prove import problem
 from boundcalc.prove.goal import Goal
 from boundcalc.prove.scalar import prove_scalar
 from boundcalc.syntax.reader import read_claim
-from boundcalc.terms.build import build, relation, substitute
-from boundcalc.terms.claims import Claim, Names
-from boundcalc.terms.domains import domain_of
+from boundcalc.terms.claims import Names
 from boundcalc.terms.nodes import Held, Indicator
 
 DIGITS = 60
@@ -163,76 +161,6 @@ def textbook_claims():
     return [line for line in lines if not line.startswith("#")]
 
 
-def mutated(claim, rng):
-    """The claim with one slip: most such are false."""
-    goal, given, kind = claim.goal, list(claim.given), rng.randrange(6)
-    numbers = sorted(sp.Tuple(goal, *given).atoms(sp.Rational))
-    if kind == 0 and given:
-        given.pop(rng.randrange(len(given)))
-    elif kind == 1:
-        swap = {"<=": "<", ">=": ">", "<": ">=", ">": "<=", "==": "<", "!=": "=="}
-        goal = relation(goal.lhs, swap[goal.rel_op], goal.rhs)
-    elif kind == 2 and given and (h := given[(i := rng.randrange(len(given)))]).is_Relational:
-        given[i] = relation(h.lhs + rng.choice([1, -1, sp.Rational(1, 3)]), h.rel_op, h.rhs)
-    elif kind == 3 and numbers:
-        number = rng.choice(numbers)
-        goal = substitute(goal, {number: number + rng.choice([1, -1, sp.Rational(1, 2)])})
-    elif kind == 4:
-        given = [
-            relation(h.lhs, h.rel_op + "=", h.rhs) if isinstance(h, sp.Lt | sp.Gt) else h
-            for h in given
-        ]
-        return Claim(goal, tuple(given), Names(), domain_of(goal, Names()))
-    else:
-        factor = 1 + sp.Rational(rng.choice([1, -1]), rng.choice([3, 50]))
-        goal = relation(goal.lhs * factor, goal.rel_op, goal.rhs)
-    return Claim(goal, tuple(given), claim.names, domain_of(goal, claim.names))
-
-
-def random_formula(rng, symbols, depth):
-    if not depth or rng.random() < 0.15:
-        return rng.choice([*symbols, *symbols, *map(sp.S, (1, 2, -1)), sp.S.Half])
-    a, b = (random_formula(rng, symbols, depth - 1) for _ in "ab")
-    kind = rng.random()
-    if kind < 0.5:
-        return rng.choice([a + b, a + b, a - b, a * b, a * b])
-    if kind < 0.7:
-        return build(sp.Pow, a, rng.choice([2, 2, 3, -1, -1, -2, sp.S.Half, -sp.S.Half, b]))
-    if kind < 0.78:
-        return build(rng.choice([sp.Max, sp.Min]), a, b)
-    heads = [sp.log, sp.log, sp.exp, sp.exp, sp.Abs, sp.floor, sp.sin, sp.cos, sp.atan, sp.gamma]
-    return build(rng.choice(heads), a)
-
-
-def random_claim(rng):
-    """A random inequality; None if SymPy has made it complex or infinite."""
-    symbols = sp.symbols("x y")[: rng.choice([1, 2, 2])]
-    given = []
-    for x in symbols:
-        ends = sorted(rng.sample([-2, -1, 0, 0, 0, sp.S.Half, 1, 1, 2, 3], 2))
-        given += [relation(x, rng.choice([">", ">="]), ends[0])] * (rng.random() < 0.8)
-        given += [relation(x, rng.choice(["<", "<="]), ends[1])] * (rng.random() < 0.4)
-    try:
-        if rng.random() < 0.4:
-            given.append(
-                relation(
-                    symbols[-1], rng.choice(["<=", ">", "=="]), random_formula(rng, symbols, 2)
-                )
-            )
-        left = random_formula(rng, symbols, 3)
-        anchored = substitute(left, {symbols[0]: rng.choice([0, 1, symbols[-1]])})
-        right = rng.choice([anchored, random_formula(rng, symbols, 2), sp.S.Zero])
-        goal = relation(left, rng.choice(["<", "<=", ">=", ">"]), right)
-    except (TypeError, ValueError):
-        return None
-    whole = sp.Tuple(goal, *given)
-    if whole.has(sp.I, sp.zoo, sp.nan, sp.oo, -sp.oo, sp.sinh, sp.cosh, sp.re, sp.AccumBounds):
-        return None
-    names = Names(integers=frozenset("x" if rng.random() < 0.25 else ""))
-    given += [needed for h in given for needed in domain_of(h, names)]
-    return Claim(goal, tuple(given), names, domain_of(goal, names))
-
-
 @pytest.fixture
 def blindfolded(monkeypatch):
     """Two samples a region, which discard no goal, so that the inferences alone decide."""
@@ -248,7 +176,6 @@ def blindfolded(monkeypatch):
 def scalar():
     return SimpleNamespace(
         read=read, prove=prove, value=value, points=points, counterexample=counterexample,
-        mutated=mutated, random_claim=random_claim, random_formula=random_formula,
         textbook_claims=textbook_claims, Undefined=Undefined, digits=DIGITS,
         false=sp.false,
     )  # fmt: skip

@@ -5,6 +5,7 @@ import pytest
 import sympy as sp
 from flint import arb
 
+from benchmarks.strategies import comparisons, for_examples
 from boundcalc.algebra.algebra import variable
 from boundcalc.algebra.calculus import derivative
 from boundcalc.algebra.factoring import is_zero
@@ -24,7 +25,7 @@ def reading(claim):
 
 def test_random_formulas_keep_their_value_range_and_slope(scalar, rng):
     checked = 0
-    for claim in filter(None, (scalar.random_claim(rng) for _ in range(150))):
+    for claim in for_examples(comparisons(), 150):
         formula, translator = claim.goal.lhs, reading(claim)
         poly = translator.poly(formula)
         lo, hi = Signs(claim.given, claim.names).bounds(formula)

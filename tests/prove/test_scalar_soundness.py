@@ -4,6 +4,8 @@ import random
 
 import pytest
 
+from benchmarks.soundness_claims import row_of
+from benchmarks.strategies import comparisons, for_examples, mutants
 from boundcalc.core.budget import Effort
 
 # Each is false, and tempts one inference to overlook a condition.
@@ -78,18 +80,21 @@ def test_the_attack_finds_a_fault(scalar, rng):
     assert scalar.counterexample(scalar.read("(1+x)^r >= 1 + r*x | x > 0; r > 0"), rng)
 
 
-def attack(scalar, claims):
+def attack(scalar, claims, count):
     """How many were proved; none of them has a counterexample."""
-    proved = [claim for claim in claims if claim and scalar.prove(claim, Effort.QUICK)]
-    for claim in proved:
-        assert not scalar.counterexample(claim, random.Random(0), 60), claim
-    return len(proved)
+
+    def is_proved(claim):
+        proof = scalar.prove(claim, Effort.QUICK)
+        assert not (proof and scalar.counterexample(claim, random.Random(0), 60))
+        return bool(proof)
+
+    return sum(for_examples(claims, count, is_proved))
 
 
 def test_mutations_of_true_claims(scalar, blindfolded, rng):
-    chosen = map(scalar.read, rng.sample(scalar.textbook_claims(), 16))
-    assert attack(scalar, (scalar.mutated(claim, rng) for claim in chosen)) >= 2
+    rows = [row_of(scalar.read(line)) for line in rng.sample(scalar.textbook_claims(), 40)]
+    assert attack(scalar, mutants(rows), 24) >= 2
 
 
-def test_random_claims(scalar, blindfolded, rng):
-    assert attack(scalar, (scalar.random_claim(rng) for _ in range(50))) >= 8
+def test_random_claims(scalar, blindfolded):
+    assert attack(scalar, comparisons(), 60) >= 8

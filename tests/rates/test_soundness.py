@@ -7,6 +7,7 @@ import mpmath
 import pytest
 import sympy as sp
 
+from benchmarks.strategies import for_examples, order_claims
 from boundcalc.core.budget import Effort
 from boundcalc.core.errors import BoundcalcError
 from boundcalc.rates.decide import Aim, decide_order
@@ -17,20 +18,6 @@ from boundcalc.terms.build import relation, substitute
 from boundcalc.terms.evidence import Escape, Proof
 
 x, y, a, s = sp.symbols("x y a s")
-REGIONS = [
-    ["x >= 1", "y >= 1"], ["x > 0", "y > 0"], ["x >= 3", "0 < y <= 1/3"], ["1 <= y <= x"],
-    ["y >= 3", "x >= y*log(y)"], ["x >= 2", "0 < y < 1"],
-]  # fmt: skip
-FORMS = ["({} + {})", "({}*{})", "({}/{})"] * 3 + [
-    "sqrt({})", "({})^a", "({})^(1 - a)", "log(1 + {})", "log(e + {})", "exp(-min({}, x))",
-    "min({}, {})", "max({}, {})", "(sqrt({0} + {1}) - sqrt({0}))", "ceil({})",
-]  # fmt: skip
-
-
-def formula(draw, depth):
-    if depth == 0:
-        return draw.choice(["x", "y", "x", "y", "2", "x^a"])
-    return draw.choice(FORMS).format(*(formula(draw, draw.randrange(depth)) for _ in range(2)))
 
 
 def random_path(draw):
@@ -44,11 +31,11 @@ def random_path(draw):
     return {x: coordinate(), y: coordinate(), a: sp.Rational(draw.choice([1, 2, 4, 8]), 4)}
 
 
-def grows_along(rates, claim, path):
+def grows_along(rates, claim, path, sizes=(10**6, 10**16, 10**40)):
     """Whether the path lies in the region and the ratio of the sides keeps growing on it."""
     ratios = []
     with mpmath.workdps(600):
-        for size in (10**6, 10**16, 10**40):
+        for size in sizes:
             point = {
                 name: rates.value(value, {s: mpmath.mpf(size)}) for name, value in path.items()
             }
@@ -63,19 +50,25 @@ def grows_along(rates, claim, path):
 
 
 def is_attacked(rates, claim, draw):
-    return any(grows_along(rates, claim, random_path(draw)) for _ in range(12))
+    """A bounded ratio grows too while one term overtakes another, so growth must last."""
+    paths = (random_path(draw) for _ in range(12))
+    return any(
+        grows_along(rates, claim, path) and grows_along(rates, claim, path, (10**9, 10**35, 10**85))
+        for path in paths
+    )
 
 
 def test_the_attack_finds_a_lost_logarithm(rates):
-    claim = rates.claim("log(e + x)/y <~ 1/y", REGIONS[0])
+    claim = rates.claim("log(e + x)/y <~ 1/y", ["x >= 1", "y >= 1"])
     assert is_attacked(rates, claim, random.Random(0))
 
 
-@pytest.mark.parametrize("seed", range(30))
-def test_random_claims(rates, seed):
-    draw = random.Random(seed)
-    given = [*draw.choice(REGIONS), "0 < a <= 2"]
-    claim = rates.claim(f"{formula(draw, 3)} <~ {formula(draw, 3)}", given, constants="a")
+def test_random_claims(rates):
+    for_examples(order_claims(), 30, lambda claim: cross_examine(rates, claim))
+
+
+def cross_examine(rates, claim):
+    draw = random.Random(str(claim.goal))
     found = decide_order(claim, rates.budget.at(Effort.QUICK), Aim.DECIDE)
     assert isinstance(found, Proof | Escape)
     if isinstance(found, Proof):

@@ -6,21 +6,28 @@ from random import Random
 import pytest
 from sympy import Rational
 
-from benchmarks.soundness import attack, audit, generated, recheck
+from benchmarks.soundness import SOURCES, attack, audit, audit_within, recheck
 from benchmarks.soundness_claims import claim_of
+from benchmarks.strategies import for_examples
 from boundcalc.core.budget import Effort
 
 
-@pytest.mark.parametrize(("source", "count"), [("laws", 40), ("comparisons", 15), ("mutants", 30)])
+@pytest.mark.parametrize(("source", "count"), [("laws", 40), ("comparisons", 30), ("mutants", 30)])
 def test_generated_claims_get_no_wrong_verdict(source, count):
-    outcomes = Counter()
-    for seed in range(count):
-        if made := generated(source, seed):
-            outcome, fault = audit(made[1], seed, Effort.QUICK, points=25, seconds=300)
-            assert fault is None, (made[0], outcome)
-            outcomes[outcome] += 1
+    def audited(claim):
+        outcome, fault = audit(claim, 0, Effort.QUICK, points=25, seconds=300)
+        assert fault is None, outcome
+        return outcome
+
+    outcomes = Counter(for_examples(SOURCES[source](), count, audited))
     assert outcomes["proved"] >= count / 20
     assert outcomes["refuted"] >= count / 5
+
+
+def test_a_claim_that_overruns_is_given_up():
+    endless = claim_of({"claim": "Sum(sin(k)^2/k^2, (k, 1, n)) <= 1.071", "given": ["n >= 10^9"]})
+    assert audit_within(0.01, endless, 0) == ("stuck", None)
+    assert audit_within(300, claim_of({"claim": "x <= 1", "given": []}), 0) == ("refuted", None)
 
 
 @pytest.mark.parametrize(

@@ -13,8 +13,8 @@ import pytest
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from boundcalc.terms.build import build, substitute
-from boundcalc.terms.claims import Claim
+from benchmarks.soundness_claims import row_of
+from benchmarks.strategies import for_examples, mutants
 from boundcalc.terms.nodes import BINDERS, Expect, ForAll, Indicator, MaxOver, MinOver, dot, norm
 
 OUTCOMES = range(3)
@@ -130,44 +130,11 @@ def is_breakable(claim, rng, moves=300):
     return False
 
 
-def mutated(claim, rng):
-    """The claim with a hypothesis dropped, or with one small slip in any of its formulas."""
-    formulas = [claim.goal, *claim.given]
-    position = rng.choice([0, rng.randrange(len(formulas))])
-    if position and rng.random() < 0.5:
-        del formulas[position]
-    else:
-        formulas[position] = slipped(formulas[position], rng)
-    return Claim(formulas[0], tuple(formulas[1:]), claim.names)
-
-
-def slipped(formula, rng):
-    while True:
-        node = rng.choice([n for n in sp.preorder_traversal(formula) if n.args or n.is_Rational])
-        if node.func in ORDERS:
-            changed = build(rng.choice([h for h in ORDERS if h is not node.func]), *node.args)
-        elif isinstance(node, BINDERS):
-            index, lo, hi = node.args[1]
-            lo, hi = lo + rng.choice([-1, 0, 1]), hi + rng.choice([-1, 0, 1])
-            changed = build(node.func, node.args[0], sp.Tuple(index, lo, hi))
-        elif isinstance(node, Expect):
-            changed = rng.choice([node.args[0], Expect(node.args[0])])
-        elif isinstance(node, sp.Expr):
-            changed = node * rng.choice([-1, 2, sp.Rational(1, 2), sp.Rational(9, 10)])
-        else:
-            continue
-        return substitute(formula, {node: changed})
-
-
-def broken_variants(claims, rng, tries):
-    for claim in rng.choices(claims, k=tries):
-        variant = mutated(claim, rng)
-        if not variant.goal.has(sp.nan, sp.zoo, sp.I, sp.oo) and is_breakable(variant, rng):
-            yield variant
-
-
 @pytest.mark.parametrize("family", ["vectors", "sequences", "expectations", "sums"])
 def test_no_broken_variant_of_a_true_claim_is_proved(family, corpus, proof_of):
-    variants = list(broken_variants(corpus(family), random.Random(1), tries=16))
-    assert len(variants) >= 4
-    assert [variant for variant in variants if proof_of(variant, "QUICK")] == []
+    def is_broken(variant):
+        broken = not variant.goal.has(sp.oo) and is_breakable(variant, random.Random(1))
+        assert not (broken and proof_of(variant, "QUICK"))
+        return broken
+
+    assert sum(for_examples(mutants(list(map(row_of, corpus(family)))), 20, is_broken)) >= 4
