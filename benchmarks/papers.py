@@ -15,7 +15,7 @@ from pylatexenc.latexwalker import LatexWalker
 
 from boundcalc.documents.items import Display
 from boundcalc.documents.source import read_source
-from boundcalc.documents.tex.paper import paper_items
+from boundcalc.documents.tex.main_file import paper_items
 from boundcalc.testing import assert_verified
 
 PREAMBLE = r"""\documentclass{article}

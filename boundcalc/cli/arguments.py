@@ -97,13 +97,13 @@ COMMANDS = {
         ["solve 3.1a --for T --target 0.01 delta=0.05 K=1 beta=1 eta_1=0.5 Delta=1"],
     ),
     "rate": Command(
-        "orders:rate",
+        "rate_commands:rate",
         "simplify a bound to its order of magnitude",
         [SUBJECT, VALUES, *REGION, NO_LOGS, _many("--keep", "NAMES", "constants to keep visible")],
         ["rate 3.5c", 'rate "3*log(T)/T + 1/T^2" --given "T >= 3"'],
     ),
     "balance": Command(
-        "orders:balance",
+        "rate_commands:balance",
         "choose variables so that a bound has the least order",
         [
             SUBJECT,
@@ -118,7 +118,7 @@ COMMANDS = {
         ],
     ),
     "complexity": Command(
-        "orders:complexity",
+        "rate_commands:complexity",
         "find the order of a variable from which a bound is at most epsilon",
         [
             SUBJECT,
@@ -131,7 +131,7 @@ COMMANDS = {
         ["complexity 3.1a --over T"],
     ),
     "compare": Command(
-        "orders:compare",
+        "rate_commands:compare",
         "say which of two rates is smaller, and where",
         [
             _one("first", "FIRST", "a result or a formula"),

@@ -4,7 +4,7 @@ from argparse import Namespace
 from typing import Any
 
 from ..core.errors import BoundcalcError
-from .inputs import ranges
+from .command_words import ranges
 from .output import Answer, progress_bar
 
 

@@ -14,7 +14,7 @@ from ..render.output_files import (
     writable,
     write_file,
 )
-from .inputs import assignments, bound_of, ends, grid
+from .command_words import assignments, bound_of, ends, grid
 from .output import Answer, progress_bar, write_line
 
 _FORMAT_OF = {".md": "markdown", ".csv": "csv", ".bib": "bibtex"}

@@ -6,7 +6,7 @@ from typing import Any
 from ..core.errors import BoundcalcError
 from ..render.lines import decimal
 from ..results.catalogue import catalogue, select, theorem
-from .inputs import assignments, bound_of
+from .command_words import assignments, bound_of
 from .output import Answer
 
 

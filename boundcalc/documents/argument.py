@@ -1,4 +1,7 @@
-"""A paper's links as facts: each is a step, unless it is assumed, a definition or not read."""
+"""A paper's items as facts. It is read until nothing more is learnt of its names, then argued.
+
+Each link is a step, unless it is assumed, a definition or not read.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,27 +16,26 @@ from ..syntax.printing.to_text import text
 from ..syntax.sorts.usage import Usage
 from ..terms.build import build
 from .definitions import APPLIED, Definition, buried_definitions
-from .excuses import Excuses
-from .free_indices import for_each_index
-from .hints import Hints
-from .hypotheses import Bearing, Hypotheses
-from .kinds import Kinds
-from .labels import link_labels
-from .links import DisplayReader, fault_of
-from .notation import Notation
-from .regions import Limits, limits_in
-from .roles import SIDE_CONDITION, UNREAD_PREMISE, Role
+from .displays import DisplayReader, fault_of, link_labels
+from .earlier_steps import EarlierSteps
+from .in_force import Bearing, InForce
+from .items import Display, Item
+from .missing_hypotheses import MissingHypotheses, for_each_index
+from .notation import Directive, Notation, settled
+from .prose import namings
+from .roles import SIDE_CONDITION, UNREAD_PREMISE, Role, roles
+from .scopes import NameKinds, SummedTo, limits_in, regions, usages
 from .source import Passage
 
 
 @dataclass(frozen=True)
-class Given:
+class Stated:
     conditions: tuple[Any, ...]
     passage: Passage
 
 
 @dataclass(frozen=True)
-class Shown:
+class ReadDisplay:
     """A display as it was read."""
 
     reader: DisplayReader
@@ -45,24 +47,64 @@ class Shown:
         return [role.link.relation for role in self.roles if not role.link.fault]
 
 
-Passed = Given | Shown
+Part = Stated | ReadDisplay
+
+
+def tex_facts(items: Sequence[Item]) -> tuple[list[Fact], tuple[int, int]]:
+    """The facts, and the numbers of displays that were read in full and that were not."""
+    statements = [item for item in items if isinstance(item, Directive)]
+    readers = list(map(_readers, items, namings(items)))
+    used, limits = usages(items), SummedTo()
+    read_all = partial(_read_all, items, readers, used, limits)
+    read, notation = settled(statements, read_all, latex=True)
+    notation.infer_integers(set())
+    paper = Argument(read, notation, limits, used[0].outer if used else None)
+    complete = [paper.add(part) for part in read]
+    displays = sum(isinstance(item, Display) for item in items)
+    return paper.facts, (sum(complete), displays - sum(complete))
+
+
+def _readers(item: Item, naming: Display | None) -> list[DisplayReader]:
+    return [DisplayReader(shown) for shown in (naming, item) if isinstance(shown, Display)]
+
+
+def _read_all(
+    items: Sequence[Item],
+    readers: Sequence[list[DisplayReader]],
+    used: Sequence[Usage],
+    limits: SummedTo,
+    notation: Notation,
+) -> list[Part]:
+    read: list[Part] = []
+    for item, own, region, usage in zip(items, readers, regions(items), used, strict=True):
+        notation.expect(item, usage)
+        if isinstance(item, Directive):
+            notation.infer_integers(limits.anywhere)
+            read.append(Stated(notation.apply(item), item.body))
+        for reader in own:
+            notation.infer_integers(limits.within[region])
+            shown = ReadDisplay(reader, roles(reader, notation), region)
+            limits.add(region, limits_in(shown.relations) - notation.scope.names.vectors)
+            read.append(shown)
+    notation.infer_integers(limits.anywhere)
+    return read
 
 
 class Argument:
     def __init__(
-        self, parts: Sequence[Passed], notation: Notation, limits: Limits, usage: Usage | None
+        self, parts: Sequence[Part], notation: Notation, limits: SummedTo, usage: Usage | None
     ) -> None:
         self.facts: list[Fact] = []
         self._limits, self._notation = limits, notation
-        self._hypotheses, self._hints = Hypotheses(), Hints()
-        self._excuses = Excuses(notation.declared, notation.scope.names)
+        self._hypotheses, self._hints = InForce(), EarlierSteps()
+        self._excuses = MissingHypotheses(notation.declared, notation.scope.names)
         self._displays = 0
-        displayed = [r for part in parts if isinstance(part, Shown) for r in part.relations]
-        self._kinds = Kinds(notation.scope.names, displayed, notation.given, usage or Usage())
+        displayed = [r for part in parts if isinstance(part, ReadDisplay) for r in part.relations]
+        self._kinds = NameKinds(notation.scope.names, displayed, notation.given, usage or Usage())
 
-    def add(self, part: Passed) -> bool:
+    def add(self, part: Part) -> bool:
         """Take up the next part of the paper, and say whether it is a display that was read."""
-        if isinstance(part, Given):
+        if isinstance(part, Stated):
             for condition in part.conditions:
                 with part.passage.blamed():
                     self._kinds.typed([condition], set(), {})
@@ -86,7 +128,7 @@ class Argument:
             self._excuses.note_unread_assumption(skipped[0].line)
         return not skipped
 
-    def _display(self, shown: Shown) -> list[Fact]:
+    def _display(self, shown: ReadDisplay) -> list[Fact]:
         passage, roles = shown.reader.passage, shown.roles
         if shown.reader.fault:
             for role in roles:
@@ -123,7 +165,7 @@ class Argument:
             )
         return sorted(range(len(roles)), key=ranks.__getitem__)
 
-    def _fact(self, blank: Fact, role: Role, shown: Shown, above: list[Fact]) -> Fact:
+    def _fact(self, blank: Fact, role: Role, shown: ReadDisplay, above: list[Fact]) -> Fact:
         is_assumed = shown.reader.display.mode == "assume"
         if role.link.fault or (role.doubt and (is_assumed or role.defines)):
             return self._skipped(blank, role, shown, role.link.fault or role.doubt)
@@ -140,11 +182,13 @@ class Argument:
         )
         return fact
 
-    def _skipped(self, blank: Fact, role: Role, shown: Shown, reason: str) -> Fact:
+    def _skipped(self, blank: Fact, role: Role, shown: ReadDisplay, reason: str) -> Fact:
         self._end_meanings(role.defines, role, shown)
         return replace(blank, kind="skipped", links=(), note=reason)
 
-    def _end_meanings(self, definitions: Iterable[Definition], role: Role, shown: Shown) -> None:
+    def _end_meanings(
+        self, definitions: Iterable[Definition], role: Role, shown: ReadDisplay
+    ) -> None:
         """A definition that is not taken up still ends the one before it."""
         line = shown.reader.passage.line_at(role.link.offset)
         for definition in list(definitions):
@@ -157,7 +201,7 @@ class Argument:
             self._excuses.forget({key.removesuffix(APPLIED) for key in ended})
         return ended
 
-    def _definition(self, blank: Fact, role: Role, shown: Shown) -> Fact:
+    def _definition(self, blank: Fact, role: Role, shown: ReadDisplay) -> Fact:
         (definition,) = role.defines
         if definition.assigns:
             reason = "it is an assignment, with the same name on both sides"
@@ -179,7 +223,7 @@ class Argument:
         blank: Fact,
         kind: Literal["step", "assumed"],
         role: Role,
-        shown: Shown,
+        shown: ReadDisplay,
         premises: Sequence[Fact] = (),
     ) -> tuple[Fact, Bearing]:
         """The fact with the hypotheses and the declarations of its place."""
@@ -192,7 +236,7 @@ class Argument:
         names = self._kinds.with_random(names, link.relation, [*bearing.given, *assumed])
         return replace(blank, kind=kind, given=bearing.given, names=names), bearing
 
-    def _step(self, blank: Fact, role: Role, shown: Shown, above: list[Fact]) -> Fact:
+    def _step(self, blank: Fact, role: Role, shown: ReadDisplay, above: list[Fact]) -> Fact:
         premises = [fact for fact in above if fact.kind == "step"]
         step, bearing = self._placed(blank, "step", role, shown, premises)
         link = role.link

@@ -10,12 +10,12 @@ from sympy import Basic, Expr
 from sympy.core.function import AppliedUndef
 
 from ..core.errors import BoundcalcError
-from ..syntax.grammar import Node, depths
-from ..syntax.latex.chains import Span
+from ..syntax.grammar import Node, depths, outermost
+from ..syntax.latex.chains import Sides
 from ..syntax.latex.display_lexer import defines_rightward
-from ..syntax.spelling import BOLD, USUAL_INDICES
+from ..syntax.spelling import BOLD, USUAL_INDICES, without_index
 from ..terms.nodes import ForAll, is_entry
-from .links import DisplayReader, ReadLink
+from .displays import DisplayReader, ReadLink
 from .notation import Notation
 
 # A number x and a sequence or function x are two things. The key of the second ends with this.
@@ -35,8 +35,8 @@ def key_of(subject: Any) -> str:
 
 def family_of(key: str) -> str:
     """`eta_t` and `eta_k` are one sequence, even in a paper that has not shown that."""
-    stem, _, last = key.rpartition("_")
-    return f"{stem}_" if stem and last in USUAL_INDICES else key
+    stem, index = without_index(key)
+    return f"{stem}_" if index else key
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,7 @@ def buried_definitions(reader: DisplayReader) -> list[Definition]:
     return [Definition(letter=letter.removeprefix(BOLD)) for letter in buried]
 
 
-def _likely_sides(span: Span, text: str) -> tuple[int, ...]:
+def _likely_sides(span: Sides, text: str) -> tuple[int, ...]:
     """Which side is defined: the one at the colon, or else the end of a chain."""
     if defines_rightward(span.sign, text):
         return (1,)
@@ -148,8 +148,7 @@ def _likely_sides(span: Span, text: str) -> tuple[int, ...]:
 
 def _is_simple(side: list[Node]) -> bool:
     """Whether a side is one letter with its scripts and arguments."""
-    outside = [part for part, depth in zip(side, depths(side), strict=True) if depth == 0]
-    return bool(side) and sum(part.type in ("NAME", "NUMBER", "SIGN") for part in outside) == 1
+    return sum(part.type in ("NAME", "NUMBER", "SIGN") for part in outermost(side)) == 1
 
 
 def _letters(side: list[Node]) -> list[str]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from .notation import Statement
+from .notation import Directive
 from .source import Passage
 
 
@@ -37,5 +37,9 @@ class Boundary:
     file: str
     line: int
 
+    @property
+    def is_proof(self) -> bool:
+        return "proof" in self.name.lower()
 
-Item = Statement | Display | Inline | Prose | Boundary
+
+Item = Directive | Display | Inline | Prose | Boundary

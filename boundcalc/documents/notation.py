@@ -8,12 +8,12 @@ from typing import Any, Literal, TypeVar
 import sympy as sp
 
 from ..core.errors import BoundcalcError, ParseError, unknown_name
-from ..syntax.building.context import Abbreviation, Scope
+from ..syntax.building.state import Abbreviation, Scope
 from ..syntax.declarations import read_heads, read_range
 from ..syntax.reader import Reading, read, region_of
 from ..syntax.sorts.survey import usage_of
 from ..syntax.sorts.usage import Usage
-from ..syntax.spelling import USUAL_INDICES, is_latex
+from ..syntax.spelling import is_latex, without_index
 from ..terms.claims import Names
 from ..terms.nodes import names_in
 from .source import Passage
@@ -29,12 +29,12 @@ Outcome = TypeVar("Outcome")
 
 
 @dataclass(frozen=True)
-class Statement:
+class Directive:
     keyword: str
     body: Passage
 
 
-def statement(passage: Passage, own_keywords: Sequence[str]) -> Statement:
+def directive(passage: Passage, own_keywords: Sequence[str]) -> Directive:
     """Split off the first word, which is one of the shared keywords or of a format's own."""
     found = _KEYWORD.match(passage.text)
     assert found
@@ -42,13 +42,13 @@ def statement(passage: Passage, own_keywords: Sequence[str]) -> Statement:
     if keyword not in known:
         first = keyword or "".join(passage.text.split()[:1])[:20]
         raise passage.error(str(unknown_name("statement", first, known)))
-    return Statement(keyword, passage.part(found.end()))
+    return Directive(keyword, passage.part(found.end()))
 
 
 class Notation:
     """One pass over a file. Declarations hold throughout, and the rest from where they stand."""
 
-    def __init__(self, statements: Sequence[Statement], learnt: Scope) -> None:
+    def __init__(self, statements: Sequence[Directive], learnt: Scope) -> None:
         self._abbreviations: dict[str, Abbreviation] = {}
         self.scope = replace(learnt, abbreviations=self._abbreviations)
         self.given: tuple[Any, ...] = ()
@@ -71,7 +71,7 @@ class Notation:
         applied = [head.name for head in heads if head.applied and kind != "sequences"]
         declared = [head.name for head in heads]
         if kind == "sequences":
-            declared = [_without_index(name)[0] for name in declared]
+            declared = [without_index(name)[0] for name in declared]
         names = self.scope.names.adding(functions=applied).adding(**{kind: declared})
         if both := names.integers & names.vectors:
             raise listing.error(f"{min(both)} is declared both an integer and a vector")
@@ -80,7 +80,7 @@ class Notation:
         self.scope = replace(self.scope, names=names)
         self._integers = self._integers.union(declared if kind == "integers" else ())
         self.declared.update(declared, *(head.letters for head in heads))
-        self.declared.update(_without_index(name)[0] for name in declared)
+        self.declared.update(without_index(name)[0] for name in declared)
 
     def read(self, passage: Passage, indices: Sequence[str] = ()) -> Reading:
         """Read a formula and learn from it. An error is left for the caller to place."""
@@ -102,7 +102,7 @@ class Notation:
 
     def expect(self, item: object, usage: Usage) -> None:
         """Get ready to read an item of a paper, in which names are used so."""
-        doubts: Literal["none", "all"] = "none" if isinstance(item, Statement) else "all"
+        doubts: Literal["none", "all"] = "none" if isinstance(item, Directive) else "all"
         self.scope = replace(self.scope, usage=usage, doubts=doubts)
 
     def guess_in(self, formula: Any) -> str:
@@ -122,7 +122,7 @@ class Notation:
             limit, self.scope = read_range(passage.text, self.scope)
         return limit
 
-    def apply(self, said: Statement) -> tuple[Any, ...]:
+    def apply(self, said: Directive) -> tuple[Any, ...]:
         """Put a `given` or a `let` in force, and return the conditions that it states."""
         added: tuple[Any, ...] = ()
         if said.keyword == "let":
@@ -143,7 +143,7 @@ class Notation:
         name, parameters = head.name, head.parameters
         if others or parameters is None or len(set(parameters)) < len(parameters):
             raise left.error("let defines one name, whose arguments are distinct names")
-        stem, index = _without_index(name)
+        stem, index = without_index(name)
         with right.blamed():
             if index and not parameters:
                 trial = self._read_or_doubt(right, replace(self.scope, indices=frozenset([index])))
@@ -160,13 +160,7 @@ class Notation:
         self._abbreviations[name] = Abbreviation(reading.value, symbols, reading.defined)
 
 
-def _without_index(name: str) -> tuple[str, str]:
-    """`eta` and `t` for `eta_t`; a name with no such subscript stays whole."""
-    stem, _, last = name.rpartition("_")
-    return (stem, last) if stem and last in USUAL_INDICES else (name, "")
-
-
-def _usage(statements: Sequence[Statement], latex: bool) -> Usage:
+def _usage(statements: Sequence[Directive], latex: bool) -> Usage:
     """How a file's formulas use their names. A step's formula follows its name and a colon."""
     bodies = (said.body.text for said in statements if said.keyword not in _KINDS)
     formulas = (_HEADER.sub("", body) for body in bodies)
@@ -174,7 +168,7 @@ def _usage(statements: Sequence[Statement], latex: bool) -> Usage:
 
 
 def settled(
-    statements: Sequence[Statement], run: Callable[[Notation], Outcome], *, latex: bool
+    statements: Sequence[Directive], run: Callable[[Notation], Outcome], *, latex: bool
 ) -> tuple[Outcome, Notation]:
     """Run passes until one learns nothing: `x_t` is an entry even if only a later line shows it."""
     blank = learnt = Scope(latex=latex, usage=_usage(statements, latex), doubts="matrices")

@@ -1,12 +1,17 @@
-"""What a paper's words call its names: "let $A$ be a symmetric matrix", "for vectors $x, y$"."""
+"""What a paper's words say of its names.
+
+They give a name a sort, as "let $A$ be a symmetric matrix" does, or a new meaning, as "let $a = 2$"
+does. The second is rewritten as a definition that is not taken up, and so only ends an older one.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from ..syntax.sorts.outline import Piece, clauses, outline_of
+from ..syntax.sorts.pieces import Piece, clauses, outline_of
 from ..syntax.sorts.survey import usage_of
-from ..syntax.sorts.usage import SAID, Fact, Use, is_capital
-from .items import Inline, Item, Prose
+from ..syntax.sorts.usage import SAID, Clue, Use, is_capital
+from .items import Display, Inline, Item, Prose
 
 _NOUNS = {
     Use.MATRIX: "matrix|matrices|hessians?|jacobians?|laplacians?|tensors?",
@@ -45,30 +50,50 @@ _RANDOM_AFTER = re.compile(
 )
 _COLLECTION = re.compile(r"\b(?:sequence|family|collection|pair)s? of ")
 _REACH = 40
+_MAY_DEFINE = re.compile(r":|≔|colon|triangle|def|Delta|gets|leftarrow|equiv|doteq")
+_SETS = r"let(?:ting)?|set(?:ting)?|put(?:ting)?|(?:re)?defin\w+|choos\w+|tak(?:e|ing)|pick\w*"
+# After these words `a = ...` gives a name a value, as `:=` does.
+_ASSIGNS = re.compile(
+    rf"(?i)\b(?:{_SETS}|choice|fix\w*|us(?:e|ing)|with|where|suppose|assume|if|when|for|case)\b"
+    r"[^.,;:]*$"
+)
+_ASSIGNS_DISPLAY = re.compile(rf"(?i)\b(?:{_SETS}|where|with)(?: (?:instead|now))?:?$")
+# After these, the name that a formula starts with is a new variable.
+_BINDS = re.compile(
+    r"(?i)\b(?:let|fix|denote by|(?:for|given|take|pick|choose) (?:an?y?|all|every|each|some)"
+    r"|there (?:is|exists))(?: (?:an?|any|some|arbitrary|fixed|positive|real|constant|integer))*$"
+)
+_RECALLS = re.compile(r"(?:be )?(?:as|(?:defined|given|chosen) (?:as )?(?:in|above|by))\b")
+_LABEL = re.compile(r"\\label\s*\{[^{}]*\}")
+_LISTS = re.compile(r",|,? ?and")
+_EQUATION = re.compile(
+    r"(?:\A(?:\\begin\{.*?\})?|,|\\\\|\\q?quad)((?:\([^()=]*\)|[^=:<>,(]){1,200})="
+)
+_FIRST_SIGN = re.compile(r"[<>]|\\(?:[lg]eq?(?:slant)?|in|sim)\b|$")
 
 
-def called(items: Sequence[Item]) -> Iterator[Fact]:
+def called(items: Sequence[Item]) -> Iterator[Clue]:
     text = " ".join("".join(map(_as_text, enumerate(items))).split())
     text = _COLLECTION.sub("", text)
     if _OTHER_BASE.search(re.sub(r"\$(\d+)\$", lambda n: _source(items[int(n[1])]), text)):
-        yield Fact(Use.OTHER_BASE, "log")
+        yield Clue(Use.OTHER_BASE, "log")
     for listed in _LIST.finditer(text):
         before = text[max(0, listed.start() - _REACH) : listed.start()]
         formulas = [items[int(number)] for number in re.findall(r"\d+", listed[0])]
         if noun := _NAMED_BEFORE.search(before):
-            yield from _facts(noun, formulas, plainly="," not in noun[0])
+            yield from _clues(noun, formulas, plainly="," not in noun[0])
         if noun := _NAMED_AFTER.match(text, listed.end()):
             # In "the norm of $A$ is a constant", the noun is not said of A.
-            yield from _facts(noun, formulas, plainly=bool(_SUBJECT.search(before)))
+            yield from _clues(noun, formulas, plainly=bool(_SUBJECT.search(before)))
         if _RANDOM_BEFORE.search(before) or _RANDOM_AFTER.match(text, listed.end()):
             subjects = (s for f in formulas for s in _subjects(outline_of(_source(f), True)))
-            yield from (Fact(Use.RANDOM, name.key) for name, _ in subjects)
+            yield from (Clue(Use.RANDOM, name.key) for name, _ in subjects)
         if placed := _PLACED.match(text, listed.end()):
             space = _source(items[int(placed[2])])
             if placed[1] or r"\times" in space:
                 space = space if placed[1] else rf"\mathbb{{R}}^{{{space}}}"
                 said = usage_of(rf"{', '.join(map(_source, formulas))} \in {space}", True)
-                yield from (fact for fact in said.facts if fact.use in SAID)
+                yield from (clue for clue in said.clues if clue.use in SAID)
 
 
 def _source(formula: Item) -> str:
@@ -76,7 +101,7 @@ def _source(formula: Item) -> str:
     return formula.passage.text
 
 
-def _facts(noun: re.Match[str], formulas: Sequence[Item], *, plainly: bool) -> Iterator[Fact]:
+def _clues(noun: re.Match[str], formulas: Sequence[Item], *, plainly: bool) -> Iterator[Clue]:
     """Unless the noun is `plainly` said of the formulas, it can only raise a doubt."""
     use = Use.COMPLEX if "complex n" in noun[0] else Use[str(noun.lastgroup)]
     for formula in formulas:
@@ -90,7 +115,7 @@ def _facts(noun: re.Match[str], formulas: Sequence[Item], *, plainly: bool) -> I
             }
             if fits.get(use, sure or use is not Use.BOUNDED):
                 shown = Use.LIKE_MATRIX if use is Use.MATRIX and not plainly else use
-                yield Fact(shown, name.key, "the text calls it one")
+                yield Clue(shown, name.key, "the text calls it one")
 
 
 def _as_text(numbered: tuple[int, Item]) -> str:
@@ -114,3 +139,41 @@ def _subjects(pieces: list[Piece]) -> Iterator[tuple[Piece, bool]]:
             yield name, applied
         if rest:
             return
+
+
+def namings(items: Sequence[Item]) -> Iterator[Display | None]:
+    """For each item, what it defines by virtue of the prose, if anything."""
+    lead = ""
+    for item, after in zip(items, [*items[1:], None], strict=False):
+        if isinstance(item, Prose) and not _LISTS.fullmatch(words := _words(item)):
+            lead = words[-60:]
+        if isinstance(item, Inline | Display) and (text := _as_definition(item, lead, after)):
+            yield Display(replace(item.passage, text=text), "prose")
+        else:
+            yield None
+        if isinstance(item, Display):
+            lead = ""
+
+
+def _words(item: Item | None) -> str:
+    return " ".join(item.words.replace("~", " ").split()) if isinstance(item, Prose) else ""
+
+
+def _as_definition(formula: Inline | Display, lead: str, after: Item | None) -> str:
+    text = _LABEL.sub("", formula.passage.text)
+    if isinstance(formula, Display):
+        assigns = _ASSIGNS_DISPLAY.search(lead) and not _MAY_DEFINE.search(text)
+        return _EQUATION.sub(_assigned, text) if assigns else ""
+    if "=" in text and _ASSIGNS.search(lead):
+        text = _EQUATION.sub(_assigned, text)
+    elif _BINDS.search(lead) and not _RECALLS.match(_words(after)):
+        names = (side for side in _FIRST_SIGN.split(text) if re.search("[A-Za-z]", side))
+        text = rf"{next(names, '')} := \cdots"
+    return text if _MAY_DEFINE.search(text) else ""
+
+
+def _assigned(equation: re.Match[str]) -> str:
+    """The start of an equation with `:=` for its sign, if one name or list stands before that."""
+    side = [piece for piece in outline_of(equation[1], True) if piece.kind not in ("GAP", "ROW")]
+    is_subject = 0 < len(side) <= 2 and all(piece.is_argument for piece in side[1:])
+    return equation[0][:-1] + ":=" if is_subject and not side[0].above else equation[0]

@@ -2,19 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 import sympy as sp
 
 from ..syntax.latex.chains import Chain
+from ..syntax.spelling import free_letters
 from ..terms.nodes import ForAll, is_order_claim, names_in
 from .definitions import Definition, definitions_in
-from .links import DisplayReader, ReadLink, fault_of
+from .displays import DisplayReader, ReadLink, fault_of
 from .notation import Notation
-from .rounding import ROUNDED, is_rounded
 
 SIDE_CONDITION = "What follows the comma may be a condition; write \\text{if} before one."
 UNREAD_PREMISE = "It is said to follow from something that was not read."
+# Papers write `\sqrt{2} = 1.414`, and mean it to the digits that they show.
+_ROUNDED = "The two sides agree to the decimals that are shown."
 
 
 @dataclass
@@ -60,7 +63,7 @@ def _roles(reader: DisplayReader, notation: Notation) -> list[Role]:
     by_group: list[list[int]] = [[] for _ in range(groups[-1] + 1)]
     for role in found:
         role.explains = chains[role.link.chain].explains
-        role.excuse = ROUNDED if is_rounded(role.link) else ""
+        role.excuse = _ROUNDED if _is_rounded(role.link) else ""
         by_chain[role.link.chain].append(role)
     for number, group in enumerate(groups):
         by_group[group].append(number)
@@ -150,7 +153,7 @@ def _shared_clauses(reader: DisplayReader, by_chain: list[list[Role]]) -> None:
             span = role.link.span
             if chain.clauses_on(span, len(spans)) if span else chain.clauses:
                 continue
-            if shared := (indices | letters) & _letters(role.link.relation):
+            if shared := (indices | letters) & free_letters(role.link.relation):
                 doubt = f"The range of {min(shared)} in this display may cover this link too."
                 role.doubt = role.doubt or doubt
             elif any(c.tokens[0] != "remark" for c in chain.clauses) or closing:
@@ -165,12 +168,6 @@ def _indices(relation: Any) -> Iterator[str]:
     while isinstance(relation, ForAll):
         yield relation.args[1][0].name
         relation = relation.args[0]
-
-
-def _letters(relation: Any) -> set[str]:
-    """Those that stand free, by themselves or as subscripts."""
-    names = (symbol.name for symbol in relation.free_symbols)
-    return {letter for name in names for letter in (name, *name.split("_")[1:])}
 
 
 def _is_bound(relation: Any) -> bool:
@@ -194,3 +191,23 @@ def _is_condition(relation: Any, earlier: set[str], listing: bool) -> bool:
     return bool(
         not left or not right or left & earlier or (right & earlier and not relation.lhs.is_Symbol)
     )
+
+
+def _is_rounded(link: ReadLink) -> bool:
+    """Whether an equation of constants fails by less than a unit of a decimal's last digit."""
+    relation, span = link.relation, link.span
+    if not (span and isinstance(relation, sp.Eq)):
+        return False
+    for tokens, shown, other in (
+        (span.left, relation.lhs, relation.rhs),
+        (span.right, relation.rhs, relation.lhs),
+    ):
+        decimals = [part for part in tokens if part.type == "NUMBER" and "." in part]
+        if len(decimals) != 1 or not (shown.is_Rational and other.is_number):
+            continue
+        # The side may be the decimal times a power of ten.
+        digits = Fraction(decimals[0].lower().partition("e")[0].replace(".", ""))
+        unit = abs(shown) / int(digits) if digits else 0
+        if abs((other - shown).evalf(15)) < unit:
+            return True
+    return False

@@ -11,7 +11,7 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from ..results.theorems import Result
-from ..syntax.printing.layout import ordered_terms
+from ..syntax.printing.ordering import ordered_terms
 from ..terms.build import build, cases, power, substitute
 from ..terms.nodes import BINDERS, size
 

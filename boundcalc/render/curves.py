@@ -22,7 +22,7 @@ _COUNTS, _REALS = ("1", "1e9"), ("1e-6", "1e2")
 
 
 @dataclass(frozen=True)
-class Curve:
+class DrawnCurve:
     """The value at each point of an axis; None where the conditions do not hold."""
 
     label: tuple[Any, ...]
@@ -30,13 +30,13 @@ class Curve:
 
 
 @dataclass(frozen=True)
-class Axis:
+class PlotAxis:
     name: str
     points: list[Any]
     logarithmic: bool
 
 
-def axis_between(result: Result, name: str, ends: Any) -> Axis:
+def axis_between(result: Result, name: str, ends: Any) -> PlotAxis:
     """Points from one end to the other: evenly spaced in the logarithm over a wide range."""
     pair = [] if isinstance(ends, str) or not hasattr(ends, "__len__") else list(ends)
     if len(pair) != 2:
@@ -59,10 +59,10 @@ def axis_between(result: Result, name: str, ends: Any) -> Axis:
     points = sorted({low, *inner[1:-1], high, *(edge for edge in edges if low < edge < high)})
     if name in result.paper.names.integers:
         points = [n for n in dict.fromkeys(map(mpmath.nint, points)) if low <= n <= high]
-    return Axis(name, points, logarithmic)
+    return PlotAxis(name, points, logarithmic)
 
 
-def default_axis(result: Result, name: str, values: Mapping[str, Any]) -> Axis:
+def default_axis(result: Result, name: str, values: Mapping[str, Any]) -> PlotAxis:
     """A range inside the conditions, cut short where the bound leaves the page."""
     counts = name in result.paper.names.integers or not result.paper.parameters
     axis = axis_between(result, name, _COUNTS if counts else _REALS)
@@ -73,7 +73,9 @@ def default_axis(result: Result, name: str, values: Mapping[str, Any]) -> Axis:
     return axis_between(result, name, (kept[0], kept[-1])) if len(kept) > 1 else axis
 
 
-def bound_curve(result: Result, axis: Axis, values: Mapping[str, Any], label: Any) -> Curve:
+def bound_curve(
+    result: Result, axis: PlotAxis, values: Mapping[str, Any], label: Any
+) -> DrawnCurve:
     """Raises if the conditions hold at no point."""
     found, refusal = [], BoundcalcError(f"the range of {axis.name} holds no whole number")
     for point in axis.points:
@@ -84,10 +86,12 @@ def bound_curve(result: Result, axis: Axis, values: Mapping[str, Any], label: An
             refusal = error
     if all(value is None for value in found):
         raise refusal
-    return Curve(label, found)
+    return DrawnCurve(label, found)
 
 
-def by_regime(result: Result, axis: Axis, values: Mapping[str, Any], whole: Curve) -> list[Curve]:
+def by_regime(
+    result: Result, axis: PlotAxis, values: Mapping[str, Any], whole: DrawnCurve
+) -> list[DrawnCurve]:
     """The curve in a piece for each regime, if the axis is what picks the regime."""
     variable = Symbol(axis.name)
     if len(result.cases) < 2 or not any(case.condition.has(variable) for case in result.cases):
@@ -101,7 +105,9 @@ def by_regime(result: Result, axis: Axis, values: Mapping[str, Any], whole: Curv
             for x, y in zip(axis.points, whole.values, strict=True)
         ]
         if any(y is not None for y in own):
-            pieces.append(Curve((*whole.label, f"({case.name}) ", as_chain(case.condition)), own))
+            pieces.append(
+                DrawnCurve((*whole.label, f"({case.name}) ", as_chain(case.condition)), own)
+            )
     return pieces
 
 
@@ -113,7 +119,9 @@ def _holds(condition: Evaluator, name: str, value: Any) -> bool:
     return True
 
 
-def term_curves(result: Result, axis: Axis, values: Mapping[str, Any], whole: Curve) -> list[Curve]:
+def term_curves(
+    result: Result, axis: PlotAxis, values: Mapping[str, Any], whole: DrawnCurve
+) -> list[DrawnCurve]:
     """A curve for each term, where the whole bound has a value."""
     short = abbreviated(result.regime_at(values))
     curves = []
@@ -121,5 +129,5 @@ def term_curves(result: Result, axis: Axis, values: Mapping[str, Any], whole: Cu
         evaluate = Evaluator(short.expanded(term))
         pairs = zip(axis.points, whole.values, strict=True)
         found = [None if y is None else evaluate({**values, axis.name: x}) for x, y in pairs]
-        curves.append(Curve((term,), found))
+        curves.append(DrawnCurve((term,), found))
     return curves

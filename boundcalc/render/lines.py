@@ -11,7 +11,7 @@ import sympy as sp
 from mpmath import nstr
 from sympy import Symbol
 
-from ..syntax.numbers import digits_of
+from ..syntax.exact_numbers import digits_of
 from ..syntax.printing.to_text import text
 from ..terms.build import relation
 

@@ -38,7 +38,7 @@ _RESPELT = {
 
 
 @dataclass(frozen=True)
-class _Part:
+class _Chapter:
     """The steps of one result or one file."""
 
     title: str
@@ -47,7 +47,7 @@ class _Part:
     errata: list[CheckedErratum]
 
 
-def _parts(report: Report) -> Iterator[_Part]:
+def _parts(report: Report) -> Iterator[_Chapter]:
     # Two papers may each have a Theorem 1, but not in one folder.
     def key(file: str, label: str) -> tuple[Path, str]:
         return (Path(file).parent if label else Path(file)), label
@@ -60,7 +60,7 @@ def _parts(report: Report) -> Iterator[_Part]:
     for (path, label), steps in grouped.items():
         result = results.get((path, label))
         records = result.argument.errata if result else []
-        yield _Part(
+        yield _Chapter(
             f"{label}: {result.title}" if result else label or path.name,
             steps,
             standings.get(result) if result else None,
@@ -89,7 +89,7 @@ def _definitions(result: Result) -> list[Any]:
     return [equation(*pair) for pair in constants.items()]
 
 
-def _subject(report: Report, parts: list[_Part]) -> str:
+def _subject(report: Report, parts: list[_Chapter]) -> str:
     papers = dict.fromkeys(result.paper.title or result.paper.id for result in report.results)
     files = [part.title for part in parts if not part.steps[0].result]
     return "; ".join([*papers, *files])

@@ -9,7 +9,7 @@ from os import PathLike
 from typing import Any
 
 import mpmath
-from matplotlib.axis import Axis as DrawnAxis
+from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator
@@ -20,7 +20,15 @@ from ..core.errors import BoundcalcError, LimitError
 from ..results.catalogue import theorem
 from ..results.theorems import Result, as_result
 from ..syntax.reader import canonical_name, read_number
-from .curves import Axis, Curve, axis_between, bound_curve, by_regime, default_axis, term_curves
+from .curves import (
+    DrawnCurve,
+    PlotAxis,
+    axis_between,
+    bound_curve,
+    by_regime,
+    default_axis,
+    term_curves,
+)
 from .lettering import lettered, uses_tex
 from .lines import Line, Rounded, settings_line
 from .output_files import protect_source, writable, write_file
@@ -113,7 +121,9 @@ def _settings(
     return settings, {name: numbers[0] for name, numbers in grid.items() if name not in varying}
 
 
-def _axis(result: Result, name: str, point: dict[str, Any], ends: Any, optima: list[int]) -> Axis:
+def _axis(
+    result: Result, name: str, point: dict[str, Any], ends: Any, optima: list[int]
+) -> PlotAxis:
     if ends is None and optima:
         ends = max(1, min(optima) // 10**4), max(optima) * 10**4
     return default_axis(result, name, point) if ends is None else axis_between(result, name, ends)
@@ -131,7 +141,7 @@ def _coordinates(values: Sequence[Any], logarithmic: bool) -> list[float]:
     return [nan if v is None else float(v) for v in values]
 
 
-def _as_powers(axis: DrawnAxis) -> None:
+def _as_powers(axis: Axis) -> None:
     """Label an axis of logarithms as a logarithmic one. Matplotlib's own stops at 1e308."""
     low, high = axis.get_view_interval()
     if high - low >= 2:
@@ -161,9 +171,9 @@ def _title(result: Result) -> str:
 
 def _drawn(
     result: Result,
-    axis: Axis,
-    curves: list[Curve],
-    terms: list[Curve],
+    axis: PlotAxis,
+    curves: list[DrawnCurve],
+    terms: list[DrawnCurve],
     optima: list[tuple[int, Any]],
     fixed: dict[str, Any],
 ) -> Plot:

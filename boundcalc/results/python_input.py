@@ -8,11 +8,11 @@ import sympy as sp
 
 from ..core.errors import BoundcalcError
 from ..facts import Link
-from ..syntax.building.context import Scope
 from ..syntax.building.order_terms import WrittenO, compared
+from ..syntax.building.state import Scope
 from ..syntax.from_sympy import Import
 from ..syntax.reader import read
-from ..syntax.sorts.vectors import check_types
+from ..syntax.sorts.vector_types import check_types
 from ..terms.claims import Names
 from ..terms.nodes import BigO
 

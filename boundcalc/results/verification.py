@@ -42,7 +42,7 @@ def verify(
     displays: list[tuple[str, int, int]] = []
     for item in as_list(target) or paper_ids():
         if not isinstance(item, Result) and Path(str(item)).suffix.lower() in _TEXT_SUFFIXES:
-            from ..documents.reader import read_proof_file
+            from ..documents.proof_files import read_proof_file
 
             document = read_proof_file(Path(item), None if root is None else Path(root))
             facts += document.facts

@@ -7,11 +7,10 @@ import sympy as sp
 
 from ..core.errors import BoundcalcError
 from ..terms.nodes import ForAll
-from .building.builder import Builder
-from .building.context import Scope
-from .building.naming import named
-from .building.ranges import index_range
-from .building.variables import declare_counters
+from .building.names import declare_counters, named
+from .building.quantifiers import index_range
+from .building.relations import FormulaReader
+from .building.state import Scope
 from .grammar import Node, items_of, kind_of, leaves, split_scripts
 from .parsing import parsed
 from .spelling import BOLD
@@ -31,11 +30,11 @@ class Head:
 
 def read_heads(text: str, scope: Scope) -> list[Head]:
     """The names of a list with commas between them."""
-    builder = Builder(text, scope)
+    builder = FormulaReader(text, scope)
     return [_head(builder, item) for item in parsed(text, builder.latex).children[::2]]
 
 
-def _head(builder: Builder, item: Node) -> Head:
+def _head(builder: FormulaReader, item: Node) -> Head:
     factors = list(item.children) if kind_of(item) == "term" else [item]
     prefix = "nabla_" if factors[0] == "nabla" and len(factors) > 1 else ""
     first, *after = factors[bool(prefix) :]
@@ -66,7 +65,7 @@ def canonical_name(name: Any) -> str:
 
 def read_range(text: str, scope: Scope) -> tuple[Any, Scope]:
     """`Tuple(t, lo, hi)` of `t in lo..hi`, and the scope in which those limits are integers."""
-    builder = Builder(text, scope)
+    builder = FormulaReader(text, scope)
     first, *others = parsed(text, builder.latex).children
     if others:
         raise builder.error("a step has one range; write another after its relation", others[0])

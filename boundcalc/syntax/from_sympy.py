@@ -1,22 +1,28 @@
-"""A user's SymPy object as a formula of ours: plain symbols, exact numbers, known nodes."""
+"""A user's SymPy object as a formula of ours: plain symbols, exact numbers, known nodes.
 
-from collections.abc import Mapping, Sequence
+What SymPy assumes of a symbol, an `IndexedBase` or a `Function` becomes a hypothesis.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 import sympy as sp
+from sympy import Basic, Expr
+from sympy.core.facts import InconsistentAssumptions
 from sympy.core.function import AppliedUndef
 
 from ..core.errors import BoundcalcError
 from ..terms import nodes
 from ..terms.build import build, fresh_symbol, relation
 from ..terms.claims import Names
+from ..terms.domains import domain_of
 from ..terms.functions import BY_HEAD, digamma, trigamma
-from .assumptions import INTEGER, Fact, at_each_use, conditions_on, kept_facts
+from ..terms.nodes import BINDERS, ForAll, names_in
 from .building.order_terms import WrittenO, combined, compared
 from .declarations import canonical_name
-from .numbers import exact
-from .size import checked_size
+from .exact_numbers import exact
+from .parsing import checked_size
 from .spelling import VARIANTS
 
 _HEADS = {
@@ -25,6 +31,9 @@ _HEADS = {
     nodes.Expect, nodes.BigO, nodes.Indicator, nodes.Asymp,
 }  # fmt: skip
 _NOTHING_ASSUMED = frozenset({("commutative", True)})
+# An assumption's name and truth, such as ("positive", True).
+Property = tuple[str, bool]
+INTEGER: Property = ("integer", True)
 
 
 class Import:
@@ -35,7 +44,7 @@ class Import:
         # The names of which more than integrality is assumed, and the free `Dummy`s.
         self.restricted: set[str] = set()
         self.dummies: list[sp.Dummy] = []
-        self._facts: dict[str, tuple[Fact, ...]] = {}
+        self._facts: dict[str, tuple[Property, ...]] = {}
         self._together = together
         self._on_symbols: list[Any] = []
         self._owners: dict[str, dict[str, tuple[Any, ...]]] = {}
@@ -190,3 +199,83 @@ def _name(name: str) -> str:
         return canonical_name(name)
     except BoundcalcError:
         return name
+
+
+def _whole(sign: str, number: Expr) -> Basic:
+    return relation(build(sp.floor, number), sign, number)
+
+
+def _has_no_divisor(number: Expr) -> Basic:
+    k = fresh_symbol("k", number)
+    return ForAll(_whole("!=", number / k), (k, sp.Integer(2), number - 1))
+
+
+# The strongest first, since one that the earlier ones imply is left out.
+_MEANINGS: dict[Property, Callable[[Expr], list[Basic]]] = {
+    ("zero", True): lambda x: [relation(x, "=", 0)],
+    ("prime", True): lambda x: [relation(x, ">=", 2), _has_no_divisor(x)],
+    ("positive", True): lambda x: [relation(x, ">", 0)],
+    ("negative", True): lambda x: [relation(x, "<", 0)],
+    ("nonnegative", True): lambda x: [relation(x, ">=", 0)],
+    ("nonpositive", True): lambda x: [relation(x, "<=", 0)],
+    ("even", True): lambda x: [_whole("=", x / 2)],
+    ("odd", True): lambda x: [_whole("=", (x + 1) / 2)],
+    INTEGER: lambda x: [],
+    ("integer", False): lambda x: [_whole("!=", x)],
+    ("nonzero", True): lambda x: [relation(x, "!=", 0)],
+}
+
+
+@lru_cache(maxsize=1024)
+def kept_facts(name: str, assumptions: frozenset[Property]) -> tuple[Property, ...]:
+    """Facts with a meaning here that, of a real number, say all that the assumptions do."""
+    said = dict(assumptions)
+    try:
+        if said.get("complex") and not said.get("real"):
+            raise InconsistentAssumptions
+        whole = _about_a_real(said)
+    except InconsistentAssumptions:
+        raise BoundcalcError(
+            f"by its SymPy assumptions {name} need not be a real number; give it real=True alone"
+        ) from None
+    kept: dict[str, bool] = {}
+    for kind, truth in _MEANINGS:
+        if whole.get(kind) is truth and _about_a_real(kept).get(kind) is not truth:
+            kept[kind] = truth
+    if lost := whole.items() - _about_a_real(kept).items():
+        listed = ", ".join(f"{kind}={truth}" for kind, truth in sorted(lost))
+        raise BoundcalcError(
+            f"SymPy assumes {listed} of {name}, which cannot be stated here; create it without"
+        )
+    return tuple((kept | dict([INTEGER] if whole.get("integer") else [])).items())
+
+
+def _about_a_real(facts: Mapping[str, bool]) -> dict[str, bool]:
+    if facts.get("real") is False or facts.get("commutative") is False:
+        raise InconsistentAssumptions
+    return dict(sp.Symbol("x", **{**facts, "real": True}).assumptions0)
+
+
+def conditions_on(term: Expr, facts: tuple[Property, ...]) -> list[Basic]:
+    return [condition for fact in facts for condition in _MEANINGS[fact](term)]
+
+
+def at_each_use(
+    node: Any, facts: Mapping[str, tuple[Property, ...]], names: Names
+) -> Iterator[Basic]:
+    """The facts about sequences and functions, at every argument that the formula gives them."""
+    if not names_in(node) & facts.keys():
+        return
+    if isinstance(node, BINDERS):
+        body, limit = node.args
+        yield from at_each_use(limit, facts, names)
+        for condition in at_each_use(body, facts, names.under(node)):
+            yield ForAll(condition, limit) if limit[0] in condition.free_symbols else condition
+        return
+    for arg in node.args:
+        yield from at_each_use(arg, facts, names)
+    if isinstance(node, AppliedUndef):
+        # Stated outright, f(1/x) > 0 would take x = 0 out of the region.
+        needs = domain_of(node, names)
+        for condition in conditions_on(node, facts.get(node.name, ())):
+            yield build(sp.Implies, build(sp.And, *needs), condition) if needs else condition

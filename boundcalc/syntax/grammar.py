@@ -179,3 +179,25 @@ def end_of(node: Node) -> int:
 def source(node: Node, text: str, last: Node = None) -> str:
     """The text of a node, or from it to `last`."""
     return " ".join(text[start_of(node) : end_of(node if last is None else last)].split())
+
+
+def outermost(tokens: list[Node]) -> list[Node]:
+    return [part for part, depth in zip(tokens, depths(tokens), strict=True) if depth == 0]
+
+
+def relation_signs(tokens: list[Node]) -> list[Node]:
+    return [part for part in outermost(tokens) if part.type == "RELATION"]
+
+
+def split_at(tokens: list[Node], kinds: tuple[str, ...]) -> list[list[Node]]:
+    """The runs of tokens, each but the first with the separator that starts it."""
+    runs: list[list[Node]] = [[]]
+    for part, depth in zip(tokens, depths(tokens), strict=True):
+        if depth == 0 and part.type in kinds:
+            runs.append([])
+        runs[-1].append(part)
+    return runs
+
+
+def enclosed(bracket: str, tokens: list[Node], start: int, end: int) -> list[Node]:
+    return [token("OPEN", bracket, start, start), *tokens, token("CLOSE", bracket, end, end)]

@@ -6,8 +6,8 @@ import unicodedata
 from lark import Token
 
 from ..core.errors import ParseError
-from .grammar import token
-from .numbers import DECIMAL
+from .exact_numbers import DECIMAL
+from .grammar import enclosed, token
 from .spelling import (
     COMBINING_ACCENTS,
     OPERATORS,
@@ -71,12 +71,9 @@ def plain_tokens(text: str) -> list[Token]:
 def unicode_script(characters: str, start: int, end: int) -> list[Token]:
     """The tokens of a run of raised or lowered characters, such as `⁻¹`."""
     inside = plain_tokens(unicodedata.normalize("NFKC", characters))
-    return [
-        token("SUP" if characters[0] in SUPERSCRIPTS else "SUB", "_", start, start),
-        token("OPEN", "brace", start, start),
-        *(token(part.type, part.value, start, end) for part in inside),
-        token("CLOSE", "brace", end, end),
-    ]
+    sign = token("SUP" if characters[0] in SUPERSCRIPTS else "SUB", "_", start, start)
+    placed = [token(part.type, part.value, start, end) for part in inside]
+    return [sign, *enclosed("brace", placed, start, end)]
 
 
 def _takes_index(previous: Token) -> bool:

@@ -15,19 +15,18 @@ from ..terms.claims import Claim, Names
 from ..terms.domains import domain_of
 from ..terms.nodes import PAST, Expect, names_in
 from ..terms.randomness import with_random
-from .building.builder import Builder
-from .building.context import Link
-from .building.context import Scope as Scope
-from .building.variables import why_not_read
+from .building.names import why_not_read
+from .building.relations import FormulaReader
+from .building.state import Scope as Scope
+from .building.state import WrittenLink
 from .declarations import canonical_name as canonical_name
+from .exact_numbers import decimal_value, exact, is_decimal
 from .from_sympy import Import
-from .numbers import decimal_value, exact, is_decimal
-from .parsing import parsed
+from .parsing import checked_size, parsed
 from .printing.to_text import text
-from .size import checked_size
 from .sorts.survey import usage_in, usage_of
 from .sorts.usage import Usage
-from .sorts.vectors import check_types, infer_vectors
+from .sorts.vector_types import check_types, infer_vectors
 from .spelling import is_latex
 
 # A formula as a user may give it.
@@ -41,7 +40,7 @@ _NO_NAMES = Names()
 class Reading:
     value: Any
     # The relations of a condition, in order; none for a quantity.
-    links: tuple[Link, ...]
+    links: tuple[WrittenLink, ...]
     # What the formula as typed needs in order to be defined.
     defined: tuple[Any, ...]
     # The scope, with what the formula added to it.
@@ -91,7 +90,7 @@ def read_together(formulas: Sequence[Any], scope: Scope = _NO_SCOPE) -> list[Rea
 
 
 def _read_text(formula: str, scope: Scope) -> Reading:
-    builder = Builder(formula, scope)
+    builder = FormulaReader(formula, scope)
     try:
         value, links = builder.statement(parsed(formula, builder.latex))
     except RecursionError:
@@ -117,10 +116,10 @@ def _read_object(formula: Any, scope: Scope, imported: Import) -> Reading:
             raise BoundcalcError(reason)
     defined = domain_of(value, names)
     if isinstance(value, sp.And):
-        links = [Link(part, domain_of(part, names), 0) for part in value.args]
+        links = [WrittenLink(part, domain_of(part, names), 0) for part in value.args]
     else:
         is_condition = isinstance(value, Boolean) and not isinstance(value, sp.Expr)
-        links = [Link(value, defined, 0)] if is_condition else []
+        links = [WrittenLink(value, defined, 0)] if is_condition else []
     met = {(name, "bracketed") for name in names.sequences - scope.names.sequences}
     learnt = replace(scope, names=names, forms=scope.forms | met)
     return Reading(value, tuple(links), defined, learnt)

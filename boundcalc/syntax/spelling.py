@@ -2,6 +2,9 @@
 
 import re
 import unicodedata
+from itertools import takewhile
+
+from sympy import Basic
 
 from ..terms.functions import RECORDS
 
@@ -30,7 +33,7 @@ SUPERSCRIPT_MARKS = {"star": "*", "plus": "+", "minus": "-", "dagger": r"\dagger
 
 # Letters that count, and those that they count up to.
 USUAL_INDICES = ("i", "j", "k", "l", "m", "n", "r", "s", "t", "tau", "ell")
-USUAL_COUNTS = ("T", "N", "K", "M", "d")
+COUNTING = frozenset((*USUAL_INDICES, "T", "N", "K", "M", "d"))
 # Letters that stand for functions more often than for factors.
 ORDER_SYMBOLS = ("o", "O_tilde", "O_cal_tilde", "Theta", "Omega", "Theta_tilde", "Omega_tilde")
 USUALLY_APPLIED = ("f", "E", *ORDER_SYMBOLS)
@@ -111,3 +114,21 @@ def is_letter(name: str) -> bool:
 
 def is_latex(text: str) -> bool:
     return any(sign in text for sign in "\\{}$")
+
+
+def without_index(name: str) -> tuple[str, str]:
+    """`eta` and `t` for `eta_t`; a name with no such subscript stays whole."""
+    stem, _, last = name.rpartition("_")
+    return (stem, last) if stem and last in USUAL_INDICES else (name, "")
+
+
+def without_marks(parts: list[str]) -> tuple[list[str], list[str]]:
+    """The parts of a name after its letter, and those at their end that are set above it."""
+    marks = list(takewhile((*SUPERSCRIPT_MARKS, "prime").__contains__, reversed(parts)))
+    return parts[: len(parts) - len(marks)], marks[::-1]
+
+
+def free_letters(formula: Basic) -> set[str]:
+    """The names that stand free in a formula, and the letters in their subscripts."""
+    names = (symbol.name for symbol in formula.free_symbols)
+    return {letter for name in names for letter in (name, *name.split("_")[1:])}

@@ -2,7 +2,7 @@ import textwrap
 
 import pytest
 
-from boundcalc.documents.reader import read_proof_file
+from boundcalc.documents.proof_files import read_proof_file
 
 
 @pytest.fixture

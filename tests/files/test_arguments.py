@@ -3,7 +3,7 @@
 import pytest
 
 import boundcalc as bc
-from boundcalc.documents import excuses, notation
+from boundcalc.documents import missing_hypotheses, notation
 from boundcalc.render.page import audit_page
 from boundcalc.render.terminal import report_text
 from boundcalc.results import parallel_checker
@@ -19,7 +19,7 @@ THREE_DISPLAYS = r"""
 @pytest.mark.parametrize("error", [RecursionError, KeyError, bc.LimitError("too long")])
 @pytest.mark.parametrize(
     ("module", "stage"),
-    [(notation, "read"), (excuses, "is_order_claim"), (parallel_checker, "check_claim")],
+    [(notation, "read"), (missing_hypotheses, "is_order_claim"), (parallel_checker, "check_claim")],
 )
 def test_nothing_in_one_display_ends_the_run(write, monkeypatch, module, stage, error):
     original = getattr(module, stage)

@@ -7,7 +7,7 @@ import re
 import pytest
 
 from boundcalc import BoundcalcError
-from boundcalc.documents.reader import read_proof_file
+from boundcalc.documents.proof_files import read_proof_file
 
 SAMPLES = {
     "proof.bound": """\

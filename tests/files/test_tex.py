@@ -3,7 +3,7 @@
 import pytest
 
 from boundcalc import BoundcalcError, parse
-from boundcalc.documents.reader import read_proof_file
+from boundcalc.documents.proof_files import read_proof_file
 
 
 def relations(facts):

@@ -7,7 +7,7 @@ import pytest
 import sympy as sp
 
 from boundcalc.core.errors import ParseError
-from boundcalc.syntax.building.context import Scope
+from boundcalc.syntax.building.state import Scope
 from boundcalc.syntax.printing.to_latex import latex
 from boundcalc.syntax.reader import parse, read, read_claim
 from boundcalc.terms.claims import Names

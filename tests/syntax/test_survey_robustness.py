@@ -7,7 +7,7 @@ import pytest
 
 from boundcalc.core.errors import BoundcalcError
 from boundcalc.documents.items import Inline, Prose
-from boundcalc.documents.sorts import usages
+from boundcalc.documents.scopes import usages
 from boundcalc.documents.source import Passage
 from boundcalc.syntax.reader import read
 from boundcalc.syntax.sorts.usage import Use

@@ -2,7 +2,7 @@ import pytest
 
 from boundcalc.documents.items import Display
 from boundcalc.documents.source import read_source
-from boundcalc.documents.tex.paper import paper_items
+from boundcalc.documents.tex.main_file import paper_items
 
 
 @pytest.fixture

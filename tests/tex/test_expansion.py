@@ -3,7 +3,7 @@
 import pytest
 
 from boundcalc.documents.items import Boundary, Inline
-from boundcalc.documents.notation import Statement
+from boundcalc.documents.notation import Directive
 
 
 @pytest.mark.parametrize(
@@ -124,7 +124,7 @@ def test_a_restated_theorem_is_typeset_again(displays):
 
 
 def statements(items):
-    return [i.body.text.strip() for i in items if isinstance(i, Statement)]
+    return [i.body.text.strip() for i in items if isinstance(i, Directive)]
 
 
 def test_comments_count_only_where_tex_reads(items):

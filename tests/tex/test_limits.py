@@ -6,7 +6,7 @@ import random
 import pytest
 
 from boundcalc import BoundcalcError, LimitError
-from boundcalc.documents.tex.paper import builtin_meanings
+from boundcalc.documents.tex.main_file import builtin_meanings
 
 # Set this for a longer run.
 RUNS = int(os.environ.get("BOUNDCALC_TEX_FUZZ", "400"))

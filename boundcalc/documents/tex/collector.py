@@ -1,21 +1,99 @@
-"""Where mathematics begins and ends, and what becomes of a formula that is left open."""
+"""Where mathematics begins and ends, and the items that have been typeset so far."""
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
 from itertools import count
+from typing import Literal
 
-from ..notation import Statement
+from ..items import Boundary, Display, Inline, Item, Prose
+from ..notation import Directive, directive
 from ..source import Passage
-from .expander import Expander
-from .groups import Formula, Group, Kind
-from .meanings import CannotFollow, Meaning
-from .page import Page, said_in
-from .tokens import DOLLAR, Lexer, Place, Token, written
+from .expander import MacroExpander
+from .meanings import CannotFollow, Group, Kind, Meaning, OpenFormula
+from .tokens import DIRECTIVE_START, DOLLAR, Origin, Token, Tokeniser, written
 
+_MODES = ("assume", "skip")
 NEVER_CLOSED = "this display is never closed"
 
 
-class Collector(Expander, ABC):
+def said_in(comment: Token) -> Directive:
+    start = DIRECTIVE_START.match(comment.text)
+    assert start
+    whole = Passage(comment.text, comment.place.file, comment.place.line)
+    return directive(whole.part(start.end()), _MODES)
+
+
+def marks_a_display(comment: Token) -> bool:
+    start = DIRECTIVE_START.match(comment.text)
+    return bool(start and comment.text[start.end() :].lstrip().startswith(_MODES))
+
+
+class Page:
+    """The items so far, and the comments that wait for a display."""
+
+    def __init__(self) -> None:
+        self.items: list[Item] = []
+        # Statements wait for the next display, so that they may use macros defined below them.
+        self.waiting: list[Directive] = []
+        self.words: list[str] = []
+        self._mode: Directive | None = None
+        self._last_unknown: tuple[str, int] | None = None
+
+    def heed(self, said: Directive) -> None:
+        if said.keyword not in _MODES:
+            self.waiting.append(said)
+        elif said.keyword == "assume" and said.body.text.partition("%")[0].strip():
+            raise said.body.error("assume stands alone, before a display; or write given ...")
+        elif self._mode:
+            raise said.body.error(f"the next display is already marked {self._mode.keyword}")
+        else:
+            self._mode = said
+
+    def skips(self) -> bool:
+        """Use up a `skip` comment, if one is waiting."""
+        return bool(self._mode and self._mode.keyword == "skip" and self._take_mode())
+
+    def _take_mode(self) -> str:
+        mode, self._mode = self._mode, None
+        return mode.keyword if mode else ""
+
+    def add_formula(self, group: Group, formula: OpenFormula) -> None:
+        self._add_prose()
+        passage = Passage(written(formula.tokens, formula.start), *formula.start[:2])
+        if group.kind == "inline":
+            self.items.append(Inline(passage))
+            return
+        if group.name[0].isalpha():
+            text = rf"\begin{{{group.name}}}{passage.text}\end{{{group.name}}}"
+            passage = replace(passage, text=text)
+        self.items.append(Display(passage, self._take_mode(), formula.fault))
+
+    def add_unknown(self, place: Origin, reason: str) -> None:
+        """An entry, one for a line, where a display may stand that cannot be seen."""
+        if self._last_unknown != place[:2]:
+            self._last_unknown = place.file, place.line
+            self.items.append(Display(Passage("", *place[:2]), self._take_mode(), reason))
+
+    def add_doubtful_hypothesis(self, place: Origin, reason: str) -> None:
+        self.items.append(Display(Passage("", *place[:2]), "assume", reason))
+
+    def add_boundary(self, kind: Literal["section", "begin", "end"], name: str, at: Origin) -> None:
+        self._add_prose()
+        self.items.append(Boundary(kind, name, at.file, at.line))
+
+    def _add_prose(self) -> None:
+        if words := "".join(self.words):
+            self.items.append(Prose(words))
+        self.words.clear()
+
+    def finished(self) -> list[Item]:
+        self._add_prose()
+        if self._mode:
+            raise self._mode.body.error(f"no display follows this {self._mode.keyword}")
+        return self.items
+
+
+class Collector(MacroExpander, ABC):
     def __init__(self, builtins: dict[str, Meaning]) -> None:
         super().__init__(builtins)
         self.page = Page()
@@ -26,8 +104,8 @@ class Collector(Expander, ABC):
     def run(self) -> None:
         """Read the newest frame to its end."""
 
-    def lexer(self, source: Passage) -> Lexer:
-        return Lexer(source, self._orders)
+    def lexer(self, source: Passage) -> Tokeniser:
+        return Tokeniser(source, self._orders)
 
     def emit(self, *tokens: Token) -> None:
         """Add to the formula that is being collected, if there is one."""
@@ -39,7 +117,7 @@ class Collector(Expander, ABC):
         if formula := self.groups.top.formula:
             formula.fault = formula.fault or reason
 
-    def unknown(self, place: Place, reason: str) -> None:
+    def unknown(self, place: Origin, reason: str) -> None:
         """Say that a display may be lost here."""
         if self.groups.nearest("display", "comment").formula:
             self.fault(reason)
@@ -79,7 +157,7 @@ class Collector(Expander, ABC):
             if group is last:
                 return
 
-    def _finish(self, group: Group, formula: Formula, *, closed: bool) -> None:
+    def _finish(self, group: Group, formula: OpenFormula, *, closed: bool) -> None:
         if group.kind == "display" or (closed and not formula.fault):
             self.page.add_formula(group, formula)
         elif not closed and not self.in_preamble:
@@ -103,7 +181,7 @@ class Collector(Expander, ABC):
         outer = self.groups.top.formula
         self.emit(Token(DOLLAR, "$", token.place))
         group = self.groups.begin("inline", token.place, "nested" if outer else "")
-        group.formula, group.math = outer or Formula(token.place, self.doubt), True
+        group.formula, group.math = outer or OpenFormula(token.place, self.doubt), True
 
     def close_inline(self, token: Token) -> None:
         if (group := self.groups.nearest("inline", "display", "comment")).kind == "inline":
@@ -120,7 +198,7 @@ class Collector(Expander, ABC):
             self._abandon(outer)
         self.release_statements()
         group = self.groups.begin("display", token.place, name)
-        group.formula, group.math = Formula(token.place, self.doubt), True
+        group.formula, group.math = OpenFormula(token.place, self.doubt), True
 
     def _abandon(self, formula: Group) -> None:
         """End a formula that was left open, but not an environment that has just begun in it."""
@@ -167,9 +245,9 @@ class Collector(Expander, ABC):
         waiting, self.page.waiting = self.page.waiting, []
         self.page.items += [replace(said, body=self._with_macros(said)) for said in waiting]
 
-    def _with_macros(self, said: Statement) -> Passage:
+    def _with_macros(self, said: Directive) -> Passage:
         body = said.body
-        formula = Formula(Place(body.file, body.line))
+        formula = OpenFormula(Origin(body.file, body.line))
         group = self.groups.begin("comment", formula.start)
         group.formula, group.math, group.doubt = formula, True, ""
         self.stream.enter(lexer=self.lexer(replace(body, text=body.text + "%"))).doubt = ""

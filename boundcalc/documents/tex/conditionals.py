@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import partial
 
 from ...syntax.latex.commands import command_set
-from .expander import Expander, spelt_name
+from .expander import MacroExpander, spelt_name
 from .meanings import (
     Broken,
     Builtin,
@@ -18,12 +18,12 @@ from .meanings import (
     Meaning,
     Unfollowed,
 )
-from .numbers import accept, length, number
+from .tex_numbers import accept, length, number
 from .tokens import COMMAND, END, OPEN, SPACE, Token, spelling
 
 CONDITIONALS = Builtins()
 # A test gives a truth value or, for `\ifcase`, the number of a branch.
-Test = Callable[[Expander], int]
+Test = Callable[[MacroExpander], int]
 _ORDERS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
 _NAMED_LIKE_ONE = re.compile(r"\\(?:if(?!f$)|@if|If[A-Z]).+")
 _NAMES_ITS_OPERAND = command_set("newif let ifx ifdefined")
@@ -36,7 +36,7 @@ def is_unknown_test(name: str, meaning: Meaning) -> bool:
     return isinstance(meaning, Unfollowed) and name.startswith(r"\if")
 
 
-def _role(tex: Expander, token: Token, before: str, *, guessing: bool) -> str:
+def _role(tex: MacroExpander, token: Token, before: str, *, guessing: bool) -> str:
     meaning = tex.groups.meaning(token.text)
     if isinstance(meaning, Builtin):
         return meaning.role
@@ -46,7 +46,7 @@ def _role(tex: Expander, token: Token, before: str, *, guessing: bool) -> str:
     return ""
 
 
-def _branch(tex: Expander, ends: Sequence[str], depth: int = 0) -> tuple[list[Token], str]:
+def _branch(tex: MacroExpander, ends: Sequence[str], depth: int = 0) -> tuple[list[Token], str]:
     """The tokens up to one of `ends`, and which it is. `depth` conditionals are open inside."""
     # If counting a package's conditionals leaves this one unclosed, they were none.
     for guessing in (True, False):
@@ -63,7 +63,7 @@ def _branch(tex: Expander, ends: Sequence[str], depth: int = 0) -> tuple[list[To
     raise Broken(r"a conditional has no \fi")
 
 
-def _conditional(test: Test, tex: Expander, token: Token, *, cases: bool = False) -> None:
+def _conditional(test: Test, tex: MacroExpander, token: Token, *, cases: bool = False) -> None:
     level = len(tex.conditionals)
     tex.conditionals.append(False)
     try:
@@ -89,7 +89,7 @@ def _conditional(test: Test, tex: Expander, token: Token, *, cases: bool = False
     return None
 
 
-def _all_branches(tex: Expander, token: Token, depth: int = 0) -> None:
+def _all_branches(tex: MacroExpander, token: Token, depth: int = 0) -> None:
     branches, end = [], ""
     while end != "fi":
         branch, end = _branch(tex, ("else", "or"), 0 if end else depth)
@@ -101,7 +101,7 @@ def _all_branches(tex: Expander, token: Token, depth: int = 0) -> None:
     either(tex, token, branches + (tex.stream.following_groups(2) if reaching else []))
 
 
-def either(tex: Expander, token: Token, branches: Sequence[Sequence[Token]]) -> None:
+def either(tex: MacroExpander, token: Token, branches: Sequence[Sequence[Token]]) -> None:
     """Read each of these in doubt."""
     reason = f"it is not known what {token.text} on line {token.place.line} chooses"
     if tex.waiting:
@@ -110,7 +110,7 @@ def either(tex: Expander, token: Token, branches: Sequence[Sequence[Token]]) -> 
         tex.stream.enter(branch, doubt=reason)
 
 
-def unknown_test(tex: Expander, token: Token) -> None:
+def unknown_test(tex: MacroExpander, token: Token) -> None:
     if token.text.startswith(r"\if") and tex.stream.peek().kind != OPEN:
         try:
             return _all_branches(tex, token)
@@ -121,7 +121,7 @@ def unknown_test(tex: Expander, token: Token) -> None:
     return either(tex, token, tex.stream.following_groups())
 
 
-def _interrupts_a_test(tex: Expander, token: Token) -> bool:
+def _interrupts_a_test(tex: MacroExpander, token: Token) -> bool:
     """In `\\ifnum1=1\\fi`, the number must end before the conditional can."""
     if tex.conditionals and not tex.conditionals[-1]:
         tex.stream.push([token._replace(text=r"\relax"), token])
@@ -129,7 +129,7 @@ def _interrupts_a_test(tex: Expander, token: Token) -> bool:
     return False
 
 
-def _other_branch(tex: Expander, token: Token) -> None:
+def _other_branch(tex: MacroExpander, token: Token) -> None:
     if not tex.conditionals:
         _all_branches(tex, token)
     elif not _interrupts_a_test(tex, token):
@@ -142,27 +142,27 @@ CONDITIONALS.add("or", "or")(_other_branch)
 
 
 @CONDITIONALS.add("fi", "fi")
-def _end(tex: Expander, token: Token) -> None:
+def _end(tex: MacroExpander, token: Token) -> None:
     if tex.conditionals and not _interrupts_a_test(tex, token):
         tex.conditionals.pop()
 
 
-def _undecided(_: Expander) -> bool:
+def _undecided(_: MacroExpander) -> bool:
     raise CannotFollow("this depends on the page or the program")
 
 
-def _outside_math(tex: Expander) -> bool:
+def _outside_math(tex: MacroExpander) -> bool:
     return not tex.groups.top.math and _undecided(tex)
 
 
-def _character(tex: Expander) -> tuple[int, str]:
+def _character(tex: MacroExpander) -> tuple[int, str]:
     meaning = tex.meaning(tex.next_expanded())
     if isinstance(meaning, External) and meaning.name.startswith((r"\the", r"\@")):
         _undecided(tex)
     return meaning.sign if isinstance(meaning, Character) else (COMMAND, "")
 
 
-def _comparable(tex: Expander, token: Token) -> Meaning | None:
+def _comparable(tex: MacroExpander, token: Token) -> Meaning | None:
     """A token's meaning, or None if it has none."""
     meaning = tex.meaning(token)
     if isinstance(meaning, Unfollowed) or token.text in tex.doubtful:
@@ -174,17 +174,17 @@ def _comparable(tex: Expander, token: Token) -> Meaning | None:
     return tex.builtins[r"\relax"] if meaning.relaxed else None
 
 
-def _same_meaning(tex: Expander) -> bool:
+def _same_meaning(tex: MacroExpander) -> bool:
     first, second = tex.stream.next(), tex.stream.next()
     return _comparable(tex, first) == _comparable(tex, second)
 
 
-def _exists(tex: Expander, name: str) -> bool:
+def _exists(tex: MacroExpander, name: str) -> bool:
     meaning = tex.groups.meaning(name)
     return tex.is_defined(name) or (isinstance(meaning, External) and meaning.relaxed)
 
 
-def _ordered(tex: Expander, size: Callable[[Expander], int | Fraction] = number) -> bool:
+def _ordered(tex: MacroExpander, size: Callable[[MacroExpander], int | Fraction] = number) -> bool:
     left, sign = size(tex), accept(tex, "<=>")
     return bool(_ORDERS[sign](left, size(tex))) if sign else _undecided(tex)
 
@@ -210,7 +210,7 @@ CONDITIONALS.add("ifcase", "if")(partial(_conditional, number, cases=True))
 
 
 @CONDITIONALS.add("unless", "expands")
-def _unless(tex: Expander, _: Token) -> None:
+def _unless(tex: MacroExpander, _: Token) -> None:
     token = tex.stream.take()
     meaning = tex.meaning(token)
     if isinstance(meaning, Builtin) and isinstance(meaning.run, partial) and meaning.role == "if":
@@ -220,7 +220,7 @@ def _unless(tex: Expander, _: Token) -> None:
         tex.stream.put_back(token)
 
 
-def choose(tex: Expander, token: Token, test: Callable[[], bool]) -> None:
+def choose(tex: MacroExpander, token: Token, test: Callable[[], bool]) -> None:
     """Read one of the two arguments that follow."""
     branches = tex.stream.argument(), tex.stream.argument()
     try:
@@ -230,7 +230,7 @@ def choose(tex: Expander, token: Token, test: Callable[[], bool]) -> None:
 
 
 @CONDITIONALS.add("@ifundefined", "expands")
-def _if_undefined(tex: Expander, token: Token) -> None:
+def _if_undefined(tex: MacroExpander, token: Token) -> None:
     spelt = tex.stream.argument()
 
     def test() -> bool:
@@ -241,7 +241,7 @@ def _if_undefined(tex: Expander, token: Token) -> None:
 
 
 @CONDITIONALS.add("@ifnextchar kernel@ifnextchar new@ifnextchar", "expands")
-def _if_next(tex: Expander, token: Token) -> None:
+def _if_next(tex: MacroExpander, token: Token) -> None:
     wanted = tex.stream.argument()
     branches = tex.stream.argument(), tex.stream.argument()
     found = bool(wanted) and tex.meaning(tex.stream.peek()) == tex.meaning(wanted[0])
@@ -249,7 +249,7 @@ def _if_next(tex: Expander, token: Token) -> None:
 
 
 @CONDITIONALS.add("ifthenelse", "expands")
-def _if_then_else(tex: Expander, token: Token) -> None:
+def _if_then_else(tex: MacroExpander, token: Token) -> None:
     condition = tex.stream.argument()
 
     def test() -> bool:
@@ -259,7 +259,7 @@ def _if_then_else(tex: Expander, token: Token) -> None:
     choose(tex, token, test)
 
 
-def _proposition(tex: Expander) -> bool:
+def _proposition(tex: MacroExpander) -> bool:
     """A test of the ifthen package, whose connectives apply from left to right."""
     holds = _atom(tex)
     while (word := tex.stream.take().text.lower()) in (r"\and", r"\or"):
@@ -268,7 +268,7 @@ def _proposition(tex: Expander) -> bool:
     return holds if word in ("", r"\)") else _undecided(tex)
 
 
-def _atom(tex: Expander) -> bool:
+def _atom(tex: MacroExpander) -> bool:
     token = tex.stream.take()
     with tex.awaited():
         match token.text:
@@ -298,7 +298,7 @@ def _atom(tex: Expander) -> bool:
         return _atom(tex)
 
 
-def _same_text(tex: Expander) -> bool:
+def _same_text(tex: MacroExpander) -> bool:
     texts = [tex.expanded(tex.stream.argument()) for _ in range(2)]
     if spelling(texts[0]) == spelling(texts[1]):
         return True

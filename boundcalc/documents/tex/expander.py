@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from ...core.limits import MAX_FORMULA_LENGTH, MAX_MACRO_EXPANSIONS, MAX_NESTING
-from .groups import Groups
 from .meanings import (
     Broken,
     Builtin,
@@ -13,6 +12,7 @@ from .meanings import (
     CannotFollow,
     Character,
     External,
+    Groups,
     Macro,
     Meaning,
     Parameter,
@@ -38,7 +38,7 @@ from .tokens import (
 EXPANDING = Builtins()
 
 
-class Expander:
+class MacroExpander:
     def __init__(self, builtins: dict[str, Meaning]) -> None:
         self.builtins = builtins
         self.groups = Groups(dict(builtins))
@@ -86,7 +86,7 @@ class Expander:
             if isinstance(meaning, Unfollowed):
                 pending += meaning.candidates
             elif isinstance(meaning, Macro):
-                body = "".join(text for _, text in meaning.body)
+                body = meaning.text
                 if "$$" in body and role == "display":
                     return True
                 names = {text for kind, text in meaning.body if kind == COMMAND}
@@ -212,7 +212,7 @@ class Expander:
 
 
 @EXPANDING.add("expandafter", "expands")
-def _expand_after(tex: Expander, _: Token) -> None:
+def _expand_after(tex: MacroExpander, _: Token) -> None:
     first, second = tex.stream.take(), tex.stream.next()
     frame, meaning = tex.stream.frame, tex.meaning(second)
     try:
@@ -233,26 +233,26 @@ def _expand_after(tex: Expander, _: Token) -> None:
 
 
 @EXPANDING.add("noexpand", "expands")
-def _no_expand(tex: Expander, _: Token) -> None:
+def _no_expand(tex: MacroExpander, _: Token) -> None:
     token = tex.stream.next()
     tex.stream.put_back(token._replace(kind=UNEXPANDED) if token.kind == COMMAND else token)
 
 
 @EXPANDING.add("protect", "expands")
-def _protect(tex: Expander, token: Token) -> None:
+def _protect(tex: MacroExpander, token: Token) -> None:
     if tex.waiting:
         _no_expand(tex, token)
 
 
 @EXPANDING.add("csname", "expands")
-def _command_named(tex: Expander, token: Token) -> None:
+def _command_named(tex: MacroExpander, token: Token) -> None:
     name = spelt_name(tex)
     if name not in tex.groups.meanings and name not in standard_commands():
         tex.groups.assign(name, External(name, relaxed=True))
     tex.stream.put_back(Token(COMMAND, name, token.place))
 
 
-def spelt_name(tex: Expander) -> str:
+def spelt_name(tex: MacroExpander) -> str:
     """The command that the tokens up to `\\endcsname` spell."""
     letters = ["\\"]
     while (token := tex.next_expanded()).text != r"\endcsname":
@@ -264,11 +264,11 @@ def spelt_name(tex: Expander) -> str:
 
 
 @EXPANDING.add("string", "expands")
-def _string(tex: Expander, token: Token) -> None:
+def _string(tex: MacroExpander, token: Token) -> None:
     tex.stream.push(characters(tex.stream.next().text, token.place))
 
 
-def _general_text(tex: Expander) -> list[Token]:
+def general_text(tex: MacroExpander) -> list[Token]:
     if (opening := tex.next_expanded()).kind != OPEN:
         tex.stream.put_back(opening)
         raise CannotFollow("a brace is missing")
@@ -276,19 +276,19 @@ def _general_text(tex: Expander) -> list[Token]:
 
 
 @EXPANDING.add("detokenize", "expands")
-def _detokenize(tex: Expander, token: Token) -> None:
-    text = written((t._replace(place=token.place) for t in _general_text(tex)), token.place)
+def _detokenize(tex: MacroExpander, token: Token) -> None:
+    text = written((t._replace(place=token.place) for t in general_text(tex)), token.place)
     tex.stream.push(characters(text, token.place))
 
 
 @EXPANDING.add("unexpanded", "expands")
-def _unexpanded(tex: Expander, _: Token) -> None:
-    tokens = _general_text(tex)
+def _unexpanded(tex: MacroExpander, _: Token) -> None:
+    tokens = general_text(tex)
     if tex.waiting:
         tokens = [t._replace(kind=UNEXPANDED) if t.kind == COMMAND else t for t in tokens]
     tex.stream.push(tokens)
 
 
 @EXPANDING.add("expanded", "expands")
-def _expanded(tex: Expander, _: Token) -> None:
-    tex.stream.push(tex.expanded(_general_text(tex), storing=True))
+def _expanded(tex: MacroExpander, _: Token) -> None:
+    tex.stream.push(tex.expanded(general_text(tex), storing=True))

@@ -1,4 +1,4 @@
-"""What a command can mean."""
+"""What a command can mean, and the groups for which a meaning lasts."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -6,12 +6,15 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
+from ...core.limits import MAX_GROUPS
 from ...syntax.latex.commands import command_set
-from .tokens import Sign, Token
+from .tokens import USUAL, Categories, Origin, Sign, Token
 
 Action = TypeVar("Action", bound=Callable[..., None])
 # What a built-in command is: it may open a display, hide an environment's body, or be expanded.
 Role = Literal["command", "display", "hides", "expands", "if", "else", "or", "fi"]
+# `simple` is `\begingroup`; `comment` is the mathematics of a `% boundcalc:` comment.
+Kind = Literal["outermost", "brace", "simple", "environment", "inline", "display", "comment"]
 
 
 class CannotFollow(Exception):
@@ -49,6 +52,10 @@ class Macro:
     protected: bool = False
     # An environment's stored body stays on its own lines, where a macro's goes to that of the call.
     typed: tuple[Token, ...] = field(default=(), compare=False)
+
+    @property
+    def text(self) -> str:
+        return "".join(text for _, text in self.body)
 
 
 @dataclass(frozen=True)
@@ -105,3 +112,75 @@ class Builtins(dict[str, Builtin]):
 def standard_commands() -> frozenset[str]:
     """The commands of LaTeX and of the AMS packages that a paper might also want to define."""
     return command_set(Path(__file__).with_name("standard.txt").read_text(encoding="utf-8"))
+
+
+@dataclass
+class OpenFormula:
+    """Mathematics that is being collected."""
+
+    start: Origin
+    fault: str = ""
+    tokens: list[Token] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Group:
+    kind: Kind
+    place: Origin
+    name: str = ""  # of an environment, or of what opened a formula
+    categories: Categories = USUAL
+    formula: OpenFormula | None = None
+    math: bool = False  # false again inside `\text`
+    doubt: str = ""  # why TeX may not typeset this
+    replaced: dict[str, Meaning | None] = field(default_factory=dict)
+    after: list[Token] = field(default_factory=list)
+    # The plain characters right inside an environment that nothing defines.
+    prose: list[str] | None = None
+
+
+class Groups:
+    def __init__(self, meanings: dict[str, Meaning]) -> None:
+        self.meanings = meanings
+        self.top = Group("outermost", Origin("", 0))
+        self.open = [self.top]
+
+    def meaning(self, name: str) -> Meaning:
+        return self.meanings.get(name) or External(name)
+
+    def assign(self, name: str, meaning: Meaning, *, everywhere: bool = False) -> None:
+        if everywhere:
+            for group in self.open:
+                group.replaced.pop(name, None)
+        else:
+            self.top.replaced.setdefault(name, self.meanings.get(name))
+        self.meanings[name] = meaning
+
+    def begin(self, kind: Kind, place: Origin, name: str = "") -> Group:
+        if len(self.open) > MAX_GROUPS and kind != "comment":
+            raise Broken(f"groups are nested more than {MAX_GROUPS} deep")
+        outer = self.top
+        self.top = Group(kind, place, name, outer.categories, outer.formula, outer.math)
+        self.top.doubt = outer.doubt
+        self.open.append(self.top)
+        return self.top
+
+    def forget_local_meanings(self) -> None:
+        while self.top.replaced:
+            name, earlier = self.top.replaced.popitem()
+            if earlier is None:
+                del self.meanings[name]
+            else:
+                self.meanings[name] = earlier
+
+    def end(self) -> None:
+        self.forget_local_meanings()
+        self.drop_to(len(self.open) - 1)
+
+    def drop_to(self, depth: int) -> None:
+        """Leave so many groups open, and keep what the others have defined."""
+        del self.open[depth:]
+        self.top = self.open[-1]
+
+    def nearest(self, *kinds: Kind) -> Group:
+        """The innermost group of one of these kinds, or else the outermost."""
+        return next((group for group in reversed(self.open) if group.kind in kinds), self.open[0])

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from ...core.errors import LimitError
 from ...core.limits import MAX_EXPANDED_TOKENS
-from .groups import Groups
-from .meanings import Broken, CannotFollow
+from .meanings import Broken, CannotFollow, Groups
 from .tokens import (
     CLOSE,
     COMMAND,
@@ -17,22 +16,22 @@ from .tokens import (
     OPEN,
     OTHER,
     SPACE,
-    Lexer,
-    Place,
+    Origin,
     Sign,
     Token,
+    Tokeniser,
     spelling,
 )
 
 SQUARE = ((OTHER, "["), (OTHER, "]"))
-_NO_MORE = Token(END, "", Place("", 0))
+_NO_MORE = Token(END, "", Origin("", 0))
 
 
 @dataclass(slots=True)
 class Frame:
     """A file or a list of tokens. No argument reaches past its end."""
 
-    lexer: Lexer | None = None
+    lexer: Tokeniser | None = None
     pending: list[Token] = field(default_factory=list)  # in reverse, and before the lexer's
     doubt: str = ""  # why TeX may not read this
     style: bool = False  # whether a style or class file is being loaded
@@ -50,7 +49,7 @@ class Stream:
         self._pushed = 0
 
     def enter(
-        self, tokens: Sequence[Token] = (), lexer: Lexer | None = None, doubt: str = ""
+        self, tokens: Sequence[Token] = (), lexer: Tokeniser | None = None, doubt: str = ""
     ) -> Frame:
         outer = self.frame
         self.frame = Frame(lexer, [], outer.doubt or doubt, outer.style, outer.folders)

@@ -18,7 +18,7 @@ DIRECTIVE_START = re.compile(r"%+[^\S\n]*boundcalc[^\S\n]*:", re.IGNORECASE)
 _HEXADECIMAL = re.compile(r"\^\^([0-9a-f]{2}|[!-~])")
 
 
-class Place(NamedTuple):
+class Origin(NamedTuple):
     file: str
     line: int
     order: int = 0  # grows with each line that is read, in whatever file
@@ -27,7 +27,7 @@ class Place(NamedTuple):
 class Token(NamedTuple):
     kind: int
     text: str  # of a control sequence, with its backslash
-    place: Place
+    place: Origin
 
 
 # A token without its place.
@@ -64,13 +64,13 @@ USUAL = Categories(
 )
 
 
-class Lexer:
+class Tokeniser:
     """One file. Tokens are made on demand, since a command may change how the rest is read."""
 
     def __init__(self, source: Passage, orders: Iterator[int]) -> None:
         self._lines = enumerate(source.text.split("\n"), source.line)
         self._orders = orders
-        self.place = Place(source.file, source.line)
+        self.place = Origin(source.file, source.line)
         self._text, self._position = "", 0
         self._starts_line = self._drops_spaces = True
 
@@ -81,7 +81,7 @@ class Lexer:
         if (following := next(self._lines, None)) is None:
             self._text, self._position = "", 0
             return False
-        self.place = Place(self.place.file, following[0], next(self._orders))
+        self.place = Origin(self.place.file, following[0], next(self._orders))
         self._text, self._position = following[1].rstrip(" ") + "\n", 0
         self._starts_line = self._drops_spaces = True
         return True
@@ -135,12 +135,12 @@ class Lexer:
         return True
 
 
-def characters(text: str, place: Place) -> list[Token]:
+def characters(text: str, place: Origin) -> list[Token]:
     """Text as `\\string` gives it."""
     return [Token(SPACE if c == " " else OTHER, c, place) for c in text]
 
 
-def braced(tokens: list[Token], place: Place) -> list[Token]:
+def braced(tokens: list[Token], place: Origin) -> list[Token]:
     return [Token(OPEN, "{", place), *tokens, Token(CLOSE, "}", place)]
 
 
@@ -149,7 +149,7 @@ def spelling(tokens: Iterable[Token]) -> str:
     return "".join(token.text for token in tokens if token.kind != DIRECTIVE)
 
 
-def written(tokens: Iterable[Token], start: Place) -> str:
+def written(tokens: Iterable[Token], start: Origin) -> str:
     """Text that begins at `start`, in which each token is still on its own line."""
     pieces: list[str] = []
     line, after_word = start.line, False

@@ -22,8 +22,8 @@ from .meanings import (
     Unfollowed,
     standard_commands,
 )
-from .numbers import accept, in_range, number
-from .sources import Sources
+from .paper_root import Sources
+from .tex_numbers import accept, in_range, number
 from .tokens import (
     CLOSE,
     COMMAND,

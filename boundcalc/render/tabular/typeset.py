@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from ..lines import Line, Rounded, joined
 from ..tex_text import text_latex
-from .cells import LINE, Cell, Paragraph, line_latex
+from .latex_cells import LINE, LatexCell, Paragraph, line_latex
 from .table import Column, Row, Table
 
 # In points at 10 pt: the text of `article`, and of a page with margins of one inch.
@@ -27,8 +27,8 @@ _SHOWN = ("author", "title", "booktitle", "journal", "howpublished", "note", "ye
 class _Strip:
     """One column of the page."""
 
-    head: Cell
-    cells: tuple[Cell, ...]
+    head: LatexCell
+    cells: tuple[LatexCell, ...]
     numeric: bool = False
 
     @cached_property
@@ -56,12 +56,12 @@ def _strips(table: Table) -> list[_Strip]:
 def _strip(stack: list[Column], rows: Sequence[Row], *, blank_repeats: bool) -> _Strip:
     labelled = len(stack) > 1 and stack[0].place == "labelled"
 
-    def cell(lines: Iterable[Line]) -> Cell:
+    def cell(lines: Iterable[Line]) -> LatexCell:
         paragraphs = (
             Paragraph(line, f"{c.title[0]}: " * labelled, c is not stack[0] and not labelled)
             for c, line in zip(stack, lines, strict=True)
         )
-        return Cell(tuple(paragraph for paragraph in paragraphs if paragraph.line))
+        return LatexCell(tuple(paragraph for paragraph in paragraphs if paragraph.line))
 
     cells = [cell(row[column] for column in stack) for row in rows]
     if blank_repeats:
@@ -69,9 +69,9 @@ def _strip(stack: list[Column], rows: Sequence[Row], *, blank_repeats: bool) -> 
             (id(row) if row.group is None else row.group, own)
             for row, own in zip(rows, cells, strict=True)
         ]
-        cells[1:] = [Cell() if key == before else key[1] for before, key in pairwise(keys)]
+        cells[1:] = [LatexCell() if key == before else key[1] for before, key in pairwise(keys)]
     numeric = any(isinstance(piece, Rounded) for row in rows for piece in row[stack[0]])
-    head = Cell((Paragraph(("Details",)),)) if labelled else cell(c.title for c in stack)
+    head = LatexCell((Paragraph(("Details",)),)) if labelled else cell(c.title for c in stack)
     return _Strip(head, tuple(cells), numeric)
 
 
@@ -178,7 +178,7 @@ def _panel(table: Table, strips: Sequence[_Strip], width: float) -> Iterator[str
     )
     setup = rf"\small\setlength{{\tabcolsep}}{{{_GAP / 2:g}pt}}"
     height += sum(18 if "multicolumn" in line else 5 for line in body if line[-2:] != r"\\")
-    if height + sum(Cell((Paragraph(note),)).height(width) for note in table.notes) <= _PAGE:
+    if height + sum(LatexCell((Paragraph(note),)).height(width) for note in table.notes) <= _PAGE:
         spanned = "p{" not in specification and any("multicolumn" in line for line in body)
         name, size = ("tabular*", r"{\linewidth}") if spanned else ("tabular", "")
         if not spanned:

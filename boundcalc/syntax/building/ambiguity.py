@@ -12,11 +12,10 @@ from ..grammar import (
     unwrapped,
 )
 from ..spelling import BOLD
-from .context import Context
-from .run import Run
+from .state import FactorRun, ReadingState
 
 
-def refuse_adjacent_numbers(run: Run) -> None:
+def refuse_adjacent_numbers(run: FactorRun) -> None:
     """`2 3`, and the mixed number `2\\frac12`."""
     before, after = run.last, run.adjacent()
     if kind_of(before) != "NUMBER":
@@ -30,7 +29,7 @@ def refuse_adjacent_numbers(run: Run) -> None:
         raise run.context.two_readings(before, after, joined, f"{left} {run.context.times} {right}")
 
 
-def refuse_open_denominator(run: Run, first: Node, slash: Node) -> None:
+def refuse_open_denominator(run: FactorRun, first: Node, slash: Node) -> None:
     """`1/2 L`, once the run has passed the `2`."""
     if run.adjacent() is None:
         return
@@ -42,7 +41,7 @@ def refuse_open_denominator(run: Run, first: Node, slash: Node) -> None:
     raise run.context.two_readings(first, run.last, narrow, f"{source(first, slash)}({bottom})")
 
 
-def refuse_open_exponent(run: Run, base: Node, caret: Node) -> None:
+def refuse_open_exponent(run: FactorRun, base: Node, caret: Node) -> None:
     """`T^1/2` and `e^2x` in plain text, once the run has passed the number."""
     end, last = run.last, run.adjacent()
     if kind_of(end) != "NUMBER":
@@ -57,7 +56,7 @@ def refuse_open_exponent(run: Run, base: Node, caret: Node) -> None:
     raise run.context.two_readings(base, last, narrow, wide)
 
 
-def refuse_open_argument(run: Run, function: Node, first: Node, *, divides: bool) -> None:
+def refuse_open_argument(run: FactorRun, function: Node, first: Node, *, divides: bool) -> None:
     """`log 2T`, and `log T/delta` if `divides`, once the run has passed the first factor."""
     after = run.adjacent()
     if divides and run.peek() == "OVER":
@@ -69,7 +68,7 @@ def refuse_open_argument(run: Run, function: Node, first: Node, *, divides: bool
     _refuse_reach(run, function, first, last)
 
 
-def refuse_open_expectation(run: Run, sign: Node, first: Node) -> None:
+def refuse_open_expectation(run: FactorRun, sign: Node, first: Node) -> None:
     """`E X Y`, and `E X/Y` for a random Y, once the run has passed the `X`."""
     signed = run.peek() in ("TIMES", "OVER")
     last = run.ahead(1) if signed else run.ahead()
@@ -80,7 +79,7 @@ def refuse_open_expectation(run: Run, sign: Node, first: Node) -> None:
         _refuse_reach(run, sign, first, last)
 
 
-def _refuse_reach(run: Run, function: Node, first: Node, last: Node) -> None:
+def _refuse_reach(run: FactorRun, function: Node, first: Node, last: Node) -> None:
     source = run.context.source
     rest = run.context.text[end_of(run.last) : end_of(last)]
     narrow = f"{source(function)}({source(first, run.last)}){rest}"
@@ -89,7 +88,7 @@ def _refuse_reach(run: Run, function: Node, first: Node, last: Node) -> None:
     )
 
 
-def refuse_inverse(run: Run, function: Node, sign: Node, exponent: Node) -> None:
+def refuse_inverse(run: FactorRun, function: Node, sign: Node, exponent: Node) -> None:
     """`log^-1(T)`, once the run has passed the argument."""
     context = run.context
     if context.expression(exponent) == -1:
@@ -100,20 +99,17 @@ def refuse_inverse(run: Run, function: Node, sign: Node, exponent: Node) -> None
         raise context.two_readings(function, run.last, f"1/{plain}", other)
 
 
-def refuse_iterate(run: Run, function: Node, exponent: Node) -> None:
+def refuse_iterate(run: FactorRun, function: Node, exponent: Node) -> None:
     """`\\log^{(2)} n`, which is often log log n."""
     inside = unwrapped(exponent, ("brace",))
-    if run.context.latex and bracket_of(inside) == "paren" and _is_one_symbol(inside):
+    is_one_symbol = kind_of(unwrapped(inside, ("brace", "paren"))) in ("NUMBER", "NAME")
+    if run.context.latex and bracket_of(inside) == "paren" and is_one_symbol:
         raise run.context.two_readings(
             function, run.last, "the power without brackets", "out the repeated function"
         )
 
 
-def _is_one_symbol(group: Node) -> bool:
-    return kind_of(unwrapped(group, ("brace", "paren"))) in ("NUMBER", "NAME")
-
-
-def refuse_derivative(context: Context, fraction: Node) -> None:
+def refuse_derivative(context: ReadingState, fraction: Node) -> None:
     """`\\frac{d}{dx}`, in which the two letters d would cancel."""
     parts = [unwrapped(part) for part in items_of(fraction)]
     first = {str(next(leaves(part))) if kind_of(part) != "sum" else "" for part in parts}
@@ -122,7 +118,7 @@ def refuse_derivative(context: Context, fraction: Node) -> None:
         raise context.error("derivatives are not read", fraction)
 
 
-def refuse_invisible_brackets(context: Context, node: Node) -> None:
+def refuse_invisible_brackets(context: ReadingState, node: Node) -> None:
     """`2{a+b}`, which is typed as one thing and printed as another."""
     inner = unwrapped(node)
     if inner is not node and kind_of(inner) == "sum":

@@ -5,19 +5,17 @@ from typing import Any
 
 from ...core.errors import ParseError
 from ..grammar import Node, end_of, items_of, kind_of, leaves, split_scripts, start_of, unwrapped
-from ..sorts.factors import is_number
-from ..sorts.outline import letter_of, outline
+from ..sorts.pieces import letter_of, outline
 from ..sorts.usage import Use
 from ..spelling import OPERATORS, ORDER_SYMBOLS, USUAL_FUNCTIONS, USUALLY_APPLIED, is_letter
-from .naming import Named, entry_of, named
+from .names import Named, entry_of, named, refuse_matrix, unknown, variable
 from .operators import operator, raised
-from .run import Run, Scripts
-from .variables import refuse_matrix, unknown, variable
+from .state import FactorRun, Scripts
 
 _LETTER_FUNCTIONS = {"O": "O", "O_cal": "O", "Gamma": "gamma"}
 
 
-def name_value(run: Run, node: Node, found: Named) -> Any:
+def name_value(run: FactorRun, node: Node, found: Named) -> Any:
     """The value of a name, and of the arguments that follow if it takes them."""
     context, bracket = run.context, run.adjacent_bracket()
     refuse_matrix(context, found.name, node)
@@ -51,7 +49,7 @@ def _key(node: Node) -> str:
     return outline(leaves(node))[0].key
 
 
-def _with_transpose(run: Run, name: Node, scripts: Scripts) -> Scripts:
+def _with_transpose(run: FactorRun, name: Node, scripts: Scripts) -> Scripts:
     """The scripts, with `^T` as a transpose if the text shows the name to be a vector's."""
     context = run.context
     if len(scripts) != 1 or scripts[0][0].type != "SUP" or unwrapped(scripts[0][1]) != "T":
@@ -62,12 +60,12 @@ def _with_transpose(run: Run, name: Node, scripts: Scripts) -> Scripts:
     return scripts
 
 
-def _is_factor(run: Run, node: Node, found: Named) -> bool:
+def _is_factor(run: FactorRun, node: Node, found: Named) -> bool:
     """Whether something shows that a name multiplies the brackets after it."""
     context, key = run.context, _key(node)
     if _is_function(run, found):
         return False
-    if found.name in context.scope.abbreviations or is_number(context, key):
+    if found.name in context.scope.abbreviations or context.is_number(key):
         return True
     before = kind_of(run.nodes[run.position - 2]) if run.position > 1 else ""
     if before == "OVER":
@@ -81,7 +79,7 @@ def _is_factor(run: Run, node: Node, found: Named) -> bool:
     return spaced and not may_apply
 
 
-def _guessed_application(run: Run, node: Node, found: Named) -> Any:
+def _guessed_application(run: FactorRun, node: Node, found: Named) -> Any:
     """What is proved of every function h holds of x -> h x too, so this is the safe reading."""
     context, name = run.context, found.name
     if name in ("e", "pi"):
@@ -95,7 +93,7 @@ def _guessed_application(run: Run, node: Node, found: Named) -> Any:
     return _application(run, node, found)
 
 
-def gradient(run: Run, node: Node, scripts: Scripts) -> Any:
+def gradient(run: FactorRun, node: Node, scripts: Scripts) -> Any:
     """`∇f` is one name, `nabla_f`, which is a function wherever a bracket follows."""
     following = run.adjacent()
     if scripts or following is None or kind_of(following) != "NAME":
@@ -107,14 +105,14 @@ def gradient(run: Run, node: Node, scripts: Scripts) -> Any:
     return name_value(run, target, found)
 
 
-def _is_function(run: Run, found: Named) -> bool:
+def _is_function(run: FactorRun, found: Named) -> bool:
     meaning = run.context.scope.abbreviations.get(found.name)
     if meaning is not None:
         return len(found.indices) < len(meaning.parameters)
     return found.name in run.context.names.functions
 
 
-def _application(run: Run, node: Node, found: Named) -> Any:
+def _application(run: FactorRun, node: Node, found: Named) -> Any:
     group, scripts = split_scripts(run.take())
     if not (items := items_of(group)) or "|" in group.children[2:-1:2]:
         raise run.context.error(f"expected the arguments of {found.name}", group)
@@ -129,7 +127,7 @@ def _is_one_letter(name: str) -> bool:
     return is_letter(name.removeprefix("nabla_").split("_")[0].rstrip("0123456789"))
 
 
-def _looks_applied(run: Run, node: Node, found: Named) -> bool:
+def _looks_applied(run: FactorRun, node: Node, found: Named) -> bool:
     """Whether an undeclared name may be a function. Nobody writes a product as `f(x)`."""
     context, name, group = run.context, found.name, run.adjacent()
     items = items_of(group)
@@ -156,7 +154,7 @@ def _is_bare(node: Node) -> bool:
     )
 
 
-def _refuse_undeclared(run: Run, node: Node, name: str) -> None:
+def _refuse_undeclared(run: FactorRun, node: Node, name: str) -> None:
     context, group = run.context, run.adjacent()
     if name in ORDER_SYMBOLS:
         reason = "of the order symbols, only O(g), f = Theta(g) and f = Omega(g) are read"
@@ -180,7 +178,7 @@ def _refuse_undeclared(run: Run, node: Node, name: str) -> None:
     raise _two_readings(run, node, meant)
 
 
-def _two_readings(run: Run, node: Node, meant: str) -> ParseError:
+def _two_readings(run: FactorRun, node: Node, meant: str) -> ParseError:
     context, group = run.context, run.adjacent()
     product = f"{context.source(node)} {context.times} {context.source(group)}"
     reason = f"{context.source(node, group)} has two readings: {meant}, or write {product}"

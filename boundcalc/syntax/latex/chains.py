@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from ...core.errors import ParseError
-from ..grammar import Node, depths, token
+from ..grammar import Node, outermost, relation_signs, split_at, token
 from .rows import Unread, unread
 
 
 @dataclass
-class Clause:
+class Qualifier:
     """A condition, a quantifier or a remark, from its first word on."""
 
     tokens: list[Node]
@@ -41,7 +41,7 @@ class Clause:
 
 
 @dataclass(frozen=True)
-class Span:
+class Sides:
     """The tokens of one link."""
 
     left: list[Node]
@@ -60,7 +60,7 @@ class Chain:
     # What parts it from the one before: see `rows`. An arrow between rows is "=>" or "<=>".
     joint: Node = None
     body: list[Node] = field(default_factory=list)
-    clauses: list[Clause] = field(default_factory=list)
+    clauses: list[Qualifier] = field(default_factory=list)
     # Whether it is one side of an implication that stands on one row.
     logical: bool = False
     # Whether it stands under "where", and so comes before what it follows.
@@ -68,16 +68,16 @@ class Chain:
     # For the way back of an equivalence, the offset at which it is reported.
     shown_at: int = 0
 
-    def spans(self) -> list[Span]:
-        found: list[Span] = []
-        for conjunct in _split(self.body, ("AND",)):
-            sides = _split(conjunct[conjunct[:1] == ["and"] :], ("RELATION",))
+    def spans(self) -> list[Sides]:
+        found: list[Sides] = []
+        for conjunct in split_at(self.body, ("AND",)):
+            sides = split_at(conjunct[conjunct[:1] == ["and"] :], ("RELATION",))
             for position, (sign, *right) in enumerate(sides[1:]):
                 left = sides[position][position > 0 :]
-                found.append(Span(left, sign, right, len(found) + 1, position == 0))
+                found.append(Sides(left, sign, right, len(found) + 1, position == 0))
         return found
 
-    def clauses_on(self, span: Span, last: int) -> list[Clause]:
+    def clauses_on(self, span: Sides, last: int) -> list[Qualifier]:
         """Those of the link's own row; else of the row above; else those that end the chain."""
         places = sorted({c.after for c in self.clauses if c.tokens[0] != "remark" and c.after})
         above = [place for place in places if place <= span.number]
@@ -88,24 +88,6 @@ class Chain:
             if clause.after == (span.number if clause.tokens[0] == "remark" else place)
             or not clause.after
         ]
-
-
-def outermost(tokens: list[Node]) -> list[Node]:
-    return [part for part, depth in zip(tokens, depths(tokens), strict=True) if depth == 0]
-
-
-def signs(tokens: list[Node]) -> list[Node]:
-    return [part for part in outermost(tokens) if part.type == "RELATION"]
-
-
-def _split(tokens: list[Node], kinds: tuple[str, ...]) -> list[list[Node]]:
-    """The runs of tokens, each but the first with the separator that starts it."""
-    runs: list[list[Node]] = [[]]
-    for part, depth in zip(tokens, depths(tokens), strict=True):
-        if depth == 0 and part.type in kinds:
-            runs.append([])
-        runs[-1].append(part)
-    return runs
 
 
 def chains(tokens: list[Node], *, derives: bool) -> list[Chain]:
@@ -133,9 +115,9 @@ def chains(tokens: list[Node], *, derives: bool) -> list[Chain]:
     return [chain for chain in found if chain.body or chain.clauses]
 
 
-def _implication(premises: list[Chain], arrow: Node, claimed: Chain, own: list[Clause]) -> Chain:
+def _implication(premises: list[Chain], arrow: Node, claimed: Chain, own: list[Qualifier]) -> Chain:
     start, end = arrow.start_pos, arrow.end_pos
-    clauses = [Clause([token("FOR", "if", start, end), *chain.body], 0) for chain in premises]
+    clauses = [Qualifier([token("FOR", "if", start, end), *chain.body], 0) for chain in premises]
     if any(chain.clauses for chain in premises):
         error = ParseError("a premise holds only ordinary relations")
         clauses[-1].tokens.append(unread("UNREAD", "?", error, start, end))
@@ -144,18 +126,18 @@ def _implication(premises: list[Chain], arrow: Node, claimed: Chain, own: list[C
 
 def _way_back(before: Chain, arrow: Node, after: Chain) -> Iterator[Chain]:
     if arrow == "<=>":
-        own = [Clause(clause.tokens, 0) for clause in after.clauses or before.clauses]
+        own = [Qualifier(clause.tokens, 0) for clause in after.clauses or before.clauses]
         back = _implication([Chain(body=after.body)], arrow, before, own)
-        yield replace(back, shown_at=(signs(after.body) or [arrow])[0].start_pos)
+        yield replace(back, shown_at=(relation_signs(after.body) or [arrow])[0].start_pos)
 
 
 def _statements(tokens: list[Node]) -> list[tuple[Node, list[Node]]]:
     """Each with its joint. `a, b > 0`, `x \\le 1,5` and `0 < a, b < 1` are one statement."""
     found: list[tuple[Node, list[Node]]] = []
-    for number, run in enumerate(_split(tokens, ("COMMA", "IMPLIES", "THEN"))):
+    for number, run in enumerate(split_at(tokens, ("COMMA", "IMPLIES", "THEN"))):
         joint, rest = (run[0], run[1:]) if number else (None, run)
         beside = joint in (",", ":") and not isinstance(joint, Unread)
-        if beside and (not signs(found[-1][1]) or _shares_bounds(found[-1][1], rest)):
+        if beside and (not relation_signs(found[-1][1]) or _shares_bounds(found[-1][1], rest)):
             found[-1][1].extend(run)
         else:
             found.append((joint, rest))
@@ -170,22 +152,22 @@ def _statements(tokens: list[Node]) -> list[tuple[Node, list[Node]]]:
 
 def _shares_bounds(before: list[Node], after: list[Node]) -> bool:
     starts = [part.type for part in (*before[:3], *after[:1])]
-    single = len(signs(before)) == len(signs(after)) == 1
+    single = len(relation_signs(before)) == len(relation_signs(after)) == 1
     return single and starts == ["NUMBER", "RELATION", "NAME", "NAME"]
 
 
 def _chains(joint: Node, tokens: list[Node]) -> list[Chain]:
     """A statement, and then the definitions that follow it under "where"."""
     found = [chain := Chain(joint)]
-    for run in _split(tokens, ("FOR", "RESUME")):
+    for run in split_at(tokens, ("FOR", "RESUME")):
         kind = run[0].type if run else ""
         if kind != "FOR":
             chain = found[0]
             chain.body += run[kind == "RESUME" :]
-        elif not isinstance(run[0], Unread) and run[0] != "for" and ":=" in signs(run):
+        elif not isinstance(run[0], Unread) and run[0] != "for" and ":=" in relation_signs(run):
             found.append(chain := Chain(body=run[1:], explains=True))
         elif run[0] == "," and chain.clauses:
             chain.clauses[-1].tokens += run
         else:
-            chain.clauses.append(Clause(run, len(signs(chain.body))))
+            chain.clauses.append(Qualifier(run, len(relation_signs(chain.body))))
     return found

@@ -17,6 +17,7 @@ from . import commands
 from .columns import OPERAND_ENDS, OPERAND_STARTS, unboxed
 from .lexer import Lexer
 from .rows import Unread, parted, unread
+from .words import ASIDE, LEAD_IN, MAY_RESTRICT, QUANTIFIES, RESTRICTS
 
 _EQUIVALENCES = commands.command_set("iff Leftrightarrow Longleftrightarrow") | {"⇔", "⟺"}
 _ASSIGNMENTS = commands.command_set(
@@ -35,29 +36,10 @@ _LOGIC = commands.command_set(
     "exists nexists neg lnot Leftarrow Longleftarrow impliedby nRightarrow because therefore "
     "qq qif qfor qand"
 )
-_QUANTIFIES = re.compile(r"(?i)exists?\b|forall|\bfor\b")
-_RESTRICTS = re.compile(
-    r"(?i)\b(?:iff?|when(?:ever)?|unless|provided|assuming|probability|implies|eventually"
-    r"|for (?:all|any|each|every|some)|as long as|such that|subject to|s\.t|w\.(?:h\.)?p|a\.[se])\b"
-)
-_MAY_RESTRICT = re.compile(
-    r"(?i)[$<>=]|\\[(lg]|\b(?:where(?:ver)?|with|for|suppos\w*|assume|given|on|under|only|almost"
-    r"|or|not|otherwise|else|case|until|once|while|then|in|as|at|whp|large|small|enough|holds?)\b"
-)
-# Words before a statement that are no part of its left side.
-_LEAD_IN = re.compile(
-    r"(?i)(?:\b(?:so|hence|thus|therefore|then|and|but|also|that|have|get|gives?|yields?|with"
-    r"|implies|let|define|set|recall|namely|i\.e|s\.t|subject to)"
-    r"|[:)]|\\therefore|\\because)[\s.,~\\}]*$"
-)
 _ENVIRONMENT_ENDS = re.compile(r"\\(begin|end)\s*\{[^{}]*\}|\\.", re.DOTALL)
 # The slides on which beamer shows something, as in `\alert<2->{x}`.
 _OVERLAY = re.compile(r"<[-+.,()0-9]+>")
 _SYSTEM = re.compile(r"\s*\\begin\b")
-# A tag, a note or prose between rows that may state a condition.
-_ASIDE = re.compile(
-    r"(?i)[<>=]|\\[lg]eq?(?:slant)?\b|\\(?:in|forall)\b|\b(?:if|when(?:ever)?|provided)\b"
-)
 _RIGHTWARD = re.compile(r"=.*:|=.*colon|eqqcolon|equalscolon")
 _BEFORE_A_SIDE = ("ROW", "GAP", "COMMA", "RELATION", "FOR", "AND", "OPEN")
 _NAMING = re.compile(r"[_^]\s*\{((?:[^{}]|\{[^{}]*\})*)\}\s*$")
@@ -80,7 +62,7 @@ class Lexed:
 
 
 def lexed(text: str) -> Lexed:
-    lexer = _Forgiving(text)
+    lexer = _DisplayLexer(text)
     tokens = lexer.mended(lexer.whole())
     lexer.found.tokens = parted(tokens, text)
     return lexer.found
@@ -91,7 +73,7 @@ def defines_rightward(sign: Node, text: str) -> bool:
     return bool(_RIGHTWARD.search(text, sign.start_pos, sign.end_pos))
 
 
-class _Forgiving(Lexer):
+class _DisplayLexer(Lexer):
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self.found = Lexed()
@@ -115,14 +97,14 @@ class _Forgiving(Lexer):
     def _note_naming(self, start: int) -> None:
         """Look into the note on a brace, as in `\\underbrace{a + b}_{=: c}`."""
         if note := _NAMING.search(self.text, start, self.position):
-            inner = _Forgiving(self.text[: note.end(1)])
+            inner = _DisplayLexer(self.text[: note.end(1)])
             inner.position = note.start(1)
             inner._sequence()
             self.found.defined |= inner.found.defined
-            self.found.has_aside |= not inner.found.defined and bool(_ASIDE.search(note[1]))
+            self.found.has_aside |= not inner.found.defined and bool(ASIDE.search(note[1]))
 
     def _noted(self, sign: list[Node], note: str, command: str, start: int) -> list[Token]:
-        self.found.has_aside |= bool(_ASIDE.search(re.sub(r"\\\w*ref\{.*?\}", "", note)))
+        self.found.has_aside |= bool(ASIDE.search(re.sub(r"\\\w*ref\{.*?\}", "", note)))
         return super()._noted(sign, note, command, start)
 
     def _piece(self) -> list[Token]:
@@ -156,7 +138,7 @@ class _Forgiving(Lexer):
             words = self.raw_argument().strip()
             if command in (r"\label", r"\tag") and "\\" not in words:
                 self.found.labels.append((start, command, words))
-            if command != r"\label" and _ASIDE.search(words):
+            if command != r"\label" and ASIDE.search(words):
                 self.found.has_aside = True
         self.position = start
 
@@ -223,24 +205,24 @@ class _Forgiving(Lexer):
         )
         error = part.error if isinstance(part, Unread) else reason
         operand = unread("UNREAD", "words", error, part.start_pos, part.end_pos)
-        strongly = _RESTRICTS.search(words) or part == "logic"
-        restricts = strongly or (not expected and _MAY_RESTRICT.search(words))
+        strongly = RESTRICTS.search(words) or part == "logic"
+        restricts = strongly or (not expected and MAY_RESTRICT.search(words))
         new_row = any(mark.type == "ROW" for mark in gap)
         if restricts and (strongly or not is_term):
             self.found.condition = operand
         if expected:
             return [operand]
         leads = after is not None and (after.type in OPERAND_STARTS or after == "-")
-        if leads and _LEAD_IN.search(words) and not _QUANTIFIES.search(words):
+        if leads and LEAD_IN.search(words) and not QUANTIFIES.search(words):
             ends = before is not None and before.type in OPERAND_ENDS
             return [token("COMMA", ",", part.start_pos, part.end_pos)] if ends and not gap else []
         if before is None or before.type not in OPERAND_ENDS or (is_term and gap and not strongly):
             return [operand]
         # Words that touch a side, or start the next row, may go on with it.
         apart = any(mark.type == "COMMA" for mark in gap) or (gap and not new_row)
-        if not apart and not strongly and not _MAY_RESTRICT.match(words.partition("{")[2].lstrip()):
+        if not apart and not strongly and not MAY_RESTRICT.match(words.partition("{")[2].lstrip()):
             return [operand]
-        kind = "every" if _QUANTIFIES.search(words) else "row" if new_row else "remark"
+        kind = "every" if QUANTIFIES.search(words) else "row" if new_row else "remark"
         return [unread("FOR", kind, error, part.start_pos, part.end_pos), operand]
 
 

@@ -6,9 +6,9 @@ from difflib import get_close_matches
 
 from lark import Token
 
-from ...core.errors import LimitError
+from ...core.errors import LimitError, ParseError
 from ...core.limits import MAX_NESTING
-from ..grammar import Node, token
+from ..grammar import Node, enclosed, token
 from ..plain_tokens import unicode_script
 from ..spelling import (
     BOLD,
@@ -20,13 +20,11 @@ from ..spelling import (
     VARIANTS,
     letter_name,
 )
-from . import commands
-from . import decorations as layout
+from . import commands, typography
 from .columns import arranged, is_table
-from .groups import braced, cases, decorated, wrapped
+from .constructs import braced, cases, decorated, wrapped
 from .rows import statements
 from .scanner import Scanner
-from .spaces import pass_remark, pass_space
 
 _NUMBER = re.compile(r"[0-9]+(?:(?:\{,\}|\\,)[0-9]{3}(?![0-9]))*(?:\.[0-9]+)?|\.[0-9]+")
 _EXPONENT = re.compile(r"[eE]([-+]?)[0-9]+(?![.^_0-9])")
@@ -40,6 +38,8 @@ _PLACEMENT = re.compile(r"(?:\s*\[(?:[tbc]|[0-9.]+[a-z]{2}|[0-9.]*\\[a-z]+width)
 _DELIMITED = re.compile(r"\s*(?:(\$\$?)(.*)\1|\\\[(.*)\\\]|\\\((.*)\\\))\s*", re.DOTALL)
 _ARG_EXTREMUM = re.compile(r"arg\W*m(?:in|ax)")
 _BEFORE_OVER = re.compile(r"(.{0,300}?)\\over(?![A-Za-z])", re.DOTALL)
+# Each fault may have cost a search to the end of the text.
+_MOST_FAULTS = 200
 
 
 def latex_tokens(text: str) -> list[Token]:
@@ -53,6 +53,7 @@ class Lexer(Scanner):
     depth = 0
     in_subscript = False
     environment = ""
+    refuses_words = True
 
     def whole(self) -> list[Token]:
         tokens = self._sequence()
@@ -80,8 +81,8 @@ class Lexer(Scanner):
 
     def _piece(self) -> list[Token]:
         start = self.position
-        if (space := pass_space(self)) is not None:
-            return self._gap(space, start) if space and self.environment != "cases" else []
+        if (space := typography.pass_space(self)) is not None:
+            return self._space(space, start)
         if number := self.match(_NUMBER):
             return self._number(number[0], start)
         if sign := self.match(_SIGN):
@@ -108,7 +109,7 @@ class Lexer(Scanner):
     def _letters(self, word: str, start: int) -> list[Token]:
         """Letters side by side are a product, unless they look like a lost backslash."""
         known = word in OPERATORS or word in LETTER_COMMANDS or word in ("and", "for", "or")
-        if known and not self.in_subscript:
+        if known and self.refuses_words and not self.in_subscript:
             command = f"\\{word}" if f"\\{word}" in _ALL_COMMANDS else f"\\text{{{word}}}"
             raise self.error(
                 f"in LaTeX, {word} has two readings: write {command} or {' '.join(word)}", start
@@ -155,9 +156,12 @@ class Lexer(Scanner):
                 tokens += self._token("NUMBER", "1", start) + self._token("TIMES", "*", start)
         return tokens
 
+    def _space(self, width: str, start: int) -> list[Token]:
+        return self._gap(width, start) if width and self.environment != "cases" else []
+
     def _gap(self, width: str, start: int) -> list[Token]:
         gap = self._token("GAP", width, start)
-        pass_remark(self)
+        typography.pass_remark(self)
         return gap
 
     def _group(self, start: int) -> list[Token]:
@@ -187,15 +191,14 @@ class Lexer(Scanner):
             )
         if piece != "{" and len(tokens) == 1 and tokens[0].type not in _OPERANDS:
             raise self.error(f"TeX takes only {piece} as the argument; add braces", start)
-        end = self.position
-        return [token("OPEN", "brace", start, start), *tokens, token("CLOSE", "brace", end, end)]
+        return enclosed("brace", tokens, start, self.position)
 
     def _script(self, sign: str, start: int) -> list[Token]:
         before = self.position
-        if sign == "^" and layout.passes_transpose(self):
+        if sign == "^" and typography.passes_transpose(self):
             return self._token("MARK", "T", start)
         if self.peek() in ("{", *commands.MARKS):
-            raw = layout.printed(self.raw_argument())
+            raw = typography.printed(self.raw_argument())
             pieces = _MARKS.findall(raw)
             signed_number = raw in "+-" and self.text[self.position - 1] != "}"
             signed_number = signed_number and self._ahead[:1].isalnum()
@@ -219,7 +222,7 @@ class Lexer(Scanner):
             return self._sized(commands.SIZES[command], start)
         if command in commands.TWO_ARGUMENTS:
             first = self._argument(last=False)
-            return self._bracketed(commands.TWO_ARGUMENTS[command], start, first, self._argument())
+            return self._bracketed(commands.TWO_ARGUMENTS[command], start, first, *self._argument())
         if command == r"\sqrt":
             return self._root(start)
         if command in commands.SWITCHES:
@@ -231,7 +234,7 @@ class Lexer(Scanner):
             self.accept("*")
             return self._words(command, start)
         if command in commands.BOXES:
-            layout.pass_arguments(self, command, commands.BOXES[command])
+            typography.pass_arguments(self, command, commands.BOXES[command])
             return braced(self._words(r"\mbox", start), start, self.position)
         if command in commands.STACKS:
             return self._stack(command, start)
@@ -247,25 +250,25 @@ class Lexer(Scanner):
         return self._layout(command, start)
 
     def _layout(self, command: str, start: int) -> list[Token]:
-        if command in ("\\\\", r"\intertext", r"\shortintertext"):
-            self.match(_ROW_OPTION) if command == "\\\\" else self.raw_argument()
-            return self._token("ROW", self.environment, start)
-        if command in (r"\cr", r"\crcr"):
+        if command in ("\\\\", r"\cr", r"\crcr", r"\intertext", r"\shortintertext"):
+            if command == "\\\\":
+                self.match(_ROW_OPTION)
+            elif command.endswith("text"):
+                self.raw_argument()
             return self._token("ROW", self.environment, start)
         if command in commands.SKIPS:
-            gap = layout.pass_skip(self, start)
-            return self._gap(gap, start) if gap and self.environment != "cases" else []
-        if layout.passes_layout(self, command):
+            return self._space(typography.pass_skip(self, start), start)
+        if typography.passes_layout(self, command):
             return self._token("GAP", "quad", start) if command == r"\hspace" else []
         if command in commands.WRAPPERS or command in commands.BRACES:
-            layout.pass_arguments(self, command, commands.WRAPPERS.get(command, 0))
+            typography.pass_arguments(self, command, commands.WRAPPERS.get(command, 0))
             tokens = braced(self._bare_argument(), start, self.position)
             if command in commands.BRACES and self.accept("_" if "under" in command else "^"):
                 self.raw_argument()
             if command == r"\mathop" and [part.type for part in tokens] == ["RELATION"]:
                 self.accept(r"\limits")
                 while self.accept("^") or self.accept("_"):
-                    tokens = self._noted(tokens, layout.pass_note(self), command, start)
+                    tokens = self._noted(tokens, typography.pass_note(self), command, start)
             return tokens
         return self._unknown(command, start)
 
@@ -276,12 +279,9 @@ class Lexer(Scanner):
         hint = f"; did you mean {nearest[0]}?" if nearest else ""
         raise self.error(f"unknown command {command}{hint}", start)
 
-    def _bracketed(self, bracket: str, start: int, *arguments: list[Token]) -> list[Token]:
-        tokens = [token("OPEN", bracket, start, start), *arguments[0]]
-        for argument in arguments[1:]:
-            first: Node = argument[0]
-            tokens += [token("COMMA", ",", first.start_pos, first.start_pos), *argument]
-        return tokens + self._token("CLOSE", bracket, self.position)
+    def _bracketed(self, bracket: str, start: int, first: list[Node], *second: Node) -> list[Token]:
+        comma = [token("COMMA", ",", at.start_pos, at.start_pos) for at in second[:1]]
+        return enclosed(bracket, [*first, *comma, *second], start, self.position)
 
     def _root(self, start: int) -> list[Token]:
         if not self.accept("["):
@@ -289,7 +289,7 @@ class Lexer(Scanner):
         degree = self._sequence("]")
         if not degree or not self.accept("]"):
             raise self.error("expected the degree of the root, as in \\sqrt[3]{x}", start)
-        return self._bracketed("root", start, degree, self._argument())
+        return self._bracketed("root", start, degree, *self._argument())
 
     def _sized(self, side: str | None, start: int) -> list[Token]:
         piece = self.take()
@@ -361,9 +361,9 @@ class Lexer(Scanner):
 
     def _noted(self, sign: list[Node], note: str, command: str, start: int) -> list[Token]:
         """A relation's sign, with a note above or below it."""
-        if [part.type for part in sign] != ["RELATION"] or layout.qualifies(note):
+        if [part.type for part in sign] != ["RELATION"] or typography.qualifies(note):
             raise self.error(f"what {command} adds here may change the meaning", start)
-        return [sign[0].update(value=":=")] if sign[0] == "=" and layout.defines(note) else sign
+        return [sign[0].update(value=":=")] if sign[0] == "=" and typography.defines(note) else sign
 
     def _environment(self, start: int) -> list[Token]:
         name = self.raw_argument()
@@ -402,3 +402,43 @@ _ALL_COMMANDS = sorted(
         *commands.TWO_ARGUMENTS, *commands.DECORATIONS, *commands.SIZES, r"\sqrt",
     }
 )  # fmt: skip
+
+
+class TolerantLexer(Lexer):
+    """Reads any LaTeX, with an `OTHER` for each command or character that is not read."""
+
+    faults = 0
+    refuses_words = False
+
+    def _single(self) -> list[Token]:
+        piece = self.peek()
+        start, depth, outer = self.position, self.depth, (self.in_subscript, self.environment)
+        try:
+            return super()._single()
+        except ParseError:
+            self.faults += 1
+            if self.faults > _MOST_FAULTS:
+                raise LimitError(f"more than {_MOST_FAULTS} things cannot be read") from None
+            self.depth, (self.in_subscript, self.environment) = depth, outer
+            # What was passed is not tried again, which would take for ever in nested groups.
+            self.position = max(self.position, start + len(piece))
+            return self._token("OTHER", piece, start)
+
+    def _unknown(self, command: str, start: int) -> list[Token]:
+        return self._token("OTHER", command, start)
+
+    def _environment(self, start: int) -> list[Token]:
+        before = self.position
+        name = self.raw_argument()
+        if name.rstrip("*") in commands.ROW_ENVIRONMENTS or "cases" in name:
+            self.position = before
+            return super()._environment(start)
+        return self._token("OTHER", rf"\begin{{{name}}}", start)
+
+    def whole(self) -> list[Token]:
+        tokens = self._sequence()
+        while piece := self.take():
+            if piece == r"\end":
+                self.raw_argument()
+            tokens += self._sequence()
+        return tokens

@@ -19,7 +19,7 @@ from itertools import groupby
 from lark import Token
 
 from ...core.errors import ParseError
-from ..grammar import Node, depths, token
+from ..grammar import Node, depths, split_at, token
 from .columns import OPERAND_ENDS, OPERAND_STARTS, arranged, unboxed
 
 _BREAKS = ("ROW", "GAP")
@@ -94,7 +94,7 @@ def _with_ranges(tokens: list[Node], text: str) -> list[Node]:
 
 
 @dataclass
-class _Statement:
+class _SoFar:
     """What has been seen of the statement at hand."""
 
     related: bool = False
@@ -110,7 +110,7 @@ class _Breaks:
     def __init__(self, tokens: list[Node], text: str) -> None:
         self.tokens, self.text, self.levels = tokens, text, depths(tokens)
         self.kept: list[Node] = []
-        self.seen = _Statement()
+        self.seen = _SoFar()
 
     def settled(self) -> list[Node]:
         gap: list[Node] = []
@@ -146,7 +146,7 @@ class _Breaks:
                 # Where the first row is set as a step, a lone formula has two readings.
                 refused = _refusal("THEN", part, self.text, "THEN")
                 part = refused if seen.aligned else part.update("THEN")
-            self.seen = _Statement()
+            self.seen = _SoFar()
         self.kept.append(part)
 
     def _settle(self, gap: list[Node], position: int) -> None:
@@ -159,14 +159,14 @@ class _Breaks:
             # A display reads `A \quad (B)` as `A, B`, and a lone formula refuses it.
             error = _refusal("break", after[0], self.text).error
             self.kept.append(comma if kind == "COMMA" else unread("COMMA", ",", error, start, end))
-            self.seen = _Statement()
+            self.seen = _SoFar()
             return
         self.seen.wrapped |= ends_row
         if kind == "FOR":
             self.kept.append(token(kind, ",", start, end))
         elif kind == "RESUME":
             self.kept.append(_refusal(kind, after[0], self.text, kind))
-            self.seen = _Statement(related=True, aligned=self.seen.aligned, wrapped=True)
+            self.seen = _SoFar(related=True, aligned=self.seen.aligned, wrapped=True)
         elif kind:
             self.kept.append(_refusal(kind, gap[0] if kind == "full stop" else after[0], self.text))
 
@@ -257,21 +257,17 @@ def _comma(gap: list[Node], after: list[Node]) -> str:
 
 def _with_trailing_quantifiers(tokens: list[Node]) -> list[Node]:
     """`\\forall t \\ge 1: P, Q` as `P \\forall t \\ge 1, Q \\forall t \\ge 1`."""
-    pieces: list[list[Node]] = [[]]
-    for part, depth in zip(tokens, depths(tokens), strict=True):
-        if depth == 0 and part.type in ("COMMA", "FOR") and pieces[-1]:
-            pieces.append([])
-        pieces[-1].append(part)
+    pieces = list(filter(None, split_at(tokens, ("COMMA", "FOR"))))
     kept: list[Node] = []
     clauses: list[Node] = []
     position, owed = 0, False
     while position < len(pieces):
         piece = pieces[position]
-        if piece and piece[0].type == "COMMA":
+        if piece[0].type == "COMMA":
             kept += clauses if owed else []
             owed = False
         starts = not kept or kept[-1].type == "COMMA"
-        if starts and piece and piece[0].type == "FOR" and (end := _clauses_end(pieces, position)):
+        if starts and piece[0].type == "FOR" and (end := _clauses_end(pieces, position)):
             clauses = [*piece]
             for word, *rest in pieces[position + 1 : end]:
                 clauses += [word.update("FOR", ","), *rest]

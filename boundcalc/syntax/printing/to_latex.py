@@ -8,35 +8,40 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
-from ...terms.domains import negation
 from ...terms.functions import BY_HEAD
 from ...terms.nodes import BINDERS, PAST, BigO, Expect, ForAll, Held, Indicator, dot, is_entry, norm
-from ..numbers import digits_of, scientific
+from ..exact_numbers import digits_of, scientific
 from ..reader import parse
-from ..sorts.factors import is_shown_number
 from ..sorts.survey import usage_of
 from ..sorts.usage import Use
-from ..spelling import USUALLY_APPLIED, is_letter
-from .latex_names import latex_name, script
-from .layout import (
+from ..spelling import (
+    ACCENTS,
+    FONTS,
+    LETTER_COMMANDS,
+    SUPERSCRIPT_MARKS,
+    USUALLY_APPLIED,
+    is_letter,
+    without_marks,
+)
+from .ordering import (
     Fraction,
-    chain,
     fraction,
     gather_roots,
     is_negative,
     is_reciprocal,
     ordered,
     ordered_terms,
+    spelt_condition,
 )
 
 _ATOMS = {
     sp.E: "e", sp.pi: r"\pi", sp.oo: r"\infty", -sp.oo: r"-\infty", sp.true: r"\text{true}",
     sp.false: r"\text{false}",
 }  # fmt: skip
-_RELATIONS = {
+_SIGNS = {
     "<=": r"\le", ">=": r"\ge", "==": "=", "!=": r"\ne", "<~": r"\lesssim", "≍": r"\asymp",
+    sp.And: r" \text{ and } ", sp.Or: r" \text{ or } ", sp.Implies: r" \implies ",
 }  # fmt: skip
-_CONNECTIVES = {sp.And: r" \text{ and } ", sp.Or: r" \text{ or } ", sp.Implies: r" \implies "}
 _FENCES = {
     sp.Abs: ("|", "|"), norm: (r"\|", r"\|"), dot: (r"\langle ", r" \rangle"),
     sp.floor: (r"\lfloor ", r" \rfloor"), sp.ceiling: (r"\lceil ", r" \rceil"),
@@ -46,6 +51,7 @@ _TALL = re.compile(r"\\(?:frac|sum|prod|binom|begin)(?![a-z])")
 _BESIDE_FRACTIONS = (*BINDERS, norm, dot, Expect, BigO, Indicator, sp.Piecewise)
 # For a space, or for nothing, between a name and brackets; `_with_signs` settles them.
 _SPACED, _TIGHT = "\v", "\f"
+_OPERATOR_LABELS = {"max": r"\max", "min": r"\min", "oo": r"\infty"}
 
 
 def latex(formula: Any) -> str:
@@ -68,8 +74,8 @@ def _with_signs(shown: str) -> str:
     usage = usage_of(shown, True)
     products = {
         int(offset)
-        for use, key, offset in usage.facts
-        if use is Use.BEFORE_BRACKETS and is_shown_number(usage, key, by_custom=True)
+        for use, key, offset in usage.clues
+        if use is Use.BEFORE_BRACKETS and usage.shows_number(key, by_custom=True)
     }
 
     def sign(gap: re.Match[str]) -> str:
@@ -335,11 +341,47 @@ def _condition(node: Any) -> str:
         endless = limit[2] == sp.oo and _is_subscript(limit[0], body)
         members = rf"{index} \ge {lo}" if endless else rf"{index} = {lo}, \dots, {hi}"
         return rf"{_show(body)} \quad \text{{for }} {members}"
-    if isinstance(node, sp.Not):
-        return _show(negation(node.args[0]))
-    if links := chain(node):
-        signs = (f" {_RELATIONS.get(r.rel_op, r.rel_op)} {_show(r.rhs)}" for r in links)
-        return _show(links[0].lhs) + "".join(signs)
-    parts = node.args if isinstance(node, sp.Implies) else ordered(node.args)
-    shown = (_show(part) if chain(part) else _fenced(_show(part)) for part in parts)
-    return _CONNECTIVES[node.func].join(shown)
+    return spelt_condition(node, _show, _fenced, _SIGNS)
+
+
+def latex_name(name: str, index: str = "") -> str:
+    """`\\bar{L}` for `L_bar`. `index` is LaTeX for the subscript of a sequence's entry."""
+    if name.startswith("nabla_") and len(name) > len("nabla_"):
+        return r"\nabla " + latex_name(name.removeprefix("nabla_"), index)
+    head, *parts = name.split("_")
+    shown = _word(head)
+    if parts and parts[0] in FONTS:
+        shown = rf"\{FONTS[parts.pop(0)]}{{{shown}}}"
+    while parts and parts[0] in ACCENTS:
+        shown = rf"\{ACCENTS[parts.pop(0)]}{{{shown}}}"
+    parts, marks = without_marks(parts)
+    if not all(word.isascii() and word.isalnum() for word in (head, *parts)) or (parts and index):
+        return _upright(name) + script("_", index)
+    if marks == ["star"] and not parts and not index:
+        return shown + "_*"
+    shown += script("_", index or ",".join(map(_label, parts)))
+    if set(marks) <= {"prime"}:
+        return shown + "'" * len(marks)
+    raised = "".join(SUPERSCRIPT_MARKS.get(mark, r"\prime") for mark in marks)
+    return shown + ("^*" if raised == "*" else f"^{{{raised}}}")
+
+
+def script(sign: str, content: str) -> str:
+    """A subscript or superscript, in braces unless it is one character."""
+    return content and (sign + content if len(content) == 1 else f"{sign}{{{content}}}")
+
+
+def _word(word: str) -> str:
+    if word in LETTER_COMMANDS:
+        return "\\" + word
+    return word if is_letter(word) else _upright(word)
+
+
+def _label(word: str) -> str:
+    return word if word.isdigit() else _OPERATOR_LABELS.get(word) or _word(word)
+
+
+def _upright(word: str) -> str:
+    """A SymPy symbol may be named anything, and that must stay text."""
+    kept = (c if c.isascii() and c.isalnum() else r"\_" if c == "_" else "?" for c in word)
+    return rf"\mathrm{{{''.join(kept)}}}"

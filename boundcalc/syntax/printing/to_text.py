@@ -6,17 +6,23 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
-from ...terms.domains import negation
 from ...terms.nodes import BINDERS, Expect, ForAll, Held, is_entry
-from ..numbers import digits_of, exact, scientific
-from .layout import chain, fraction, is_negative, is_reciprocal, ordered, ordered_terms
+from ..exact_numbers import digits_of, exact, scientific
+from .ordering import (
+    fraction,
+    is_negative,
+    is_reciprocal,
+    ordered,
+    ordered_terms,
+    spelt_condition,
+)
 
 _HEADS = {
     "Abs": "abs", "ceiling": "ceil", "Max": "max", "Min": "min", "MaxOver": "max",
     "MinOver": "min", "BigO": "O",
 }  # fmt: skip
 _ATOMS = {sp.E: "e", sp.pi: "pi", sp.true: "true", sp.false: "false"}
-_CONNECTIVES = {sp.And: " and ", sp.Or: " or ", sp.Implies: " implies "}
+_SIGNS = {"==": "=", sp.And: " and ", sp.Or: " or ", sp.Implies: " implies "}
 
 
 def text(node: Any) -> str:
@@ -83,14 +89,7 @@ class _Printer:
         if isinstance(node, ForAll):
             body, (index, lo, hi) = node.args
             return f"{self.show(body)} for {index} in {self.show(lo)}..{self.show(hi)}"
-        if isinstance(node, sp.Not):
-            return self.show(negation(node.args[0]))
-        if links := chain(node):
-            signs = (f" {r.rel_op.replace('==', '=')} {self.show(r.rhs)}" for r in links)
-            return self.show(links[0].lhs) + "".join(signs)
-        parts = node.args if isinstance(node, sp.Implies) else ordered(node.args)
-        shown = (self.show(part) if chain(part) else f"({self.show(part)})" for part in parts)
-        return _CONNECTIVES[node.func].join(shown)
+        return spelt_condition(node, self.show, "({})".format, _SIGNS)
 
     def _call(self, node: Any) -> str:
         name = type(node).__name__

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
 import sympy as sp
 
 from ...terms.nodes import dot, norm
-from ..size import checked_size
+from ..parsing import checked_size
 from ..spelling import USUAL_FUNCTIONS
-from .outline import Piece, clauses, letter_of, outline_of, split, terms
-from .signs import SIDE_BY_SIDE, matrix_uses, said_sorts
-from .usage import Fact, Usage, Use, is_capital
+from .pieces import Piece, clauses, letter_of, neighbours, outline_of, split, terms
+from .sort_clues import SIDE_BY_SIDE, matrix_uses, said_sorts
+from .usage import Clue, Usage, Use, is_capital
 
 _INEQUALITIES = {"<", "<=", ">", ">=", "<~", ">~", "≍"}
 _MEASURES = ("norm", "dot")
@@ -23,7 +22,7 @@ _OF_FUNCTIONS = ("max", "min", "Expect")
 _REACH = 3
 
 
-class _Place(NamedTuple):
+class _Setting(NamedTuple):
     # Whether only a number can stand here.
     scalar: bool = False
     # Whether a name that stands here by itself is an operand.
@@ -52,15 +51,15 @@ def usage_in(formula: sp.Basic) -> Usage:
 
 
 def survey(pieces: list[Piece]) -> Usage:
-    facts = {*_statements(pieces, _Place()), *said_sorts(pieces)}
+    clues = {*_statements(pieces, _Setting()), *said_sorts(pieces)}
     # Nobody writes both `AB` and `BA` of numbers.
-    pairs = {(fact.key, fact.other) for fact in facts if fact.use is Use.MULTIPLIES}
+    pairs = {(clue.key, clue.other) for clue in clues if clue.use is Use.MULTIPLIES}
     swapped = (a for a, b in pairs if a != b and is_capital(b) and (b, a) in pairs)
-    facts |= {Fact(Use.MAYBE_MATRIX, key, SIDE_BY_SIDE) for key in swapped}
-    return Usage(frozenset(facts))
+    clues |= {Clue(Use.MAYBE_MATRIX, key, SIDE_BY_SIDE) for key in swapped}
+    return Usage(frozenset(clues))
 
 
-def _statements(pieces: list[Piece], place: _Place) -> Iterator[Fact]:
+def _statements(pieces: list[Piece], place: _Setting) -> Iterator[Clue]:
     if all(piece.kind in ("NUMBER", "SIGN", "OVER") and not piece.above for piece in pieces):
         return
     listed: list[list[Piece]] = []
@@ -94,15 +93,14 @@ def _is_usual_function(piece: Piece) -> bool:
     return letter_of(piece.value) in USUAL_FUNCTIONS or piece.value.endswith("_cal")
 
 
-def _chain(sides: list[list[Piece]], signs: set[str], place: _Place) -> Iterator[Fact]:
+def _chain(sides: list[list[Piece]], signs: set[str], place: _Setting) -> Iterator[Clue]:
     summed = [terms(side) for side in sides]
     every = [term for side in summed for term in side]
     bare = {
         piece.key
         for term in every
-        for piece, after in pairwise([*term, None])
-        if piece and piece.kind == "NAME" and _is_usual_function(piece)
-        if not (after and after.is_bracket)
+        for _, piece, after in neighbours(term)
+        if piece.kind == "NAME" and _is_usual_function(piece) and not (after and after.is_bracket)
     }
     place = place._replace(
         scalar=place.scalar or bool(signs & _INEQUALITIES) or any(map(_is_number, every)),
@@ -119,7 +117,7 @@ def _chain(sides: list[list[Piece]], signs: set[str], place: _Place) -> Iterator
             yield from _term(term, inner)
 
 
-def _compared(sides: list[list[Piece]], signs: set[str], place: _Place) -> Iterator[Fact]:
+def _compared(sides: list[list[Piece]], signs: set[str], place: _Setting) -> Iterator[Clue]:
     """What a relation shows of the names that are whole sides of it."""
     lone = [side[0] for side in sides if _is_lone(side)]
     if "in" in signs:
@@ -131,12 +129,12 @@ def _compared(sides: list[list[Piece]], signs: set[str], place: _Place) -> Itera
     fraction = any(p.kind == "OVER" or p.is_("GROUP", "frac") for side in sides for p in side)
     for name in lone:
         if bounded:
-            yield from (Fact(use, name.key) for use in (Use.COMPARED, Use.BOUNDED))
+            yield from (Clue(use, name.key) for use in (Use.COMPARED, Use.BOUNDED))
         elif _is_usual_function(name):
             if not place.of_functions and (fraction or signs & _INEQUALITIES):
-                yield Fact(Use.COMPARED, name.key)
+                yield Clue(Use.COMPARED, name.key)
         elif signs & _INEQUALITIES or ("in" not in signs and len(lone) < len(sides)):
-            yield Fact(Use.COMPARED, name.key)
+            yield Clue(Use.COMPARED, name.key)
 
 
 def _is_range(side: list[Piece]) -> bool:
@@ -149,15 +147,13 @@ def _is_range(side: list[Piece]) -> bool:
     return first.is_("NAME", "R_bb", "N_bb", "Z_bb", "Q_bb")
 
 
-def _term(term: list[Piece], place: _Place) -> Iterator[Fact]:
+def _term(term: list[Piece], place: _Setting) -> Iterator[Clue]:
     factors = [piece for piece in term if piece.kind in ("NAME", "NUMBER", "GROUP")]
     transposes = any(piece.may_be_transposed and piece is not term[-1] for piece in term)
     if transposes or any("T" in piece.marks for piece in term):
         place = place._replace(scalar=False, raised=False, measured=True)
     place = place._replace(operand=place.operand or len(factors) > 1)
-    for position, piece in enumerate(term):
-        before = term[position - 1] if position else None
-        after = term[position + 1] if position + 1 < len(term) else None
+    for before, piece, after in neighbours(term):
         here = _after(before, place)
         if piece.above:
             here = here._replace(operand=True, raised=not piece.may_be_transposed)
@@ -166,7 +162,7 @@ def _term(term: list[Piece], place: _Place) -> Iterator[Fact]:
             is_last = piece is factors[-1] or piece.may_be_transposed
             here = here._replace(operand=not is_last)
             if (is_last and not piece.above) or "T" in piece.marks:
-                yield Fact(Use.LIKE_VECTOR, piece.key)
+                yield Clue(Use.LIKE_VECTOR, piece.key)
         if piece.kind == "NAME":
             yield from _name(piece, before, after, here)
         elif piece.kind == "GROUP":
@@ -174,48 +170,52 @@ def _term(term: list[Piece], place: _Place) -> Iterator[Fact]:
         if piece.above and (piece.kind != "NAME" or piece.value == "e" or piece.above[1:]):
             # One letter above a name may be a label, as in `V^\pi`.
             counts = piece.kind in ("NUMBER", "OPERATOR")
-            yield from _statements(piece.above, _Place(counts, counts or not piece.is_raised_to_t))
+            yield from _statements(
+                piece.above, _Setting(counts, counts or not piece.is_raised_to_t)
+            )
     yield from _products(term)
 
 
-def _after(before: Piece | None, place: _Place) -> _Place:
+def _after(before: Piece | None, place: _Setting) -> _Setting:
     if before and before.kind == "OVER":
         return place._replace(scalar=True, operand=True, measured=False)
     if before and before.kind == "OPERATOR":
         if before.value in _OF_FUNCTIONS:
             return place._replace(of_functions=True)
         if before.value in ("norm", "dot"):
-            return _Place(measured=True, unread=place.unread)
+            return _Setting(measured=True, unread=place.unread)
         if before.value not in ("∑", "∏", "Sum", "Product", "cases", "nabla"):
             return place._replace(operand=True, raised=True, measured=False)
     return place
 
 
-def _name(name: Piece, before: Piece | None, after: Piece | None, place: _Place) -> Iterator[Fact]:
+def _name(
+    name: Piece, before: Piece | None, after: Piece | None, place: _Setting
+) -> Iterator[Clue]:
     key = name.key
     if before and before.is_("OPERATOR", "nabla"):
-        yield Fact(Use.FUNCTION, key)
+        yield Clue(Use.FUNCTION, key)
         return
     if after and after.is_bracket:
-        yield Fact(Use.BEFORE_BRACKETS, key, str(after.start))
+        yield Clue(Use.BEFORE_BRACKETS, key, str(after.start))
         if after.is_argument:
-            yield Fact(Use.FUNCTION, key)
+            yield Clue(Use.FUNCTION, key)
             # The derivative or the conjugate of a function.
-            yield Fact(Use.FUNCTION, key.removesuffix("_prime").removesuffix("_star"))
+            yield Clue(Use.FUNCTION, key.removesuffix("_prime").removesuffix("_star"))
     elif place.operand and not place.unread:
         may_be_function = place.of_functions and _is_usual_function(name) and key != place.head
-        yield from () if may_be_function else [Fact(Use.OPERAND, key)]
+        yield from () if may_be_function else [Clue(Use.OPERAND, key)]
     if [piece.value for piece in name.above] in (["0"], ["1"]):
-        yield Fact(Use.ITERATE, key)  # nobody raises to these powers
+        yield Clue(Use.ITERATE, key)  # nobody raises to these powers
     if place.raised:
-        yield Fact(Use.RAISED, key)
+        yield Clue(Use.RAISED, key)
     if place.scalar and not place.unread and not (after and after.is_argument):
-        yield Fact(Use.SCALAR, key)
+        yield Clue(Use.SCALAR, key)
 
 
-def _group(group: Piece, before: Piece | None, place: _Place) -> Iterator[Fact]:
+def _group(group: Piece, before: Piece | None, place: _Setting) -> Iterator[Clue]:
     if group.value in _MEASURES:
-        place = _Place(measured=True, unread=place.unread)
+        place = _Setting(measured=True, unread=place.unread)
     elif group.value in _OF_NUMBERS:
         place = place._replace(operand=True, raised=True, measured=False)
         place = place._replace(scalar=False, of_functions=True) if group.value == "abs" else place
@@ -223,11 +223,11 @@ def _group(group: Piece, before: Piece | None, place: _Place) -> Iterator[Fact]:
         top, *bottom = split(group.inside, lambda piece: piece.kind == "COMMA") or [[]]
         yield from _statements(top, place._replace(operand=True))
         for part in bottom:
-            yield from _statements(part, _Place(scalar=True, operand=True, unread=place.unread))
+            yield from _statements(part, _Setting(scalar=True, operand=True, unread=place.unread))
         return
     elif before and before.kind == "NAME":
         # These may be arguments, of any sort.
-        place = _Place(of_functions=True, unread=place.unread, head=before.key)
+        place = _Setting(of_functions=True, unread=place.unread, head=before.key)
     elif before and before.is_("OPERATOR", *_OF_FUNCTIONS):
         place = place._replace(operand=False)
     elif not before and sum(piece.kind == "COMMA" for piece in group.inside) == 2:
@@ -235,10 +235,10 @@ def _group(group: Piece, before: Piece | None, place: _Place) -> Iterator[Fact]:
     yield from _statements(group.inside, place)
 
 
-def _products(term: list[Piece]) -> Iterator[Fact]:
+def _products(term: list[Piece]) -> Iterator[Clue]:
     """Which names multiply which. A name reaches into brackets, as in `A(x - y)`."""
     earlier: list[str] = []
-    for before, piece in zip([None, *term], term, strict=False):
+    for before, piece, _ in neighbours(term):
         if before and (before.kind == "OVER" or before.is_("OPERATOR", "nabla")):
             continue
         follows_name = before is not None and before.kind == "NAME"
@@ -246,14 +246,14 @@ def _products(term: list[Piece]) -> Iterator[Fact]:
         if piece.may_be_transposed and piece.kind != "OPERATOR":
             earlier = []
         elif piece.kind == "NAME" or piece.is_("OPERATOR", "nabla"):
-            yield from (Fact(Use.MULTIPLIES, key, piece.key) for key in earlier)
+            yield from (Clue(Use.MULTIPLIES, key, piece.key) for key in earlier)
             earlier = [*earlier, piece.key][-_REACH:]
         elif piece.is_bracket and not is_value and not (follows_name and piece.is_argument):
             plain = (t for t in terms(piece.inside) if not any(p.may_be_transposed for p in t))
             ends = [part[-1].key for part in plain if part[-1].is_lone_name]
             ends += ["nabla" for part in piece.inside if part.is_("OPERATOR", "nabla")]
             ends = list(dict.fromkeys(ends))[:_REACH]
-            yield from (Fact(Use.MULTIPLIES, key, end) for key in earlier for end in ends)
+            yield from (Clue(Use.MULTIPLIES, key, end) for key in earlier for end in ends)
             earlier = earlier if follows_name else [*earlier, *ends][-_REACH:]
         elif before and follows_name and piece.is_bracket:
             earlier = [key for key in earlier if key != before.key]

@@ -1,4 +1,4 @@
-"""What the use of a name shows it to be. `survey` gathers the facts, and `Usage` weighs them."""
+"""What the use of a name shows it to be. `survey` gathers the clues, and `Usage` weighs them."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -7,8 +7,11 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from ...terms.claims import Names
-from ..spelling import BOLD, FONTS
-from .outline import INDEX, key_of, letter_of
+from ..spelling import BOLD, FONTS, USUAL_FACTORS
+from .pieces import INDEX, key_of, letter_of
+
+# `\phi \ge 0` is said of a function as often as of a number.
+_SELDOM_FACTORS = ("f", "phi", "varphi", "psi", "Phi", "Psi")
 
 
 class Use(IntEnum):
@@ -61,7 +64,7 @@ class Use(IntEnum):
 SAID = (Use.MATRIX, Use.VECTOR, Use.SET, Use.COMPLEX)
 
 
-class Fact(NamedTuple):
+class Clue(NamedTuple):
     use: Use
     key: str
     # Another name's key, or the words that say why this name may be a matrix.
@@ -70,7 +73,7 @@ class Fact(NamedTuple):
 
 @dataclass(frozen=True)
 class Usage:
-    facts: frozenset[Fact] = frozenset()
+    clues: frozenset[Clue] = frozenset()
     # What a wider text shows. It is kept apart so that it is indexed once for all its formulas.
     outer: "Usage | None" = None
     # The names of which what the wider text says of their sort does not hold here.
@@ -79,19 +82,19 @@ class Usage:
     @classmethod
     def of_numbers(cls, names: Iterable[str]) -> "Usage":
         uses = (Use.COMPARED, Use.SCALAR, Use.BOUNDED)
-        return cls(frozenset(Fact(use, key_of(name)) for name in names for use in uses))
+        return cls(frozenset(Clue(use, key_of(name)) for name in names for use in uses))
 
     @classmethod
     def of_all(cls, usages: Iterable["Usage"]) -> "Usage":
-        return cls(frozenset(fact for usage in usages for fact in usage.facts))
+        return cls(frozenset(clue for usage in usages for clue in usage.clues))
 
     def within(self, outer: "Usage") -> "Usage":
-        return Usage(self.facts, outer)
+        return Usage(self.clues, outer)
 
     @cached_property
     def _index(self) -> Mapping[tuple[Use, str], list[str]]:
         index: dict[tuple[Use, str], list[str]] = {}
-        for use, key, other in sorted(self.facts):
+        for use, key, other in sorted(self.clues):
             index.setdefault((use, key), []).append(other)
             if use is Use.MATRIX:
                 index[Use.KIN_OF_MATRIX, family(key)] = [key]
@@ -115,6 +118,17 @@ class Usage:
             return True
         is_bold = (key.startswith(BOLD) and not is_capital(key)) or "vec" in key.split("_")[1:]
         return is_bold and not self.shows(key, Use.BOUNDED, Use.FUNCTION)
+
+    def shows_number(self, key: str, *, by_custom: bool) -> bool:
+        """With `by_custom`, a letter such as C is one too, if it stands before brackets once."""
+        if self.shows(key, Use.FUNCTION):
+            return False
+        if self.shows(key, Use.OPERAND):
+            return True
+        if self.shows(key, Use.COMPARED) and letter_of(key) not in _SELDOM_FACTORS:
+            return True
+        once = len(set(self.others(Use.BEFORE_BRACKETS, key))) <= 1
+        return by_custom and once and letter_of(key) in USUAL_FACTORS
 
     def why_matrix(self, key: str, names: Names, *, weakly: bool) -> str:
         """Why a name may be a matrix, or "". With `weakly`, uses that a number has too count."""
