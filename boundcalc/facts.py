@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import reduce
-from typing import Any, Literal
+from typing import Literal
 
-from sympy import Tuple
+from sympy import Basic, Expr, Symbol, Tuple
+from sympy.logic.boolalg import Boolean
 
 from .terms.claims import Names
 from .terms.nodes import ForAll, names_in
@@ -20,7 +21,7 @@ class Hedge:
     """Something that may hold where a link stands. No proof uses it, and a witness must meet it."""
 
     reason: str
-    conditions: tuple[Any, ...] = ()
+    conditions: tuple[Boolean, ...] = ()
     integers: frozenset[str] = frozenset()
     # Whether it may be meant even though the hypotheses rule it out.
     may_clash: bool = False
@@ -32,8 +33,8 @@ class Hedge:
 class Link:
     """One relation of a chain, which is one entry of a report."""
 
-    relation: Any
-    defined: tuple[Any, ...] = ()  # what it needs in order to be defined
+    relation: Boolean
+    defined: tuple[Boolean, ...] = ()  # what it needs in order to be defined
     line: int = 0  # of its relation sign
     # If set, a failure proves nothing, for this reason, and the link is `unknown`.
     excuse: str = ""
@@ -60,14 +61,14 @@ class Fact:
     name: str
     kind: Literal["step", "assumed", "instance", "skipped"]
     links: tuple[Link, ...] = ()
-    given: tuple[Any, ...] = ()
+    given: tuple[Boolean, ...] = ()
     names: Names = field(default_factory=Names)
     uses: tuple["Fact", ...] = ()
     # Earlier steps that are offered, if they were proved, when the step is otherwise undecided.
     hints: tuple["Fact", ...] = ()
-    limit: Any = None  # `Tuple(t, lo, hi)` if it holds for each t
+    limit: Tuple | None = None  # `(t, lo, hi)` if it holds for each t
     inner: tuple[Tuple, ...] = ()  # further ranges inside that one, the outermost first
-    failure: Any = None  # the probability of failure that it states
+    failure: Expr | None = None  # the probability of failure that it states
     # The ranges at each index of which it states that probability, rather than for all at once.
     separate: tuple[Tuple, ...] = ()
     # Nested ranges within an assumed relation, which may be meant as `separate` too.
@@ -79,14 +80,14 @@ class Fact:
     note: str = ""
     printed: bool = False  # whether it is entered as the paper prints it
     # Variables over which it holds uniformly, on one event.
-    for_any: frozenset[Any] = frozenset()
+    for_any: frozenset[Symbol] = frozenset()
     # A condition in words, for which whoever applies it must give a reason.
     premise: str = ""
     # Names whose meaning it fixes, so that nothing resting on it may replace them.
     pins: frozenset[str] = frozenset()
-    guard: Any = None  # on an instance: it is used only where this holds
+    guard: Boolean | None = None  # on an instance: it is used only where this holds
     origin: "Fact | None" = None
-    values: Mapping[Any, Any] = field(default_factory=dict)
+    values: Mapping[Basic, Expr] = field(default_factory=dict)
     # The names that it, or a fact beneath it, needs to be deterministic.
     steady: frozenset[str] = frozenset()
     # If set, its links cannot be checked, for this reason, and are `unknown`.
@@ -94,7 +95,7 @@ class Fact:
     # Whether it holds only with some probability.
     chancy: bool = field(init=False)
     # The variables that it still holds, of its own `for_any` or that of a fact beneath it.
-    uniform_in: frozenset[Any] = field(init=False)
+    uniform_in: frozenset[Symbol] = field(init=False)
 
     def __post_init__(self) -> None:
         uniform = self.for_any.union(*(fact.uniform_in for fact in self.supports))
@@ -111,15 +112,15 @@ class Fact:
     def per_index(self) -> bool:
         return bool(self.separate)
 
-    def quantified(self, condition: Any) -> Any:
+    def quantified(self, condition: Boolean) -> Boolean:
         return reduce(ForAll, reversed(self.limits), condition)
 
     @property
-    def statements(self) -> tuple[Any, ...]:
+    def statements(self) -> tuple[Boolean, ...]:
         return tuple(self.quantified(link.relation) for link in self.links)
 
     @property
-    def domain(self) -> tuple[Any, ...]:
+    def domain(self) -> tuple[Boolean, ...]:
         """What stating it implies: that its formulas are defined."""
         return tuple(self.quantified(need) for link in self.links for need in link.defined)
 

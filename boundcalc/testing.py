@@ -6,9 +6,10 @@ from .checker.claims import check
 from .checker.verdict import Verdict
 from .results.report import Report
 from .results.verification import verify
+from .syntax.reader import GivenFormula
 
 
-def assert_proved(claim: Any, given: Any = (), **options: Any) -> Verdict:
+def assert_proved(claim: GivenFormula, given: Any = (), **options: Any) -> Verdict:
     """Fail unless `check`, which takes the same arguments, proves the claim."""
     __tracebackhide__ = True
     verdict = check(claim, given, **options)

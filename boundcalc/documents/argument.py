@@ -7,9 +7,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Literal
+from typing import Literal
 
 import sympy as sp
+from sympy import Expr
+from sympy.logic.boolalg import Boolean
 
 from ..facts import Fact, Hedge, Link
 from ..syntax.printing.to_text import text
@@ -30,7 +32,7 @@ from .source import Passage
 
 @dataclass(frozen=True)
 class Stated:
-    conditions: tuple[Any, ...]
+    conditions: tuple[Boolean, ...]
     passage: Passage
 
 
@@ -43,7 +45,7 @@ class ReadDisplay:
     region: int
 
     @property
-    def relations(self) -> list[Any]:
+    def relations(self) -> list[Boolean]:
         return [role.link.relation for role in self.roles if not role.link.fault]
 
 
@@ -151,7 +153,7 @@ class Argument:
 
     def _in_logical_order(self, roles: list[Role]) -> list[int]:
         """A name's first definition holds in its whole display, and another from its row on."""
-        seen: set[Any] = set()
+        seen: set[Expr] = set()
         ranks = []
         for role in roles:
             fresh = role.defines and not any(

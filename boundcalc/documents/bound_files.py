@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import sympy as sp
+from sympy import Expr
 
 from ..core.errors import BoundcalcError, unknown_name
 from ..facts import Fact, Link
@@ -169,7 +170,7 @@ def _nests(relation: sp.Basic) -> Iterator[_Nest]:
             yield from _nests(part)
 
 
-def _failure(chance: Passage, notation: Notation, indices: list[str]) -> Any:
+def _failure(chance: Passage, notation: Notation, indices: list[str]) -> Expr:
     with chance.blamed():
         reading = notation.read(chance, indices)
         if reading.links or (reading.value.is_Rational and not 0 <= reading.value <= 1):

@@ -3,11 +3,11 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
 import sympy as sp
-from sympy import Basic, Expr
+from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
+from sympy.logic.boolalg import Boolean
 
 from ..core.errors import BoundcalcError
 from ..syntax.grammar import Node, depths, outermost
@@ -29,7 +29,7 @@ def keys_in(formula: Basic) -> frozenset[str]:
     return frozenset([*(symbol.name for symbol in formula.free_symbols), *applied])
 
 
-def key_of(subject: Any) -> str:
+def key_of(subject: Expr) -> str:
     return str(subject.name + APPLIED * isinstance(subject, AppliedUndef))
 
 
@@ -43,12 +43,12 @@ def family_of(key: str) -> str:
 class Definition:
     """A name or an entry, and where the definition applies. Of some only the letter is known."""
 
-    subject: Any = None
+    subject: Expr | None = None
     letter: str = ""
-    relation: Any = None  # None if it could not be read
+    relation: Boolean | None = None  # None if it could not be read
     # The least and the greatest value of each index or argument.
     ranges: tuple[tuple[Expr, Expr], ...] = ()
-    premises: tuple[Any, ...] = ()
+    premises: tuple[Boolean, ...] = ()
     # Its tokens, by which it is known again where the prose recalls it.
     spelling: tuple[str, ...] = ()
     # Whether the subject stands on both sides, as in `x := x - 1`.
@@ -74,7 +74,7 @@ class Definition:
         return True
 
 
-def stated(relation: Any, side: int = 0, spelling: tuple[str, ...] = ()) -> Definition | None:
+def stated(relation: Boolean, side: int = 0, spelling: tuple[str, ...] = ()) -> Definition | None:
     """The definition that an equation amounts to, if that side of it is one name or entry."""
     equation, limits, premises = relation, {}, []
     while isinstance(equation, ForAll | sp.Implies):
@@ -93,11 +93,13 @@ def stated(relation: Any, side: int = 0, spelling: tuple[str, ...] = ()) -> Defi
     return Definition(subject, "", relation, ranges, tuple(premises), spelling, assigns)
 
 
-def _is_subject(side: Any) -> bool:
+def _is_subject(side: Expr) -> bool:
     return isinstance(side, sp.Symbol | AppliedUndef)
 
 
-def _range(subject: Any, argument: Expr, limits: dict[Any, Any], recurs: bool) -> tuple[Expr, Expr]:
+def _range(
+    subject: Expr, argument: Expr, limits: dict[Symbol, list[Expr]], recurs: bool
+) -> tuple[Expr, Expr]:
     shift, variable = argument.as_coeff_Add()
     if variable in limits:
         return limits[variable][0] + shift, limits[variable][1] + shift

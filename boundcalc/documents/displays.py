@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+
+from sympy.logic.boolalg import Boolean
 
 from ..core.errors import BoundcalcError, LimitError, ParseError
 from ..core.limits import MAX_FORMULA_LENGTH
@@ -27,8 +28,8 @@ class ReadLink:
     offset: int
     chain: int = 0  # the position of its statement in the display
     span: Sides | None = None
-    relation: Any = None
-    defined: tuple[Any, ...] = ()
+    relation: Boolean | None = None
+    defined: tuple[Boolean, ...] = ()
     fault: str = ""
     # Why it may be meant under a condition that was not read. It is then never assumed.
     doubt: str = ""

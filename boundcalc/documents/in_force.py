@@ -8,10 +8,11 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import Any
 
 import sympy as sp
+from sympy import Basic
 from sympy.core.function import AppliedUndef
+from sympy.logic.boolalg import Boolean
 
 from ..facts import Fact
 from ..terms.build import build, cases, substitute
@@ -29,7 +30,7 @@ class _Said:
     """A `given` condition, an assumed link or a definition."""
 
     number: int
-    formula: Any
+    formula: Boolean
     fact: Fact | None = None
     subject: str = ""  # the key that it defines
     past: bool = False  # whether it is about an old meaning
@@ -51,12 +52,12 @@ class _Said:
 class Bearing:
     """What one link is checked from."""
 
-    given: tuple[Any, ...]
+    given: tuple[Boolean, ...]
     uses: tuple[Fact, ...]
     definitions: tuple[Fact, ...]  # those among `uses`
     keys: set[str]
     # What may hold too, though no proof may use it.
-    unsure: tuple[Any, ...] = ()
+    unsure: tuple[Boolean, ...] = ()
     excuse: str = ""
     # The paper's name for each old meaning among the keys.
     aliases: dict[str, str] = field(default_factory=dict)
@@ -65,7 +66,7 @@ class Bearing:
 class InForce:
     def __init__(self) -> None:
         self._numbers = count()
-        self._given: dict[Any, _Said] = {}
+        self._given: dict[Basic, _Said] = {}
         self._mentions: dict[str, list[_Said]] = defaultdict(list)
         # What is reached from a key: its definitions, and the hypotheses that bear on it.
         self._reached: dict[str, dict[_Said, None]] = defaultdict(dict)
@@ -74,12 +75,12 @@ class InForce:
         self._definitions: dict[str, list[tuple[Definition, int]]] = defaultdict(list)
         self._first_defined: dict[str, int] = {}
         # Conditions from before a name's first definition, which may be meant for each.
-        self._declared: dict[str, list[Any]] = defaultdict(list)
+        self._declared: dict[str, list[Basic]] = defaultdict(list)
         self._excuses: dict[str, str] = {}
         self._aliases: dict[str, str] = {}
         self._retirements: dict[str, int] = defaultdict(int)
 
-    def assume(self, formula: Any, fact: Fact | None = None) -> None:
+    def assume(self, formula: Boolean, fact: Fact | None = None) -> None:
         """Put an assumed link in force or, without a fact, a `given` condition."""
         if fact is None and formula in self._given:
             return
@@ -128,7 +129,8 @@ class InForce:
 
     def _is_circular(self, new: Definition) -> bool:
         """Whether a number is defined from what was defined from it, and so had a meaning."""
-        if new.relation is None or not new.subject.is_Symbol or new.key not in self._mentions:
+        is_number = isinstance(new.subject, sp.Symbol)
+        if new.relation is None or not is_number or new.key not in self._mentions:
             return False
         seen = set(pending := list(keys_in(new.relation) - {new.key}))
         while pending and new.key not in seen:
@@ -202,7 +204,7 @@ class InForce:
         if key.endswith(APPLIED) and f"nabla_{key}" in self._mentions:
             self._retire(f"nabla_{key}")
 
-    def bearing_on(self, formulas: Iterable[Any], variables: frozenset[str]) -> Bearing:
+    def bearing_on(self, formulas: Iterable[Basic], variables: frozenset[str]) -> Bearing:
         """`variables` are letters that the link may use in a sense of its own."""
         own = set[str]().union(*map(keys_in, formulas))
         shadowed = {key for key in variables if any(k.subject == key for k in self._reached[key])}
@@ -268,7 +270,7 @@ def _replaces(new: Definition, old: Definition, together: bool) -> bool:
     return new.overlaps(old)
 
 
-def _renamed(formula: Any, key: str, alias: str) -> Any:
+def _renamed(formula: Basic, key: str, alias: str) -> Basic:
     if not key.endswith(APPLIED):
         return substitute(formula, {sp.Symbol(key): sp.Symbol(alias)})
     while found := [u for u in formula.atoms(AppliedUndef) if key_of(u) == key]:
@@ -277,7 +279,7 @@ def _renamed(formula: Any, key: str, alias: str) -> Any:
     return formula
 
 
-def _with_head(node: Any, old: Any, new: Any) -> Any:
+def _with_head(node: Basic, old: type[Basic], new: type[Basic]) -> Basic:
     if not node.has(old):
         return node
     if isinstance(node, sp.Piecewise):

@@ -6,11 +6,11 @@ otherwise the link carries an excuse, which makes it `unknown`.
 """
 
 from collections.abc import Container, Iterator, Sequence
-from typing import Any
 
 import sympy as sp
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
+from sympy.logic.boolalg import Boolean
 
 from ..syntax.reader import lacks_random
 from ..syntax.spelling import USUAL_INDICES
@@ -37,19 +37,21 @@ class MissingHypotheses:
     def note_unread_assumption(self, line: int) -> None:
         self._unread_line = line
 
-    def note_hypothesis(self, formula: Any, line: int, *, for_all_reals: bool = False) -> None:
+    def note_hypothesis(self, formula: Basic, line: int, *, for_all_reals: bool = False) -> None:
         self._mentioned |= names_in(formula)
         self._has_ranges |= formula.has(ForAll)
         self._entries.note(formula, line)
         self._values.note(formula, line, names_in(formula) if for_all_reals else ())
 
     def note_definition(self, definition: Definition, line: int) -> None:
-        subject = definition.subject
+        subject, stated = definition.subject, definition.relation
+        assert subject is not None
+        assert stated is not None
         self._defined.add(subject.name)
-        self._has_ranges |= definition.relation.has(ForAll)
-        self._entries.note(definition.relation, line)
+        self._has_ranges |= stated.has(ForAll)
+        self._entries.note(stated, line)
         if not is_entry(subject) and subject.args and subject.free_symbols:
-            self._values.note(definition.relation, line, [subject.name])
+            self._values.note(stated, line, [subject.name])
 
     def forget(self, names: set[str]) -> None:
         for name in names:
@@ -61,7 +63,7 @@ class MissingHypotheses:
         line = self._unread_line
         return f"The assumption on line {line} could not be read." if line else ""
 
-    def of_link(self, relation: Any, defined: tuple[Any, ...], bearing: Bearing) -> str:
+    def of_link(self, relation: Boolean, defined: tuple[Boolean, ...], bearing: Bearing) -> str:
         """A definition mentions its names too, unless nothing else is said of any of them."""
         definitions = [fact.statements[0] for fact in bearing.definitions]
         whole = sp.Tuple(relation, *defined, *definitions)
@@ -82,7 +84,7 @@ class MissingHypotheses:
             return f"The hypothesis on line {line} is read at one point only."
         return ""
 
-    def of_indices(self, formulas: list[Any]) -> str:
+    def of_indices(self, formulas: list[Basic]) -> str:
         """The excuse of a link that holds other entries than a hypothesis with a free index."""
         if not (line := self._entries.too_narrow_for(sp.Tuple(*formulas))):
             return ""
@@ -92,20 +94,20 @@ class MissingHypotheses:
         )
 
 
-def _only_indices(formula: Any) -> set[str]:
+def _only_indices(formula: Basic) -> set[str]:
     """The names that do nothing but pick entries of sequences."""
     entries = {entry: sp.Dummy() for entry in formula.atoms(AppliedUndef) if is_entry(entry)}
     elsewhere = substitute(formula, entries).free_symbols
     return {symbol.name for symbol in formula.free_symbols - elsewhere}
 
 
-def free_indices(formula: Any) -> set[sp.Symbol]:
+def free_indices(formula: Basic) -> set[sp.Symbol]:
     entries = filter(is_entry, formula.atoms(AppliedUndef))
     picking = {symbol for entry in entries for symbol in entry.free_symbols}
     return {symbol for symbol in picking & formula.free_symbols if symbol.name in USUAL_INDICES}
 
 
-def for_each_index(goal: Any, hypotheses: Sequence[Any]) -> tuple[Any, ...] | None:
+def for_each_index(goal: Boolean, hypotheses: Sequence[Boolean]) -> tuple[Boolean, ...] | None:
     """The widest reading of those with a free index; None if some part of it cannot be stated.
 
     Each holds from the first entry to beyond the last that is used. The goal's own indices are
@@ -134,13 +136,13 @@ def for_each_index(goal: Any, hypotheses: Sequence[Any]) -> tuple[Any, ...] | No
     return tuple(sorted({*widened, *signs}, key=sp.default_sort_key))
 
 
-def _for_all(body: Any, t: Symbol, start: Expr, last: Expr) -> Any:
+def _for_all(body: Boolean, t: Symbol, start: Expr, last: Expr) -> Boolean:
     # The range may end at the free t.
     index = Symbol(f"{t.name}_each") if last.has(t) else t
     return ForAll(substitute(body, {t: index}), (index, start, last))
 
 
-def _extreme_indices(node: Any) -> Iterator[Expr]:
+def _extreme_indices(node: Basic) -> Iterator[Expr]:
     """The index of each entry, at both ends of each range around it."""
     if isinstance(node, BINDERS):
         body, (index, *ends) = node.args
@@ -163,7 +165,7 @@ def _largest(indices: set[Expr]) -> list[Expr]:
     return [i for i in indices if not any((j - i).is_Integer and j - i > 0 for j in indices)]
 
 
-def _start(hypothesis: Any, t: Symbol, first: Expr) -> Expr:
+def _start(hypothesis: Boolean, t: Symbol, first: Expr) -> Expr:
     """Where it comes to speak of the entry `first`, or the next t at which it has a value."""
     offsets = [index - t for index in _extreme_indices(hypothesis)]
     start = first - max(0, min((offset for offset in offsets if offset.is_Integer), default=0))
@@ -179,9 +181,9 @@ class Points:
     """For each sequence or function, the values of it that a hypothesis holds, with its line."""
 
     def __init__(self) -> None:
-        self._lines: dict[str, dict[frozenset[Any], int]] = {}
+        self._lines: dict[str, dict[frozenset[Expr], int]] = {}
 
-    def note(self, formula: Any, line: int, functions: Container[str] | None = None) -> None:
+    def note(self, formula: Basic, line: int, functions: Container[str] | None = None) -> None:
         """The values of these functions or, by default, the entries at a free index."""
         unknowns, indices = formula.atoms(AppliedUndef), free_indices(formula)
         for unknown in unknowns:
@@ -193,7 +195,7 @@ class Points:
     def forget(self, name: str) -> None:
         self._lines.pop(name, None)
 
-    def too_narrow_for(self, formula: Any) -> int | None:
+    def too_narrow_for(self, formula: Basic) -> int | None:
         """The line of a hypothesis that may be meant at other points, which this formula holds."""
         free = formula.free_symbols
         lines = (

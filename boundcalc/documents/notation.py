@@ -3,9 +3,11 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, TypeVar
+from typing import Literal, TypeVar
 
 import sympy as sp
+from sympy import Basic
+from sympy.logic.boolalg import Boolean
 
 from ..core.errors import BoundcalcError, ParseError, unknown_name
 from ..syntax.building.state import Abbreviation, Scope
@@ -51,9 +53,9 @@ class Notation:
     def __init__(self, statements: Sequence[Directive], learnt: Scope) -> None:
         self._abbreviations: dict[str, Abbreviation] = {}
         self.scope = replace(learnt, abbreviations=self._abbreviations)
-        self.given: tuple[Any, ...] = ()
+        self.given: tuple[Boolean, ...] = ()
         # Each hypothesis, with where it stands.
-        self.places: dict[Any, Passage] = {}
+        self.places: dict[Boolean, Passage] = {}
         # The names that the declarations speak of.
         self.declared: set[str] = set()
         # Why a formula so far may not say what was read.
@@ -105,7 +107,7 @@ class Notation:
         doubts: Literal["none", "all"] = "none" if isinstance(item, Directive) else "all"
         self.scope = replace(self.scope, usage=usage, doubts=doubts)
 
-    def guess_in(self, formula: Any) -> str:
+    def guess_in(self, formula: Basic) -> str:
         """Why a failure of this formula may come from a product read as a function, or ""."""
         guessed = {name for name, form in self.scope.forms if form == "guessed"}
         if not (name := min(guessed & names_in(formula), default="")):
@@ -117,14 +119,14 @@ class Notation:
         if (integers := self._integers | names) != self.scope.names.integers:
             self.scope = replace(self.scope, names=replace(self.scope.names, integers=integers))
 
-    def read_range(self, passage: Passage) -> Any:
+    def read_range(self, passage: Passage) -> sp.Tuple:
         with passage.blamed():
             limit, self.scope = read_range(passage.text, self.scope)
         return limit
 
-    def apply(self, said: Directive) -> tuple[Any, ...]:
+    def apply(self, said: Directive) -> tuple[Boolean, ...]:
         """Put a `given` or a `let` in force, and return the conditions that it states."""
-        added: tuple[Any, ...] = ()
+        added: tuple[Boolean, ...] = ()
         if said.keyword == "let":
             self._define(said.body)
         elif said.keyword == "given":

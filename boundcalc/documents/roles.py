@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 import sympy as sp
+from sympy.logic.boolalg import Boolean
 
+from ..syntax.grammar import Node
 from ..syntax.latex.chains import Chain
 from ..syntax.spelling import free_letters
 from ..terms.nodes import ForAll, is_order_claim, names_in
@@ -32,9 +33,9 @@ class Role:
     doubt: str = ""  # see `ReadLink`
     excuse: str = ""  # why a failure proves nothing
     # Relations beside it, under which alone it may be meant.
-    conditions: tuple[Any, ...] = ()
+    conditions: tuple[Boolean, ...] = ()
     # Inequalities beside it that look like claims, but are conditions if it needs them.
-    neighbours: tuple[Any, ...] = ()
+    neighbours: tuple[Boolean, ...] = ()
     # Whether it may be supposed rather than claimed.
     supposed: bool = False
     # How many statements, from the display's first, it is said to follow from.
@@ -160,28 +161,28 @@ def _shared_clauses(reader: DisplayReader, by_chain: list[list[Role]]) -> None:
                 role.excuse = role.excuse or "A condition in this display may cover this link too."
 
 
-def _first_token(chain: Chain) -> Any:
+def _first_token(chain: Chain) -> Node:
     return (chain.body or chain.clauses[0].tokens)[0]
 
 
-def _indices(relation: Any) -> Iterator[str]:
+def _indices(relation: Boolean) -> Iterator[str]:
     while isinstance(relation, ForAll):
         yield relation.args[1][0].name
         relation = relation.args[0]
 
 
-def _is_bound(relation: Any) -> bool:
+def _is_bound(relation: Boolean) -> bool:
     return isinstance(relation, sp.Rel) and not isinstance(relation, sp.Eq)
 
 
-def _restricts(relation: Any) -> bool:
+def _restricts(relation: Boolean) -> bool:
     """Whether the sides have no name in common, so that algebra alone would not relate them."""
     if not isinstance(relation, sp.Rel) or is_order_claim(relation) or not names_in(relation):
         return False
     return not names_in(relation.lhs) & names_in(relation.rhs)
 
 
-def _is_condition(relation: Any, earlier: set[str], listing: bool) -> bool:
+def _is_condition(relation: Boolean, earlier: set[str], listing: bool) -> bool:
     """Whether it is like `η ≤ 1/L` after a relation with η in it, or like `t ≥ 1` after any."""
     if not _restricts(relation):
         return False

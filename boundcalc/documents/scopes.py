@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
 from functools import lru_cache
 from itertools import count
-from typing import Any
 
 import sympy as sp
+from sympy import Basic
+from sympy.logic.boolalg import Boolean
 
 from ..core.errors import BoundcalcError
 from ..syntax.sorts.survey import usage_of
@@ -45,7 +46,7 @@ def regions(items: Sequence[Item]) -> list[int]:
     return found
 
 
-def limits_in(formulas: Iterable[Any]) -> set[str]:
+def limits_in(formulas: Iterable[Basic]) -> set[str]:
     """The names up to which the formulas sum, and which they therefore mean to be integers."""
     binders = (node for formula in formulas for node in formula.atoms(*BINDERS))
     ends = (end.as_coeff_Add()[1] for node in binders for end in node.args[1][1:])
@@ -128,7 +129,7 @@ def _surveyed(part: Sequence[Item]) -> tuple[set[Clue], set[str]]:
 
 class NameKinds:
     def __init__(
-        self, declared: Names, displayed: Sequence[Any], given: Sequence[Any], usage: Usage
+        self, declared: Names, displayed: Sequence[Boolean], given: Sequence[Boolean], usage: Usage
     ) -> None:
         self._usage = usage
         self._declared = declared
@@ -136,7 +137,7 @@ class NameKinds:
         self._inferred = infer_vectors([*displayed, *given], declared)
 
     def typed(
-        self, formulas: Sequence[Any], integers: set[str], aliases: Mapping[str, str]
+        self, formulas: Sequence[Basic], integers: set[str], aliases: Mapping[str, str]
     ) -> Names:
         """Names under which the formulas make sense. A paper may reuse a vector's letter."""
         try:
@@ -145,7 +146,7 @@ class NameKinds:
             local = _extended(self._declared, integers, aliases)
             return _checked(formulas, infer_vectors(formulas, local))
 
-    def with_random(self, names: Names, claim: Any, hypotheses: Sequence[Any]) -> Names:
+    def with_random(self, names: Names, claim: Boolean, hypotheses: Sequence[Boolean]) -> Names:
         names = with_random(names, [claim], hypotheses, nearby=self._displayed, whole=False)
         means = (mean for formula in (claim, *hypotheses) for mean in expectations(formula))
         steady = (
@@ -156,7 +157,7 @@ class NameKinds:
         return names.adding(random=doubted, maybe_random=doubted)
 
 
-def _dependences(formula: Any) -> Any:
+def _dependences(formula: Basic) -> object:
     """All that a display shows of which names are random. Many displays show the same."""
     sides = (side for equation in formula.atoms(sp.Eq) for side in equation.args)
     if formula.has(sp.Implies, sp.Or):
@@ -173,7 +174,7 @@ def _extended(names: Names, integers: set[str], aliases: Mapping[str, str]) -> N
     return names.adding(**kinds).adding(integers=integers)
 
 
-def _checked(formulas: Sequence[Any], names: Names) -> Names:
+def _checked(formulas: Sequence[Basic], names: Names) -> Names:
     for formula in formulas:
         _check_types(formula, names)
     return names

@@ -8,7 +8,8 @@ from itertools import count
 from typing import Any
 
 import sympy as sp
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
 from ..results.theorems import Result
 from ..syntax.printing.ordering import ordered_terms
@@ -23,20 +24,20 @@ LONG = 54
 class Abbreviated:
     """A formula written with names, and what each name stands for."""
 
-    formula: Any
-    parts: dict[Symbol, Any] = field(default_factory=dict)
+    formula: Expr
+    parts: dict[Symbol, Expr] = field(default_factory=dict)
 
-    def expanded(self, formula: Any) -> Any:
+    def expanded(self, formula: Expr) -> Expr:
         """A formula that uses these names, without them."""
         while formula.free_symbols & self.parts.keys():
             formula = substitute(formula, self.parts)
         return formula
 
-    def used(self, *formulas: Any) -> dict[Symbol, Any]:
+    def used(self, *formulas: Expr) -> dict[Symbol, Expr]:
         """The parts that the formulas need, each before those that it needs in turn."""
-        postorder: dict[Symbol, Any] = {}
+        postorder: dict[Symbol, Expr] = {}
 
-        def visit(formula: Any) -> None:
+        def visit(formula: Expr) -> None:
             for name in reversed(self.parts):
                 if name in formula.free_symbols and name not in postorder:
                     visit(self.parts[name])
@@ -46,7 +47,7 @@ class Abbreviated:
             visit(formula)
         return dict(reversed(postorder.items()))
 
-    def define(self, name: Symbol, value: Any) -> None:
+    def define(self, name: Symbol, value: Expr) -> None:
         """Write the name wherever the value occurs."""
         self.formula = _with_name(self.formula, value, name)
         self.parts = {other: _with_name(part, value, name) for other, part in self.parts.items()}
@@ -57,11 +58,11 @@ class Abbreviated:
         return next(name for n in count(1) if (name := Symbol(f"{stem}_{n}")) not in taken)
 
     @property
-    def formulas(self) -> list[Any]:
+    def formulas(self) -> list[Expr]:
         return [self.formula, *self.parts.values()]
 
 
-def _largest_first(constants: Mapping[str, Any], *formulas: Any) -> dict[Symbol, Any]:
+def _largest_first(constants: Mapping[str, Expr], *formulas: Expr) -> dict[Symbol, Expr]:
     """The constants whose names are free for use, while the smaller are still inside the larger."""
     named = {Symbol(name): sp.sympify(value, strict=True) for name, value in constants.items()}
     taken = set().union(*map(_symbols, (*formulas, *named.values())))
@@ -69,14 +70,14 @@ def _largest_first(constants: Mapping[str, Any], *formulas: Any) -> dict[Symbol,
     return {name: named[name] for name in order}
 
 
-def with_constants(formula: Any, result: Result) -> Any:
+def with_constants(formula: Basic, result: Result) -> Basic:
     """The formula in terms of the result's named constants."""
     for name, value in _largest_first(result.constants, formula).items():
         formula = _with_name(formula, value, name)
     return formula
 
 
-def named_constants(result: Result) -> dict[Symbol, Any]:
+def named_constants(result: Result) -> dict[Symbol, Expr]:
     """Each constant in terms of the smaller ones, for all regimes at once."""
     short = Abbreviated(sp.S.Zero)
     for name, value in _largest_first(result.constants).items():
@@ -94,13 +95,13 @@ def abbreviated(regime: Result) -> Abbreviated:
     return short
 
 
-def definitions(result: Result, *, unused: bool) -> tuple[Any, dict[Symbol, Any]]:
+def definitions(result: Result, *, unused: bool) -> tuple[Expr, dict[Symbol, Expr]]:
     """The bound and its named parts, each by regime where the regimes differ.
 
     `unused` adds the constants that the bound no longer shows, such as one that is a number.
     """
     shorts = {regime: abbreviated(regime) for regime in reversed(result.regimes)}
-    parts: dict[Symbol, dict[Result, Any]] = {}
+    parts: dict[Symbol, dict[Result, Expr]] = {}
     for regime, short in shorts.items():
         _name_long_parts(short)
         for name, value in (short.used(short.formula) | (short.parts if unused else {})).items():
@@ -109,7 +110,7 @@ def definitions(result: Result, *, unused: bool) -> tuple[Any, dict[Symbol, Any]
     return bound, {name: _merged(values) for name, values in parts.items()}
 
 
-def _merged(values: dict[Result, Any]) -> Any:
+def _merged(values: dict[Result, Expr]) -> Expr:
     """One formula from those of the regimes, which come last first."""
     common, sharing = Counter(values.values()).most_common(1)[0]
     if sharing == len(values):
@@ -133,7 +134,7 @@ def _name_long_parts(short: Abbreviated) -> None:
         short.define(short.fresh("X"), max(parts, key=size))
 
 
-def as_chain(condition: Any) -> Any:
+def as_chain(condition: Boolean) -> Boolean:
     """Two bounds on one name as `low < name <= high`, which prints as one chain."""
     ends = condition.args if isinstance(condition, sp.And) else ()
     if len(ends) != 2 or not all(isinstance(end, sp.Rel) and end.rel_op[0] in "<>" for end in ends):
@@ -141,13 +142,13 @@ def as_chain(condition: Any) -> Any:
     return build(sp.And, *(end.reversed if end.rel_op[0] == ">" else end for end in ends))
 
 
-def branches(formula: Any) -> list[tuple[Any, Any]]:
+def branches(formula: Expr) -> list[tuple[Expr, Boolean | None]]:
     """Each value with the condition of its case, which is None if there are no cases."""
     by_cases = isinstance(formula, sp.Piecewise)
     return [tuple(branch) for branch in formula.args] if by_cases else [(formula, None)]
 
 
-def _inner(formula: Any, kind: Any) -> Iterator[Any]:
+def _inner(formula: Expr, kind: Any) -> Iterator[Expr]:
     """The outermost parts of this kind, other than in a condition or under an index."""
     if not isinstance(formula, BINDERS):
         by_cases = isinstance(formula, sp.Piecewise)
@@ -156,7 +157,7 @@ def _inner(formula: Any, kind: Any) -> Iterator[Any]:
 
 
 @lru_cache(maxsize=2**14)
-def _with_name(node: Any, value: Any, name: Symbol) -> Any:
+def _with_name(node: Basic, value: Expr, name: Symbol) -> Basic:
     """The node with the name for each occurrence of the value, which SymPy may have flattened."""
     if not node.args or not _is_distinctive(value):
         return node
@@ -176,16 +177,16 @@ def _with_name(node: Any, value: Any, name: Symbol) -> Any:
 
 
 @lru_cache(maxsize=2**10)
-def _symbols(formula: Any) -> frozenset[Symbol]:
+def _symbols(formula: Expr) -> frozenset[Symbol]:
     return frozenset(formula.free_symbols)
 
 
-def _is_distinctive(value: Any) -> bool:
+def _is_distinctive(value: Expr) -> bool:
     """A name for 4e or for 2T would turn up wherever e or T does."""
     return size(value.as_coeff_Mul()[1]) >= (2 if _symbols(value) else 6)
 
 
-def _within_sum(total: Any, value: Any, name: Symbol) -> Any:
+def _within_sum(total: Expr, value: Expr, name: Symbol) -> Expr:
     have, need = total.as_coefficients_dict(), value.as_coefficients_dict()
     multiples = {have.get(term, 0) / coefficient for term, coefficient in need.items()}
     if len(multiples) > 1 or 0 in multiples:
@@ -193,7 +194,7 @@ def _within_sum(total: Any, value: Any, name: Symbol) -> Any:
     return sp.Add(multiples.pop() * name, *(c * t for t, c in have.items() if t not in need))
 
 
-def _within_product(product: Any, value: Any, name: Symbol) -> Any:
+def _within_product(product: Expr, value: Expr, name: Symbol) -> Expr:
     number, have = product.as_coeff_mul()
     for exponent in (1, 2, -1):
         own_number, need = power(value, exponent).as_coeff_mul()
@@ -214,7 +215,7 @@ def additive_terms(short: Abbreviated) -> list[Expr]:
     return terms
 
 
-def _split(formula: Any) -> list[Expr]:
+def _split(formula: Expr) -> list[Expr]:
     if formula.is_Add:
         return ordered_terms(formula)
     factors = sp.Mul.make_args(formula)

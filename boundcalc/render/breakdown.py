@@ -6,11 +6,12 @@ from typing import Any
 from ..numeric.evaluator import Evaluator
 from ..results.theorems import Result
 from ..syntax.printing.to_text import text
+from ..syntax.reader import GivenFormula
 from .abbreviations import abbreviated, additive_terms
 from .lines import decimal, folded
 
 
-def breakdown(result: Result, values: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
+def breakdown(result: Result, values: Mapping[str, GivenFormula]) -> tuple[str, dict[str, Any]]:
     """As text and JSON, the terms at values, by canonical name, that meet the conditions."""
     short = abbreviated(result.regime_at(values))
     terms = {term: Evaluator(short.expanded(term))(values) for term in additive_terms(short)}

@@ -12,9 +12,10 @@ from sympy import Symbol
 from ..core.errors import BoundcalcError, ConditionError
 from ..numeric.evaluator import Evaluator
 from ..results.theorems import Result
-from ..syntax.reader import read_number
+from ..syntax.reader import GivenFormula, read_number
 from ..terms.build import substitute
 from .abbreviations import abbreviated, additive_terms, as_chain
+from .lines import Line
 
 _POINTS = 161
 # Ranges to try when none is given: for counts, and for other numbers.
@@ -26,13 +27,13 @@ class DrawnCurve:
     """The value at each point of an axis; None where the conditions do not hold."""
 
     label: tuple[Any, ...]
-    values: list[Any]
+    values: list[mpf | None]
 
 
 @dataclass(frozen=True)
 class PlotAxis:
     name: str
-    points: list[Any]
+    points: list[mpf]
     logarithmic: bool
 
 
@@ -62,7 +63,7 @@ def axis_between(result: Result, name: str, ends: Any) -> PlotAxis:
     return PlotAxis(name, points, logarithmic)
 
 
-def default_axis(result: Result, name: str, values: Mapping[str, Any]) -> PlotAxis:
+def default_axis(result: Result, name: str, values: Mapping[str, GivenFormula]) -> PlotAxis:
     """A range inside the conditions, cut short where the bound leaves the page."""
     counts = name in result.paper.names.integers or not result.paper.parameters
     axis = axis_between(result, name, _COUNTS if counts else _REALS)
@@ -74,7 +75,7 @@ def default_axis(result: Result, name: str, values: Mapping[str, Any]) -> PlotAx
 
 
 def bound_curve(
-    result: Result, axis: PlotAxis, values: Mapping[str, Any], label: Any
+    result: Result, axis: PlotAxis, values: Mapping[str, GivenFormula], label: Line
 ) -> DrawnCurve:
     """Raises if the conditions hold at no point."""
     found, refusal = [], BoundcalcError(f"the range of {axis.name} holds no whole number")
@@ -90,7 +91,7 @@ def bound_curve(
 
 
 def by_regime(
-    result: Result, axis: PlotAxis, values: Mapping[str, Any], whole: DrawnCurve
+    result: Result, axis: PlotAxis, values: Mapping[str, GivenFormula], whole: DrawnCurve
 ) -> list[DrawnCurve]:
     """The curve in a piece for each regime, if the axis is what picks the regime."""
     variable = Symbol(axis.name)
@@ -111,7 +112,7 @@ def by_regime(
     return pieces
 
 
-def _holds(condition: Evaluator, name: str, value: Any) -> bool:
+def _holds(condition: Evaluator, name: str, value: mpf) -> bool:
     try:
         condition({name: value})
     except ConditionError:
@@ -120,7 +121,7 @@ def _holds(condition: Evaluator, name: str, value: Any) -> bool:
 
 
 def term_curves(
-    result: Result, axis: PlotAxis, values: Mapping[str, Any], whole: DrawnCurve
+    result: Result, axis: PlotAxis, values: Mapping[str, GivenFormula], whole: DrawnCurve
 ) -> list[DrawnCurve]:
     """A curve for each term, where the whole bound has a value."""
     short = abbreviated(result.regime_at(values))

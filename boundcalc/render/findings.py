@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+
+from sympy import Expr
 
 from ..checker.verdict import describe_point
 from ..core.errors import BoundcalcError
@@ -146,7 +147,7 @@ def place(step: Step, *, portable: bool = False) -> str:
     return f"{path}:{step.line}"
 
 
-def _own_values(step: Step) -> dict[str, Any]:
+def _own_values(step: Step) -> dict[str, Expr]:
     """The part of the witness that the step itself holds; the rest only meets its hypotheses."""
     held = names_in(step.claim.args[0] if isinstance(step.claim, ForAll) else step.claim)
     held |= names_in(step.claim)
@@ -166,13 +167,13 @@ def in_brief(step: Step) -> str:
     return f"{'along' if _is_path(step) else 'at'} {describe_point(plain)}" if plain else ""
 
 
-def _values_line(values: Mapping[str, Any]) -> Line:
+def _values_line(values: Mapping[str, Expr]) -> Line:
     # `eta[1]` and `eta_1` are typeset alike.
     once = {(re.sub(r"\[(\w+)]", r"_\1", key), str(value)): key for key, value in values.items()}
     return joined(_entry(key, values[key]) for key in once.values())
 
 
-def _entry(key: str, value: Any) -> Line:
+def _entry(key: str, value: Expr) -> Line:
     try:
         name = parse(key)
     except BoundcalcError:

@@ -8,8 +8,9 @@ from itertools import accumulate
 from typing import Any
 
 import sympy as sp
-from mpmath import nstr
-from sympy import Symbol
+from mpmath import mpf, nstr
+from sympy import Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
 from ..syntax.exact_numbers import digits_of
 from ..syntax.printing.to_text import text
@@ -86,12 +87,12 @@ def line_text(line: Line, indent: str = "") -> Iterator[str]:
         yield from (*rows, f"{final}  {when}") if fits else (*rows, final, *folded(when, hanging))
 
 
-def formula_text(formula: Any) -> str:
+def formula_text(formula: Expr) -> str:
     """A command's answer: on one line, so that it can be pasted, unless it has cases."""
     return "\n".join(line_text((formula,))) if isinstance(formula, sp.Piecewise) else text(formula)
 
 
-def decimal(value: Any, digits: int = FULL_DIGITS, *, padded: bool = False) -> str:
+def decimal(value: int | mpf, digits: int = FULL_DIGITS, *, padded: bool = False) -> str:
     """An integer in full, or an `mpf` to so many digits, with trailing zeros if `padded`."""
     if isinstance(value, int):
         return digits_of(value)
@@ -105,7 +106,7 @@ def joined(items: Iterable[Any], separator: str = ", ") -> Line:
     return tuple(piece for line in lines for piece in (separator, *line))[1:]
 
 
-def equation(name: Any, value: Any) -> Any:
+def equation(name: Expr, value: Expr) -> Boolean:
     return relation(name, "=", value)
 
 
@@ -113,12 +114,12 @@ def equation(name: Any, value: Any) -> Any:
 class SoftO:
     """An order of magnitude up to logarithms."""
 
-    rate: Any
+    rate: Expr
 
 
 @dataclass(frozen=True)
 class Rounded:
-    value: Any  # an mpf
+    value: mpf
 
 
 @dataclass(frozen=True)
@@ -131,12 +132,12 @@ class Citation:
     key: str
 
 
-def as_typed(value: Any) -> Any:
+def as_typed(value: Expr) -> Expr | Digits:
     """An exact number as a piece: a short decimal, such as 0.05, rather than 1/20."""
     if value.is_Rational and value.q > 1 and 10**6 % value.q == 0 and abs(value) < 10**6:
         return Digits(str(Decimal(value.p) / value.q))
     return value
 
 
-def settings_line(values: Mapping[str, Any]) -> Line:
+def settings_line(values: Mapping[str, Expr]) -> Line:
     return joined((Symbol(name), " = ", as_typed(value)) for name, value in values.items())

@@ -12,6 +12,8 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from latex2mathml.converter import convert
 from markupsafe import Markup
+from sympy import Basic
+from sympy.logic.boolalg import Boolean
 
 from ..results.report import CheckedErratum, Report, Step
 from ..results.theorems import Result
@@ -84,7 +86,7 @@ def _typeset(line: Line) -> Markup:
     return Markup().join(shown)
 
 
-def _definitions(result: Result) -> list[Any]:
+def _definitions(result: Result) -> list[Boolean]:
     constants = {} if result.bound is None else named_constants(result)
     return [equation(*pair) for pair in constants.items()]
 
@@ -123,7 +125,7 @@ def audit_page(report: Report, *, strict: bool = False) -> str:
 
 
 @lru_cache(maxsize=4096)
-def mathml(formula: Any) -> Markup:
+def mathml(formula: Basic) -> Markup:
     """Browsers do not fold mathematics, so a long formula is several runs that can wrap."""
     return Markup("<wbr>".join(map(_element, runs(latex(formula), _RUN, _WHOLE))))
 

@@ -13,13 +13,14 @@ from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator
-from sympy import Symbol
+from mpmath import mpf
+from sympy import Expr, Symbol
 
 from ..checker.options import as_list
 from ..core.errors import BoundcalcError, LimitError
 from ..results.catalogue import theorem
 from ..results.theorems import Result, as_result
-from ..syntax.reader import canonical_name, read_number
+from ..syntax.reader import GivenName, canonical_name, read_number
 from .curves import (
     DrawnCurve,
     PlotAxis,
@@ -60,8 +61,8 @@ class Plot(Figure):
 
 
 def plot(
-    subject: Any,
-    over: Any,
+    subject: Expr,
+    over: GivenName,
     values: Mapping[Any, Any] | None = None,
     *,
     range: Any = None,
@@ -106,7 +107,7 @@ def plot(
 
 def _settings(
     over: str, values: Mapping[Any, Any] | None, named: dict[str, Any]
-) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+) -> tuple[list[dict[str, Expr]], dict[str, Expr]]:
     """What differs between the curves, and what they share."""
     if not isinstance(values, Mapping | None):
         raise BoundcalcError("give the values as keywords or as one mapping")
@@ -122,20 +123,20 @@ def _settings(
 
 
 def _axis(
-    result: Result, name: str, point: dict[str, Any], ends: Any, optima: list[int]
+    result: Result, name: str, point: dict[str, Expr], ends: Any, optima: list[int]
 ) -> PlotAxis:
     if ends is None and optima:
         ends = max(1, min(optima) // 10**4), max(optima) * 10**4
     return default_axis(result, name, point) if ends is None else axis_between(result, name, ends)
 
 
-def _label(result: Result, point: dict[str, Any], setting: dict[str, Any]) -> Line:
+def _label(result: Result, point: dict[str, Expr], setting: dict[str, Expr]) -> Line:
     cases = result.regime_at(point).cases
     picks = len(cases) == 1 and any(cases[0].condition.has(Symbol(name)) for name in setting)
     return (*([f"({cases[0].name}) "] if picks else []), *settings_line(setting))
 
 
-def _coordinates(values: Sequence[Any], logarithmic: bool) -> list[float]:
+def _coordinates(values: Sequence[mpf | None], logarithmic: bool) -> list[float]:
     if logarithmic:
         return [nan if v is None or v <= 0 else float(mpmath.log10(v)) for v in values]
     return [nan if v is None else float(v) for v in values]
@@ -174,8 +175,8 @@ def _drawn(
     axis: PlotAxis,
     curves: list[DrawnCurve],
     terms: list[DrawnCurve],
-    optima: list[tuple[int, Any]],
-    fixed: dict[str, Any],
+    optima: list[tuple[int, mpf]],
+    fixed: dict[str, Expr],
 ) -> Plot:
     figure = Plot(figsize=(6.4, 4.4), layout="constrained")
     FigureCanvasAgg(figure)

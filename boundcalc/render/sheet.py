@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import sympy as sp
-from sympy import Symbol
+from sympy import Basic, Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
 from ..core.errors import BoundcalcError
 from ..facts import CONCLUSION, Fact
@@ -65,7 +66,7 @@ def sheet(result: Result) -> list[Section]:
     return [section for section in found if section.lines]
 
 
-def _quantified(result: Result, statement: Any) -> Any:
+def _quantified(result: Result, statement: Boolean) -> Boolean:
     return statement if result.over is None else ForAll(statement, result.over)
 
 
@@ -106,7 +107,7 @@ def _parameters(result: Result) -> Iterator[Line]:
             yield (as_chain(ends), f": {meaning}{whole}")
 
 
-def _bound(result: Result, bound: Any) -> Iterator[Line]:
+def _bound(result: Result, bound: Expr) -> Iterator[Line]:
     if result.failure is not None and result.failure != 0:
         yield (
             "With probability at least ",
@@ -121,7 +122,7 @@ def _bound(result: Result, bound: Any) -> Iterator[Line]:
         yield (_quantified(result, relation(result.quantity, "<=", bound)),)
 
 
-def derived_rate(regime: Result) -> Any:
+def derived_rate(regime: Result) -> Expr | str:
     """The rate that follows from the bound, or why none was found."""
     try:
         return BigO(regime.rate)
@@ -189,11 +190,12 @@ def _landmarks(top: Fact) -> Iterator[Fact]:
 
 
 def result_json(result: Result) -> dict[str, Any]:
-    def plain(formula: Any) -> str | None:
+    def plain(formula: Basic | None) -> str | None:
         return None if formula is None else text(formula)
 
     rates = [derived_rate(regime) for regime in result.regimes] if has_rate(result) else []
-    found = rates and all(isinstance(rate, sp.Basic) for rate in rates)
+    orders = [rate.args[0] for rate in rates if not isinstance(rate, str)]
+    found = 0 < len(orders) == len(rates)
     return {
         "paper": result.paper.id,
         "id": result.id,
@@ -215,7 +217,7 @@ def result_json(result: Result) -> dict[str, Any]:
         "reconstructed": result.reconstructed,
         "choice": {name.name: text(value) for name, value in result.choice.items()},
         "stated_rate": plain(result.stated_rate),
-        "rate": text(result.by_regime(rate.args[0] for rate in rates)) if found else None,
+        "rate": text(result.by_regime(orders)) if found else None,
         "rate_region": [text(condition) for condition in result.rate_region],
         "notes": list(result.notes),
         "rests_on": list(rests_on(result).lines()),

@@ -11,7 +11,7 @@ from ..core.errors import BoundcalcError, unknown_name
 from ..results.catalogue import paper_ids, prior_work, select
 from ..results.papers import CitedRate
 from ..results.theorems import Result
-from ..syntax.reader import canonical_name
+from ..syntax.reader import GivenFormula, canonical_name
 from .output_files import signed
 from .sheet import has_rate
 from .tabular import kinds
@@ -43,8 +43,7 @@ def table(
     `bibtex` gives the entries that the table cites. `width` is that of the text, in points.
     """
     write = formatter(format, standalone=standalone, width=width)
-    options = {"rows": rows, "columns": columns, "values": values, "logs": logs}
-    return write(contents(targets, kind=kind, caption=caption, **options))
+    return write(contents(targets, kind, rows, columns, values, logs, caption))
 
 
 def formatter(
@@ -67,12 +66,11 @@ def formatter(
 
 def contents(
     targets: Any,
-    *,
     kind: str | None,
     rows: Any,
     columns: Any,
     values: Any,
-    logs: Any,
+    logs: bool,
     caption: str | None,
 ) -> Table:
     """The table before it has a format."""
@@ -97,7 +95,9 @@ def _words(names: Any) -> list[str]:
     ]
 
 
-def _of_kind(kind: str, targets: list[Any], grid: dict[str, list[Any]], logs: bool) -> Table:
+def _of_kind(
+    kind: str, targets: list[Any], grid: dict[str, list[GivenFormula]], logs: bool
+) -> Table:
     chosen = [select(target) for target in targets]
     everything = list(dict.fromkeys(result for group in chosen for result in group))
     known = {name for r in everything for name in r.accepted}
@@ -126,7 +126,7 @@ def _with_bounds(group: list[Result]) -> list[Result]:
     return [result for result in bounded if has_rate(result)] or bounded
 
 
-def _specialised(result: Result, grid: dict[str, list[Any]]) -> Result:
+def _specialised(result: Result, grid: dict[str, list[GivenFormula]]) -> Result:
     own = {name: given[0] for name, given in grid.items() if name in result.accepted}
     return result.subs(own) if own else result
 

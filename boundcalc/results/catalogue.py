@@ -99,7 +99,7 @@ class Volume:
         return None
 
 
-def _reading_order(result: Result) -> list[tuple[int, Any]]:
+def _reading_order(result: Result) -> list[tuple[int, object]]:
     parts = re.findall(r"\d+|\D+", result.id)
     return [(0, int(part)) if part.isdigit() else (1, part) for part in parts]
 
@@ -150,7 +150,7 @@ def theorem(name: str) -> Result:
     raise unknown_name("result", number, [r.id for r in known])
 
 
-def select(target: Any) -> list[Result]:
+def select(target: object) -> list[Result]:
     """The results that a paper's id or path, a result or a result's number stands for."""
     if isinstance(target, Result):
         return [target]

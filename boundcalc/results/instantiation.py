@@ -2,21 +2,23 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
 
 import sympy as sp
+from sympy import Basic, Expr
+from sympy.logic.boolalg import Boolean
 
 from ..core.errors import BoundcalcError, unknown_name
 from ..facts import Fact, Link, ancestry
 from ..syntax.building.order_terms import instantiated
 from ..syntax.printing.to_text import text
 from ..terms.build import build, rational_truth, relation, substitute
+from ..terms.claims import Names
 from ..terms.nodes import PAST, is_order_claim, names_in
 from ..terms.randomness import expectations
 
 
 def instantiate(
-    frame: Fact, origin: Fact, values: Mapping[Any, Any], ranges: frozenset[Any]
+    frame: Fact, origin: Fact, values: Mapping[Basic, Expr], ranges: frozenset[Boolean]
 ) -> Fact:
     """`origin` at `values`, in the setting of `frame`, whose `uses` may justify its conditions.
 
@@ -40,21 +42,25 @@ def instantiate(
     )  # fmt: skip
 
 
-def _inside(frame: Fact) -> Any:
+def _inside(frame: Fact) -> Names:
     return (
         frame.names if frame.limit is None else frame.names.adding(integers=[frame.limit[0].name])
     )
 
 
 def _condition_steps(
-    frame: Fact, origin: Fact, values: Mapping[Any, Any], ranges: frozenset[Any], averages: bool
+    frame: Fact,
+    origin: Fact,
+    values: Mapping[Basic, Expr],
+    ranges: frozenset[Boolean],
+    averages: bool,
 ) -> Iterator[Fact]:
     # What holds only on an event can place a point in a uniform bound, but cannot meet a
     # condition under which a probability or an expectation was computed.
     sure = tuple(used for used in frame.uses if used.links and not used.chancy)
     every = tuple(used for used in frame.uses if used.links)
     index = None if frame.limit is None else frame.limit[0]
-    needs: list[tuple[Any, tuple[Fact, ...]]] = []
+    needs: list[tuple[Boolean, tuple[Fact, ...]]] = []
     bounds = []
     for condition in (*origin.given, *_integer_conditions(frame, origin, values)):
         here = substitute(condition, values) if condition in origin.given else condition
@@ -79,7 +85,9 @@ def _condition_steps(
         )
 
 
-def _integer_conditions(frame: Fact, origin: Fact, values: Mapping[Any, Any]) -> Iterator[Any]:
+def _integer_conditions(
+    frame: Fact, origin: Fact, values: Mapping[Basic, Expr]
+) -> Iterator[Boolean]:
     for key, value in values.items():
         if key.name in origin.names.integers and not _inside(frame).is_integer(value):
             yield relation(build(sp.floor, value), "=", value)
@@ -91,14 +99,14 @@ def _variables(fact: Fact) -> set[str]:
     return stated.union(*map(names_in, (*fact.statements, *fact.given)))
 
 
-def _drawn(frame: Fact, value: Any) -> set[str]:
+def _drawn(frame: Fact, value: Expr) -> set[str]:
     """The random names on which a value depends."""
     indices = {limit[0].name for limit in frame.limits}
     return (names_in(value) - indices) & frame.names.random
 
 
 def _refuse_unsound(
-    frame: Fact, origin: Fact, values: Mapping[Any, Any], beneath: list[Fact]
+    frame: Fact, origin: Fact, values: Mapping[Basic, Expr], beneath: list[Fact]
 ) -> None:
     title, known = f"{origin.owner} {origin.name}", _variables(origin)
     for key, value in values.items():
@@ -134,7 +142,7 @@ def _takes_expectations(facts: list[Fact]) -> bool:
     return any(expectations(f) for fact in facts for f in (*fact.statements, *fact.given))
 
 
-def _averaged_at_random(frame: Fact, origin: Fact, values: Mapping[Any, Any]) -> str:
+def _averaged_at_random(frame: Fact, origin: Fact, values: Mapping[Basic, Expr]) -> str:
     """E f(u, ξ) = F(u) for each u does not give E f(w, ξ) = F(w), if w is drawn along with ξ."""
     for mean in (mean for statement in origin.statements for mean in expectations(statement)):
         known = {substitute(c, values): sp.Dummy() for c in mean.node.args[1:]}

@@ -81,6 +81,7 @@ class Event:
 def _own_events(fact: Fact, cautious: bool) -> Iterator[tuple[Event, Pairing]]:
     # The statements are closed, and the hypotheses' names are not the indices.
     formulas = sp.Tuple(*fact.statements, *fact.given)
+    assert fact.failure is not None
     counted = [n for n in fact.trailing if cautious or fact.failure.has(*(t for t, _, _ in n))]
     for nest in counted or [()]:
         event = Event(fact, sp.Tuple(), fact.failure)

@@ -1,9 +1,9 @@
 """Whether a result rests on the assumptions that it lists, and concludes its bound."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import sympy as sp
+from sympy.logic.boolalg import Boolean
 
 from ..facts import CONCLUSION, Fact, ancestry
 from ..terms.claims import Names
@@ -54,7 +54,7 @@ def _usage(result: Result) -> dict[str, tuple[list[Fact], list[Fact]]]:
     }
 
 
-def _assumptions_used(beneath: list[Fact], case: Any) -> list[Fact]:
+def _assumptions_used(beneath: list[Fact], case: Boolean) -> list[Fact]:
     from ..algebra.signs import Signs
 
     signs = Signs(tuple(part for part in sp.And.make_args(case) if part is not sp.true), Names())

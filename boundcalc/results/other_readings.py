@@ -7,7 +7,8 @@ says that, and a later link that uses it is checked again with no more than the 
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+
+from sympy.logic.boolalg import Boolean
 
 from ..checker.verdict import Verdict
 from ..core.errors import ContradictionError
@@ -27,7 +28,7 @@ def narrowed(claim: Claim, hedges: Sequence[Hedge]) -> Claim:
     return replace(claim.assuming(*conditions), names=claim.names.adding(integers=integers))
 
 
-def claimed_conditions(links: Iterable[Link]) -> Iterator[tuple[tuple[Any, Any], str]]:
+def claimed_conditions(links: Iterable[Link]) -> Iterator[tuple[tuple[object, Boolean], str]]:
     """The neighbours that these links need, by display and relation, each with its excuse."""
     for link in links:
         for hedge in link.hedges:

@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
+from ..syntax.reader import GivenName
 from ..terms.claims import Names
 from ..terms.nodes import names_in
 
 
-def _spelt(items: Iterable[Any]) -> list[str]:
+def _spelt(items: Iterable[GivenName]) -> list[str]:
     return [item if isinstance(item, str) else item.name for item in items]
 
 
@@ -28,11 +30,11 @@ class Paper:
     title: str = ""
     citation: str = ""
     parameters: Mapping[Symbol, tuple[Any, ...]] = field(default_factory=dict)
-    integers: Iterable[Any] = ()
-    vectors: Iterable[Any] = ()
-    random: Iterable[Any] = ()
-    varying: Iterable[Any] = ()
-    rate_region: Iterable[Any] = ()
+    integers: Iterable[GivenName] = ()
+    vectors: Iterable[GivenName] = ()
+    random: Iterable[GivenName] = ()
+    varying: Iterable[GivenName] = ()
+    rate_region: Iterable[Boolean] = ()
     bibtex: str = ""
 
     @cached_property
@@ -50,17 +52,17 @@ class Paper:
         return {symbol.name: meaning for symbol, (meaning, *_) in self.parameters.items()}
 
     @cached_property
-    def ranges(self) -> frozenset[Any]:
+    def ranges(self) -> frozenset[Boolean]:
         return frozenset(end for _, *ends in self.parameters.values() for end in ends)
 
-    def parameters_in(self, formulas: Iterable[Any]) -> list[Symbol]:
+    def parameters_in(self, formulas: Iterable[Basic]) -> list[Symbol]:
         """The parameters that the formulas hold, and those that their ranges hold."""
         found = set(map(Symbol, set().union(*map(names_in, formulas))))
         while further := {s for end in self.ranges_of(found) for s in end.free_symbols} - found:
             found |= further
         return [symbol for symbol in self.parameters if symbol in found]
 
-    def ranges_of(self, symbols: Collection[Symbol]) -> list[Any]:
+    def ranges_of(self, symbols: Collection[Symbol]) -> list[Boolean]:
         return [end for s, (_, *ends) in self.parameters.items() if s in symbols for end in ends]
 
 

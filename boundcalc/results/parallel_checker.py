@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
 from itertools import cycle
 from threading import get_ident
-from typing import Any
+from typing import TypeVar
 
 from ..checker.claims import check_claim
 from ..checker.verdict import Verdict
@@ -21,6 +21,7 @@ from .link_claims import (
     Provisional,
 )
 
+Key = TypeVar("Key")
 Outcome = Verdict | BoundcalcError
 Progress = Callable[[int, int], None]
 _MOST_WORKERS = 8
@@ -60,7 +61,7 @@ class ParallelChecker:
         budget = replace(Budget.of(self.timeout, seed=self.seed), suspicious=suspicious)
         return check_claim(claim, budget, sampling)
 
-    def run(self, claims: dict[Any, Claim], suspects: Container[Claim] = ()) -> dict[Any, Outcome]:
+    def run(self, claims: dict[Key, Claim], suspects: Container[Claim] = ()) -> dict[Key, Outcome]:
         """The outcome under each key. Equal claims are checked once."""
         distinct = list(dict.fromkeys(claims.values()))
         if not distinct:

@@ -10,16 +10,22 @@ from dataclasses import replace
 from typing import Any, get_args
 
 import sympy as sp
+from sympy import Basic, Symbol
+from sympy.logic.boolalg import Boolean
 
 from ..core.errors import BoundcalcError, unknown_name
 from ..facts import CONCLUSION, Effect, Erratum, Fact, Link
+from ..syntax.reader import GivenFormula
 from ..terms.build import build
 from ..terms.domains import negation
 from ..terms.nodes import names_in
 from ..terms.randomness import expectations, with_random
 from .instantiation import instantiate
-from .python_input import caller, formula, hypotheses, read_chain, value_for
+from .python_input import Over, caller, formula, hypotheses, read_chain, value_for
 from .statement import Statement
+
+# What a step may use: a fact, or a result for the fact that it concludes.
+Support = Fact | Statement
 
 
 class Proof:
@@ -43,7 +49,7 @@ class Proof:
         return self.facts[name]
 
     @contextmanager
-    def given(self, *conditions: Any, replacing: bool = False) -> Iterator[None]:
+    def given(self, *conditions: GivenFormula, replacing: bool = False) -> Iterator[None]:
         """Further hypotheses for the steps inside, or others than the result's conditions.
 
         Whoever uses those steps elsewhere must meet them, and that is checked.
@@ -58,10 +64,10 @@ class Proof:
     def step(
         self,
         name: str,
-        *chain: Any,
-        using: Iterable[Any] = (),
-        over: Any = None,
-        failure: Any = None,
+        *chain: GivenFormula,
+        using: Iterable[Support] = (),
+        over: Over = None,
+        failure: GivenFormula | None = None,
         note: str = "",
         printed: bool = False,
     ) -> Fact:
@@ -72,19 +78,24 @@ class Proof:
         premise = " and ".join(dict.fromkeys(used.premise for used in uses if used.premise))
         return self._add(replace(frame, uses=uses, printed=printed, premise=premise))
 
-    def printed(self, name: str, *chain: Any, **options: Any) -> Fact:
+    def printed(self, name: str, *chain: GivenFormula, **options: Any) -> Fact:
         """A step exactly as the paper prints it, named by its equation number or place."""
         return self.step(name, *chain, printed=True, **options)
 
     def assume(
-        self, name: str, *chain: Any, source: str, over: Any = None, failure: Any = None
+        self,
+        name: str,
+        *chain: GivenFormula,
+        source: str,
+        over: Over = None,
+        failure: GivenFormula | None = None,
     ) -> Fact:
         """A relation about this result's own quantities, taken on trust."""
         fact = self._frame(name, chain, (), over, failure, source)
         pins = frozenset().union(*map(names_in, fact.statements))
         return self._add(replace(fact, kind="assumed", pins=pins))
 
-    def state(self, statements: Iterable[Any], for_any: frozenset[sp.Symbol]) -> None:
+    def state(self, statements: Iterable[GivenFormula], for_any: frozenset[sp.Symbol]) -> None:
         """Enter an assumption as the one fact of its own argument."""
         assumption = self._result
         file, line = assumption.location
@@ -98,13 +109,13 @@ class Proof:
     def cite(
         self,
         name: str,
-        *chain: Any,
+        *chain: GivenFormula,
         source: str,
-        using: Iterable[Any] = (),
-        over: Any = None,
-        failure: Any = None,
+        using: Iterable[Support] = (),
+        over: Over = None,
+        failure: GivenFormula | None = None,
         premise: str = "",
-        for_any: Iterable[Any] = (),
+        for_any: Iterable[Symbol] = (),
     ) -> Fact:
         """A theorem from elsewhere, which holds at all values that meet the hypotheses.
 
@@ -114,7 +125,7 @@ class Proof:
         fact = self._frame(name, chain, using, over, failure, source)
         return self._add(replace(fact, kind="assumed", premise=premise, for_any=frozenset(for_any)))
 
-    def trust(self, name: str, statement: str, *, using: Iterable[Any] = ()) -> Fact:
+    def trust(self, name: str, statement: str, *, using: Iterable[Support] = ()) -> Fact:
         """A statement in words that no algebra can check, such as a lemma's premise."""
         return self._add(
             replace(self._frame(name, (), using, None, None, statement), kind="assumed")
@@ -123,11 +134,11 @@ class Proof:
     def apply(
         self,
         name: str,
-        fact: Any,
-        values: Mapping[Any, Any] | None = None,
+        fact: Support,
+        values: Mapping[Basic, GivenFormula] | None = None,
         *,
-        using: Iterable[Any] = (),
-        over: Any = None,
+        using: Iterable[Support] = (),
+        over: Over = None,
     ) -> Fact:
         """A lemma or step at other values; a sequence is replaced by a `Lambda`.
 
@@ -146,7 +157,7 @@ class Proof:
         checks = (self._add(used) if used.kind == "step" else used for used in instance.uses)
         return self._add(replace(instance, uses=tuple(checks)))
 
-    def suppose(self, fact: Any, *, when: Any) -> Fact:
+    def suppose(self, fact: Support, *, when: Boolean) -> Fact:
         """An assumption or step that is used, and paid for, only in some cases."""
         origin = as_fact(fact)
         frame = self._frame(f"{origin.owner} {origin.name}, where needed", (), (), None, None, "")
@@ -161,7 +172,7 @@ class Proof:
             )
         )
 
-    def conclude(self, *, using: Iterable[Any]) -> Fact:
+    def conclude(self, *, using: Iterable[Support]) -> Fact:
         """The result's own inequality, with its bound and probability; then its stated rates."""
         result = self._result
         with self.given(*self._standing, replacing=True):
@@ -195,7 +206,7 @@ class Proof:
         self.errata.append(Erratum(self._result.id, equation, printed, repair, effect, note))
 
     @contextmanager
-    def orders(self, *conditions: Any) -> Iterator[None]:
+    def orders(self, *conditions: GivenFormula) -> Iterator[None]:
         """Steps with O(·), which are read on the result's rate region."""
         with self.given(*self._result.rate_region, *conditions):
             yield
@@ -203,12 +214,12 @@ class Proof:
     def _frame(
         self,
         name: str,
-        chain: tuple[Any, ...],
-        using: Iterable[Any],
-        over: Any,
-        failure: Any,
+        chain: tuple[GivenFormula, ...],
+        using: Iterable[Support],
+        over: Over,
+        failure: GivenFormula | None,
         note: str,
-        mentioned: Iterable[Any] = (),
+        mentioned: Iterable[Basic] = (),
     ) -> Fact:
         file, line = caller()
         limit = None if over is None else sp.Tuple(*over)
@@ -230,7 +241,7 @@ class Proof:
         )  # fmt: skip
         return with_random_names(frame)
 
-    def _unmet(self, used: Fact, user: Fact) -> set[Any]:
+    def _unmet(self, used: Fact, user: Fact) -> set[Boolean]:
         return set(used.given) - set(user.given) - self._result.paper.ranges
 
     def _in_force(self, used: Fact, user: Fact) -> Fact:
@@ -260,7 +271,7 @@ def _not_everywhere(uses: Iterable[Fact]) -> str:
     return ""
 
 
-def as_fact(item: Any) -> Fact:
+def as_fact(item: Support) -> Fact:
     """A fact, or the one that an assumption or a result concludes."""
     return item if isinstance(item, Fact) else item[CONCLUSION]
 

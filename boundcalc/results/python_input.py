@@ -2,19 +2,23 @@
 
 import sys
 from pathlib import Path
-from typing import Any
 
 import sympy as sp
+from sympy import Basic, Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
 from ..core.errors import BoundcalcError
 from ..facts import Link
 from ..syntax.building.order_terms import WrittenO, compared
 from ..syntax.building.state import Scope
 from ..syntax.from_sympy import Import
-from ..syntax.reader import read
+from ..syntax.reader import GivenFormula, read
 from ..syntax.sorts.vector_types import check_types
 from ..terms.claims import Names
 from ..terms.nodes import BigO
+
+# As in `over=(t, 1, T)`.
+Over = tuple[Symbol, Expr | int, Expr | int] | None
 
 
 def caller() -> tuple[str, int]:
@@ -25,7 +29,7 @@ def caller() -> tuple[str, int]:
     return frame.f_code.co_filename, frame.f_lineno
 
 
-def formula(value: Any, names: Names) -> Any:
+def formula(value: GivenFormula | None, names: Names) -> Basic:
     """The formula with exact numbers; None stays None."""
     if value is None:
         return None
@@ -45,7 +49,7 @@ def formula(value: Any, names: Names) -> Any:
     return converted
 
 
-def value_for(value: Any, names: Names) -> Any:
+def value_for(value: GivenFormula, names: Names) -> Basic:
     """What is put for a name: a formula or, for a sequence or function, a `Lambda`."""
     if not isinstance(value, sp.Lambda):
         return formula(value, names)
@@ -56,7 +60,7 @@ def value_for(value: Any, names: Names) -> Any:
 
 
 def read_chain(
-    chain: tuple[Any, ...], names: Names, limit: Any = None, line: int = 0
+    chain: tuple[GivenFormula, ...], names: Names, limit: sp.Tuple | None = None, line: int = 0
 ) -> tuple[Link, ...]:
     """The links of `a, "<=", b, "=", c`, or of one relation or chain."""
     if len(chain) % 2 == 0:
@@ -78,7 +82,7 @@ def read_chain(
     return tuple(links)
 
 
-def hypotheses(conditions: tuple[Any, ...], names: Names) -> tuple[Any, ...]:
+def hypotheses(conditions: tuple[GivenFormula, ...], names: Names) -> tuple[Boolean, ...]:
     """Each relation of the conditions, with what those typed as text need to be defined."""
     links = (link for condition in conditions for link in read_chain((condition,), names))
     return tuple(part for link in links for part in (link.relation, *link.defined))

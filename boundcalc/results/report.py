@@ -6,6 +6,9 @@ from functools import cached_property
 from pkgutil import resolve_name
 from typing import Any, Literal
 
+from sympy import Expr
+from sympy.logic.boolalg import Boolean
+
 from ..checker.verdict import Verdict
 from ..facts import Erratum, Fact
 from ..syntax.printing.to_text import text
@@ -24,14 +27,14 @@ class Step:
     id: str
     fact: Fact
     line: int
-    claim: Any  # a relation; None for a statement in words or a display that was not read
+    claim: Boolean | None  # None for a statement in words or a display that was not read
     status: StepStatus
     verdict: Verdict | None = None  # that of the link or, where it is worse, of the ledger
     note: str = ""
     uses: tuple[str, ...] = ()
     # Which of refuted, unknown, sampled and assumed occur among all that it rests on.
     rests_on: tuple[StepStatus, ...] = ()
-    failure: Any = None  # the union bound over the events that it rests on
+    failure: Expr | None = None  # the union bound over the events that it rests on
     erratum: Erratum | None = None
 
     @property
@@ -43,11 +46,11 @@ class Step:
         return self.fact.file
 
     @property
-    def given(self) -> tuple[Any, ...]:
+    def given(self) -> tuple[Boolean, ...]:
         return self.fact.given
 
     @property
-    def witness(self) -> dict[str, Any] | None:
+    def witness(self) -> dict[str, Expr] | None:
         return None if self.verdict is None else self.verdict.witness
 
     @property
@@ -112,7 +115,7 @@ class CheckedErratum:
         return "gap" if self.step is None else self.step.status
 
     @property
-    def witness(self) -> dict[str, Any] | None:
+    def witness(self) -> dict[str, Expr] | None:
         return None if self.step is None else self.step.witness
 
     @property

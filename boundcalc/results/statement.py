@@ -1,5 +1,6 @@
 """What a result states, and the same statement at some values or in one of its cases."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, replace
@@ -7,19 +8,20 @@ from functools import cached_property, partial
 from typing import Any, Self, cast
 
 import sympy as sp
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from ..core.errors import BoundcalcError, ConditionError, unknown_name
+from ..facts import Fact
 from ..syntax.printing.to_text import text
-from ..syntax.reader import Given, canonical_name, read
+from ..syntax.reader import GivenFormula, GivenName, canonical_name, read
 from ..terms.build import cases as by_cases
 from ..terms.build import rational_truth, relation, substitute
 from ..terms.claims import Claim, Names
 from ..terms.domains import negation
 from ..terms.nodes import names_in, subterms
 from .papers import Paper
-from .python_input import caller, formula
+from .python_input import Over, caller, formula
 
 
 @dataclass(frozen=True)
@@ -27,12 +29,12 @@ class Case:
     """One regime of a result, with the rate that the paper states for it."""
 
     name: str
-    condition: Any
+    condition: Boolean
     stated_rate: Expr | None = None
     assumptions: tuple["Statement", ...] = ()  # beyond those of the whole result
 
 
-class Statement:
+class Statement(ABC):
     """A result without its proof, which is entered against this."""
 
     kind = "Result"
@@ -43,19 +45,19 @@ class Statement:
         id: str,
         title: str,
         *,
-        quantity: Any = None,
-        bound: Any = None,
-        over: Any = None,
-        failure: Any = None,
-        conditions: Mapping[str, Any] | None = None,
-        hypotheses: Iterable[Any] = (),
+        quantity: GivenFormula | None = None,
+        bound: GivenFormula | None = None,
+        over: Over = None,
+        failure: GivenFormula | None = None,
+        conditions: Mapping[str, GivenFormula] | None = None,
+        hypotheses: Iterable[GivenFormula] = (),
         assumptions: Iterable["Statement"] = (),
         cases: Iterable[Case] = (),
-        constants: Mapping[str, Any] | None = None,
-        step_size: Any = None,
-        stated_rate: Any = None,
-        choice: Mapping[Symbol, Any] | None = None,
-        rate_region: Iterable[Any] = (),
+        constants: Mapping[str, GivenFormula] | None = None,
+        step_size: GivenFormula | None = None,
+        stated_rate: GivenFormula | None = None,
+        choice: Mapping[Symbol, GivenFormula] | None = None,
+        rate_region: Iterable[GivenFormula] = (),
         reconstructed: bool = False,
         source: str = "",
         notes: Iterable[str] = (),
@@ -84,8 +86,12 @@ class Statement:
         self._own_rate_region = tuple(map(exact, rate_region))
         self.reconstructed, self.source, self.notes = reconstructed, source, tuple(notes)
         self.location = caller()
-        self.fixed: dict[Symbol, Any] = {}  # the values at which it was specialised
+        self.fixed: dict[Symbol, Expr] = {}  # the values at which it was specialised
         self.general: Self = cast(Self, self)  # the result that it was specialised from
+
+    @abstractmethod
+    def __getitem__(self, name: str) -> Fact:
+        """A step of its proof."""
 
     @property
     def label(self) -> str:
@@ -95,7 +101,7 @@ class Statement:
         return f"<{self.label}: {self.title}>"
 
     @property
-    def inequality(self) -> Any:
+    def inequality(self) -> Boolean:
         if self.quantity is None:
             raise BoundcalcError(f"{self.label} names no quantity for its bound")
         return relation(self.quantity, "<=", self.explicit_bound)
@@ -120,7 +126,7 @@ class Statement:
         return frozenset((*self.paper.meanings, *self.parameters))
 
     @cached_property
-    def conditions(self) -> dict[str, Any]:
+    def conditions(self) -> dict[str, Boolean]:
         """By name, all that the parameters must meet."""
         ranges = {
             f"range of {name}": sp.And(*ends, evaluate=False)
@@ -144,7 +150,7 @@ class Statement:
         exact = {Symbol(name): exact_value(value) for name, value in known.items()}
         return self._specialised(exact, self._picked(exact))
 
-    def regime_at(self, values: Mapping[str, Given]) -> Self:
+    def regime_at(self, values: Mapping[str, GivenFormula]) -> Self:
         """The result in the case that the values pick, with its parameters still free."""
         exact = {Symbol(name): exact_value(value) for name, value in values.items()}
         case = self._picked(exact) if len(self.cases) > 1 else None
@@ -229,7 +235,7 @@ class Statement:
             raise BoundcalcError(f"{self.label} has no bound to compute with")
         return self.bound
 
-    def variable(self, name: Any) -> Symbol:
+    def variable(self, name: GivenName) -> Symbol:
         """One of the bound's parameters, however it is spelt."""
         spelt = canonical_name(str(name))
         if spelt not in names_in(self.explicit_bound):
@@ -239,7 +245,7 @@ class Statement:
     # Rates
 
     @property
-    def rate_region(self) -> tuple[Any, ...]:
+    def rate_region(self) -> tuple[Boolean, ...]:
         """Where its rates hold, beyond its conditions."""
         whole = self.general
         held = set(map(Symbol, whole.parameters))
@@ -280,7 +286,7 @@ class Statement:
         return self.region_at(self.choice).with_goal(relation(bound, "<~", self.stated_rate))
 
 
-def exact_value(value: Any) -> Any:
+def exact_value(value: GivenFormula) -> Expr:
     """A parameter's value, given as a number or a formula."""
     exact = read(value).value
     if not isinstance(exact, sp.Expr):
@@ -288,7 +294,7 @@ def exact_value(value: Any) -> Any:
     return exact
 
 
-def truth(condition: Any) -> bool | None:
+def truth(condition: Boolean) -> bool | None:
     """Whether a condition holds; None while it still depends on a variable."""
     verdict = rational_truth(condition)
     if verdict is not None or condition.free_symbols:
@@ -298,15 +304,15 @@ def truth(condition: Any) -> bool | None:
     return truth_at(condition, {})
 
 
-def _settler(values: dict[Symbol, Any], given: tuple[Any, ...]) -> Callable[[Any], Any]:
+def _settler(values: dict[Symbol, Expr], given: tuple[Boolean, ...]) -> Callable[[Expr], Expr]:
     """Substitutes the values, and resolves the case distinctions that the hypotheses decide."""
     from ..algebra.signs import Signs
 
     signs = Signs(tuple(part for c in given for part in sp.And.make_args(c)), Names())
-    replacements: dict[Any, Any] = dict(values)
+    replacements: dict[Basic, Basic] = dict(values)
     tried = {sp.true}
 
-    def settle(formula: Any) -> Any:
+    def settle(formula: Expr | None) -> Expr:
         if formula is None:
             return None
         choices = (node for node in subterms(formula) if isinstance(node, sp.Piecewise))

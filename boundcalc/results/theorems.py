@@ -13,11 +13,12 @@ from ..checker.options import read_names
 from ..core.errors import BoundcalcError
 from ..facts import Fact
 from ..syntax.printing.to_text import text
-from ..syntax.reader import read
+from ..syntax.reader import GivenFormula, GivenName, read
 from ..terms.build import substitute
 from ..terms.claims import Claim
 from .papers import Paper
 from .proof import Proof
+from .python_input import Over
 from .statement import Statement
 
 if TYPE_CHECKING:
@@ -76,7 +77,13 @@ class Result(Statement):
         return self._evaluator(self._known(values, named), log=log)
 
     def solve(
-        self, name: Any, values: Mapping[Any, Any] | None = None, /, *, target: Any, **named: Any
+        self,
+        name: GivenName,
+        values: Mapping[Any, Any] | None = None,
+        /,
+        *,
+        target: GivenFormula,
+        **named: Any,
     ) -> "Threshold":
         """The least integer from which the bound stays at or below the target, while it applies."""
         from ..numeric.inversion import least_meeting
@@ -85,7 +92,7 @@ class Result(Statement):
         return least_meeting(self.explicit_bound, over, target, self.conditions, known)
 
     def minimise(
-        self, name: Any, values: Mapping[Any, Any] | None = None, /, **named: Any
+        self, name: GivenName, values: Mapping[Any, Any] | None = None, /, **named: Any
     ) -> tuple[int, "mpf"]:
         """The integer at which the bound is least, and the bound there."""
         from ..numeric.inversion import best_integer
@@ -94,7 +101,7 @@ class Result(Statement):
         return best_integer(self.explicit_bound, over, self.conditions, known)
 
     def _along(
-        self, name: Any, values: Mapping[Any, Any] | None, named: dict[str, Any]
+        self, name: GivenName, values: Mapping[Any, Any] | None, named: dict[str, Any]
     ) -> tuple[Symbol, dict[str, Any]]:
         over, known = self.variable(name), self._known(values, named)
         if over.name in known:
@@ -176,8 +183,8 @@ class Assumption(Result):
         paper: Paper,
         id: str,
         title: str,
-        *statements: Any,
-        over: Any = None,
+        *statements: GivenFormula,
+        over: Over = None,
         for_any: Iterable[Symbol] = (),
         source: str = "",
         notes: Iterable[str] = (),
@@ -187,7 +194,7 @@ class Assumption(Result):
         self.statements, self.for_any = statements, frozenset(for_any)
 
 
-def as_result(formula: Any) -> Result:
+def as_result(formula: GivenFormula) -> Result:
     """A formula as a result of its own, so that it can be evaluated, solved and drawn."""
     reading = read(formula)
     if not isinstance(reading.value, Expr):

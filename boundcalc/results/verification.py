@@ -7,6 +7,7 @@ from typing import Any
 from ..checker.options import as_list, read_sampling, read_seed, read_timeout
 from ..facts import CONCLUSION, Erratum, Fact, ancestry
 from ..syntax.printing.to_text import text
+from ..syntax.reader import GivenFormula
 from .audit import Audit
 from .catalogue import authors_fault, paper_ids, select
 from .listed_assumptions import listing_problems, listing_remarks
@@ -23,7 +24,7 @@ def verify(
     *,
     method: str = "auto",
     samples: int | None = None,
-    ranges: Mapping[str, tuple[Any, Any]] | None = None,
+    ranges: Mapping[str, tuple[GivenFormula, GivenFormula]] | None = None,
     seed: int = 0,
     timeout: float = STEP_TIMEOUT,
     root: str | Path | None = None,

@@ -1,7 +1,6 @@
 """Names as they are declared or defined, and ranges as they head a step."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import sympy as sp
 
@@ -55,7 +54,7 @@ def _head(builder: FormulaReader, item: Node) -> Head:
     raise builder.error(f"{builder.source(item)} is not a name that a variable can have", item)
 
 
-def canonical_name(name: Any) -> str:
+def canonical_name(name: object) -> str:
     """The one name of `θ`, `\\theta` and `theta`. Of `f(x)` or `r[t]`, it is `f` or `r`."""
     first, *others = read_heads(str(name), Scope())
     if others:
@@ -63,7 +62,7 @@ def canonical_name(name: Any) -> str:
     return first.name
 
 
-def read_range(text: str, scope: Scope) -> tuple[Any, Scope]:
+def read_range(text: str, scope: Scope) -> tuple[sp.Tuple, Scope]:
     """`Tuple(t, lo, hi)` of `t in lo..hi`, and the scope in which those limits are integers."""
     builder = FormulaReader(text, scope)
     first, *others = parsed(text, builder.latex).children

@@ -7,9 +7,9 @@ to take its root, and evaluates a constant to learn its sign.
 import re
 from decimal import Decimal
 from numbers import Integral, Rational, Real
-from typing import Any
 
 import sympy as sp
+from sympy import Basic, Expr
 
 from ..core.errors import BoundcalcError, LimitError
 from ..core.limits import MAX_DECIMAL_EXPONENT, MAX_DIGITS, MAX_EXACT_BITS
@@ -29,7 +29,7 @@ def is_decimal(text: str) -> bool:
     return bool(_SIGNED_DECIMAL.fullmatch(text))
 
 
-def decimal_value(text: str, *, hold: bool = False) -> Any:
+def decimal_value(text: str, *, hold: bool = False) -> Expr:
     """The value of a decimal. With `hold`, an enormous power of ten is not multiplied out."""
     mantissa, _, tail = text.lower().replace("−", "-").partition("e")
     if len(mantissa) > MAX_DIGITS:
@@ -42,7 +42,7 @@ def decimal_value(text: str, *, hold: bool = False) -> Any:
     return sp.Rational(*Decimal(mantissa).as_integer_ratio()) * scale
 
 
-def exact(value: Any) -> Any:
+def exact(value: object) -> sp.Rational:
     """A Python, NumPy, mpmath or SymPy number as a rational; a float is the decimal it prints."""
     if isinstance(value, bool) or not isinstance(value, Real | Decimal):
         raise BoundcalcError(f"expected a number or a formula, not {type(value).__name__}")
@@ -60,7 +60,7 @@ def digits_of(integer: int) -> str:
     return str(Decimal(integer))
 
 
-def scientific(number: Any) -> tuple[str, int] | None:
+def scientific(number: sp.Rational) -> tuple[str, int] | None:
     """The mantissa and exponent of a positive rational that is much shorter written so."""
     top, bottom = digits_of(number.p), digits_of(number.q)
     if len(top) + len(bottom) < 8:
@@ -75,7 +75,7 @@ def scientific(number: Any) -> tuple[str, int] | None:
     return mantissa, len(digits) - 1 - shift
 
 
-def built(head: Any, *args: Any) -> Any:
+def built(head: type[Basic], *args: Basic) -> Basic:
     """`build(head, *args)`, or the same number held unevaluated."""
     if head is sp.Pow and args[0] is sp.E:
         return built(sp.exp, args[1])
@@ -93,13 +93,13 @@ def built(head: Any, *args: Any) -> Any:
     return build(head, *args)
 
 
-def _is_vast(constant: Any) -> bool:
+def _is_vast(constant: Expr) -> bool:
     if constant.is_Rational or constant.has(*_NOT_EVALUATED):
         return False
     return bool(abs(constant.evalf(3)) > _LARGEST_ARGUMENT)
 
 
-def _is_hard_root(base: Any, exponent: Any) -> bool:
+def _is_hard_root(base: Expr, exponent: Expr) -> bool:
     number = base.as_coeff_Mul()[0]
     if not (exponent.is_Rational and number.is_Rational) or exponent.is_Integer or number == 0:
         return False

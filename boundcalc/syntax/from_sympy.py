@@ -5,12 +5,12 @@ What SymPy assumes of a symbol, an `IndexedBase` or a `Function` becomes a hypot
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import Any
 
 import sympy as sp
-from sympy import Basic, Expr
+from sympy import Basic, Expr, Symbol
 from sympy.core.facts import InconsistentAssumptions
 from sympy.core.function import AppliedUndef
+from sympy.logic.boolalg import Boolean
 
 from ..core.errors import BoundcalcError
 from ..terms import nodes
@@ -39,29 +39,29 @@ INTEGER: Property = ("integer", True)
 class Import:
     """Converts objects that are read together, and gathers what their assumptions said."""
 
-    def __init__(self, names: Names, together: Sequence[Any] = ()) -> None:
+    def __init__(self, names: Names, together: Sequence[Basic] = ()) -> None:
         self.names = names
         # The names of which more than integrality is assumed, and the free `Dummy`s.
         self.restricted: set[str] = set()
         self.dummies: list[sp.Dummy] = []
         self._facts: dict[str, tuple[Property, ...]] = {}
         self._together = together
-        self._on_symbols: list[Any] = []
-        self._owners: dict[str, dict[str, tuple[Any, ...]]] = {}
-        self._seen: dict[Any, Any] = {}
-        self._indices: dict[Any, Any] = {}
+        self._on_symbols: list[Boolean] = []
+        self._owners: dict[str, dict[str, tuple[object, ...]]] = {}
+        self._seen: dict[Basic, Basic] = {}
+        self._indices: dict[Basic, Basic] = {}
 
-    def hypotheses(self, formula: Any) -> tuple[Any, ...]:
+    def hypotheses(self, formula: Basic) -> tuple[Boolean, ...]:
         """What the assumptions met so far say of the symbols, and of a formula's unknowns."""
         uses = at_each_use(formula, self._facts, self.names) if self._facts else ()
         return tuple(dict.fromkeys((*self._on_symbols, *uses)))
 
-    def formula(self, node: Any) -> Any:
+    def formula(self, node: Basic) -> Basic:
         if node not in self._seen:
             self._seen[node] = self._converted(node)
         return self._seen[node]
 
-    def _converted(self, node: Any) -> Any:
+    def _converted(self, node: Basic) -> Basic:
         if node.is_Rational or isinstance(node, nodes.Held):
             return node
         if node in (sp.E, sp.pi, sp.true, sp.false):
@@ -106,7 +106,7 @@ class Import:
             raise BoundcalcError(f"{node} is not a real number")
         raise BoundcalcError(f"SymPy's {type(node).__name__} is not part of the formula language")
 
-    def _symbol(self, symbol: Any) -> Any:
+    def _symbol(self, symbol: Expr) -> Basic:
         label = symbol.label if isinstance(symbol, sp.Idx) else symbol
         if not isinstance(label, sp.Symbol):
             return self.formula(label)
@@ -120,7 +120,7 @@ class Import:
                 self._on_symbols.append(relation(plain, sign, self.formula(end)))
         return plain
 
-    def _declare(self, kind: str, label: Any, assumptions: Mapping[str, bool | None]) -> str:
+    def _declare(self, kind: str, label: Basic, assumptions: Mapping[str, bool | None]) -> str:
         """The name of a free variable, sequence or function, which no other may have."""
         name = _name(label.name)
         if isinstance(label, sp.Dummy):
@@ -144,7 +144,7 @@ class Import:
             self.names = self.names.adding(integers=[name])
         return name
 
-    def name_of(self, dummy: Any) -> str:
+    def name_of(self, dummy: Symbol) -> str:
         """A `Dummy`'s name, with a number if other symbols share it."""
         name = _name(dummy.name)
         symbols = set().union(*(formula.atoms(sp.Symbol) for formula in self._together))
@@ -154,7 +154,7 @@ class Import:
         order = sorted(s.dummy_index for s in namesakes if isinstance(s, sp.Dummy))
         return f"{name}_dummy{order.index(dummy.dummy_index) + 1}"
 
-    def _binder(self, head: Any, body: Any, *limits: Any) -> Any:
+    def _binder(self, head: type[Basic], body: Basic, *limits: sp.Tuple) -> Basic:
         if not limits:
             return self.formula(body)
         index, *ends = limits[-1]
@@ -170,7 +170,7 @@ class Import:
         self._seen, self._indices = outside
         return build(head, value, (plain, lo, hi))
 
-    def _index(self, index: Any, scope: Sequence[Any]) -> Any:
+    def _index(self, index: Basic, scope: Sequence[Basic]) -> Symbol:
         """A plain symbol for an index, which captures no namesake within its scope."""
         label = index.label if isinstance(index, sp.Idx) else index
         others = {s for node in scope for s in nodes.subterms(node) if isinstance(s, sp.Symbol)}
@@ -179,7 +179,7 @@ class Import:
         return fresh_symbol(_name(label.name), *taken, *outer)
 
 
-def assumed_of(objects: Sequence[Any], names: Names) -> tuple[list[Any], Names]:
+def assumed_of(objects: Sequence[Basic], names: Names) -> tuple[list[Boolean], Names]:
     """The hypotheses and declarations of objects that will then be read one at a time."""
     together = Import(names, objects)
     for node in objects:
@@ -261,7 +261,7 @@ def conditions_on(term: Expr, facts: tuple[Property, ...]) -> list[Basic]:
 
 
 def at_each_use(
-    node: Any, facts: Mapping[str, tuple[Property, ...]], names: Names
+    node: Basic, facts: Mapping[str, tuple[Property, ...]], names: Names
 ) -> Iterator[Basic]:
     """The facts about sequences and functions, at every argument that the formula gives them."""
     if not names_in(node) & facts.keys():

@@ -40,7 +40,7 @@ _HALF_OPEN = {("paren", "square"): "(]", ("square", "paren"): "[)"}
 
 
 class _ReadyTokens(Lexer):
-    def __init__(self, configuration: Any) -> None:
+    def __init__(self, configuration: object) -> None:
         pass
 
     def lex(self, tokens: Any) -> Iterator[Token]:  # type: ignore[override]

@@ -1,7 +1,8 @@
 """From text to the grammar's tree, within the stated limits."""
 
 from functools import lru_cache
-from typing import Any
+
+from sympy import Basic
 
 from ..core.errors import LimitError, ParseError
 from ..core.limits import MAX_FORMULA_LENGTH, MAX_NESTING
@@ -53,11 +54,11 @@ def _single_bars(whole: Node, formula: str) -> list[Node]:
     return [token("BAR", "abs", at, at + 1) for at in range(whole.start_pos, whole.end_pos)]
 
 
-def checked_size(formula: Any) -> int:
+def checked_size(formula: Basic) -> int:
     """The number of nodes. Shared parts can make that vast for an object that is small."""
     measured: dict[int, tuple[int, int]] = {}
 
-    def measure(node: Any, depth: int) -> tuple[int, int]:
+    def measure(node: Basic, depth: int) -> tuple[int, int]:
         if id(node) not in measured:
             parts = [measure(arg, depth + 1) for arg in node.args] if depth <= _DEEPEST else []
             size = 1 + sum(size for size, _ in parts)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import sympy as sp
-from sympy import Basic
+from sympy import Basic, Expr, FunctionClass
 from sympy.logic.boolalg import Boolean
 
 from ..core.errors import BoundcalcError, LimitError, ParseError
@@ -30,7 +30,9 @@ from .sorts.vector_types import check_types, infer_vectors
 from .spelling import is_latex
 
 # A formula as a user may give it.
-Given = str | float | Basic
+GivenFormula: TypeAlias = str | float | Basic
+# A name, spelt in any way, or the symbol, sequence or function that has it.
+GivenName: TypeAlias = str | Basic | FunctionClass
 
 _NO_SCOPE = Scope()
 _NO_NAMES = Names()
@@ -38,15 +40,15 @@ _NO_NAMES = Names()
 
 @dataclass(frozen=True)
 class Reading:
-    value: Any
+    value: Basic
     # The relations of a condition, in order; none for a quantity.
     links: tuple[WrittenLink, ...]
     # What the formula as typed needs in order to be defined.
-    defined: tuple[Any, ...]
+    defined: tuple[Boolean, ...]
     # The scope, with what the formula added to it.
     scope: Scope
     # What the assumptions on the SymPy objects that were read with it say.
-    hypotheses: tuple[Any, ...] = ()
+    hypotheses: tuple[Boolean, ...] = ()
     # Whether it says "for all" of a variable that is no index, which is then simply free.
     quantifies_reals: bool = False
 
@@ -55,12 +57,12 @@ class Reading:
         return self.scope.names
 
 
-def read(formula: Any, scope: Scope = _NO_SCOPE) -> Reading:
+def read(formula: GivenFormula, scope: Scope = _NO_SCOPE) -> Reading:
     """Read plain text, LaTeX, a number or a SymPy object. Vectors are not type-checked."""
     return read_together([formula], scope)[0]
 
 
-def read_together(formulas: Sequence[Any], scope: Scope = _NO_SCOPE) -> list[Reading]:
+def read_together(formulas: Sequence[GivenFormula], scope: Scope = _NO_SCOPE) -> list[Reading]:
     """Read formulas that share their names: a sequence in one is a sequence in all."""
     if len(formulas) > 1:
         texts = [formula for formula in formulas if isinstance(formula, str)]
@@ -100,7 +102,7 @@ def _read_text(formula: str, scope: Scope) -> Reading:
     return Reading(value, tuple(links), defined, learnt, (), builder.quantifies_reals)
 
 
-def _read_object(formula: Any, scope: Scope, imported: Import) -> Reading:
+def _read_object(formula: GivenFormula, scope: Scope, imported: Import) -> Reading:
     if isinstance(formula, bool):
         raise BoundcalcError(
             f"{formula} is not a formula. Python's == and != compare SymPy objects by their form; "
@@ -125,7 +127,7 @@ def _read_object(formula: Any, scope: Scope, imported: Import) -> Reading:
     return Reading(value, tuple(links), defined, learnt)
 
 
-def region_of(hypotheses: Sequence[Reading]) -> tuple[Any, ...]:
+def region_of(hypotheses: Sequence[Reading]) -> tuple[Boolean, ...]:
     """The hypotheses' relations, and then what they need in order to be defined."""
     conditions = []
     for reading in hypotheses:
@@ -145,12 +147,12 @@ def _require_relation(reading: Reading) -> None:
         raise BoundcalcError(f"{text(reading.value)} is not a relation, such as x <= y")
 
 
-def lacks_random(formulas: Iterable[Any], names: Names) -> bool:
+def lacks_random(formulas: Iterable[Basic], names: Names) -> bool:
     """Whether there is an expectation, but nothing for it to be taken over."""
     return names.random <= {PAST} and any(formula.has(Expect) for formula in formulas)
 
 
-def read_claim(claim: Any, given: Any = (), names: Names = _NO_NAMES) -> Claim:
+def read_claim(claim: GivenFormula, given: Any = (), names: Names = _NO_NAMES) -> Claim:
     """A type-checked claim. Its `given` also holds what the hypotheses need to be defined."""
     single = isinstance(given, str) or not isinstance(given, Iterable)
     hypotheses = [] if given is None else [given] if single else list(given)
@@ -173,7 +175,7 @@ def scope_of(region: Claim) -> Scope:
     return Scope(region.names, usage=Usage.of_all(map(usage_in, region.given)))
 
 
-def read_number(value: Any) -> Any:
+def read_number(value: GivenFormula) -> Expr:
     """An exact constant, from a number of any type or from text such as `1e-400` or `1/e`."""
     if isinstance(value, str) and is_decimal(value.strip()):
         return decimal_value(value.strip())
@@ -186,15 +188,15 @@ def read_number(value: Any) -> Any:
 
 
 def parse(
-    formula: Any,
+    formula: GivenFormula,
     *,
-    integers: Iterable[Any] = (),
-    vectors: Iterable[Any] = (),
-    matrices: Iterable[Any] = (),
-    sequences: Iterable[Any] = (),
-    functions: Iterable[Any] = (),
-    random: Iterable[Any] = (),
-) -> Any:
+    integers: Iterable[GivenName] = (),
+    vectors: Iterable[GivenName] = (),
+    matrices: Iterable[GivenName] = (),
+    sequences: Iterable[GivenName] = (),
+    functions: Iterable[GivenName] = (),
+    random: Iterable[GivenName] = (),
+) -> Basic:
     """The SymPy object of plain text or LaTeX."""
     kinds = {
         "integers": integers, "vectors": vectors, "matrices": matrices, "sequences": sequences,

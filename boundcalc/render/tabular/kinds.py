@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, product
 from math import prod
-from typing import Any
 
 import sympy as sp
-from sympy import Symbol
+from sympy import Basic, Symbol
 
 from ...checker.claims import check_claim
 from ...checker.orders import DEFAULT_TIMEOUT
@@ -17,7 +16,7 @@ from ...results.papers import CitedRate
 from ...results.report import CheckedErratum
 from ...results.statement import Statement
 from ...results.theorems import Result
-from ...syntax.reader import read_number
+from ...syntax.reader import GivenFormula, read_number
 from ...terms.nodes import BigO
 from ..abbreviations import branches, definitions
 from ..appraisal import AGAINST_STATED, stated_relation
@@ -39,7 +38,7 @@ def _paper_column(results: Sequence[Result]) -> Column:
     return Column("paper", ("Paper",), "heading", optional=not several)
 
 
-def _formula(formula: Any) -> Line:
+def _formula(formula: Basic | None) -> Line:
     return () if formula is None else (formula,)
 
 
@@ -226,7 +225,7 @@ def prior(results: Sequence[Result], cited: Sequence[CitedRate], logs: bool) -> 
     return Table((caption,), columns, list(chain(*alike.values())), notes, bibtex=entries)
 
 
-def values(results: Sequence[Result], grid: Mapping[str, Sequence[Any]]) -> Table:
+def values(results: Sequence[Result], grid: Mapping[str, Sequence[GivenFormula]]) -> Table:
     numbers = {name: [read_number(value) for value in given] for name, given in grid.items()}
     if prod(map(len, numbers.values())) * len(results) > MOST_VALUES:
         raise LimitError(f"a table has at most {MOST_VALUES:,} values; `evaluate` takes arrays")

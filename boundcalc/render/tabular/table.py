@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from ...core.errors import unknown_name
 from ..lines import Citation, Line
@@ -29,7 +29,7 @@ class Column:
 class Row:
     names: tuple[str, ...]  # any of them chooses it
     cells: Mapping[str, Line]
-    group: Any = None  # neighbours of one group are set together
+    group: object = None  # neighbours of one group are set together
 
     def __getitem__(self, column: Column) -> Line:
         return tuple(piece for piece in self.cells.get(column.key, ()) if piece != "")

@@ -1,7 +1,8 @@
 """A name before a bracket: a function's value, or a product."""
 
 from difflib import get_close_matches
-from typing import Any
+
+from sympy import Expr
 
 from ...core.errors import ParseError
 from ..grammar import Node, end_of, items_of, kind_of, leaves, split_scripts, start_of, unwrapped
@@ -15,7 +16,7 @@ from .state import FactorRun, Scripts
 _LETTER_FUNCTIONS = {"O": "O", "O_cal": "O", "Gamma": "gamma"}
 
 
-def name_value(run: FactorRun, node: Node, found: Named) -> Any:
+def name_value(run: FactorRun, node: Node, found: Named) -> Expr:
     """The value of a name, and of the arguments that follow if it takes them."""
     context, bracket = run.context, run.adjacent_bracket()
     refuse_matrix(context, found.name, node)
@@ -79,7 +80,7 @@ def _is_factor(run: FactorRun, node: Node, found: Named) -> bool:
     return spaced and not may_apply
 
 
-def _guessed_application(run: FactorRun, node: Node, found: Named) -> Any:
+def _guessed_application(run: FactorRun, node: Node, found: Named) -> Expr:
     """What is proved of every function h holds of x -> h x too, so this is the safe reading."""
     context, name = run.context, found.name
     if name in ("e", "pi"):
@@ -93,7 +94,7 @@ def _guessed_application(run: FactorRun, node: Node, found: Named) -> Any:
     return _application(run, node, found)
 
 
-def gradient(run: FactorRun, node: Node, scripts: Scripts) -> Any:
+def gradient(run: FactorRun, node: Node, scripts: Scripts) -> Expr:
     """`∇f` is one name, `nabla_f`, which is a function wherever a bracket follows."""
     following = run.adjacent()
     if scripts or following is None or kind_of(following) != "NAME":
@@ -112,7 +113,7 @@ def _is_function(run: FactorRun, found: Named) -> bool:
     return found.name in run.context.names.functions
 
 
-def _application(run: FactorRun, node: Node, found: Named) -> Any:
+def _application(run: FactorRun, node: Node, found: Named) -> Expr:
     group, scripts = split_scripts(run.take())
     if not (items := items_of(group)) or "|" in group.children[2:-1:2]:
         raise run.context.error(f"expected the arguments of {found.name}", group)

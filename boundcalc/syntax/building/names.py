@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import sympy as sp
+from sympy import Expr
 from sympy.core.function import AppliedUndef
 
 from ...core.errors import LimitError
@@ -38,7 +38,7 @@ class Named:
     """A name in full, the indices on it, and the scripts that are left to apply."""
 
     name: str
-    indices: tuple[Any, ...]
+    indices: tuple[Expr, ...]
     rest: Scripts
 
 
@@ -242,7 +242,7 @@ def why_not_read(name: str, names: Names) -> str:
     return ""
 
 
-def variable(context: ReadingState, name: str, indices: tuple[Any, ...], at: Node) -> Any:
+def variable(context: ReadingState, name: str, indices: tuple[Expr, ...], at: Node) -> Expr:
     """The value of a name that is not applied to arguments."""
     if indices:
         return unknown(context, name, indices, at, entry=True)
@@ -271,8 +271,8 @@ def variable(context: ReadingState, name: str, indices: tuple[Any, ...], at: Nod
 
 
 def unknown(
-    context: ReadingState, name: str, args: tuple[Any, ...], at: Node, *, entry: bool
-) -> Any:
+    context: ReadingState, name: str, args: tuple[Expr, ...], at: Node, *, entry: bool
+) -> Expr:
     """An entry of a sequence or a value of a function."""
     if name in context.scope.abbreviations:
         return _expanded(context, name, args, at)
@@ -283,7 +283,7 @@ def unknown(
     return sequence(name)(*args)
 
 
-def declare_counters(context: ReadingState, indices: Iterable[Any], at: Node) -> None:
+def declare_counters(context: ReadingState, indices: Iterable[Expr], at: Node) -> None:
     """What counts is an integer. A LaTeX subscript may be a label, so it must look like a count."""
     for index in indices:
         if index is sp.oo or index.has(AppliedUndef) or context.inner_names.is_integer(index):
@@ -296,7 +296,7 @@ def declare_counters(context: ReadingState, indices: Iterable[Any], at: Node) ->
         context.declare(integers=sorted(counting))
 
 
-def _expanded(context: ReadingState, name: str, args: tuple[Any, ...], at: Node) -> Any:
+def _expanded(context: ReadingState, name: str, args: tuple[Expr, ...], at: Node) -> Expr:
     meaning = context.scope.abbreviations[name]
     if len(meaning.parameters) != len(args):
         count = len(meaning.parameters)

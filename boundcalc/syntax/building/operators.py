@@ -1,9 +1,10 @@
 """Built-in functions, expectations and summation signs: how far each reaches, and its value."""
 
 from functools import partial
-from typing import Any
 
 import sympy as sp
+from sympy import Basic, Expr
+from sympy.logic.boolalg import Boolean
 
 from ...terms.domains import in_branch
 from ...terms.functions import BY_NAME
@@ -50,7 +51,7 @@ OVER_INDEX = {
 }  # fmt: skip
 
 
-def operator(run: FactorRun, node: Node, name: str, scripts: Scripts) -> Any:
+def operator(run: FactorRun, node: Node, name: str, scripts: Scripts) -> Expr:
     """The value of a function that the run has just passed, on what follows it."""
     context = run.context
     below = next((script for sign, script in scripts if sign.type == "SUB"), None)
@@ -78,7 +79,7 @@ def operator(run: FactorRun, node: Node, name: str, scripts: Scripts) -> Any:
     return run.scripted(raised(run, value, node, scripts), outer)
 
 
-def raised(run: FactorRun, value: Any, function: Node, scripts: Scripts) -> Any:
+def raised(run: FactorRun, value: Expr, function: Node, scripts: Scripts) -> Expr:
     """Apply the power that stands on a function's name, as in `log^2(x)`."""
     for sign, script in scripts:
         if sign.type == "SUP":
@@ -87,7 +88,7 @@ def raised(run: FactorRun, value: Any, function: Node, scripts: Scripts) -> Any:
     return run.scripted(value, scripts)
 
 
-def _argument(run: FactorRun, node: Node, name: str) -> tuple[Any, Scripts]:
+def _argument(run: FactorRun, node: Node, name: str) -> tuple[Expr, Scripts]:
     """A function's value on what follows it, and the scripts that stand on that value."""
     context, bracket = run.context, run.adjacent_bracket()
     if run.adjacent() is None:
@@ -123,7 +124,7 @@ def _holds_terms(node: Node) -> bool:
     return kind_of(node) == "sum" and sum(kind_of(part) != "SIGN" for part in node.children) > 1
 
 
-def _over_index(run: FactorRun, node: Node, name: str, below: Node, scripts: Scripts) -> Any:
+def _over_index(run: FactorRun, node: Node, name: str, below: Node, scripts: Scripts) -> Expr:
     context = run.context
     if below is None or [sign.type for sign, _ in scripts] not in ([], ["SUP"]):
         raise context.error("this needs its limits, as in \\sum_{t=1}^T", node)
@@ -150,7 +151,7 @@ def _over_index(run: FactorRun, node: Node, name: str, below: Node, scripts: Scr
     return context.make(node, OVER_INDEX[name], body, limit)
 
 
-def call(context: ReadingState, name: str, group: Node) -> Any:
+def call(context: ReadingState, name: str, group: Node) -> Expr:
     """A built-in function of what stands in a pair of brackets."""
     items = items_of(group)
     separators = [separator.value for separator in group.children[2:-1:2]]
@@ -183,7 +184,7 @@ def call(context: ReadingState, name: str, group: Node) -> Any:
     return applied(context, name, group, *map(context.expression, items))
 
 
-def _as_past(context: ReadingState, condition: Any) -> Any:
+def _as_past(context: ReadingState, condition: Boolean) -> Expr:
     """`\\mathcal{F}_t` is `past[t]`, and any other condition is itself."""
     stem, _, label = str(condition).rpartition("_")
     if is_entry(condition) and condition.name in _FILTRATIONS and len(condition.args) == 1:
@@ -196,7 +197,7 @@ def _as_past(context: ReadingState, condition: Any) -> Any:
     return sequence(PAST)(time)
 
 
-def applied(context: ReadingState, name: str, at: Node, *args: Any) -> Any:
+def applied(context: ReadingState, name: str, at: Node, *args: Expr) -> Expr:
     """A built-in function of values."""
     if name == "log" and len(args) == 2:
         return quotient(context, at, *(context.make(at, sp.log, arg) for arg in args))
@@ -217,11 +218,11 @@ def applied(context: ReadingState, name: str, at: Node, *args: Any) -> Any:
     return context.make(at, _UNARY.get(name) or _BINARY[name], *args)
 
 
-def quotient(context: ReadingState, at: Node, numerator: Any, denominator: Any) -> Any:
+def quotient(context: ReadingState, at: Node, numerator: Expr, denominator: Expr) -> Expr:
     return combined(sp.Mul, [numerator, *reciprocals(context, at, [denominator])])
 
 
-def reciprocals(context: ReadingState, at: Node, factors: list[Any]) -> list[Any]:
+def reciprocals(context: ReadingState, at: Node, factors: list[Expr]) -> list[Expr]:
     return [context.make(at, sp.Pow, factor, sp.S.NegativeOne) for factor in factors]
 
 
@@ -231,7 +232,7 @@ def _is_range(node: Node) -> bool:
     return bracket_of(node) == "paren" and len(items_of(node)) == 3
 
 
-def _over_ranges(context: ReadingState, head: Any, body: Node, ranges: list[Node]) -> Any:
+def _over_ranges(context: ReadingState, head: type[Basic], body: Node, ranges: list[Node]) -> Expr:
     """As in SymPy, the last range is the outermost."""
     if not ranges:
         return context.expression(body)
@@ -241,15 +242,15 @@ def _over_ranges(context: ReadingState, head: Any, body: Node, ranges: list[Node
     return context.make(ranges[-1], head, inner, limit)
 
 
-def _test(context: ReadingState, node: Node) -> Any:
+def _test(context: ReadingState, node: Node) -> Boolean:
     condition = context.condition(unwrapped(node, ("brace", "set", "square")))
     if condition.has(ForAll, sp.Implies) or is_order_claim(condition):
         raise context.error("a case is made of ordinary relations, with and and or", node)
     return condition
 
 
-def _cases(context: ReadingState, group: Node, items: list[Node]) -> Any:
-    branches: list[tuple[Any, Any]] = []
+def _cases(context: ReadingState, group: Node, items: list[Node]) -> Expr:
+    branches: list[tuple[Expr, Boolean]] = []
     for item in items:
         if bracket_of(item) != "paren" or len(pair := items_of(item)) != 2:
             raise context.error("write cases((a, x > 0), (b, otherwise))", item)

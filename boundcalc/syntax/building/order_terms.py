@@ -9,6 +9,8 @@ from itertools import count
 from typing import Any
 
 import sympy as sp
+from sympy import Basic, Expr
+from sympy.logic.boolalg import Boolean
 
 from ...terms.build import build, relation, substitute
 from ...terms.domains import keeping_endless
@@ -26,14 +28,14 @@ class WrittenO(sp.Function):
 
     nargs = 2
 
-    def __new__(cls, size: Any, serial: Any = None, **options: Any) -> Any:
+    def __new__(cls, size: Expr, serial: object = None, **options: Any) -> Expr:
         return super().__new__(cls, size, next(_serials) if serial is None else serial, **options)
 
     def _sympystr(self, printer: Any) -> str:
         return f"BigO({printer.doprint(self.args[0])})"
 
 
-def combined(head: Any, parts: Iterable[Any]) -> Any:
+def combined(head: type[Basic], parts: Iterable[Expr]) -> Expr:
     """SymPy would cancel O(g) − O(g), so a repeated term is read as its equal, O(2g)."""
     kept, seen = [], set[Any]()
     for part in parts:
@@ -41,7 +43,7 @@ def combined(head: Any, parts: Iterable[Any]) -> Any:
     return keeping_endless(head(*kept), kept)
 
 
-def _apart_from(seen: set[Any], part: Any) -> Any:
+def _apart_from(seen: set[Expr], part: Expr) -> Expr:
     """The part, with O(·) terms that are not yet in `seen`; they are then added to it."""
     if is_order_claim(part):
         while (terms := part.atoms(BigO) - {BigO(0)}) & seen:
@@ -50,7 +52,7 @@ def _apart_from(seen: set[Any], part: Any) -> Any:
     return part
 
 
-def instantiated(formula: Any, values: Mapping[Any, Any]) -> Any:
+def instantiated(formula: Basic, values: Mapping[Basic, Expr]) -> Basic:
     """`substitute`, under which no two O(·) terms become one and cancel."""
     seen, doubled = set[Any](), {}
     if is_order_claim(formula):
@@ -64,7 +66,7 @@ def instantiated(formula: Any, values: Mapping[Any, Any]) -> Any:
     return substitute(formula.xreplace(doubled), apart)
 
 
-def compared(lhs: Any, sign: str, rhs: Any, *, opening: bool = True) -> Any:
+def compared(lhs: Expr, sign: str, rhs: Expr, *, opening: bool = True) -> Boolean:
     """The relation, with `f <= O(g)` as `f <~ g`; `f = O(g)` bounds |f|, and stays.
 
     The `opening` link of a chain may be a bound written backwards, as in `T - O(1) <= X`.
@@ -76,7 +78,7 @@ def compared(lhs: Any, sign: str, rhs: Any, *, opening: bool = True) -> Any:
     return relation(lhs, sign, rhs)
 
 
-def upper_half(condition: Any) -> Any:
+def upper_half(condition: Boolean) -> Boolean:
     """`f <= O(g)` in place of `f = O(g)`. An equation with a main term stays."""
     if not is_order_claim(condition):
         return condition
@@ -88,7 +90,7 @@ def upper_half(condition: Any) -> Any:
     return condition
 
 
-def _is_backwards(lhs: Any, sign: str, rhs: Any) -> bool:
+def _is_backwards(lhs: Expr, sign: str, rhs: Expr) -> bool:
     if sign not in _REVERSED or not is_order_claim(lhs) or is_order_claim(rhs):
         return False
     # Turned round, `T + O(1) = T` and `O(T) >= 0` would hold for no better reason than 0 = O(1).
@@ -98,18 +100,18 @@ def _is_backwards(lhs: Any, sign: str, rhs: Any) -> bool:
     return sign[0] == "=" or all(t.could_extract_minus_sign() == (sign[0] == "<") for t in terms)
 
 
-def _main_term(formula: Any) -> Any:
+def _main_term(formula: Basic) -> Expr | None:
     try:
         return substitute(formula, _DROPPED).replace(_gathers_zeros, lambda *_: sp.S.Zero)
     except (TypeError, ValueError):
         return None  # It divides by an O(·), and SymPy cannot order the result.
 
 
-def _gathers_zeros(node: Any) -> bool:
+def _gathers_zeros(node: Basic) -> bool:
     return isinstance(node, sp.Sum | MaxOver | Expect) and node.args[0] == 0
 
 
-def is_idle_bound(lhs: Any, sign: str, rhs: Any) -> bool:
+def is_idle_bound(lhs: Expr, sign: str, rhs: Expr) -> bool:
     """`f >= O(g)`, which says next to nothing, though its author often means Ω(g)."""
     if sign not in (">", ">=") or is_order_claim(lhs):
         return False

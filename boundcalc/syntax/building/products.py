@@ -1,9 +1,8 @@
 """The value of a run of factors: juxtaposition, division, powers and brackets."""
 
-from typing import Any
-
 import sympy as sp
 from lark import Tree
+from sympy import Expr
 
 from ...terms.nodes import dot
 from ..exact_numbers import decimal_value
@@ -23,11 +22,11 @@ class ProductReader(FactorRun):
         super().__init__(context, node)
         self.nodes = _as_printed(context, self.nodes)
 
-    def value(self) -> Any:
+    def value(self) -> Expr:
         return combined(sp.Mul, (factor for factor, _ in self.factors()))
 
-    def factors(self) -> list[tuple[Any, Node]]:
-        factors: list[tuple[Any, Node]] = []
+    def factors(self) -> list[tuple[Expr, Node]]:
+        factors: list[tuple[Expr, Node]] = []
         while kind := self.peek():
             first = self.ahead()
             if factors and kind not in INFIX:
@@ -46,13 +45,13 @@ class ProductReader(FactorRun):
             factors.append((value, first))
         return factors
 
-    def _denominator(self) -> list[Any]:
+    def _denominator(self) -> list[Expr]:
         if bracket_of(self.ahead()) != "paren" or self.ahead(1) == "^":
             return [self.factor()]
         with self.context.nested():
             return self.context.factors(self.take())
 
-    def factor(self) -> Any:
+    def factor(self) -> Expr:
         negative = self.peek() == "SIGN" and self.take() == "-"
         with self.context.nested():
             first = self.ahead()
@@ -64,7 +63,7 @@ class ProductReader(FactorRun):
                 value = self.context.make(caret, sp.Pow, value, exponent)
         return -value if negative else value
 
-    def _operand(self) -> Any:
+    def _operand(self) -> Expr:
         node = self.take()
         atom, scripts = split_scripts(node)
         kind = kind_of(atom)
@@ -81,7 +80,7 @@ class ProductReader(FactorRun):
             return self.scripted(self.context.counted(decimal_value(atom, hold=True)), scripts)
         return self._group(atom, scripts)
 
-    def _group(self, group: Node, scripts: Scripts) -> Any:
+    def _group(self, group: Node, scripts: Scripts) -> Expr:
         bracket = bracket_of(group)
         if bracket in ("(]", "[)"):
             raise self.context.error("these brackets do not match", group)
@@ -100,7 +99,7 @@ class ProductReader(FactorRun):
             value, scripts = self.context.make(group, sp.Max, value, sp.S.Zero), scripts[1:]
         return self.scripted(value, scripts)
 
-    def scripted(self, value: Any, scripts: Scripts) -> Any:
+    def scripted(self, value: Expr, scripts: Scripts) -> Expr:
         seen = set()
         for sign, argument in scripts:
             if sign.type in seen:
@@ -118,7 +117,7 @@ class ProductReader(FactorRun):
                 raise self.context.error(f"{what} has no known meaning here", sign)
         return value
 
-    def _inner_product(self, left: Any, transpose: Node) -> Any:
+    def _inner_product(self, left: Expr, transpose: Node) -> Expr:
         right = []
         while self.adjacent() is not None:
             right.append(self.factor())

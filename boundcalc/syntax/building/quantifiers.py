@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import sympy as sp
 from lark import Token, Tree
@@ -19,7 +18,7 @@ _EXPECTED = "expected an index and its range, such as t in 1..T"
 ReadLinks = Callable[[], list[WrittenLink]]
 
 
-def index_range(context: ReadingState, clause: Node, top: Node = None) -> Any:
+def index_range(context: ReadingState, clause: Node, top: Node = None) -> sp.Tuple:
     """`Tuple(index, lo, hi)`. `top` is the upper limit that stands on a summation sign."""
     clause = unwrapped(clause)
     if bracket_of(clause) == "paren" and len(items := items_of(clause)) == 3:
@@ -54,7 +53,7 @@ def _limit(
     *,
     above: bool = False,
     below: bool = False,
-) -> Any:
+) -> sp.Tuple:
     if kind_of(index) != "NAME" or index in ("e", "pi", "oo"):
         raise context.error("an index is a single name, and not e or pi", index)
     first = sp.S.One if lo is None else context.expression(lo) + int(above)

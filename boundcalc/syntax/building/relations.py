@@ -1,9 +1,10 @@
 """From the grammar's tree to SymPy: statements, relations and sums."""
 
 from functools import partial
-from typing import Any
 
 import sympy as sp
+from sympy import Basic, Expr
+from sympy.logic.boolalg import Boolean
 
 from ...terms.build import build
 from ...terms.nodes import ForAll
@@ -33,13 +34,13 @@ _TRUTHS = {"True": sp.true, "true": sp.true, "False": sp.false, "false": sp.fals
 _DIRECTIONS = {"<": 1, "<=": 1, ">": -1, ">=": -1}
 
 
-def conjunction(links: list[WrittenLink]) -> Any:
+def conjunction(links: list[WrittenLink]) -> Boolean:
     relations = list(dict.fromkeys(link.relation for link in links))
     return relations[0] if len(relations) == 1 else build(sp.And, *relations)
 
 
 class FormulaReader(ReadingState):
-    def statement(self, tree: Node) -> tuple[Any, list[WrittenLink]]:
+    def statement(self, tree: Node) -> tuple[Basic, list[WrittenLink]]:
         """The value of a whole formula, and its links if it is a condition."""
         pieces = outline(leaves(tree))
         self.own_usage = survey(pieces)
@@ -73,7 +74,7 @@ class FormulaReader(ReadingState):
                 raise self.error(reason, commas[max(0, position - 1)])
         return links
 
-    def _refuse_shared_range(self, earlier: list[WrittenLink], later: Any, item: Node) -> None:
+    def _refuse_shared_range(self, earlier: list[WrittenLink], later: Boolean, item: Node) -> None:
         if isinstance(later, ForAll) and (index := later.args[1][0].name) not in self.indices:
             for link in earlier:
                 if index in free_letters(link.relation):
@@ -158,18 +159,18 @@ class FormulaReader(ReadingState):
             raise self.error("this holds of every real number", interval)
         return self._chain(parts[2 * infinite[0] : 5 - 2 * infinite[1]])
 
-    def condition(self, node: Node) -> Any:
+    def condition(self, node: Node) -> Boolean:
         links = self._links(node)
         self.needs += [condition for link in links for condition in link.defined]
         return conjunction(links)
 
-    def factors(self, node: Node) -> list[Any]:
+    def factors(self, node: Node) -> list[Expr]:
         inner = unwrapped(node, _BRACKETS)
         if kind_of(inner) != "term":
             return [self.expression(node)]
         return [factor for factor, _ in ProductReader(self, inner).factors()]
 
-    def expression(self, node: Node) -> Any:
+    def expression(self, node: Node) -> Expr:
         kind = kind_of(node)
         if kind in _CONDITIONS or kind == "span":
             raise self.error("expected a quantity here, not a relation or a range", node)
@@ -177,7 +178,7 @@ class FormulaReader(ReadingState):
             return self._extremum(node)
         if kind != "sum":
             return ProductReader(self, node).value()
-        terms: list[Any] = []
+        terms: list[Expr] = []
         open_indices: dict[str, Node] = {}
         negative = False
         for child in node.children:
@@ -194,14 +195,14 @@ class FormulaReader(ReadingState):
             negative = False
         return combined(sp.Add, terms)
 
-    def _extremum(self, node: Node) -> Any:
+    def _extremum(self, node: Node) -> Expr:
         """`a ∧ b` and `a ∨ b`, where it is plain how far they reach."""
         parts, signs = node.children[::2], {sign.value for sign in node.children[1::2]}
         if len(signs) > 1 or any(kind_of(part) == "sum" for part in parts):
             raise self.error("it is not clear how far ∧ or ∨ reaches; add brackets", node)
         return self.make(node, sp.Min if "min" in signs else sp.Max, *map(self.expression, parts))
 
-    def _refuse_escaped_index(self, value: Any, term: Node, open_indices: dict[str, Node]) -> None:
+    def _refuse_escaped_index(self, value: Expr, term: Node, open_indices: dict[str, Node]) -> None:
         """In `∑ a_t + b_t`, the second term may or may not be meant to be summed."""
         for index, operator in open_indices.items():
             if index in free_letters(value) and index not in self.indices:

@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal, TypeVar
 
 import sympy as sp
+from sympy import Basic, Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
 from ...core.errors import LimitError, ParseError
 from ...core.limits import MAX_NESTING, MAX_TOTAL_BITS
@@ -20,6 +22,7 @@ from ..sorts.pieces import INDEX, letter_of
 from ..sorts.usage import Usage, Use, is_declared, is_declared_number
 from ..spelling import USUAL_FUNCTIONS, is_latex
 
+Value = TypeVar("Value")
 NOT_REAL = (sp.I, sp.zoo, sp.nan)
 INFIX = ("TIMES", "OVER", "POWER", "SIGN")
 # Each `SUP`, `SUB` or `MARK` on an atom, with its argument.
@@ -28,10 +31,10 @@ Scripts = list[tuple[Node, Node]]
 
 @dataclass(frozen=True)
 class Abbreviation:
-    formula: Any
-    parameters: tuple[Any, ...] = ()
+    formula: Basic
+    parameters: tuple[Symbol, ...] = ()
     # What the formula as typed needs in order to be defined.
-    defined: tuple[Any, ...] = ()
+    defined: tuple[Boolean, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -76,8 +79,8 @@ class Scope:
 class WrittenLink:
     """One relation of a chain, what it needs in order to be defined, and where its sign is."""
 
-    relation: Any
-    defined: tuple[Any, ...]
+    relation: Boolean
+    defined: tuple[Boolean, ...]
     offset: int
     # Whether the sign was `:=`.
     defines: bool = False
@@ -92,7 +95,7 @@ class ReadingState(ABC):
         # How this formula alone uses its names, and how all do.
         self.own_usage, self.usage = Usage(), scope.usage
         self.indices = scope.indices
-        self.needs: list[Any] = []
+        self.needs: list[Boolean] = []
         self.forms = set(scope.forms)
         # Whether a clause said "for all" of a variable that is no index.
         self.quantifies_reals = False
@@ -102,14 +105,14 @@ class ReadingState(ABC):
         self._depth = 0
 
     @abstractmethod
-    def expression(self, node: Node) -> Any: ...
+    def expression(self, node: Node) -> Expr: ...
 
     @abstractmethod
-    def factors(self, node: Node) -> list[Any]:
+    def factors(self, node: Node) -> list[Expr]:
         """The factors of a product, kept apart: SymPy would multiply `2(x + y)` out."""
 
     @abstractmethod
-    def condition(self, node: Node) -> Any: ...
+    def condition(self, node: Node) -> Boolean: ...
 
     def error(self, reason: str, node: Node) -> ParseError:
         return ParseError(reason, self.text, start_of(node))
@@ -122,7 +125,7 @@ class ReadingState(ABC):
             f"{self.source(first, last)} has two readings: write {one} or {other}", first
         )
 
-    def make(self, at: Node, head: Any, *args: Any) -> Any:
+    def make(self, at: Node, head: type[Basic], *args: Basic) -> Basic:
         """`head(*args)`, with what it needs in order to be defined put on record."""
         needs = own_conditions(head, args, self.inner_names)
         if any(rational_truth(condition) is False for condition in needs):
@@ -133,7 +136,7 @@ class ReadingState(ABC):
             raise self.error("this has no real value", at)
         return self.counted(value)
 
-    def counted(self, value: Any) -> Any:
+    def counted(self, value: Expr) -> Expr:
         """Keep the exact numbers of a formula small enough, together, to multiply quickly."""
         if isinstance(value, sp.Expr) and (number := value.as_coeff_Mul()[0]).is_Rational:
             self._bits += number.p.bit_length() + number.q.bit_length()
@@ -177,14 +180,14 @@ class ReadingState(ABC):
         yield
         self._depth -= 1
 
-    def recording(self, read: Callable[[], Any]) -> tuple[Any, list[Any]]:
+    def recording(self, read: Callable[[], Value]) -> tuple[Value, list[Boolean]]:
         """What `read` returns, and its domain conditions, which are not yet put on record."""
         outer, self.needs = self.needs, []
         value = read()
         inner, self.needs = self.needs, outer
         return value, list(dict.fromkeys(inner))
 
-    def under(self, limit: Any, read: Callable[[], Any]) -> Any:
+    def under(self, limit: sp.Tuple, read: Callable[[], Value]) -> Value:
         """What `read` returns with the index of `limit` bound."""
         outer = self.indices
         self.indices = outer | {limit[0].name}
@@ -203,15 +206,15 @@ class FactorRun(ABC):
         self.open_indices: dict[str, Node] = {}
 
     @abstractmethod
-    def factor(self) -> Any:
+    def factor(self) -> Expr:
         """The value of the next factor, with its sign and its power."""
 
     @abstractmethod
-    def factors(self) -> list[tuple[Any, Node]]:
+    def factors(self) -> list[tuple[Expr, Node]]:
         """The rest of the run, as factors, each with the node that it starts at."""
 
     @abstractmethod
-    def scripted(self, value: Any, scripts: Scripts) -> Any:
+    def scripted(self, value: Expr, scripts: Scripts) -> Expr:
         """The value under its powers and marks."""
 
     def ahead(self, distance: int = 0) -> Node:

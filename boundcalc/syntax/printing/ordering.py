@@ -1,12 +1,12 @@
 """The order in which papers write terms and factors, shared by both printers."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 import sympy as sp
-from sympy import Basic
+from sympy import Basic, Expr, Rational
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
@@ -29,26 +29,26 @@ class Fraction:
     """A product, as its sign, its rational coefficient, and the factors above and below the bar."""
 
     negative: bool
-    coefficient: Any
-    above: list[Any]
-    below: list[Any]
+    coefficient: Rational
+    above: list[Expr]
+    below: list[Expr]
 
     @property
-    def numbers(self) -> tuple[Any, Any]:
+    def numbers(self) -> tuple[Rational, Rational]:
         """The coefficient's parts above and below the bar; `1e-9` stays in one piece."""
         if scientific(self.coefficient):
             return self.coefficient, sp.S.One
         return sp.Integer(self.coefficient.p), sp.Integer(self.coefficient.q)
 
 
-def is_reciprocal(node: Any) -> bool:
+def is_reciprocal(node: Basic) -> bool:
     """Whether a power is written below a bar. One of a number is held, and stays as it is."""
     if node == _ONE_OVER_E:
         return True
     return bool(node.is_Pow and node.exp.is_Rational and node.exp < 0 and not node.base.is_Rational)
 
 
-def fraction(product: Any) -> Fraction:
+def fraction(product: Expr) -> Fraction:
     coefficient = sp.S.One
     above, below = [], []
     for factor in sp.Mul.make_args(product):
@@ -65,7 +65,7 @@ def fraction(product: Any) -> Fraction:
     return Fraction(bool(coefficient < 0), abs(coefficient), above, below)
 
 
-def _absorb_numeric_root(coefficient: Any, above: list[Any], below: list[Any]) -> Any:
+def _absorb_numeric_root(coefficient: Rational, above: list[Expr], below: list[Expr]) -> Rational:
     """Undo SymPy's `sqrt(2)*sqrt(x)`, in place, and return the coefficient that is left."""
     for side in (above, below):
         roots = [f for f in side if _is_root(f) and f.free_symbols]
@@ -86,20 +86,20 @@ def _absorb_numeric_root(coefficient: Any, above: list[Any], below: list[Any]) -
     return coefficient
 
 
-def _is_constant_root(factor: Any) -> bool:
+def _is_constant_root(factor: Expr) -> bool:
     base, exponent = factor.as_base_exp()
     return bool(base.is_Atom and base.is_number and exponent in (sp.S.Half, sp.Rational(1, 4)))
 
 
-def _is_root(factor: Any) -> bool:
+def _is_root(factor: Expr) -> bool:
     return bool(factor.is_Pow and factor.exp == sp.S.Half)
 
 
-def _root(radicand: Any) -> Any:
+def _root(radicand: Expr) -> Expr:
     return sp.Pow(radicand, sp.S.Half, evaluate=False)
 
 
-def gather_roots(node: Any) -> Any:
+def gather_roots(node: Basic) -> Basic:
     """`sqrt(d)/sqrt(n)` as `sqrt(d/n)`, which is equal wherever the first is defined."""
     if not node.args or isinstance(node, Held | sp.Piecewise):
         return node
@@ -112,7 +112,7 @@ def gather_roots(node: Any) -> Any:
     return node if tuple(args) == node.args else build(node.func, *args)
 
 
-def chain(condition: Any) -> list[Any]:
+def chain(condition: Boolean) -> list[Boolean]:
     """The links of a relation or of `0 < x <= 1`, in order; none for any other condition."""
     parts = ordered(condition.args) if isinstance(condition, sp.And) else [condition]
     if not all(hasattr(part, "rel_op") for part in parts):
@@ -142,12 +142,12 @@ def spelt_condition(
     return signs[node.func].join(show(p) if chain(p) else bracketed(show(p)) for p in parts)
 
 
-def is_negative(term: Any) -> bool:
+def is_negative(term: Expr) -> bool:
     coefficient = term.as_coeff_Mul()[0]
     return bool(coefficient.is_Rational and coefficient < 0)
 
 
-def ordered_terms(total: Any) -> list[Any]:
+def ordered_terms(total: Expr) -> list[Expr]:
     """Higher powers first and numbers last, but never a minus sign first if it can be helped."""
     terms = sorted(total.args, key=_term_key)
     first = next((term for term in reversed(terms) if term.is_Rational and term > 0), None)
@@ -158,12 +158,12 @@ def ordered_terms(total: Any) -> list[Any]:
     return terms
 
 
-def ordered(args: Any) -> list[Any]:
+def ordered(args: Iterable[Basic]) -> list[Basic]:
     """The arguments of a maximum or a conjunction, in an order that is the same in every run."""
     return sorted(args, key=_spelling)
 
 
-def _term_key(term: Any) -> Any:
+def _term_key(term: Expr) -> tuple[object, ...]:
     rest = term.as_coeff_Mul()[1]
     degree = sum(
         factor.exp if factor.is_Pow and factor.exp.is_Rational else 1
@@ -173,7 +173,7 @@ def _term_key(term: Any) -> Any:
     return term.has(BigO), not term.free_symbols, term.is_Rational, -degree, _spelling(rest)
 
 
-def _factor_key(factor: Any) -> Any:
+def _factor_key(factor: Expr) -> tuple[object, ...]:
     base, exponent = (factor.base, factor.exp) if factor.is_Pow else (factor, sp.S.One)
     if isinstance(factor, Held) or (base.is_Rational and exponent != sp.S.Half):
         rank = 0
@@ -192,7 +192,7 @@ def _factor_key(factor: Any) -> Any:
 
 
 @lru_cache(maxsize=4096)
-def _spelling(node: Any) -> tuple[Any, ...]:
+def _spelling(node: Basic) -> tuple[Any, ...]:
     """A key that compares any two formulas without evaluating them."""
     if node.is_Rational:
         return 0, node

@@ -2,16 +2,16 @@
 
 import re
 from functools import lru_cache
-from typing import Any
 
 import sympy as sp
+from sympy import Basic, Expr, Rational, Symbol
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
 from ...terms.functions import BY_HEAD
 from ...terms.nodes import BINDERS, PAST, BigO, Expect, ForAll, Held, Indicator, dot, is_entry, norm
 from ..exact_numbers import digits_of, scientific
-from ..reader import parse
+from ..reader import GivenFormula, parse
 from ..sorts.survey import usage_of
 from ..sorts.usage import Use
 from ..spelling import (
@@ -54,7 +54,7 @@ _SPACED, _TIGHT = "\v", "\f"
 _OPERATOR_LABELS = {"max": r"\max", "min": r"\min", "oo": r"\infty"}
 
 
-def latex(formula: Any) -> str:
+def latex(formula: GivenFormula) -> str:
     """The LaTeX of a SymPy object, plain text or LaTeX."""
     if isinstance(formula, sp.MatrixBase):
         return _fenced(", ".join(map(latex, formula)))
@@ -85,7 +85,7 @@ def _with_signs(shown: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _show(node: Any, small: bool = False) -> str:
+def _show(node: Basic, small: bool = False) -> str:
     """`small` is for scripts, which have slashes for fractions and no spaces."""
     if isinstance(node, Held):
         return _show(node.args[0], small)
@@ -109,7 +109,7 @@ def _fenced(inside: str, opening: str = "(", closing: str = ")") -> str:
     return opening + inside + closing
 
 
-def _sum(node: Any, small: bool) -> str:
+def _sum(node: Basic, small: bool) -> str:
     terms = ordered_terms(node)
     shown = ""
     for position, term in enumerate(terms):
@@ -124,14 +124,14 @@ def _sum(node: Any, small: bool) -> str:
     return shown
 
 
-def _slashed(node: Any) -> str:
+def _slashed(node: Basic) -> str:
     """The argument of a logarithm or a root, where a short fraction is written with a slash."""
     if node.is_Rational or node.is_Mul or is_reciprocal(node):
         return _product(fraction(node), small=False, slash=True)
     return _show(node)
 
 
-def _is_simple(factor: Any) -> bool:
+def _is_simple(factor: Expr) -> bool:
     if factor.is_Pow:
         return _is_simple(factor.base) and factor.exp.is_Atom and not factor.base.is_Pow
     return bool(factor.is_Atom or is_entry(factor))
@@ -155,7 +155,7 @@ def _product(parts: Fraction, small: bool, slash: bool) -> str:
     return sign + _factors(rf"\frac{{{over}}}{{{under}}}", beside, small, alone=False)
 
 
-def _stands_beside(factor: Any) -> bool:
+def _stands_beside(factor: Expr) -> bool:
     """Whether a factor is set after a fraction, as in `\\frac{1}{T} \\sum`, and not on it."""
     base = factor.base if factor.is_Pow and factor.exp != sp.S.Half else factor
     if base.is_Add:
@@ -163,13 +163,13 @@ def _stands_beside(factor: Any) -> bool:
     return isinstance(base, _BESIDE_FRACTIONS)
 
 
-def _number(number: Any) -> str:
+def _number(number: Rational) -> str:
     if not (short := scientific(number)):
         return digits_of(number.p)
     return (rf"{short[0]} \cdot " if short[0] != "1" else "") + f"10^{{{short[1]}}}"
 
 
-def _factors(number: str, factors: list[Any], small: bool, alone: bool = True) -> str:
+def _factors(number: str, factors: list[Expr], small: bool, alone: bool = True) -> str:
     """A coefficient and factors side by side. With `alone`, a lone sum needs no brackets."""
     if alone and not number and len(factors) == 1:
         return _show(factors[0], small)
@@ -187,14 +187,14 @@ def _factors(number: str, factors: list[Any], small: bool, alone: bool = True) -
     return shown or "1"
 
 
-def _is_name(factor: Any) -> bool:
+def _is_name(factor: Expr | None) -> bool:
     if factor is None:
         return False
     base = factor.base if factor.is_Pow and factor.exp != sp.S.Half else factor
     return bool(base.is_Symbol or is_entry(base) or base is sp.pi)
 
 
-def _may_apply(factor: Any, following: str) -> bool:
+def _may_apply(factor: Expr | None, following: str) -> bool:
     """Whether what follows a factor could be taken for its argument, or make a transpose of it."""
     if factor is None or (factor.is_Pow and factor.exp == sp.Symbol("T")):
         return factor is not None
@@ -208,7 +208,7 @@ def _may_apply(factor: Any, following: str) -> bool:
     return not is_letter(head) or (bracket and head in (*USUALLY_APPLIED, "F", "O", "Gamma"))
 
 
-def _factor(node: Any, following: Any, small: bool) -> str:
+def _factor(node: Basic, following: Expr | None, small: bool) -> str:
     open_ended = isinstance(node, (*BINDERS, sp.Piecewise)) and following is not None
     if node.is_Add or node.is_Mul or open_ended:
         return _fenced(_show(node, small))
@@ -220,7 +220,7 @@ def _factor(node: Any, following: Any, small: bool) -> str:
     return _show(node, small)
 
 
-def _power(base: Any, exponent: Any) -> str:
+def _power(base: Expr, exponent: Expr) -> str:
     if exponent == sp.S.Half:
         return rf"\sqrt{{{_slashed(base)}}}"
     if base.func in BY_HEAD and base.func not in (sp.exp, sp.gamma):
@@ -228,7 +228,7 @@ def _power(base: Any, exponent: Any) -> str:
     return _closed(base) + script("^", _show(exponent, small=True))
 
 
-def _closed(node: Any) -> str:
+def _closed(node: Basic) -> str:
     """The base of a power or a factorial, in brackets unless it is one piece."""
     shown = _show(node)
     if node.is_Symbol or is_entry(node):
@@ -239,7 +239,7 @@ def _closed(node: Any) -> str:
     return _fenced(_slashed(node))
 
 
-def _named(node: Any, exponent: Any = sp.S.One, bare: bool = True) -> str:
+def _named(node: Basic, exponent: Expr = sp.S.One, bare: bool = True) -> str:
     """A function of the table, with any power on its name."""
     head = BY_HEAD[node.func].latex
     if exponent != 1:
@@ -254,7 +254,7 @@ def _named(node: Any, exponent: Any = sp.S.One, bare: bool = True) -> str:
     return head + _fenced(_slashed(argument))
 
 
-def _call(node: Any) -> str:
+def _call(node: Basic) -> str:
     if isinstance(node, BINDERS):
         return _over_index(node)
     if isinstance(node, sp.Piecewise):
@@ -281,7 +281,7 @@ def _call(node: Any) -> str:
     return _of_arguments(node)
 
 
-def _of_arguments(node: Any) -> str:
+def _of_arguments(node: Basic) -> str:
     extremum = isinstance(node, sp.Max | sp.Min)
     inside = ", ".join(map(_show, ordered(node.args) if extremum else node.args))
     if node.func in _NESTED_FENCES and ("|" in inside or "ert" in inside or _TALL.search(inside)):
@@ -296,7 +296,7 @@ def _of_arguments(node: Any) -> str:
     return head + _fenced(inside)
 
 
-def _expectation(value: Any, *given: Any) -> str:
+def _expectation(value: Expr, *given: Expr) -> str:
     head = r"\mathbb{E}"
     if given and is_entry(given[-1]) and given[-1].name == PAST:
         head, given = head + script("_", _show(given[-1].args[0], small=True)), given[:-1]
@@ -304,7 +304,7 @@ def _expectation(value: Any, *given: Any) -> str:
     return head + _fenced(_show(value) + conditions, "[", "]")
 
 
-def _over_index(node: Any) -> str:
+def _over_index(node: Basic) -> str:
     body, limit = node.args
     index, lo, hi = (_show(part, small=True) for part in limit)
     term = _show(body)
@@ -323,18 +323,18 @@ def _over_index(node: Any) -> str:
     return rf"\{head}_{{{index}={lo},\dots,{hi}}} {term}"
 
 
-def _may_end_early(body: Any, index: Any) -> bool:
+def _may_end_early(body: Expr, index: Symbol) -> bool:
     """Whether a reader could take a last factor to stand outside a product or a maximum."""
     return bool(body.is_Mul) and any(
         index not in factor.free_symbols and not factor.is_Rational for factor in body.args
     )
 
 
-def _is_subscript(index: Any, body: Any) -> bool:
+def _is_subscript(index: Symbol, body: Expr) -> bool:
     return any(is_entry(u) and index in u.free_symbols for u in body.atoms(AppliedUndef))
 
 
-def _condition(node: Any) -> str:
+def _condition(node: Boolean) -> str:
     if isinstance(node, ForAll):
         body, limit = node.args
         index, lo, hi = map(_show, limit)

@@ -3,6 +3,7 @@
 from typing import Any
 
 import sympy as sp
+from sympy import Basic, Rational
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
@@ -39,7 +40,7 @@ class _Printer:
     def __init__(self, gamma: str) -> None:
         self.heads = _HEADS | {"gamma": gamma}
 
-    def show(self, node: Any) -> str:
+    def show(self, node: Basic) -> str:
         if isinstance(node, Held):
             return self.show(node.args[0])
         if node.is_Symbol:
@@ -62,10 +63,10 @@ class _Printer:
             return f"{self._closed(node.base)}^{self._closed(node.exp)}"
         return self._condition(node) if isinstance(node, Boolean) else self._call(node)
 
-    def _term(self, node: Any) -> str:
+    def _term(self, node: Basic) -> str:
         return f"({self.show(node)})" if node.is_Add else self.show(node)
 
-    def _closed(self, node: Any) -> str:
+    def _closed(self, node: Basic) -> str:
         """A base or an exponent, in brackets unless it is one piece."""
         bare = node.args[0] if isinstance(node, Held) else node
         shown = self.show(bare)
@@ -73,7 +74,7 @@ class _Printer:
             return shown if shown.isdigit() else f"({shown})"
         return f"({shown})" if bare.is_Add or bare.is_Mul or bare.is_Pow else shown
 
-    def _product(self, node: Any) -> str:
+    def _product(self, node: Basic) -> str:
         parts = fraction(node)
         top, bottom = parts.numbers
         above = [_rational(top)] * (top != 1) + [self._term(f) for f in parts.above]
@@ -85,13 +86,13 @@ class _Printer:
             return f"{shown}/({'*'.join(below)})"
         return "/".join([shown, *below])
 
-    def _condition(self, node: Any) -> str:
+    def _condition(self, node: Basic) -> str:
         if isinstance(node, ForAll):
             body, (index, lo, hi) = node.args
             return f"{self.show(body)} for {index} in {self.show(lo)}..{self.show(hi)}"
         return spelt_condition(node, self.show, "({})".format, _SIGNS)
 
-    def _call(self, node: Any) -> str:
+    def _call(self, node: Basic) -> str:
         name = type(node).__name__
         if isinstance(node, sp.Piecewise):
             tests = ("otherwise" if test == sp.true else self.show(test) for _, test in node.args)
@@ -110,7 +111,7 @@ class _Printer:
         return f"{self.heads.get(name, name)}({', '.join(args)})"
 
 
-def _rational(number: Any) -> str:
+def _rational(number: Rational) -> str:
     if number < 0:
         return "-" + _rational(-number)
     if short := scientific(number):

@@ -1,9 +1,9 @@
 """Which names are vectors, and whether a formula uses them as vectors."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import sympy as sp
+from sympy import Basic
 from sympy.core.function import AppliedUndef
 
 from ...core.errors import BoundcalcError
@@ -12,7 +12,7 @@ from ...terms.nodes import BINDERS, Expect, dot, norm
 from ..printing.to_text import text
 
 
-def infer_vectors(formulas: Iterable[Any], names: Names) -> Names:
+def infer_vectors(formulas: Iterable[Basic], names: Names) -> Names:
     """Declare each name that can only be a vector, such as `u` in `norm(2*u)`."""
     formulas = list(formulas)
     places = [arg for f in formulas for node in f.atoms(norm, dot) for arg in node.args]
@@ -27,7 +27,7 @@ def infer_vectors(formulas: Iterable[Any], names: Names) -> Names:
         names = names.adding(vectors=found)
 
 
-def _forced(node: Any, names: Names) -> set[str]:
+def _forced(node: Basic, names: Names) -> set[str]:
     """The undeclared names that must be vectors if this is one."""
     if isinstance(node, sp.Symbol | AppliedUndef):
         return {node.name} - names.vectors - names.integers
@@ -43,7 +43,7 @@ def _forced(node: Any, names: Names) -> set[str]:
     return set()
 
 
-def _looks_like_vector(node: Any, names: Names) -> bool:
+def _looks_like_vector(node: Basic, names: Names) -> bool:
     """Whether this is a gradient, `x_t` for a vector `x`, or a sum with one of them in it."""
     if node.is_Add or node.is_Mul:
         return any(_looks_like_vector(arg, names) for arg in node.args)
@@ -51,7 +51,7 @@ def _looks_like_vector(node: Any, names: Names) -> bool:
     return named and node.name.split("_")[0] in ("nabla", *names.vectors)
 
 
-def _may_be_vector(node: Any, names: Names) -> bool:
+def _may_be_vector(node: Basic, names: Names) -> bool:
     if isinstance(node, sp.Symbol | AppliedUndef):
         return node.name not in names.integers
     if isinstance(node, sp.Sum | Expect):
@@ -61,13 +61,13 @@ def _may_be_vector(node: Any, names: Names) -> bool:
     return isinstance(node, sp.Piecewise)
 
 
-def check_types(formula: Any, names: Names) -> None:
+def check_types(formula: Basic, names: Names) -> None:
     """Refuse a formula that uses a vector as a number, or a number as a vector."""
     if names.vectors or formula.has(norm, dot):
         _is_vector(formula, names)
 
 
-def _is_vector(node: Any, names: Names) -> bool:
+def _is_vector(node: Basic, names: Names) -> bool:
     if isinstance(node, BINDERS):
         _require_numbers(node, node.args[1][1:], names)
         if isinstance(node, sp.Sum):
@@ -101,7 +101,7 @@ def _is_vector(node: Any, names: Names) -> bool:
     return False
 
 
-def _alike(node: Any, parts: Iterable[Any], names: Names) -> bool:
+def _alike(node: Basic, parts: Iterable[Basic], names: Names) -> bool:
     kinds = {_is_vector(part, names): part for part in parts if part != 0}
     if len(kinds) > 1:
         raise BoundcalcError(
@@ -111,7 +111,7 @@ def _alike(node: Any, parts: Iterable[Any], names: Names) -> bool:
     return True in kinds
 
 
-def _require_numbers(node: Any, parts: Iterable[Any], names: Names) -> None:
+def _require_numbers(node: Basic, parts: Iterable[Basic], names: Names) -> None:
     for part in parts:
         if _is_vector(part, names):
             raise BoundcalcError(
