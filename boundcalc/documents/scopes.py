@@ -72,7 +72,7 @@ def usages(items: Sequence[Item]) -> list[Usage]:
     But letters are reused, so the last lemma or section to say what a name is has the last word.
     A `given` comment that bounds a name outweighs all but the word that it is a matrix.
     """
-    parts = [(part, *_surveyed(part)) for part in _parts(items)]
+    parts = [(part, *_surveyed(part)) for part in _stretches(items)]
     spaces = {clue.key for _, shown, _ in parts for clue in shown if clue.use is Use.SPACE}
     for _, shown, _ in parts:
         members = [clue for clue in shown if clue.use is Use.MEMBER and clue.other in spaces]
@@ -98,8 +98,11 @@ def usages(items: Sequence[Item]) -> list[Usage]:
     return found
 
 
-def _parts(items: Sequence[Item]) -> Iterator[list[Item]]:
-    """The items from one heading or statement to the next. A proof goes with its statement."""
+def _stretches(items: Sequence[Item]) -> Iterator[list[Item]]:
+    """The items from one heading or statement to the next. A proof goes with its statement.
+
+    Unlike in `regions`, so does the text after it, which often says what the statement's names are.
+    """
     part: list[Item] = []
     for item in items:
         if isinstance(item, Boundary) and item.kind != "end" and not item.is_proof:
