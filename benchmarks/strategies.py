@@ -7,7 +7,8 @@ writes a claim as a user would, and gives it as it is then read.
 import re
 from collections import deque
 from fractions import Fraction
-from itertools import product
+from itertools import combinations, product
+from random import Random
 
 import hypothesis
 import mpmath
@@ -147,6 +148,9 @@ RATE_REGIONS = [
 ]  # fmt: skip
 
 
+_UNUSUAL = 7**11
+
+
 def _read(row):
     try:
         return claim_of(row)
@@ -155,7 +159,8 @@ def _read(row):
 
 
 def _pick(draw, *options):
-    return draw(st.sampled_from(options))
+    """As `sampled_from`, whose draws change with the small numbers in every imported module."""
+    return options[draw(st.integers(_UNUSUAL, _UNUSUAL + len(options) - 1)) - _UNUSUAL]
 
 
 def _with(formula, name, value):
@@ -174,12 +179,9 @@ def formulas(draw, depth, forms=FORMS, leaves=("x", "x", "y", "y", "n", "2")):
 def _filled(draw, template):
     """Each capital letter of `PARTS`, and A and B, stands for one part throughout."""
     for letter in dict.fromkeys(re.findall(r"\b[ABCIJKP]\b", template)):
-        parts = st.sampled_from(PARTS[letter]) if letter in PARTS else _SMALL_FORMULAS
-        template = _with(template, letter, draw(parts))
+        part = _pick(draw, *PARTS[letter]) if letter in PARTS else None
+        template = _with(template, letter, part or draw(formulas(_pick(draw, 0, 0, 1, 1, 2))))
     return template
-
-
-_SMALL_FORMULAS = st.sampled_from((0, 0, 1, 1, 2)).flatmap(formulas)
 
 
 def _unknowns(formula):
@@ -207,7 +209,7 @@ def comparisons(draw):
     """A formula against its own value at a point or on a face of a box, another formula, or 0."""
     formula, given, point = draw(formulas(3)), [], {"n": "1"}
     for name in "xyp":
-        ends = draw(st.lists(st.sampled_from(ENDS), min_size=3, max_size=3, unique=True))
+        ends = _pick(draw, *combinations(ENDS, 3))
         low, middle, high = sorted(ends, key=Fraction)
         sides = [
             f"{name} {_pick(draw, '>=', '>')} {low}",
@@ -235,10 +237,13 @@ def order_claims(draw):
     return _read({"claim": f"{draw(sides)} <~ {draw(sides)}", "given": given, "constants": ["a"]})
 
 
-@st.composite
-def mutants(draw, rows):
+def mutants(rows):
     """A true claim with one slip, which often makes it false."""
-    row = rows[draw(st.sampled_from(range(len(rows))))]
+    # As an argument of a strategy, the rows would be printed with every draw.
+    return st.composite(lambda draw: _mutant(draw, _pick(draw, *rows)))()
+
+
+def _mutant(draw, row):
     typed = (_read({**row, "claim": h, "given": []}).goal for h in row["given"])
     parts = [_read(row).goal, *(part for h in typed for part in sp.And.make_args(h))]
     slip = _pick(draw, *["goal", "goal", "any part", "drop", "drop", "throughout"] * 2, "closure")
@@ -326,7 +331,7 @@ def false_means(draw):
     goal = goal if "(t, 1" in goal else _with(goal, "t", "N")
     sides = _read({"claim": f"{goal} <= {term}", "given": [], **MEAN_NAMES}).goal
     hypothesis.assume(sp.Symbol("t") not in sides.lhs.free_symbols)
-    random = draw(st.randoms(use_true_random=True))
+    random = Random(_pick(draw, *range(100)))
     for space in (_space(random) for _ in range(8)):
         most, top = (_largest(space, side) for side in sides.args)
         if most > top:

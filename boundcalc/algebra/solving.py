@@ -19,7 +19,7 @@ from ..terms.nodes import BINDERS, Indicator
 IsNonnegative = Callable[[Expr], bool]
 
 
-class Bound(NamedTuple):
+class SolvedBound(NamedTuple):
     """x ≥ value where `side` is positive and x ≤ value where it is negative.
 
     It says nothing where `side` is zero, or where either formula is undefined.
@@ -43,13 +43,13 @@ def occurrences(node: Basic) -> Counter[Symbol]:
     return total
 
 
-def bounds_on(x: Symbol, inequality: Basic, nonnegative: IsNonnegative) -> list[Bound]:
+def bounds_on(x: Symbol, inequality: Basic, nonnegative: IsNonnegative) -> list[SolvedBound]:
     """Bounds that follow from the inequality, as far as its form shows them."""
     strict = isinstance(inequality, sp.Lt | sp.Gt)
     if inequality.lts == x and x not in occurrences(inequality.gts):
-        return [Bound(inequality.gts, S.NegativeOne, strict)]
+        return [SolvedBound(inequality.gts, S.NegativeOne, strict)]
     found = _Isolation(x, nonnegative, equation=False).peel(*_apart(x, inequality), S.One)
-    return [Bound(value, side, strict) for value, side in found]
+    return [SolvedBound(value, side, strict) for value, side in found]
 
 
 def solutions(x: Symbol, gap: Expr, nonnegative: IsNonnegative) -> list[Expr]:

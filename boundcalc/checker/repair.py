@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import sympy as sp
+from sympy.logic.boolalg import Boolean
 
 from ..core.budget import Budget, Effort, OutOfTime
 from ..core.errors import BoundcalcError
@@ -39,7 +39,7 @@ def suggest(
     if not link.goal.is_Relational or any(map(claim.names.is_vector, link.goal.args)):
         return
 
-    def rewritten(changes: Iterator[tuple[str, Any]]) -> _Candidates:
+    def rewritten(changes: Iterator[tuple[str, Boolean]]) -> _Candidates:
         return ((words, replace(claim, goal=rebuild(goal))) for words, goal in changes)
 
     first_that_holds = partial(_first_that_holds, claim, budget, verdicts)
@@ -57,7 +57,7 @@ def suggest(
         yield narrowed
 
 
-def _restricted(claim: Claim, limits: Iterator[Any], budget: Budget) -> _Candidates:
+def _restricted(claim: Claim, limits: Iterator[Boolean], budget: Budget) -> _Candidates:
     """A limit must leave its variable room to move."""
     free = {x for formula in (claim.goal, *claim.given) for x in formula.free_symbols}
     for limit in (limit for limit in limits if limit.free_symbols <= free):
@@ -67,7 +67,7 @@ def _restricted(claim: Claim, limits: Iterator[Any], budget: Budget) -> _Candida
             yield words, claim.assuming(limit)
 
 
-def _failing_link(claim: Claim, budget: Budget) -> tuple[Claim, Callable[[Any], Any]]:
+def _failing_link(claim: Claim, budget: Budget) -> tuple[Claim, Callable[[Boolean], Boolean]]:
     """A claim of the one relation at fault, and how to put another in its place in the goal."""
     goal = claim.goal
     if isinstance(goal, sp.And):
@@ -84,7 +84,7 @@ def _failing_link(claim: Claim, budget: Budget) -> tuple[Claim, Callable[[Any], 
     return claim, lambda new: new
 
 
-def _without_strictness(goal: Any) -> Iterator[tuple[str, Any]]:
+def _without_strictness(goal: Boolean) -> Iterator[tuple[str, Boolean]]:
     if goal.rel_op in ("<", ">"):
         sign = goal.rel_op
         yield f"holds with {sign}= in place of {sign}", relation(goal.lhs, f"{sign}=", goal.rhs)

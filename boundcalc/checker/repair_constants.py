@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import Any
 
 import sympy as sp
 from flint import arb
 from sympy import Expr
+from sympy.logic.boolalg import Boolean
 
 from ..core.budget import Budget
 from ..refute.extremes import supremum
@@ -22,7 +22,7 @@ _MOST_SITES = 3
 _NOISE = 1e-11
 _SMALLEST_FACTOR = 1e-9
 
-Change = tuple[str, Any]  # in words, and the new relation
+Change = tuple[str, Boolean]  # in words, and the new relation
 
 
 def better_factors(claim: Claim, budget: Budget) -> Iterator[Change]:
@@ -79,7 +79,7 @@ def _best_factors(claim: Claim, n: int, term: Expr, rest: Expr, budget: Budget) 
                 yield number
 
 
-def _with_term(goal: Any, n: int, old: Expr, new: Expr) -> Any:
+def _with_term(goal: Boolean, n: int, old: Expr, new: Expr) -> Boolean:
     sides = list(goal.args)
     sides[n] = sides[n] - old + new
     return build(goal.func, *sides)

@@ -1,16 +1,16 @@
 """Propose a range of one variable on which a refuted relation holds."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import sympy as sp
 from sympy import Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
 from ..algebra.solving import solutions
 from ..core.budget import Budget
 from ..numeric.exact import truth_at
 from ..refute.extremes import supremum
-from ..refute.forms import INEQUALITIES
+from ..refute.glance import INEQUALITIES
 from ..terms.build import relation
 from ..terms.claims import Claim
 from ..terms.domains import negation
@@ -23,7 +23,7 @@ _MOST_VARIABLES = 4
 _LARGEST_FACTORED, _LONGEST_LIMIT = 80, 12
 
 
-def ranges_by_algebra(claim: Claim, counterexample: Counterexample) -> Iterator[Any]:
+def ranges_by_algebra(claim: Claim, counterexample: Counterexample) -> Iterator[Boolean]:
     """Hypotheses to add: where a factor of the difference of the sides keeps its sign."""
     goal = claim.goal
     if not isinstance(goal, INEQUALITIES) or size(goal) > _LARGEST_FACTORED or goal.has(*BINDERS):
@@ -43,7 +43,7 @@ def ranges_by_algebra(claim: Claim, counterexample: Counterexample) -> Iterator[
                     yield limit
 
 
-def ranges_by_search(claim: Claim, budget: Budget) -> Iterator[Any]:
+def ranges_by_search(claim: Claim, budget: Budget) -> Iterator[Boolean]:
     """Hypotheses to add: beyond the least or greatest value at which the claim is seen to fail."""
     for x in _variables(claim) if isinstance(claim.goal, INEQUALITIES) else ():
         yield from _beyond_failures(x, claim, budget)
@@ -62,7 +62,7 @@ def _limits(x: Symbol, claim: Claim) -> list[Expr]:
     return [side for h in comparisons for side in h.args if not side.has(x)]
 
 
-def _beyond_failures(x: Symbol, claim: Claim, budget: Budget) -> Iterator[Any]:
+def _beyond_failures(x: Symbol, claim: Claim, budget: Budget) -> Iterator[Boolean]:
     """The variable is measured in units of each limit that it already has, and then plainly."""
     failing = claim.assuming(negation(claim.goal))
     units = [limit.as_coeff_Mul()[1] for limit in _limits(x, claim) if limit.free_symbols]

@@ -13,7 +13,7 @@ that the loop is given:
 | `interval.INTERVALS` | Two endpoints, which may be far apart | Yes |
 | `slopes` | An interval, and one for its derivative | Yes |
 | `ties` | An exact SymPy constant | Yes |
-| `loops.series`, `loops.growth` | A power series, or a rate of growth, in a sum's index | Yes |
+| `loops.power_series`, `loops.growth` | A series, or a rate of growth, in an index | Yes |
 | `arrays.FLOATS` (`floats`) | An array of float64 | No |
 | `arrays.LOGS` (`logs`) | An array of signs, and one of logarithms | No |
 

@@ -14,10 +14,10 @@ from . import floats, logs
 from .floats import Array
 from .logs import SignedLog
 from .loops.sampled import run_loop
-from .program import Program, Table
+from .program import NumberTable, Program
 
 # Run these under `np.errstate`.
-FLOATS, LOGS = Table(floats.OPERATIONS, run_loop), Table(logs.OPERATIONS, run_loop)
+FLOATS, LOGS = NumberTable(floats.OPERATIONS, run_loop), NumberTable(logs.OPERATIONS, run_loop)
 
 
 def run_floats(program: Program, arrays: Sequence[ArrayLike]) -> list[Array]:

@@ -1,23 +1,22 @@
 """Run a program at one point, rigorously, in rationals and Arb's balls."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from flint import arb, fmpq
 
 from . import reals
-from .loops.spans import SHORT_LOOP, Span
+from .loops.index_range import SHORT_LOOP, IndexRange
 from .precision import working_precision
-from .program import Body, Program, Table
+from .program import Body, NumberTable, Program
 from .reals import NAN, Number, Real
 
 
-def _loop(table: Table, op: str, body: Body, operands: list[Real]) -> Real:
+def _loop(table: NumberTable, op: str, body: Body, operands: list[Real]) -> Real:
     lo, hi, *outer = operands
     first, last = reals.as_integer(lo), reals.as_integer(hi)
     if first is None or not (last is not None or hi == reals.INFINITY):
         return None if op == "forall" else NAN
-    span = Span(table, body, outer, first, last)
+    span = IndexRange(table, body, outer, first, last)
     if span.length <= SHORT_LOOP:
         return span.fold(op)
     from .loops.rigorous import long_loop  # most claims never need it
@@ -25,12 +24,12 @@ def _loop(table: Table, op: str, body: Body, operands: list[Real]) -> Real:
     return long_loop(op, span)
 
 
-BALLS = Table(reals.OPERATIONS, _loop)
+BALLS = NumberTable(reals.OPERATIONS, _loop)
 
 
 def run_balls(
-    program: Program, values: Iterable[Number], bits: int, table: Table = BALLS
-) -> list[Any]:
+    program: Program, values: Iterable[Number], bits: int, table: NumberTable = BALLS
+) -> list[Real]:
     """The outputs at exact SymPy constants, ints or balls.
 
     Each is an `arb`, nan where undefined or not computable, or True, False or None for a condition.

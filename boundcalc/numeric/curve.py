@@ -1,7 +1,6 @@
 """A bound as a function of one integer, with the other parameters fixed."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import sympy as sp
 from flint import arb, fmpq
@@ -13,7 +12,7 @@ from ..terms.claims import Names
 from ..terms.domains import domain_of
 from . import reals
 from .balls import BALLS, to_real
-from .evaluation.bound import Bound, active, is_array, lenient
+from .evaluation.conditions import ConditionedBound, active, is_array, lenient
 from .exact import truth_at
 from .interval import Interval
 from .loops.growth import Block
@@ -25,7 +24,7 @@ from .slopes import slope
 _SPARE_BITS = 128
 
 
-class Curve:
+class IntegerCurve:
     """An integer is *admitted* if the conditions hold there and the formula is defined."""
 
     def __init__(
@@ -33,9 +32,9 @@ class Curve:
         formula: Expr,
         over: Symbol,
         conditions: Mapping[str, Basic],
-        values: Mapping[str, Any],
+        values: Mapping[str, object],
     ) -> None:
-        bound = Bound(formula, conditions)
+        bound = ConditionedBound(formula, conditions)
         given = {name: values[name] for name in bound.names if name in values and name != over.name}
         for name, value in given.items():
             if is_array(value):
@@ -51,7 +50,7 @@ class Curve:
         if missing := held - {over, *point.values}:
             bound.require(point._replace(values=point.values | {over: sp.nan}), missing)
         others = {name: c for name, c in here.items() if name not in self.limits}
-        Bound(formula, others).check(point, complete=True)
+        ConditionedBound(formula, others).check(point, complete=True)
         self.point = point.values
         self._needs = [
             *(lenient(c) if c.free_symbols & point.rounded else c for c in self.limits.values()),

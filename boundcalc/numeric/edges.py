@@ -12,7 +12,7 @@ from sympy import Basic, Expr
 
 from ..terms.build import substitute
 from . import reals
-from .program import COMPARISONS, Arithmetic, Instruction, Program, Table
+from .program import COMPARISONS, Arithmetic, Instruction, NumberTable, Program
 from .reals import Real
 from .ties import Ties, Undecided
 
@@ -20,7 +20,9 @@ from .ties import Ties, Undecided
 _WITH_EDGES = COMPARISONS | {"floor", "ceil", "pow", "powq"}
 
 
-def mending(balls: Table, program: Program, registers: list[Real], tries: int = 200) -> Arithmetic:
+def mending(
+    balls: NumberTable, program: Program, registers: list[Real], tries: int = 200
+) -> Arithmetic:
     """`balls`, with algebra on an edge. That is slow, so it ends after some tries or a failure."""
 
     def step(instruction: Instruction, operands: list[Real]) -> Real:
@@ -52,7 +54,7 @@ _Point = tuple[tuple[Basic, Expr], ...]
 
 
 def _on_the_edge(
-    balls: Table, instruction: Instruction, operands: list[Real], point: _Point
+    balls: NumberTable, instruction: Instruction, operands: list[Real], point: _Point
 ) -> list[Real] | None:
     """Exact operands in their place, if algebra shows them to be equal or one to be whole."""
     nodes = instruction.node.args
@@ -67,7 +69,7 @@ def _on_the_edge(
 
 
 @lru_cache(maxsize=1024)
-def _are_equal(balls: Table, first: Expr, second: Expr, point: _Point) -> bool:
+def _are_equal(balls: NumberTable, first: Expr, second: Expr, point: _Point) -> bool:
     """Both are defined at the point, which may leave some of their variables open."""
     values = dict(point)
     try:

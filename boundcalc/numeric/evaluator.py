@@ -7,8 +7,8 @@ from typing import Any
 from mpmath import mp
 from sympy import Basic, Expr
 
-from .evaluation.bound import Bound, is_array, to_mpf
 from .evaluation.compiled import AtPoint, compile_point
+from .evaluation.conditions import ConditionedBound, is_array, to_mpf
 from .precision import working_precision
 
 _FLOAT_BITS = 53
@@ -30,12 +30,12 @@ class Evaluator:
         conditions: Mapping[str, Basic] | None = None,
         integers: frozenset[str] = frozenset(),
     ) -> None:
-        self._bound = Bound(formula, conditions or {}, integers)
+        self._bound = ConditionedBound(formula, conditions or {}, integers)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Evaluator, (self._bound.formula, self._bound.conditions, self._bound.integers)
 
-    def __call__(self, values: Mapping[str, Any], log: bool = False) -> Any:
+    def __call__(self, values: Mapping[str, object], log: bool = False) -> Any:
         if mp.prec <= _FLOAT_BITS:
             ball = self._at_point(values, log)
             if ball is not None and ball.rel_accuracy_bits() < _ENOUGH_BITS:

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 import sympy as sp
+from numpy.typing import NDArray
 
 from ..terms.functions import BY_HEAD, FunctionRecord
 from .reals import domain_tests
 
-Array = Any  # a NumPy array or scalar
+Array = NDArray[Any] | Any  # or a scalar, which broadcasts as one
 
 
 @cache

@@ -19,7 +19,7 @@ from flint import arb, fmpq
 from ..core.errors import BoundcalcError
 from ..terms.functions import BY_HEAD, FunctionRecord
 from . import reals
-from .program import Body, Program, Table, lower
+from .program import Body, NumberTable, Program, lower
 from .reals import INFINITY, WITHOUT_LOOPS, Number, Real, Truth
 
 LOG, EXP = BY_HEAD[sp.log], BY_HEAD[sp.exp]
@@ -271,7 +271,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
 }  # fmt: skip
 
 
-def _loop(table: Table, op: str, body: Body, operands: list[Interval]) -> Interval | Truth:
+def _loop(table: NumberTable, op: str, body: Body, operands: list[Interval]) -> Interval | Truth:
     """The range is cut into blocks, on each of which the body is enclosed once."""
     lo, hi, *outer = operands
     first, last = _integer(lo.lo.ceil(), -1), _integer(hi.hi.floor(), 1)
@@ -323,4 +323,4 @@ def _blocks(first: int, last: int | None, cuts: list[int]) -> Iterator[tuple[int
         yield reach, None
 
 
-INTERVALS = Table(OPERATIONS, _loop)
+INTERVALS = NumberTable(OPERATIONS, _loop)

@@ -8,7 +8,6 @@ last, endless block that is enclosed by its rate of growth.
 import heapq
 from collections.abc import Callable, Mapping
 from math import isqrt
-from typing import Any
 
 import mpmath
 import sympy as sp
@@ -20,8 +19,8 @@ from ..syntax.printing.to_text import text
 from ..terms.build import relation
 from . import interval, reals
 from .balls import to_ball
-from .curve import Curve
-from .evaluation.bound import read_named, shown, to_mpf
+from .curve import IntegerCurve
+from .evaluation.conditions import read_named, shown, to_mpf
 from .exact import truth_at
 from .interval import Interval
 from .precision import working_precision
@@ -45,15 +44,15 @@ class Threshold(int):
 def least_meeting(
     formula: Expr,
     over: Symbol,
-    target: Any,
+    target: object,
     conditions: Mapping[str, Basic],
-    values: Mapping[str, Any],
+    values: Mapping[str, object],
 ) -> Threshold:
     """The least integer from which the conditions hold and the bound is at most the target.
 
     Where the conditions or the formula's domain limit the integer from above, that is up to there.
     """
-    search = _Search(Curve(formula, over, conditions, values), read_named("target", target))
+    search = _Search(IntegerCurve(formula, over, conditions, values), read_named("target", target))
     far, admitted, meets = search.far_behaviour()
     top = far if admitted else search.last_admitted(far)
     if not (meets if admitted else search.meets(top)):
@@ -66,10 +65,10 @@ def least_meeting(
 
 
 def best_integer(
-    formula: Expr, over: Symbol, conditions: Mapping[str, Basic], values: Mapping[str, Any]
+    formula: Expr, over: Symbol, conditions: Mapping[str, Basic], values: Mapping[str, object]
 ) -> tuple[int, mpmath.mpf]:
     """The integer at which the bound is least under the conditions, and the bound there."""
-    index, value = _lowest(Curve(formula, over, conditions, values))
+    index, value = _lowest(IntegerCurve(formula, over, conditions, values))
     if index is None:
         raise BoundcalcError(
             f"the bound keeps falling as {over} grows, towards {_rounded(value)}, "
@@ -91,16 +90,16 @@ def _rounded(ball: arb) -> str:
     )
 
 
-def _none_admitted(curve: Curve) -> BoundcalcError:
+def _none_admitted(curve: IntegerCurve) -> BoundcalcError:
     needs = " and ".join(f"{text(c)} ({name})" for name, c in curve.limits.items())
     return ConditionError(f"no whole {curve.over} meets {needs or 'the domain of the formula'}")
 
 
-def _too_flat(curve: Curve) -> BoundcalcError:
+def _too_flat(curve: IntegerCurve) -> BoundcalcError:
     return LimitError(f"the bound's course in {curve.over} was not settled in {_MOST_BLOCKS} steps")
 
 
-def _lowest(curve: Curve) -> tuple[int | None, arb]:
+def _lowest(curve: IntegerCurve) -> tuple[int | None, arb]:
     """By branch and bound. The index is None if the bound is lowest in the far distance."""
     far_admitted, far = curve.on(1 << _LARGEST_BITS, None)
     # Only a value clearly below those in the far distance can be the least.
@@ -148,7 +147,7 @@ def _lowest(curve: Curve) -> tuple[int | None, arb]:
 class _Search:
     """An integer *meets* the target if it is admitted and the bound there is at most the target."""
 
-    def __init__(self, curve: Curve, target: Expr) -> None:
+    def __init__(self, curve: IntegerCurve, target: Expr) -> None:
         self.curve, self.target = curve, target
 
     def _below(self, values: Interval) -> Truth:
@@ -264,7 +263,7 @@ class _Search:
 
 
 def _last(
-    curve: Curve,
+    curve: IntegerCurve,
     first: int,
     last: int,
     at_point: Callable[[int], bool],

@@ -52,14 +52,14 @@ Arithmetic = Callable[[Instruction, list[Any]], Any]
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class NumberTable:
     """The arithmetic of one kind of number. An operation takes the data, if any, and the operands.
 
     `loop` takes the table too, with which it runs the loop's body.
     """
 
     operations: Mapping[str, Callable[..., Any]]
-    loop: Callable[["Table", str, "Body", list[Any]], Any]
+    loop: Callable[["NumberTable", str, "Body", list[Any]], Any]
 
     def apply(self, instruction: Instruction, operands: list[Any]) -> Any:
         op, _, data, _ = instruction

@@ -17,7 +17,7 @@ from sympy import Basic, Expr
 
 from ..core.errors import BoundcalcError
 from ..terms.functions import FunctionRecord
-from .program import Table, lower
+from .program import NumberTable, lower
 
 # An environment may hold an older version than the package asks for.
 if not arb(1).neg(exact=True) < 0:
@@ -79,7 +79,7 @@ _OTHER_CONSTANTS = {
 }  # fmt: skip
 
 
-def read(number: Number, table: Table) -> Real:
+def read(number: Number, table: NumberTable) -> Real:
     """A constant as an exact rational or a ball; nan if it has no real value."""
     if isinstance(number, int | fmpz | fmpq):
         return fmpq(number)
@@ -282,4 +282,6 @@ OPERATIONS: dict[str, Callable[..., Real]] = {
     "indicator": indicator, **LOGIC,
 }  # fmt: skip
 # For formulas without a sum; `balls.BALLS` has the loops too.
-WITHOUT_LOOPS = Table(OPERATIONS, lambda table, op, body, operands: None if op == "forall" else NAN)
+WITHOUT_LOOPS = NumberTable(
+    OPERATIONS, lambda table, op, body, operands: None if op == "forall" else NAN
+)

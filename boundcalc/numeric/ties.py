@@ -19,7 +19,7 @@ from ..terms.domains import own_conditions
 from ..terms.nodes import Held
 from . import reals
 from .precision import working_precision
-from .program import COMPARISONS, Body, Instruction, Table, lower
+from .program import COMPARISONS, Body, Instruction, NumberTable, lower
 from .reals import Number
 
 _BITS = 256
@@ -45,7 +45,7 @@ _Value: TypeAlias = Expr | bool | Undecided
 class Ties:
     """The algebra. Signs that are no tie are read from `balls`."""
 
-    def __init__(self, balls: Table) -> None:
+    def __init__(self, balls: NumberTable) -> None:
         self._balls = balls
 
     def truth(self, condition: Basic, point: Mapping[Basic, Number]) -> bool:

@@ -20,11 +20,11 @@ from ..terms.domains import in_range, negation
 from ..terms.functions import BY_HEAD
 from ..terms.nodes import BINDERS, ForAll
 from .confirm.judge import Point, breaks
-from .forms import INEQUALITIES
+from .glance import INEQUALITIES
 from .models.orbits import Orbits
-from .points.coordinates import Place
-from .points.hunt import Hunt
-from .points.margins import CARE, Finding, Reading, Target
+from .points.coordinates import Placement
+from .points.hunt import PointHunt
+from .points.margins import CARE, Finding, SearchTarget, Trial
 from .points.offsets import Offset
 from .points.simplest import simplest
 
@@ -60,8 +60,8 @@ class ScalarSearch:
             # A form without a numeric value is not ours to judge.
             with suppress(BoundcalcError):
                 given = [*claim.given, *conditions]
-                target = Target([*variables, *indices], given, goal, names, runner)
-                self.hunts.append(Hunt(target, budget))
+                target = SearchTarget([*variables, *indices], given, goal, names, runner)
+                self.hunts.append(PointHunt(target, budget))
 
     def run(self, work: float) -> Point | None:
         for hunt in self.hunts:
@@ -107,18 +107,19 @@ class ScalarSearch:
         values = zip(terms, map(float, balls), strict=True)
         return {**point, **{t: sp.Rational(f"{x:.12g}") for t, x in values if isfinite(x)}}
 
-    def consider(self, target: Target, proposal: Point) -> Point | None:
+    def consider(self, target: SearchTarget, proposal: Point) -> Point | None:
         """The proposal, simplified, if it is confirmed."""
         exact = [proposal.get(x, sp.S.One) for x in target.coordinates.symbols]
         places = [
-            Place(Offset.of(v.p, v.q)) if v.is_Rational else Place(Offset.of(0), v) for v in exact
+            Placement(Offset.of(v.p, v.q)) if v.is_Rational else Placement(Offset.of(0), v)
+            for v in exact
         ]
         with suppress(BoundcalcError):
             if (point := self.settle(target, target.read(places, self._care))) is not None:
                 return point
         return self._confirmed(dict(zip(target.coordinates.symbols, exact, strict=True)))
 
-    def settle(self, target: Target, reading: Reading) -> Point | None:
+    def settle(self, target: SearchTarget, reading: Trial) -> Point | None:
         """The simplest confirmed witness that the reading leads to."""
         if not target.is_suspect(reading):
             return None
@@ -126,12 +127,12 @@ class ScalarSearch:
             return self._exact(target, reading)
         uneven = any(isinstance(h, ForAll) and _is_uneven(h) for h in target.given)
 
-        def stands(found: Reading) -> bool:
+        def stands(found: Trial) -> bool:
             """Spot checks and ties are not to be trusted, so those are confirmed at once."""
             doubtful = uneven or found.finding is Finding.TIE
             return not doubtful or self._exact(target, found) is not None
 
-        def attempt(places: list[Place]) -> Reading | None:
+        def attempt(places: list[Placement]) -> Trial | None:
             self.budget.check()
             if target.work > limit:
                 return None
@@ -151,7 +152,7 @@ class ScalarSearch:
                 return point
         return None
 
-    def _exact(self, target: Target, reading: Reading) -> Point | None:
+    def _exact(self, target: SearchTarget, reading: Trial) -> Point | None:
         target.work += _CONFIRMATION
         if reading.is_rough and not target.fails_in_balls(reading):
             return None

@@ -23,9 +23,9 @@ from ..terms.nodes import names_in
 from .confirm.judge import Point, at_one_index
 from .points.batches import ROUNDING, Batch, FloatDraws
 from .points.draws import plain_places
-from .points.hunt import Hunt
-from .points.margins import CARE, Finding, Reading
-from .search import Attempt, attempts, find_point, focus
+from .points.hunt import PointHunt
+from .points.margins import CARE, Finding, Trial
+from .search import ModelSearch, attempts, find_point, focus
 from .tally import Tally, value_of
 
 _DEFAULT_SAMPLES = 20_000
@@ -102,7 +102,7 @@ def _within_ranges(claim: Claim, budget: Budget, sampling: Sampling) -> Claim:
 class _Run:
     """The sampling of one way to fail, in one shape."""
 
-    def __init__(self, attempt: Attempt, hunt: Hunt, tally: Tally) -> None:
+    def __init__(self, attempt: ModelSearch, hunt: PointHunt, tally: Tally) -> None:
         self.attempt, self.hunt, self.tally = attempt, hunt, tally
         self.search, self.target = attempt.search, hunt.target
         self.drawn, self.count, self.margin = 0, 0, math.inf
@@ -159,13 +159,13 @@ class _Run:
                 self.search.budget.check()
                 self._tally_reading(self.target.read(batch.places(row), _CARE))
 
-    def _tally_reading(self, reading: Reading) -> bool:
+    def _tally_reading(self, reading: Trial) -> bool:
         """Whether the point is valid."""
         if valid := reading.finding in (Finding.HOLDS, Finding.TIE):
             self.tally.add([value_of(p.value) for p in reading.positions], reading.is_void)
         return valid
 
-    def _second_looks(self, batch: Batch) -> Iterable[Reading]:
+    def _second_looks(self, batch: Batch) -> Iterable[Trial]:
         """The worst failures in floats may all be rounding, so milder ones are read as well."""
         (rows,) = np.nonzero(batch.margins <= ROUNDING)
         rows = rows[np.argsort(batch.margins[rows])]
@@ -179,7 +179,7 @@ class _Run:
             self.search.budget.check()
             yield self.target.read(batch.places(row), _CARE)
 
-    def _judge(self, readings: Iterable[Reading]) -> Point | None:
+    def _judge(self, readings: Iterable[Trial]) -> Point | None:
         for reading in readings:
             if (point := self.search.settle(self.target, reading)) is not None:
                 return point

@@ -20,16 +20,17 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import islice
 from random import Random
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
+from sympy import Basic
 
 from ..core.budget import Budget, Effort
 from ..terms.claims import Claim
 from ..terms.evidence import Counterexample
 from ..terms.nodes import is_order_claim, names_in, size
 from .confirm.judge import Point, at_one_index
-from .forms import declared_in, independent_parts, tied_to
+from .glance import declared_in, independent_parts, tied_to
 from .models.candidates import (
     driven_shapes,
     is_structured,
@@ -39,7 +40,7 @@ from .models.candidates import (
     with_certain_past,
 )
 from .models.orbits import Orbits
-from .models.unrolling import Instance, Shape, Unsupported, instance
+from .models.unrolling import Instance, NoInstance, Shape, instance
 from .proposals import ScalarSearch
 from .witness import model_witness, scalar_witness
 
@@ -53,7 +54,7 @@ _LARGEST_QUICK = 100
 _ASKED_OF_SOLVER = 6
 
 
-class Attempt(NamedTuple):
+class ModelSearch(NamedTuple):
     """A scalar search whose witnesses are the claim's, and the way to write them."""
 
     search: ScalarSearch
@@ -76,9 +77,9 @@ def find_counterexample(claim: Claim, budget: Budget) -> Counterexample | None:
     return replace(found, point={**found.point, **rest})
 
 
-def find_point(claim: Claim, budget: Budget) -> Mapping[str, Any] | None:
+def find_point(claim: Claim, budget: Budget) -> Mapping[str, Basic] | None:
     """A confirmed point of the region."""
-    point: dict[str, Any] = {}
+    point: dict[str, Basic] = {}
     for part in independent_parts(claim.given, claim.names):
         region = Claim(sp.false, part, declared_in(part, claim.names))
         known = _known_point(region, budget.effort, budget.seed)
@@ -91,7 +92,7 @@ def find_point(claim: Claim, budget: Budget) -> Mapping[str, Any] | None:
 
 
 @lru_cache(maxsize=1 << 10)
-def _known_point(region: Claim, effort: Effort, seed: int) -> dict[str, Any]:
+def _known_point(region: Claim, effort: Effort, seed: int) -> dict[str, Basic]:
     """Where the point is kept once found; the steps of one proof share most of their regions."""
     return {}
 
@@ -127,27 +128,29 @@ def _search(claim: Claim, budget: Budget) -> Counterexample | None:
     return None
 
 
-def attempts(claim: Claim, budget: Budget) -> Iterator[Attempt]:
+def attempts(claim: Claim, budget: Budget) -> Iterator[ModelSearch]:
     formulas = (claim.goal, *claim.given, *claim.defined)
     if not any(is_structured(formula, claim) for formula in formulas):
         variables = sorted({x for f in formulas for x in f.free_symbols}, key=lambda x: x.name)
-        yield Attempt(ScalarSearch(claim, variables, budget), partial(scalar_witness, claim.goal))
+        yield ModelSearch(
+            ScalarSearch(claim, variables, budget), partial(scalar_witness, claim.goal)
+        )
         return
     for rank, model in enumerate(_instances(claim, budget)):
-        with suppress(Unsupported):
+        with suppress(NoInstance):
             orbits = Orbits(model, claim.names.vectors) if model.shape.driven else None
             model = orbits.model if orbits else model
             search = ScalarSearch(model.claim, model.variables, budget, orbits)
             share = (
                 1 / (4 + min(2 * rank, 12)) if budget.effort > Effort.QUICK and not orbits else 1
             )
-            yield Attempt(search, partial(model_witness, model, orbits), share, model)
+            yield ModelSearch(search, partial(model_witness, model, orbits), share, model)
 
 
 def _instances(claim: Claim, budget: Budget) -> Iterator[Instance]:
     for shape in _shapes(claim, budget):
         budget.check()
-        with suppress(Unsupported):
+        with suppress(NoInstance):
             model = instance(claim, shape)
             simpler = with_certain_past(model)
             yield from (instance(claim, certain) for certain in simpler)

@@ -1,7 +1,6 @@
 """Write a confirmed point in the user's own names, with both sides' values."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import sympy as sp
 from flint import arb
@@ -15,9 +14,9 @@ from ..terms.build import relation, substitute
 from ..terms.evidence import Counterexample
 from .confirm.judge import Point, truth
 from .confirm.roots import balls_at_roots, has_roots
-from .forms import loops_in
+from .glance import loops_in
 from .models.orbits import Orbits
-from .models.unrolling import Instance, Slot, symbol_of, weights
+from .models.unrolling import Instance, Slot, Value, symbol_of, weights
 from .points.offsets import Offset
 
 _LEAST_DIGITS = 6
@@ -33,7 +32,7 @@ def scalar_witness(goal: Basic, point: Point) -> Counterexample:
 
 def model_witness(model: Instance, orbits: Orbits | None, point: Point) -> Counterexample:
     shape = model.shape
-    values: dict[str, Any] = {}
+    values: dict[str, Basic] = {}
     for x, value in shape.horizons:
         if isinstance(value, sp.Tuple):
             values |= {f"{x.name}[outcome {n}]": part for n, part in enumerate(value, 1)}
@@ -77,7 +76,7 @@ def _key(slot: Slot, point: Point, reach: int | None) -> str:
     return slot.name + brackets + ("" if slot.outcome is None else f"[outcome {slot.outcome + 1}]")
 
 
-def _argument(arg: Any, point: Point) -> str:
+def _argument(arg: Value, point: Point) -> str:
     if isinstance(arg, tuple):
         return f"[{', '.join(_argument(part, point) for part in arg)}]"
     return text(substitute(arg, point))

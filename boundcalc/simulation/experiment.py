@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 import sympy as sp
-from sympy import Symbol
+from sympy import Expr, Symbol
 
 from ..core.errors import BoundcalcError, ConditionError, LimitError, unknown_name
 from ..numeric.arrays import run_floats
 from ..numeric.balls import to_ball
-from ..numeric.evaluation.bound import Bound, is_array
+from ..numeric.evaluation.conditions import ConditionedBound, is_array
 from ..numeric.evaluator import Evaluator
 from ..numeric.program import lower
 from ..results.theorems import Result
@@ -47,20 +47,20 @@ class Experiment:
     oracle: Oracle
     notation: Mapping[Any, Callable[..., Array]]
     index: Symbol
-    step_size: Any  # a formula in the index and the parameters
-    steps: Any  # how many
+    step_size: Expr  # a formula in the index and the parameters
+    steps: Expr  # how many
     horizon: tuple[Symbol, ...]  # the parameters that are scaled down together for shorter runs
     first_index: int = 1
-    clip: Any = None
+    clip: Expr | None = None
     # Measured in place of the result's quantity: the largest value of this over the steps.
-    peak_of: Any = None
+    peak_of: Expr | None = None
     # Formulas for symbols that the proof leaves free, so that more of its steps can be followed.
-    choices: Mapping[Symbol, Any] = field(default_factory=dict)
+    choices: Mapping[Symbol, Expr] = field(default_factory=dict)
     # Formulas for parameters that change with the horizon.
-    derived: Mapping[Symbol, Any] = field(default_factory=dict)
+    derived: Mapping[Symbol, Expr] = field(default_factory=dict)
 
     @cached_property
-    def meanings(self) -> dict[Any, Callable[..., Array]]:
+    def meanings(self) -> dict[object, Callable[..., Array]]:
         """The notation by name, since SymPy is slow to hash a function."""
         return {
             (key[0].name, key[1].name) if isinstance(key, tuple) else key.name: meaning
@@ -85,7 +85,7 @@ class Experiment:
         return any(rule.has(*self.horizon, *self.derived) for rule in rules)
 
 
-def value_of(formula: Any, values: Mapping[str, float]) -> float:
+def value_of(formula: Expr, values: Mapping[str, float]) -> float:
     return float(Evaluator(formula)(values))
 
 
@@ -95,7 +95,7 @@ class Settings:
     def __init__(
         self,
         result: Result,
-        given: Mapping[str, Any],
+        given: Mapping[str, object],
         gradient: Callable[[Array], Array] | None = None,
         excess: Callable[[Array], Array] | None = None,
     ) -> None:
@@ -113,13 +113,15 @@ class Settings:
         self.values: dict[str, Any] = {}
         self.origins: dict[str, str] = {}
 
-    def _read(self, name: str, value: Any, whole: bool = False) -> Any:
+    def _read(self, name: str, value: object, whole: bool = False) -> float:
         if is_array(value):
             raise BoundcalcError(f"{name} must be a single number in a simulation")
         symbol, paper = Symbol(name), self._result.paper
         whole = whole or name in paper.names.integers
         ends = [end for end in paper.ranges_of({symbol}) if end.free_symbols == {symbol}]
-        bound = Bound(symbol, {f"range of {name}": sp.And(*ends)}, [name] if whole else [])
+        bound = ConditionedBound(
+            symbol, {f"range of {name}": sp.And(*ends)}, [name] if whole else []
+        )
         point = bound.read({name: value})
         bound.check(point)
         size = abs(to_ball(point.values[symbol]))
@@ -127,7 +129,7 @@ class Settings:
             raise LimitError(f"{name} is beyond the range in which runs can be simulated")
         return (int if whole else float)(point.values[symbol])
 
-    def _record(self, symbol: Symbol, value: Any, origin: str) -> Any:
+    def _record(self, symbol: Symbol, value: float, origin: str) -> float:
         self.values[symbol.name], self.origins[symbol.name] = value, origin
         return value
 
@@ -156,7 +158,9 @@ class Settings:
     def exactly(self, symbol: Symbol, true_value: float) -> None:
         self._from_problem(symbol, true_value, lambda value: bool(np.isclose(value, true_value)))
 
-    def _from_problem(self, symbol: Symbol, true_value: float, fits: Callable[[Any], bool]) -> None:
+    def _from_problem(
+        self, symbol: Symbol, true_value: float, fits: Callable[[float], bool]
+    ) -> None:
         if not np.isfinite(true_value):
             raise LimitError(f"the problem's {symbol} is beyond float64 at these parameters")
         if symbol.name not in self._given:

@@ -7,10 +7,10 @@ are true of the algorithm, and so catches one that was entered with the wrong me
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any
 
 import numpy as np
 import sympy as sp
+from sympy import Basic
 from sympy.core.function import AppliedUndef
 
 from ..core.errors import BoundcalcError
@@ -38,7 +38,7 @@ class StepCheck:
 
 
 def follow(
-    result: Result, experiment: Experiment, values: Mapping[str, Any], seed: int
+    result: Result, experiment: Experiment, values: Mapping[str, float], seed: int
 ) -> StepCheck:
     steps = round(value_of(experiment.steps, values))
     runs = max(1, min(_RUNS, _MOST_CELLS // experiment.problem.dimension))
@@ -49,9 +49,9 @@ def follow(
         )
         observer = Observer(experiment, result.paper.names, segment, by_symbol(values))
         faithful = _faithful(segment.iterates)
-        truths: dict[Any, Any] = {}
+        truths: dict[Basic, Array] = {}
 
-        def truth(condition: Any) -> Any:
+        def truth(condition: Basic) -> Array:
             if condition not in truths:
                 try:
                     truths[condition] = observer.truth(

@@ -4,13 +4,12 @@ A scalar is an array whose last axis is the run, and a vector has its coordinate
 sum or quantifier adds an axis in front for its index.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache, partial, reduce
-from typing import Any
 
 import numpy as np
 import sympy as sp
-from sympy import Symbol
+from sympy import Basic, Symbol
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
@@ -26,20 +25,20 @@ from .vectors import Array, inner
 _ROUNDING = 1e-9
 _MOST_CELLS = 10**7  # of an array over nested ranges, runs and coordinates
 _LEAVES = (Symbol, AppliedUndef, norm, dot, Expect, BigO, *BINDERS)
-_FOLDS: dict[Any, tuple[Any, float]] = {
+_FOLDS: dict[type, tuple[Callable[..., Array], float]] = {
     sp.Sum: (np.sum, 0), sp.Product: (np.prod, 1), MaxOver: (np.max, -np.inf),
     MinOver: (np.min, np.inf), ForAll: (np.min, 1),
 }  # fmt: skip
 
 
 @lru_cache(maxsize=1024)
-def _arithmetic(node: Any) -> Program:
+def _arithmetic(node: Basic) -> Program:
     """The program that computes a formula from its sequence entries, norms, sums and so on."""
     leaves = outermost([node], lambda part: isinstance(part, _LEAVES) or _is_squared_norm(part))
     return lower([node], list(dict.fromkeys(leaves)))
 
 
-def _is_squared_norm(node: Any) -> bool:
+def _is_squared_norm(node: Basic) -> bool:
     return bool(node.is_Pow and isinstance(node.base, norm) and node.exp == 2)
 
 
@@ -47,7 +46,7 @@ class Observer:
     """Raises `NotKnown` for a formula that the runs give no value. Entries not recorded are nan."""
 
     def __init__(
-        self, experiment: Experiment, names: Names, segment: Segment, values: Mapping[Any, Any]
+        self, experiment: Experiment, names: Names, segment: Segment, values: Mapping[Symbol, float]
     ) -> None:
         self._names, self._values = names, values
         self._notation, self._segment = experiment.meanings, segment
@@ -55,12 +54,12 @@ class Observer:
         self._first = experiment.first_index + segment.done
         self.indices = np.arange(self._first, self._first + len(segment.step_sizes))
 
-    def per_step(self, node: Any, index: Symbol) -> Array:
+    def per_step(self, node: Basic, index: Symbol) -> Array:
         """The values at each step of the segment, along the first axis."""
         value = self.value(node, {index: self.indices[:, None]})
         return np.broadcast_to(value, (len(self.indices), *(np.shape(value)[-1:] or (1,))))
 
-    def value(self, node: Any, bound: Mapping[Any, Any]) -> Array:
+    def value(self, node: Basic, bound: Mapping[Basic, Array]) -> Array:
         """`bound` gives indices, and any subterms whose values are known already."""
         if node in bound:
             return bound[node]
@@ -87,7 +86,7 @@ class Observer:
             ]
         return program.run(FLOATS.apply, inputs)[0]
 
-    def truth(self, condition: Any, bound: Mapping[Any, Any]) -> Array:
+    def truth(self, condition: Basic, bound: Mapping[Basic, Array]) -> Array:
         """For each run 1 where it holds up to rounding, 0 where it fails, and nan if undefined."""
         if condition in (sp.true, sp.false):
             return np.float64(bool(condition))
@@ -104,7 +103,7 @@ class Observer:
             np.maximum if isinstance(condition, sp.Or | sp.Implies) else np.minimum, parts
         )
 
-    def _comparison(self, relation: Any, bound: Mapping[Any, Any]) -> Array:
+    def _comparison(self, relation: Relational, bound: Mapping[Basic, Array]) -> Array:
         terms = [
             sign * np.asarray(self.value(term, bound), np.float64)
             for sign, side in ((-1, relation.lhs), (1, relation.rhs))
@@ -118,12 +117,12 @@ class Observer:
         truth = np.where(np.isfinite(gap), holds, np.nan)
         return truth.min(axis=-1) if any(map(self._names.is_vector, relation.args)) else truth
 
-    def _meaning(self, key: Any) -> Any:
+    def _meaning(self, key: object) -> Callable[..., Array]:
         if (meaning := self._notation.get(key)) is None:
             raise NotKnown(f"the runs give no value to {key}")
         return partial(meaning, self._segment)
 
-    def _unknown(self, node: Any, bound: Mapping[Any, Any]) -> Array:
+    def _unknown(self, node: Basic, bound: Mapping[Basic, Array]) -> Array:
         first = node.args[0]
         if is_entry(node):
             key, position = node.name, first
@@ -133,7 +132,7 @@ class Observer:
             return self._meaning(node.name)(*(self.value(arg, bound) for arg in node.args))
         return _entries(self._meaning(key)(), np.asarray(self.value(position, bound)) - self._first)
 
-    def _over_range(self, node: Any, bound: Mapping[Any, Any]) -> Array:
+    def _over_range(self, node: Basic, bound: Mapping[Basic, Array]) -> Array:
         body, (index, *ends) = node.args
         lo, hi = (np.asarray(self.value(end, bound)) for end in ends)
         if isinstance(node, ForAll) and np.isinf(hi).any():

@@ -8,7 +8,6 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 from threading import Event
-from typing import Any
 
 import numpy as np
 import sympy as sp
@@ -23,7 +22,7 @@ from .formulas import Observer
 from .vectors import Array
 
 Progress = Callable[[int, int], None]
-Values = Mapping[str, Any]
+Values = Mapping[str, float]
 
 # Runs times dimension in a batch, and that times steps in a segment. A batch has its own random
 # stream, so these sizes, and not the number of workers, decide the results.
@@ -98,7 +97,7 @@ class Measurement:
         length = min(max(1, _SEGMENT_CELLS // cells), _LONGEST_SEGMENT)
         values = {row: by_symbol(self._horizons[row]) for row in rows}
         observe = partial(Observer, self._experiment, self._names)
-        totals: dict[Any, Array] = dict.fromkeys(self._sums, 0.0)
+        totals: dict[sp.Sum, Array] = dict.fromkeys(self._sums, 0.0)
         peak = -np.inf
         random = np.random.default_rng(seed)
         for segment in self._algorithms[group].run(random, count, sorted(ending), length):
@@ -117,5 +116,5 @@ class Measurement:
                 return
 
 
-def by_symbol(values: Values) -> dict[Symbol, Any]:
+def by_symbol(values: Values) -> dict[Symbol, float]:
     return {Symbol(name): value for name, value in values.items()}

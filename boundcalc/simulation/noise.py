@@ -24,7 +24,7 @@ class Oracle(Protocol):
     def draw(self, random: Generator, out: Array) -> None:
         """Fills in the randomness of several steps, along the first axis."""
 
-    def estimate(self, gradient: Array, draw: Array, out: Array = None) -> Array:
+    def estimate(self, gradient: Array, draw: Array, out: Array | None = None) -> Array:
         """The stochastic gradient."""
 
 
@@ -69,7 +69,7 @@ class SubWeibull:
         out[...] = _signs(random, *out.shape)
         out *= lengths
 
-    def estimate(self, gradient: Array, draw: Array, out: Array = None) -> Array:
+    def estimate(self, gradient: Array, draw: Array, out: Array | None = None) -> Array:
         return np.add(gradient, draw, out)
 
 
@@ -103,6 +103,6 @@ class Mixture:
             for source, growth in enumerate(self.growths)
         ]
 
-    def estimate(self, gradient: Array, draw: Array, out: Array = None) -> Array:
+    def estimate(self, gradient: Array, draw: Array, out: Array | None = None) -> Array:
         errors = zip(self.weights, self.errors(gradient, draw), strict=True)
         return np.add(gradient, sum(weight * error for weight, error in errors), out)

@@ -10,7 +10,7 @@ import mpmath
 from mpmath import mpf
 
 from .following import StepCheck
-from .statistics import Estimate
+from .statistics import Statistic
 from .vectors import Array
 
 _ORIGINS = {"given": "given", "default": "by default", "problem": "from the problem"}
@@ -20,7 +20,7 @@ class Horizon(NamedTuple):
     """The estimate and the bound after this many steps."""
 
     steps: int
-    estimate: Estimate
+    estimate: Statistic
     bound: mpf
 
 

@@ -24,7 +24,7 @@ class NotKnown(BoundcalcError):
 class Risk(Protocol):
     """A function for each run. Points have the shape (..., runs, dimension)."""
 
-    def gradient(self, point: Array, out: Array = None) -> Array: ...
+    def gradient(self, point: Array, out: Array | None = None) -> Array: ...
 
     def value(self, point: Array) -> Array: ...
 
@@ -56,7 +56,7 @@ class _WellRisk:
         self._width, self._dimension = 1 / math.sqrt(dimension), dimension
         self._weights, self._steepness = weights, weights * self._width**4
 
-    def gradient(self, point: Array, out: Array = None) -> Array:
+    def gradient(self, point: Array, out: Array | None = None) -> Array:
         offset = np.subtract(point, self._width, out)
         spread = np.square(offset)
         spread += self._width**2
@@ -113,7 +113,7 @@ class _QuadraticRisk:
     centre: Array
     least: Array
 
-    def gradient(self, point: Array, out: Array = None) -> Array:
+    def gradient(self, point: Array, out: Array | None = None) -> Array:
         offset = np.subtract(point, self.centre, out)
         offset *= self.curvatures
         return offset
@@ -200,7 +200,7 @@ class GivenProblem:
     def population(self) -> Risk:
         raise NotKnown("this result needs a population risk, which a given gradient does not have")
 
-    def gradient(self, point: Array, out: Array = None) -> Array:
+    def gradient(self, point: Array, out: Array | None = None) -> Array:
         return np.positive(self._called("gradient", self.given_gradient, point, point.shape), out)
 
     def value(self, point: Array) -> Array:

@@ -28,7 +28,7 @@ _FOLLOWED_STEPS = 40
 
 def simulate(
     result: str | Result,
-    values: Mapping[Any, Any] | None = None,
+    values: Mapping[Any, object] | None = None,
     /,
     *,
     runs: int = 1000,
@@ -37,7 +37,7 @@ def simulate(
     excess: Callable[[Array], Array] | None = None,
     workers: int | None = None,
     progress: Progress | None = None,
-    **parameters: Any,
+    **parameters: object,
 ) -> Simulation:
     """Run a result's algorithm on a problem with known constants, or on `gradient`.
 
@@ -109,7 +109,7 @@ def _experiment_of(result: Result) -> Callable[[Result, Settings], Experiment]:
     return experiment
 
 
-def _scaled(experiment: Experiment, values: Mapping[str, Any], factor: float) -> dict[str, Any]:
+def _scaled(experiment: Experiment, values: Mapping[str, float], factor: float) -> dict[str, float]:
     """The parameters of a run that is shorter by this factor."""
     lengths = {s.name: int(np.ceil(values[s.name] * factor)) for s in experiment.horizon}
     scaled = {**values, **lengths}
@@ -119,11 +119,11 @@ def _scaled(experiment: Experiment, values: Mapping[str, Any], factor: float) ->
 
 
 def _horizons(
-    result: Result, experiment: Experiment, values: Mapping[str, Any]
-) -> Iterator[tuple[dict[str, Any], mpf]]:
+    result: Result, experiment: Experiment, values: Mapping[str, float]
+) -> Iterator[tuple[dict[str, float], mpf]]:
     """The parameters and the bound at each horizon at which the result applies."""
 
-    def with_bound(here: dict[str, Any]) -> tuple[dict[str, Any], mpf]:
+    def with_bound(here: dict[str, float]) -> tuple[dict[str, float], mpf]:
         return here, result.evaluate({n: here[n] for n in result.parameters if n in here})
 
     full = with_bound(_scaled(experiment, values, 1))

@@ -12,13 +12,13 @@ _TAIL = 0.025
 _NORMAL_QUANTILE = 1.959964
 
 
-class Estimate(NamedTuple):
+class Statistic(NamedTuple):
     value: float
     low: float  # infinite where there are too few runs to give a limit
     high: float
 
 
-def quantile(samples: Array, failure: float) -> Estimate:
+def quantile(samples: Array, failure: float) -> Statistic:
     """The 1 - failure quantile, between two order statistics, whatever the distribution."""
     count = len(samples)
     ordered = np.concatenate([[-np.inf], np.sort(samples), [np.inf]])
@@ -28,14 +28,14 @@ def quantile(samples: Array, failure: float) -> Estimate:
     at_most = np.cumsum(np.exp(count * math.log(failure) + np.concatenate([[0], np.cumsum(odds)])))
     low, high = np.searchsorted(at_most, [_TAIL, 1 - _TAIL])
     rank = max(1, count - math.floor(count * failure + 1e-9))
-    return Estimate(*map(float, ordered[[rank, min(low, count), min(high, count) + 1]]))
+    return Statistic(*map(float, ordered[[rank, min(low, count), min(high, count) + 1]]))
 
 
-def mean(samples: Array) -> Estimate:
+def mean(samples: Array) -> Statistic:
     """By the normal approximation."""
     count, centre = len(samples), float(samples.mean())
     radius = _NORMAL_QUANTILE * float(samples.std(ddof=1)) / count**0.5 if count > 1 else math.inf
-    return Estimate(centre, centre - radius, centre + radius)
+    return Statistic(centre, centre - radius, centre + radius)
 
 
 def slope(steps: Sequence[int], logarithms: Sequence[float]) -> float | None:

@@ -12,7 +12,7 @@ from boundcalc.numeric.balls import BALLS, run_balls
 from boundcalc.numeric.exact import truth_at
 from boundcalc.numeric.interval import INTERVALS, Interval
 from boundcalc.numeric.loops.growth import Block
-from boundcalc.numeric.loops.spans import Span
+from boundcalc.numeric.loops.index_range import IndexRange
 from boundcalc.numeric.precision import working_precision
 from boundcalc.numeric.program import lower
 from boundcalc.terms.build import build, relation
@@ -158,7 +158,7 @@ def test_growth_rates_hold_every_term(formulas):
             (term,) = block.run(body)
             values, total = block.values(term), block.total(term)
             for index in (first, first + 7, last or first**5):
-                value = arb(Span(BALLS, body, outer, index, index).fold("sum"))
+                value = arb(IndexRange(BALLS, body, outer, index, index).fold("sum"))
                 assert not any([value < values.lo, value > values.hi]), (
                     formula,
                     first,
@@ -167,6 +167,6 @@ def test_growth_rates_hold_every_term(formulas):
                 )
                 compared += value.is_finite()
             if last and last - first < 1000:
-                value = arb(Span(BALLS, body, outer, first, last).fold("sum"))
+                value = arb(IndexRange(BALLS, body, outer, first, last).fold("sum"))
                 assert not any([value < total.lo, value > total.hi]), (formula, first, last)
     assert compared > 500

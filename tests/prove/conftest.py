@@ -102,7 +102,7 @@ def value(node, point):
 
 def points(claim, rng, count):
     """Points of the region. Many are on its boundary, on a diagonal or at a simple number."""
-    symbols = sorted(sp.Tuple(claim.goal, *claim.given).free_symbols, key=str)
+    symbols = sorted(sp.Tuple(claim.goal, *claim.given, *claim.defined).free_symbols, key=str)
     sides = [h.args for h in claim.given if h.is_Relational]
     for _ in range(count):
         point = {}

@@ -38,6 +38,8 @@ def value_of(expr, point):
         return mpmath.fsum(terms) if isinstance(expr, sp.Sum) else mpmath.fprod(terms)
     if isinstance(expr, sp.Piecewise):
         return next(value_of(v, point) for v, test in expr.args if holds(test, point))
+    if isinstance(expr, sp.log) and 1 in sp.Add.make_args(expr.args[0]):
+        return mpmath.log1p(value_of(expr.args[0] - 1, point))
     args = [value_of(arg, point) for arg in expr.args]
     if expr.is_Add or expr.is_Mul:
         return mpmath.fsum(args) if expr.is_Add else mpmath.fprod(args)

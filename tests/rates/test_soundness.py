@@ -43,9 +43,9 @@ def grows_along(rates, claim, path, sizes=(10**6, 10**16, 10**40)):
                 return False
             try:
                 left, right = (rates.value(side, point) for side in claim.goal.args)
-            except OverflowError:
+                ratios.append(left / right)
+            except (OverflowError, ZeroDivisionError):  # too large, or cancelled to nothing
                 return False
-            ratios.append(left / right)
     return ratios[2] > 1.1 * ratios[1] > 1.21 * ratios[0]
 
 

@@ -50,7 +50,7 @@ class BufferedProgram:
                 function(*(table[operand] for operand in operands), table[position])
         return table
 
-    def run(self, folded: list[Any], arrays: Sequence[Array], pool: "Pool") -> Array:
+    def run(self, folded: list[Any], arrays: Sequence[Array], pool: "BufferPool") -> Array:
         """The value, in a buffer of the pool."""
         slots, calls, result = self._layout(tuple(_axes_of(array) for array in arrays))
         lengths = np.broadcast_shapes(*(array.shape for array in arrays))
@@ -92,7 +92,7 @@ def _axes_of(array: Array) -> int:
     return sum(1 << axis for axis, length in enumerate(array.shape) if length > 1)
 
 
-class Pool:
+class BufferPool:
     """Buffers of one size, for one thread at a time."""
 
     def __init__(self, size: int) -> None:
@@ -237,7 +237,7 @@ class _Builder:
             return self._step(
                 np.multiply, self._raised(base, part), self._raised(base, exponent - part)
             )
-        return self._step(np.power, x, self._number(floats.constant(exponent)))
+        return self._step(np.power, x, self._number(float(floats.constant(exponent))))
 
     def _is_exponential(self, register: int) -> bool:
         """Whether it is computed as exp(u)."""

@@ -18,9 +18,9 @@ from ..balls import BALLS, to_ball
 from ..precision import working_precision
 from ..program import Instruction, Program, lower
 from ..reals import NAN, Real
-from .bound import Bound, is_whole, read_named
+from .conditions import ConditionedBound, is_whole, read_named
 
-AtPoint = Callable[[Mapping[str, Any], bool], arb | None]
+AtPoint = Callable[[Mapping[str, object], bool], arb | None]
 
 _CONSTANT_BITS = 128
 _HALF_ULP = arb(1, 2.0**-53)
@@ -64,7 +64,7 @@ def _general(instruction: Instruction, *operands: Real) -> Real:
     return result if result is None or isinstance(result, bool) else arb(result)
 
 
-def compile_point(bound: Bound) -> AtPoint:
+def compile_point(bound: ConditionedBound) -> AtPoint:
     conditions = [part for c in bound.conditions.values() for part in sp.And.make_args(c)]
     program = lower([bound.formula, *conditions], bound.symbols)
     source = _Source(program)

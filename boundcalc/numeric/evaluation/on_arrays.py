@@ -13,16 +13,16 @@ from sympy import Symbol
 
 from ...core.errors import BoundcalcError
 from ..floats import Array
-from .bound import ROUNDING, Bound, is_array
-from .buffered import Pool
+from .buffered import BufferPool
+from .conditions import ROUNDING, ConditionedBound, is_array
 from .regimes import Plans, Regimes
-from .tiles import in_parallel, tiles_of
+from .tiles import Tile, in_parallel, tiles_of
 from .wide import as_result, from_ball
 
 _plans = lru_cache(maxsize=128)(Plans)
 
 
-def on_arrays(bound: Bound, values: Mapping[str, Any], log: bool) -> Array:
+def on_arrays(bound: ConditionedBound, values: Mapping[str, object], log: bool) -> Array:
     arrays = {name: _as_array(name, value) for name, value in values.items() if is_array(value)}
     job = _Job(bound, arrays, {name: values[name] for name in values.keys() - arrays.keys()}, log)
     # Floats hold no text or enormous integer, and take a long sum for a smooth one.
@@ -34,7 +34,7 @@ def on_arrays(bound: Bound, values: Mapping[str, Any], log: bool) -> Array:
     return job.result
 
 
-def _as_array(name: str, value: Any) -> Array:
+def _as_array(name: str, value: object) -> Array:
     if np.ma.is_masked(value):
         raise BoundcalcError(f"{name} has masked entries")
     try:
@@ -54,7 +54,11 @@ class _Job:
     """One call."""
 
     def __init__(
-        self, bound: Bound, arrays: dict[str, Array], scalars: dict[str, Any], log: bool
+        self,
+        bound: ConditionedBound,
+        arrays: dict[str, Array],
+        scalars: dict[str, object],
+        log: bool,
     ) -> None:
         self._bound, self._scalars, self._log = bound, scalars, log
         self.result = _result_for(arrays)
@@ -67,7 +71,7 @@ class _Job:
             self.judge((0,) * self.result.ndim)
         self._regimes = Regimes(_plans(bound, symbols, absent), point, log)
 
-    def fill(self, tile: tuple[slice, ...], pool: Pool) -> None:
+    def fill(self, tile: Tile, pool: BufferPool) -> None:
         out = self.result[tile]
         inputs = [self._input(name, tile) for name in self._arrays]
         any_left = False
@@ -80,7 +84,7 @@ class _Job:
         if any_left:
             self._judge_all(tile, np.isnan(out))
 
-    def _input(self, name: str, tile: tuple[slice, ...]) -> Array:
+    def _input(self, name: str, tile: Tile) -> Array:
         array = self._arrays[name]
         part = array[_within(array, tile, slice(None))]
         values = np.ascontiguousarray(part, dtype=np.float64)
@@ -93,7 +97,7 @@ class _Job:
             return whole
         return values
 
-    def _judge_all(self, tile: tuple[slice, ...], doubtful: Array) -> None:
+    def _judge_all(self, tile: Tile, doubtful: Array) -> None:
         for index in np.argwhere(doubtful) + [side.start for side in tile]:
             self.judge(tuple(index.tolist()))
 
@@ -129,7 +133,7 @@ def _compact(array: Array, dimensions: int) -> Array:
     return array[tuple(slice(None) if stride else slice(1) for stride in array.strides)]
 
 
-def _within(array: Array, index: tuple[Any, ...], instead: Any) -> tuple[Any, ...]:
+def _within(array: Array, index: tuple[Any, ...], instead: int | slice) -> tuple[Any, ...]:
     """An index of the result as one of an input, which may be broadcast along some axes."""
     return tuple(i if length > 1 else instead for i, length in zip(index, array.shape, strict=True))
 

@@ -14,8 +14,8 @@ from ..floats import Array
 from ..logs import SignedLog
 from ..program import lower
 from ..reals import NAN
-from .bound import Bound, Point, accurately, in_regime, lenient
-from .buffered import BufferedProgram, Pool
+from .buffered import BufferedProgram, BufferPool
+from .conditions import ConditionedBound, Point, accurately, in_regime, lenient
 from .wide import as_result, from_ball, run_wide
 
 Truths = tuple[bool, ...]  # of the bound's tests; they name a regime
@@ -46,7 +46,9 @@ class _Split:
 class Plans:
     """The programs of one bound for one choice of arrays. They are kept between calls."""
 
-    def __init__(self, bound: Bound, arrays: tuple[Symbol, ...], absent: frozenset[Symbol]) -> None:
+    def __init__(
+        self, bound: ConditionedBound, arrays: tuple[Symbol, ...], absent: frozenset[Symbol]
+    ) -> None:
         self._bound, self._arrays = bound, arrays
         # The rest were settled exactly, or only limit a parameter that was left out.
         self._conditions = [
@@ -94,7 +96,7 @@ class Regimes:
             ]
         return groups
 
-    def values(self, truths: Truths, inputs: list[Array], pool: Pool) -> tuple[Array, bool]:
+    def values(self, truths: Truths, inputs: list[Array], pool: BufferPool) -> tuple[Array, bool]:
         """The results in one regime, and whether any is nan: refused, or beyond this path."""
         split, buffered = self._plans.regime(truths)
         if truths not in self._folded:

@@ -4,19 +4,19 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 from math import prod
-from typing import Any
 
 from ...core.cores import usable_cores
-from ...core.errors import BoundcalcError
-from .buffered import Pool
+from .buffered import BufferPool
+
+Tile = tuple[slice, ...]
 
 _TILE = 2**16  # points
 _MOST_THREADS = 8
 # Kept between calls, since touching fresh memory costs as much as the arithmetic.
-_idle_pools: list[Pool] = []
+_idle_pools: list[BufferPool] = []
 
 
-def tiles_of(shape: tuple[int, ...]) -> Iterator[tuple[slice, ...]]:
+def tiles_of(shape: tuple[int, ...]) -> Iterator[Tile]:
     """Tiles extend along every axis, so that what varies along one is seldom recomputed."""
     sides = list(shape)
     while prod(sides) > _TILE:
@@ -28,39 +28,20 @@ def tiles_of(shape: tuple[int, ...]) -> Iterator[tuple[slice, ...]]:
         yield tuple(slice(start, start + side) for start, side in zip(corner, sides, strict=True))
 
 
-def in_parallel(fill: Callable[[Any, Pool], None], tiles: list[Any]) -> None:
+def in_parallel(fill: Callable[[Tile, BufferPool], None], tiles: list[Tile]) -> None:
     """Raises the error of the earliest tile that has one.
 
     Threads live for one call only, so there are none to lose in a fork.
     """
-    pending = list(enumerate(tiles))[::-1]
-    errors: dict[int, BoundcalcError] = {}
 
-    def work() -> None:
-        pool = _popped(_idle_pools) or Pool(_TILE)
-        while job := _popped(pending):
-            try:
-                fill(job[1], pool)
-            except BoundcalcError as error:
-                errors[job[0]] = error
-                pending.clear()
+    def work(tile: Tile) -> None:
+        try:
+            pool = _idle_pools.pop()
+        except IndexError:
+            pool = BufferPool(_TILE)
+        fill(tile, pool)
         _idle_pools.append(pool)
 
-    helpers = min(usable_cores(), _MOST_THREADS, len(tiles) // 2) - 1
-    with ThreadPoolExecutor(max(helpers, 1)) as executor:
-        futures = [executor.submit(work) for _ in range(helpers)]
-        try:
-            work()
-        finally:
-            pending.clear()
-    for future in futures:
-        future.result()
-    if errors:
-        raise errors[min(errors)]
-
-
-def _popped(shared: list[Any]) -> Any:
-    try:
-        return shared.pop()
-    except IndexError:
-        return None
+    threads = min(usable_cores(), _MOST_THREADS, len(tiles) // 2)
+    with ThreadPoolExecutor(max(threads, 1)) as executor:
+        list((executor.map if threads > 1 else map)(work, tiles))

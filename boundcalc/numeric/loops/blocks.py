@@ -20,8 +20,8 @@ from ..program import Body, Program, lower
 from ..reals import NAN, Real, Truth
 from .closed import slope_of
 from .growth import Block, cancelled
-from .series import series_sum
-from .spans import Span
+from .index_range import IndexRange
+from .power_series import series_sum
 
 _SMALL_BLOCK = 48  # is run term by term
 _MOST_BLOCKS = 2500
@@ -33,15 +33,15 @@ _FURTHEST = 2**2000  # an endless range is not cut beyond this
 _Estimate = TypeVar("_Estimate")
 
 
-def _is_small(span: Span) -> bool:
+def _is_small(span: IndexRange) -> bool:
     return span.length <= _SMALL_BLOCK
 
 
-def _is_remote(span: Span) -> bool:
+def _is_remote(span: IndexRange) -> bool:
     return span.last is None and span.passed > _FURTHEST * (abs(span.first - span.passed) + 1)
 
 
-def _halves(span: Span) -> tuple[Span, Span]:
+def _halves(span: IndexRange) -> tuple[IndexRange, IndexRange]:
     """Cut in the middle, on a logarithmic scale while the block is wide."""
     near = span.passed + _SMALL_BLOCK
     far = near**4 if span.last is None else near + span.last - span.first
@@ -50,22 +50,22 @@ def _halves(span: Span) -> tuple[Span, Span]:
     return span._replace(last=rest.first - 1), rest
 
 
-def _block(span: Span) -> Block:
+def _block(span: IndexRange) -> Block:
     return Block(span.balls, span.first, span.last, span.outer)
 
 
 def _refine(
-    spans: Sequence[Span],
-    estimate: Callable[[Span], _Estimate],
+    spans: Sequence[IndexRange],
+    estimate: Callable[[IndexRange], _Estimate],
     badness: Callable[[_Estimate], arb],
     good_enough: Callable[[_Estimate], bool],
 ) -> list[_Estimate]:
     """The estimates on a cover of the spans, once the worst is good enough or work runs out."""
     finished: list[_Estimate] = []
-    pending: list[tuple[arb, int, int, Span, _Estimate]] = []
+    pending: list[tuple[arb, int, int, IndexRange, _Estimate]] = []
     serial = count()
 
-    def admit(span: Span) -> None:
+    def admit(span: IndexRange) -> None:
         value = estimate(span)
         if _is_small(span):
             finished.append(value)
@@ -87,12 +87,12 @@ class _Settled(Exception):
     """One index decides the whole loop."""
 
 
-def block_sum(spans: Sequence[Span]) -> Real:
+def block_sum(spans: Sequence[IndexRange]) -> Real:
     goal = min(ctx.prec, _MOST_BITS)
     order = 2 * (goal // 5 + 2)
     size = arb(0)  # at most the largest sum over one block
 
-    def estimate(span: Span) -> Interval:
+    def estimate(span: IndexRange) -> Interval:
         nonlocal size
         guard = min(max(abs(span.first), abs(span.last or 0)).bit_length(), _MOST_GUARD_BITS)
         with working_precision(goal + 24 + guard):
@@ -112,7 +112,7 @@ def _width(x: Interval) -> Real:
     return Interval.around(x.hi - x.lo).hi
 
 
-def _sum_over(span: Span, order: int, slack: arb) -> Interval:
+def _sum_over(span: IndexRange, order: int, slack: arb) -> Interval:
     if _is_small(span):
         return _at_each("sum", span)
     block, rough = _block(span), ANY
@@ -130,13 +130,13 @@ def _sum_over(span: Span, order: int, slack: arb) -> Interval:
     return Interval(max(rough.lo, smooth.lo), min(rough.hi, smooth.hi))
 
 
-def _at_each(op: str, span: Span) -> Interval:
+def _at_each(op: str, span: IndexRange) -> Interval:
     if not reals.is_defined(value := span.fold(op)):
         raise _Settled
     return Interval.around(value)
 
 
-def _is_defined(span: Span, block: Block) -> bool:
+def _is_defined(span: IndexRange, block: Block) -> bool:
     whole = (True, *(reals.as_integer(value) is not None for value in span.outer))
     return all(map(reals.is_defined, span.outer)) and all(block.run(_domain(span.body, whole)))
 
@@ -184,7 +184,7 @@ def _ratio(body: Body) -> Program | None:
     return lower([ratio, *domain_of(ratio, Names())], body.inputs)
 
 
-def _by_ratio(span: Span, block: Block, ratio: Program) -> Interval:
+def _by_ratio(span: IndexRange, block: Block, ratio: Program) -> Interval:
     """Terms that at least halve at each step sum to at most twice the first, in size."""
     value, *defined = block.run(ratio)
     if not (all(defined) and interval.absolute(block.values(value)).hi <= 0.5):
@@ -193,12 +193,12 @@ def _by_ratio(span: Span, block: Block, ratio: Program) -> Interval:
     return Interval(most.neg(exact=True), most)
 
 
-def block_extremum(op: str, whole: Span) -> Real:
+def block_extremum(op: str, whole: IndexRange) -> Real:
     """By branch and bound. Values are negated for a minimum."""
     orient = (lambda x: x) if op == "maxover" else interval.negate
     best = arb.neg_inf()
 
-    def estimate(span: Span) -> Interval:
+    def estimate(span: IndexRange) -> Interval:
         nonlocal best
         enclosure = orient(_at_each(op, span if _is_small(span) else span.head))
         if not _is_small(span):
@@ -218,10 +218,10 @@ def block_extremum(op: str, whole: Span) -> Real:
     return orient(interval.OPERATIONS["max"](*parts)).ball()
 
 
-def block_truth(whole: Span) -> Truth:
+def block_truth(whole: IndexRange) -> Truth:
     """Whether a condition holds at every index. It fails only where it is seen to."""
 
-    def estimate(span: Span) -> Truth:
+    def estimate(span: IndexRange) -> Truth:
         truth: Truth = (span if _is_small(span) else span.head).fold("forall")
         if truth is False:
             raise _Settled

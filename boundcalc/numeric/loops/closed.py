@@ -13,7 +13,7 @@ from .. import reals
 from ..precision import working_precision
 from ..program import Body, Program, lower
 from ..reals import NAN, ONE, Real
-from .spans import Span
+from .index_range import IndexRange
 
 _HIGHEST_DEGREE = 30
 _LARGEST_ZETA_EXPONENT = 500
@@ -34,7 +34,7 @@ class _Power(NamedTuple):
     parts: Program
 
 
-def closed_sum(span: Span) -> Real:
+def closed_sum(span: IndexRange) -> Real:
     """The sum if each of its terms has a closed form here, else nan."""
     totals = [
         _geometric_sum(form, span) if isinstance(form, _Geometric) else _power_sum(form, span)
@@ -109,7 +109,7 @@ def _as_power(term: Expr, body: Body) -> _Power | None:
     return _Power(lower([scale, base, slope, exponent], body.inputs))
 
 
-def _geometric_sum(form: _Geometric, span: Span) -> Real:
+def _geometric_sum(form: _Geometric, span: IndexRange) -> Real:
     first, last = span.first, span.last
 
     def ratio() -> Real:
@@ -151,7 +151,7 @@ def _bits_below_one(x: Real) -> int:
     return max(0, -int(exponent) - mantissa.bit_length())
 
 
-def _power_sum(form: _Power, span: Span) -> Real:
+def _power_sum(form: _Power, span: IndexRange) -> Real:
     """By Hurwitz's zeta function, or the digamma function for the harmonic sum."""
     first, last = span.first, span.last
     guard = min(abs(first).bit_length(), _MOST_GUARD_BITS) + 16

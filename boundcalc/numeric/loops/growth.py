@@ -15,7 +15,7 @@ from sympy import Basic, Expr
 
 from .. import interval, reals
 from ..interval import EXP, INTERVALS, LOG, Interval
-from ..program import COMPARISONS, Instruction, Program, Table, lower
+from ..program import COMPARISONS, Instruction, NumberTable, Program, lower
 from ..reals import INFINITY, ONE, ZERO, Real, Truth, is_defined
 
 _MOST_OPERATIONS = 40  # of a formula that is multiplied out
@@ -34,7 +34,9 @@ class Scaled(NamedTuple):
 class Block:
     """The indices from `first` to `last`, or without end if that is None."""
 
-    def __init__(self, balls: Table, first: int, last: int | None, outer: Sequence[Real]) -> None:
+    def __init__(
+        self, balls: NumberTable, first: int, last: int | None, outer: Sequence[Real]
+    ) -> None:
         self._indices = Interval(arb(first), INFINITY if last is None else arb(last))
         self._count = (
             self._indices._replace(lo=arb(1)) if last is None else Interval.around(last - first + 1)

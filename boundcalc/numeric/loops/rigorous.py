@@ -2,7 +2,7 @@
 
 Σ 1/k² over k ≥ 1 is a value of the zeta function (`closed`). Σ log(k)/k² is not, so its range is
 cut into `blocks`. A short block is run term by term, a narrow one is summed from the term's
-Taylor `series`, and a wide one is enclosed by the term's rate of `growth`. The block with the
+`power_series`, and a wide one is enclosed by the term's rate of `growth`. The block with the
 widest enclosure is halved until the total is as tight as the working precision.
 """
 
@@ -17,13 +17,13 @@ from ..program import Body, lower
 from ..reals import Real
 from .blocks import block_extremum, block_sum, block_truth
 from .closed import closed_sum, slope_of
-from .spans import SHORT_LOOP, Span
+from .index_range import SHORT_LOOP, IndexRange
 
 _AFFORDABLE = 20_000  # terms, when nothing else is tight
 _TIGHT_BITS = 30
 
 
-def long_loop(op: str, span: Span) -> Real:
+def long_loop(op: str, span: IndexRange) -> Real:
     if op == "sum" and _is_tight(value := closed_sum(span)):
         return value
     steady = span.body.outputs[0] not in span.body.depending_on(0)
@@ -44,11 +44,11 @@ def _is_tight(value: Real) -> bool:
     return type(value) is fmpq or (value.is_finite() and value.rel_accuracy_bits() >= _TIGHT_BITS)
 
 
-def _sum(span: Span) -> Real:
+def _sum(span: IndexRange) -> Real:
     first, last, spans = span.first, span.last, [span]
     if parities := _by_parity(span):
         ends = [(-((n - first) // 2), None if last is None else (last - n) // 2) for n in (0, 1)]
-        spans = [Span(span.balls, parities[n], span.outer, *ends[n]) for n in (0, 1)]
+        spans = [IndexRange(span.balls, parities[n], span.outer, *ends[n]) for n in (0, 1)]
         if _is_tight(closed := reals.add(*map(closed_sum, spans))):
             return closed
     elif last is not None and (mirrored := span.body.mirrored):
@@ -58,7 +58,7 @@ def _sum(span: Span) -> Real:
     return block_sum(spans)
 
 
-def _by_parity(span: Span) -> list[Body]:
+def _by_parity(span: IndexRange) -> list[Body]:
     """The even and odd terms, where a negative number is raised to the index: both are smooth."""
     body, index = span.body, span.body.inputs[0]
     alternating = [
@@ -82,7 +82,7 @@ def _by_parity(span: Span) -> list[Body]:
     return terms
 
 
-def _product(span: Span) -> Real:
+def _product(span: IndexRange) -> Real:
     """The first factors may have any sign; the rest must be positive."""
     head = span._replace(last=span.first + SHORT_LOOP - 1).fold("product")
     logarithm = _sum(span._replace(body=_logarithm(span.body), first=span.first + SHORT_LOOP))

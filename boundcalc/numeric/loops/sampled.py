@@ -15,7 +15,7 @@ import sympy as sp
 from .. import logs
 from ..floats import Array
 from ..logs import SignedLog, as_logs
-from ..program import Body, Table
+from ..program import Body, NumberTable
 from .growth import cancelled
 
 _SHORT = (4, 16, 64)  # the widths in which short ranges are run
@@ -29,7 +29,7 @@ _CELLS = 2**17  # points times indices held at once
 _Numbers = Any  # Array | SignedLog, as the table says
 
 
-def run_loop(table: Table, op: str, body: Body, operands: Sequence[_Numbers]) -> _Numbers:
+def run_loop(table: NumberTable, op: str, body: Body, operands: Sequence[_Numbers]) -> _Numbers:
     in_logs = _in_logs(table)
     parts = [part for operand in operands for part in (operand if in_logs else (operand,))]
     shape = np.broadcast_shapes(*map(np.shape, parts))
@@ -67,7 +67,7 @@ def run_loop(table: Table, op: str, body: Body, operands: Sequence[_Numbers]) ->
 
 
 def _unless_divergent(
-    table: Table, body: Body, operands: list[_Numbers], total: _Numbers, endless: Array
+    table: NumberTable, body: Body, operands: list[_Numbers], total: _Numbers, endless: Array
 ) -> _Numbers:
     """nan where an infinite series is still growing at the point where it was cut off."""
     end = operands[1]
@@ -77,7 +77,7 @@ def _unless_divergent(
     return _each(lambda a: np.where(divergent, np.nan, a), total)
 
 
-def _in_logs(table: Table) -> bool:
+def _in_logs(table: NumberTable) -> bool:
     return table.operations is logs.OPERATIONS
 
 
@@ -111,14 +111,16 @@ def _finite_end(lo: _Numbers, hi: _Numbers) -> _Numbers:
     return np.where(hi == np.inf, np.maximum(np.abs(lo), 1) * _ENDLESS, hi)
 
 
-def _terms(table: Table, body: Body, indices: _Numbers, outer: Sequence[_Numbers]) -> _Numbers:
+def _terms(
+    table: NumberTable, body: Body, indices: _Numbers, outer: Sequence[_Numbers]
+) -> _Numbers:
     (terms,) = body.run(table.apply, [indices, *outer])
     shape = np.shape(indices.log if isinstance(indices, SignedLog) else indices)
     return _each(lambda a: np.broadcast_to(a, shape), terms)
 
 
 def _short(
-    table: Table,
+    table: NumberTable,
     op: str,
     body: Body,
     lo: Array,
@@ -144,13 +146,17 @@ def _short(
     )
 
 
-def _long(table: Table, op: str, body: Body, operands: list[_Numbers], panels: int) -> _Numbers:
+def _long(
+    table: NumberTable, op: str, body: Body, operands: list[_Numbers], panels: int
+) -> _Numbers:
     if op == "product":  # a factor such as 1 + 1e-20 keeps its digits only as a logarithm
-        table = Table(logs.OPERATIONS, table.loop)
+        table = NumberTable(logs.OPERATIONS, table.loop)
         operands, body = [as_logs(x) for x in operands], _about_one(body)
     lo, hi, *outer = operands
     add, multiply = table.operations["add"], table.operations["mul"]
     span = as_logs(add(hi, _negated(lo))).log
+    offsets: _Numbers
+    weights: _Numbers
     offsets, weights, ends = _sample(span, panels)
     if not _in_logs(table):
         offsets, weights = logs.to_whole_floats(offsets), logs.to_floats(weights)

@@ -1,7 +1,6 @@
 """Solutions of an equation that has no formula for them."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
 
 import sympy as sp
 from flint import arb, ctx
@@ -11,6 +10,7 @@ from ...numeric.balls import run_balls, to_ball
 from ...numeric.exact import sign_at
 from ...numeric.precision import working_precision
 from ...numeric.program import lower
+from ...numeric.reals import Real
 from ...terms.build import substitute
 from ...terms.nodes import BINDERS, Indicator
 
@@ -39,11 +39,11 @@ class Root(Expr):
         signs = {sign_at(formula, {x: end}) for end in (lo, hi)}
         return ball if throughout.is_finite() and signs == {-1, 1} else arb.nan()
 
-    def _eval_evalf(self, prec: int) -> Any:
+    def _eval_evalf(self, prec: int) -> sp.Float | None:
         formula, x, lo, hi = self.args
         program, bits = lower([formula], [x]), 2 * prec + 64
 
-        def gap(value: arb) -> Any:
+        def gap(value: arb) -> Real:
             return run_balls(program, [value], bits)[0]
 
         with working_precision(bits):
@@ -56,7 +56,7 @@ def has_roots(point: Mapping[Symbol, Expr]) -> bool:
     return any(value.args and value.has(Root) for value in point.values())
 
 
-def balls_at_roots(formulas: Sequence[Basic], point: Mapping[Symbol, Expr]) -> list[Any]:
+def balls_at_roots(formulas: Sequence[Basic], point: Mapping[Symbol, Expr]) -> list[Real]:
     """The formulas or conditions, in balls, at a point whose values may hold roots."""
     roots = list({root for value in point.values() for root in value.atoms(Root)})
     with working_precision(_BITS):

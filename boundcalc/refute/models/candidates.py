@@ -15,10 +15,10 @@ from ...core.errors import BoundcalcError
 from ...numeric.precision import working_precision
 from ...terms.claims import Claim
 from ...terms.nodes import BINDERS, PAST, Expect, ForAll, Indicator, dot, is_entry, names_in, norm
-from ..forms import INEQUALITIES, tied_to
-from ..points.coordinates import Edge, Place
+from ..glance import INEQUALITIES, tied_to
+from ..points.coordinates import Edge, Placement
 from ..points.draws import Draws
-from ..points.margins import CARE, Finding, Target
+from ..points.margins import CARE, Finding, SearchTarget
 from ..points.offsets import ONE, ZERO, Offset
 from .recurrences import recurrences
 from .unrolling import Instance, Shape, is_tabulated, symbol_of
@@ -153,7 +153,7 @@ def _horizons(claim: Claim, horizons: list[Symbol], random: Random) -> Iterator[
     variables, given = tied_to({x.name for x in horizons}, plain, fixed.names)
     symbols = [Symbol(name) for name in sorted(variables)]
     with suppress(BoundcalcError):
-        target = Target(symbols, given, None, claim.names)
+        target = SearchTarget(symbols, given, None, claim.names)
         seen = set()
         for places in islice(_short_places(target, horizons, random), 120):
             reading = target.read(places, CARE[Effort.QUICK])
@@ -166,13 +166,19 @@ def _horizons(claim: Claim, horizons: list[Symbol], random: Random) -> Iterator[
                     yield values
 
 
-def _short_places(target: Target, horizons: list[Symbol], random: Random) -> Iterator[list[Place]]:
+def _short_places(
+    target: SearchTarget, horizons: list[Symbol], random: Random
+) -> Iterator[list[Placement]]:
     symbols, draws = target.coordinates.symbols, Draws(target, random)
     for turn in count():
         length = _LENGTHS[turn // 3 % len(_LENGTHS)]
-        others = [Place(ONE)] * len(symbols) if turn % 3 == 0 else draws.small()
-        mixed = [Place(ZERO, Edge.LOW), Place(ZERO, Edge.HIGH)] * (turn % 3 > 0)
-        options = [Place(Offset.of(length)), *mixed, *[Place(Offset.of(length // 2))] * (turn % 3)]
+        others = [Placement(ONE)] * len(symbols) if turn % 3 == 0 else draws.small()
+        mixed = [Placement(ZERO, Edge.LOW), Placement(ZERO, Edge.HIGH)] * (turn % 3 > 0)
+        options = [
+            Placement(Offset.of(length)),
+            *mixed,
+            *[Placement(Offset.of(length // 2))] * (turn % 3),
+        ]
         yield [
             random.choice(options) if x in horizons else other
             for x, other in zip(symbols, others, strict=True)

@@ -6,7 +6,6 @@ on the computed entries, rigorously: this module is trusted, as `confirm` is.
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import sympy as sp
 from flint import arb, fmpq
@@ -16,17 +15,17 @@ from sympy.core.function import AppliedUndef
 from ...core.budget import Budget
 from ...numeric import reals
 from ...numeric.balls import BALLS, run_balls, to_real
-from ...numeric.loops.spans import Span
-from ...numeric.program import Body, Table, program_of
+from ...numeric.loops.index_range import IndexRange
+from ...numeric.program import Body, NumberTable, program_of
 from ...numeric.reals import Number, Real
 from ...terms.build import relation, substitute
 from ...terms.claims import Claim, Names
 from ...terms.domains import domain_of
 from ...terms.nodes import BINDERS, ForAll
 from ..confirm.judge import Point, in_region
-from ..forms import has_unknowns
+from ..glance import has_unknowns
 from .recurrences import recurrences, shift_of
-from .unrolling import Instance, Slot, Unsupported, symbol_of
+from .unrolling import Instance, NoInstance, Slot, symbol_of
 
 _MOST_STEPS = 50_000
 _DEEPEST_START = 4
@@ -40,7 +39,7 @@ class Orbits:
         claim = model.claim
         self.rules = recurrences(claim.given)
         if self.rules.keys() != model.shape.driven:
-            raise Unsupported
+            raise NoInstance
         slots = {
             rule.entry.func(k): Slot(name, (sp.Integer(k),), True, 0 if name in vectors else None)
             for name, rule in self.rules.items()
@@ -66,7 +65,7 @@ class Orbits:
 
     def run(
         self, formulas: Sequence[Basic], point: Mapping[Symbol, Number], bits: int
-    ) -> list[Any]:
+    ) -> list[Real]:
         """As `run_balls`."""
         program = program_of(tuple(formulas), tuple(point), True)
         return run_balls(program, point.values(), bits, _Entries(self, point).table)
@@ -165,7 +164,7 @@ class _Entries:
             (entry.name, int(entry.args[0])): point[x] for entry, x in orbits.starts.items()
         }
         self._reached = {name: rule.first for name, rule in self._rules.items()}
-        self.table = Table({**BALLS.operations, "unknown": self._entry}, _term_by_term)
+        self.table = NumberTable({**BALLS.operations, "unknown": self._entry}, _term_by_term)
 
     def _entry(self, name: str, index: Real) -> Real:
         rule, k, reached = self._rules[name], reals.as_integer(index), self._reached
@@ -183,10 +182,10 @@ class _Entries:
         return to_real(self._known.get((name, k), reals.NAN))
 
 
-def _term_by_term(table: Table, op: str, body: Body, operands: list[Real]) -> Real:
+def _term_by_term(table: NumberTable, op: str, body: Body, operands: list[Real]) -> Real:
     if not has_unknowns(body.formula):
         return BALLS.loop(BALLS, op, body, operands)
     first, last = map(reals.as_integer, operands[:2])
     if first is None or last is None or last - first > _MOST_STEPS:
         return None if op == "forall" else reals.NAN
-    return Span(table, body, operands[2:], first, last).fold(op)
+    return IndexRange(table, body, operands[2:], first, last).fold(op)

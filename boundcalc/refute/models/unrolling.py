@@ -5,7 +5,7 @@ unknown at each outcome then becomes one variable. Every point of the scalar cla
 complete model of the original one, with the same truth values; that is why its witnesses count.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations, permutations
@@ -33,16 +33,16 @@ from ...terms.nodes import (
     names_in,
     norm,
 )
-from ..forms import declared_in
+from ..glance import declared_in
 
 _MOST_TERMS = 130
 _FOLDS = {sp.Sum: sp.Add, sp.Product: sp.Mul, MaxOver: sp.Max, MinOver: sp.Min, ForAll: sp.And}
 
 # A number, a condition, or the components of a vector.
-Value = Any
+Value = Any  # Basic | tuple[Expr, ...]; the sorts decide which
 
 
-class Unsupported(Exception):
+class NoInstance(Exception):
     """The claim has no instance of this shape."""
 
 
@@ -96,7 +96,7 @@ class Instance:
 
 
 def instance(claim: Claim, shape: Shape) -> Instance:
-    """The scalar claim. Raises `Unsupported` where the shape does not fit."""
+    """The scalar claim. Raises `NoInstance` where the shape does not fit."""
     formulas = (claim.goal, *claim.given, *claim.defined)
     parts = [_surely(formula, declared_in([formula], claim.names), shape) for formula in formulas]
     slots = tuple(dict.fromkeys(slot for _, used, _ in parts for slot in used))
@@ -115,7 +115,7 @@ def instance(claim: Claim, shape: Shape) -> Instance:
     counts = (value for x, value in shape.horizons if x.name in claim.names.integers)
     whole = all(number.is_Integer for value in counts for number in value.atoms())
     if not whole or sp.false in (*given, *defined):
-        raise Unsupported
+        raise NoInstance
     scalar = Claim(goal, given, Names(integers=frozenset(integers)), defined)
     return Instance(scalar, tuple(dict.fromkeys(variables)), shape, slots)
 
@@ -166,7 +166,7 @@ def _surely(
     outcomes = range(shape.outcomes if names_in(condition) & names.random else 1)
     scalar = _all([model.value(condition, _Where(dict(shape.horizons), n)) for n in outcomes])
     if scalar.has(sp.zoo, sp.nan, sp.I):
-        raise Unsupported
+        raise NoInstance
     return scalar, tuple(model.slots), tuple(model.needed)
 
 
@@ -220,7 +220,7 @@ class _Model:
     def _application(self, node: Basic, args: tuple[Value, ...], where: _Where) -> Value:
         if node.name in self.shape.driven:
             if len(args) != 1 or isinstance(args[0], tuple) or not is_entry(node):
-                raise Unsupported
+                raise NoInstance
             return (node.func(*args),) if node.name in self.names.vectors else node.func(*args)
         if node.name in self.rules:
             return self._by_rule(self.rules[node.name], args, where)
@@ -229,12 +229,12 @@ class _Model:
             return self._unknown(slot._replace(args=None), where)
         numbers = [part for arg in args for part in (arg if isinstance(arg, tuple) else (arg,))]
         if any(number.has(limit[0]) for number in numbers for limit in where.open_loops):
-            raise Unsupported
+            raise NoInstance
         return self._unknown(slot, where)
 
     def _by_rule(self, rule: sp.Lambda, args: tuple[Value, ...], where: _Where) -> Value:
         if len(args) != len(rule.variables) or any(isinstance(arg, tuple) for arg in args):
-            raise Unsupported
+            raise NoInstance
         values = {**dict(self.shape.horizons), **dict(zip(rule.variables, args, strict=True))}
         inside = where._replace(values=values)
         for condition in domain_of(rule.expr, Names()):
@@ -249,16 +249,16 @@ class _Model:
         if self.shape.reach is None or not slot.is_entry or not slot.args:
             return False
         if len(slot.args) != 1 or isinstance(slot.args[0], tuple):
-            raise Unsupported
+            raise NoInstance
         least = slot.args[0]
         for index, lo, _ in reversed(where.open_loops):
             rest, moving = least.as_independent(index, as_Add=True)
             slope = moving / index
             if not (slope.is_Integer and slope >= 0):
-                raise Unsupported
+                raise NoInstance
             least = rest + slope * lo
         if not least.is_Integer:
-            raise Unsupported
+            raise NoInstance
         return bool(least > self.shape.reach)
 
     def _loop(self, node: Basic, where: _Where) -> Value:
@@ -273,7 +273,7 @@ class _Model:
         else:
             rest = []
         if not (lo.is_Integer and hi.is_Integer and hi - lo < _MOST_TERMS):
-            raise Unsupported
+            raise NoInstance
         terms = [self.value(body, where.at(index, S(n))) for n in range(lo, hi + 1)]
         if not terms and isinstance(node, MaxOver | MinOver):
             return S.NaN
@@ -291,7 +291,7 @@ class _Model:
         for time in (condition.args[0] for condition in node.args[1:] if is_past(condition)):
             # The past at a random time is more than the value of one entry.
             if len({self.value(time, where._replace(outcome=n)) for n in outcomes}) > 1:
-                raise Unsupported
+                raise NoInstance
         rows = [[self.value(a, where._replace(outcome=n)) for a in node.args] for n in outcomes]
         shares = weights(self.shape.outcomes)
         for n, row in enumerate(rows):
@@ -327,7 +327,7 @@ def _open_loop(head: type[Basic], body: Basic, limit: Basic) -> Basic:
     if head in (MaxOver, MinOver) or body == _FOLDS[head].identity:
         return body
     if hi is sp.oo:
-        raise Unsupported
+        raise NoInstance
     count = maximum(hi - lo + 1, 0)
     return count * body if head is sp.Sum else power(body, count)
 
@@ -344,13 +344,13 @@ def _operation(head: type[Basic], args: list[Value]) -> Value:
         return _each(sp.Add, *args)
     if head is sp.Mul and (vectors := [arg for arg in args if isinstance(arg, tuple)]):
         if len(vectors) > 1:
-            raise Unsupported
+            raise NoInstance
         factor = sp.Mul(*(arg for arg in args if not isinstance(arg, tuple)))
         return tuple(factor * part for part in vectors[0])
     if head in (sp.Eq, sp.Ne):
         return _compare(head, *args)
     if any(isinstance(arg, tuple) or arg in (sp.zoo, sp.nan) for arg in args):
-        raise Unsupported
+        raise NoInstance
     if head in (sp.Le, sp.Lt, sp.Ge, sp.Gt):
         return _compare(head, *args)
     if head in (sp.And, sp.Or):
@@ -366,11 +366,11 @@ def _components(*values: Value) -> list[tuple[Expr, ...]]:
     """The values as vectors of one length; the number 0 stands for the zero vector."""
     size = max((len(value) for value in values if isinstance(value, tuple)), default=1)
     if any(not isinstance(value, tuple) and value != 0 for value in values):
-        raise Unsupported
+        raise NoInstance
     return [value if isinstance(value, tuple) else (value,) * size for value in values]
 
 
-def _each(operation: Any, *values: Value) -> Value:
+def _each(operation: Callable[..., Basic], *values: Value) -> Value:
     if not any(isinstance(value, tuple) for value in values):
         return operation(*values)
     return tuple(operation(*parts) for parts in zip(*_components(*values), strict=True))
@@ -381,7 +381,7 @@ def _compare(head: type[Basic], a: Value, b: Value) -> Basic:
         parts = [_compare(head, *pair) for pair in zip(*_components(a, b), strict=True)]
         return (_all if head is sp.Eq else _any)(parts)
     if a.has(sp.zoo, sp.nan) or b.has(sp.zoo, sp.nan):
-        raise Unsupported
+        raise NoInstance
     comparison = build(head, a, b)
     truth = head in (sp.Eq, sp.Le, sp.Ge) if a == b else rational_truth(comparison)
     return comparison if truth is None else S(truth)

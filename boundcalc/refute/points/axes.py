@@ -7,11 +7,11 @@ from functools import cached_property, lru_cache
 import sympy as sp
 from sympy import Basic, Expr, Symbol
 
-from ...algebra.solving import Bound, IsNonnegative, bounds_on, occurrences, solutions
+from ...algebra.solving import IsNonnegative, SolvedBound, bounds_on, occurrences, solutions
 from ...terms.build import relation, substitute
 from ...terms.claims import Names
 from ...terms.nodes import ForAll, size
-from ..forms import INEQUALITIES
+from ..glance import INEQUALITIES
 
 # Eliminating a variable leaves conditions on the rest. Only a few small ones repay their cost.
 _MOST_DERIVED = 4
@@ -19,12 +19,12 @@ _LARGEST_DERIVED = 60
 
 
 @dataclass(frozen=True)
-class Axis:
+class DrawAxis:
     """A variable, with what the hypotheses say of it in terms of earlier variables."""
 
     symbol: Symbol
     is_integer: bool
-    bounds: tuple[Bound, ...] = ()
+    bounds: tuple[SolvedBound, ...] = ()
     solutions: tuple[Expr, ...] = ()  # of an equation, which then fixes the variable
     implicit: Expr | None = None  # a formula that must vanish and has no such solution
 
@@ -86,7 +86,7 @@ class EvidentSigns:
 
 def order_axes(
     variables: Sequence[Symbol], conditions: Sequence[Basic], names: Names
-) -> list[Axis]:
+) -> list[DrawAxis]:
     """The last axis is chosen first: the variable that its hypotheses give up most easily."""
     relations = list(dict.fromkeys(_relations(conditions)))
     signs = EvidentSigns(relations)
@@ -146,14 +146,14 @@ def _cost(x: Symbol, conditions: list[Basic], is_integer: bool) -> float:
 
 
 @lru_cache(maxsize=1 << 12)
-def _bounds(x: Symbol, inequality: Basic, nonnegative: tuple[Symbol, ...]) -> list[Bound]:
+def _bounds(x: Symbol, inequality: Basic, nonnegative: tuple[Symbol, ...]) -> list[SolvedBound]:
     signs = EvidentSigns(sp.Ge(variable, 0, evaluate=False) for variable in nonnegative)
     return bounds_on(x, inequality, signs.nonnegative)
 
 
 def _eliminate(
     x: Symbol, conditions: list[Basic], is_integer: bool, nonnegative: IsNonnegative
-) -> tuple[Axis, list[Basic]]:
+) -> tuple[DrawAxis, list[Basic]]:
     """The axis of x, and conditions on earlier variables without which x has no room."""
     gaps = {c: c.lhs - c.rhs for c in conditions if isinstance(c, sp.Eq)}
     gaps = {equation: gap for equation, gap in gaps.items() if gap.has(x)}
@@ -162,7 +162,7 @@ def _eliminate(
             rest = [c for c in conditions if c is not equation and len(found) == 1]
             small = (c for c in rest if size(found[0]) + size(c) <= _LARGEST_DERIVED)
             derived = [substitute(c, {x: found[0]}) for c in small]
-            return Axis(x, is_integer, solutions=tuple(found)), derived
+            return DrawAxis(x, is_integer, solutions=tuple(found)), derived
     inequalities = (c for c in conditions if not isinstance(c, sp.Eq))
     found_bounds = (_bounds(x, c, tuple(filter(nonnegative, occurrences(c)))) for c in inequalities)
     bounds = tuple(dict.fromkeys(bound for group in found_bounds for bound in group))
@@ -174,4 +174,4 @@ def _eliminate(
         if size(low.value) + size(high.value) <= _LARGEST_DERIVED
     ]
     implicit = None if is_integer else next(iter(gaps.values()), None)
-    return Axis(x, is_integer, bounds, implicit=implicit), derived
+    return DrawAxis(x, is_integer, bounds, implicit=implicit), derived

@@ -13,9 +13,9 @@ from ...numeric.arrays import run_floats, run_logs
 from ...numeric.logs import from_floats
 from ...numeric.program import Program, lower
 from ...terms.build import build, relation
-from .axes import Axis
-from .coordinates import Edge, Place
-from .margins import Target, sides_and_terms
+from .axes import DrawAxis
+from .coordinates import Edge, Placement
+from .margins import SearchTarget, sides_and_terms
 from .offsets import ZERO, Offset
 
 Array = NDArray[np.float64]
@@ -33,19 +33,19 @@ class Batch(NamedTuple):
     margins: Array  # nan outside the region, and where the goal could not be evaluated
     void: NDArray[np.bool_]  # where each term of the goal that holds a variable is 0
 
-    def places(self, row: int) -> list[Place]:
+    def places(self, row: int) -> list[Placement]:
         """One point in coordinates, so that a face is met exactly."""
         places = []
         for values, (low, high) in zip(self.values, self.faces, strict=True):
             value = float(values[row])
             edge = Edge.LOW if value == low[row] else Edge.HIGH if value == high[row] else None
-            free = Place(Offset(fmpq(*value.as_integer_ratio())))
-            places.append(Place(ZERO, edge) if edge else free)
+            free = Placement(Offset(fmpq(*value.as_integer_ratio())))
+            places.append(Placement(ZERO, edge) if edge else free)
         return places
 
 
 class FloatDraws:
-    def __init__(self, target: Target, seed: int) -> None:
+    def __init__(self, target: SearchTarget, seed: int) -> None:
         self.target, self.random = target, np.random.default_rng(seed)
         self.axes, symbols = target.coordinates.axes, target.coordinates.symbols
         self._limits = [lower(axis.formulas, symbols[:n]) for n, axis in enumerate(self.axes)]
@@ -77,7 +77,7 @@ class FloatDraws:
                 void[inside] &= results[n] == 0
         return Batch(values, faces, margins, void)
 
-    def _between(self, axis: Axis, low: Array, high: Array) -> Array:
+    def _between(self, axis: DrawAxis, low: Array, high: Array) -> Array:
         """Uniform, log-uniform, close to an end, or on it."""
         kind, u = self.random.random((2, len(low)))
         has_low, has_high = np.isfinite(low), np.isfinite(high)
@@ -116,7 +116,7 @@ class FloatDraws:
         return np.abs(margins) if isinstance(self.target.goal, sp.Ne) else margins
 
 
-def _ends(axis: Axis, limits: Sequence[Array], size: int) -> tuple[Array, Array]:
+def _ends(axis: DrawAxis, limits: Sequence[Array], size: int) -> tuple[Array, Array]:
     low, high = np.full(size, -np.inf), np.full(size, np.inf)
     for bound, value, side in zip(axis.bounds, limits[::2], limits[1::2], strict=True):
         inward = np.sign(side)

@@ -12,14 +12,14 @@ import sympy as sp
 from flint import arb, ctx
 from sympy import Basic, Expr, S, Symbol
 
-from ...algebra.solving import Bound
+from ...algebra.solving import SolvedBound
 from ...numeric.balls import run_balls, to_ball
 from ...numeric.program import Program, lower
 from ...terms.build import build, substitute
 from ...terms.claims import Names
 from ...terms.nodes import BINDERS, Held, Indicator
 from ..confirm.roots import Root, root_near
-from .axes import Axis, order_axes
+from .axes import DrawAxis, order_axes
 from .offsets import HALF, ONE, ZERO, Offset, fractions_near
 
 _ROOT_DIGITS = 16
@@ -30,7 +30,7 @@ class Edge(Enum):
     HIGH = -1
 
 
-class Place(NamedTuple):
+class Placement(NamedTuple):
     """From an edge the offset points inwards, in units of the width where there is one.
 
     Otherwise its unit is the anchor's magnitude, or 1.
@@ -42,14 +42,14 @@ class Place(NamedTuple):
 
 class _End(NamedTuple):
     value: arb
-    bound: Bound
+    bound: SolvedBound
     strict: bool
 
 
 class Position(NamedTuple):
     """Where a variable came to lie: a place outside its bounds is moved to them."""
 
-    place: Place
+    place: Placement
     value: arb
     low: _End | None = None
     high: _End | None = None
@@ -63,7 +63,7 @@ class Coordinates:
         self._programs: dict[tuple[Expr, ...], tuple[Program, list[int]]] = {}
         self._fixed_ends: dict[tuple[int, int], tuple[_End | None, _End | None]] = {}
 
-    def locate(self, places: Sequence[Place]) -> list[Position] | None:
+    def locate(self, places: Sequence[Placement]) -> list[Position] | None:
         """The point, in balls at the working precision; None where a value is undefined."""
         values: list[arb] = []
         positions = []
@@ -121,7 +121,7 @@ class Coordinates:
             self._fixed_ends[n, ctx.prec] = ends.get(1), ends.get(-1)
         return ends.get(1), ends.get(-1)
 
-    def _solved(self, axis: Axis, place: Place, values: list[arb]) -> Position:
+    def _solved(self, axis: DrawAxis, place: Placement, values: list[arb]) -> Position:
         options = list(zip(axis.solutions, self._evaluate(axis.solutions, values), strict=True))
         defined = [option for option in options if option[1].is_finite()]
         if not defined:
@@ -131,17 +131,22 @@ class Coordinates:
         solution, value = defined[-1 if other else 0]
         if axis.is_integer and not value.contains_integer():
             value = arb.nan()
-        return Position(Place(ZERO, Edge.HIGH if other else Edge.LOW), value, *[
-            _End(value, Bound(solution, S.Zero), False)] * 2)  # fmt: skip
+        return Position(Placement(ZERO, Edge.HIGH if other else Edge.LOW), value, *[
+            _End(value, SolvedBound(solution, S.Zero), False)] * 2)  # fmt: skip
 
     def _placed(
-        self, axis: Axis, place: Place, values: list[arb], low: _End | None, high: _End | None
+        self,
+        axis: DrawAxis,
+        place: Placement,
+        values: list[arb],
+        low: _End | None,
+        high: _End | None,
     ) -> Position:
         offset, anchor = place
         if isinstance(anchor, Edge):
             end = low if anchor is Edge.LOW else high
             if end is None:
-                free = Place(offset if anchor is Edge.LOW else offset.negated())
+                free = Placement(offset if anchor is Edge.LOW else offset.negated())
                 return self._placed(axis, free, values, low, high)
             if offset.sign <= 0:
                 return self._at_edge(axis, anchor, low, high)
@@ -161,15 +166,15 @@ class Coordinates:
         return Position(place, value, low, high)
 
     @staticmethod
-    def _at_edge(axis: Axis, edge: Edge, low: _End | None, high: _End | None) -> Position:
+    def _at_edge(axis: DrawAxis, edge: Edge, low: _End | None, high: _End | None) -> Position:
         end = low if edge is Edge.LOW else high
         assert end is not None
         if not end.strict:
-            return Position(Place(ZERO, edge), end.value, low, high)
+            return Position(Placement(ZERO, edge), end.value, low, high)
         offset = HALF if low and high else ONE
-        return Position(Place(offset, edge), _inwards(edge, offset, low, high), low, high)
+        return Position(Placement(offset, edge), _inwards(edge, offset, low, high), low, high)
 
-    def _on_root(self, axis: Axis, start: Position, values: list[arb]) -> Position:
+    def _on_root(self, axis: DrawAxis, start: Position, values: list[arb]) -> Position:
         def gap(value: arb) -> arb:
             return self._evaluate((axis.implicit,), [*values, value])[0]
 
@@ -201,7 +206,7 @@ def _short_integer(value: arb) -> int | None:
     return None if whole is None else int(whole)
 
 
-def _exact_value(axis: Axis, position: Position, point: dict[Symbol, Expr]) -> Expr:
+def _exact_value(axis: DrawAxis, position: Position, point: dict[Symbol, Expr]) -> Expr:
     (offset, anchor), _, low, high = position
     end = {Edge.LOW: low, Edge.HIGH: high}.get(anchor)
     if anchor is S.Zero:
@@ -238,7 +243,7 @@ def _resolved(value: Expr) -> Expr:
     return build(value.func, *map(_resolved, value.args))
 
 
-def _exact_root(axis: Axis, value: arb, point: dict[Symbol, Expr]) -> Expr:
+def _exact_root(axis: DrawAxis, value: arb, point: dict[Symbol, Expr]) -> Expr:
     if value.is_zero():
         return S.Zero
     for fraction in fractions_near(value, 10**6):

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from sympy import S
 
-from .coordinates import Edge, Place, Position
-from .margins import Reading
+from .coordinates import Edge, Placement, Position
+from .margins import Trial
 from .offsets import ZERO, Offset, recognised
 
 Rank = tuple[float, float]
@@ -19,12 +19,12 @@ _HIGHEST_LOG = 1e100
 class Objective(NamedTuple):
     """What is minimised, and which coordinates can change it."""
 
-    read: Callable[[Sequence[Place]], Reading]
-    rank: Callable[[Reading], Rank]
+    read: Callable[[Sequence[Placement]], Trial]
+    rank: Callable[[Trial], Rank]
     coordinates: Sequence[int]
 
 
-def sweep(best: Reading, objective: Objective) -> Iterator[Reading]:
+def sweep(best: Trial, objective: Objective) -> Iterator[Trial]:
     """Push each variable in turn to either extreme. Most margins are monotone in most variables."""
     for n in objective.coordinates:
         for place in _extremes(best.positions[n]):
@@ -35,25 +35,25 @@ def sweep(best: Reading, objective: Objective) -> Iterator[Reading]:
                 best = min(best, reading, key=objective.rank)
 
 
-def _extremes(position: Position) -> Iterator[Place]:
+def _extremes(position: Position) -> Iterator[Placement]:
     for edge, end in ((Edge.LOW, position.low), (Edge.HIGH, position.high)):
         if end is None:
-            yield Place(Offset.of(-edge.value, 1, 3))
+            yield Placement(Offset.of(-edge.value, 1, 3))
         else:
-            yield Place(Offset.of(1, 1, -5) if end.strict else ZERO, edge)
+            yield Placement(Offset.of(1, 1, -5) if end.strict else ZERO, edge)
 
 
-def descend(start: Reading, objective: Objective) -> Iterator[Reading]:
+def descend(start: Trial, objective: Objective) -> Iterator[Trial]:
     """Nelder–Mead in the offsets' logarithms. A variable on a face or landmark stays on it."""
     places, (read, rank, coordinates) = start.places, objective
     free = [n for n in coordinates if places[n].offset.sign][:_MOST_COORDINATES]
-    readings: list[Reading] = []
+    readings: list[Trial] = []
 
     def vertex(logs: list[float]) -> _Vertex:
         for n, logarithm in zip(free, logs, strict=True):
             offset, anchor = places[n]
             logarithm = max(-_HIGHEST_LOG, min(logarithm, _HIGHEST_LOG))
-            places[n] = Place(Offset.from_log(logarithm, offset.sign), anchor)
+            places[n] = Placement(Offset.from_log(logarithm, offset.sign), anchor)
         readings.append(read(places))
         return rank(readings[-1]), logs
 
@@ -68,7 +68,7 @@ def descend(start: Reading, objective: Objective) -> Iterator[Reading]:
         readings.clear()
 
 
-def snap(best: Reading, objective: Objective) -> Iterator[Reading]:
+def snap(best: Trial, objective: Objective) -> Iterator[Trial]:
     """Guess the exact point that a descent closes in on, since a strict claim may tie there.
 
     The variables are fixed one by one, and the rest are minimised again each time.
@@ -79,7 +79,7 @@ def snap(best: Reading, objective: Objective) -> Iterator[Reading]:
             continue
         # Where the ties form a curve, any value will do.
         constant = recognised(best.positions[n].value)
-        places[n] = Place(ZERO, S.One if constant is None else constant)
+        places[n] = Placement(ZERO, S.One if constant is None else constant)
         best = objective.read(places)
         yield best
         if not best.positions:

@@ -10,8 +10,8 @@ from sympy.core.function import AppliedUndef
 
 from ...algebra.solving import solutions
 from ...terms.nodes import BINDERS
-from .coordinates import Edge, Place
-from .margins import Target
+from .coordinates import Edge, Placement
+from .margins import SearchTarget
 from .offsets import HALF, ONE, SMALL, ZERO, Offset
 
 # How many decades a draw may span. A tower's decade is itself drawn across scales.
@@ -22,27 +22,27 @@ _FROM_EDGES = (ZERO, ZERO, ZERO, HALF, ONE, Offset.of(1, 10), Offset.of(1, 1, -1
                Offset.of(1, 1, 12))  # fmt: skip
 
 
-def plain_places(count: int) -> Iterator[list[Place]]:
+def plain_places(count: int) -> Iterator[list[Placement]]:
     """The points that anyone would try first."""
-    plain = (Place(ONE), Place(ZERO), Place(ZERO, Edge.HIGH), Place(ZERO, Edge.LOW))
-    for place in (*plain, Place(Offset.of(2)), Place(HALF)):
+    plain = (Placement(ONE), Placement(ZERO), Placement(ZERO, Edge.HIGH), Placement(ZERO, Edge.LOW))
+    for place in (*plain, Placement(Offset.of(2)), Placement(HALF)):
         yield [place] * count
 
 
 class Draws:
-    def __init__(self, target: Target, random: Random) -> None:
+    def __init__(self, target: SearchTarget, random: Random) -> None:
         self.target, self.random = target, random
         self.axes = target.coordinates.axes
 
-    def small(self) -> list[Place]:
+    def small(self) -> list[Placement]:
         """Few-digit numbers and the faces of the region."""
         zeros, faces = self.random.choice(((0, 0.4), (0, 0.4), (0.5, 0.4), (0, 0.95)))
         return [
-            Place(ZERO) if self.random.random() < zeros else self._small(n, faces)
+            Placement(ZERO) if self.random.random() < zeros else self._small(n, faces)
             for n in range(len(self.axes))
         ]
 
-    def any(self) -> list[Place]:
+    def any(self) -> list[Placement]:
         """Most coordinates of one draw share a span, so that no one term drowns the others."""
         span, plain = self.random.choice(_SPANS), self.random.choice((0, 0.3, 0.6))
         places = [
@@ -54,7 +54,7 @@ class Draws:
             places[n] = self._scaled(n, self._tower_span())
         return places
 
-    def varied(self, places: Sequence[Place], coordinates: Sequence[int]) -> list[Place]:
+    def varied(self, places: Sequence[Placement], coordinates: Sequence[int]) -> list[Placement]:
         """A neighbour of the point: a coordinate or two is redrawn, or some are scaled alike."""
         places, random = list(places), self.random
         move = random.random()
@@ -68,40 +68,40 @@ class Draws:
             offset, anchor = places[n]
             if offset.sign:
                 logarithm = offset.logarithm + step * random.choice((1, 1, -1, 2, 0.5))
-                places[n] = Place(Offset.from_log(logarithm, offset.sign), anchor)
+                places[n] = Placement(Offset.from_log(logarithm, offset.sign), anchor)
             else:
-                places[n] = Place(self._magnitude(-random.choice(_SPANS), 0), anchor)
+                places[n] = Placement(self._magnitude(-random.choice(_SPANS), 0), anchor)
         return places
 
     def _tower_span(self) -> int:
         return int(10 ** self.random.choice((2.7, 3.5, 4, 6, 12, 50, 100)))
 
-    def _small(self, n: int, faces: float = 0.4) -> Place:
+    def _small(self, n: int, faces: float = 0.4) -> Placement:
         random = self.random
         if self.axes[n].bounds and random.random() < faces:
-            return Place(random.choice(_FROM_EDGES), random.choice(list(Edge)))
-        return Place(SMALL[int(len(SMALL) * random.random() ** 1.7)])
+            return Placement(random.choice(_FROM_EDGES), random.choice(list(Edge)))
+        return Placement(SMALL[int(len(SMALL) * random.random() ** 1.7)])
 
-    def _scaled(self, n: int, span: int) -> Place:
+    def _scaled(self, n: int, span: int) -> Placement:
         random, axis = self.random, self.axes[n]
         kind = random.random()
         if axis.symbol in self.target.horizons and (
             self.target.recurrences or random.random() < 0.3
         ):
-            return Place(self._magnitude(0, 4))
+            return Placement(self._magnitude(0, 4))
         if kind < 0.2 and (landmarks := self._landmarks[n]):
             offset = ZERO if kind < 0.08 else self._magnitude(-span, 0)
-            return Place(self._signed(offset), random.choice(landmarks))
+            return Placement(self._signed(offset), random.choice(landmarks))
         sides = {bound.side for bound in axis.bounds}
         if not sides or (kind > 0.8 and len(sides) > 1):
             offset = self._magnitude(-span, span)
-            return Place(offset if sides and kind > 0.85 else self._signed(offset))
+            return Placement(offset if sides and kind > 0.85 else self._signed(offset))
         if len(sides) > 1:
             offset = self._magnitude(-span, 0) if kind < 0.6 else self._uniform()
-            return Place(offset, random.choice(list(Edge)))
+            return Placement(offset, random.choice(list(Edge)))
         edge = Edge.HIGH if sides == {-1} else Edge.LOW if sides == {1} else None
         offset = self._magnitude(0 if axis.is_integer else -span, span)
-        return Place(offset, edge or random.choice(list(Edge)))
+        return Placement(offset, edge or random.choice(list(Edge)))
 
     def _magnitude(self, least: int, most: int) -> Offset:
         unit = self.random.choice((10, 10**8))

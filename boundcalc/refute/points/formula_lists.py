@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
 
 from flint import arb, ctx
 from sympy import Basic, Expr, Symbol
@@ -10,8 +9,9 @@ from sympy.core.function import AppliedUndef
 
 from ...numeric.balls import run_balls
 from ...numeric.program import lower
+from ...numeric.reals import Real
 from ...terms.nodes import BINDERS
-from ..forms import has_unknowns, loops_in
+from ..glance import has_unknowns, loops_in
 
 # How far a long sum may be off in floats, relative to its size.
 _ROUGHNESS = 1e-11
@@ -19,7 +19,7 @@ _ROUGHNESS = 1e-11
 _ENDLESS = 1e5
 
 # Gives the values of formulas that hold entries of sequences, at a point and a precision.
-Runner = Callable[[Sequence[Basic], Mapping[Symbol, arb], int], list[Any]]
+Runner = Callable[[Sequence[Basic], Mapping[Symbol, arb], int], list[Real]]
 
 
 class FormulaList:
@@ -43,13 +43,13 @@ class FormulaList:
         sizes = (max(0, min(float(n), 1e70)) if n.is_finite() else _ENDLESS for n in lengths)
         return sum(size ** min(depth, 4) for size, depth in zip(sizes, self._depths, strict=True))
 
-    def run(self, values: Sequence[arb], bits: int) -> list[Any]:
+    def run(self, values: Sequence[arb], bits: int) -> list[Real]:
         if self._runner:
             point = dict(zip(self.symbols, values, strict=True))
             return self._runner(self.formulas, point, bits)
         return run_balls(self.program, values, bits)
 
-    def run_roughly(self, values: Sequence[arb], bits: int) -> list[Any]:
+    def run_roughly(self, values: Sequence[arb], bits: int) -> list[Real]:
         """In floating-point logarithms, where a long loop is cheap; the radii are only guesses."""
         if not self.depth:
             return self.run(values, bits)

@@ -7,10 +7,10 @@ from itertools import chain, count, islice
 from random import Random
 
 from ...core.budget import Budget
-from .coordinates import Place
+from .coordinates import Placement
 from .descent import Objective, Rank, descend, snap, sweep
 from .draws import Draws, plain_places
-from .margins import CARE, Finding, Reading, Target
+from .margins import CARE, Finding, SearchTarget, Trial
 
 _CLOSE = 1e-7
 _SMALL_DRAWS = 24
@@ -18,10 +18,10 @@ _MEASURES = 3
 _FEW_VARIABLES = 4
 
 
-class Hunt:
+class PointHunt:
     """One search, which can be resumed with more work."""
 
-    def __init__(self, target: Target, budget: Budget) -> None:
+    def __init__(self, target: SearchTarget, budget: Budget) -> None:
         self.target, self.budget = target, budget
         # Each effort draws afresh.
         self.random = Random(3 * budget.seed + budget.effort)
@@ -31,7 +31,7 @@ class Hunt:
         self._usual_care = self.care._replace(bits=576, long_loops=min(self.care.long_loops, 1000))
         self._readings = self._all_readings()
 
-    def readings(self, work: float) -> Iterator[Reading]:
+    def readings(self, work: float) -> Iterator[Trial]:
         """Those made while spending this much more work."""
         limit = self.target.work + work
         for reading in self._readings:
@@ -39,17 +39,17 @@ class Hunt:
             if self.target.work > limit:
                 return
 
-    def _read(self, places: Sequence[Place]) -> Reading:
+    def _read(self, places: Sequence[Placement]) -> Trial:
         self.budget.check()
         careful = self.random.random() < 0.15
         return self.target.read(places, self.care if careful else self._usual_care)
 
-    def _all_readings(self) -> Iterator[Reading]:
+    def _all_readings(self) -> Iterator[Trial]:
         size = len(self.target.coordinates.axes)
         if not size:
             yield self._read([])
             return
-        drawn: list[Reading] = []
+        drawn: list[Trial] = []
         for places in chain(plain_places(size), (self.draws.small() for _ in range(_SMALL_DRAWS))):
             drawn.append(self._read(places))
             yield drawn[-1]
@@ -65,13 +65,13 @@ class Hunt:
             for measure in range(_MEASURES):
                 yield from self._refine(drawn, measure, min(1 + turn, 4))
 
-    def _objective(self, measure: int, start: Reading) -> Objective:
+    def _objective(self, measure: int, start: Trial) -> Objective:
         """Inside the region, only what the goal depends on is worth moving."""
         everything = range(len(start.positions))
         moving = everything if start.violation else self.target.relevant or everything
         return Objective(self._read, partial(_rank, measure), moving)
 
-    def _refine(self, drawn: list[Reading], measure: int, patience: int) -> Iterator[Reading]:
+    def _refine(self, drawn: list[Trial], measure: int, patience: int) -> Iterator[Trial]:
         ranked = sorted((r for r in drawn if r.positions), key=partial(_rank, measure))
         if not ranked:
             return
@@ -80,11 +80,11 @@ class Hunt:
         objective = self._objective(measure, best)
         steps = min(len(objective.coordinates), 8) * patience
 
-        def wander() -> Iterator[Reading]:
+        def wander() -> Iterator[Trial]:
             for _ in range(6 * steps):
                 yield self._read(self.draws.varied(best.places, objective.coordinates))
 
-        moves: list[Callable[[], Iterator[Reading]]] = [
+        moves: list[Callable[[], Iterator[Trial]]] = [
             lambda: islice(descend(best, objective), 20 * steps),
             wander,
         ] * 2
@@ -98,7 +98,7 @@ class Hunt:
             yield from snap(best, objective)
 
 
-def _rank(measure: int, reading: Reading) -> Rank:
+def _rank(measure: int, reading: Trial) -> Rank:
     # A tie that does not break the goal is a dead end, not a near miss.
     margin = math.inf if reading.finding is Finding.TIE else reading.margins[measure]
     return reading.violation, margin

@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
 from flint import arb
@@ -18,11 +18,12 @@ from sympy import Basic, Expr, Symbol
 from ...algebra.solving import occurrences
 from ...core.budget import Effort
 from ...numeric.precision import working_precision
+from ...numeric.reals import Real
 from ...terms.build import build, relation, substitute
 from ...terms.claims import Names
 from ...terms.nodes import ForAll
-from ..forms import has_unknowns, loops_in
-from .coordinates import Coordinates, Place, Position
+from ..glance import has_unknowns, loops_in
+from .coordinates import Coordinates, Placement, Position
 from .formula_lists import FormulaList, Runner
 
 _LEAST_BITS = 96
@@ -60,7 +61,7 @@ class Finding(Enum):
     FAILS = "the goal fails; without a goal, the point lies in the region"
 
 
-class Reading(NamedTuple):
+class Trial(NamedTuple):
     finding: Finding
     positions: Sequence[Position]
     violation: float = 0.0  # of the hypotheses
@@ -70,11 +71,11 @@ class Reading(NamedTuple):
     is_void: bool = False  # whether each term of the goal that holds a variable is 0
 
     @property
-    def places(self) -> list[Place]:
+    def places(self) -> list[Placement]:
         return [position.place for position in self.positions]
 
 
-class Target:
+class SearchTarget:
     """A region with, perhaps, one relation to break on it.
 
     `work` counts what has been spent, in readings of a small formula.
@@ -105,7 +106,7 @@ class Target:
     def _listed(self, formulas: Sequence[Basic]) -> FormulaList:
         return FormulaList(formulas, self.coordinates.symbols, self.recurrences)
 
-    def read(self, places: Sequence[Place], care: Care) -> Reading:
+    def read(self, places: Sequence[Placement], care: Care) -> Trial:
         """Precision rises until the point is decided."""
         bits = _LEAST_BITS
         while True:
@@ -115,14 +116,14 @@ class Target:
                 return reading
             bits = min(6 * bits, care.bits)
 
-    def is_suspect(self, reading: Reading) -> bool:
+    def is_suspect(self, reading: Trial) -> bool:
         """Whether the goal seems to fail there: outright, or by a tie if it is strict."""
         if reading.finding is Finding.TIE and self.is_strict:
             # Far out, a tie is nearly always a want of precision.
             return all(abs(place.offset.decade) < _FARTHEST_TIE for place in reading.places)
         return reading.finding is Finding.FAILS
 
-    def fails_in_balls(self, rough: Reading) -> bool:
+    def fails_in_balls(self, rough: Trial) -> bool:
         """One rigorous look. If it disappoints, loops of nearly that length are not tried again."""
         values = self._with_whole_lengths(rough.positions)
         with working_precision(_LEAST_BITS):
@@ -157,12 +158,12 @@ class Target:
     def is_strict(self) -> bool:
         return isinstance(self.goal, _OPEN)
 
-    def _read_at(self, places: Sequence[Place], bits: int, care: Care) -> tuple[Reading, bool]:
+    def _read_at(self, places: Sequence[Placement], bits: int, care: Care) -> tuple[Trial, bool]:
         weight = 1 + (bits / 1200) ** 1.7
         self.work += self.size * weight
         positions = self.coordinates.locate(places)
         if positions is None:
-            return Reading(Finding.UNDEFINED, (), math.inf), False
+            return Trial(Finding.UNDEFINED, (), math.inf), False
         values = [position.value for position in positions]
         terms = self._terms(values)
         term_by_term = self.recurrences or terms > self._most_rough_terms
@@ -170,7 +171,7 @@ class Target:
             self.work += weight * terms / (2 if self.recurrences else 4)
             return self._judge(positions, care, lambda formulas: formulas.run(values, bits))
         if term_by_term or not care.long_loops:
-            return Reading(Finding.UNDEFINED, positions, math.inf), False
+            return Trial(Finding.UNDEFINED, positions, math.inf), False
         values = self._with_whole_lengths(positions)
         nesting = _NESTED_LOOP ** (max(self._region.depth, self._goal.depth) - 1)
         if bits == _LEAST_BITS:
@@ -188,22 +189,22 @@ class Target:
         return reading, unsure and bits == _LEAST_BITS and care == CARE[Effort.DEEP]
 
     def _judge(
-        self, positions: list[Position], care: Care, run: Callable[[FormulaList], list[Any]]
-    ) -> tuple[Reading, bool]:
+        self, positions: list[Position], care: Care, run: Callable[[FormulaList], list[Real]]
+    ) -> tuple[Trial, bool]:
         """The reading, and whether more precision might change it."""
         truths = run(self._region)
         if False in truths and care == CARE[Effort.QUICK]:
-            return Reading(Finding.OUTSIDE, positions, 1.0), False
+            return Trial(Finding.OUTSIDE, positions, 1.0), False
         if False in truths:
             self.work += self.size
             shortfalls = zip(truths, run(self._shortfalls), strict=True)
             missed = (shortfall for truth, shortfall in shortfalls if truth is False)
             violation = sum(1e-200 + (_log1p(abs(s)) if s.is_finite() else 1.0) for s in missed)
-            return Reading(Finding.OUTSIDE, positions, violation), False
+            return Trial(Finding.OUTSIDE, positions, violation), False
         if any(truths[n] is None for n in self._open):
-            return Reading(Finding.OUTSIDE, positions, 1e-300), True
+            return Trial(Finding.OUTSIDE, positions, 1e-300), True
         if self.goal is None:
-            return Reading(Finding.FAILS, positions), False
+            return Trial(Finding.FAILS, positions), False
         results = run(self._goal)
         reading, unsure = self._weigh(positions, results)
         if all(results[n].contains(0) for n in self.varying_terms):
@@ -215,24 +216,24 @@ class Target:
         """The places in `sides_and_terms` of the goal's terms that hold a variable."""
         return [n for n, term in enumerate(self._goal.formulas) if n > 1 and term.free_symbols]
 
-    def _weigh(self, positions: list[Position], results: list[arb]) -> tuple[Reading, bool]:
+    def _weigh(self, positions: list[Position], results: list[arb]) -> tuple[Trial, bool]:
         lesser, greater, *terms = results
         gap = greater - lesser
         if not gap.is_finite():
-            return Reading(Finding.UNDEFINED, positions), True
+            return Trial(Finding.UNDEFINED, positions), True
         if gap.contains(0):
-            return Reading(Finding.TIE, positions, 0.0, (0.0, 0.0, 0.0)), not gap.is_zero()
+            return Trial(Finding.TIE, positions, 0.0, (0.0, 0.0, 0.0)), not gap.is_zero()
         if isinstance(self.goal, sp.Eq):
-            return Reading(Finding.FAILS, positions, 0.0, (-1.0, -1.0, -1.0)), False
+            return Trial(Finding.FAILS, positions, 0.0, (-1.0, -1.0, -1.0)), False
         if gap < 0 and not isinstance(self.goal, sp.Ne):
             share = float(gap / (abs(lesser) + abs(greater)))
-            return Reading(Finding.FAILS, positions, 0.0, (share, share, share)), False
+            return Trial(Finding.FAILS, positions, 0.0, (share, share, share)), False
         gap = abs(gap)
         against = sum((abs(term) for term in terms), -gap) / 2
         by_terms = _log1p(gap / against) if against > 0 else 1e6 + _log1p(gap)
         smaller = abs(lesser).min(abs(greater))
         by_sides = _log1p(gap / smaller) if lesser * greater > 0 else 1e6 + by_terms
-        reading = Reading(Finding.HOLDS, positions, 0.0, (by_sides, by_terms, _log1p(gap)))
+        reading = Trial(Finding.HOLDS, positions, 0.0, (by_sides, by_terms, _log1p(gap)))
         return reading, gap.rel_accuracy_bits() < 16
 
     @cached_property

@@ -6,20 +6,20 @@ from flint import arb
 from sympy import S
 
 from ...numeric.precision import working_precision
-from .axes import Axis
-from .coordinates import Edge, Place
-from .margins import Reading
+from .axes import DrawAxis
+from .coordinates import Edge, Placement
+from .margins import Trial
 from .offsets import SMALL, ZERO, Offset, fractions_near, roundings, whole_part
 
 # Returns the reading at these places if they are still a witness.
-Attempt = Callable[[list[Place]], Reading | None]
+Attempt = Callable[[list[Placement]], Trial | None]
 _PASSES = 3
 _MOST_DIGITS = 60
 # Up to here the least failing integer says more than a round one.
 _LARGEST_BISECTED = 1000
 
 
-def simplest(reading: Reading, axes: Sequence[Axis], attempt: Attempt) -> Reading:
+def simplest(reading: Trial, axes: Sequence[DrawAxis], attempt: Attempt) -> Trial:
     """Each variable in turn moves to a simpler value; those placed relative to it follow."""
     with working_precision(256):
         reading = attempt(_relative_to_bounds(reading, axes)) or reading
@@ -33,7 +33,7 @@ def simplest(reading: Reading, axes: Sequence[Axis], attempt: Attempt) -> Readin
     return reading
 
 
-def _relative_to_bounds(reading: Reading, axes: Sequence[Axis]) -> list[Place]:
+def _relative_to_bounds(reading: Trial, axes: Sequence[DrawAxis]) -> list[Placement]:
     """The same point, placed so that a variable moves along with the bounds on it."""
     places = reading.places
     for n, (axis, (place, value, low, high)) in enumerate(
@@ -43,15 +43,15 @@ def _relative_to_bounds(reading: Reading, axes: Sequence[Axis]) -> list[Place]:
         if moving and low and high and place.anchor is S.Zero and not axis.is_integer:
             share = (value - low.value) / (high.value - low.value)
             if share.is_finite():
-                places[n] = Place(Offset.rounding(share, 17), Edge.LOW)
+                places[n] = Placement(Offset.rounding(share, 17), Edge.LOW)
     return places
 
 
 class _Coordinate:
-    def __init__(self, reading: Reading, n: int, attempt: Attempt) -> None:
+    def __init__(self, reading: Trial, n: int, attempt: Attempt) -> None:
         self.reading, self.n, self.attempt = reading, n, attempt
 
-    def simplified(self, is_integer: bool) -> Reading:
+    def simplified(self, is_integer: bool) -> Trial:
         small = (offset for offset in SMALL if offset.mantissa.q == 1 or not is_integer)
         if not (self._take_first(small) or self._rescale() or self._shorten_value(2)):
             _ = self._shorten_offset() or self._shorten_value(_MOST_DIGITS)
@@ -64,7 +64,7 @@ class _Coordinate:
         positions, size = self.reading.positions, abs(self._value)
         if size.contains(0) or any(abs(p.value) == 1 for p in positions):
             return False
-        found = self.attempt([Place(Offset.rounding(p.value / size, 17)) for p in positions])
+        found = self.attempt([Placement(Offset.rounding(p.value / size, 17)) for p in positions])
         self.reading = found or self.reading
         return found is not None and self._take_first(SMALL)
 
@@ -72,17 +72,19 @@ class _Coordinate:
         good, bad = whole_part(self._value + 0.5), 0
         while abs(good - bad) > 1:
             middle = (good + bad) // 2
-            good, bad = (middle, bad) if self._take(Place(Offset.of(middle))) else (good, middle)
+            good, bad = (
+                (middle, bad) if self._take(Placement(Offset.of(middle))) else (good, middle)
+            )
 
     @property
-    def _place(self) -> Place:
+    def _place(self) -> Placement:
         return self.reading.positions[self.n].place
 
     @property
     def _value(self) -> arb:
         return self.reading.positions[self.n].value
 
-    def _take(self, place: Place) -> bool:
+    def _take(self, place: Placement) -> bool:
         if place == self._place:
             return True
         _, _, low, high = self.reading.positions[self.n]
@@ -99,7 +101,7 @@ class _Coordinate:
         return True
 
     def _take_first(self, offsets: Iterable[Offset], anchor: object = S.Zero) -> bool:
-        return any(self._take(Place(offset, anchor)) for offset in dict.fromkeys(offsets))
+        return any(self._take(Placement(offset, anchor)) for offset in dict.fromkeys(offsets))
 
     def _shorten_value(self, digits: int) -> bool:
         if self._value.contains(0):
@@ -111,9 +113,9 @@ class _Coordinate:
         """True if that leaves a bound or a landmark itself, or a short step away from one."""
         offset, anchor = self._place
         if anchor is S.Zero:
-            edges = (Place(ZERO, edge) for edge in Edge)
+            edges = (Placement(ZERO, edge) for edge in Edge)
             return self._take_first(_short_numbers(self._value, 5)) or any(map(self._take, edges))
-        if not offset.sign or self._take(Place(ZERO, anchor)):
+        if not offset.sign or self._take(Placement(ZERO, anchor)):
             return self._take_first(_short_numbers(self._value, 3)) or True
         self._towards_one(offset.ball(), anchor)
         self._take_first(_short_numbers(self._place.offset.ball(), 12), anchor)
@@ -127,7 +129,7 @@ class _Coordinate:
             far = abs(good) > 16 * (abs(bad) + 1)
             size = 1 << (abs(good).bit_length() + abs(bad).bit_length()) // 2
             middle = (size if good > 0 else -size) if far else (good + bad) // 2
-            if self._take(Place(Offset.of(leading.sign, 1, middle), anchor)):
+            if self._take(Placement(Offset.of(leading.sign, 1, middle), anchor)):
                 good = middle
             else:
                 bad = middle

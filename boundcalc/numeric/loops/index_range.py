@@ -8,7 +8,7 @@ from flint import fmpq
 
 from .. import reals
 from ..edges import mending
-from ..program import Body, Program, Table
+from ..program import Body, NumberTable, Program
 from ..reals import NAN, Real
 
 # A loop over at most this many indices is run term by term.
@@ -24,8 +24,8 @@ _FOLDS = {
 }
 
 
-class Span(NamedTuple):
-    balls: Table
+class IndexRange(NamedTuple):
+    balls: NumberTable
     body: Body
     outer: Sequence[Real]  # the body's inputs after the index
     first: int
@@ -37,7 +37,7 @@ class Span(NamedTuple):
         return math.inf if self.last is None else self.last - self.first + 1
 
     @property
-    def head(self) -> "Span":
+    def head(self) -> "IndexRange":
         """The first index alone."""
         return self._replace(last=self.first)
 

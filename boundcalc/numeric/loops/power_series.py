@@ -11,15 +11,15 @@ from typing import Any
 from flint import arb, arb_series, ctx, fmpq
 
 from .. import reals
-from ..program import COMPARISONS, Instruction, Table
+from ..program import COMPARISONS, Instruction, NumberTable
 from ..reals import NAN, Real
-from .spans import Span
+from .index_range import IndexRange
 
 # A register is a series if it varies with the index, and nan if it is not shown to be analytic.
 _Series = Any  # arb_series | Real; the stubs do not cover mixed arithmetic
 
 
-def series_sum(span: Span, order: int) -> Real:
+def series_sum(span: IndexRange, order: int) -> Real:
     """A ball around the sum, or nan. `order` is even."""
     first, last = span.first, span.last
     assert last is not None
@@ -38,7 +38,7 @@ def series_sum(span: Span, order: int) -> Real:
     )
 
 
-def _expand(span: Span, centre: arb, length: int) -> list[Real]:
+def _expand(span: IndexRange, centre: arb, length: int) -> list[Real]:
     index = arb_series([centre, 1], prec=length)
     (term,) = span.body.run(partial(_step, span.balls), [index, *span.outer])
     if isinstance(term, arb_series):
@@ -50,7 +50,7 @@ def _value(x: _Series) -> Real:
     return x[0] if isinstance(x, arb_series) else x
 
 
-def _step(balls: Table, instruction: Instruction, operands: list[_Series]) -> _Series:
+def _step(balls: NumberTable, instruction: Instruction, operands: list[_Series]) -> _Series:
     op = instruction.op
     if op == "cases" or not any(isinstance(x, arb_series) for x in operands):
         return balls.apply(instruction, operands)

@@ -1,6 +1,6 @@
 """A formula with its conditions, and the exact judgement of one point.
 
-The faster paths hand every point that they cannot settle to `Bound.value_at`, so that a value is
+The faster paths hand every point that they cannot settle to `value_at`, so that a value is
 accepted or refused for the same reason, and in the same words, however it was passed.
 """
 
@@ -46,7 +46,7 @@ class Point(NamedTuple):
         return truth_at(condition, {symbol: self.values.get(symbol, sp.nan) for symbol in held})
 
 
-class Bound:
+class ConditionedBound:
     def __init__(
         self, formula: Expr, conditions: Mapping[str, Basic], integers: Iterable[str] = ()
     ) -> None:
