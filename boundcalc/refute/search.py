@@ -108,7 +108,7 @@ def focus(claim: Claim) -> tuple[Claim, Claim]:
 
 def _search(claim: Claim, budget: Budget) -> Counterexample | None:
     work, tried = _WORK[budget.effort], []
-    for attempt in attempts(claim, budget):
+    for attempt in attempts(claim, budget, runs=budget.effort > Effort.QUICK):
         tried.append(attempt)
         point = attempt.search.run(work * attempt.share)
         if point is None and len(tried) == 1 and budget.effort > Effort.QUICK:
@@ -128,7 +128,8 @@ def _search(claim: Claim, budget: Budget) -> Counterexample | None:
     return None
 
 
-def attempts(claim: Claim, budget: Budget) -> Iterator[ModelSearch]:
+def attempts(claim: Claim, budget: Budget, runs: bool = False) -> Iterator[ModelSearch]:
+    """One search for each model. With `runs`, those that follow a recurrence are among them."""
     formulas = (claim.goal, *claim.given, *claim.defined)
     if not any(is_structured(formula, claim) for formula in formulas):
         variables = sorted({x for f in formulas for x in f.free_symbols}, key=lambda x: x.name)
@@ -136,19 +137,20 @@ def attempts(claim: Claim, budget: Budget) -> Iterator[ModelSearch]:
             ScalarSearch(claim, variables, budget), partial(scalar_witness, claim.goal)
         )
         return
-    for rank, model in enumerate(_instances(claim, budget)):
+    for rank, model in enumerate(_instances(claim, budget, runs)):
         with suppress(NoInstance):
             orbits = Orbits(model, claim.names.vectors) if model.shape.driven else None
             model = orbits.model if orbits else model
             search = ScalarSearch(model.claim, model.variables, budget, orbits)
-            share = (
-                1 / (4 + min(2 * rank, 12)) if budget.effort > Effort.QUICK and not orbits else 1
+            whole = budget.effort is Effort.QUICK or (
+                orbits and (budget.effort is Effort.DEEP or claim.goal is sp.false)
             )
+            share = 1 if whole else 1 / 4 if orbits else 1 / (4 + min(2 * rank, 12))
             yield ModelSearch(search, partial(model_witness, model, orbits), share, model)
 
 
-def _instances(claim: Claim, budget: Budget) -> Iterator[Instance]:
-    for shape in _shapes(claim, budget):
+def _instances(claim: Claim, budget: Budget, runs: bool) -> Iterator[Instance]:
+    for shape in _shapes(claim, budget, runs):
         budget.check()
         with suppress(NoInstance):
             model = instance(claim, shape)
@@ -158,7 +160,7 @@ def _instances(claim: Claim, budget: Budget) -> Iterator[Instance]:
                 yield model
 
 
-def _shapes(claim: Claim, budget: Budget) -> Iterator[Shape]:
+def _shapes(claim: Claim, budget: Budget, runs: bool) -> Iterator[Shape]:
     """A table of entries makes the clearest witness, but constants make the quickest point."""
     tables = islice(table_shapes(claim, Random(budget.seed)), _SHAPES[budget.effort])
     wants_point = claim.goal is sp.false
@@ -167,7 +169,7 @@ def _shapes(claim: Claim, budget: Budget) -> Iterator[Shape]:
     if wants_point or budget.effort > Effort.QUICK:
         yield uniform_shape(claim)
         yield from islice(tables, 1)
-    if budget.effort >= (Effort.NORMAL if wants_point else Effort.DEEP):
+    if runs:
         yield from driven_shapes(claim)
     if budget.effort is Effort.DEEP:
         yield from patterned_shapes(claim)

@@ -37,6 +37,14 @@ def point(text):
         ("x^(1/3) <= 0", "x=-8", None),
         ("sqrt(x)*sqrt(y) <= 0", "x=-1; y=-1", None),
         ("x <= y", "x=1", None),
+        ("x^2*Sum(1/k^2, (k, 1, oo)) = 2*Sum(1/k^2, (k, 1, oo))", "x=sqrt(2)", True),
+        ("x^2*factorial(5000) = 2*factorial(5000)", "x=sqrt(2)", True),
+        ("cases((log(-x), x^2 < 2), (x^2, otherwise)) = 2", "x=sqrt(2)", True),
+        ("cases((log(-x), x^2 <= 2), (x^2, otherwise)) = 2", "x=sqrt(2)", None),
+        ("1/(x^2 - 2) > 0 or x^2 = 2", "x=sqrt(2)", True),
+        ("log(x^k) = k*log(x) for k in 1..9", "x=2", True),
+        ("tan(pi*x^2/4) > 0", "x=sqrt(2)", None),
+        ("Sum(1/(log(k^2) - 2*log(x)), (k, 1, 3)) >= 0", "x=2", None),
     ],
 )
 def test_truth(condition, at, truth):

@@ -95,3 +95,8 @@ def test_the_best_integer_far_out_or_at_a_limit():
     assert best("1/T", "T <= n", n=10**9)[0] == 10**9
     with pytest.raises(bc.BoundcalcError, match="keeps falling as T grows, towards 3"):
         best("3 + 1/T")
+
+
+def test_a_rounded_logarithm_keeps_its_rate_of_growth():
+    last_miss = max(T for T in range(1, 10**5) if np.ceil(np.log(T)) / T > 1e-3)
+    assert solve("ceil(log(T))/T", 1e-3) == last_miss + 1

@@ -87,3 +87,18 @@ def test_probabilities_sum_to_one(claim, witness):
     shares = [value for key, value in point.items() if key.startswith("P(")]
     assert sum(shares) == 1
     assert min(shares) > 0
+
+
+def test_a_recurrence_is_run_before_the_long_search_for_a_proof(claim, witness):
+    given = "F[0] = 1", "F[1] = 1", "F[t+2] = F[t+1] + F[t] for t in 0..T", "T >= 1"
+    entry, following, first_failure = 1, 1, 0
+    while entry <= 1.6**first_failure:
+        entry, following, first_failure = following, entry + following, first_failure + 1
+    found = witness(claim("F[T] <= 1.6^T", *given, **KINDS), Effort.NORMAL)
+    assert found.point["T"] == first_failure
+
+
+def test_a_sequence_may_sit_on_its_bound(claim, witness):
+    given = "0 <= a[t] <= 1/t for t in 1..T", "T >= 1"
+    found = witness(claim("Sum(a[t], (t, 1, T)) <= 100", *given, **KINDS))
+    assert found.point["a[t]"] == 1 / sp.Symbol("t")

@@ -108,8 +108,8 @@ class Block:
             return self._log(operands[0], node.args[0], inputs)
         if op == "pow" and not isinstance(given[1], Scaled) and is_defined(given[1]):
             return self._raised(operands[0], given[1])
-        grows = any(isinstance(x, Scaled) and not x.is_plain for x in operands)
-        if grows and (result := self._by_growth(op, data, operands)) is not NotImplemented:
+        moves = any(isinstance(x, Scaled) and not x.is_plain for x in operands)
+        if moves and (result := self._by_growth(op, data, operands)) is not NotImplemented:
             return result
         plain = [self.values(x) if isinstance(x, Scaled) else x for x in operands]
         result = INTERVALS.apply(instruction, plain)
@@ -139,7 +139,7 @@ class Block:
             return self._exp(operands[0])
         if op in COMPARISONS:
             return self._compared(op, *operands)
-        if op in ("floor", "ceil") and operands[0].power > 0:
+        if op in ("floor", "ceil") and _grows(operands[0]):
             shift = Interval(arb(-1), arb(0)) if op == "floor" else Interval(arb(0), arb(1))
             return self._on_common_scale("add", [operands[0], Scaled(shift)])
         return NotImplemented
@@ -216,6 +216,10 @@ class Block:
 
 def _scaled(x: Scaled | Real | Truth) -> Any:
     return x if isinstance(x, Scaled | bool | None) else Scaled(Interval.around(x))
+
+
+def _grows(x: Scaled) -> bool:
+    return bool(x.power > 0 or (x.power == 0 and x.log_power > 0))
 
 
 def _product(*terms: Scaled) -> Scaled:
