@@ -1,14 +1,32 @@
 """Solve a region's facts for one variable, and eliminate variables from a region."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
-from .factoring import factor, reciprocal
-from .poly import UNIT, Atom, Fact, Monomial, Poly, Unrepresentable, monic
-from .ranges import NEGATIVE, POSITIVE, orientation
-from .region import Region
+from ..kernel.factoring import factor, reciprocal
+from ..kernel.polynomials import (
+    UNIT,
+    ZERO,
+    Atom,
+    Exponent,
+    Fact,
+    Monomial,
+    Poly,
+    Rational,
+    Unrepresentable,
+    monic,
+)
+from ..kernel.rules.arithmetic import apply_function, apply_power
+from ..kernel.rules.connectives import assume, deduce
+from ..kernel.sign_sets import NEGATIVE, NIL, POSITIVE, orientation
+from ..kernel.statements import has_sign, stated
+from ..kernel.theorems import Theorem
+from ..terms.functions import BY_NAME, FunctionRecord
+from .reasons import Later, Origin, Reason, times, weakened
+from .region import Region, origin_of
 
 _MAX_INVERSIONS = 6
 _MAX_COMPARED = 8
@@ -21,9 +39,13 @@ class Bound(NamedTuple):
     side: int
     value: Poly
     strict: bool
+    reason: Reason | None = None  # None for an end of the variable's range
 
     def on(self, x: Atom) -> Fact:
         return Fact((Poly.of(x) - self.value) * self.side, self.strict)
+
+    def theorem(self, x: Atom) -> Theorem:
+        return self.reason() if self.reason else assume(stated(self.on(x)))
 
 
 class Slice(NamedTuple):
@@ -36,36 +58,72 @@ class Slice(NamedTuple):
         return [bound for bound in self.bounds if bound.side == side]
 
 
+class _Chain:
+    """A fact, turned step by step into others that say the same on a region."""
+
+    def __init__(self, fact: Fact, region: Region) -> None:
+        self.poly, self.strict, self.region = fact.poly, fact.strict, region
+        self.reason: Reason = lambda: assume(stated(fact))
+
+    def multiply(self, result: Poly, c: Rational, *powers: tuple[Poly, Exponent]) -> None:
+        """By c times some powers, whose product is positive."""
+        product, before = times(c, self.poly, *powers), self.reason
+        self._become(result, lambda: self.region.combined(result, [product], before()))
+
+    def apply(self, function: FunctionRecord | Fraction, a: Poly, b: Poly, side: int) -> None:
+        """A monotone function or a power, to both sides of side·(a − b) ≥ 0."""
+        region, before = self.region, self.reason
+        if isinstance(function, Fraction):
+            result = (region.power(a, function) - region.power(b, function)) * (
+                1 if function > 0 else -1
+            )
+            rule = partial(apply_power, function)
+        else:
+            result, rule = (
+                region.call(function, a) - region.call(function, b),
+                partial(apply_function, function),
+            )
+        self._become(
+            result * side, lambda: region.settled(rule(a, b, before(), region.premises), before())
+        )
+
+    def _become(self, poly: Poly, reason: Reason) -> None:
+        fact = Fact(poly, self.strict)
+        self.poly, self.reason = poly, Later(lambda: weakened(reason(), stated(fact)))
+
+
 def solve(fact: Fact, x: Atom, region: Region) -> Bound | None:
     """A bound on x that follows from the fact, and is defined where the fact holds."""
-    poly = fact.poly
-    try:
+    chain = _Chain(fact, region)
+    with suppress(Unrepresentable):
         for _ in range(_MAX_INVERSIONS):
-            groups = poly.collect(lambda atom: x in atom.variables)
+            groups = chain.poly.collect(lambda atom: x in atom.variables)
             if len(groups.keys() - {UNIT}) > 1:
-                groups = _two_terms(poly, x, region).collect(lambda atom: x in atom.variables)
-            rest = groups.pop(UNIT, Poly({}))
+                _to_two_terms(chain, x)
+                groups = chain.poly.collect(lambda atom: x in atom.variables)
+            rest = groups.pop(UNIT, ZERO)
             if len(groups) != 1:
                 return None
             ((monomial, coefficient),) = groups.items()
             if not (side := region.strict_side(coefficient)):
                 return None
             threshold = -rest * reciprocal(coefficient)
+            if coefficient.rational is None:
+                chain.multiply((monic(monomial) - threshold) * side, side, (coefficient, -1))
             if monic(monomial).atom == x:
-                return Bound(side, threshold, fact.strict)
-            if (inverted := _invert(monomial, threshold, side, region)) is None:
+                return Bound(side, threshold, fact.strict, chain.reason)
+            if not _invert(chain, monomial, threshold, side):
                 return None
-            poly = inverted
-    except Unrepresentable:
-        pass
     return None
 
 
-def root(poly: Poly, x: Atom, region: Region) -> Poly | None:
-    """What x equals wherever the polynomial is zero."""
+def root(poly: Poly, x: Atom, region: Region) -> tuple[Poly, Reason] | None:
+    """What x equals wherever the polynomial is zero, and why."""
     one, other = (solve(Fact(poly * side), x, region) for side in (1, -1))
-    agree = one and other and one.value == other.value and one.side != other.side
-    return one.value if one and agree else None
+    if not (one and other and one.value == other.value and one.side != other.side):
+        return None
+    equation = has_sign(Poly.of(x) - one.value, NIL)
+    return one.value, Later(lambda: deduce(equation, (one.theorem(x), other.theorem(x))))
 
 
 def solved(fact: Fact, x: Atom, region: Region) -> Bound | None:
@@ -76,48 +134,51 @@ def solved(fact: Fact, x: Atom, region: Region) -> Bound | None:
 _remembered = lru_cache(maxsize=8192)(solve)
 
 
-def _two_terms(poly: Poly, x: Atom, region: Region) -> Poly:
-    """A polynomial of the same sign in which x may occur in fewer terms."""
-    groups = poly.collect(lambda atom: x in atom.variables)
+def _to_two_terms(chain: _Chain, x: Atom) -> None:
+    """Go on to a polynomial in which x may occur in fewer terms."""
+    region, groups = chain.region, chain.poly.collect(lambda atom: x in atom.variables)
     moving = [monomial for monomial in groups if monomial]
     if all((atom := monic(m).atom) and atom.kind == "log" for m in moving):
         scale = groups[moving[0]]
         side, inverse = region.strict_side(scale), reciprocal(scale)
         if side and all((groups[m] * inverse).rational is not None for m in moving):
-            poly = region.exp(poly * inverse * side) - 1
-    scale, powers = factor(poly)
+            chain.multiply(chain.poly * inverse * side, side, (scale, -1))
+            chain.apply(BY_NAME["exp"], chain.poly, ZERO, 1)
+    c, powers = factor(chain.poly)
     unknown = [(base, e) for base, e in powers if not region.strict_side(base)]
     if len(unknown) == 1 and unknown[0][1] in (1, -1):
-        negatives = sum(region.strict_side(base) < 0 and e % 2 == 1 for base, e in powers)
-        poly = unknown[0][0] * (scale * (-1) ** negatives)
-    groups = poly.collect(lambda atom: x in atom.variables)
+        [(core, e)] = unknown
+        side = (-1) ** sum(region.strict_side(base) < 0 and k % 2 == 1 for base, k in powers)
+        others = ((base, -k) for base, k in powers if base != core)
+        chain.multiply(core * (c * side), side, (core, 1 - e), *others)
+    groups = chain.poly.collect(lambda atom: x in atom.variables)
     if len(groups) == 2 and UNIT not in groups:
         divisor = monic(min(groups, key=len))
         if region.sign(divisor) == POSITIVE:
-            return poly * divisor**-1
-    return poly
+            chain.multiply(chain.poly * divisor**-1, 1, (divisor, -1))
 
 
-def _invert(monomial: Monomial, threshold: Poly, side: int, region: Region) -> Poly | None:
-    """A polynomial with the sign of side·(monomial − threshold), and one function fewer."""
-    signs = region.sign(threshold)
+def _invert(chain: _Chain, monomial: Monomial, threshold: Poly, side: int) -> bool:
+    """Go on from side·(monomial − threshold) to a polynomial with one function fewer."""
+    region, term = chain.region, monic(monomial)
     (atom, exponent), *others = monomial
     if others or atom.kind == "exp":
-        if signs != POSITIVE or region.sign(monic(monomial)) != POSITIVE:
-            return None
-        return (region.log(monic(monomial)) - region.log(threshold)) * side
+        if found := region.sign(threshold) == POSITIVE == region.sign(term):
+            chain.apply(BY_NAME["log"], term, threshold, side)
+        return found
     if exponent == 1:
-        return (atom.argument - region.exp(threshold)) * side if atom.kind == "log" else None
+        if atom.kind == "log":
+            chain.apply(BY_NAME["exp"], term, threshold, side)
+        return atom.kind == "log"
     base = atom.argument if atom.kind == "sum" else Poly.of(atom)
     direction = 1 if exponent.denominator != 1 else orientation(region.sign(base))
-    if not direction:
-        return None
     if direction < 0 and exponent % 2:
-        threshold, side, signs = -threshold, -side, region.sign(-threshold)
-    if signs & NEGATIVE or (exponent < 0 and signs != POSITIVE):
-        return None
-    edge = region.power(threshold, 1 / Fraction(exponent))
-    return (base * direction - edge) * (side if exponent > 0 else -side)
+        term, threshold, side = -term, -threshold, -side
+    signs = region.sign(threshold)
+    if not direction or signs & NEGATIVE or (exponent < 0 and signs != POSITIVE):
+        return False
+    chain.apply(1 / Fraction(exponent), term, threshold, side)
+    return True
 
 
 def slice_of(region: Region, x: Atom) -> Slice:
@@ -153,18 +214,25 @@ def _implies(one: Bound, other: Bound, region: Region) -> bool:
     return one.side == other.side and region.shows(gap)
 
 
-def _pairings(found: Slice) -> list[Fact]:
-    return [
-        Fact(upper.value - lower.value, lower.strict or upper.strict)
+def _pairings(found: Slice, x: Atom, region: Region) -> dict[Fact, Reason]:
+    def reason(gap: Poly, *bounds: Bound) -> Theorem:
+        products = [times(1, bound.on(x).poly) for bound in bounds]
+        return region.combined(gap, products, *(bound.theorem(x) for bound in bounds))
+
+    return {
+        Fact(gap.reduced, lower.strict or upper.strict): Later(partial(reason, gap, lower, upper))
         for lower in found.on_side(1)
         for upper in found.on_side(-1)
-    ]
+        for gap in [upper.value - lower.value]
+    }
 
 
-def _restricted(region: Region, facts: Sequence[Fact], variables: frozenset[Atom]) -> Region:
+def _restricted(
+    region: Region, facts: Sequence[Fact], variables: frozenset[Atom], origin: Origin
+) -> Region:
     ranges = {atom: span for atom, span in region.ranges.items() if atom in variables}
     old = tuple(fact for fact in facts if fact in region.cleared)
-    kept = Region(ranges, old, region.integers & variables)
+    kept = Region(ranges, old, region.integers & variables, origin)
     new = [fact for fact in facts if fact not in old]
     return kept.assuming(*new) if new else kept
 
@@ -172,10 +240,11 @@ def _restricted(region: Region, facts: Sequence[Fact], variables: frozenset[Atom
 def without(region: Region, x: Atom) -> Region:
     """A region that holds the shadow of this one along x, and does not restrict x."""
     if ("without", x) not in region.notes:
-        facts = [fact for fact in region.cleared if x not in fact.poly.variables]
+        pairs = _pairings(slice_of(region, x), x, region)
+        facts = [*(fact for fact in region.cleared if x not in fact.poly.variables), *pairs]
+        origin = origin_of(pairs, origin_of(region.cleared, region.origin))
         others = (region.variables | region.integers) - {x}
-        facts += _pairings(slice_of(region, x))
-        region.notes["without", x] = _restricted(region, facts, others)
+        region.notes["without", x] = _restricted(region, facts, others, origin)
     shadow: Region = region.notes["without", x]
     return shadow
 
@@ -186,10 +255,13 @@ def focused(region: Region, needed: frozenset[Atom]) -> Region:
         return region
     if ("focused", needed) not in region.notes:
         facts = _connected(list(region.cleared), needed)
-        while (fewer := _eliminate_one(facts, needed, region)) is not None:
-            facts = _connected(fewer, needed)
+        origin = origin_of(region.cleared, region.origin)
+        while (eliminated := _eliminate_one(facts, needed, region)) is not None:
+            others, pairs = eliminated
+            facts = _connected(list(dict.fromkeys([*others, *pairs])), needed)
+            origin = origin_of({f: why for f, why in pairs.items() if f not in others}, origin)
         variables = needed.union(*(fact.poly.variables for fact in facts))
-        region.notes["focused", needed] = _restricted(region, facts, variables)
+        region.notes["focused", needed] = _restricted(region, facts, variables, origin)
     narrow: Region = region.notes["focused", needed]
     return narrow
 
@@ -204,18 +276,20 @@ def _connected(facts: list[Fact], variables: frozenset[Atom]) -> list[Fact]:
         variables = reached
 
 
-def _eliminate_one(facts: list[Fact], needed: frozenset[Atom], region: Region) -> list[Fact] | None:
+def _eliminate_one(
+    facts: list[Fact], needed: frozenset[Atom], region: Region
+) -> tuple[list[Fact], dict[Fact, Reason]] | None:
     """Fourier–Motzkin elimination of a variable, where it loses nothing and adds no facts."""
     for x in sorted(frozenset().union(*(fact.poly.variables for fact in facts)) - needed):
         own = tuple(fact for fact in facts if x in fact.poly.variables)
         if (key := ("eliminated", x, own)) not in region.notes:
             region.notes[key] = _shadow_facts(own, x, region)
         if (pairs := region.notes[key]) is not None:
-            return list(dict.fromkeys([*(fact for fact in facts if fact not in own), *pairs]))
+            return [fact for fact in facts if fact not in own], pairs
     return None
 
 
-def _shadow_facts(facts: Sequence[Fact], x: Atom, region: Region) -> list[Fact] | None:
+def _shadow_facts(facts: Sequence[Fact], x: Atom, region: Region) -> dict[Fact, Reason] | None:
     if (
         any(x in fact.poly.buried for fact in facts)
         and sum(len(f.poly) for f in facts) > _FEW_TERMS
@@ -224,10 +298,9 @@ def _shadow_facts(facts: Sequence[Fact], x: Atom, region: Region) -> list[Fact] 
     # What the facts themselves imply about other variables must not be used to drop one of them.
     box = region.box
     found = _slice(facts, x, box)
-    pairs = [
-        Fact(pair.poly.reduced, pair.strict) for pair in _pairings(found) if not box.shows(pair)
-    ]
+    every = _pairings(found, x, box)
+    pairs = {pair: reason for pair, reason in every.items() if not box.shows(pair)}
     whole = x not in region.integers or all(region.is_integer(b.value) for b in found.bounds)
-    if found.unsolved or len(pairs) > len(facts) or (not whole and _pairings(found)):
+    if found.unsolved or len(pairs) > len(facts) or (not whole and every):
         return None
     return pairs

@@ -1,27 +1,26 @@
 """Case distinctions."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-from .poly import Fact
+from sympy import Basic
+
+from ..kernel.definitions import Case
+from ..kernel.polynomials import Fact
+from ..kernel.theorems import Theorem
 
 Clause = Sequence[Sequence[Fact]]  # all the facts of at least one of its options hold
 
 
-class Case(NamedTuple):
-    conditions: tuple[Any, ...]
-    value: Any = None  # what the term equals there
-
-
 class Choice(NamedTuple):
-    """Cases that cover the region, about one term or one disjunctive hypothesis."""
+    """Cases that cover the region, about one term or one disjunctive hypothesis.
 
-    subject: Any
+    A large term has no cases: it is to be multiplied out.
+    """
+
+    subject: Basic
     cases: tuple[Case, ...]
+    # From a theorem for each case, the one that holds in all.
+    join: Callable[[Sequence[Theorem]], Theorem] | None = None
     # The same cases in normal form, if each is defined on the whole region.
     facts: Clause | None = None
-
-    @property
-    def is_expansion(self) -> bool:
-        """Whether the one case is that a large term is multiplied out."""
-        return bool(self.cases[0].value == self.subject)

@@ -15,11 +15,10 @@ from typing import NamedTuple
 import sympy as sp
 from flint import fmpq
 
-from ..terms.functions import BY_NAME, FunctionRecord
-from .algebra import exponent_of, variable
-from .calculus import derivative
-from .factoring import is_zero, reciprocal
-from .poly import (
+from ..kernel.calculus import derivative
+from ..kernel.elementary import exponent_of
+from ..kernel.factoring import is_zero, reciprocal
+from ..kernel.polynomials import (
     ONE,
     ZERO,
     Atom,
@@ -31,8 +30,10 @@ from .poly import (
     applied,
     as_exponent,
     as_rational,
+    variable,
 )
-from .ranges import POSITIVE
+from ..kernel.sign_sets import POSITIVE
+from ..terms.functions import BY_NAME, FunctionRecord
 from .region import Region
 
 _LOGARITHMS = [variable(sp.Dummy("l")) for _ in range(3)]

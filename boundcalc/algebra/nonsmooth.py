@@ -1,223 +1,268 @@
 """Read the terms whose meaning goes by cases: extrema, roundings, general powers and binomials."""
 
-from collections.abc import Callable
-from functools import reduce
-from math import factorial
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from functools import lru_cache, partial, reduce
 
 import sympy as sp
 from flint import fmpq
+from sympy import Expr
+from sympy.logic.boolalg import Boolean
 
-from ..terms.build import build, power, relation
-from ..terms.domains import negation
-from ..terms.functions import BY_NAME
-from ..terms.nodes import Held, Indicator
-from .choices import Case
-from .poly import MAX_EXPANDED_POWER, ONE, ZERO, Fact, Poly, as_exponent, product
-from .ranges import NEGATIVE, NIL, POSITIVE, REALS, Range
-from .region import facts_of
-from .trees import plain_logic
-
-if TYPE_CHECKING:
-    from .translation import Translator
-
-Reader = Callable[["Translator", Any], Poly]
-
-_SHORT_PRODUCT = 12
-
-
-def reader_for(node: Any) -> Reader | None:
-    if node.is_Pow and node.exp.is_Integer and abs(node.exp) > MAX_EXPANDED_POWER:
-        return _power if node.base.is_Add else None
-    if node.is_Pow and node.exp.is_Rational:
-        square = node.base.is_Pow and node.base.exp.is_even and not node.exp.is_Integer
-        return _root_of_square if square else None
-    return _READERS.get(node.func)
+from ..kernel.definitions import Case, beats, candidates, cases_of, without
+from ..kernel.polynomials import MAX_EXPANDED_POWER, Fact, Poly, variable
+from ..kernel.ranges import REALS, Range
+from ..kernel.rules import reading
+from ..kernel.rules.arithmetic import at_least_one, enclose
+from ..kernel.rules.connectives import assume, clash, deduce
+from ..kernel.sign_sets import NIL, POSITIVE
+from ..kernel.statements import FALSE, has_sign, stated
+from ..kernel.theorems import Premises, Theorem
+from ..terms.build import relation
+from ..terms.claims import Names
+from ..terms.domains import domain_of
+from ..terms.logic import negation
+from ..terms.nodes import size
+from .choices import Choice
+from .definedness import discharged
+from .propagation import facts_of
+from .reasons import Later, Reason, summed, times, using, weakened
+from .region import Region
+from .translation import SMALL, Span, Translator, carried
+from .trees import is_rational_function
 
 
-def _root_of_square(reading: "Translator", node: Any) -> Poly:
-    inner, exponent = node.base.args
-    return reading.poly(power(build(sp.Abs, inner), exponent * node.exp))
+class CaseTranslator(Translator):
+    def converted(self, node: Expr) -> Poly:
+        if candidates(node):
+            return self._extremum(node)
+        if isinstance(node, sp.floor | sp.ceiling):
+            return self._rounded(node)
+        if not node.args or self._is_smooth_power(node) or not cases_of(node):
+            return super().converted(node)
+        return self._by_cases(node)
+
+    def _is_smooth_power(self, node: Expr) -> bool:
+        if not node.is_Pow:
+            return False
+        base, exponent = node.args
+        if exponent.is_Rational:
+            large = exponent.is_Integer and abs(exponent) > MAX_EXPANDED_POWER and base.is_Add
+            if not large:
+                return bool(exponent.is_Integer or not (base.is_Pow and base.exp.is_even))
+        poly, number = self.poly(base), self.poly(exponent).rational
+        small = number is not None and (abs(number) <= MAX_EXPANDED_POWER or poly.atom is not None)
+        return small or self.region.sign(poly) == POSITIVE
+
+    def _by_cases(self, node: Expr) -> Poly:
+        cases, denials = cases_of(node), dict[int, Reason]()
+        answers: dict[Boolean, Reason | None] = {}
+
+        def why(condition: Boolean) -> Reason | None:
+            if condition not in answers:
+                answers[condition] = self.why(condition)
+            return answers[condition]
+
+        for position, (conditions, value) in enumerate(cases):
+            if value != node and all(map(why, conditions)):
+                reasons = [reason for reason in map(why, conditions) if reason]
+                return self.rewritten(node, value, partial(self._unfolded, node, position, reasons))
+            for condition in reversed(conditions):
+                if denial := why(negation(condition)):
+                    denials[position] = partial(_ruled_out, condition, denial)
+                    break
+        live = [case for position, case in enumerate(cases) if position not in denials]
+        if not live or any(case.value == node for case in live):
+            return self.stand_in(node)
+
+        def join(theorems: Sequence[Theorem]) -> Theorem:
+            rest = iter(theorems)
+            branches = (denials[n]() if n in denials else next(rest) for n in range(len(cases)))
+            return reading.by_definition(node, self.integers, tuple(branches))
+
+        if len(live) == 1:
+            only = live[0].value
+            return self.rewritten(node, only, lambda: join([assume(relation(node, "=", only))]))
+        # What is known anyway is not worth saying of a case.
+        shown = (Case(tuple(c for c in case[0] if not answers.get(c)), case.value) for case in live)
+        value = self.stand_in(node, Choice(node, tuple(shown), join))
+        self.learn_span(node, self.alone(CaseTranslator._hull, node))
+        return value
+
+    def _unfolded(self, node: Expr, position: int, reasons: Sequence[Reason]) -> Theorem:
+        return using(reading.unfold(node, position, self.integers), *(r() for r in reasons))
+
+    def _hull(self, node: Expr) -> Span:
+        """The least range that holds the values of all the cases."""
+        insides = [self.fork() for _ in cases_of(node)]
+        spans: dict[int, Span] = {}
+        for position, (inside, case) in enumerate(zip(insides, cases_of(node), strict=True)):
+            inside.assume(case.conditions)
+            if not inside.region.empty:
+                spans[position] = (
+                    Span(REALS, tuple) if case.value == node else inside.span(case.value)
+                )
+        hull = reduce(Range.hull, (span.range for span in spans.values())) if spans else REALS
+
+        def in_case(fact: Fact, position: int) -> Theorem:
+            inside, (conditions, value) = insides[position], cases_of(node)[position]
+            equation = relation(node, "=", value)
+            if position in spans:
+                theorem = inside._bound_by(fact, assume(equation), spans[position])
+            else:
+                theorem = assume(FALSE)
+            left = domain_of(node, Names(integers=self.integers))
+            given = (*conditions, equation)
+            return discharged(inside.closed(theorem), given, self.integers, left, inside.why)
+
+        def bound(fact: Fact) -> Theorem:
+            branches = tuple(in_case(fact, position) for position in range(len(insides)))
+            return weakened(reading.by_definition(node, self.integers, branches), stated(fact))
+
+        return self.closed_span(hull, lambda: map(bound, facts_of(Poly.of(variable(node)), hull)))
+
+    def _bound_by(self, fact: Fact, equation: Theorem, span: Span) -> Theorem:
+        """A bound on the left side of an equation, from the span of the right."""
+        node, value = equation.formula.args
+        kept = (node,) if value.is_Rational else (node, value)
+        poly = self.poly(value) if value.is_Rational else Poly.of(variable(value))
+        ends = () if value.is_Rational else tuple(why() for why in self.ends(value, span).values())
+        sign = reading.unpack(equation, self.integers, kept, Premises())
+        own = Poly.of(variable(node))
+        return carried(fact, own, poly, sign, lambda moved: enclose(moved.poly, Premises(ends)))
+
+    def _extremum(self, node: Expr) -> Poly:
+        side, terms = -1 if isinstance(node, sp.Min) else 1, candidates(node)
+        polys = {term: self.poly(term) for term in terms}
+        region = self.region
+        for position, new in enumerate(terms):
+            pairs = [pair for old in terms[:position] for pair in ((old, new), (new, old))]
+            for winner, beaten in pairs:
+                if region.shows(gap := Fact((polys[winner] - polys[beaten]) * side)):
+                    reason = partial(
+                        self._pruned, node, winner, beaten, partial(region.theorem, gap)
+                    )
+                    return self.rewritten(node, without(node, beaten), reason)
+        own = Poly.of(variable(node))
+        attained = [[Fact((poly - own) * side)] for poly in polys.values()]
+        join = partial(self._in_each_candidate, node)
+        self.stand_in(node, Choice(node, cases_of(node), join, attained))
+        self.learn(self._bounds_on_extremum(node, polys, side, region))
+        return own
+
+    def _pruned(self, node: Expr, winner: Expr, beaten: Expr, gap: Reason) -> Theorem:
+        condition = self.packed(beats(node, winner, beaten), gap())
+        return using(reading.prune(node, winner, beaten, self.integers), condition)
+
+    def _in_each_candidate(self, node: Expr, theorems: Sequence[Theorem]) -> Theorem:
+        return reading.by_definition(node, self.integers, tuple(theorems))
+
+    def _bounds_on_extremum(
+        self, node: Expr, polys: dict[Expr, Poly], side: int, region: Region
+    ) -> dict[Fact, Reason]:
+        own = Poly.of(variable(node))
+        gaps = {term: (own - poly) * side for term, poly in polys.items()}
+
+        def extremal(term: Expr) -> Theorem:
+            return reading.extremal(node, self.value(term), self.integers)
+
+        beyond = {term: Later(partial(extremal, term)) for term in polys}
+        spans = {term: region.span(poly * side) for term, poly in polys.items()}
+
+        def through(term: Expr, fact: Fact) -> Theorem:
+            rest = Fact(fact.poly - gaps[term], fact.strict)
+            products = [times(1, gaps[term]), times(1, rest.poly)]
+            return summed(fact.poly, products, beyond[term](), region.theorem(rest))
+
+        def attained(fact: Fact) -> Theorem:
+            equations = (assume(relation(node, "=", term)) for term in polys)
+            branches = [
+                carried(fact, own, poly, self.unpacked(equation), region.theorem)
+                for equation, poly in zip(equations, polys.values(), strict=True)
+            ]
+            return self._in_each_candidate(node, branches)
+
+        facts: dict[Fact, Reason] = {Fact(gap): beyond[term] for term, gap in gaps.items()}
+        for term, span in spans.items():
+            for fact in facts_of(own * side, Range(span.lo, None, span.lo_open)):
+                facts.setdefault(fact, partial(through, term, fact))
+        hull = reduce(Range.hull, spans.values())
+        for fact in facts_of(own * side, Range(None, hull.hi, True, hull.hi_open)):
+            facts[fact] = partial(attained, fact)
+        if isinstance(node, sp.Abs):
+            halves = [times(1 / fmpq(2), gap) for gap in gaps.values()]
+            facts[Fact(own)] = lambda: summed(own, halves, *(why() for why in beyond.values()))
+        return facts
+
+    def _rounded(self, node: Expr) -> Poly:
+        side, [argument] = 1 if isinstance(node, sp.floor) else -1, node.args
+        inner, own = self.poly(argument), Poly.of(variable(node))
+        region, span = self.region, self.region.range(inner * side)
+        near = Fact((inner - own) * side)
+        facts: dict[Fact, Reason] = {
+            near: lambda: reading.rounded(node, self.value(argument), False),
+            Fact(-near.poly + 1, True): lambda: reading.rounded(node, self.value(argument), True),
+        }
+        if region.is_integer(inner) or self.is_whole(argument):
+            value = inner
+        elif span.lo is not None and span.lo.floor() == (top := span.whole().hi):
+            value = Poly.number(top * side)
+        else:
+            self.stand_in(node)
+            self.learn(facts)
+            return own
+
+        def equal(way: int) -> Theorem:
+            """Two integers that are less than 1 apart."""
+            by_form = not value.has_whole_form or not region.is_integer(value)
+            whole = Poly.of(variable(argument)) if by_form else value
+            fact = list(facts)[way * side > 0]
+            gap = (own - whole) * way + 1
+            products = [times(1, fact.poly), times(1, gap - fact.poly)]
+            theorems = [facts[fact]()]
+            if by_form:
+                theorems.append(reading.equate(self.value(argument)))
+                products[1:] = [times(way, inner - whole), times(int(not fact.strict))]
+            step = using(at_least_one(gap), region.combined(gap, products, *theorems))
+            products = [times(1, gap - 1), times(way, whole - value)]
+            return summed((own - value) * way, products, step, *theorems[1:])
+
+        def reason() -> Theorem:
+            named = reading.read(node, self.integers, (node,), Premises())
+            same = deduce(has_sign(own - value, NIL), (equal(1), equal(-1)))
+            return using(reading.restate(named, value), self.value(argument), same)
+
+        self.explain(node, reason)
+        return value
 
 
-def _power(reading: "Translator", node: Any) -> Poly:
-    base, exponent = reading.poly(node.base), reading.poly(node.exp)
-    signs, number = reading.sign(base), exponent.rational
-    if signs == POSITIVE:
-        return reading.exp(exponent * reading.log(base))
-    if number is not None and (abs(number) <= MAX_EXPANDED_POWER or base.atom):
-        return reading.power(base, as_exponent(number))
-    if signs == NIL and not reading.sign(exponent) & NIL:
-        return ZERO
-    if signs == NEGATIVE:
-        return _alternating(reading, node.exp, exponent) * reading.exp(
-            exponent * reading.log(-base)
-        )
-    vanishes = relation(node.base, "=", 0)
-    cases = [
-        Case((relation(node.base, ">", 0),), _positive_power(node.base, node.exp)),
-        Case((vanishes, relation(node.exp, ">", 0)), sp.S.Zero),
-    ]
-    if reading.sign(exponent) & NIL:
-        cases.append(Case((vanishes, relation(node.exp, "=", 0)), sp.S.One))
-    if signs & NEGATIVE:
-        mirrored = power(-1, node.exp) * _positive_power(-node.base, node.exp)
-        cases.append(Case((relation(node.base, "<", 0),), mirrored))
-    value = reading.stand_in(node, cases=cases)
-    if not signs & NEGATIVE or reading.region.is_integer(exponent * fmpq(1, 2)):
-        reading.learn([Fact(value)])
-    return value
+def _ruled_out(condition: Boolean, denial: Reason) -> Theorem:
+    return clash(assume(condition), denial())
 
 
-def _positive_power(base: Any, exponent: Any) -> Any:
-    logarithm = sp.Mul(exponent, sp.log(base, evaluate=False), evaluate=False)
-    return sp.exp(logarithm, evaluate=False)
+def short_hypotheses(given: tuple[Boolean, ...]) -> tuple[Boolean, ...]:
+    """Those that answer most questions about signs, and that many claims share."""
+    return tuple(h for h in given if size(h) <= SMALL and h.is_Relational)
 
 
-def _alternating(reading: "Translator", node: Any, exponent: Poly) -> Poly:
-    """(−1)^n, for n given as a formula and in normal form."""
-    if reading.region.is_integer(exponent):
-        odd = Poly({m: fmpq(1) for m, c in exponent.terms.items() if c.p % 2})
-        if odd.constant_term:
-            return -_alternating(reading, node - 1, odd - 1)
-        if not odd:
-            return ONE
-    for half, parity in ((node / 2, ONE), ((node + 1) / 2, -ONE)):
-        if reading.holds(relation(build(sp.floor, half), "=", half)):
-            return parity
-    sign = sp.Pow(-1, node, evaluate=False)
-    if (known := reading.resolved.get(sign, sign)) != sign:
-        return reading.poly(known)
-    value = reading.stand_in(sign, whole=True, cases=(Case((), sp.Integer(s)) for s in (1, -1)))
-    reading.learn([Fact(value + 1), Fact(-value + 1)])
-    return value
+def translated(
+    given: tuple[Boolean, ...],
+    integers: frozenset[str],
+    resolved: tuple[tuple[Expr, Expr], ...] = (),
+) -> Translator:
+    """The hypotheses, read once for all the questions about them. Callers `fork` it."""
+    return _translated(given, integers, resolved)
 
 
-def _extremum(reading: "Translator", node: Any) -> Poly:
-    side = -1 if isinstance(node, sp.Min) else 1
-    terms = (node.args[0], -node.args[0]) if isinstance(node, sp.Abs) else node.args
-    live: dict[Any, Poly] = {}
-    for term in terms:
-        new = reading.poly(term) * side
-        if not any(reading.region.shows(Fact(old - new)) for old in live.values()):
-            live = {t: old for t, old in live.items() if not reading.region.shows(Fact(new - old))}
-            live[term] = new
-    if len(live) == 1:
-        return live.popitem()[1] * side
-    wins = ">=" if side > 0 else "<="
-    value = reading.stand_in(
-        node,
-        whole=all(map(reading.region.is_integer, live.values())),
-        cases=(Case(tuple(relation(t, wins, u) for u in live if u != t), t) for t in live),
-        facts=lambda value: [[Fact(poly - value * side)] for poly in live.values()],
-    )
-    spans = [reading.region.span(poly) for poly in live.values()]
-    span = reduce(
-        Range.meet, (Range(s.lo, None, s.lo_open) for s in spans), reduce(Range.hull, spans)
-    )
-    facts = [*(Fact(value * side - poly) for poly in live.values()), *facts_of(value * side, span)]
-    reading.learn([*facts, Fact(value)] if isinstance(node, sp.Abs) else facts)
-    return value
-
-
-def _rounded(reading: "Translator", node: Any) -> Poly:
-    side = 1 if isinstance(node, sp.floor) else -1
-    inner = reading.poly(node.args[0]) * side
-    if reading.region.is_integer(inner) or _is_whole(reading, node.args[0]):
-        return inner * side
-    span = reading.region.range(inner)
-    if span.lo is not None and span.lo.floor() == (top := span.whole().hi):
-        return Poly.number(top * side)
-    value = reading.stand_in(node, whole=True)
-    reading.learn([Fact(inner - value * side), Fact(value * side + 1 - inner, True)])
-    return value
-
-
-def _is_whole(reading: "Translator", node: Any) -> bool:
-    """Whether the form of a term, such as 2^n or n!, shows it to be an integer."""
-    if node.is_Pow and not reading.region.shows(Fact(reading.poly(node.exp))):
-        return False
-    if isinstance(node, sp.Add | sp.Mul | sp.Pow | sp.factorial | sp.binomial):
-        return all(_is_whole(reading, arg) for arg in node.args)
-    return reading.region.is_integer(reading.poly(node))
-
-
-def _piecewise(reading: "Translator", node: Any) -> Poly:
-    cases = _open_cases(reading, node)
-    if len(cases) == 1:
-        return reading.poly(cases[0].value)
-    span, whole = reading.alone(_range_of_cases, node)
-    value = reading.stand_in(node, whole=whole, cases=cases)
-    reading.learn(facts_of(value, span))
-    return value
-
-
-def _open_cases(reading: "Translator", node: Any) -> list[Case]:
-    """The branches that the hypotheses do not rule out."""
-    indicator = isinstance(node, Indicator)
-    branches = [(sp.S.One, node.args[0]), (sp.S.Zero, sp.true)] if indicator else node.args
-    cases: list[Case] = []
-    failed: list[Any] = []
-    for value, written in branches:
-        if reading.holds(test := plain_logic(written)):
-            return [*cases, Case(tuple(failed), value)]
-        if not reading.holds(negation(test)):
-            cases.append(Case((*failed, test), value))
-            failed.append(negation(test))
-    return cases
-
-
-def _range_of_cases(reading: "Translator", node: Any) -> tuple[Range, bool]:
-    """A range for the value, and whether it is an integer."""
-    spans, whole = [], True
-    for case in _open_cases(reading, node):
-        inside = reading.fork()
-        inside.assume(case.conditions)
-        if not inside.region.empty:
-            spans.append(inside.span(case.value))
-            whole &= bool(case.value.is_Integer)
-    return reduce(Range.hull, spans) if spans else REALS, whole
-
-
-def _gamma_after(reading: "Translator", argument: Poly) -> Poly:
-    return reading.call(BY_NAME["gamma"], argument + 1)
-
-
-def _factorial(reading: "Translator", node: Any) -> Poly:
-    return _gamma_after(reading, reading.poly(node.args[0]))
-
-
-def _binomial(reading: "Translator", node: Any) -> Poly:
-    top, k = map(reading.poly, node.args)
-    for count in (k, top - k):
-        if reading.region.is_integer(count) and reading.sign(count) == NEGATIVE:
-            return ZERO
-        if (c := count.rational) is not None and c.q == 1 and c <= _SHORT_PRODUCT:
-            return product(top - j for j in range(int(c))) * fmpq(1, factorial(int(c)))
-    if reading.sign(k + 1) == POSITIVE == reading.sign(top - k + 1):
-        below = _gamma_after(reading, k) * _gamma_after(reading, top - k)
-        return _gamma_after(reading, top) * reading.power(below, -1)
-    if not (reading.region.is_integer(k) and reading.region.is_integer(top)):
-        return reading.stand_in(node)
-    n, j = node.args
-    ratio = build(sp.factorial, n) / (build(sp.factorial, j) * build(sp.factorial, n - j))
-    cases = (
-        Case((relation(j, ">=", 0), relation(j, "<=", n)), ratio),
-        Case((relation(j, "<", 0),), sp.S.Zero),
-        Case((relation(j, ">", n),), sp.S.Zero),
-    )
-    value = reading.stand_in(node, whole=True, cases=cases)
-    reading.learn([Fact(value)])
-    return value
-
-
-def _held(reading: "Translator", node: Any) -> Poly:
-    inner = node.args[0]
-    return _power(reading, inner) if inner.is_Pow else reading.poly(inner)
-
-
-_READERS: dict[Any, Reader] = {
-    sp.Pow: _power, sp.Max: _extremum, sp.Min: _extremum, sp.Abs: _extremum,
-    sp.floor: _rounded, sp.ceiling: _rounded, sp.Piecewise: _piecewise, Indicator: _piecewise,
-    sp.factorial: _factorial, sp.binomial: _binomial, Held: _held,
-}  # fmt: skip
+@lru_cache(maxsize=128)
+def _translated(
+    given: tuple[Boolean, ...], integers: frozenset[str], resolved: tuple[tuple[Expr, Expr], ...]
+) -> Translator:
+    first = tuple(filter(is_rational_function, short_hypotheses(given)))
+    if first == given:
+        translator: Translator = CaseTranslator(Region(), integers)
+        translator.assume(given)
+    else:
+        translator = _translated(first, integers, ()).fork()
+    translator.resolved = dict(resolved)
+    translator.assume(h for h in given if h not in first)
+    return translator

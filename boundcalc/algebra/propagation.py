@@ -1,37 +1,43 @@
-"""Numeric ranges for the variables, narrowed by each hypothesis in turn."""
+"""Numeric ranges for the variables, narrowed by each hypothesis in turn.
 
-from collections.abc import Iterable
+From x·y ≥ 6 and 0 ≤ y ≤ 2 comes x ≥ 3: each term of a fact is bounded by the others, and then each
+of its atoms by the others. The reason for a new bound is that, beyond it, interval arithmetic
+contradicts the fact.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
+from functools import partial
 
-from flint import arb, fmpq
+from flint import fmpq
 
-from ..numeric.interval import Interval
+from ..kernel.polynomials import Atom, Exponent, Fact, Poly, Rational
+from ..kernel.ranges import FROM_ZERO, REALS, Box, Range, image
+from ..kernel.rules.arithmetic import at_least_one, enclose
+from ..kernel.rules.connectives import assume, cut
+from ..kernel.sign_sets import NEGATIVE, NIL, POSITIVE
+from ..kernel.statements import FALSE, Statement, stated
+from ..kernel.theorems import Premises, Theorem
 from ..terms.functions import BY_NAME
-from .algebra import Algebra
-from .poly import Atom, Exponent, Fact, Monomial, Poly, Rational
-from .ranges import (
-    NEGATIVE,
-    NIL,
-    NONNEGATIVE,
-    POSITIVE,
-    REALS,
-    Range,
-)
+from .reasons import Later, Origin, Reason, by_contradiction, contradiction
 
-_PI = Range.enclosing(Interval.around(arb.pi()))
-_ONE = Range.point(fmpq(1))
 _PROPAGATION_ROUNDS = 6
+_SHORT_BITS = 40
 
 
-class Hypotheses(Algebra):
+class Hypotheses(Box):
     """`ranges` bounds the variables by numbers, and `facts` holds the other hypotheses."""
 
     def __init__(
-        self, ranges: dict[Atom, Range], facts: tuple[Fact, ...], integers: frozenset[Atom]
+        self,
+        ranges: dict[Atom, Range],
+        facts: tuple[Fact, ...],
+        integers: frozenset[Atom],
+        origin: Origin | None,
     ) -> None:
-        self.ranges, self.facts, self.integers = ranges, facts, integers
+        super().__init__(ranges)
+        self.facts, self.integers, self.origin = facts, integers, origin
         self.empty = False  # True once a contradiction has been met
-        self._monomials: dict[Monomial, Range] = {}
 
     def _absorb(self, facts: Iterable[Fact]) -> None:
         changed: set[Atom] = set()
@@ -45,11 +51,13 @@ class Hypotheses(Algebra):
         poly, strict = fact.poly.reduced, fact.strict
         if meets(self.range(poly).signs, strict):
             return set()
-        if strict and self.is_integer(poly):
-            poly, strict = poly - 1, False
         fact = Fact(poly, strict)
+        if strict and self.is_integer(poly):
+            fact = Fact(poly - 1)
+            reasons = Later(lambda: {stated(Fact(poly - 1)): Later(partial(at_least_one, poly))})
+            self.origin = Origin(self.origin, reasons)
         changed = self._narrow(fact)
-        single = poly.varying.primitive[1].atom
+        single = fact.poly.varying.primitive[1].atom
         if (single is None or single.kind != "variable") and fact not in self.facts:
             self.facts += (fact,)
         return changed
@@ -64,7 +72,7 @@ class Hypotheses(Algebra):
         most: Rational = sum((span.hi or 0 for span in highs), fmpq(0))
         opens = sum(span.hi_open for span in highs)
         if not unbounded and (most < 0 or (most == 0 and (opens or fact.strict))):
-            self.empty = True
+            self._contradicted(partial(_refuted, fact, self.ranges_for(fact.poly)))
             return set()
         changed = set()
         for monomial in unbounded or spans:
@@ -77,28 +85,32 @@ class Hypotheses(Algebra):
                 # A product that is not zero has no factor that is.
                 signs = cofactor.signs if allowed.signs & NIL else cofactor.signs & ~NIL
                 if signs in (POSITIVE, NEGATIVE):
-                    changed |= self._confine(atom, exponent, allowed.times(cofactor.power(-1)))
+                    powers = allowed.times(cofactor.power(-1))
+                    changed |= self._confine(fact, atom, exponent, powers)
         return changed
 
-    def _confine(self, atom: Atom, exponent: Exponent, allowed: Range) -> set[Atom]:
-        """Record that a power of an atom lies in a range."""
+    def _confine(self, fact: Fact, atom: Atom, exponent: Exponent, allowed: Range) -> set[Atom]:
+        """Record that, by a fact, a power of an atom lies in a range."""
         if atom.kind not in ("variable", "log") or not atom.variables:
             return set()
-        old = self._atom_range(atom)
+        old = self.atom_range(atom)
         if exponent == -1:
             allowed = allowed.meet(old.power(-1)).power(-1)
         elif exponent != 1:
-            allowed = allowed.meet(NONNEGATIVE).power(_inverse(exponent))
+            allowed = _loosened(allowed.meet(FROM_ZERO).power(1 / Fraction(exponent)))
             if exponent.denominator == 1 and old.signs & NEGATIVE:
                 allowed = REALS if exponent % 2 else allowed.hull(allowed.scaled(-1))
         if atom.kind == "log":
-            inner = atom.argument.atom
-            return self._confine(inner, 1, allowed.image(BY_NAME["exp"])) if inner else set()
-        new = old.meet(allowed)
-        new = new.whole() if atom in self.integers else new
+            inner, allowed = atom.argument.atom, _loosened(image(BY_NAME["exp"], allowed))
+            return self._confine(fact, inner, 1, allowed) if inner else set()
+        is_whole = atom in self.integers
+        new = old.meet(allowed).whole() if is_whole else old.meet(allowed)
+        if new == old:
+            return set()
+        reasons = Later(partial(_new_bounds, fact, self.ranges_for(fact.poly), atom, new, is_whole))
+        self.origin = Origin(self.origin, reasons)
         if new.empty:
-            self.empty = True
-        if new == old or new.empty:
+            self._contradicted(partial(enclosed, Poly.of(atom), {atom: new}))
             return set()
         self.ranges[atom] = new
         self._monomials = {
@@ -108,47 +120,57 @@ class Hypotheses(Algebra):
         }
         return {atom}
 
+    def _contradicted(self, reason: Reason) -> None:
+        if not self.empty:
+            reasons: dict[Statement, Reason] = {FALSE: Later(reason)}
+            self.empty, self.origin = True, Origin(self.origin, lambda: reasons)
+
+    def ranges_for(self, poly: Poly) -> dict[Atom, Range]:
+        return {x: self.ranges[x] for x in poly.variables if x in self.ranges}
+
     def is_integer(self, poly: Poly) -> bool:
-        return self.integers.issuperset(poly.atoms) and all(
-            c.q == 1 and all(e.denominator == 1 and e > 0 for _, e in monomial)
-            for monomial, c in poly.terms.items()
-        )
-
-    def range(self, poly: Poly) -> Range:
-        """By interval arithmetic alone."""
-        span = Range.point(poly.constant_term)
-        for monomial, c in poly.terms.items():
-            if monomial:
-                span = span.plus(self.monomial_range(monomial).scaled(c))
-                if span.lo is None and span.hi is None:
-                    break
-        return span
-
-    def monomial_range(self, monomial: Monomial) -> Range:
-        span = self._monomials.get(monomial)
-        if span is None:
-            span = _ONE
-            for atom, exponent in monomial:
-                if len(monomial) == 1:
-                    span = self._atom_range(atom).power(exponent)
-                else:
-                    span = span.times(self.monomial_range(frozenset([(atom, exponent)])))
-            self._monomials[monomial] = span
-        return span
-
-    def _atom_range(self, atom: Atom) -> Range:
-        if atom.kind in ("variable", "pi"):
-            return self.ranges.get(atom, REALS) if atom.variables else _PI
-        span = self.range(atom.argument)
-        if atom.kind == "sum":
-            return span
-        span = span.image(BY_NAME[atom.kind])
-        return span.meet(Range(fmpq(0))) if atom.kind == "exp" else span
+        return self.integers.issuperset(poly.atoms) and poly.has_whole_form
 
 
 def meets(signs: int, strict: bool) -> bool:
     return signs == POSITIVE if strict else not signs & NEGATIVE
 
 
-def _inverse(exponent: Exponent) -> Exponent:
-    return Fraction(exponent.denominator, exponent.numerator)
+def facts_of(poly: Poly, span: Range) -> Iterator[Fact]:
+    """That a polynomial lies in a range."""
+    if span.lo is not None:
+        yield Fact(poly - span.lo, span.lo_open)
+    if span.hi is not None:
+        yield Fact(-poly + span.hi, span.hi_open)
+
+
+def enclosed(poly: Poly, ranges: Mapping[Atom, Range], *others: Theorem) -> Theorem:
+    bounds = (fact for x in sorted(ranges) for fact in facts_of(Poly.of(x), ranges[x]))
+    return enclose(poly, Premises((*(assume(stated(bound)) for bound in bounds), *others)))
+
+
+def _refuted(fact: Fact, ranges: Mapping[Atom, Range], *others: Theorem) -> Theorem:
+    supposed = assume(stated(fact))
+    return contradiction(supposed, enclosed(fact.poly, ranges, supposed, *others))
+
+
+def _new_bounds(
+    fact: Fact, ranges: Mapping[Atom, Range], x: Atom, new: Range, is_whole: bool
+) -> dict[Statement, Reason]:
+    def reason(bound: Fact) -> Theorem:
+        weaker = stated(Fact(bound.poly + 1, True) if is_whole else bound)
+        theorem = by_contradiction(weaker, _refuted(fact, ranges, assume(weaker.negation)))
+        return cut((theorem,), at_least_one(bound.poly + 1)) if is_whole else theorem
+
+    old = {stated(fact), *map(stated, facts_of(Poly.of(x), ranges.get(x, REALS)))}
+    bounds = {stated(bound): bound for bound in facts_of(Poly.of(x), new)}
+    return {sign: Later(partial(reason, b)) for sign, b in bounds.items() if sign not in old}
+
+
+def _loosened(span: Range) -> Range:
+    """With room at each end that was rounded, so that the way back may be rounded too."""
+    lo, hi = (
+        end + side * abs(end) / 2**_SHORT_BITS if end and end.height_bits() > _SHORT_BITS else end
+        for end, side in ((span.lo, -1), (span.hi, 1))
+    )
+    return span._replace(lo=lo, hi=hi)

@@ -2,40 +2,70 @@
 
 A region is the set of points at which its facts are defined and hold. What it says of a formula
 is true at those of its points where the formula is defined, and never implies that it is.
+
+A sign is sought by ever dearer arguments: interval arithmetic, a fact that differs by a constant,
+the signs of the factors, those of the terms, a monotone function, and multiples of facts. Where
+η L ≤ 1, say, η − L η² has the factors η, positive by its range, and 1 − L η, which is a fact.
+
+Each argument comes with its reason. The theorems that a region gives rest on its own facts and
+ranges, and its `origin` leads from those back to what it was made from.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from typing import Any
 
-from flint import fmpq
-
-from ..terms.functions import BY_NAME
-from .factoring import factor, together
-from .poly import UNIT, Atom, Fact, Monomial, Poly, Rational, Unrepresentable, lazy, monic
-from .propagation import Hypotheses, meets
-from .ranges import (
+from ..kernel.elementary import Algebra
+from ..kernel.factoring import factor, together
+from ..kernel.polynomials import (
+    UNIT,
+    ZERO,
+    Atom,
+    Fact,
+    Monomial,
+    Poly,
+    Rational,
+    Unrepresentable,
+    lazy,
+    monic,
+)
+from ..kernel.ranges import Range, range_of_signs
+from ..kernel.rules.arithmetic import Product, apply_function, combine
+from ..kernel.rules.connectives import assume, deduce
+from ..kernel.sign_sets import (
     ANY_SIGN,
     NEGATIVE,
     NIL,
+    NONNEGATIVE,
     POSITIVE,
-    REALS,
-    Range,
+    above_zero,
     flipped,
     orientation,
+    sign_of_number,
     sign_power,
     sign_product,
+    sign_sum,
 )
+from ..kernel.statements import FALSE, Known, Sign, Statement, Whole, has_sign, needs_of, stated
+from ..kernel.theorems import Premises, Theorem
+from ..terms.functions import BY_NAME, FunctionRecord
+from .propagation import Hypotheses, enclosed, facts_of, meets
+from .reasons import Later, Origin, Reason, times, undone, using, weakened, with_factors
 
 _DEFINITE = (NEGATIVE, NIL, POSITIVE)
 _MAX_NESTED_QUESTIONS = 4
 _MAX_CHAINED_TERMS = 12
 _MAX_REMAINDERS = 8
+_EXP, _LOG = BY_NAME["exp"], BY_NAME["log"]
+
+# A set of possible signs, with the reasons that it has beside interval arithmetic.
+Finding = tuple[int, tuple[Reason, ...]]
+Argument = tuple[int, Reason]
 
 
-class Region(Hypotheses):
+class Region(Hypotheses, Algebra):
     """It does not change once `assuming` has returned it, so its answers are remembered."""
 
     def __init__(
@@ -43,14 +73,15 @@ class Region(Hypotheses):
         ranges: dict[Atom, Range] | None = None,
         facts: tuple[Fact, ...] = (),
         integers: frozenset[Atom] = frozenset(),
+        origin: Origin | None = None,
     ) -> None:
-        super().__init__(ranges or {}, facts, integers)
+        super().__init__(ranges or {}, facts, integers, origin)
         self.notes: dict[Any, Any] = {}  # what other modules have worked out about it
-        self._signs: dict[Poly, tuple[int, int]] = {}
+        self._findings: dict[Poly, tuple[Finding, int]] = {}
         self._questions = 0
 
     @lazy
-    def key(self) -> Any:
+    def key(self) -> object:
         return frozenset(self.ranges.items()), frozenset(self.facts), self.integers, self.empty
 
     @lazy
@@ -78,17 +109,23 @@ class Region(Hypotheses):
         yield from self.facts
 
     def assuming(self, *facts: Fact, integers: Iterable[Atom] = ()) -> "Region":
-        region = Region(dict(self.ranges), self.facts, self.integers.union(integers))
+        return self._with(facts, integers, self.origin)
+
+    def knowing(self, facts: Mapping[Fact, Reason]) -> "Region":
+        """With facts that follow from the region's own."""
+        return self._with(facts, (), origin_of(facts, self.origin))
+
+    def _with(
+        self, facts: Iterable[Fact], integers: Iterable[Atom], origin: Origin | None
+    ) -> "Region":
+        region = Region(dict(self.ranges), self.facts, self.integers.union(integers), origin)
         region.empty, region._monomials = self.empty, dict(self._monomials)
         region._absorb(facts)
         return region
 
     def span(self, poly: Poly) -> Range:
         """The range, narrowed by what is known of the sign."""
-        signs = self.sign(poly)
-        lo, hi = (None if signs & side else fmpq(0) for side in (NEGATIVE, POSITIVE))
-        is_open = not signs & NIL
-        return self.range(poly).meet(Range(lo, hi, is_open or lo is None, is_open or hi is None))
+        return self.range(poly).meet(range_of_signs(self.sign(poly)))
 
     def shows(self, fact: Fact) -> bool:
         return (
@@ -103,103 +140,132 @@ class Region(Hypotheses):
 
     def sign(self, poly: Poly) -> int:
         """The set of signs that the polynomial may have."""
+        return self.finding(poly)[0]
+
+    def finding(self, poly: Poly) -> Finding:
         signs = self.range(poly).signs
         if signs in _DEFINITE:
-            return signs
+            return signs, ()
         scale, primitive = poly.primitive
-        known, asked_within = self._signs.get(primitive, (ANY_SIGN, _MAX_NESTED_QUESTIONS))
+        unasked = ((ANY_SIGN, ()), _MAX_NESTED_QUESTIONS)
+        (known, reasons), asked_within = self._findings.get(primitive, unasked)
         # An answer found inside other questions had less room, and may be improved.
         if self._questions < asked_within and known not in _DEFINITE:
-            known = self._argued(primitive, known & (signs if scale > 0 else flipped(signs)))
-        return signs & (known if scale > 0 else flipped(known)) or NIL
+            known &= signs if scale > 0 else flipped(signs)
+            known, reasons = self._argued(primitive, known, reasons)
+        return signs & (known if scale > 0 else flipped(known)) or NIL, reasons
 
-    def _argued(self, poly: Poly, known: int) -> int:
-        self._signs[poly] = known, 0
+    def _argued(self, poly: Poly, known: int, reasons: tuple[Reason, ...]) -> Finding:
+        self._findings[poly] = (known, reasons), 0
         self._questions += 1
         try:
             with suppress(Unrepresentable):
-                for found in self._arguments(poly):
-                    # No sign at all is left only where there is no point to speak of.
-                    if (known := known & found or NIL) in _DEFINITE:
+                for found, reason in self._arguments(poly):
+                    if known & ~found:
+                        # No sign at all is left only where there is no point to speak of.
+                        known, reasons = known & found or NIL, (*reasons, Later(reason))
+                    if known in _DEFINITE:
                         break
         finally:
             self._questions -= 1
-        self._signs[poly] = known, self._questions
-        return known
+        self._findings[poly] = (known, reasons), self._questions
+        return known, reasons
 
-    def _arguments(self, poly: Poly) -> Iterator[int]:
-        """Sets of possible signs, by ever dearer arguments."""
-        if (stated := self._stated.get(poly.varying)) is not None:
-            yield stated.plus(Range.point(poly.constant_term)).signs
+    def _arguments(self, poly: Poly) -> Iterator[Argument]:
+        for fact in self._stated.get(poly.varying.primitive[1], ()):
+            ratio = poly.varying.primitive[0] / fact.poly.varying.primitive[0]
+            rest = poly.constant_term - ratio * fact.poly.constant_term
+            signs = sign_product(sign_of_number(ratio), above_zero(fact.strict))
+            products = (times(ratio, fact.poly), times(rest))
+            yield (
+                sign_sum(signs, sign_of_number(rest)),
+                partial(self._with_fact, poly, products, fact),
+            )
         scale, powers = factor(poly)
         if len(powers) != 1 or powers[0][1] != 1 or powers[0][0].primitive[1] != poly:
-            signs = Range.point(scale).signs
+            asked, signs = Asked(self), sign_of_number(scale)
             for base, exponent in powers:
-                signs = sign_product(signs, sign_power(self.sign(base), exponent))
-            yield signs
+                signs = sign_product(signs, sign_power(asked.sign(base), exponent))
+            yield signs, partial(combine, poly, ((scale, powers),), asked.premises)
         if len(poly) > 1:
-            yield self._termwise(poly)
+            yield from self._termwise(poly)
         yield from self._by_monotonicity(poly)
         if (
             self.facts
             and len(poly) <= _MAX_CHAINED_TERMS
             and not (poly.atom and poly.atom.node is not None)
         ):
-            depth = 2 if self._questions <= 2 else 1
-            yield self._chained(poly, depth)
-            yield flipped(self._chained(-poly, depth))
+            for side in (1, -1):
+                if found := self._chained(poly * side, 2 if self._questions <= 2 else 1):
+                    yield found[0] if side > 0 else flipped(found[0]), found[1]
 
-    def _termwise(self, poly: Poly) -> int:
-        seen, may_vanish = 0, NIL
+    def _termwise(self, poly: Poly) -> Iterator[Argument]:
+        asked, total, plain, products = Asked(self), NIL, {}, []
         for monomial, c in poly.terms.items():
             signs = self.monomial_range(monomial).signs
-            if signs not in (POSITIVE, NEGATIVE) and monic(monomial) != poly:
+            if signs in (POSITIVE, NEGATIVE):
+                plain[monomial] = c
+            else:
+                powers = [(a.argument if a.kind == "sum" else Poly.of(a), e) for a, e in monomial]
+                products.append((c, tuple(powers)))
                 signs = POSITIVE
-                for atom, exponent in monomial:
-                    base = atom.argument if atom.kind == "sum" else Poly.of(atom)
-                    signs = sign_product(signs, sign_power(self.sign(base), exponent))
-            seen |= signs if c > 0 else flipped(signs)
-            may_vanish &= signs
-            if not orientation(seen):
-                return ANY_SIGN
-        return seen & ~NIL | may_vanish
+                for base, exponent in powers:
+                    signs = sign_product(signs, sign_power(asked.sign(base), exponent))
+            total = sign_sum(total, signs if c > 0 else flipped(signs))
+            if not orientation(total):
+                return
+        yield total, lambda: combine(poly, (times(1, Poly(plain)), *products), asked.premises)
 
-    def _by_monotonicity(self, poly: Poly) -> Iterator[int]:
+    def _by_monotonicity(self, poly: Poly) -> Iterator[Argument]:
         """Undo an increasing function on both sides."""
         terms = sorted(poly.summands(), key=lambda term: term.primitive[0])
         atoms = [term.primitive[1].atom for term in terms if term.rational is None]
         kinds = {atom.kind if atom else "" for atom in atoms}
         if kinds == {"log"} and len(terms) <= 6:
             if all(abs(c) <= 4 for monomial, c in poly.terms.items() if monomial):
-                yield self.sign(self.exp(poly) - 1)
+                yield Asked(self).through(_EXP, poly, ZERO)
         elif len(kinds) == 1 and (record := BY_NAME.get(min(kinds))) and record.direction:
             arguments = [atom.argument for atom in atoms if atom]
-            if len(terms) == 1 and record.parity < 0:
-                yield self.sign(arguments[0] * record.direction * terms[0].primitive[0])
-            elif len(atoms) == len(terms) == 2 and not sum(poly.terms.values()):
-                yield self.sign((arguments[1] - arguments[0]) * record.direction)
+            odd = len(terms) == 1 and record.parity < 0
+            if odd or (len(atoms) == len(terms) == 2 and not sum(poly.terms.values())):
+                b, a = [ZERO, *arguments][-2:]
+                signs, reasons = self.finding(a - b)
+                gap = partial(self.found, a - b, signs, reasons)
+                signs = sign_product(
+                    signs, sign_of_number(record.direction * terms[-1].primitive[0])
+                )
+                yield signs, lambda: apply_function(record, a, b, gap(), Premises())
         if len(terms) == 2 and any(
             a.kind == "exp" or e.denominator > 1 for m in poly.terms for a, e in m
         ):
-            small, large = -terms[0], terms[1]
-            if self.sign(small) == POSITIVE == self.sign(large):
-                yield self.sign(self.log(large) - self.log(small))
+            asked, small, large = Asked(self), -terms[0], terms[1]
+            if asked.sign(small) == POSITIVE == asked.sign(large):
+                yield asked.through(_LOG, large, small)
 
-    def _chained(self, poly: Poly, depth: int) -> int:
-        """The signs that are left once multiples of facts have cancelled the harmful terms."""
-        best = ANY_SIGN
-        for rest, strict in islice(self._remainders(poly), _MAX_REMAINDERS):
-            signs = self.range(rest).signs
+    def _chained(self, poly: Poly, depth: int) -> Argument | None:
+        """That it is not negative, once multiples of facts have cancelled the harmful terms."""
+        best = None
+        for rest, fact, multiple, c in islice(self._remainders(poly), _MAX_REMAINDERS):
+            signs, reason = self.range(rest).signs, None
             if signs & NEGATIVE and depth > 1 and len(rest) <= len(poly):
-                signs = self._chained(rest, depth - 1)
+                signs, reason = self._chained(rest, depth - 1) or (ANY_SIGN, None)
             if not signs & NEGATIVE:
-                if strict or signs == POSITIVE:
-                    return POSITIVE
-                best = NIL | POSITIVE
+                products = (times(1, rest), times(c, fact.poly, monic(multiple)))
+                reason = partial(self._with_fact, poly, products, fact, reason)
+                sharp = fact.strict and self.monomial_range(multiple).signs == POSITIVE
+                if sharp or signs == POSITIVE:
+                    return POSITIVE, reason
+                best = best or (NONNEGATIVE, reason)
         return best
 
-    def _remainders(self, poly: Poly) -> Iterator[tuple[Poly, bool]]:
-        """`poly` less a non-negative multiple of a fact, and whether that multiple is positive."""
+    def _with_fact(
+        self, poly: Poly, products: tuple[Product, ...], fact: Fact, other: Reason | None = None
+    ) -> Theorem:
+        theorems = (self.holding(fact), *([other()] if other else []))
+        return using(combine(poly, products, Premises(theorems, Asked(self).theorem)), theorems[0])
+
+    def _remainders(self, poly: Poly) -> Iterator[tuple[Poly, Fact, Monomial, Rational]]:
+        """`poly` less a non-negative multiple of a fact, with that fact and multiple."""
         harmful = {
             monomial
             for monomial, c in poly.terms.items()
@@ -213,11 +279,8 @@ class Region(Hypotheses):
                     multiple = (
                         _quotient(monomial, inner) if len(fact.poly) <= len(poly) + 1 else None
                     )
-                    if multiple is not None:
-                        signs = self.monomial_range(multiple).signs
-                        if not signs & NEGATIVE:
-                            rest = poly + fact.poly * Poly({multiple: -c / d})
-                            yield rest, fact.strict and signs == POSITIVE
+                    if multiple is not None and not self.monomial_range(multiple).signs & NEGATIVE:
+                        yield poly + fact.poly * Poly({multiple: -c / d}), fact, multiple, c / d
 
     @lazy
     def _terms_led_by(self) -> dict[tuple[Atom, bool], list[tuple[Fact, Monomial, Rational]]]:
@@ -232,36 +295,158 @@ class Region(Hypotheses):
         return index
 
     @lazy
-    def cleared(self) -> tuple[Fact, ...]:
+    def _stated(self) -> dict[Poly, list[Fact]]:
+        index: dict[Poly, list[Fact]] = {}
+        for fact in dict.fromkeys((*self.facts, *self.cleared)):
+            index.setdefault(fact.poly.varying.primitive[1], []).append(fact)
+        return index
+
+    @lazy
+    def cleared(self) -> dict[Fact, Reason]:
         """The facts, without denominators and common factors whose sign is known."""
-        facts = []
+        facts: dict[Fact, Reason] = {}
         for fact in self.facts:
             common, numerator = together(fact.poly)
             signs = POSITIVE
             for atom, exponent in common.items():
-                signs = sign_product(signs, sign_power(self._atom_range(atom).signs, exponent))
+                signs = sign_product(signs, sign_power(self.atom_range(atom).signs, exponent))
             side = {POSITIVE: 1, NEGATIVE: -1}.get(signs & ~NIL if fact.strict else signs)
-            facts.append(Fact(numerator.reduced * side, fact.strict) if side else fact)
-        return tuple(dict.fromkeys(facts))
+            new = Fact(numerator.reduced * side, fact.strict) if side else fact
+            facts.setdefault(new, Later(partial(self._why_cleared, fact, new)))
+        return facts
+
+    def _why_cleared(self, fact: Fact, new: Fact) -> Theorem:
+        """Were the numerator of the other sign, so would the fact be."""
+        if new in self.facts:
+            return assume(stated(new))
+        common, numerator = together(fact.poly)
+        powers = ((a.argument if a.kind == "sum" else Poly.of(a), e) for a, e in common.items())
+        products, supposed = (times(1, numerator, *powers),), assume(stated(fact))
+
+        def multiplied(denial: Theorem) -> Theorem:
+            return combine(fact.poly, products, Premises((denial,), Asked(self).theorem))
+
+        return using(undone(stated(new), multiplied, supposed), supposed)
+
+    def holding(self, fact: Fact) -> Theorem:
+        """One of its facts, cleared or not."""
+        return self.cleared[fact]() if fact in self.cleared else assume(stated(fact))
 
     @lazy
-    def _stated(self) -> "_Stated":
-        return _Stated((*self.facts, *self.cleared))
+    def content(self) -> dict[Statement, None]:
+        """What the region's theorems may rest on."""
+        wholes = map(Whole, sorted(self.integers))
+        return dict.fromkeys((*map(stated, self.all_facts()), *wholes, *[FALSE] * self.empty))
+
+    @lazy
+    def _theorems(self) -> dict[Statement, Theorem]:
+        return {}
+
+    def found(self, poly: Poly, signs: int, reasons: Sequence[Reason] = ()) -> Theorem:
+        """The theorem for a finding."""
+        statement = has_sign(poly, signs)
+        if statement not in self._theorems:
+            theorems = [assume(statement)] if statement in self.content else [r() for r in reasons]
+            if not Known(*(theorem.statement for theorem in theorems)).shows(statement):
+                theorems.append(enclosed(poly, self.ranges_for(poly)))
+            alone = len(theorems) == 1 and theorems[0].statement == statement
+            self._theorems[statement] = theorems[0] if alone else deduce(statement, tuple(theorems))
+        return self._theorems[statement]
+
+    def ask(self, poly: Poly) -> Theorem | None:
+        """All that `sign` says."""
+        signs, reasons = self.finding(poly)
+        return None if signs == ANY_SIGN else self.found(poly, signs, reasons)
+
+    @property
+    def premises(self) -> Premises:
+        return Premises((), self.ask)
+
+    def theorem(self, wanted: Fact | Sign) -> Theorem:
+        """The theorem for something that the region shows."""
+        sign = stated(wanted) if isinstance(wanted, Fact) else wanted
+        if self.empty or sign in self.content:
+            return weakened(assume(FALSE if self.empty else sign), sign)
+        plain = not self.range(sign.poly).signs & ~sign.signs
+        return self.found(sign.poly, sign.signs, () if plain else self.finding(sign.poly)[1])
+
+    def combined(self, target: Poly, products: Iterable[Product], *theorems: Theorem) -> Theorem:
+        """`combine`, with the region's signs for the bases of which the theorems do not speak."""
+        given = {s.poly for theorem in theorems if isinstance(s := theorem.statement, Sign)}
+        premises = Premises(theorems, lambda poly: None if poly in given else self.ask(poly))
+        theorem = combine(target, tuple(products), premises)
+        return self.settled(theorem, *premises_of(theorem))
+
+    def settled(self, theorem: Theorem, *lemmas: Theorem) -> Theorem:
+        """The theorem without those hypotheses that the lemmas or the region show."""
+        theorem = using(theorem, *lemmas)
+        wanted = [h for h in theorem.hypotheses if isinstance(h, Sign) and h not in self.content]
+        found = [self.lemma(h) for h in sorted(wanted, key=lambda h: (hash(h.poly), h.signs))]
+        theorem = using(theorem, *filter(None, found))
+        return with_factors(theorem, *lemmas) if wanted else theorem
+
+    def lemma(self, sign: Sign) -> Theorem | None:
+        """The theorem for a sign, if the region shows it or one of its facts needs it."""
+        if (key := ("lemma", sign)) not in self.notes:
+            self.notes[key] = None
+            needing = (f for f in self.facts if any(n.poly == sign.poly for n in needs_of(f.poly)))
+            if fact := next((f for f in needing if Known(stated(f)).shows(sign)), None):
+                self.notes[key] = assume(stated(fact))
+            elif self.empty or not self.sign(sign.poly) & ~sign.signs:
+                self.notes[key] = self.settled(self.theorem(sign))
+        lemma: Theorem | None = self.notes[key]
+        return lemma
 
 
-class _Stated:
-    """The numbers between which facts put a polynomial."""
+class Asked(Algebra):
+    """Algebra by a region's signs, which keeps each answer as it was, with its reasons."""
 
-    def __init__(self, facts: Iterable[Fact]) -> None:
-        self._ranges: dict[Poly, Range] = {}
-        for poly, strict in facts:
-            scale, primitive = poly.varying.primitive
-            span = Range(-poly.constant_term, None, strict).scaled(1 / scale)
-            self._ranges[primitive] = span.meet(self._ranges.get(primitive, REALS))
+    def __init__(self, region: Region) -> None:
+        self.region = region
+        self.answers: dict[Poly, Finding] = {}
 
-    def get(self, poly: Poly) -> Range | None:
-        scale, primitive = poly.primitive
-        return self._ranges[primitive].scaled(scale) if primitive in self._ranges else None
+    def sign(self, poly: Poly) -> int:
+        if poly.rational is not None:
+            return super().sign(poly)
+        if poly not in self.answers:
+            self.answers[poly] = self.region.finding(poly)
+        return self.answers[poly][0]
+
+    def theorem(self, primitive: Poly) -> Theorem | None:
+        """The answer that was given, or else that of interval arithmetic."""
+        poly = next((p for p in self.answers if p.primitive[1] == primitive), primitive)
+        signs, reasons = self.answers.get(poly) or (self.region.range(poly).signs, ())
+        return None if signs == ANY_SIGN else self.region.found(poly, signs, reasons)
+
+    @property
+    def premises(self) -> Premises:
+        return Premises((), self.theorem)
+
+    def through(self, record: FunctionRecord, a: Poly, b: Poly) -> Argument:
+        """The signs of a − b, from those of f(a) − f(b) for an increasing f."""
+        gap = self.call(record, a) - self.call(record, b)
+        signs, reasons = self.region.finding(gap)
+
+        def reason() -> Theorem:
+            theorem = undone(
+                has_sign(a - b, signs),
+                lambda denial: apply_function(record, a, b, denial, self.premises),
+                self.region.found(gap, signs, reasons),
+            )
+            inside = (self.theorem(side.primitive[1]) for side in (a, b) if record.domain)
+            return using(theorem, *filter(None, inside))
+
+        return signs, reason
+
+
+def premises_of(theorem: Theorem) -> tuple[Theorem, ...]:
+    premises = theorem.arguments[-1]
+    assert isinstance(premises, Premises)
+    return premises.theorems
+
+
+def origin_of(facts: Mapping[Fact, Reason], earlier: Origin | None) -> Origin:
+    return Origin(earlier, Later(lambda: {stated(fact): reason for fact, reason in facts.items()}))
 
 
 @lru_cache(maxsize=1024)
@@ -269,14 +454,6 @@ def _shared(
     ranges: frozenset[tuple[Atom, Range]], facts: tuple[Fact, ...], integers: frozenset[Atom]
 ) -> Region:
     return Region(dict(sorted(ranges)), facts, integers)
-
-
-def facts_of(poly: Poly, span: Range) -> Iterator[Fact]:
-    """That a polynomial lies in a range."""
-    if span.lo is not None:
-        yield Fact(poly - span.lo, span.lo_open)
-    if span.hi is not None:
-        yield Fact(-poly + span.hi, span.hi_open)
 
 
 def _quotient(monomial: Monomial, divisor: Monomial) -> Monomial | None:

@@ -7,14 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.errors import BoundcalcError
+from ..kernel.polynomials import Atom, Fact, Poly, Rational, as_rational, variable
+from ..kernel.sign_sets import NEGATIVE, NIL, POSITIVE
 from ..numeric import floats
 from ..numeric.arrays import run_floats
 from ..numeric.program import Program, lower
 from ..terms.functions import BY_NAME
-from .algebra import variable
 from .bounds import Slice, solved
-from .poly import Atom, Fact, Poly, Rational, as_rational
-from .ranges import NEGATIVE, NIL, POSITIVE
 from .region import Region
 from .trees import variables_of
 

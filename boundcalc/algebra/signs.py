@@ -1,41 +1,50 @@
-"""A cheap and sound oracle for signs on a region. It neither searches nor calls z3."""
+"""Cheap answers about signs on a region. They take no search, and no z3."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable
+from functools import lru_cache, partial
 
 import sympy as sp
+from sympy import Expr
+from sympy.logic.boolalg import Boolean
 
-from ..numeric.interval import Interval
+from ..kernel.polynomials import Unrepresentable
+from ..kernel.rules.connectives import assume
 from ..terms.claims import Names
-from .poly import Unrepresentable
-from .translation import Translator, short_hypotheses, translated
-from .trees import is_scalar_condition, plain_logic
+from ..terms.logic import is_scalar_condition, plain_logic
+from .nonsmooth import short_hypotheses, translated
+from .reasons import Later, Reason, weakened
 
 
 class Signs:
     """Answers hold wherever the formula is defined; False means "not shown"."""
 
-    def __init__(self, given: Iterable[Any], names: Names) -> None:
+    def __init__(self, given: Iterable[Boolean], names: Names) -> None:
         self._given, self._integers = tuple(given), names.integers
 
-    def positive(self, expr: Any) -> bool:
+    def positive(self, expr: Expr) -> bool:
         return self.holds(sp.Gt(expr, 0, evaluate=False))
 
-    def nonnegative(self, expr: Any) -> bool:
+    def nonnegative(self, expr: Expr) -> bool:
         return self.holds(sp.Ge(expr, 0, evaluate=False))
 
-    def holds(self, relation: Any) -> bool:
-        if relation in self._given or not is_scalar_condition(relation):
-            return relation in self._given
-        try:
-            return any(reading.holds(plain_logic(relation)) for reading in self._readings())
-        except Unrepresentable:
-            return False
+    def holds(self, condition: Boolean) -> bool:
+        return self.why(condition) is not None
 
-    def bounds(self, expr: Any) -> Interval:
-        translator = translated(self._given, self._integers)
-        return translator.span(sp.sympify(expr, strict=True)).interval()
+    def why(self, condition: Boolean) -> Reason | None:
+        """A proof from the hypotheses, and from the conditions that the terms need."""
+        if condition in self._given:
+            return partial(assume, condition)
+        if not is_scalar_condition(condition):
+            return None
+        readings = dict.fromkeys([short_hypotheses(self._given), self._given])
+        return next(filter(None, (_why(condition, g, self._integers) for g in readings)), None)
 
-    def _readings(self) -> Iterator[Translator]:
-        for given in dict.fromkeys([short_hypotheses(self._given), self._given]):
-            yield translated(given, self._integers)
+
+# The steps of one proof ask the same few questions about the same logarithms and roots.
+@lru_cache(maxsize=4096)
+def _why(condition: Boolean, given: tuple[Boolean, ...], integers: frozenset[str]) -> Reason | None:
+    try:
+        reason = translated(given, integers).why(plain_logic(condition))
+    except Unrepresentable:
+        return None
+    return reason and Later(lambda: weakened(reason(), condition))

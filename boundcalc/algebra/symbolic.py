@@ -4,26 +4,32 @@ from functools import lru_cache
 from typing import Any
 
 import sympy as sp
+from sympy import Basic
 
+from ..kernel.elementary import exponent_of
+from ..kernel.factoring import factor
+from ..kernel.polynomials import Atom, Fact, Monomial, Poly, Rational, as_rational, monic
+from ..kernel.sign_sets import NIL, NONNEGATIVE, NONZERO, POSITIVE, flipped, orientation
+from ..kernel.statements import Sign
 from ..terms.functions import BY_NAME
-from .algebra import exponent_of
-from .factoring import factor
-from .poly import Atom, Fact, Monomial, Poly, Rational, as_rational, monic
 
 _LOGARITHMS = ("log", "loggamma")
+_HEADS = {POSITIVE: sp.Gt, NONNEGATIVE: sp.Ge, NIL: sp.Eq, NONZERO: sp.Ne}
 
 
-def symbolic(item: Any) -> Any:
-    """The SymPy form of a fact, a polynomial or an atom; anything else is kept."""
+def symbolic(item: Basic | Sign | Fact | Poly | Atom) -> Basic:
+    """The SymPy form of a sign, a fact, a polynomial or an atom; a formula is kept."""
     if isinstance(item, Fact):
         return _relation(item.poly, sp.Gt if item.strict else sp.Ge)
+    if isinstance(item, Sign):
+        if item.poly.rational is not None:
+            return sp.true if item.signs else sp.false
+        side = -1 if orientation(item.signs) < 0 else 1
+        signs = item.signs if side > 0 else flipped(item.signs)
+        return _relation(item.poly * side, _HEADS[signs]) if signs in _HEADS else sp.true
     if isinstance(item, Atom):
         return _atom(item)
     return _formula(item) if isinstance(item, Poly) else item
-
-
-def equation(gap: Poly) -> Any:
-    return _relation(gap, sp.Eq)
 
 
 def _relation(poly: Poly, head: Any) -> Any:

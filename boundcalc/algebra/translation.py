@@ -1,182 +1,317 @@
-"""From SymPy's formulas and conditions to the normal form.
+"""From SymPy's formulas and conditions to polynomials and facts.
 
 A term that is not smooth is resolved if the hypotheses decide it (`nonsmooth`). Otherwise it
 becomes a *stand-in*: a variable of which some facts are known, with a `Choice` of cases that a
-proof may go through. A large subterm gets a stand-in too, since it is usually shared by goal and
-hypotheses and matters only by its sign; its one case is to be multiplied out after all.
+proof may go through. Given x ≥ 0, say, max(|x|, y) is a stand-in m with m ≥ x and m ≥ y. A large
+subterm gets a stand-in too, since it is usually shared by goal and hypotheses and matters only by
+its sign; its one case is to be multiplied out after all.
+
+The theorems that a translator gives rest on the hypotheses as they were written, and on the
+conditions under which the terms that it read are defined.
 """
 
 from collections.abc import Callable, Container, Iterable, Mapping
 from copy import copy
-from functools import lru_cache, reduce
-from typing import Any, TypeVar
+from functools import lru_cache, partial
+from typing import Any, NamedTuple, Self, TypeVar
 
 import sympy as sp
 from flint import fmpq
+from sympy import Expr
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import Boolean
 
-from ..terms.build import build
-from ..terms.domains import negation
-from ..terms.functions import BY_HEAD
+from ..kernel.definitions import whole_if
+from ..kernel.elementary import PLAIN
+from ..kernel.polynomials import ABSURD, Atom, Fact, Poly, Unrepresentable, variable
+from ..kernel.ranges import Range
+from ..kernel.rules import reading
+from ..kernel.rules.arithmetic import enclose
+from ..kernel.rules.connectives import assume, clash, deduce, either
+from ..kernel.sign_sets import NEGATIVE, NIL, POSITIVE, SIGNS_OF_RELATION, orientation
+from ..kernel.statements import Known, Sign, Whole, has_sign, needs_of, stated
+from ..kernel.theorems import Premises, Theorem
+from ..terms.build import build, relation
+from ..terms.claims import Names
+from ..terms.logic import is_scalar_condition, negation, operands, plain_logic
 from ..terms.nodes import size
-from .algebra import Algebra, variable
-from .choices import Case, Choice, Clause
-from .nonsmooth import reader_for
-from .poly import FALSE, Atom, Fact, Poly, Unrepresentable, as_exponent, leaf, product
-from .ranges import NEGATIVE, NIL, POSITIVE, Range, orientation
-from .region import Region, facts_of
-from .trees import (
-    INEQUALITIES,
-    alternatives,
-    fingerprint,
-    is_rational_function,
-    is_scalar_condition,
-    operands,
-    plain_logic,
-    variables_of,
-)
+from .choices import Choice, Clause
+from .propagation import facts_of
+from .reasons import Later, Reason, summed, times, traced, using, weakened
+from .region import Asked, Region
+from .trees import INEQUALITIES, alternatives, is_rational_function, variables_of
 
-T = TypeVar("T")
-
+Answer = TypeVar("Answer")
 _LARGE = 45
-_SMALL = 12
+SMALL = 12
+_MOST_ROUNDS = 8
 
 
-class Translator(Algebra):
+class Span(NamedTuple):
+    """A range for a term, with the theorems from which `estimate` finds it."""
+
+    range: Range
+    premises: Callable[[], Iterable[Theorem]]
+
+
+class Translator:
     """Holds the region of the hypotheses read so far. Reading a term may add facts about it.
 
     `resolved` says what some terms equal; one that is mapped to itself is multiplied out.
     """
 
-    def __init__(
-        self, region: Region, integers: frozenset[str], resolved: Mapping[Any, Any]
-    ) -> None:
-        self.region = region
+    def __init__(self, region: Region, integers: frozenset[str]) -> None:
+        self.region, self.integers, self._base = region, integers, region.content.keys()
         self.stated: list[Fact] = []  # the hypotheses, without what is known of stand-ins
-        self.disjunctions: list[Any] = []  # the hypotheses that are not in the region
+        self.disjunctions: dict[Boolean, Reason] = {}  # the hypotheses that are not in the region
         self.choices: dict[Atom, Choice] = {}
-        self.resolved = resolved
-        self._integers = integers
-        self._values: dict[Any, Poly] = {}
+        self.resolved: Mapping[Expr, Expr] = {}
+        self._values: dict[Expr, Poly] = {}
+        # For each term that the kernel would not read alike unaided; None for a stand-in.
+        self._reasons: dict[Expr, Reason | None] = {}
 
-    def sign(self, poly: Poly) -> int:
-        return self.region.sign(poly)
-
-    def fork(self) -> "Translator":
+    def fork(self) -> Self:
         """A copy, for formulas that may be defined on only a part of the region."""
         other = copy(self)
-        other.stated, other.disjunctions = list(self.stated), list(self.disjunctions)
+        other.stated, other.disjunctions = list(self.stated), dict(self.disjunctions)
         other.choices, other._values = dict(self.choices), dict(self._values)
+        other._reasons = dict(self._reasons)
         return other
 
-    def poly(self, node: Any) -> Poly:
-        return self.read(node, self._values)
+    # Terms
 
-    def facts(self, condition: Any) -> list[Fact] | None:
+    def poly(self, node: Expr) -> Poly:
+        if node not in self._values:
+            if (value := self.resolved.get(node, node)) != node:
+                found = self.rewritten(node, value, lambda: assume(relation(node, "=", value)))
+            elif not _is_arithmetic(node) and self._is_large(node):
+                self._reasons[node], found = None, self._named(node)
+            else:
+                found = self._expanded(node)
+            self._values[node] = found
+        return self._values[node]
+
+    def _is_large(self, node: Expr) -> bool:
+        return size(node) > _LARGE and node not in self.resolved and not is_rational_function(node)
+
+    def _named(self, node: Expr) -> Poly:
+        self.choices[variable(node)] = Choice(node, ())
+        self.learn_span(node, self.span(node))
+        return Poly.of(variable(node))
+
+    def _expanded(self, node: Expr) -> Poly:
+        if node.is_Symbol and node.name in self.integers:
+            self.region = self.region.assuming(integers=[variable(node)])
+        try:
+            return self.converted(node)
+        except Unrepresentable:
+            if _is_arithmetic(node):
+                self.learn_span(node, self._by_form(node))
+            return self.stand_in(node)
+
+    def converted(self, node: Expr) -> Poly:
+        """A smooth term."""
+        if not node.args:
+            return PLAIN.convert(node, {})
+        if not (reading.form_parts(node) or node.is_Pow or isinstance(node, sp.factorial)):
+            raise Unrepresentable
+        multiplies = _is_arithmetic(node) and not node.is_Add
+        apart = multiplies and (node.is_Pow or sum(not a.is_Number for a in node.args) > 1)
+        kept = tuple(a for a in node.args if apart and a.is_Add and self._is_large(a))
+        parts = {a: self._named(a) if a in kept else self.poly(a) for a in node.args}
+        asked = Asked(self.region)
+        value = asked.convert(node, parts)
+        if kept or asked.answers:
+            self._reasons[node] = Later(partial(self._read, node, kept, asked))
+        return value
+
+    def _read(self, node: Expr, kept: tuple[Expr, ...], asked: Asked) -> Theorem:
+        inner, premises = self._grounds(*(arg for arg in node.args if arg not in kept))
+        premises = premises._replace(ask=asked.theorem)
+        theorem = reading.read(node, self.integers, (*kept, *inner), premises)
+        return self.closed(theorem, asked.region)
+
+    def rewritten(self, node: Expr, value: Expr, equation: Reason) -> Poly:
+        """The term, as another that it equals."""
+        found = self.poly(value)
+        self.explain(node, lambda: reading.transfer(equation(), self.value(value), self.integers))
+        return found
+
+    def explain(self, node: Expr, reason: Reason) -> None:
+        """Give the reason for which a term equals the polynomial that it is read as."""
+        region = self.region
+        self._reasons[node] = Later(lambda: self.closed(reason(), region))
+
+    def stand_in(self, node: Expr, choice: Choice | None = None) -> Poly:
+        self._reasons[node], atom = None, variable(node)
+        if self.is_whole(node):
+            self.region = self.region.assuming(integers=[atom])
+        if choice:
+            self.choices[atom] = choice
+        return Poly.of(atom)
+
+    def is_whole(self, node: Expr) -> bool:
+        conditions = whole_if(node, Names(integers=self.integers))
+        return conditions is not None and all(map(self.why, conditions))
+
+    def _grounds(self, *nodes: Expr) -> tuple[tuple[Expr, ...], Premises]:
+        """What the kernel must be told in order to read some terms as they were read here."""
+        kept, theorems, found, seen = [], [], list(nodes), set(nodes)
+        for node in found:
+            if node not in self._reasons:
+                found += [arg for arg in node.args if arg.args and arg not in seen]
+                seen.update(node.args)
+            elif reason := self._reasons[node]:
+                theorems.append(reason())
+            else:
+                kept.append(node)
+        return tuple(kept), Premises(tuple(theorems))
+
+    def value(self, node: Expr) -> Theorem:
+        """That a term which has been read equals its polynomial."""
+        reason = self._reasons.get(node)
+        return reason() if reason else reading.read(node, self.integers, *self._grounds(node))
+
+    def closed(self, theorem: Theorem, region: Region | None = None) -> Theorem:
+        """A theorem of the region, or of an earlier one, from the hypotheses as written."""
+        region = region or self.region
+        for _ in range(_MOST_ROUNDS):
+            theorem = traced(theorem, region.origin)
+            needs = [h for h in theorem.hypotheses - self._base if isinstance(h, Sign | Whole)]
+            if not needs:
+                break
+            lemmas = ((isinstance(h, Sign) and region.lemma(h)) or self._lemma(h) for h in needs)
+            theorem = using(theorem, *filter(None, lemmas))
+        return theorem
+
+    def _lemma(self, need: Sign | Whole) -> Theorem | None:
+        if isinstance(need, Whole):
+            theorem = reading.whole(need.atom.node, self.integers)
+            conditions = whole_if(need.atom.node, Names(integers=self.integers)) or ()
+            return using(theorem, *(why() for why in map(self.why, conditions) if why))
+        for node, poly in self._values.items():
+            if any(n.poly == need.poly for n in needs_of(poly)) and Known(*needs_of(poly)).shows(
+                need
+            ):
+                return self.value(node)
+        return None
+
+    # Conditions
+
+    def gap(self, comparison: Relational) -> Poly:
+        return self.poly(comparison.lhs) - self.poly(comparison.rhs)
+
+    def facts(self, condition: Boolean) -> list[Fact] | None:
         """Facts that together say the same as a condition; None if it is a disjunction."""
         if isinstance(condition, INEQUALITIES):
-            return [self.fact(condition, self._values)]
+            gap = self.poly(condition.gts) - self.poly(condition.lts)
+            return [Fact(gap, isinstance(condition, sp.Lt | sp.Gt))]
         if isinstance(condition, sp.And):
             parts = [self.facts(part) for part in condition.args]
             return None if None in parts else [fact for part in parts for fact in part or ()]
         if isinstance(condition, sp.Eq | sp.Ne):
-            gap = self.poly(condition.lhs) - self.poly(condition.rhs)
+            gap = self.gap(condition)
             if isinstance(condition, sp.Eq):
                 return [Fact(gap), Fact(-gap)]
-            side = orientation(self.sign(gap))
+            side = orientation(self.region.sign(gap))
             return [Fact(gap * side, True)] if side else None
-        return [] if condition is sp.true else [FALSE] if condition is sp.false else None
+        return [] if condition is sp.true else [ABSURD] if condition is sp.false else None
 
-    def assume(self, conditions: Iterable[Any]) -> None:
-        """Read hypotheses, the plain ones first, since they give the signs for the rest."""
+    def unpacked(self, theorem: Theorem) -> Theorem:
+        """A relation that has been read, as a sign."""
+        return reading.unpack(theorem, self.integers, *self._grounds(*theorem.formula.args))
+
+    def packed(self, comparison: Relational, *signs: Theorem) -> Theorem:
+        """A relation that has been read, from the signs of the difference of its sides."""
+        kept, premises = self._grounds(*comparison.args)
+        theorem = reading.pack(comparison, self.integers, kept, premises)
+        wanted = has_sign(self.gap(comparison), SIGNS_OF_RELATION[comparison.rel_op])
+        sign = weakened(signs[0], wanted) if len(signs) == 1 else deduce(wanted, signs)
+        return self.closed(using(theorem, sign))
+
+    def assume(self, conditions: Iterable[Boolean]) -> None:
         usable = (p for c in conditions for p in operands(sp.And, c) if is_scalar_condition(p))
-        flat = dict.fromkeys(part for c in usable for part in operands(sp.And, plain_logic(c)))
-        batch: list[Fact] = []
+        self._take({part: partial(assume, part) for part in map(plain_logic, usable)})
+
+    def _take(self, conditions: Mapping[Boolean, Reason]) -> None:
+        """Read hypotheses, the plain ones first, since they give the signs for the rest."""
+        flat = {part: (c, conditions[c]) for c in conditions for part in operands(sp.And, c)}
+        batch: dict[Fact, Reason] = {}
         for condition in sorted(flat, key=lambda c: (not is_rational_function(c), size(c))):
             if batch and (not is_rational_function(condition) or size(condition) > _LARGE):
                 self.learn(batch)
-                batch = []
+                batch = {}
+            reason = Later(partial(_part_of, flat[condition][1], condition))
             if (facts := self.facts(condition)) is not None:
-                batch += facts
+                batch |= {f: partial(self._why_stated, f, reason, self.region) for f in facts}
                 self.stated += facts
             elif not any(_is_among(option, flat) for option in alternatives(condition)):
-                self.disjunctions.append(condition)
+                self.disjunctions[condition] = reason
         self.learn(batch)
         self._settle_disjunctions()
 
-    def learn(self, facts: Iterable[Fact]) -> None:
-        if new := tuple(facts):
-            self.region = self.region.assuming(*new)
+    def _why_stated(self, fact: Fact, reason: Reason, region: Region) -> Theorem:
+        condition = reason().formula
+        theorem = self.unpacked(reason()) if condition.is_Relational else reason()
+        if isinstance(condition, sp.Ne):
+            return deduce(stated(fact), (theorem, region.theorem(Fact(fact.poly))))
+        return weakened(theorem, stated(fact))
+
+    def learn(self, facts: Mapping[Fact, Reason]) -> None:
+        if facts:
+            self.region = self.region.knowing({f: Later(reason) for f, reason in facts.items()})
 
     def _settle_disjunctions(self) -> None:
         """Drop those that hold anyway, and assume the last option of those that have one left."""
-        waiting, self.disjunctions = self.disjunctions, []
-        forced: list[Any] = []
-        for condition in waiting:
+        waiting, self.disjunctions = self.disjunctions, {}
+        forced: dict[Boolean, Reason] = {}
+        for condition, reason in waiting.items():
             if isinstance(condition, sp.Ne):
                 decided = self.facts(condition) is not None
-                (forced if decided else self.disjunctions).append(condition)
-            elif not self.holds(condition):
-                live = [c for c in operands(sp.Or, condition) if not self.holds(negation(c))]
-                (self.disjunctions if len(live) > 1 else forced).append(build(sp.Or, *live))
+                (forced if decided else self.disjunctions)[condition] = reason
+            elif not self.why(condition):
+                denials = {c: self.why(negation(c)) for c in operands(sp.Or, condition)}
+                live = [option for option, denial in denials.items() if not denial]
+                left = build(sp.Or, *live)
+                narrowed = Later(partial(_left_of, reason, denials, left))
+                (self.disjunctions if len(live) > 1 else forced)[left] = narrowed
         if forced:
-            self.assume(forced)
+            self._take(forced)
 
-    def holds(self, condition: Any) -> bool:
-        """Whether signs show that a condition holds wherever it is defined."""
+    def why(self, condition: Boolean) -> Reason | None:
+        """The reason, if signs show that a condition holds wherever it is defined."""
         if isinstance(condition, sp.And | sp.Or):
-            return (all if isinstance(condition, sp.And) else any)(map(self.holds, condition.args))
-        if self.holds_by_form(condition):
-            return True
+            reasons = []
+            for reason in map(self.why, condition.args):
+                if reason and isinstance(condition, sp.Or):
+                    return partial(_part_of, reason, condition)
+                if not reason and isinstance(condition, sp.And):
+                    return None
+                reasons += [reason] if reason else []
+            return (
+                Later(lambda: deduce(condition, tuple(r() for r in reasons))) if reasons else None
+            )
+        if reason := self.why_by_form(condition):
+            return reason
         inside = self.fork()
         if isinstance(condition, sp.Ne):
-            gap = inside.poly(condition.lhs) - inside.poly(condition.rhs)
-            return not inside.sign(gap) & NIL or condition in self.disjunctions
+            gap = inside.gap(condition)
+            if inside.region.sign(gap) & NIL:
+                return self.disjunctions.get(condition)
+            sign = has_sign(gap, NEGATIVE | POSITIVE)
+            return Later(lambda: inside.packed(condition, inside.region.theorem(sign)))
         facts = inside.facts(condition)
-        return facts is not None and all(map(inside.region.shows, facts))
+        if facts is None or not all(map(inside.region.shows, facts)):
+            return None
+        return Later(lambda: inside.concluded(condition, *map(inside.region.theorem, facts)))
 
-    def holds_by_form(self, condition: Any) -> bool:
-        """Whether a term's range shows how it compares with a number."""
-        plain = size(condition) <= _SMALL and is_rational_function(condition)
-        if plain or not isinstance(condition, (*INEQUALITIES, sp.Ne)):
-            return False
-        if not any(side.is_Rational for side in condition.args):
-            return False
-        signs = self.span(condition.lhs).plus(self.span(condition.rhs).scaled(-1)).signs
-        return not signs & _EXCLUDED[condition.rel_op]
+    def concluded(self, condition: Boolean, *facts: Theorem) -> Theorem:
+        """A relation or a truth value, from its `facts`."""
+        if condition.is_Relational:
+            return self.packed(condition, *facts)
+        return self.closed(deduce(condition, facts))
 
-    def span(self, node: Any) -> Range:
-        """A range for a term, by its form: a product of sums is not multiplied out."""
-        if node.is_Rational:
-            return Range.point(fmpq(node.p, node.q))
-        if node.is_Symbol:
-            return self.region.range(Poly.of(variable(node)))
-        return self.alone(Translator._span, node)
-
-    def _span(self, node: Any) -> Range:
-        if not (_is_arithmetic(node) or node.func in BY_HEAD):
-            poly = self._expanded(node)
-            return self.region.span(poly)
-        span = self._by_form(node)
-        if size(node) > _LARGE or span.signs in (POSITIVE, NEGATIVE):
-            return span
-        poly = self.poly(node)
-        return span.meet(self.region.span(poly))
-
-    def _by_form(self, node: Any) -> Range:
-        if node.func in BY_HEAD:
-            return self.span(node.args[0]).image(BY_HEAD[node.func])
-        if node.is_Pow:
-            return self.span(node.base).power(as_exponent(fmpq(node.exp.p, node.exp.q)))
-        return reduce(Range.plus if node.is_Add else Range.times, map(self.span, node.args))
-
-    def alone(self, question: Callable[["Translator", Any], T], node: Any) -> T:
-        """Ask about a term under the hypotheses on its own variables, and remember the answer."""
-        answer: T = _remembered(
-            question, node, self.region.about(variables_of(node)), self._integers
-        )
-        return answer
-
-    def clauses(self, is_total: Callable[[Any], bool]) -> list[Clause]:
+    def clauses(self, is_total: Callable[[Boolean], bool]) -> list[Clause]:
         """The disjunctions that are defined on the whole region, and the choices of extrema."""
         found: list[Clause] = []
         for condition in filter(is_total, self.disjunctions):
@@ -185,101 +320,140 @@ class Translator(Algebra):
                 found.append([option or [] for option in options])
         return found + [choice.facts for choice in self.choices.values() if choice.facts]
 
-    def stand_in(
-        self,
-        node: Any,
-        *,
-        whole: bool = False,
-        cases: Iterable[Case] = (),
-        facts: Callable[[Poly], Clause] | None = None,
-    ) -> Poly:
-        atom = leaf("variable", fingerprint(node), node)
-        if whole:
-            self.region = self.region.assuming(integers=[atom])
-        if listed := tuple(cases):
-            self.choices[atom] = Choice(node, listed, facts and facts(Poly.of(atom)))
-        return Poly.of(atom)
+    # Ranges, by the form of a term
 
-    def convert(self, node: Any, values: dict[Any, Poly]) -> Poly:
-        if values is not self._values:
-            return super().convert(node, values)
-        if (value := self.resolved.get(node, node)) != node:
-            return self.poly(value)
-        named = not _is_arithmetic(node) and self._is_large(node)
-        return self._named(node) if named else self._expanded(node)
+    def why_by_form(self, condition: Boolean) -> Reason | None:
+        """The reason, if a term's range shows how it compares with a number."""
+        plain = size(condition) <= SMALL and is_rational_function(condition)
+        if plain or not isinstance(condition, (*INEQUALITIES, sp.Ne)):
+            return None
+        if not any(side.is_Rational for side in condition.args):
+            return None
+        spans = {side: self.span(side) for side in condition.args}
+        signs = spans[condition.lhs].range.plus(spans[condition.rhs].range.scaled(-1)).signs
+        if signs & ~SIGNS_OF_RELATION[condition.rel_op]:
+            return None
+        region, kept = self.region, tuple(side for side in spans if not side.is_Rational)
 
-    def _is_large(self, node: Any) -> bool:
-        return size(node) > _LARGE and node not in self.resolved and not is_rational_function(node)
+        def reason() -> Theorem:
+            ends = [why() for side in kept for why in self.ends(side, spans[side]).values()]
+            left, right = (
+                Poly.of(variable(side)) if side in kept else PLAIN.read(side, {})
+                for side in condition.args
+            )
+            sign = enclose(left - right, Premises(tuple(ends)))
+            theorem = reading.pack(condition, self.integers, kept, Premises((sign,)))
+            return self.closed(theorem, region)
 
-    def _named(self, node: Any) -> Poly:
-        value = self.stand_in(node, cases=[Case((), node)])
-        self.learn(facts_of(value, self.span(node)))
-        return value
+        return Later(reason)
 
-    def _expanded(self, node: Any) -> Poly:
-        if node.is_Symbol and node.name in self._integers:
-            self.region = self.region.assuming(integers=[variable(node)])
-        try:
-            if reader := reader_for(node):
-                return reader(self, node)
-            if node.is_Mul and sum(not arg.is_Number for arg in node.args) > 1:
-                return product([self._factor(arg) for arg in node.args])
-            if node.is_Pow:
-                exponent = as_exponent(fmpq(node.exp.p, node.exp.q))
-                return self.power(self._factor(node.base), exponent)
-            return super().convert(node, self._values)
-        except Unrepresentable:
-            value = self.stand_in(node)
-            if _is_arithmetic(node):
-                self.learn(facts_of(value, self._by_form(node)))
-            return value
+    def span(self, node: Expr) -> Span:
+        """A range for a term, by its form: a product of sums is not multiplied out."""
+        if node.is_Rational:
+            return Span(Range.point(fmpq(node.p, node.q)), tuple)
+        if node.is_Symbol:
+            value = Poly.of(variable(node))
+            span = self.region.range(value)
+            return Span(span, lambda: [assume(stated(fact)) for fact in facts_of(value, span)])
+        return self.alone(Translator._span, node)
 
-    def _factor(self, node: Any) -> Poly:
-        return self._named(node) if node.is_Add and self._is_large(node) else self.poly(node)
+    def _span(self, node: Expr) -> Span:
+        if not reading.form_parts(node):
+            self._values[node] = self._expanded(node)
+            return self._as_polynomial(node, Span(Range(), tuple))
+        span = self._by_form(node)
+        if size(node) > _LARGE or span.range.signs in (POSITIVE, NEGATIVE):
+            return self.closed_span(span.range, span.premises)
+        return self._as_polynomial(node, span)
+
+    def _by_form(self, node: Expr) -> Span:
+        parts = [self.span(part) for part in reading.form_parts(node)]
+        span = reading.form_range(node, [part.range for part in parts])
+        return Span(span, lambda: dict.fromkeys(t for part in parts for t in part.premises()))
+
+    def _as_polynomial(self, node: Expr, known: Span) -> Span:
+        poly = self.poly(node)
+        region, value = self.region, Poly.of(variable(node))
+        span = known.range.meet(region.span(poly))
+
+        def premises() -> Iterable[Theorem]:
+            new = [f for f in facts_of(value, span) if f not in facts_of(value, known.range)]
+            equation = reading.equate(self.value(node)) if new else None
+            bounds = (carried(f, value, poly, equation, region.theorem) for f in new if equation)
+            return (*known.premises(), *bounds)
+
+        return self.closed_span(span, premises)
+
+    def closed_span(self, span: Range, premises: Callable[[], Iterable[Theorem]]) -> Span:
+        return Span(span, Later(lambda: [self.closed(theorem) for theorem in premises()]))
+
+    def ends(self, node: Expr, span: Span) -> dict[Fact, Reason]:
+        """The bounds of a span, as facts about the variable that stands for its term."""
+
+        def reason(fact: Fact) -> Theorem:
+            premises, side = tuple(span.premises()), fact.poly.terms[frozenset([(atom, 1)])]
+            if direct := [theorem for theorem in premises if theorem.statement == stated(fact)]:
+                return direct[0]
+            bound = reading.estimate(node, int(side), self.integers, Premises(premises))
+            if bound.statement == stated(fact):
+                return bound
+            return weakened(enclose(fact.poly, Premises((bound,))), stated(fact))
+
+        atom = variable(node)
+        return {fact: partial(reason, fact) for fact in facts_of(Poly.of(atom), span.range)}
+
+    def learn_span(self, node: Expr, span: Span) -> None:
+        self.learn(self.ends(node, span))
+
+    def alone(self, question: Callable[..., Answer], node: Expr) -> Answer:
+        """Ask about a term under the hypotheses on its own variables, and remember the answer."""
+        region = self.region.about(variables_of(node))
+        answer: Answer = _remembered(type(self), question, node, region, self.integers)  # type: ignore[arg-type]
+        return answer
 
 
-def _is_among(condition: Any, hypotheses: Container[Any]) -> bool:
+def carried(
+    fact: Fact, value: Poly, poly: Poly, equation: Theorem, prove: Callable[[Fact], Theorem]
+) -> Theorem:
+    """A fact that is linear in a stand-in, from the same of the polynomial that it equals."""
+    slope = fact.poly.terms[next(iter(value.terms))]
+    moved = Fact(fact.poly - (value - poly) * slope, fact.strict)
+    products = [times(1, moved.poly), times(slope, value - poly)]
+    return weakened(
+        using(summed(fact.poly, products, equation, prove(moved)), equation), stated(fact)
+    )
+
+
+def _part_of(reason: Reason, statement: Boolean) -> Theorem:
+    return weakened(reason(), statement)
+
+
+def _left_of(reason: Reason, denials: Mapping[Boolean, Reason | None], left: Boolean) -> Theorem:
+    if not any(denials.values()):
+        return weakened(reason(), left)
+    branches = (
+        clash(assume(option), denial())
+        if (denial := denials[option])
+        else weakened(assume(option), left)
+        for option in operands(sp.Or, reason().formula)
+    )
+    return weakened(either(reason(), tuple(branches)), left)
+
+
+def _is_among(condition: Boolean, hypotheses: Container[Boolean]) -> bool:
     return all(part in hypotheses for part in operands(sp.And, condition))
 
 
-def _is_arithmetic(node: Any) -> bool:
+def _is_arithmetic(node: Expr) -> bool:
     return bool(node.is_Add or node.is_Mul or (node.is_Pow and node.exp.is_Rational))
-
-
-_EXCLUDED = {
-    "<": NIL | POSITIVE, "<=": POSITIVE, ">": NEGATIVE | NIL, ">=": NEGATIVE, "!=": NIL,
-}  # fmt: skip
 
 
 @lru_cache(maxsize=4096)
 def _remembered(
-    question: Callable[..., Any], node: Any, region: Region, integers: frozenset[str]
+    kind: Callable[[Region, frozenset[str]], Translator],
+    question: Callable[..., Any],
+    node: Expr,
+    region: Region,
+    integers: frozenset[str],
 ) -> Any:
-    return question(Translator(region, integers, {}), node)
-
-
-def short_hypotheses(given: tuple[Any, ...]) -> tuple[Any, ...]:
-    """Those that answer most questions about signs, and that many claims share."""
-    return tuple(h for h in given if size(h) <= _SMALL and h.is_Relational)
-
-
-def translated(
-    given: tuple[Any, ...], integers: frozenset[str], resolved: tuple[tuple[Any, Any], ...] = ()
-) -> Translator:
-    """The hypotheses, read once for all the questions about them. Callers `fork` it."""
-    return _translated(given, integers, resolved)
-
-
-@lru_cache(maxsize=128)
-def _translated(
-    given: tuple[Any, ...], integers: frozenset[str], resolved: tuple[tuple[Any, Any], ...]
-) -> Translator:
-    first = tuple(filter(is_rational_function, short_hypotheses(given)))
-    if first == given:
-        translator = Translator(Region(), integers, {})
-        translator.assume(given)
-    else:
-        translator = _translated(first, integers, ()).fork()
-    translator.resolved = dict(resolved)
-    translator.assume(h for h in given if h not in first)
-    return translator
+    return question(kind(region, integers), node)

@@ -6,21 +6,27 @@ hold a point. Each search is imported when first needed, so that easy claims sta
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
 import sympy as sp
+from sympy.logic.boolalg import Boolean
 
+from ..certificates.writing import certificate_of
 from ..core.budget import Budget, Effort, OutOfTime
 from ..core.errors import BoundcalcError, ContradictionError, UndefinedError
+from ..kernel.rules.connectives import oracle
+from ..kernel.theorems import Rejected, Theorem
 from ..prove.prover import prove
 from ..refute.search import find_counterexample, find_point
 from ..syntax.printing.to_text import text
 from ..terms.claims import Claim
+from ..terms.domains import domain_of_claim
 from ..terms.evidence import Counterexample, Escape, Proof, Samples, Sampling
 from ..terms.nodes import is_order_claim
-from .definedness import open_conditions
+from .definedness import concluded, plain_reason
 from .verdict import Repair, Verdict, describe_point
 from .worker import WorkerLost
 
@@ -45,7 +51,8 @@ class _Inquiry:
         self.claim, self.budget = claim, budget
         pointwise = tuple(h for h in claim.given if not is_order_claim(h))
         self.region = Claim(sp.true, pointwise, claim.names)
-        self.undefined_unless = open_conditions(claim, pointwise)
+        # Each condition of definedness, with its reason once there is one.
+        self.conditions = {need: plain_reason(need, self.region) for need in domain_of_claim(claim)}
         if len(pointwise) < len(claim.given):
             from ..rates.hidden import points_of
 
@@ -54,6 +61,10 @@ class _Inquiry:
         self.faults: list[str] = []
         # For each kind of search, whether its latest run was cut short.
         self.cut_short: dict[str, bool] = {}
+
+    @property
+    def undefined_unless(self) -> list[Boolean]:
+        return [need for need, reason in self.conditions.items() if not reason]
 
     def attempt(
         self, search: Callable[..., Found], claim: Claim, effort: Effort, share: float, *args: Any
@@ -75,10 +86,10 @@ class _Inquiry:
             self.cut_short[search.__name__] = bool(budget.missed) or not budget.remaining
 
     def settle_definedness(self, effort: Effort) -> None:
-        for condition in list(self.undefined_unless):
+        for condition in self.undefined_unless:
             needed = self.region.with_goal(condition)
-            if self.attempt(prove, needed, effort, _SHARE):
-                self.undefined_unless.remove(condition)
+            if proof := self.attempt(prove, needed, effort, _SHARE):
+                self.conditions[condition] = proof.reason
             elif found := self.attempt(find_counterexample, needed, effort, _SHARE):
                 point = {x: value for x, value in found.point.items() if "#" not in x}
                 place = f" at {describe_point(point)}" if point else ""
@@ -137,7 +148,35 @@ class _Inquiry:
 
     def conclude(self, proof: Proof) -> Verdict | None:
         self.prepare(Effort.DEEP, region=True)
-        return None if self.doubt() else Verdict(self.claim, proof)
+        if self.doubt():
+            return None
+        try:
+            return Verdict(
+                self.claim, certificate_of(concluded(self.claim, proof.reason, self.show))
+            )
+        except (OutOfTime, BoundcalcError):
+            raise
+        except Exception as fault:
+            cause = fault if isinstance(fault, Rejected) else f"{fault!r:.200}"
+            self.faults.append(f"A proof was proposed, but the kernel did not accept it: {cause}.")
+            return None
+
+    def show(self, need: Boolean) -> Theorem:
+        """The theorem for a condition of definedness."""
+        theorem = self._shown_on_region(need)
+        if theorem.hypotheses & (set(self.region.given) - set(self.claim.given)):
+            return oracle("orders", self.claim.given, need)
+        return theorem
+
+    def _shown_on_region(self, need: Boolean) -> Theorem:
+        if reason := self.conditions.get(need) or plain_reason(need, self.region):
+            # Its own terms may be defined only by the other hypotheses.
+            with suppress(Rejected):
+                return reason()
+        if proof := self.attempt(prove, self.region.with_goal(need), Effort.NORMAL, _SHARE):
+            theorem: Theorem = proof.reason()
+            return theorem
+        raise Rejected("a term is not shown to be defined")
 
     def sample(self, sampling: Sampling, share: float) -> Counterexample | Samples | None:
         from ..refute.sampling import sample
@@ -191,10 +230,10 @@ def _pointwise(inquiry: _Inquiry) -> Iterator[Verdict]:
             yield _refuted(claim, found)
             return
         if isinstance(found, Proof):
-            proved = True
             if (verdict := inquiry.conclude(found)) is not None:
                 yield verdict
                 return
+            proved = bool(inquiry.doubt())
         if isinstance(found, Samples):
             samples = found
             yield inquiry.undecided(samples)
@@ -223,7 +262,7 @@ def _of_orders(inquiry: _Inquiry) -> Verdict:
         proofs.append(found)
     parts = tuple(proof for proof in proofs if proof)
     if len(parts) == len(proofs):
-        whole = parts[0] if len(parts) == 1 else Proof("Each link holds.", parts=parts)
+        whole = Proof("", reason=lambda: oracle("orders", claim.given, claim.goal))
         if (verdict := inquiry.conclude(whole)) is not None:
             return verdict
     return inquiry.undecided()

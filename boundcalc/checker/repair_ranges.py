@@ -13,8 +13,8 @@ from ..refute.extremes import supremum
 from ..refute.glance import INEQUALITIES
 from ..terms.build import relation
 from ..terms.claims import Claim
-from ..terms.domains import negation
 from ..terms.evidence import Counterexample
+from ..terms.logic import negation
 from ..terms.nodes import BINDERS, size
 from .repair_constants import numbers_beyond
 

@@ -8,11 +8,13 @@ from typing import Any, Literal
 
 import sympy as sp
 
+from ..certificates.format import Certificate
 from ..core.budget import Budget, OutOfTime
 from ..core.errors import BoundcalcError
+from ..kernel.oracles import ORACLES
 from ..syntax.printing.to_text import text
 from ..terms.claims import Claim
-from ..terms.evidence import Counterexample, Escape, Proof, Samples
+from ..terms.evidence import Counterexample, Escape, Samples
 from ..terms.nodes import names_in
 from ..terms.randomness import expectations, taken_as_constant
 from .worker import stream
@@ -37,17 +39,6 @@ def describe_point(point: Mapping[str, Any]) -> str:
     return ", ".join(f"{name} = {value}" for name, value in shown.items())
 
 
-def outline(proof: Proof) -> list[str]:
-    """A proof as indented lines."""
-    lines = []
-    for depth, step in proof.walk():
-        pieces = step.template.split("{}")
-        formulas = [f if isinstance(f, str) else text(f) for f in step.formulas]
-        sentence = "".join(a + b for a, b in zip(pieces, [*formulas, ""], strict=False))
-        lines.append("  " * depth + sentence)
-    return lines
-
-
 @dataclass(frozen=True)
 class Repair:
     description: str
@@ -60,7 +51,7 @@ class Verdict:
     """What is known of a claim. The evidence decides the status; nothing else can set it."""
 
     claim: Claim
-    evidence: Proof | Counterexample | Escape | Samples | None = None
+    evidence: Certificate | Counterexample | Escape | Samples | None = None
     reason: str = ""  # why it is not more than sampled or unknown
     # With a counterexample: the search for repairs, which runs when they are asked for.
     seek_repairs: Callable[[Budget], Iterator[Repair]] | None = field(default=None, compare=False)
@@ -68,13 +59,23 @@ class Verdict:
     @property
     def status(self) -> Status:
         match self.evidence:
-            case Proof():
+            case Certificate():
                 return "proved"
             case Counterexample() | Escape():
                 return "refuted"
             case Samples(suffice=True):
                 return "sampled"
         return "unknown"
+
+    @property
+    def oracles(self) -> list[str]:
+        """The names of what the kernel took on trust for the proof."""
+        return self.evidence.oracles if isinstance(self.evidence, Certificate) else []
+
+    @property
+    def certificate(self) -> dict[str, Any] | None:
+        """The proof, as JSON data that `boundcalc replay` checks."""
+        return self.evidence.to_json() if isinstance(self.evidence, Certificate) else None
 
     @property
     def witness(self) -> dict[str, Any] | None:
@@ -123,8 +124,8 @@ class Verdict:
         """The lines that support the status."""
         found = self.evidence
         lines = []
-        if isinstance(found, Proof):
-            lines = [*self._provisos(), *outline(found)]
+        if isinstance(found, Certificate):
+            lines = [*self._provisos(), *_proof_lines(found)]
         elif isinstance(found, Counterexample):
             lines = [*_describe_counterexample(found, self.claim), *found.notes]
         elif isinstance(found, Escape):
@@ -155,6 +156,7 @@ class Verdict:
             if witness is None
             else {k: value_as_json(v) for k, v in witness.items()},
             "claim": text(self.claim.goal),
+            "oracles": self.oracles,
             "samples": self.samples,
             "margin": self.margin,
             "reason": self.reason or None,
@@ -179,6 +181,15 @@ class Verdict:
 
         body = "\n".join(f"    {line}" for line in self.details())
         return f"**{self.status}**\n\n$${latex(self.claim.goal)}$$\n\n{body}"
+
+
+def _proof_lines(certificate: Certificate) -> list[str]:
+    from ..certificates.outline import outline
+    from ..certificates.replaying import replayed
+
+    [(_, theorem)] = replayed(certificate)
+    trusted = (f"Taken on trust ({name}): {ORACLES[name]}." for name in certificate.oracles)
+    return [*outline(theorem), *trusted]
 
 
 def _describe_counterexample(found: Counterexample, claim: Claim) -> list[str]:

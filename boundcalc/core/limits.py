@@ -19,3 +19,8 @@ MAX_MACRO_EXPANSIONS = 10_000
 MAX_EXPANDED_TOKENS = 3_000_000
 # TeX's own limit on groups within groups.
 MAX_GROUPS = 255
+# A certificate's file; the nodes and the nesting of one of its terms; the digits of one number.
+MAX_CERTIFICATE_BYTES = 100_000_000
+MAX_CERTIFIED_TERM = 20_000_000
+MAX_CERTIFIED_DEPTH = 250
+MAX_CERTIFIED_DIGITS = 200_000

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from flint import arb, fmpq
 
+from ..core.precision import working_precision
 from . import reals
 from .loops.index_range import SHORT_LOOP, IndexRange
-from .precision import working_precision
 from .program import Body, NumberTable, Program
 from .reals import NAN, Number, Real
 

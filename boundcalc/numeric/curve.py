@@ -7,6 +7,7 @@ from flint import arb, fmpq
 from sympy import Basic, Expr, Symbol
 
 from ..core.errors import BoundcalcError
+from ..core.precision import working_precision
 from ..syntax.printing.to_text import text
 from ..terms.claims import Names
 from ..terms.domains import domain_of
@@ -16,7 +17,6 @@ from .evaluation.conditions import ConditionedBound, active, is_array, lenient
 from .exact import truth_at
 from .interval import Interval
 from .loops.growth import Block
-from .precision import working_precision
 from .program import lower
 from .reals import Real, Truth
 from .slopes import slope

@@ -7,9 +7,9 @@ from typing import Any
 from mpmath import mp
 from sympy import Basic, Expr
 
+from ..core.precision import working_precision
 from .evaluation.compiled import AtPoint, compile_point
 from .evaluation.conditions import ConditionedBound, is_array, to_mpf
-from .precision import working_precision
 
 _FLOAT_BITS = 53
 _ENOUGH_BITS = 42  # 2e-13

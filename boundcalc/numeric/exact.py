@@ -10,8 +10,8 @@ from typing import TypeVar
 from sympy import Basic, Expr
 
 from ..core.errors import BoundcalcError
+from ..core.precision import working_precision
 from .balls import BALLS, to_real
-from .precision import working_precision
 from .program import program_of
 from .reals import Number, Real, is_defined
 from .ties import Ties, Undecided, Undefined

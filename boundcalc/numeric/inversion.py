@@ -15,6 +15,7 @@ from flint import arb
 from sympy import Basic, Expr, Symbol
 
 from ..core.errors import BoundcalcError, ConditionError, LimitError
+from ..core.precision import working_precision
 from ..syntax.printing.to_text import text
 from ..terms.build import relation
 from . import interval, reals
@@ -23,7 +24,6 @@ from .curve import IntegerCurve
 from .evaluation.conditions import read_named, shown, to_mpf
 from .exact import truth_at
 from .interval import Interval
-from .precision import working_precision
 from .reals import Truth
 
 _LARGEST_BITS = 14_000  # about 1e4200; Python prints no integer much longer

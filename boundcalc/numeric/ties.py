@@ -13,12 +13,12 @@ from flint import arb, fmpq, fmpz
 from sympy import Basic, Expr
 
 from ..core.errors import BoundcalcError
+from ..core.precision import working_precision
 from ..terms.build import build, substitute
 from ..terms.claims import Names
 from ..terms.domains import own_conditions
 from ..terms.nodes import Held
 from . import reals
-from .precision import working_precision
 from .program import COMPARISONS, Body, Instruction, NumberTable, lower
 from .reals import Number
 

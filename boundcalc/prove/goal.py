@@ -1,15 +1,20 @@
 """One inequality in normal form, to be proved on a region wherever it is defined."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from math import log2
 
 from ..algebra.bounds import focused
-from ..algebra.poly import Atom, Fact, Poly
-from ..algebra.ranges import NEGATIVE, NIL, POSITIVE
+from ..algebra.reasons import times, traced, using, weakened
 from ..algebra.region import Region
 from ..algebra.samples import Samples, samples
-from ..algebra.symbolic import equation
+from ..kernel.factoring import together
+from ..kernel.polynomials import Atom, Fact, Poly
+from ..kernel.rules.arithmetic import Product
+from ..kernel.rules.connectives import oracle, split_sign
+from ..kernel.sign_sets import ANY_SIGN, NEGATIVE, NIL, POSITIVE
+from ..kernel.statements import FALSE, Known, Sign, has_sign, needs_of, stated
+from ..kernel.theorems import Theorem, require
 from .search import Part, Step
 
 
@@ -27,6 +32,10 @@ class Goal:
         return self.statement if self.shown else (self.poly, self.strict, self.region.key)
 
     @property
+    def sign(self) -> Sign:
+        return stated(self.statement)
+
+    @property
     def samples(self) -> Samples:
         return samples(self.region)
 
@@ -40,6 +49,13 @@ class Goal:
         return [
             a for a in self.poly.nested_atoms if a.variables and a.kind not in ("variable", "sum")
         ]
+
+    @cached_property
+    def cleared(self) -> Poly:
+        """The numerator, if the sign of the rest is known."""
+        common, numerator = together(self.poly)
+        side = self.region.strict_side(Poly.term(common))
+        return (numerator * side).reduced if side else self.poly
 
     @cached_property
     def weight(self) -> float:
@@ -66,18 +82,76 @@ class Goal:
         region = self.region.assuming(*assumed) if assumed else self.region
         return part(Fact(poly, self.strict), region).where(*assumed)
 
-    def pinned(self, gap: Poly) -> Part:
-        """The goal where a polynomial is zero."""
-        return self.becoming(self.poly, Fact(gap), Fact(-gap)).where(equation(gap))
+    def by_cases(
+        self,
+        cases: Iterable[list[Fact] | Poly],
+        cost: float = 1.0,
+        words: str = "holds in each case",
+    ) -> Step:
+        """A case is some facts, or a polynomial that is zero."""
+        facts, parts = [], []
+        for case in cases:
+            facts.append([Fact(case), Fact(-case)] if isinstance(case, Poly) else case)
+            each = self.becoming(self.poly, *facts[-1])
+            parts.append(each.where(has_sign(case, NIL)) if isinstance(case, Poly) else each)
 
-    def by_cases(self, *cases: Fact, cost: float = 1.0) -> Step:
-        parts = tuple(self.becoming(self.poly, case) for case in cases)
-        return Step("holds in each case", (), parts, cost)
+        def justify(*theorems: Theorem) -> Theorem:
+            return covered(self.region, list(zip(facts, theorems, strict=True)))
+
+        return Step(justify, words, (), tuple(parts), cost)
+
+    def by_signs(self) -> Theorem:
+        return self.region.theorem(self.statement)
+
+    def received(self, part: Part, theorem: Theorem) -> Theorem:
+        assert isinstance(part.task, Goal)
+        return traced(theorem, part.task.region.origin, (part.base or self.region).origin)
+
+    def finished(self, theorem: Theorem) -> Theorem:
+        theorem, defined = self.region.settled(theorem), Known(has_sign(self.poly, ANY_SIGN))
+        others = theorem.hypotheses.difference(self.region.content)
+        require(all(map(defined.shows, others)), "a step rests on more than the hypotheses")
+        return weakened(theorem, self.sign)
+
+    def as_sum(self, products: Iterable[Product], *theorems: Theorem) -> Theorem:
+        return self.region.combined(self.poly, products, *theorems)
+
+    def from_cleared(self, theorem: Theorem) -> Theorem:
+        if self.cleared == self.poly:
+            return theorem
+        common, numerator = together(self.poly)
+        ratio = numerator.primitive[0] / self.cleared.primitive[0]
+        return self.as_sum([times(ratio, Poly.term(common), self.cleared)], theorem)
+
+    def on_trust(self, name: str, *theorems: Theorem) -> Theorem:
+        """By an oracle, from the region and some theorems."""
+        needs = sorted(needs_of(self.poly), key=lambda need: hash(need.poly))
+        hypotheses = (*self.region.content, *needs, *(theorem.statement for theorem in theorems))
+        return using(oracle(name, hypotheses, self.sign), *theorems)
 
 
-def part(fact: Fact, region: Region) -> Part:
-    return Part(Goal(fact, region))
+def covered(region: Region, cases: Sequence[tuple[Sequence[Fact], Theorem]]) -> Theorem:
+    """From a theorem for each of some cases, where the signs show that no point is left out."""
+    if region.empty or not cases:
+        return region.theorem(FALSE)
+    (facts, theorem), *others = cases
+    if not facts:
+        return theorem
+    first, *more = facts
+    if region.shows(first):
+        return using(covered(region, [(more, theorem), *others]), region.theorem(first))
+
+    def within(fact: Fact, rest: Sequence[tuple[Sequence[Fact], Theorem]]) -> Theorem:
+        inside = region.assuming(fact)
+        return traced(covered(inside, rest), inside.origin, region.origin)
+
+    yes = within(first, [(more, theorem), *others]) if more else theorem
+    return split_sign(stated(first), yes, within(first.negation, others))
 
 
-def side_condition(fact: Fact, region: Region) -> Part:
-    return Part(Goal(fact, region), routine=True)
+def part(fact: Fact, region: Region, base: Region | None = None) -> Part:
+    return Part(Goal(fact, region), base=base)
+
+
+def side_condition(fact: Fact, region: Region, base: Region | None = None) -> Part:
+    return Part(Goal(fact, region), routine=True, base=base)

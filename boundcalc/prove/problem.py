@@ -1,29 +1,33 @@
 """The logic of a claim: connectives, equations, and the cases of its non-smooth terms."""
 
-from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import sympy as sp
+from sympy import Basic, Expr
+from sympy.logic.boolalg import Boolean
 
-from ..algebra.choices import Case, Choice
-from ..algebra.factoring import is_zero
-from ..algebra.poly import FALSE, Fact
+from ..algebra.choices import Choice
+from ..algebra.definedness import discharged
+from ..algebra.nonsmooth import translated
+from ..algebra.reasons import Reason, summed, traced, using, weakened
 from ..algebra.region import Region
 from ..algebra.samples import finds_counterexample
-from ..algebra.translation import Translator, translated
-from ..algebra.trees import (
-    INEQUALITIES,
-    alternatives,
-    holds_term,
-    operands,
-    plain_logic,
-    variables_of,
-)
+from ..algebra.translation import Translator
+from ..algebra.trees import INEQUALITIES, alternatives, holds_term, variables_of
 from ..core.budget import Budget
+from ..kernel.definitions import Case
+from ..kernel.factoring import is_zero
+from ..kernel.polynomials import ABSURD, Fact
+from ..kernel.rules.connectives import assume, deduce, either, oracle, split
+from ..kernel.rules.reading import pack, unpack
+from ..kernel.statements import FALSE
+from ..kernel.theorems import Premises, Theorem
 from ..terms.build import relation
 from ..terms.claims import Names
-from ..terms.domains import domain_of, negation
+from ..terms.domains import domain_of
+from ..terms.logic import negation, operands, plain_logic
 from ..terms.nodes import size
 from .goal import Goal
 from .search import Offers, Part, Step
@@ -40,10 +44,13 @@ class Problem:
     A disjunction is defined where all its options are, or one of them holds.
     """
 
-    statement: Any
-    given: tuple[Any, ...]
+    statement: Boolean
+    given: tuple[Boolean, ...]
     integers: frozenset[str]
-    resolved: tuple[tuple[Any, Any], ...] = ()  # terms, each with what it equals in this case
+    # The conditions of definedness that the proof may take for granted, and how to show others.
+    granted: frozenset[Boolean] = field(compare=False)
+    show: Callable[[tuple[Boolean, ...], Boolean], Reason | None] = field(compare=False)
+    resolved: tuple[tuple[Expr, Expr], ...] = ()  # terms, each with what it equals in this case
     is_case: bool = False  # of a distinction, and so perhaps impossible
     weight = 0.0
 
@@ -52,59 +59,115 @@ class Problem:
         return self
 
     def translator(self) -> Translator:
-        return translated(self.given, self.integers, self.resolved).fork()
+        return translated(self.given, self.integers, self.resolved)
 
-    def at_a_glance(self) -> bool | None:
-        translator = translated(self.given, self.integers, self.resolved)
+    def _at_a_glance(self) -> Reason | None:
+        translator = self.translator()
+        if translator.region.empty:
+            return lambda: translator.closed(assume(FALSE))
         if isinstance(self.statement, INEQUALITIES):
             # Its goal in normal form will be looked at next.
-            return translator.region.empty or translator.holds_by_form(self.statement) or None
-        return translator.region.empty or translator.holds(self.statement) or None
+            return translator.why_by_form(self.statement)
+        return translator.why(self.statement)
 
-    def about(self, statement: Any, *assumed: Any) -> Part:
-        narrower = replace(self, statement=statement, given=(*self.given, *assumed))
-        return Part(narrower).where(*assumed)
+    def at_a_glance(self) -> bool | None:
+        return bool(self._at_a_glance()) or None
+
+    def by_signs(self) -> Theorem:
+        reason = self._at_a_glance()
+        assert reason
+        return reason()
+
+    def received(self, part: Part, theorem: Theorem) -> Theorem:
+        return traced(theorem, part.task.region.origin) if isinstance(part.task, Goal) else theorem
+
+    def finished(self, theorem: Theorem) -> Theorem:
+        return weakened(self.discharged(theorem), self.statement)
+
+    def discharged(self, theorem: Theorem) -> Theorem:
+        why = partial(self.show, self.given)
+        return discharged(theorem, self.hypotheses, self.integers, self.granted, why)
+
+    @property
+    def hypotheses(self) -> tuple[Boolean, ...]:
+        equations = (relation(term, "=", value) for term, value in self.resolved if term != value)
+        return (*self.given, *equations)
+
+    def about(self, statement: Boolean, *assumed: Boolean) -> "Problem":
+        return replace(self, statement=statement, given=(*self.given, *assumed))
 
 
 def offers(problem: Problem, budget: Budget) -> Offers:
     statement = problem.statement
     if isinstance(statement, sp.And):
-        parts = tuple(map(problem.about, statement.args))
-        yield Step("holds part by part", (), parts, cost=0)
+        parts = tuple(Part(problem.about(part)) for part in statement.args)
+        yield Step(lambda *each: deduce(statement, each), "holds part by part", (), parts, cost=0)
     elif (options := operands(sp.Or, statement)) != [statement]:
         options.sort(key=lambda option: (not isinstance(option, INEQUALITIES), -size(option)))
         for rank, chosen in enumerate(options[:3]):
-            rest = problem.about(chosen, *(negation(o) for o in options if o != chosen))
-            yield Step("holds by one of its options", (), (rest,), cost=0 if not rank else 8)
+            denied = [negation(option) for option in options if option != chosen]
+            rest = Part(problem.about(chosen, *denied)).where(*denied)
+            justify = partial(_by_one_option, problem, chosen)
+            yield Step(justify, "holds by one of its options", (), (rest,), cost=8 * bool(rank))
             yield 2 * _PATIENCE
     elif isinstance(statement, sp.Ne):
         for option in alternatives(statement):
-            yield Step("holds with one sign", (), (problem.about(option),), cost=0)
-        yield Step("holds by contradiction", (), (problem.about(sp.false, negation(statement)),))
+            justify = partial(_restated, statement, problem.integers)
+            yield Step(justify, "holds with one sign", (), (Part(problem.about(option)),), cost=0)
+        denial = Part(problem.about(sp.false, negation(statement))).where(negation(statement))
+        justify = partial(_by_contradiction, problem)
+        yield Step(justify, "holds by contradiction", (), (denial,))
     elif isinstance(statement, (*INEQUALITIES, sp.Eq)) or statement is sp.false:
         yield from _of_facts(problem, budget)
 
 
+def _by_contradiction(problem: Problem, absurdity: Theorem) -> Theorem:
+    statement = problem.statement
+    return split(statement, problem.integers, assume(statement), weakened(absurdity, FALSE))
+
+
+def _by_one_option(problem: Problem, chosen: Boolean, theorem: Theorem) -> Theorem:
+    """Go through the options. One that needs much may be defined only where the others fail."""
+    statement, names = problem.statement, Names(integers=problem.integers)
+    options = sorted(operands(sp.Or, statement), key=lambda option: len(domain_of(option, names)))
+    theorem = weakened(theorem, statement)
+    while options:
+        option = options.pop()
+        if option != chosen or any(negation(option) == h for h in theorem.hypotheses):
+            theorem = split(option, problem.integers, weakened(assume(option), statement), theorem)
+            theorem = problem.about(statement, *map(negation, options)).discharged(theorem)
+    return theorem
+
+
+def _restated(statement: Boolean, integers: frozenset[str], *theorems: Theorem) -> Theorem:
+    """A relation from others between the same two terms."""
+    kept = tuple(side for side in statement.args if not side.is_Rational)
+    signs = tuple(unpack(theorem, integers, kept, Premises()) for theorem in theorems)
+    return pack(statement, integers, kept, Premises(signs))
+
+
 def _of_facts(problem: Problem, budget: Budget) -> Offers:
     """First with stand-ins as free variables, and only then by their cases."""
-    translator = problem.translator()
+    translator = problem.translator().fork()
     facts = translator.facts(problem.statement) or []
+    conclude = partial(translator.concluded, problem.statement)
     if not facts[0].strict and is_zero(facts[0].poly):
-        yield Step("is an identity")
+        yield Step(lambda: conclude(summed(facts[0].poly, ())), "is an identity")
         return
     goals = [Goal(fact, translator.region) for fact in facts]
     reason = "holds in both directions" if len(goals) > 1 else ""
-    yield Step(reason, (), tuple(map(Part, goals)), cost=0)
+    yield Step(conclude, reason, (), tuple(map(Part, goals)), cost=0)
     if plausible := all(goal.at_a_glance() is not False for goal in goals):
         yield _PATIENCE + goals[0].weight
     if choices := list(_choices(problem, translator, goals[0])):
         region = translator.region
         stated = Region(region.ranges, tuple(translator.stated), region.integers)
-        if not finds_counterexample(stated, translator.disjunctions, facts):
+        if not finds_counterexample(stated, list(translator.disjunctions), facts):
             yield from _refine(problem, translator, facts, choices, budget)
-    elif facts != [FALSE] and (plausible or problem.is_case):
+    elif facts != [ABSURD] and (plausible or problem.is_case):
         # Hypotheses that have no bearing on the goal may still contradict each other.
-        yield Step("holds for lack of points", (), (Part(Goal(FALSE, translator.region)),))
+        nowhere = Part(Goal(ABSURD, translator.region))
+        yield Step(translator.closed, "holds for lack of points", (), (nowhere,))
 
 
 def _refine(
@@ -114,16 +177,19 @@ def _refine(
     choices: list[Choice],
     budget: Budget,
 ) -> Offers:
-    if large := [choice.subject for choice in choices if choice.is_expansion]:
+    if large := [choice.subject for choice in choices if not choice.join]:
         opened = tuple((term, term) for term in _unmatched(large, problem) or large)
-        yield Step("", (), (Part(replace(problem, resolved=problem.resolved + opened)),), cost=0)
+        expanded = Part(replace(problem, resolved=problem.resolved + opened))
+        yield Step(lambda theorem: theorem, "", (), (expanded,), cost=0)
         return
     yield from _with_clauses(problem, translator, facts, budget)
-    parts = tuple(_in_case(problem, choices[0], case) for case in choices[0].cases)
-    yield Step("holds in each case of {}", (choices[0].subject,), parts, cost=0.3)
+    subject, cases, join, _ = choices[0]
+    assert join
+    parts = tuple(_in_case(problem, subject, case) for case in cases)
+    yield Step(lambda *each: join(each), "holds in each case of {}", (subject,), parts, cost=0.3)
 
 
-def _unmatched(terms: list[Any], problem: Problem) -> list[Any]:
+def _unmatched(terms: list[Basic], problem: Problem) -> list[Basic]:
     """The terms that occur on one side of one relation only, and so cannot cancel."""
     sides = [side for relation in (problem.statement, *problem.given) for side in relation.args]
     return [term for term in terms if sum(holds_term(side, term) for side in sides) == 1]
@@ -135,13 +201,17 @@ def _with_clauses(
     """z3 goes through many cases faster than they can be read one by one."""
     names, translator = Names(integers=problem.integers), translator.fork()
 
-    def is_total(condition: Any) -> bool:
-        return all(translator.holds(plain_logic(needed)) for needed in domain_of(condition, names))
+    def is_total(condition: Boolean) -> bool:
+        return all(translator.why(plain_logic(needed)) for needed in domain_of(condition, names))
+
+    def justify(*_: Theorem) -> Theorem:
+        needs = domain_of(problem.statement, names)
+        return oracle("z3", (*problem.hypotheses, *needs), problem.statement)
 
     clauses = translator.clauses(is_total)
     if len(clauses) > 1:
         denial = [[fact.negation] for fact in facts]
-        yield from by_arithmetic(translator.region, [denial, *clauses], [BRIEF], budget)
+        yield from by_arithmetic(translator.region, [denial, *clauses], [BRIEF], budget, justify)
 
 
 def _choices(problem: Problem, translator: Translator, goal: Goal) -> Iterator[Choice]:
@@ -151,8 +221,9 @@ def _choices(problem: Problem, translator: Translator, goal: Goal) -> Iterator[C
         yield from [waiting.pop(atom) for atom in list(waiting) if atom in nearest]
     stated = frozenset().union(*(fact.poly.variables for fact in translator.stated))
     others = [choice for atom, choice in waiting.items() if atom in stated]
-    for condition in translator.disjunctions:
-        others.append(Choice(condition, tuple(Case((c,)) for c in alternatives(condition))))
+    for condition, reason in translator.disjunctions.items():
+        cases = tuple(Case((option,), None) for option in alternatives(condition))
+        others.append(Choice(condition, cases, partial(_in_each_option, reason, problem.integers)))
     near = variables_of(problem.statement)
     if not near:
         yield from others
@@ -168,10 +239,23 @@ def _choices(problem: Problem, translator: Translator, goal: Goal) -> Iterator[C
         near = wider if wider != near else frozenset()
 
 
-def _in_case(problem: Problem, choice: Choice, case: Case) -> Part:
-    given = (*(h for h in problem.given if h != choice.subject), *case.conditions)
+def _in_each_option(
+    reason: Reason, integers: frozenset[str], theorems: Sequence[Theorem]
+) -> Theorem:
+    rest, branches = iter(theorems), []
+    for option in operands(sp.Or, reason().formula):
+        branches.append(next(rest))
+        if isinstance(option, sp.Ne):
+            above, below = alternatives(option)
+            lesser = _restated(below, integers, assume(option), assume(negation(above)))
+            branches[-1] = split(above, integers, branches[-1], using(next(rest), lesser))
+    return either(reason(), tuple(branches))
+
+
+def _in_case(problem: Problem, subject: Basic, case: Case) -> Part:
+    given = (*(h for h in problem.given if h != subject), *case.conditions)
     resolved = problem.resolved
     if case.value is not None:
-        resolved += ((choice.subject, case.value),)
-    where = case.conditions or (relation(choice.subject, "=", case.value),)
+        resolved += ((subject, case.value),)
+    where = case.conditions or (relation(subject, "=", case.value),)
     return Part(replace(problem, given=given, resolved=resolved, is_case=True)).where(*where)

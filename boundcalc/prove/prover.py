@@ -1,22 +1,30 @@
 """Prove any claim that hides no constant."""
 
+from dataclasses import replace
+
+from ..algebra.reasons import Reason
 from ..core.budget import Budget, Effort
+from ..kernel.rules.connectives import oracle
 from ..terms.claims import Claim
 from ..terms.evidence import Proof
+from .quantified import is_scalar, under_quantifiers
 from .scalar import prove_scalar
 from .structure.chaining import by_chaining
-from .structure.fragment import is_scalar, scalar_part
 
 
 def prove(claim: Claim, budget: Budget) -> Proof | None:
     """A proof of the goal, which is taken to be defined on the region, or None."""
     if all(is_scalar(formula, claim.names) for formula in (claim.goal, *claim.given)):
         return prove_scalar(claim, budget)
+
+    def quickly(part: Claim) -> Reason | None:
+        proof = prove_scalar(part, budget.at(Effort.QUICK))
+        return proof.reason if proof else None
+
     # Most domain conditions end here.
-    if (part := scalar_part(claim)) and (proof := prove_scalar(part, budget.at(Effort.QUICK))):
-        return proof
-    if proof := by_chaining(claim):
-        return proof
+    if reason := under_quantifiers(claim, quickly):
+        return Proof("{} by algebra.", (claim.goal,), reason=reason)
     from .structure.search import prove_structured
 
-    return prove_structured(claim, budget)
+    proof = by_chaining(claim) or prove_structured(claim, budget)
+    return proof and replace(proof, reason=lambda: oracle("structure", claim.given, claim.goal))

@@ -1,28 +1,82 @@
 """Prove a claim about real and integer variables.
 
-The claim is put in a normal form (`normal/`), in which signs often settle it. Otherwise `search`
+The claim is put in a normal form (`algebra/`), in which signs often settle it. Otherwise `search`
 applies the inferences of `problem` and `tactics/`, steered by float samples that discard the
 subgoals that are false.
 """
 
+from contextlib import suppress
+from functools import partial
+from math import inf
 from typing import Any
 
-from ..algebra.poly import Unrepresentable
+from sympy.logic.boolalg import Boolean
+
+from ..algebra.definedness import conditions_of, discharged
+from ..algebra.reasons import CONCLUSION, Later, Reason, weakened
 from ..algebra.signs import Signs
-from ..algebra.trees import is_scalar_condition, plain_logic
-from ..core.budget import Budget
-from ..terms.claims import Claim
+from ..core.budget import Budget, Effort
+from ..kernel.polynomials import Unrepresentable
+from ..kernel.rules.connectives import remark
+from ..kernel.theorems import Rejected, Theorem
+from ..terms.claims import Claim, Names
 from ..terms.evidence import Proof
+from ..terms.logic import is_scalar_condition, plain_logic
 from ..terms.nodes import size
 
 _SHORT_GOAL = 24
+# Reasons are asked for long after the deadline of the search that found them.
+UNHURRIED = Budget(inf, Effort.NORMAL)
 
 
 def prove_scalar(claim: Claim, budget: Budget) -> Proof | None:
-    """A proof of the goal, which is taken to be defined on the region, or None."""
+    """A proof of the goal, which is taken to be defined on the region, or None.
+
+    Its theorem rests on the claim's hypotheses, and on the `conditions_of` the goal.
+    """
+    reason = _proved(claim, budget)
+    return reason and Proof("{} by algebra.", (claim.goal,), reason=reason)
+
+
+def _proved(claim: Claim, budget: Budget) -> Reason | None:
     short = size(claim.goal) <= _SHORT_GOAL or any(side.is_Number for side in claim.goal.args)
-    if claim.goal in claim.given or (short and Signs(claim.given, claim.names).holds(claim.goal)):
-        return Proof("{} follows from the signs of its terms and the hypotheses.", (claim.goal,))
+    if (short or claim.goal in claim.given) and (reason := by_signs(claim)):
+        given = claim.goal in claim.given
+        words = (
+            "is a hypothesis" if given else "follows from the signs of its terms and the hypotheses"
+        )
+        return Later(lambda: remark(reason(), f"{CONCLUSION} {words}", ()))
+    return _by_search(claim, budget)
+
+
+def by_signs(claim: Claim) -> Reason | None:
+    """The same, where it takes no search. It has no line in an explanation."""
+    if not (reason := Signs(claim.given, claim.names).why(claim.goal)):
+        return None
+
+    def theorem() -> Theorem:
+        integers = claim.names.integers
+        show = partial(_shown, integers, claim.given)
+        try:
+            return discharged(
+                reason(), claim.given, integers, conditions_of(claim.goal, integers), show
+            )
+        except Rejected:
+            # An option of a disjunction, say, holds wherever it is defined, but may not be.
+            if searched := _by_search(claim, UNHURRIED):
+                return searched()
+            raise
+
+    return Later(theorem)
+
+
+def _shown(integers: frozenset[str], given: tuple[Boolean, ...], need: Boolean) -> Reason | None:
+    claim = Claim(need, given, Names(integers=integers))
+    reason = Signs(given, claim.names).why(need) if need.is_Relational else by_signs(claim)
+    return reason or _by_search(claim, UNHURRIED)
+
+
+def _by_search(claim: Claim, budget: Budget) -> Reason | None:
     if not is_scalar_condition(claim.goal):
         return None
     # Domain conditions seldom come this far, and so do not wait for NumPy to be imported.
@@ -33,9 +87,11 @@ def prove_scalar(claim: Claim, budget: Budget) -> Proof | None:
         offers = problem.offers if isinstance(task, problem.Problem) else strategy.offers
         return search.guarded(offers(task, budget))
 
+    goal, integers = plain_logic(claim.goal), claim.names.integers
     given = tuple(map(plain_logic, filter(is_scalar_condition, claim.given)))
-    try:
-        root = problem.Problem(plain_logic(claim.goal), given, claim.names.integers)
-        return search.search(root, expand, budget)
-    except Unrepresentable:
-        return None
+    show = partial(_shown, integers)
+    with suppress(Unrepresentable):
+        root = problem.Problem(goal, given, integers, conditions_of(goal, integers), show)
+        if reason := search.search(root, expand, budget):
+            return lambda: weakened(reason(), claim.goal)
+    return None

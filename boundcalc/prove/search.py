@@ -1,7 +1,8 @@
 """Best-first search of an and/or graph of tasks.
 
 A task offers steps lazily, and is proved when all the parts of one step are. Tasks with equal keys
-are one node, so nothing is proved twice. The order of the search has no bearing on soundness.
+are one node, so nothing is proved twice. Only when a proof has been found are its steps asked for
+their theorems. If the kernel rejects one, the search starts again without that step.
 """
 
 from collections.abc import Callable, Hashable, Iterator
@@ -9,12 +10,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from heapq import heappop, heappush
 from itertools import count
+from math import inf
 from typing import Any, NamedTuple, Protocol
 
-from ..algebra.poly import Unrepresentable
-from ..algebra.symbolic import symbolic
-from ..core.budget import Budget
-from ..terms.evidence import Proof
+from ..algebra.reasons import CONCLUSION, Later, Reason
+from ..algebra.region import Region
+from ..core.budget import Budget, Effort
+from ..kernel.polynomials import Atom, Fact, Poly, Unrepresentable
+from ..kernel.rules.connectives import remark
+from ..kernel.statements import TRUE, stated
+from ..kernel.theorems import Rejected, Theorem
 
 # The number of offers that may be drawn, by effort.
 _WORK = (30, 250, 8000)
@@ -36,6 +41,14 @@ class Task(Protocol):
     def at_a_glance(self) -> bool | None:
         """True if signs alone prove it, False if a sample breaks it."""
 
+    def by_signs(self) -> Theorem: ...
+
+    def received(self, part: "Part", theorem: Theorem) -> Theorem:
+        """A part's theorem, in the task's own terms."""
+
+    def finished(self, theorem: Theorem) -> Theorem:
+        """A step's theorem, as one of the task's statement from its hypotheses."""
+
 
 class Part(NamedTuple):
     task: Task
@@ -43,6 +56,7 @@ class Part(NamedTuple):
     label: str = ""
     formulas: tuple[Any, ...] = ()
     routine: bool = False  # left out of the outline if signs alone prove it
+    base: Region | None = None  # whose facts its theorem is to rest on, if not those of its task
 
     def called(self, label: str, *formulas: Any) -> "Part":
         return self._replace(label=f"{label}: ", formulas=formulas)
@@ -54,11 +68,12 @@ class Part(NamedTuple):
 
 
 class Step(NamedTuple):
-    """If all the parts hold then so does the task, for the reason in `template`.
+    """`justify` makes the task's theorem from those of the parts, and `template` says how.
 
     A step without a template only restates the task, and is left out of the outline.
     """
 
+    justify: Callable[..., Theorem]
     template: str
     formulas: tuple[Any, ...] = ()
     parts: tuple[Part, ...] = ()
@@ -69,7 +84,12 @@ class Step(NamedTuple):
 # A number in place of a step says that the next offer is that much dearer.
 Offers = Iterator[Step | float]
 
-_BY_SIGNS = Step("follows from the signs of its terms and the hypotheses")
+BY_SIGNS = "follows from the signs of its terms and the hypotheses"
+_AT_A_GLANCE = -1
+_MOST_RETRIES = 4
+Expand = Callable[[Any, Budget], Offers]
+# A task's key, and the number of one of its offers.
+Choice = tuple[Hashable, int]
 
 
 @dataclass(eq=False)
@@ -77,6 +97,7 @@ class _Node:
     task: Task
     depth: float
     offers: Offers | None = None
+    drawn: int = 0
     spent: float = 0.0
     proof: "_Attempt | None" = None
     failed: bool = False
@@ -89,8 +110,9 @@ class _Node:
 @dataclass(eq=False)
 class _Attempt:
     owner: _Node
-    step: Step
+    step: Step | None  # None if signs alone prove the task
     parts: list[_Node]
+    number: int
 
     @property
     def alive(self) -> bool:
@@ -98,14 +120,15 @@ class _Attempt:
 
 
 class _Search:
-    def __init__(self, expand: Callable[[Any, Budget], Offers], budget: Budget) -> None:
-        self.expand, self.budget = expand, budget
+    def __init__(self, expand: Expand, budget: Budget, barred: set[Choice]) -> None:
+        self.expand, self.budget, self.barred = expand, budget, barred
+        self.theorems: dict[_Node, Theorem] = {}
         self.nodes: dict[Hashable, _Node] = {}
         self.queue: list[tuple[float, int, _Node]] = []
         self.parked: list[_Node] = []
         self.tickets = count()
 
-    def run(self, task: Task) -> Proof | None:
+    def run(self, task: Task) -> _Node | None:
         root, work = self.node(task, 0), 0.0
         self.activate(root)
         while self.queue and not (root.proof or root.failed) and work < _WORK[self.budget.effort]:
@@ -117,16 +140,15 @@ class _Search:
                 work += self.draw(node)
             else:
                 self.parked.append(node)
-        return _outline(root, Part(task), set()) if root.proof else None
+        return root if root.proof else None
 
     def node(self, task: Task, depth: float) -> _Node:
         if task.key not in self.nodes:
             self.nodes[task.key] = node = _Node(task, depth)
             verdict = task.at_a_glance()
-            node.proof, node.failed = (
-                _Attempt(node, _BY_SIGNS, []) if verdict else None,
-                verdict is False,
-            )
+            node.failed = verdict is False
+            if verdict and (task.key, _AT_A_GLANCE) not in self.barred:
+                node.proof = _Attempt(node, None, [], _AT_A_GLANCE)
         return self.nodes[task.key]
 
     def activate(self, node: _Node) -> None:
@@ -144,7 +166,9 @@ class _Search:
     def draw(self, node: _Node) -> float:
         """Take a node's next offer, and return the work that it counts for."""
         node.offers = node.offers or self.expand(node.task, self.budget)
-        offer = next(node.offers, None)
+        offer, node.drawn = next(node.offers, None), node.drawn + 1
+        if offer is not None and self.barred and (node.task.key, node.drawn) in self.barred:
+            offer = 0.0
         if isinstance(offer, Step):
             try:
                 self.attempt(node, offer)
@@ -159,7 +183,7 @@ class _Search:
         return 1.0
 
     def attempt(self, owner: _Node, step: Step) -> None:
-        attempt = _Attempt(owner, step, [])
+        attempt = _Attempt(owner, step, [], owner.drawn)
         for part in step.parts:
             attempt.parts.append(
                 self.node(part.task, owner.depth + step.cost + owner.spent * _INHERITED)
@@ -189,6 +213,37 @@ class _Search:
             for user in node.users:
                 self.give_up_if_stuck(user.owner)
 
+    def theorem(self, node: _Node, role: Part) -> Theorem:
+        """The theorem of a proved node, marked with its line of the explanation."""
+        assert node.proof is not None
+        step = node.proof.step
+        try:
+            if step is None:
+                # Tasks that signs prove share a node whatever their hypotheses are.
+                theorem = role.task.finished(role.task.by_signs())
+                return theorem if role.routine else _remarked(theorem, role, BY_SIGNS, ())
+            if not step.template:
+                inner = step.parts[0]._replace(label=role.label, formulas=role.formulas)
+                return self._by_step(node, step._replace(parts=(inner,)))
+            if node not in self.theorems:
+                self.theorems[node] = self._by_step(node, step)
+            return _remarked(self.theorems[node], role, step.template, step.formulas)
+        except _Barred:
+            raise
+        except Rejected as complaint:
+            self.barred.add((node.task.key, node.proof.number))
+            raise _Barred(*complaint.args) from complaint
+
+    def _by_step(self, node: _Node, step: Step) -> Theorem:
+        assert node.proof is not None
+        pairs = zip(step.parts, node.proof.parts, strict=True)
+        theorems = [node.task.received(part, self.theorem(child, part)) for part, child in pairs]
+        return node.task.finished(step.justify(*theorems))
+
+
+class _Barred(Rejected):
+    """A step was rejected, and will not be taken again."""
+
 
 def _serves(node: _Node, root: _Node, seen: set[_Node]) -> bool:
     seen.add(node)
@@ -196,29 +251,44 @@ def _serves(node: _Node, root: _Node, seen: set[_Node]) -> bool:
     return node is root or any(owner not in seen and _serves(owner, root, seen) for owner in owners)
 
 
-def _outline(node: _Node, role: Part, shown: set[_Node]) -> Proof:
-    assert node.proof is not None
-    step, children = node.proof.step, node.proof.parts
-    if not step.template:
-        return _outline(children[0], role, shown)
-    if node in shown and children:
-        step, children = Step("was shown above"), []
-    shown.add(node)
-    parts = tuple(
-        _outline(child, part, shown)
-        for part, child in zip(step.parts, children, strict=False)
-        if not (part.routine and child.proof and child.proof.step is _BY_SIGNS)
-    )
-    statement = symbolic(role.task.statement)
-    plain = step is _BY_SIGNS and all(side.is_Rational for side in statement.args)
-    reason = step.template if step is not _BY_SIGNS or statement.free_symbols else "by evaluation"
-    template = f"{role.label}{{}}{'' if plain else ' ' + reason}{':' if parts else '.'}"
-    formulas = (*map(symbolic, role.formulas), statement, *map(symbolic, step.formulas))
-    return Proof(template, formulas, parts)
+def _remarked(theorem: Theorem, role: Part, reason: str, formulas: tuple[Any, ...]) -> Theorem:
+    statement, words = role.task.statement, f"{CONCLUSION} {reason}"
+    if isinstance(statement, Fact) and statement.poly.rational is not None:
+        if theorem.statement == TRUE:
+            words, formulas = "the sides differ by {}", (statement.poly,)
+        else:
+            words = "no point meets the hypotheses" + (
+                "" if reason == BY_SIGNS else f", which {reason}"
+            )
+    return remark(theorem, role.label + words, tuple(map(_shown, (*role.formulas, *formulas))))
 
 
-def search(task: Task, expand: Callable[[Any, Budget], Offers], budget: Budget) -> Proof | None:
-    return _Search(expand, budget).run(task)
+def _shown(item: Any) -> Any:
+    if isinstance(item, Atom):
+        return Poly.of(item)
+    return stated(item) if isinstance(item, Fact) else item
+
+
+def search(task: Task, expand: Expand, budget: Budget) -> Reason | None:
+    barred: set[Choice] = set()
+    first = _Search(expand, budget, barred)
+    if (found := first.run(task)) is None:
+        return None
+
+    def reason() -> Theorem:
+        # It may be asked for long after the deadline, and is bounded by counts of work instead.
+        current, root = first, found
+        for _ in range(_MOST_RETRIES):
+            try:
+                return current.theorem(root, Part(task))
+            except _Barred:
+                current = _Search(expand, Budget(inf, Effort.NORMAL), barred)
+                if (again := current.run(task)) is None:
+                    raise
+                root = again
+        return current.theorem(root, Part(task))
+
+    return Later(reason)
 
 
 def guarded(offers: Offers) -> Offers:

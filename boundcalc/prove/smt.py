@@ -14,11 +14,12 @@ import sympy as sp
 from flint import fmpq
 
 from ..algebra.choices import Clause
-from ..algebra.factoring import together
-from ..algebra.poly import Atom, Fact, Poly, Rational, Unrepresentable
-from ..algebra.region import Region, facts_of
-from ..algebra.translation import translated
+from ..algebra.nonsmooth import translated
+from ..algebra.propagation import facts_of
+from ..algebra.region import Region
 from ..core.budget import Budget
+from ..kernel.factoring import together
+from ..kernel.polynomials import Atom, Fact, Poly, Rational, Unrepresentable
 
 _MAX_DEGREE = 60
 _LONG_RUN = 100_000

@@ -12,8 +12,8 @@ from ..core.budget import Budget
 from ..numeric.exact import sign_at, truth_at
 from ..terms.build import build, relation, substitute
 from ..terms.claims import Names
-from ..terms.domains import negation
 from ..terms.functions import BY_HEAD, digamma
+from ..terms.logic import negation
 from ..terms.nodes import Indicator
 from .monomials import Unsupported
 from .series import FLAT, ZERO, Algebra, Growth, Series, bound_of, constant, growth_of, times

@@ -6,7 +6,7 @@ import sympy as sp
 from sympy import Expr
 
 from ..terms.build import build, relation
-from ..terms.domains import negation
+from ..terms.logic import negation
 from ..terms.nodes import Indicator
 from . import differences, exponentials
 from .monomials import ONE, Atom, Kind, Monomial, Order, Unit, Unsupported, at_most

@@ -11,13 +11,14 @@ from sympy.core.function import AppliedUndef
 
 from ..core.budget import Budget, Effort, OutOfTime
 from ..core.errors import BoundcalcError
+from ..core.precision import working_precision
 from ..numeric.balls import run_balls
-from ..numeric.precision import working_precision
 from ..numeric.program import lower, outermost
 from ..terms.build import build, substitute
 from ..terms.claims import Claim, Names
-from ..terms.domains import in_range, negation
+from ..terms.domains import in_range
 from ..terms.functions import BY_HEAD
+from ..terms.logic import negation
 from ..terms.nodes import BINDERS, ForAll
 from .confirm.judge import Point, breaks
 from .glance import INEQUALITIES

@@ -6,8 +6,8 @@ import sympy as sp
 from flint import arb
 from sympy import Basic, Expr, Symbol
 
+from ..core.precision import working_precision
 from ..numeric.balls import run_balls
-from ..numeric.precision import working_precision
 from ..numeric.program import lower
 from ..syntax.printing.to_text import text
 from ..terms.build import relation, substitute

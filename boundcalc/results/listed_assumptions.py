@@ -7,7 +7,7 @@ from sympy.logic.boolalg import Boolean
 
 from ..facts import CONCLUSION, Fact, ancestry
 from ..terms.claims import Names
-from ..terms.domains import negation
+from ..terms.logic import negation
 from .proof import as_fact
 from .statement import Case
 from .theorems import Assumption, Result, Theorem

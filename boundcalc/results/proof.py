@@ -17,7 +17,7 @@ from ..core.errors import BoundcalcError, unknown_name
 from ..facts import CONCLUSION, Effect, Erratum, Fact, Link
 from ..syntax.reader import GivenFormula
 from ..terms.build import build
-from ..terms.domains import negation
+from ..terms.logic import negation
 from ..terms.nodes import names_in
 from ..terms.randomness import expectations, with_random
 from .instantiation import instantiate

@@ -18,7 +18,7 @@ from ..syntax.reader import GivenFormula, GivenName, canonical_name, read
 from ..terms.build import cases as by_cases
 from ..terms.build import rational_truth, relation, substitute
 from ..terms.claims import Claim, Names
-from ..terms.domains import negation
+from ..terms.logic import negation
 from ..terms.nodes import names_in, subterms
 from .papers import Paper
 from .python_input import Over, caller, formula

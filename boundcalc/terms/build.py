@@ -10,6 +10,7 @@ from typing import Any
 
 import sympy as sp
 from sympy import Basic, Expr, Symbol
+from sympy.core.operations import LatticeOp
 from sympy.core.relational import Relational
 from sympy.functions.elementary.piecewise import ExprCondPair
 
@@ -145,6 +146,20 @@ def build(head: Any, *args: Any) -> Any:
     if issubclass(head, Relational | sp.And | sp.Or | sp.Not | sp.Implies):
         return head(*args, evaluate=False)
     return head(*args)
+
+
+def as_written(head: Any, args: tuple[Basic, ...]) -> Basic:
+    """A node with exactly these arguments, as it was taken apart."""
+    if head in (sp.Add, sp.Mul):
+        return head._from_args(args, is_commutative=True)
+    if head in (sp.Sum, sp.Product):
+        return build(head, *args)
+    if (issubclass(head, sp.Function) and head is not sp.Piecewise) or head is sp.Pow:
+        return head(*args, evaluate=False)
+    node = Basic.__new__(head, *args)
+    if issubclass(head, LatticeOp):
+        node._argset = frozenset(args)
+    return node
 
 
 def _hides_large_power(exponent: Expr) -> bool:

@@ -10,22 +10,46 @@ from typing import Any
 
 import sympy as sp
 from sympy import Basic, Expr
+from sympy.logic.boolalg import Boolean
 
 from ..core.errors import BoundcalcError
-from .build import build, rational_truth, relation
-from .claims import Names
+from .build import build, rational_truth, relation, substitute
+from .claims import Claim, Names
 from .functions import BY_HEAD
-from .nodes import BINDERS, ForAll, Held, MaxOver, MinOver, endless_parts
+from .logic import negation
+from .nodes import (
+    BINDERS,
+    BigO,
+    ForAll,
+    Held,
+    MaxOver,
+    MinOver,
+    endless_parts,
+    is_order_claim,
+    names_in,
+)
 
 
 def domain_of(node: Basic, names: Names) -> tuple[Any, ...]:
     """The conditions under which a formula or relation is defined, inner ones first."""
-    return _domain(node, Names(integers=names.integers))
+    return _domain(node, _integers_only(names.integers.intersection(names_in(node))))
+
+
+@lru_cache(maxsize=1024)
+def _integers_only(integers: frozenset[str]) -> Names:
+    return Names(integers=integers)
 
 
 @lru_cache(maxsize=16384)
 def _domain(node: Basic, names: Names) -> tuple[Any, ...]:
     return tuple(dict.fromkeys(_conditions(node, names))) if node.args else ()
+
+
+def domain_of_claim(claim: Claim) -> tuple[Boolean, ...]:
+    """What the goal needs, as typed and as built. A term O(g) under a root stands where g would."""
+    needs = (*claim.defined, *domain_of(claim.goal, claim.names))
+    itself = {BigO: sp.Id}
+    return tuple(dict.fromkeys(substitute(n, itself) if is_order_claim(n) else n for n in needs))
 
 
 def own_conditions(head: Any, args: tuple[Any, ...], names: Names) -> list[Any]:
@@ -39,7 +63,9 @@ def own_conditions(head: Any, args: tuple[Any, ...], names: Names) -> list[Any]:
         needed = [relation(args[0], ">", -1)]
     elif head in BINDERS:
         _, lo, hi = args[1]
-        needed = [_whole(end) for end in (lo, hi) if not (names.is_integer(end) or end.is_infinite)]
+        needed = [
+            is_whole(end) for end in (lo, hi) if not (names.is_integer(end) or end.is_infinite)
+        ]
         if head in (MaxOver, MinOver):
             needed.append(relation(lo, "<=", hi))
     elif head is sp.Piecewise and args[-1][1] != sp.true:
@@ -66,7 +92,9 @@ def in_range(limit: Any) -> tuple[Any, ...]:
     """That the index of a limit lies between its ends."""
     index, lo, hi = limit
     ends = ((lo, index), (index, hi))
-    return tuple(sp.Le(*pair, evaluate=False) for pair in ends if sp.oo not in pair)
+    return tuple(
+        sp.Le(*pair, evaluate=False) for pair in ends if pair[0] != -sp.oo and pair[1] != sp.oo
+    )
 
 
 def in_branch(condition: Any, branches: Any, position: int) -> Any:
@@ -77,17 +105,7 @@ def in_branch(condition: Any, branches: Any, position: int) -> Any:
     return build(sp.Or, *escapes, condition) if escapes else condition
 
 
-def negation(condition: Any) -> Any:
-    """The opposite of a condition without quantifiers, with no `Not` in it."""
-    if isinstance(condition, sp.And | sp.Or):
-        dual = sp.Or if isinstance(condition, sp.And) else sp.And
-        return build(dual, *map(negation, condition.args))
-    if isinstance(condition, sp.Implies):
-        return build(sp.And, condition.args[0], negation(condition.args[1]))
-    return condition.args[0] if isinstance(condition, sp.Not) else condition.negated
-
-
-def _whole(number: Expr) -> Any:
+def is_whole(number: Expr) -> Boolean:
     return relation(build(sp.floor, number), "=", number)
 
 
@@ -103,7 +121,7 @@ def _power_conditions(base: Expr, exponent: Expr, names: Names) -> list[Any]:
     no_pole = build(sp.Or, relation(base, "!=", 0), relation(exponent, ">=", 0))
     if names.is_integer(exponent):
         return [no_pole]
-    return [build(sp.Or, relation(base, ">=", 0), _whole(exponent)), no_pole]
+    return [build(sp.Or, relation(base, ">=", 0), is_whole(exponent)), no_pole]
 
 
 def _conditions(node: Any, names: Names) -> Iterator[Any]:
@@ -127,5 +145,5 @@ def _conditions(node: Any, names: Names) -> Iterator[Any]:
                 yield build(sp.Or, negation(premise), needed)
     else:
         for arg in node.args:
-            yield from _domain(arg, names)
+            yield from domain_of(arg, names) if arg.args else ()
     yield from own_conditions(node.func, node.args, names)

@@ -15,6 +15,7 @@ class Proof:
     template: str
     formulas: tuple[Any, ...] = ()
     parts: tuple["Proof", ...] = ()
+    reason: Any = field(default=None, compare=False)
 
     def walk(self, depth: int = 0) -> Iterator[tuple[int, "Proof"]]:
         yield depth, self

@@ -59,6 +59,10 @@ class FunctionRecord:
     addition: Callable[[Expr, Expr], Any] | None = None  # f(x + y)
     lemmas: tuple[Lemma, ...] = ()
 
+    @property
+    def takes_positives(self) -> bool:
+        return self.domain is _positive
+
 
 def _positive(x: Expr) -> Any:
     return sp.Gt(x, 0, evaluate=False)

@@ -162,6 +162,13 @@ def endless_parts(node: Basic) -> frozenset[Basic]:
     return frozenset([node] if own else []).union(*map(endless_parts, node.args))
 
 
+@lru_cache(maxsize=1 << 14)
+def unknowns(node: Basic) -> frozenset[str]:
+    """The names of the sequences and functions."""
+    own = (node.name,) if isinstance(node, AppliedUndef) else ()
+    return frozenset(own).union(*map(unknowns, node.args))
+
+
 def names_in(node: Basic) -> set[str]:
     """The names of the free variables, sequences and functions."""
     return set(_names_in(node))

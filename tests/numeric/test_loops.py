@@ -7,13 +7,13 @@ import sympy as sp
 from flint import arb
 
 import boundcalc as bc
+from boundcalc.core.precision import working_precision
 from boundcalc.numeric.arrays import run_floats, run_logs
 from boundcalc.numeric.balls import BALLS, run_balls
 from boundcalc.numeric.exact import truth_at
 from boundcalc.numeric.interval import INTERVALS, Interval
 from boundcalc.numeric.loops.growth import Block
 from boundcalc.numeric.loops.index_range import IndexRange
-from boundcalc.numeric.precision import working_precision
 from boundcalc.numeric.program import lower
 from boundcalc.terms.build import build, relation
 from boundcalc.terms.nodes import ForAll, MaxOver, MinOver

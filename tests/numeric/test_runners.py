@@ -10,10 +10,10 @@ import pytest
 import sympy as sp
 from flint import arb, ctx
 
+from boundcalc.core.precision import working_precision
 from boundcalc.numeric.arrays import run_floats, run_logs
 from boundcalc.numeric.balls import run_balls, to_ball
 from boundcalc.numeric.interval import INTERVALS, Interval
-from boundcalc.numeric.precision import working_precision
 from boundcalc.numeric.program import lower
 from boundcalc.numeric.slopes import slope
 from boundcalc.terms.build import cases, maximum, power, relation

@@ -6,13 +6,13 @@ import sympy as sp
 from flint import arb
 
 from benchmarks.strategies import comparisons, for_examples
-from boundcalc.algebra.algebra import variable
-from boundcalc.algebra.calculus import derivative
-from boundcalc.algebra.factoring import is_zero
 from boundcalc.algebra.limits import limit
+from boundcalc.algebra.nonsmooth import translated
 from boundcalc.algebra.signs import Signs
 from boundcalc.algebra.symbolic import symbolic
-from boundcalc.algebra.translation import translated
+from boundcalc.kernel.calculus import derivative
+from boundcalc.kernel.factoring import is_zero
+from boundcalc.kernel.polynomials import variable
 from boundcalc.syntax.reader import parse
 from boundcalc.terms.claims import Names
 
@@ -28,7 +28,7 @@ def test_random_formulas_keep_their_value_range_and_slope(scalar, rng):
     for claim in for_examples(comparisons(), 150):
         formula, translator = claim.goal.lhs, reading(claim)
         poly = translator.poly(formula)
-        lo, hi = Signs(claim.given, claim.names).bounds(formula)
+        lo, hi, *_ = translator.span(formula).range
         with mp.workdps(scalar.digits):
             for point in scalar.points(claim, rng, 8):
                 try:
@@ -39,7 +39,10 @@ def test_random_formulas_keep_their_value_range_and_slope(scalar, rng):
                     continue
                 assert mp.almosteq(found, expected, 1e-20, 1e-20), (claim, point)
                 ball = arb(mp.nstr(expected, 30)) + arb(0, 1e-20)
-                assert not any([ball < lo, ball > hi]), (claim, point)
+                assert not any([lo is not None and ball < lo, hi is not None and ball > hi]), (
+                    claim,
+                    point,
+                )
                 checked += 1
     assert checked > 200
 

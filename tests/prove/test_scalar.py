@@ -2,16 +2,16 @@
 
 import pytest
 
+from boundcalc.certificates.outline import lines_of
 from boundcalc.core.budget import Budget, Effort, OutOfTime
 from boundcalc.prove.scalar import prove_scalar
 from boundcalc.prove.smt import propose_point
-from boundcalc.syntax.printing.to_text import text
 
 KL = "p*log(p/q) + (1-p)*log((1-p)/(1-q))"
 
 
 def outline(proof):
-    return "\n".join(step.template.format(*map(text, step.formulas)) for _, step in proof.walk())
+    return "\n".join(lines_of(proof.reason()))
 
 
 @pytest.mark.parametrize(

@@ -13,9 +13,9 @@ import sympy as sp
 from flint import arb
 
 from ...core.errors import BoundcalcError
+from ...core.precision import working_precision
 from .. import reals
 from ..balls import BALLS, to_ball
-from ..precision import working_precision
 from ..program import Instruction, Program, lower
 from ..reals import NAN, Real
 from .conditions import ConditionedBound, is_whole, read_named

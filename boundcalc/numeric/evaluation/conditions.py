@@ -17,17 +17,18 @@ from sympy import Basic, Expr, Symbol
 from sympy.core.relational import Relational
 
 from ...core.errors import BoundcalcError, ConditionError, UndefinedError
+from ...core.precision import working_precision
 from ...syntax.printing.to_text import text
 from ...syntax.reader import read_number
 from ...terms.build import build, relation, substitute
 from ...terms.claims import Names
-from ...terms.domains import domain_of, negation
+from ...terms.domains import domain_of
+from ...terms.logic import negation
 from ...terms.nodes import BINDERS, Held, Indicator, MaxOver, MinOver, subterms
 from .. import reals
 from ..balls import BALLS, to_real
 from ..edges import mending
 from ..exact import sign_at, truth_at
-from ..precision import working_precision
 from ..program import program_of
 
 # By this much of its size, a float may miss a boundary or an integer: 1/(2*beta) is rounded.

@@ -10,12 +10,12 @@ from typing import TypeVar
 import sympy as sp
 from flint import arb, ctx
 
+from ...core.precision import working_precision
 from ...terms.build import power, substitute
 from ...terms.claims import Names
 from ...terms.domains import domain_of
 from .. import interval, reals
 from ..interval import ANY, Interval
-from ..precision import working_precision
 from ..program import Body, Program, lower
 from ..reals import NAN, Real, Truth
 from .closed import slope_of

@@ -8,9 +8,9 @@ import sympy as sp
 from flint import arb, ctx, fmpq
 from sympy import Expr
 
+from ...core.precision import working_precision
 from ...terms.build import power, substitute
 from .. import reals
-from ..precision import working_precision
 from ..program import Body, Program, lower
 from ..reals import NAN, ONE, Real
 from .index_range import IndexRange

@@ -9,10 +9,11 @@ from sympy import Expr, Symbol
 from ...algebra.signs import Signs
 from ...terms.build import build, cases, power, relation
 from ...terms.claims import Claim, Names
-from ...terms.domains import domain_of, negation
+from ...terms.domains import domain_of
 from ...terms.functions import BY_HEAD
+from ...terms.logic import negation
 from ...terms.nodes import BINDERS, size
-from .fragment import is_scalar
+from ..quantified import is_scalar
 from .terms import free, free_names, rebuild, unknowns
 
 _BULKY = 8

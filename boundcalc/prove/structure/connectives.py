@@ -7,8 +7,8 @@ from typing import Any
 import sympy as sp
 
 from ...terms.build import build, relation, substitute
-from ...terms.domains import negation
 from ...terms.evidence import Proof
+from ...terms.logic import negation
 from ...terms.nodes import BINDERS, Expect, ForAll, Indicator
 from .context import Context
 from .instances import is_recurrence, positions, triggers

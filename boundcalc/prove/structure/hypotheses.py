@@ -11,12 +11,13 @@ from sympy.core.function import AppliedUndef
 from ...core.budget import Budget
 from ...terms.build import build, fresh_symbol, substitute
 from ...terms.claims import Claim
-from ...terms.domains import domain_of, in_range, negation
+from ...terms.domains import domain_of, in_range
 from ...terms.evidence import Proof
+from ...terms.logic import negation
 from ...terms.nodes import Expect, ForAll, is_entry, is_order_claim
 from ...terms.randomness import expectations, has_random_limits
+from ..quantified import is_scalar
 from .context import Context, Work
-from .fragment import is_scalar
 from .normal import normal
 from .terms import (
     atoms,

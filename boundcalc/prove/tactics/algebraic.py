@@ -1,16 +1,31 @@
 """Inferences by pointwise algebra: equations, factors, multiples of hypotheses and case splits."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations
 
 from flint import fmpq
 
 from ...algebra.bounds import root, slice_of
-from ...algebra.factoring import factor, together
-from ...algebra.poly import FALSE, UNIT, Atom, Fact, Poly, product
-from ...algebra.ranges import ANY_SIGN, NEGATIVE, NIL, POSITIVE, orientation
-from ...algebra.region import Region
+from ...algebra.reasons import (
+    Later,
+    Reason,
+    by_contradiction,
+    contradiction,
+    summed,
+    times,
+    using,
+    weakened,
+)
+from ...algebra.region import Region, origin_of
 from ...core.budget import Budget
+from ...kernel.factoring import factor
+from ...kernel.polynomials import ABSURD, UNIT, Atom, Fact, Poly, product
+from ...kernel.rules.arithmetic import Product, combine, rewrite
+from ...kernel.rules.connectives import assume, split_sign
+from ...kernel.sign_sets import ANY_SIGN, NEGATIVE, NIL, POSITIVE, orientation
+from ...kernel.statements import has_sign, stated
+from ...kernel.theorems import Premises, Theorem
 from ...terms.functions import BY_NAME
 from ..goal import Goal, part, side_condition
 from ..search import Offers, Part, Step
@@ -21,30 +36,46 @@ _MAX_SUBTRACTIONS = 6
 def use_equation(goal: Goal, budget: Budget) -> Offers:
     region = goal.region
     if solutions := list(_solved_equations(region)):
-        x, value = min(solutions, key=lambda solution: _awkwardness(region, *solution))
-        result = substituted(goal, region, x, value)
+        x, value, equation = min(solutions, key=lambda found: _awkwardness(region, *found[:2]))
+        step = substituted(goal, region, x, value, equation)
         keeps_integers = x not in region.integers or region.is_integer(value)
-        yield Step("becomes, as {} = {}", (x, value), (result,), cost=0, final=keeps_integers)
+        yield step._replace(
+            template="becomes, as {} = {}", formulas=(x, value), final=keeps_integers
+        )
 
 
-def substituted(goal: Goal, region: Region, x: Atom, value: Poly) -> Part:
-    """The goal without x, on a region where x has this value."""
-    facts = (
-        Fact(region.substitute(poly, {x: value}), strict) for poly, strict in region.all_facts()
-    )
-    inner = Region(integers=region.integers - {x}).assuming(*facts)
-    return part(Fact(region.substitute(goal.poly, {x: value}), goal.strict), inner)
+def substituted(goal: Goal, region: Region, x: Atom, value: Poly, equation: Reason) -> Step:
+    """To the goal without x, on a region where x has this value."""
+
+    def carried(known: Theorem, source: Poly, target: Poly, original: Poly) -> Theorem:
+        same = using(rewrite(original, ((x, value),), region.premises), equation())
+        theorem = summed(target, [times(1, source), times(1, target - source)], known, same)
+        return region.settled(theorem, equation(), *([known] if source is original else []), same)
+
+    def forwards(old: Fact, new: Fact) -> Theorem:
+        return weakened(carried(assume(stated(old)), old.poly, new.poly, old.poly), stated(new))
+
+    facts: dict[Fact, Reason] = {}
+    for old in region.all_facts():
+        new = Fact(region.substitute(old.poly, {x: value}), old.strict)
+        facts[new] = Later(partial(forwards, old, new))
+    changed = {new: why for new, why in facts.items() if new not in set(region.all_facts())}
+    inner = Region(integers=region.integers - {x}, origin=origin_of(changed, region.origin))
+    result = region.substitute(goal.poly, {x: value})
+    rest = part(Fact(result, goal.strict), inner.assuming(*facts), region)
+    return Step(lambda theorem: carried(theorem, result, goal.poly, goal.poly), "", (), (rest,), 0)
 
 
-def _solved_equations(region: Region) -> Iterator[tuple[Atom, Poly]]:
+def _solved_equations(region: Region) -> Iterator[tuple[Atom, Poly, Reason]]:
     for x, span in region.ranges.items():
         if span.lo is not None and span.lo == span.hi:
-            yield x, Poly.number(span.lo)
+            equation = has_sign(Poly.of(x) - span.lo, NIL)
+            yield x, Poly.number(span.lo), Later(partial(region.theorem, equation))
     for fact in region.cleared:
         if fact.poly.primitive[0] > 0 and Fact(-fact.poly) in region.cleared:
             for x in sorted(fact.poly.variables - fact.poly.buried or fact.poly.variables):
-                if (value := root(fact.poly, x, region)) is not None:
-                    yield x, value
+                if solution := root(fact.poly, x, region):
+                    yield x, *solution
 
 
 def _awkwardness(region: Region, x: Atom, value: Poly) -> tuple[int, ...]:
@@ -58,10 +89,10 @@ def by_factors(goal: Goal, budget: Budget) -> Offers:
     """Settle the sign of each factor on its own."""
     scale, powers = factor(goal.poly)
     if not scale:
-        yield from [] if goal.strict else [Step("is an identity")]
+        yield from [] if goal.strict else [Step(lambda: summed(goal.poly, ()), "is an identity")]
         return
     region, side = goal.region, 1 if scale > 0 else -1
-    unknown, nonzero = [], []
+    unknown, nonzero, vanishing = [], [], []
     for base, exponent in powers:
         signs = goal.region.sign(base) & (~NIL if exponent < 0 else ANY_SIGN)
         if exponent % 2 != 1:
@@ -70,40 +101,71 @@ def by_factors(goal: Goal, budget: Budget) -> Offers:
         elif (own := orientation(signs)) and not (goal.strict and signs & NIL):
             side *= own
             # Where a factor vanishes there is nothing to prove.
-            region = region.assuming(Fact(base * own, True)) if signs & NIL else region
+            if signs & NIL:
+                vanishing.append(Fact(base * own, True))
+                region = region.assuming(vanishing[-1])
         else:
             unknown.append(base)
+
+    def unless_vanishing(theorem: Theorem) -> Theorem:
+        for fact in reversed(vanishing):
+            zero = _of_factors(goal, (scale, powers), assume(stated(fact.negation)))
+            theorem = split_sign(stated(fact), theorem, zero)
+        return theorem
+
+    def justify(*theorems: Theorem) -> Theorem:
+        return unless_vanishing(_of_factors(goal, (scale, powers), *theorems))
+
+    parts, varying = [*nonzero], []
     if len(unknown) == 1 and not nonzero:
         core = part(Fact(unknown[0] * side, goal.strict), region)
         if _is_simpler(core, goal) or sum(len(b) > 1 and e > 0 for b, e in powers) > 1:
-            yield Step("has the sign of its factor", (), (core,), cost=0, final=True)
-    elif (parts := _signs_of_factors(goal, region, unknown, side)) is not None:
-        yield Step("holds by the signs of its factors", (), (*nonzero, *parts), cost=0.2)
-
-
-def _signs_of_factors(
-    goal: Goal, region: Region, factors: list[Poly], side: int
-) -> list[Part] | None:
-    """What makes `side` times the product of the factors positive, or non-negative."""
-    parts, varying = [], []
-    for base in factors:
+            yield Step(justify, "has the sign of its factor", (), (core,), cost=0, final=True)
+        return
+    for base in unknown:
         if own := goal.seen_side(base):
             parts.append(part(Fact(base * own, goal.strict), region))
             side *= own
         else:
             varying.append(base)
-    if not varying:
-        return parts if side > 0 else None
-    pivot, *others = sorted(varying, key=len)
-    if not others:
-        return [*parts, part(Fact(pivot * side, goal.strict), region)]
-    for way in (1, -1):
-        case = Fact(pivot * way, not goal.strict)
-        needed = [product(others) * side * way] + [pivot * way] * goal.strict
-        parts += [
-            part(Fact(poly, goal.strict), region.assuming(case)).where(case) for poly in needed
-        ]
-    return parts
+    words = "holds by the signs of its factors"
+    if len(varying) > 1:
+        step = _by_pivot(goal, region, sorted(varying, key=len), side, len(parts))
+        cases = (*parts, *step.parts)
+        yield Step(lambda *each: unless_vanishing(step.justify(*each)), words, (), cases, cost=0.2)
+    elif varying or side > 0:
+        parts += [part(Fact(base * side, goal.strict), region) for base in varying]
+        yield Step(justify, words, (), tuple(parts), cost=0.2)
+
+
+def _of_factors(goal: Goal, factors: Product, *theorems: Theorem) -> Theorem:
+    known = {base.primitive[1] for base, _ in factor(goal.poly).powers}
+    premises = Premises(theorems, lambda poly: goal.region.ask(poly) if poly in known else None)
+    return combine(goal.poly, (factors,), premises)
+
+
+def _by_pivot(goal: Goal, region: Region, varying: list[Poly], side: int, others: int) -> Step:
+    """The product of all but one of the factors changes its sign with that one."""
+    pivot, rest = varying[0], product(varying[1:])
+    cases, parts = [Fact(pivot * way, not goal.strict) for way in (1, -1)], []
+    for way, case in zip((1, -1), cases, strict=True):
+        needed = [rest * side * way] + [pivot * way] * goal.strict
+        parts += [part(Fact(p, goal.strict), region.assuming(case)).where(case) for p in needed]
+
+    def justify(*theorems: Theorem) -> Theorem:
+        scale, powers = factor(goal.poly)
+        factors = times(scale, pivot, rest, *((base, e - (base in varying)) for base, e in powers))
+        common, own, half = theorems[:others], theorems[others:], len(parts) // 2
+        first, second = (
+            _of_factors(goal, factors, *common, *each, assume(stated(case)))
+            for case, each in zip(cases, (own[:half], own[half:]), strict=True)
+        )
+        if not goal.strict:
+            zero = _of_factors(goal, factors, *(assume(stated(c.negation)) for c in cases))
+            second = split_sign(stated(cases[1]), second, zero)
+        return split_sign(stated(cases[0]), first, second)
+
+    return Step(justify, "", (), tuple(parts))
 
 
 def _is_simpler(core: Part, goal: Goal) -> bool:
@@ -113,22 +175,25 @@ def _is_simpler(core: Part, goal: Goal) -> bool:
 
 def subtract_hypothesis(goal: Goal, budget: Budget) -> Offers:
     """Cancel terms by a non-negative multiple of a hypothesis."""
-    found = 0
-    for poly in dict.fromkeys([goal.poly, cleared(goal)]):
-        for fact in goal.region.cleared:
+    found, region = 0, goal.region
+
+    def justify(poly: Poly, multiple: Poly, fact: Fact, sign: Theorem, rest: Theorem) -> Theorem:
+        products = [times(1, multiple, fact.poly), times(1, poly - multiple * fact.poly)]
+        sharp = filter(None, [region.ask(multiple)] if goal.strict else [])
+        theorem = region.combined(poly, products, region.holding(fact), sign, *sharp, rest)
+        return theorem if poly == goal.poly else goal.from_cleared(theorem)
+
+    for poly in dict.fromkeys([goal.poly, goal.cleared]):
+        for fact in region.cleared:
             budget.check()
             for multiple in _multiples(poly, fact.poly):
                 rest = poly - multiple * fact.poly
                 if (goal.samples.signs(multiple) | goal.samples.signs(rest)) & NEGATIVE:
                     continue
-                strict = goal.strict and not (
-                    fact.strict and goal.region.sign(multiple) == POSITIVE
-                )
-                parts = (
-                    side_condition(Fact(multiple), goal.region),
-                    part(Fact(rest, strict), goal.region),
-                )
-                yield Step("is {} times the hypothesis {}, plus", (multiple, fact), parts)
+                strict = goal.strict and not (fact.strict and region.sign(multiple) == POSITIVE)
+                parts = side_condition(Fact(multiple), region), part(Fact(rest, strict), region)
+                words = "is {} times the hypothesis {}, plus"
+                yield Step(partial(justify, poly, multiple, fact), words, (multiple, fact), parts)
                 if (found := found + 1) == _MAX_SUBTRACTIONS:
                     return
 
@@ -147,13 +212,6 @@ def _multiples(poly: Poly, hypothesis: Poly) -> Iterator[Poly]:
             yield from quotients
 
 
-def cleared(goal: Goal) -> Poly:
-    """The goal's numerator, if the sign of the rest is known."""
-    common, numerator = together(goal.poly)
-    side = goal.region.strict_side(Poly.term(common))
-    return (numerator * side).reduced if side else goal.poly
-
-
 def split_on_sign(goal: Goal, budget: Budget) -> Offers:
     """Distinguish the signs of something that stands in the way of the other inferences."""
     region, seen = goal.region, set()
@@ -163,10 +221,9 @@ def split_on_sign(goal: Goal, budget: Budget) -> Offers:
             continue
         seen.add(poly.primitive[1])
         if not (side := orientation(signs)):
-            yield goal.by_cases(Fact(poly), Fact(-poly, goal.seen_side(poly) > 0), cost=1.5)
+            yield goal.by_cases([[Fact(poly)], [Fact(-poly, goal.seen_side(poly) > 0)]], cost=1.5)
         elif poly.atom or (len(poly) == 2 and UNIT in poly.terms):
-            parts = goal.becoming(goal.poly, Fact(poly * side, True)), goal.pinned(poly)
-            yield Step("holds in each case", (), parts, cost=1.5)
+            yield goal.by_cases([[Fact(poly * side, True)], poly], cost=1.5)
 
 
 def _pivots(goal: Goal) -> Iterator[Poly]:
@@ -196,23 +253,27 @@ def dominant_term(goal: Goal, budget: Budget) -> Offers:
     if len(terms) < 3 or not 0 < len(harmful) <= 4:
         return
     for term in helpful[:4]:
-        shares = [goal.becoming(term * fmpq(1, len(harmful)) + other) for other in harmful]
-        yield Step("holds because {} outweighs the negative terms", (term,), tuple(shares))
+        shares = [term * fmpq(1, len(harmful)) + other for other in harmful]
+        products = [times(1, each) for each in (*shares, *helpful) if each != term]
+        words = "holds because {} outweighs the negative terms"
+        yield Step(
+            partial(goal.as_sum, products), words, (term,), tuple(map(goal.becoming, shares))
+        )
 
 
 def vacuous(goal: Goal, budget: Budget) -> Offers:
-    yield Step("holds for lack of points", (), (part(FALSE, goal.region),))
+    yield Step(lambda absurd: absurd, "holds for lack of points", (), (part(ABSURD, goal.region),))
 
 
-def by_contradiction(goal: Goal, budget: Budget) -> Offers:
+def deny(goal: Goal, budget: Budget) -> Offers:
     """The other inferences work on the goal, but the function may be in a hypothesis."""
     inner = (atom for fact in goal.region.facts for atom in fact.poly.nested_atoms)
     if any(
         atom.kind in BY_NAME and atom.variables and atom not in goal.functions for atom in inner
     ):
         denial = goal.statement.negation
-        parts = (part(FALSE, goal.region.assuming(denial)).where(denial),)
-        yield Step("holds by contradiction", (), parts)
+        parts = (part(ABSURD, goal.region.assuming(denial)).where(denial),)
+        yield Step(partial(by_contradiction, goal.sign), "holds by contradiction", (), parts)
 
 
 def contradict(goal: Goal, budget: Budget) -> Offers:
@@ -221,5 +282,13 @@ def contradict(goal: Goal, budget: Budget) -> Offers:
     if goal.samples.size:
         return
     for fact in reversed(region.facts):
-        others = Region(region.ranges, tuple(f for f in region.facts if f != fact), region.integers)
-        yield Step("holds as the hypothesis {} cannot", (fact,), (part(fact.negation, others),))
+        rest = tuple(f for f in region.facts if f != fact)
+        others = Region(region.ranges, rest, region.integers, region.origin)
+        justify = partial(_against, fact)
+        yield Step(
+            justify, "holds as the hypothesis {} cannot", (fact,), (part(fact.negation, others),)
+        )
+
+
+def _against(fact: Fact, denial: Theorem) -> Theorem:
+    return contradiction(assume(stated(fact)), denial)

@@ -1,13 +1,13 @@
 """Branch and bound in ball arithmetic, for a goal with room to spare on a bounded box."""
 
-from typing import Any
+from flint import arb
 
-from ...algebra.calculus import derivative
-from ...algebra.poly import Atom, Poly
-from ...algebra.ranges import POSITIVE
-from ...algebra.taylor import ball_of
 from ...core.budget import Budget
-from ...numeric.precision import working_precision
+from ...core.precision import working_precision
+from ...kernel.calculus import derivative
+from ...kernel.enclosures import ball_of
+from ...kernel.polynomials import Atom, Poly
+from ...kernel.sign_sets import POSITIVE
 from ..goal import Goal
 from ..search import Offers, Step
 
@@ -17,7 +17,7 @@ _BOXES_PER_OFFER = 60
 _MAX_BOXES = 20_000
 _MAX_HALVINGS = 24  # of each side
 
-_Box = dict[Atom, tuple[Any, Any]]
+_Box = dict[Atom, tuple[arb, arb]]
 
 
 def subdivide(goal: Goal, budget: Budget) -> Offers:
@@ -29,7 +29,9 @@ def subdivide(goal: Goal, budget: Budget) -> Offers:
         return
     gradient = {x: derivative(goal.poly, x) for x in spans}
     walls = [fact.poly for fact in goal.region.facts if fact.poly.variables <= goal.poly.variables]
-    pending: list[tuple[_Box, int]] = [({x: span.interval() for x, span in spans.items()}, 0)]
+    pending: list[tuple[_Box, int]] = [
+        ({x: (arb(span.lo).lower(), arb(span.hi).upper()) for x, span in spans.items()}, 0)
+    ]
     for count in range(1, _MAX_BOXES):
         budget.check()
         box, depth = pending.pop()
@@ -39,7 +41,8 @@ def subdivide(goal: Goal, budget: Budget) -> Offers:
             return
         pending += [(half, depth + 1) for half in halves]
         if not pending:
-            yield Step(f"holds in ball arithmetic on each of {count} boxes that cover the region")
+            words = f"holds in ball arithmetic on each of {count} boxes that cover the region"
+            yield Step(lambda: goal.on_trust("boxes"), words)
             return
         if count % _BOXES_PER_OFFER == 0:
             yield 0.2

@@ -1,15 +1,26 @@
 """The function table's identities, applied where they bring different arguments together."""
 
 from collections.abc import Iterator
-from itertools import permutations
+from functools import partial
+from itertools import pairwise, permutations
+from typing import NamedTuple
 
 from flint import fmpq
 
-from ...algebra.factoring import together
-from ...algebra.poly import Atom, Poly, monic, total
-from ...algebra.ranges import POSITIVE
+from ...algebra.reasons import Reason, summed, times, using
 from ...algebra.region import Region
 from ...core.budget import Budget
+from ...kernel.factoring import together
+from ...kernel.polynomials import ZERO, Atom, Poly, monic
+from ...kernel.rules.arithmetic import (
+    addition_formula,
+    cite,
+    multiplication_formula,
+    reflection_formula,
+    rewrite,
+)
+from ...kernel.sign_sets import POSITIVE
+from ...kernel.theorems import Premises, Theorem
 from ...terms.functions import BY_NAME
 from ..goal import Goal
 from ..search import Offers, Step
@@ -18,72 +29,118 @@ _MAX_MULTIPLE = 6
 _MAX_REWRITES = 24
 
 
+class _Rule(NamedTuple):
+    """What an atom equals, and why."""
+
+    name: str
+    atom: Atom
+    value: Poly
+    reason: Reason
+
+
 def use_identities(goal: Goal, budget: Budget) -> Offers:
     region, poly = goal.region, goal.poly
-    for name, atom, value in _gamma_like_rules(goal):
-        result = goal.becoming(region.substitute(poly, {atom: value}))
-        if result.task.weight < goal.weight:
-            yield Step(f"holds by the {name} formula for {{}}", (atom,), (result,), cost=0.3)
+    for rule in _gamma_like_rules(goal):
+        step = _to_equal(goal, [_applied(rule, poly, region)])
+        if step.parts[0].task.weight < goal.weight:
+            words = f"holds by the {rule.name} formula for {{}}"
+            yield step._replace(template=words, formulas=(rule.atom,), cost=0.3)
     angles = {atom.argument for atom in goal.functions if BY_NAME[atom.kind].addition}
     if len(angles) > 1 or (angles and not goal.seen_side(poly)):
-        expanded = _without_squared_cosines(_with_simple_angles(poly, region), region)
-        if expanded != poly:
-            parts = (goal.becoming(expanded),)
-            yield Step("holds by the addition formulas", (), parts, cost=2 * bool(expanded))
+        chain: list[_Link] = []
+        while len(chain) < _MAX_REWRITES and (found := next(_additions(poly, region), None)):
+            chain.append(_applied(found, poly, region))
+            poly = chain[-1].result
+        chain.append(_without_squared_cosines(poly, region))
+        if (poly := chain[-1].result) != goal.poly:
+            words = "holds by the addition formulas"
+            yield _to_equal(goal, chain)._replace(template=words, cost=2 * bool(poly))
 
 
-def _gamma_like_rules(goal: Goal) -> Iterator[tuple[str, Atom, Poly]]:
-    """A formula's name, an atom, and what the atom equals by it."""
+class _Link(NamedTuple):
+    """A polynomial that equals the one before it, and why."""
+
+    result: Poly
+    reason: Reason
+
+
+def _applied(rule: _Rule, poly: Poly, region: Region) -> _Link:
+    def reason() -> Theorem:
+        return using(rewrite(poly, ((rule.atom, rule.value),), region.premises), rule.reason())
+
+    return _Link(region.substitute(poly, {rule.atom: rule.value}), reason)
+
+
+def _to_equal(goal: Goal, chain: list[_Link]) -> Step:
+    polys = [goal.poly, *(link.result for link in chain)]
+    products = [*(times(1, old - new) for old, new in pairwise(polys)), times(1, polys[-1])]
+
+    def justify(theorem: Theorem) -> Theorem:
+        return goal.as_sum(products, *(link.reason() for link in chain), theorem)
+
+    return Step(justify, "", (), (goal.becoming(polys[-1]),))
+
+
+def _gamma_like_rules(goal: Goal) -> Iterator[_Rule]:
     region = goal.region
     for one, other in permutations(goal.functions, 2):
         record = BY_NAME[one.kind]
         if one.kind != other.kind:
             continue
         for m in range(2, _MAX_MULTIPLE + 1) if record.multiplication else ():
-            fraction = one.argument * fmpq(1, m)
-            if record.multiplication and (fraction - other.argument).rational is not None:
-                yield "multiplication", one, region.instance(record.multiplication(m), fraction)
+            x = one.argument * fmpq(1, m)
+            if record.multiplication and (x - other.argument).rational is not None:
+                # The normal form may shift the argument, now that more is known of it.
+                excess = Poly.of(one) - region.call(record, one.argument)
+                value = region.instance(record.multiplication(m), x) + excess
+                reason = partial(multiplication_formula, record, m, x, region.premises)
+                yield _Rule("multiplication", one, value, reason)
         if record.reflection and (one.argument + other.argument).rational is not None:
             # The normal form may have raised the argument by one.
             for x in (one.argument, one.argument - 1):
                 if region.sign(x) == POSITIVE == region.sign(-x + 1):
                     excess = Poly.of(one) - region.call(record, x)
                     value = region.instance(record.reflection, x) - region.call(record, -x + 1)
-                    yield "reflection", one, value + excess
+                    reason = partial(reflection_formula, record, x, region.premises)
+                    yield _Rule("reflection", one, value + excess, reason)
 
 
-def _with_simple_angles(poly: Poly, region: Region) -> Poly:
-    """The same value, with each angle the least multiple of a monomial that occurs."""
-    for _ in range(_MAX_REWRITES):
-        if not (rewrite := next(_additions(poly, region), None)):
-            break
-        poly = region.substitute(poly, rewrite)
-    return poly
-
-
-def _additions(poly: Poly, region: Region) -> Iterator[dict[Atom, Poly]]:
-    rules = {a: BY_NAME[a.kind].addition for a in poly.nested_atoms if a.kind in BY_NAME}
-    for atom, rule in rules.items():
-        if rule is None:
+def _additions(poly: Poly, region: Region) -> Iterator[_Rule]:
+    """Towards angles that are each the least multiple of a monomial that occurs."""
+    records = {a: BY_NAME[a.kind] for a in poly.nested_atoms if a.kind in BY_NAME}
+    angles = [atom.argument for atom, record in records.items() if record.addition]
+    for atom, record in records.items():
+        if record.addition is None:
             continue
         first, *others = atom.argument.summands()
         if not others:
             ((monomial, c),) = first.terms.items()
-            unit = min(abs(a.argument.terms.get(monomial) or c) for a in rules if rules[a])
+            unit = min(abs(angle.terms.get(monomial) or c) for angle in angles)
             if (c / unit).q != 1 or not 1 < abs(c / unit) <= _MAX_MULTIPLE:
                 continue
             first = monic(monomial) * (unit if c > 0 else -unit)
-        yield {atom: region.instance(rule, first, atom.argument - first)}
+        reason = partial(addition_formula, record, first, atom.argument - first, region.premises)
+        value = region.instance(record.addition, first, atom.argument - first)
+        yield _Rule("addition", atom, value, reason)
 
 
-def _without_squared_cosines(poly: Poly, region: Region) -> Poly:
+def _without_squared_cosines(poly: Poly, region: Region) -> _Link:
     common, numerator = together(poly)
+    removed: dict[Poly, tuple[Poly, Poly]] = {}
     for atom in numerator.atoms:
         if atom.kind == "cos":
-            square = -(region.call(BY_NAME["sin"], atom.argument) ** 2) + 1
-            terms = []
-            for monomial, rest in numerator.collect(atom.__eq__).items():
-                pairs, odd = divmod(dict(monomial).get(atom, 0), 2)
-                terms.append(rest * square ** int(pairs) * Poly.of(atom, odd))
-            numerator = total(terms)
-    return numerator * Poly.term(common)
+            cosine, sine = Poly.of(atom), region.call(BY_NAME["sin"], atom.argument)
+            zero, multiple = cosine**2 + sine**2 - 1, ZERO
+            while high := {m: c for m, c in numerator.terms.items() if dict(m).get(atom, 0) >= 2}:
+                multiple += Poly(high) * cosine**-2
+                numerator -= Poly(high) * cosine**-2 * zero
+            removed[atom.argument] = multiple * Poly.term(common), zero
+    result = numerator * Poly.term(common)
+
+    def reason() -> Theorem:
+        sine = BY_NAME["sin"]
+        positions = [n for n, lemma in enumerate(sine.lemmas) if lemma.name == "Pythagoras"]
+        theorems = (cite(sine, n, angle, Premises()) for angle in removed for n in positions)
+        return summed(poly - result, (times(1, *pair) for pair in removed.values()), *theorems)
+
+    return _Link(result, reason)

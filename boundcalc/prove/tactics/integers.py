@@ -1,11 +1,16 @@
 """Induction on an integer, and its first values one by one."""
 
 from ...algebra.bounds import Bound, slice_of, without
-from ...algebra.poly import Atom, Fact, Poly
+from ...algebra.reasons import traced, using
+from ...algebra.region import Asked
 from ...core.budget import Budget
+from ...kernel.polynomials import Atom, Fact, Poly
+from ...kernel.rules.analysis import stepwise
+from ...kernel.statements import Path
+from ...kernel.theorems import Premises, Theorem
 from ..goal import Goal, part
 from ..search import Offers, Step, guarded
-from .paths import definedness, value_at
+from .paths import definedness, everywhere, value_at
 
 _FEW_VALUES = 40
 _FIRST_VALUES = (1, 4, 16)
@@ -27,20 +32,42 @@ def _from(goal: Goal, n: Atom, start: Bound) -> Offers:
     begun = Bound(side, first, False).on(n)
     visited = shadow.assuming(begun, *(bound.on(n) for bound in ahead), integers=[n])
     left = visited.assuming(*(bound._replace(value=bound.value - side).on(n) for bound in ahead))
-    following = left.substitute(goal.poly, {n: Poly.of(n) + side})
+    asked = Asked(left)
+    following = asked.substitute(goal.poly, {n: Poly.of(n) + side})
     # The same value, with the recurrences that the narrower range allows.
-    current = left.substitute(goal.poly, {n: Poly.of(n)})
-    step = part(Fact(following - current), left)
-    if step.task.at_a_glance() is False or not (base := value_at(goal.poly, n, first, shadow)):
+    current = asked.substitute(goal.poly, {n: Poly.of(n)})
+    step = part(Fact(following - current), left, shadow)
+    if step.task.at_a_glance() is False or not (
+        base := value_at(goal.poly, n, side, first, shadow)
+    ):
         return
+    defined = definedness(goal.poly, n, visited, shadow)
     parts = (
-        *definedness(goal.poly, n, visited),
+        *defined,
         *base.conditions,
-        part(Fact(base.value, goal.strict), shadow).called("At {} = {}", n, first),
+        part(Fact(base.value, goal.strict), shadow, shadow).called("At {} = {}", n, first),
         step.called("The change in the difference of the sides"),
     )
+
+    def justify(*theorems: Theorem) -> Theorem:
+        *conditions, at_start, change = theorems
+        path, steps = (
+            Path.leading(n, side, first, last, whole=True)
+            for last in (Poly.of(n), Poly.of(n) - side)
+        )
+        answers = filter(None, (asked.theorem(poly.primitive[1]) for poly in asked.answers))
+        signs = [traced(left.settled(each), left.origin, shadow.origin) for each in answers]
+        along = [
+            *everywhere(path, conditions[: len(defined)]),
+            *everywhere(steps, [*signs, change]),
+        ]
+        end = base.theorem(*conditions[len(defined) :])
+        theorem = stepwise(goal.poly, path, side, end, Premises((*along, using(at_start, end))))
+        theorem = traced(shadow.settled(theorem), shadow.origin, goal.region.origin)
+        return using(theorem, *(bound.theorem(n) for bound in (start, *ahead)))
+
     way = "upwards" if side > 0 else "downwards"
-    yield Step(f"holds by induction on {{}}, {way}", (n,), parts, cost=0.5)
+    yield Step(justify, f"holds by induction on {{}}, {way}", (n,), parts, cost=0.5)
 
 
 def split_values(goal: Goal, budget: Budget) -> Offers:
@@ -48,15 +75,15 @@ def split_values(goal: Goal, budget: Budget) -> Offers:
         x, span = Poly.of(n), goal.region.range(Poly.of(n))
         if span.lo is not None and span.hi is not None and span.hi - span.lo < _FEW_VALUES:
             values = range(int(span.lo.ceil()), int(span.hi.floor()) + 1)
-            parts = tuple(goal.pinned(x - value) for value in values)
-            yield Step("holds for each value of {}", (n,), parts, cost=0.5)
+            step = goal.by_cases([x - value for value in values], cost=0.5)
+            yield step._replace(template="holds for each value of {}", formulas=(n,))
             continue
         bounds = [b for b in slice_of(goal.region, n).bounds if goal.region.is_integer(b.value)]
         if not bounds:
-            yield goal.by_cases(Fact(x - 1), Fact(-x))
+            yield goal.by_cases([[Fact(x - 1)], [Fact(-x)]])
         for count in _FIRST_VALUES if len(goal.variables) == 1 else _FIRST_VALUES[:1]:
             for distance in (bound.on(n).poly for bound in bounds):
-                firsts = [goal.pinned(distance - j) for j in range(count)]
-                rest = goal.becoming(goal.poly, Fact(distance - count))
-                yield Step("holds in each case", (), (*firsts, rest))
+                yield goal.by_cases(
+                    [*(distance - j for j in range(count)), [Fact(distance - count)]]
+                )
             yield 1.0

@@ -2,15 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
-from ...algebra.algebra import exponent_of
-from ...algebra.poly import UNIT, Atom, Fact, Poly, monic
-from ...algebra.ranges import NIL, POSITIVE, orientation
+from ...algebra.reasons import Later, Reason, times
 from ...algebra.region import Region
 from ...core.budget import Budget
-from ...terms.functions import BY_NAME
+from ...kernel.elementary import exponent_of
+from ...kernel.polynomials import UNIT, Atom, Fact, Poly, monic
+from ...kernel.rules.arithmetic import apply_function, cite
+from ...kernel.sign_sets import NIL, POSITIVE, orientation
+from ...kernel.statements import has_sign
+from ...kernel.theorems import Theorem
+from ...terms.functions import BY_NAME, FunctionRecord
 from ..goal import Goal, part, side_condition
 from ..search import Offers, Step
 
@@ -19,9 +24,23 @@ _MAX_LEMMAS = 3
 _MAX_LEMMA_TERMS = 12
 
 
-class Known(NamedTuple):
+class Instance(NamedTuple):
+    """An inequality of the table, at some argument."""
+
     name: str
     fact: Fact
+    reason: Reason
+
+
+def _instance(region: Region, record: FunctionRecord, position: int, x: Poly) -> Instance:
+    name, statement = record.lemmas[position]
+    reason = Later(lambda: cite(record, position, x, region.premises))
+    return Instance(name, region.statement(statement, x), reason)
+
+
+def _monotonicity(region: Region, record: FunctionRecord, a: Poly, b: Poly) -> Theorem:
+    gap = region.theorem(has_sign(a - b, region.sign(a - b)))
+    return apply_function(record, a, b, gap, region.premises)
 
 
 def _arguments(polys: Iterable[Poly]) -> dict[str, list[Poly]]:
@@ -38,7 +57,7 @@ def _arguments(polys: Iterable[Poly]) -> dict[str, list[Poly]]:
     return {kind: list(arguments)[:_MAX_ARGUMENTS] for kind, arguments in found.items()}
 
 
-def known_facts(region: Region, polys: list[Poly]) -> list[Known]:
+def known_facts(region: Region, polys: list[Poly]) -> list[Instance]:
     """Inequalities between the functions in the polynomials, which bring in no other function."""
     present = _linking_atoms(polys)
     found = []
@@ -47,18 +66,18 @@ def known_facts(region: Region, polys: list[Poly]) -> list[Known]:
         # Stirling's series is too much for z3 unless it is rational and there is one of it.
         manageable = not record.increment or (len(arguments) == 1 and kind != "loggamma")
         found += [
-            Known(lemma.name, region.statement(lemma.statement, argument))
+            _instance(region, record, position, argument)
             for argument in arguments
-            for lemma in record.lemmas[:_MAX_LEMMAS]
+            for position in range(len(record.lemmas[:_MAX_LEMMAS]))
             if manageable
         ]
         for one, other in combinations(arguments, 2) if record.direction else ():
             signs = region.sign(one - other)
             if side := orientation(signs) * record.direction:
                 gap = region.call(record, one) - region.call(record, other)
-                found.append(
-                    Known(f"the monotonicity of {kind}", Fact(gap * side, not signs & NIL))
-                )
+                fact = Fact(gap * side, not signs & NIL)
+                reason = Later(partial(_monotonicity, region, record, one, other))
+                found.append(Instance(f"the monotonicity of {kind}", fact, reason))
     return [known for known in found if _is_relevant(known.fact.poly, present)]
 
 
@@ -93,7 +112,8 @@ def replace_function(goal: Goal, budget: Budget) -> Offers:
 
 
 def _replacing(goal: Goal, atoms: list[Atom], order: int, shifted: bool) -> Offers:
-    poly, region, used, signs, strict = goal.poly, goal.region, [], [], goal.strict
+    poly, region, strict = goal.poly, goal.region, goal.strict
+    used, factors = list[Instance](), list[Poly]()
     for atom in atoms:
         coefficient = _coefficient(poly, atom)
         if coefficient is None or not (side := goal.seen_side(coefficient)):
@@ -103,11 +123,20 @@ def _replacing(goal: Goal, atoms: list[Atom], order: int, shifted: bool) -> Offe
             return
         used.append(bounds[order])
         poly -= bounds[order].fact.poly * coefficient * side
-        signs.append(side_condition(Fact(coefficient * side), region))
+        factors.append(coefficient * side)
         strict &= not (bounds[order].fact.strict and region.sign(coefficient * side) == POSITIVE)
     names = " and ".join(dict.fromkeys(known.name for known in used))
     template = f"follows by {names} ({'; '.join(['{}'] * len(used))}) from"
-    yield Step(template, tuple(k.fact for k in used), (*signs, part(Fact(poly, strict), region)))
+    signs = [side_condition(Fact(multiple), region) for multiple in factors]
+
+    def justify(*theorems: Theorem) -> Theorem:
+        products = [times(1, c, known.fact.poly) for c, known in zip(factors, used, strict=True)]
+        sharp = filter(None, map(region.ask, factors if goal.strict else ()))
+        lemmas = (known.reason() for known in used)
+        return goal.as_sum([*products, times(1, poly)], *lemmas, *sharp, *theorems)
+
+    parts = (*signs, part(Fact(poly, strict), region))
+    yield Step(justify, template, tuple(known.fact for known in used), parts)
 
 
 def _coefficient(poly: Poly, atom: Atom) -> Poly | None:
@@ -116,12 +145,13 @@ def _coefficient(poly: Poly, atom: Atom) -> Poly | None:
     return next(iter(groups.values())) if [monic(m).atom for m in groups] == [atom] else None
 
 
-def _bounds(atom: Atom, side: int, region: Region, shifted: bool) -> Iterator[Known]:
+def _bounds(atom: Atom, side: int, region: Region, shifted: bool) -> Iterator[Instance]:
     """Facts `side·atom + … ≥ 0`. By its recurrence, a function is also bounded one step lower."""
     argument = atom.argument
     if shifted and region.sign(argument - 1) == POSITIVE:
         argument -= 1
-    for lemma in BY_NAME[atom.kind].lemmas:
-        fact = region.statement(lemma.statement, argument)
-        if _coefficient(fact.poly, atom) == Poly.number(side):
-            yield Known(lemma.name, fact)
+    record = BY_NAME[atom.kind]
+    for position in range(len(record.lemmas)):
+        known = _instance(region, record, position, argument)
+        if _coefficient(known.fact.poly, atom) == Poly.number(side):
+            yield known

@@ -1,24 +1,31 @@
 """Remove a variable by moving it to where the goal is weakest: an end, or a turning point."""
 
-from collections.abc import Iterator
-from itertools import chain, combinations
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain, combinations, islice
 from itertools import product as pairs
 from typing import Any, NamedTuple
 
 import sympy as sp
 
 from ...algebra.bounds import Bound, slice_of, solve, without
-from ...algebra.calculus import derivative
-from ...algebra.factoring import factor, raised, reciprocal, together
-from ...algebra.poly import ONE, ZERO, Atom, Fact, Poly, Unrepresentable, monic, product
-from ...algebra.ranges import NEGATIVE, POSITIVE
+from ...algebra.reasons import times, traced, using
 from ...algebra.region import Region
 from ...algebra.samples import samples
 from ...core.budget import Budget
+from ...kernel.calculus import derivative
+from ...kernel.elementary import PLAIN
+from ...kernel.factoring import factor, raised, reciprocal, together
+from ...kernel.polynomials import ONE, ZERO, Atom, Fact, Poly, Unrepresentable, monic, product
+from ...kernel.rules.analysis import concave, continuous, monotone
+from ...kernel.rules.connectives import split_sign
+from ...kernel.sign_sets import NEGATIVE, POSITIVE
+from ...kernel.statements import Path, stated
+from ...kernel.theorems import Premises, Theorem
 from ..goal import Goal, part, side_condition
 from ..search import Offers, Part, Step, guarded
-from .enclosure import is_nonzero_somewhere
-from .paths import End, definedness, end_of, segment, smoothness, value_at
+from .enclosure import constant_ends, where_nonzero
+from .paths import End, definedness, end_of, everywhere, in_turn, segment, smoothness, value_at
 
 _MAX_FORMS = 5
 _FEW_VARIABLES = 3
@@ -30,17 +37,34 @@ class _Form(NamedTuple):
     x: Atom
     poly: Poly
     slope: Poly
-    conditions: tuple[Part, ...] = ()
+    divisor: Poly
+    condition: Part
 
     def step(
-        self, goal: Goal, behaviour: str, formulas: tuple[Any, ...], parts: list[Part]
+        self,
+        goal: Goal,
+        behaviour: str,
+        formulas: tuple[Any, ...],
+        parts: list[Part],
+        justify: Callable[..., Theorem],
     ) -> Step:
+        """`justify` proves the form's inequality from the shadow, and from bounds on x."""
         subject = "the difference of its sides"
         shown: tuple[Poly, ...] = ()
         if self.poly != goal.poly:
             subject, shown = "{}, which has the sign of the difference of its sides,", (self.poly,)
+
+        def for_goal(positive: Theorem, *theorems: Theorem) -> Theorem:
+            region, shadow = goal.region, without(goal.region, self.x)
+            theorem = traced(shadow.settled(justify(*theorems)), shadow.origin, region.origin)
+            bounds = (bound.theorem(self.x) for bound in slice_of(region, self.x).bounds)
+            theorem = using(theorem, *bounds)
+            if self.poly == goal.poly:
+                return theorem
+            return goal.as_sum([times(1, self.divisor, self.poly)], positive, theorem)
+
         template = f"holds because {subject} {behaviour}"
-        return Step(template, (*shown, *formulas), (*self.conditions, *parts))
+        return Step(for_goal, template, (*shown, *formulas), (self.condition, *parts))
 
 
 def _is_linear(poly: Poly, x: Atom) -> bool:
@@ -63,7 +87,7 @@ def _forms(goal: Goal, budget: Budget) -> Iterator[_Form]:
             try:
                 poly = goal.poly * reciprocal(divisor * side)
                 sign = side_condition(Fact(divisor * side, True), goal.region)
-                yield _Form(x, poly, derivative(poly, x), (sign,))
+                yield _Form(x, poly, derivative(poly, x), divisor * side, sign)
             except Unrepresentable:
                 continue
 
@@ -103,10 +127,20 @@ def slide_linear(goal: Goal, budget: Budget) -> Offers:
         side = goal.seen_side(slope)
         for bound in slice_of(region, x).on_side(side):
             shadow = without(region, x)
-            value = shadow.substitute(goal.poly, {x: bound.value})
+            value = PLAIN.substitute(goal.poly, {x: bound.value})
             strict = goal.strict and not (bound.strict and region.sign(slope * side) == POSITIVE)
             parts = side_condition(Fact(slope * side), region), part(Fact(value, strict), shadow)
-            yield Step("is linear in {} and follows, by {}, from", (x, bound.on(x)), parts, 0.1)
+            justify = partial(_from_bound, goal, x, slope * side, bound)
+            yield Step(
+                justify, "is linear in {} and follows, by {}, from", (x, bound.on(x)), parts, 0.1
+            )
+
+
+def _from_bound(goal: Goal, x: Atom, slope: Poly, bound: Bound, *theorems: Theorem) -> Theorem:
+    gap = bound.on(x).poly
+    sharp = filter(None, [goal.region.ask(slope)] if goal.strict else [])
+    value = PLAIN.substitute(goal.poly, {x: bound.value})
+    return goal.as_sum([times(1, slope, gap), times(1, value)], bound.theorem(x), *sharp, *theorems)
 
 
 def slide(goal: Goal, budget: Budget) -> Offers:
@@ -131,18 +165,32 @@ def _slide(goal: Goal, form: _Form, side: int, bound: Bound | None) -> Offers:
         return
     if (end := end_of(form.poly, x, side, bound.value if bound else None, shadow)) is None:
         return
-    strict_end, strict_slope = goal.strict, False
+    strict_end, strict_slope, probe = goal.strict, False, None
+    far: Poly | None = Poly.of(x)
     if goal.strict and (bound is None or bound.strict) and _may_vanish(end, shadow):
         # An analytic function that never falls, and is not constant, rises strictly.
-        strict_end, strict_slope = False, not is_nonzero_somewhere(form.slope, x, path)
-    place = bound.value if bound else -side * sp.oo
+        probe = where_nonzero(form.slope, x, path)
+        strict_end, strict_slope = False, probe is None
+    if probe is not None:
+        last = constant_ends(path, x).get(-side)
+        far = last.value if last else None
+    near, smooth = bound.value if bound else None, smoothness(form.poly, x, path, shadow)
+    place = -side * sp.oo if near is None else near
     parts = [
-        *smoothness(form.poly, x, path),
+        *smooth,
         *end.conditions,
-        part(Fact(end.value, strict_end), shadow).called("As {} → {}", x, place),
-        part(Fact(form.slope * side, strict_slope), path).called("The derivative"),
+        part(Fact(end.value, strict_end), shadow, shadow).called("As {} → {}", x, place),
+        part(Fact(form.slope * side, strict_slope), path, shadow).called("The derivative"),
     ]
-    yield form.step(goal, f"{'increases' if side > 0 else 'decreases'} in {{}}", (x,), parts)
+
+    def justify(*theorems: Theorem) -> Theorem:
+        *conditions, value, slope = theorems
+        way, limit = Path.leading(x, side, near, far), end.theorem(*conditions[len(smooth) :])
+        premises = (*everywhere(way, [*conditions[: len(smooth)], slope]), using(value, limit))
+        return monotone(form.poly, way, side, limit, goal.strict, probe, Premises(premises))
+
+    behaviour = f"{'increases' if side > 0 else 'decreases'} in {{}}"
+    yield form.step(goal, behaviour, (x,), parts, justify)
 
 
 def _may_vanish(end: End, shadow: Region) -> bool:
@@ -160,28 +208,55 @@ def to_turning_point(goal: Goal, budget: Budget) -> Offers:
 
 def _turn(goal: Goal, form: _Form) -> Offers:
     x, region, drawn = form.x, goal.region, goal.samples
-    slopes = drawn.signs_at_points(form.slope)
+    slopes, shadow = drawn.signs_at_points(form.slope), without(region, x)
     for place in _places(goal, form):
         if (slopes * drawn.signs_at_points(Poly.of(x) - place) < 0).any():
             continue
-        if (end := value_at(form.poly, x, place, without(region, x))) is None:
+        if (end := value_at(form.poly, x, 1, place, shadow)) is None:
             continue
-        # The place is a guess, and must itself be shown to be defined.
-        parts = [need for y in sorted(place.variables) for need in definedness(place, y, region)]
-        least = part(Fact(end.value, goal.strict), without(region, x))
-        parts += [*end.conditions, least.called("There")]
-        for side in (1, -1):
-            beyond = Bound(side, place, True)
-            path = segment(region, x, [beyond, *slice_of(region, x).on_side(-side)])
-            slope = part(Fact(form.slope * side), path)
-            parts += smoothness(form.poly, x, path)
-            parts.append(slope.called("The derivative, where {}", beyond.on(x)))
-        yield form.step(goal, "is least at {} = {}", (x, place), parts)
+        yield _least_at(goal, form, place, end)
         for bound in slice_of(region, x).bounds:
             within = Fact((place - bound.value) * bound.side)
             if not goal.seen_side(within.poly) and within.poly.variables:
-                yield goal.by_cases(within, within.negation)
+                yield goal.by_cases([[within], [within.negation]])
         return
+
+
+def _least_at(goal: Goal, form: _Form, place: Poly, end: End) -> Step:
+    x, region, shadow = form.x, goal.region, without(goal.region, form.x)
+    # The place is a guess, and must itself be shown to be defined.
+    groups = [
+        [need for y in sorted(place.variables) for need in definedness(place, y, region, region)]
+    ]
+    groups += [
+        [*end.conditions],
+        [part(Fact(end.value, goal.strict), shadow, shadow).called("There")],
+    ]
+    for side in (1, -1):
+        beyond = Bound(side, place, True)
+        path = segment(region, x, [beyond, *slice_of(region, x).on_side(-side)])
+        slope = part(Fact(form.slope * side), path, shadow)
+        slope = slope.called("The derivative, where {}", beyond.on(x))
+        groups.append([*smoothness(form.poly, x, path, shadow), slope])
+
+    def justify(*theorems: Theorem) -> Theorem:
+        defined, conditions, [value], *slopes = _regrouped(theorems, groups)
+        halves = []
+        for side, own in zip((1, -1), slopes, strict=True):
+            way = Path.leading(x, side, place, Poly.of(x))
+            limit = using(
+                continuous(form.poly, x, side, place, shadow.premises), *in_turn(conditions)
+            )
+            premises = Premises((*everywhere(way, own), using(value, limit)))
+            halves.append(monotone(form.poly, way, side, limit, goal.strict, None, premises))
+        return using(split_sign(stated(Fact(Poly.of(x) - place)), *halves), *in_turn(defined))
+
+    return form.step(goal, "is least at {} = {}", (x, place), [*chain(*groups)], justify)
+
+
+def _regrouped(theorems: Iterable[Theorem], groups: list[list[Part]]) -> list[list[Theorem]]:
+    rest = iter(theorems)
+    return [list(islice(rest, len(group))) for group in groups]
 
 
 def _places(goal: Goal, form: _Form) -> Iterator[Poly]:
@@ -211,13 +286,24 @@ def _concave(goal: Goal, form: _Form, bounds: tuple[Bound, Bound]) -> Offers:
     if goal.samples.signs(bend) & NEGATIVE:
         return
     shadow, path = without(goal.region, x), segment(goal.region, x, bounds)
-    parts, tight_ends = list(smoothness(form.poly, x, path)), 0
+    groups, ends, tight_ends = [list(smoothness(form.poly, x, path, shadow))], [], 0
     for bound in bounds:
         if (end := end_of(form.poly, x, bound.side, bound.value, shadow)) is None:
             return
         tight = goal.strict and bound.strict and _may_vanish(end, shadow)
         tight_ends += tight
-        value = part(Fact(end.value, goal.strict and not tight), shadow)
-        parts += [*end.conditions, value.called("As {} → {}", x, bound.value)]
-    parts.append(part(Fact(bend, tight_ends == 2), path).called("The second derivative"))
-    yield form.step(goal, "is concave in {}", (x,), parts)
+        value = part(Fact(end.value, goal.strict and not tight), shadow, shadow)
+        groups.append([*end.conditions, value.called("As {} → {}", x, bound.value)])
+        ends.append(end)
+    groups[0].append(
+        part(Fact(bend, tight_ends == 2), path, shadow).called("The second derivative")
+    )
+
+    def justify(*theorems: Theorem) -> Theorem:
+        along, (*first, low), (*last, high) = _regrouped(theorems, groups)
+        way = Path(x, bounds[0].value, bounds[1].value, False)
+        limits = ends[0].theorem(*first), ends[1].theorem(*last)
+        premises = (*everywhere(way, along), using(low, limits[0]), using(high, limits[1]))
+        return concave(form.poly, way, limits, goal.strict, Premises(premises))
+
+    yield form.step(goal, "is concave in {}", (x,), [*chain(*groups)], justify)

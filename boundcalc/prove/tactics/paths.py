@@ -4,24 +4,33 @@ The segment may leave the region and the goal may be undefined there, so nothing
 assumed: the conditions for smoothness inside it, and for continuity at its end, become subgoals.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from ...algebra.bounds import Bound, without
-from ...algebra.calculus import conditions
 from ...algebra.limits import limit
-from ...algebra.poly import Atom, Fact, Poly, Unrepresentable
-from ...algebra.ranges import NEGATIVE, NIL, POSITIVE
+from ...algebra.reasons import using, with_factors
 from ...algebra.region import Region
 from ...algebra.samples import samples
+from ...kernel.calculus import conditions_on, derivative
+from ...kernel.polynomials import Atom, Fact, Poly, Unrepresentable
+from ...kernel.rules.analysis import continuous, throughout
+from ...kernel.rules.connectives import oracle
+from ...kernel.sign_sets import NEGATIVE, NIL, POSITIVE
+from ...kernel.statements import TRUE, Path, Tends
+from ...kernel.theorems import Theorem
 from ..goal import side_condition
 from ..search import Part
 
 
 class End(NamedTuple):
-    """The value or the limit at the end of a segment, provided that `conditions` hold."""
+    """The value or the limit at the end of a segment.
+
+    `theorem` makes the statement of that from those of the `conditions`.
+    """
 
     value: Poly
+    theorem: Callable[..., Theorem]
     conditions: tuple[Part, ...] = ()
 
 
@@ -34,41 +43,63 @@ def segment(region: Region, x: Atom, bounds: Iterable[Bound]) -> Region:
     return found
 
 
-def smoothness(poly: Poly, x: Atom, path: Region) -> tuple[Part, ...]:
-    """What makes the formula smooth in x at every point of the path."""
-    return tuple(_of_one_sign(inner, signs & ~NIL, path) for inner, signs in conditions(poly, x))
+def smoothness(poly: Poly, x: Atom, path: Region, shadow: Region) -> tuple[Part, ...]:
+    """What makes the formula smooth in x at every point of the path, and its derivative defined."""
+    needs = {c.poly.primitive[1]: c for c in conditions_on(poly, x)}
+    for condition in conditions_on(derivative(poly, x), x):
+        needs.setdefault(condition.poly.primitive[1], condition)
+    own = dict.fromkeys((*conditions_on(poly, x), *needs.values()))
+    return tuple(_of_one_sign(c.poly, c.signs & ~NIL, path, shadow) for c in own)
 
 
-def definedness(poly: Poly, x: Atom, region: Region) -> tuple[Part, ...]:
-    return tuple(_of_one_sign(inner, signs, region) for inner, signs in conditions(poly, x))
+def definedness(poly: Poly, x: Atom, region: Region, base: Region) -> tuple[Part, ...]:
+    return tuple(_of_one_sign(*condition, region, base) for condition in conditions_on(poly, x))
 
 
-def _of_one_sign(poly: Poly, signs: int, region: Region) -> Part:
+def _of_one_sign(poly: Poly, signs: int, region: Region, base: Region) -> Part:
     if signs & NEGATIVE and region.sign(poly) != POSITIVE:
         negative = region.sign(poly) == NEGATIVE or samples(region).signs(poly) & NEGATIVE
         poly = -poly if negative else poly
-    return side_condition(Fact(poly, not signs & NIL), region)
+    return side_condition(Fact(poly, not signs & NIL), region, base)
 
 
-def value_at(poly: Poly, x: Atom, place: Poly, shadow: Region) -> End | None:
+def in_turn(theorems: Iterable[Theorem]) -> list[Theorem]:
+    """Each theorem, with the earlier ones to show that its terms are defined."""
+    done: list[Theorem] = []
+    for theorem in theorems:
+        done.append(with_factors(theorem, *done))
+    return done
+
+
+def everywhere(path: Path, theorems: Iterable[Theorem]) -> list[Theorem]:
+    """Theorems that rest on a shadow and on bounds for x, as statements about a whole path."""
+    return [throughout(path, theorem) for theorem in in_turn(theorems) if theorem.statement != TRUE]
+
+
+def value_at(poly: Poly, x: Atom, side: int, place: Poly, shadow: Region) -> End | None:
     """The value at x = place, if the formula seems to be defined there."""
     parts = []
+
+    def theorem(*conditions: Theorem) -> Theorem:
+        return using(continuous(poly, x, side, place, shadow.premises), *in_turn(conditions))
+
     try:
-        for inner, signs in conditions(poly, x):
+        for inner, signs in conditions_on(poly, x):
             there = shadow.substitute(inner, {x: place})
-            parts.append(_of_one_sign(there, signs, shadow))
-            if (not signs & NIL and samples(shadow).signs(there) & NIL) or parts[
-                -1
-            ].task.at_a_glance() is False:
+            parts.append(_of_one_sign(there, signs, shadow, shadow))
+            vanishes = not signs & NIL and samples(shadow).signs(there) & NIL
+            if vanishes or parts[-1].task.at_a_glance() is False:
                 return None
-        return End(shadow.substitute(poly, {x: place}), tuple(parts))
+        return End(shadow.substitute(poly, {x: place}), theorem, tuple(parts))
     except Unrepresentable:
         return None
 
 
 def end_of(poly: Poly, x: Atom, side: int, place: Poly | None, shadow: Region) -> End | None:
     """The value or limit at a lower (side +1) or upper end, which is infinite if None."""
-    if place is not None and (end := value_at(poly, x, place, shadow)):
+    if place is not None and (end := value_at(poly, x, side, place, shadow)):
         return end
-    value = limit(poly, x, side, place, shadow)
-    return None if value is None else End(value)
+    if (value := limit(poly, x, side, place, shadow)) is None:
+        return None
+    statement = Tends(poly, x, side, place, value)
+    return End(value, lambda: oracle("limits", tuple(shadow.content), statement))

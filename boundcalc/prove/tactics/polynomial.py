@@ -1,15 +1,20 @@
 """Inferences for polynomials and roots, which spare z3 its hardest cases."""
 
+from functools import partial
 from itertools import pairwise, permutations
 
-from ...algebra.algebra import PLAIN
-from ...algebra.poly import Exponent, Fact, Poly, monic, total
-from ...algebra.ranges import NEGATIVE, NIL, POSITIVE
+from ...algebra.reasons import summed, times, undone, using
 from ...algebra.region import Region
 from ...core.budget import Budget
+from ...kernel.elementary import PLAIN
+from ...kernel.polynomials import Exponent, Fact, Poly, monic, total
+from ...kernel.rules.arithmetic import apply_power
+from ...kernel.rules.connectives import assume, cut, oracle, split_sign
+from ...kernel.sign_sets import NEGATIVE, NIL, POSITIVE
+from ...kernel.statements import TRUE, stated
+from ...kernel.theorems import Premises, Theorem
 from ..goal import Goal, part, side_condition
 from ..search import Offers, Step
-from .algebraic import cleared
 
 _MAX_ORDERED = 4
 _MAX_DEGREE = 12
@@ -17,7 +22,7 @@ _MAX_DEGREE = 12
 
 def by_orderings(goal: Goal, budget: Budget) -> Offers:
     """Write the variables' sizes, in each order, as sums of gaps; look at the coefficients."""
-    poly, variables = cleared(goal), goal.variables
+    poly, variables = goal.cleared, goal.variables
     plain = all(e.denominator == 1 and 0 < e <= _MAX_DEGREE for m in poly.terms for _, e in m)
     if not (plain and poly.atoms == tuple(variables) and 2 < len(variables) <= _MAX_ORDERED):
         return
@@ -39,8 +44,9 @@ def by_orderings(goal: Goal, budget: Budget) -> Offers:
         if any(c < 0 for c in shifted.terms.values()):
             return
     yield Step(
+        lambda: goal.on_trust("orderings"),
         "holds because, for each order of the variables' sizes, its numerator is at least a "
-        "polynomial with non-negative coefficients in the least size and the gaps"
+        "polynomial with non-negative coefficients in the least size and the gaps",
     )
 
 
@@ -50,7 +56,7 @@ def dehomogenise(goal: Goal, budget: Budget) -> Offers:
     if len(goal.variables) < 3 or any(_degree(poly) is None for poly in polys):
         return
     x = max(goal.variables, key=lambda x: goal.region.sign(Poly.of(x)) == POSITIVE)
-    cone = Region(goal.region.ranges, goal.region.facts)
+    cone = Region(goal.region.ranges, goal.region.facts, origin=goal.region.origin)
     parts = []
     for sign, value in ((POSITIVE, 1), (NEGATIVE, -1), (NIL, 0)):
         if goal.region.sign(Poly.of(x)) & sign:
@@ -60,7 +66,13 @@ def dehomogenise(goal: Goal, budget: Budget) -> Offers:
                     "At {} = {}", x, Poly.number(value)
                 )
             )
-    yield Step("is homogeneous, so {} may be scaled", (x,), tuple(parts), cost=0.3)
+
+    def justify(*theorems: Theorem) -> Theorem:
+        # The scaled cases do not enter the theorem, but what they took on trust must.
+        names = sorted(frozenset().union(*(theorem.oracles for theorem in theorems)))
+        return cut(tuple(oracle(name, (), TRUE) for name in names), goal.on_trust("scaling"))
+
+    yield Step(justify, "is homogeneous, so {} may be scaled", (x,), tuple(parts), cost=0.3)
 
 
 def _degree(poly: Poly) -> Exponent | None:
@@ -80,7 +92,7 @@ def _degree(poly: Poly) -> Exponent | None:
 
 def square(goal: Goal, budget: Budget) -> Offers:
     """Put the terms with one square root on a side of their own, and square both sides."""
-    poly, region = cleared(goal), goal.region
+    poly, region = goal.cleared, goal.region
     for root in poly.atoms:
         groups = poly.collect(root.__eq__)
         if root.kind != "sum" or not all(2 * e == 1 for monomial in groups for _, e in monomial):
@@ -91,4 +103,18 @@ def square(goal: Goal, budget: Budget) -> Offers:
             small = large - poly
             needed = [] if region.shows(Fact(small)) else [Fact(small, not goal.strict)]
             parts = side_condition(Fact(large), region), goal.becoming(large**2 - small**2, *needed)
-            yield Step("holds by squaring both sides", (), parts, cost=0.5)
+            justify = partial(_from_squares, goal, large, small, needed)
+            yield Step(justify, "holds by squaring both sides", (), parts, cost=0.5)
+
+
+def _from_squares(
+    goal: Goal, large: Poly, small: Poly, needed: list[Fact], sign: Theorem, squares: Theorem
+) -> Theorem:
+    gap = stated(Fact(large - small, goal.strict))
+    theorem = undone(gap, lambda denial: apply_power(2, large, small, denial, Premises()), squares)
+    theorem = using(theorem, sign)
+    for case in needed:
+        products = [times(1, large), times(-1, small)]
+        plain = summed(large - small, products, sign, assume(stated(case.negation)))
+        theorem = split_sign(stated(case), theorem, plain)
+    return goal.from_cleared(theorem)

@@ -1,20 +1,29 @@
 """Inferences that put a goal in an equivalent form."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import permutations
 
 import sympy as sp
 
-from ...algebra.algebra import exponent_of, variable
 from ...algebra.bounds import root
-from ...algebra.factoring import factor
-from ...algebra.poly import UNIT, Atom, Fact, Poly, monic, total
-from ...algebra.ranges import NEGATIVE, POSITIVE
-from ...algebra.region import facts_of
+from ...algebra.propagation import facts_of
+from ...algebra.reasons import summed, times, traced, undone, using
+from ...algebra.region import Region
+from ...algebra.translation import carried
 from ...core.budget import Budget
+from ...kernel.elementary import exponent_of
+from ...kernel.factoring import factor
+from ...kernel.polynomials import UNIT, Atom, Fact, Poly, monic, total, variable
+from ...kernel.rules.arithmetic import apply_function, let
+from ...kernel.rules.connectives import assume, split_sign
+from ...kernel.sign_sets import NEGATIVE, NIL, POSITIVE
+from ...kernel.statements import has_sign, stated
+from ...kernel.theorems import Premises, Theorem
+from ...terms.functions import BY_NAME
 from ..goal import Goal, part, side_condition
 from ..search import Offers, Step
-from .algebraic import cleared, substituted
+from .algebraic import substituted
 
 
 def take_logarithms(goal: Goal, budget: Budget) -> Offers:
@@ -31,8 +40,28 @@ def take_logarithms(goal: Goal, budget: Budget) -> Offers:
         if where:
             signs.append(side_condition(Fact(large, goal.strict), goal.region))
         inside = region.assuming(Fact(large, True)) if region.sign(large) != POSITIVE else region
-        gap = part(Fact(inside.log(large) - inside.log(small), goal.strict), inside).where(*where)
-        yield Step("holds by taking logarithms of both sides", (), (*signs, gap), cost=0.3)
+        logs = Fact(inside.log(large) - inside.log(small), goal.strict)
+        parts = (*signs, part(logs, inside, inside).where(*where))
+        justify = partial(_from_logarithms, goal, large, inside, where)
+        yield Step(justify, "holds by taking logarithms of both sides", (), parts, cost=0.3)
+
+
+def _from_logarithms(
+    goal: Goal, large: Poly, inside: Region, where: list[Fact], *theorems: Theorem
+) -> Theorem:
+    positive, *sign, logs = theorems
+    small = large - goal.poly
+
+    def apply(denial: Theorem) -> Theorem:
+        return apply_function(BY_NAME["log"], large, small, denial, inside.premises)
+
+    theorem = inside.settled(undone(goal.sign, apply, logs))
+    theorem = using(traced(theorem, inside.origin, goal.region.origin), positive)
+    for case in where:
+        products = [times(1, large), times(-1, small)]
+        plain = summed(goal.poly, products, *sign, assume(stated(case.negation)))
+        theorem = split_sign(stated(case), theorem, plain)
+    return theorem
 
 
 def _positive_parts(goal: Goal) -> Iterator[Poly]:
@@ -52,7 +81,7 @@ def _positive_parts(goal: Goal) -> Iterator[Poly]:
 
 def exponentiate(goal: Goal, budget: Budget) -> Offers:
     """Undo a logarithm that has a constant coefficient."""
-    poly = cleared(goal)
+    poly = goal.cleared
     logs = [
         (atom, c)
         for m, c in poly.terms.items()
@@ -63,7 +92,14 @@ def exponentiate(goal: Goal, budget: Budget) -> Offers:
         poly *= 1 / abs(c)
         positive = Poly({m: c for m, c in poly.terms.items() if c > 0})
         gap = goal.region.exp(positive) - goal.region.exp(positive - poly)
-        yield Step("holds by exponentiating both sides", (), (goal.becoming(gap),))
+
+        def apply(denial: Theorem) -> Theorem:
+            return apply_function(BY_NAME["exp"], positive, positive - poly, denial, Premises())
+
+        def justify(theorem: Theorem) -> Theorem:
+            return goal.from_cleared(undone(stated(Fact(poly, goal.strict)), apply, theorem))
+
+        yield Step(justify, "holds by exponentiating both sides", (), (goal.becoming(gap),))
 
 
 def change_variable(goal: Goal, budget: Budget) -> Offers:
@@ -74,15 +110,29 @@ def change_variable(goal: Goal, budget: Budget) -> Offers:
     for inner in _compounds(goal):
         for x in sorted(inner.variables):
             budget.check()
-            named = region.assuming(*facts_of(Poly.of(u), region.span(inner)))
-            if (value := root(inner - Poly.of(u), x, named)) is None:
+            bounds = facts_of(Poly.of(u), region.span(inner))
+            named = region.knowing({f: partial(_as_of_value, f, u, inner, region) for f in bounds})
+            if (solution := root(inner - Poly.of(u), x, named)) is None:
                 continue
+            value, equation = solution
             powers = factor(named.substitute(goal.poly, {x: value})).powers
             cores = [base for base, _ in powers if not named.strict_side(base)]
             if all(len(core.variables) < len(goal.variables) for core in cores):
-                result = substituted(goal, named, x, value)
-                yield Step("becomes, with {} = {}", (u, inner), (result,), cost=0.3)
+                step = substituted(goal, named, x, value, equation)
+                justify = partial(_without_name, step, u, inner, named, region)
+                yield Step(justify, "becomes, with {} = {}", (u, inner), step.parts, cost=0.3)
                 return
+
+
+def _as_of_value(bound: Fact, u: Atom, value: Poly, region: Region) -> Theorem:
+    name = Poly.of(u)
+    return carried(bound, name, value, assume(has_sign(name - value, NIL)), region.theorem)
+
+
+def _without_name(
+    step: Step, u: Atom, value: Poly, named: Region, region: Region, theorem: Theorem
+) -> Theorem:
+    return let(u, value, traced(named.settled(step.justify(theorem)), named.origin, region.origin))
 
 
 def _unused_variable(goal: Goal) -> Atom:

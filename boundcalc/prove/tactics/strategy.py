@@ -28,7 +28,7 @@ _ALGEBRAIC: tuple[Tactic, ...] = (
     monotone.thin_out, polynomial.by_orderings, arithmetic.briefly, polynomial.dehomogenise,
     polynomial.square, monotone.slide, algebraic.subtract_hypothesis, enclosure.cover,
     integers.split_values, monotone.to_turning_point, monotone.to_ends, algebraic.split_on_sign,
-    algebraic.by_contradiction, arithmetic.at_length, boxes.subdivide,
+    algebraic.deny, arithmetic.at_length, boxes.subdivide,
 )  # fmt: skip
 _TRANSCENDENTAL: tuple[Tactic, ...] = (
     monotone.slide_linear, enclosure.cover, arithmetic.briefly, rewriting.take_logarithms,
@@ -36,7 +36,7 @@ _TRANSCENDENTAL: tuple[Tactic, ...] = (
     integers.induct, lemmas.replace_function, tails.cut_off_ends, integers.split_values,
     rewriting.exponentiate, polynomial.square, algebraic.subtract_hypothesis,
     algebraic.split_on_sign, algebraic.dominant_term, boxes.subdivide,
-    algebraic.by_contradiction, arithmetic.at_length,
+    algebraic.deny, arithmetic.at_length,
 )  # fmt: skip
 
 

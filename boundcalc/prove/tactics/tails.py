@@ -7,13 +7,12 @@ from math import floor, frexp, isfinite
 from flint import fmpq
 
 from ...algebra.bounds import Bound
-from ...algebra.calculus import derivative
-from ...algebra.poly import Atom, Fact, Poly, Rational, Unrepresentable
-from ...algebra.taylor import ball_of
 from ...core.budget import Budget
+from ...kernel.calculus import derivative
+from ...kernel.enclosures import ball_of
+from ...kernel.polynomials import Atom, Fact, Poly, Rational, Unrepresentable
 from ..goal import Goal
-from ..search import Offers, Step
-from .algebraic import cleared
+from ..search import Offers
 from .enclosure import constant_ends, is_singular
 
 _MARGINS = (2, 16)
@@ -22,7 +21,7 @@ _MARGINS = (2, 16)
 def cut_off_ends(goal: Goal, budget: Budget) -> Offers:
     if len(goal.variables) != 1 or not goal.samples.size:
         return
-    (x,), poly = goal.variables, cleared(goal)
+    (x,), poly = goal.variables, goal.cleared
     ends = constant_ends(goal.region, x)
     rough = [s for s in (1, -1) if s not in ends or is_singular(poly, x, ends[s].value)]
     places = {side: float(ball_of(end.value, {})) for side, end in ends.items()}
@@ -31,8 +30,8 @@ def cut_off_ends(goal: Goal, budget: Budget) -> Offers:
     for margin in _MARGINS:
         numbers = {side: _cut(goal, x, side, places, margin) for side in rough}
         cuts = [Bound(side, Poly.number(cut), False).on(x) for side, cut in numbers.items()]
-        tails = [goal.becoming(goal.poly, Fact(-cut.poly)) for cut in cuts]
-        yield Step("holds on each part of the range", (), (goal.becoming(goal.poly, *cuts), *tails))
+        cases = [cuts, *([Fact(-cut.poly)] for cut in cuts)]
+        yield goal.by_cases(cases, words="holds on each part of the range")
         yield 2.0
 
 

@@ -6,9 +6,9 @@ import sympy as sp
 from flint import arb, ctx
 from sympy import Basic, Expr, Symbol
 
+from ...core.precision import working_precision
 from ...numeric.balls import run_balls, to_ball
 from ...numeric.exact import sign_at
-from ...numeric.precision import working_precision
 from ...numeric.program import lower
 from ...numeric.reals import Real
 from ...terms.build import substitute

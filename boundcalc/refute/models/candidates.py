@@ -12,7 +12,7 @@ from sympy.core.function import AppliedUndef
 
 from ...core.budget import Effort
 from ...core.errors import BoundcalcError
-from ...numeric.precision import working_precision
+from ...core.precision import working_precision
 from ...terms.claims import Claim
 from ...terms.nodes import BINDERS, PAST, Expect, ForAll, Indicator, dot, is_entry, names_in, norm
 from ..glance import INEQUALITIES, tied_to

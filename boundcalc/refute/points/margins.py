@@ -17,7 +17,7 @@ from sympy import Basic, Expr, Symbol
 
 from ...algebra.solving import occurrences
 from ...core.budget import Effort
-from ...numeric.precision import working_precision
+from ...core.precision import working_precision
 from ...numeric.reals import Real
 from ...terms.build import build, relation, substitute
 from ...terms.claims import Names

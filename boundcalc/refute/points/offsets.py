@@ -8,7 +8,7 @@ import sympy as sp
 from flint import arb, ctx, fmpq, fmpz
 from sympy import Expr
 
-from ...numeric.precision import working_precision
+from ...core.precision import working_precision
 from ...terms.build import power
 
 _LOG_TEN = math.log(10)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from flint import arb
 from sympy import S
 
-from ...numeric.precision import working_precision
+from ...core.precision import working_precision
 from .axes import DrawAxis
 from .coordinates import Edge, Placement
 from .margins import Trial

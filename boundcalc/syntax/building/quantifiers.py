@@ -8,7 +8,8 @@ import sympy as sp
 from lark import Token, Tree
 
 from ...terms.build import build
-from ...terms.domains import for_each_index, negation, own_conditions
+from ...terms.domains import for_each_index, own_conditions
+from ...terms.logic import negation
 from ...terms.nodes import ForAll, is_order_claim
 from ..grammar import Node, bracket_of, items_of, kind_of, leaves, split_scripts, unwrapped
 from .names import named

@@ -11,7 +11,7 @@ from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
 from ...terms.build import build
-from ...terms.domains import negation
+from ...terms.logic import negation
 from ...terms.nodes import BINDERS, BigO, Expect, Held, dot, norm
 from ..exact_numbers import scientific
 from ..spelling import LETTER_COMMANDS

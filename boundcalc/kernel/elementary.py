@@ -6,17 +6,20 @@ signs were right and the formula is defined.
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 import sympy as sp
 from flint import fmpq, fmpz
+from sympy import Expr
+from sympy.core.relational import Relational
 
 from ..terms.build import build
 from ..terms.functions import BY_HEAD, BY_NAME, FunctionRecord
 from .factoring import factor, is_zero, proper, raised, reciprocal
-from .poly import (
+from .polynomials import (
     ONE,
+    PI,
     ZERO,
     Atom,
     Exponent,
@@ -28,25 +31,16 @@ from .poly import (
     applied,
     as_exponent,
     as_rational,
-    digest,
-    leaf,
     monic,
     product,
     total,
+    variable,
 )
-from .ranges import ANY_SIGN, POSITIVE, Range, orientation
+from .sign_sets import ANY_SIGN, POSITIVE, orientation, sign_of_number
 
-PI = leaf("pi", digest("pi"), sp.pi)
 _PLACEHOLDERS = sp.symbols("u v", cls=sp.Dummy)
 _MAX_SHIFT = 16
 _MODEST_POWER = 24
-
-
-@lru_cache(maxsize=4096)
-def variable(symbol: Any) -> Atom:
-    return leaf(
-        "variable", digest("symbol", symbol.name, getattr(symbol, "dummy_index", "")), symbol
-    )
 
 
 @cache
@@ -70,7 +64,7 @@ class Algebra:
     """As it stands it knows no hypothesis; a subclass knows more signs."""
 
     def sign(self, poly: Poly) -> int:
-        return ANY_SIGN if poly.rational is None else Range.point(poly.rational).signs
+        return ANY_SIGN if poly.rational is None else sign_of_number(poly.rational)
 
     def power(self, base: Poly, exponent: Exponent) -> Poly:
         if (
@@ -85,6 +79,13 @@ class Algebra:
             return ZERO if exponent > 0 else reciprocal(ZERO)
         parts = self._nonnegative_factors(base, may_vanish=exponent > 0)
         return product(raised(part, count * exponent) for part, count in parts)
+
+    def general_power(self, base: Poly, exponent: Poly) -> Poly:
+        if exponent.rational is not None:
+            return self.power(base, as_exponent(exponent.rational))
+        if self.sign(base) != POSITIVE:
+            raise Unrepresentable
+        return self.exp(exponent * self.log(base))
 
     def _nonnegative_factors(self, poly: Poly, may_vanish: bool) -> list[tuple[Poly, Exponent]]:
         """A non-negative polynomial as a product of powers of such."""
@@ -171,17 +172,17 @@ class Algebra:
         """An inequality of the function table, at this argument."""
         return self.fact(_template(formula, 1), {_PLACEHOLDERS[0]: argument})
 
-    def fact(self, inequality: Any, values: dict[Any, Poly]) -> Fact:
+    def fact(self, inequality: Relational, values: dict[Expr, Poly]) -> Fact:
         gap = self.read(inequality.gts, values) - self.read(inequality.lts, values)
         return Fact(gap, isinstance(inequality, sp.Lt | sp.Gt))
 
-    def read(self, node: Any, values: dict[Any, Poly]) -> Poly:
+    def read(self, node: Expr, values: dict[Expr, Poly]) -> Poly:
         """A smooth SymPy formula. `values` holds the subterms that are already known."""
         if node not in values:
             values[node] = self.convert(node, values)
         return values[node]
 
-    def convert(self, node: Any, values: dict[Any, Poly]) -> Poly:
+    def convert(self, node: Expr, values: dict[Expr, Poly]) -> Poly:
         if node.is_Rational:
             return Poly.number(fmpq(node.p, node.q))
         if node.is_Symbol:
@@ -190,9 +191,10 @@ class Algebra:
             return Poly.of(PI) if node is sp.pi else self.exp(ONE)
         if node.is_Add or node.is_Mul:
             return (total if node.is_Add else product)([self.read(a, values) for a in node.args])
-        if node.is_Pow and node.exp.is_Rational:
-            exponent = as_exponent(fmpq(node.exp.p, node.exp.q))
-            return self.power(self.read(node.base, values), exponent)
+        if node.is_Pow:
+            return self.general_power(*(self.read(part, values) for part in node.args))
+        if isinstance(node, sp.factorial):
+            return self.call(BY_NAME["gamma"], self.read(node.args[0], values) + 1)
         if node.func in BY_HEAD:
             return self.call(BY_HEAD[node.func], self.read(node.args[0], values))
         raise Unrepresentable

@@ -5,9 +5,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..terms.functions import BY_NAME
-from .algebra import PLAIN
-from .poly import ONE, Atom, Poly, Unrepresentable, as_rational, total
-from .ranges import ANY_SIGN, NEGATIVE, NIL, POSITIVE
+from .elementary import PLAIN
+from .polynomials import ONE, Atom, Poly, Unrepresentable, as_rational, total
+from .sign_sets import ANY_SIGN, NEGATIVE, NIL, POSITIVE
 
 
 @lru_cache(maxsize=4096)
@@ -47,21 +47,24 @@ class Condition(NamedTuple):
     signs: int
 
 
-@lru_cache(maxsize=2048)
-def conditions(poly: Poly, x: Atom) -> tuple[Condition, ...]:
-    """The conditions that depend on x. Each is itself defined where the earlier ones hold."""
-    return tuple(dict.fromkeys(_conditions(poly, x)))
+@lru_cache(maxsize=1 << 13)
+def conditions(poly: Poly) -> tuple[Condition, ...]:
+    """Each condition is itself defined where the earlier ones hold."""
+    return tuple(dict.fromkeys(_conditions(poly)))
 
 
-def _conditions(poly: Poly, x: Atom) -> Iterator[Condition]:
-    allowed = {atom: ANY_SIGN for atom in poly.atoms if x in atom.variables}
+def conditions_on(poly: Poly, x: Atom) -> list[Condition]:
+    return [condition for condition in conditions(poly) if x in condition.poly.variables]
+
+
+def _conditions(poly: Poly) -> Iterator[Condition]:
+    allowed = dict.fromkeys(poly.atoms, ANY_SIGN)
     for monomial in poly.terms:
         for atom, e in monomial:
-            if atom in allowed:
-                allowed[atom] &= ~(NIL * (e < 0) | NEGATIVE * (e.denominator != 1))
+            allowed[atom] &= ~(NIL * (e < 0) | NEGATIVE * (e.denominator != 1))
     for atom, signs in allowed.items():
-        yield from conditions(atom.argument, x)
-        if atom.kind in BY_NAME and (domain := BY_NAME[atom.kind].domain):
-            yield Condition(PLAIN.statement(domain, atom.argument).poly, POSITIVE)
-        if signs != ANY_SIGN and atom.kind != "exp":
+        yield from conditions(atom.argument)
+        if atom.kind in BY_NAME and BY_NAME[atom.kind].takes_positives:
+            yield Condition(atom.argument, POSITIVE)
+        if signs != ANY_SIGN and atom.kind not in ("exp", "pi"):
             yield Condition(atom.argument if atom.kind == "sum" else Poly.of(atom), signs)

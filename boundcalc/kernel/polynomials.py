@@ -13,6 +13,11 @@ from math import floor, gcd, lcm
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from flint import fmpq
+from sympy import Basic, pi
+from sympy.core.function import AppliedUndef
+
+from ..terms.functions import BY_NAME
+from ..terms.nodes import is_entry
 
 Rational = Any  # fmpq or int; the stubs do not cover their mixed arithmetic
 Exponent = int | Fraction
@@ -48,7 +53,7 @@ class Atom(int):
 
     kind: str
     argument: "Poly"
-    node: Any  # what a variable stands for
+    node: Basic  # what a variable stands for
     variables: frozenset["Atom"]
 
     def __repr__(self) -> str:
@@ -63,15 +68,30 @@ def digest(*parts: object) -> int:
     return int.from_bytes(blake2b(" ".join(map(str, parts)).encode(), digest_size=20).digest())
 
 
-def leaf(kind: str, identity: int, node: Any) -> Atom:
-    atom = Atom(identity)
-    atom.kind, atom.argument, atom.node = kind, ZERO, node
-    atom.variables = frozenset([atom] if kind == "variable" else [])
+@lru_cache(maxsize=1 << 14)
+def _fingerprint(node: Basic) -> int:
+    """A digest of the tree that, unlike its hash, is the same in every run."""
+    if node.is_Symbol:
+        return digest("symbol", node.name, getattr(node, "dummy_index", ""))
+    if isinstance(node, AppliedUndef):
+        head = f"unknown {is_entry(node)} {node.name!r}"
+    else:
+        head = f"{type(node).__name__} {f'{node.p:x}/{node.q:x}' if node.is_Rational else ''}"
+    return digest(head, *(f"{_fingerprint(arg):x}" for arg in node.args))
+
+
+@lru_cache(maxsize=1 << 13)
+def variable(node: Basic) -> Atom:
+    """The atom for a name, or for a term that is not looked into."""
+    atom = Atom(_fingerprint(node))
+    atom.kind, atom.argument, atom.node, atom.variables = "variable", ZERO, node, frozenset([atom])
     return atom
 
 
 @lru_cache(maxsize=4096)
 def applied(kind: str, argument: "Poly") -> Atom:
+    if kind != "sum" and BY_NAME[kind].definition:
+        raise Unrepresentable
     terms = sorted(
         f"{c} {sorted(f'{a:x}^{e}' for a, e in monomial)}" for monomial, c in argument.terms.items()
     )
@@ -123,7 +143,7 @@ class Poly:
         return hash(frozenset(self.terms))
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Poly) and self.terms == other.terms
+        return self is other or (isinstance(other, Poly) and self.terms == other.terms)
 
     def __bool__(self) -> bool:
         return bool(self.terms)
@@ -228,7 +248,7 @@ class Poly:
             return fmpq(1), self
         values = self.terms.values()
         scale = fmpq(gcd(*(int(c.p) for c in values)), lcm(*(int(c.q) for c in values)))
-        if self.terms[max(self.terms, key=lambda m: (bool(m), hash(m)))] < 0:
+        if self.terms[max(self.terms, key=sorted)] < 0:
             scale = -scale
         return scale, self if scale == 1 else self * (1 / scale)
 
@@ -242,6 +262,14 @@ class Poly:
     def varying(self) -> "Poly":
         """The polynomial without its constant term."""
         return Poly({m: c for m, c in self.terms.items() if m}) if UNIT in self.terms else self
+
+    @property
+    def has_whole_form(self) -> bool:
+        """Whether it is an integer wherever its atoms are."""
+        return all(
+            c.q == 1 and all(e.denominator == 1 and e > 0 for _, e in monomial)
+            for monomial, c in self.terms.items()
+        )
 
     def summands(self) -> Iterator["Poly"]:
         return (Poly({monomial: c}) for monomial, c in self.terms.items())
@@ -288,6 +316,8 @@ def monic(monomial: Monomial) -> Poly:
 
 ZERO = Poly.number(0)
 ONE = Poly.number(1)
+PI = Atom(digest("pi"))
+PI.kind, PI.argument, PI.node, PI.variables = "pi", ZERO, pi, frozenset()
 
 
 class Fact(NamedTuple):
@@ -301,4 +331,4 @@ class Fact(NamedTuple):
         return Fact(-self.poly, not self.strict)
 
 
-FALSE = Fact(-ONE)
+ABSURD = Fact(-ONE)

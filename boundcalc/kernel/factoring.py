@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from .poly import (
+from .polynomials import (
     ONE,
     Atom,
     Exponent,

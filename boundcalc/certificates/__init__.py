@@ -1,0 +1,1 @@
+"""Proofs as data: written from theorems, read back through the kernel, and put into words."""

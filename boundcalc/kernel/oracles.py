@@ -1,0 +1,11 @@
+"""All that a proof may take on trust. A verdict names those that it used."""
+
+ORACLES = {
+    "z3": "z3 found no point that meets some polynomial inequalities",
+    "limits": "a limit at one end of a variable's range, from a series",
+    "boxes": "branch and bound in ball arithmetic, over several variables",
+    "orderings": "a polynomial's coefficients, for each order of its variables",
+    "scaling": "a homogeneous claim holds if it does with one variable scaled to ±1 or 0",
+    "structure": "the search about sums, sequences, vectors and expectations",
+    "orders": "the comparison of orders of magnitude",
+}

@@ -1,0 +1,163 @@
+"""Hypotheses, lemmas, cases, and what is taken on trust."""
+
+import sympy as sp
+from sympy import Basic
+from sympy.logic.boolalg import Boolean
+
+from ...terms.claims import Claim
+from ...terms.domains import domain_of_claim
+from ...terms.logic import is_scalar_condition, negation, operands, plain_logic
+from ..oracles import ORACLES
+from ..polynomials import Poly
+from ..statements import FALSE, Known, Sign, Statement, Surely, free_names, has_sign
+from ..theorems import Inference, Theorem, Trait, require, rule
+
+
+@rule
+def assume(step: Inference, statement: Statement) -> Statement:
+    step.need(statement)
+    return statement
+
+
+@rule
+def cut(step: Inference, lemmas: tuple[Theorem, ...], theorem: Theorem) -> Statement:
+    """Each of the lemmas, and then the theorem, may draw on those before it."""
+    for each in (*lemmas, theorem):
+        step.inherit(each, (h for h in each.hypotheses if not step.known.shows(h)))
+        step.known.add(each.statement)
+    return theorem.statement
+
+
+@rule
+def deduce(step: Inference, statement: Statement, theorems: tuple[Theorem, ...]) -> Statement:
+    """What the theorems show at a glance: a weaker sign, a part of `And`, or anything if absurd."""
+    for theorem in theorems:
+        step.use(theorem)
+    require(step.known.shows(statement), "the statement does not follow")
+    return statement
+
+
+@rule
+def remark(
+    step: Inference, theorem: Theorem, words: str, formulas: tuple[Basic | Poly | Sign, ...]
+) -> Statement:
+    """The same theorem, marked as a line of the explanation."""
+    step.inherit(theorem, theorem.hypotheses)
+    return theorem.statement
+
+
+def in_each_case(step: Inference, cases: list[tuple[Theorem, tuple[Statement, ...]]]) -> Statement:
+    """What holds if one of the cases does, each being a theorem with what it may suppose."""
+    found = {step.suppose(theorem, *supposed) for theorem, supposed in cases} - {FALSE}
+    if len(found) <= 1:
+        return found.pop() if found else FALSE
+    signs = [sign for sign in found if isinstance(sign, Sign)]
+    alike = len(signs) == len(found) and len({sign.poly for sign in signs}) == 1
+    require(alike, "the cases end differently")
+    return has_sign(
+        signs[0].poly, sum(bit for bit in (1, 2, 4) if any(s.signs & bit for s in signs))
+    )
+
+
+@rule
+def split_sign(step: Inference, sign: Sign, yes: Theorem, no: Theorem) -> Statement:
+    step.need_defined(sign.poly)
+    return in_each_case(step, [(yes, (sign,)), (no, (sign.negation,))])
+
+
+@rule
+def split(
+    step: Inference, condition: Boolean, integers: frozenset[str], yes: Theorem, no: Theorem
+) -> Statement:
+    require(is_scalar_condition(condition), "the condition has a quantifier or an order symbol")
+    step.admit(condition, integers)
+    return in_each_case(step, [(yes, (condition,)), (no, (negation(plain_logic(condition)),))])
+
+
+@rule
+def either(step: Inference, disjunction: Theorem, branches: tuple[Theorem, ...]) -> Statement:
+    options = operands(sp.Or, plain_logic(step.use_as(Boolean, disjunction)))
+    cases = zip(branches, options, strict=True)
+    return in_each_case(step, [(branch, (option,)) for branch, option in cases])
+
+
+@rule
+def clash(step: Inference, theorem: Theorem, denial: Theorem) -> Statement:
+    condition = plain_logic(step.use_as(Boolean, theorem))
+    require(is_scalar_condition(condition), "the condition has a quantifier or an order symbol")
+    step.use(denial)
+    require(step.known.shows(negation(condition)), "the premises do not clash")
+    return FALSE
+
+
+@rule
+def imply(
+    step: Inference, premise: Boolean, integers: frozenset[str], theorem: Theorem
+) -> Statement:
+    conclusion = step.suppose(theorem, premise)
+    require(isinstance(conclusion, Boolean), "the conclusion is no formula")
+    step.need(*step.domain(premise, integers))
+    return sp.Implies(premise, conclusion, evaluate=False)
+
+
+@rule
+def detach(step: Inference, implication: Theorem) -> Statement:
+    premise, conclusion = step.use_as(sp.Implies, implication).args
+    step.need(premise)
+    return conclusion
+
+
+@rule
+def defined_by(
+    step: Inference, theorem: Theorem, integers: frozenset[str], condition: Statement
+) -> Statement:
+    """A condition without which a formula that holds would not be defined."""
+    formula = step.use_as(Boolean, theorem)
+    require(formula.is_Relational, "only a relation shows all of its terms to be defined")
+    require(condition in step.domain(formula, integers), "the formula does not need that")
+    return condition
+
+
+@rule
+def surely(step: Inference, theorem: Theorem, random: frozenset[str]) -> Statement:
+    """What follows from sure hypotheses is sure. One that holds no random name is sure as it is."""
+    hypotheses: list[Statement] = []
+    for hypothesis in theorem.hypotheses:
+        if isinstance(hypothesis, Surely):
+            hypotheses.append(hypothesis)
+        elif free_names(hypothesis) & random:
+            hypotheses.append(Surely(hypothesis))
+        else:
+            step.declare(free_names(hypothesis), Trait.STEADY)
+            hypotheses.append(hypothesis)
+    step.inherit(theorem, hypotheses)
+    return Surely(theorem.statement)
+
+
+@rule
+def oracle(
+    step: Inference, name: str, hypotheses: tuple[Statement, ...], statement: Statement
+) -> Statement:
+    """Nothing is checked, and every theorem that rests on this one says so."""
+    require(name in ORACLES, "no oracle has that name")
+    step.oracles.add(name)
+    step.need(*hypotheses)
+    return statement
+
+
+@rule
+def conclude(step: Inference, claim: Claim, theorems: tuple[Theorem, ...]) -> Statement:
+    """The claim: its goal is defined, and holds, wherever its hypotheses hold surely."""
+    given = [part for h in claim.given for part in (h, *operands(sp.And, plain_logic(h)))]
+    known = Known(*map(Surely, given))
+    for theorem in theorems:
+        require(all(map(known.shows, theorem.hypotheses)), "it rests on more than is given")
+        for name, trait in theorem.declared:
+            require(trait.is_of(name, claim.names), f"it takes {name} to be {trait}")
+        step.oracles |= theorem.oracles
+        known.add(theorem.statement)
+    require(known.shows(claim.goal), "it does not reach the goal")
+    require(all(map(known.shows, domain_of_claim(claim))), "the goal is not shown to be defined")
+    step.need(*claim.given)
+    step.declared.update(*(theorem.declared for theorem in theorems))
+    return claim.goal

@@ -1,0 +1,108 @@
+"""Statements about every value of a name."""
+
+from collections.abc import Mapping
+
+from sympy import Basic, Expr, Symbol
+from sympy.logic.boolalg import Boolean
+
+from ...terms.build import substitute
+from ...terms.claims import Names
+from ...terms.domains import domain_of, in_range, is_whole
+from ...terms.nodes import ForAll, names_in, unknowns
+from ...terms.randomness import expectations
+from ..statements import Known, Statement, free_names
+from ..theorems import Inference, Theorem, Trait, require, rule
+
+_OF_AN_INDEX = {Trait.REAL, Trait.INTEGER, Trait.STEADY}
+
+
+def for_any_index(
+    step: Inference, theorem: Theorem, limit: Basic, integers: frozenset[str], *supposed: Statement
+) -> Statement:
+    """The statement of a theorem that knows nothing of an index but its range, and `supposed`."""
+    index, *ends = limit
+    known = Known(*in_range(limit), *supposed)
+    others = [h for h in theorem.hypotheses if not known.shows(h)]
+    require(index.name not in free_names((*others, *ends)), "the index is not free to vary")
+    traits = {trait for name, trait in theorem.declared if name == index.name}
+    require(traits <= _OF_AN_INDEX, "the index is taken to be more than an integer")
+    outer = set(step.declared)
+    step.inherit(theorem, others)
+    step.declared -= {(index.name, trait) for trait in traits} - outer
+    for end in (end for end in ends if not end.is_infinite):
+        step.admit(end, integers)
+    return theorem.statement
+
+
+def need_index(step: Inference, position: Expr, integers: frozenset[str]) -> None:
+    step.admit(position, integers)
+    if not Names(integers=integers).is_integer(position):
+        step.need(is_whole(position))
+
+
+def instance(
+    step: Inference, formula: Boolean, values: Mapping[Symbol, Expr], names: Names
+) -> list[Statement]:
+    """All that makes a formula hold at some values. SymPy may cancel a denominator there.
+
+    The caller shows that the value of each variable that `names` has as an integer is one.
+    """
+    result, replaced = substitute(formula, values), {x.name for x in values}
+    step.declare(names.integers.intersection(names_in(formula)) - replaced, Trait.INTEGER)
+    kept = domain_of(result, names)
+    lost = (substitute(need, values) for need in domain_of(formula, names))
+    return [result, *(need for need in lost if need not in kept)]
+
+
+@rule
+def generalise(
+    step: Inference, theorem: Theorem, goal: ForAll, index: Symbol, integers: frozenset[str]
+) -> Statement:
+    """From its body at an index of which nothing is known but the range."""
+    body, (bound, lo, hi) = goal.args
+    require(index.name not in names_in(goal), "the index is not new")
+    proved = for_any_index(step, theorem, (index, lo, hi), integers)
+    require(Known(proved).shows(substitute(body, {bound: index})), "that is not the body")
+    return goal
+
+
+@rule
+def specialise(
+    step: Inference, theorem: Theorem, position: Expr, integers: frozenset[str]
+) -> Statement:
+    body, (index, lo, hi) = step.use_as(ForAll, theorem).args
+    need_index(step, position, integers)
+    step.need(*in_range((position, lo, hi)))
+    if expectations(body):
+        # E X[t] at a random t is not the expectation of X at that t.
+        step.declare(names_in(position), Trait.STEADY)
+    return substitute(body, {index: position})
+
+
+@rule
+def instantiate(
+    step: Inference,
+    theorem: Theorem,
+    pairs: tuple[tuple[Symbol, Expr], ...],
+    integers: frozenset[str],
+) -> Statement:
+    """A theorem about real variables, with terms in their place."""
+    values, formulas = dict(pairs), (theorem.statement, *theorem.hypotheses)
+    plain = all(isinstance(formula, Boolean) and not expectations(formula) for formula in formulas)
+    require(plain, "the theorem is not about formulas without expectations")
+    replaced = {x.name for x in values}
+    require(not any(unknowns(formula) & replaced for formula in formulas), "a name has two uses")
+    whole = {name for name in replaced if (name, Trait.INTEGER) in theorem.declared}
+    step.inherit(theorem, ())
+    step.declared -= {(x.name, trait) for x in values for trait in Trait}
+    for x, value in values.items():
+        step.admit(value, integers)
+        for trait in (trait for trait in Trait if (x.name, trait) in theorem.declared):
+            require(trait is not Trait.VECTOR, "the variable is a vector")
+            if trait is Trait.INTEGER:
+                need_index(step, value, integers)
+            elif trait is not Trait.REAL:
+                step.declare(names_in(value), trait)
+    for hypothesis in theorem.hypotheses:
+        step.need(*instance(step, hypothesis, values, Names(integers=integers - replaced | whole)))
+    return substitute(theorem.statement, values)

@@ -1,0 +1,90 @@
+"""A function of one variable on a bounded interval, by Taylor's theorem in ball arithmetic.
+
+The interval is cut into pieces, on each of which a Taylor polynomial with its remainder is
+positive. At an end the function may have a zero: if its first k coefficients vanish at a, it is
+(x − a)^k times its k-th coefficient at some point in between, and that is enclosed instead.
+"""
+
+from itertools import pairwise
+from math import comb
+from typing import NamedTuple
+
+from flint import arb, fmpq
+
+from ...core.precision import working_precision
+from ..calculus import derivative
+from ..elementary import PLAIN
+from ..enclosures import ORDER, ball_of, coefficients
+from ..factoring import is_zero
+from ..polynomials import Atom, Poly
+from ..sign_sets import above_zero
+from ..statements import Statement, has_sign
+from ..theorems import Inference, require, rule
+
+BITS = 128
+
+
+class Stop(NamedTuple):
+    """A point at which the function's first `order` Taylor coefficients are exactly zero."""
+
+    place: Poly
+    order: int
+
+
+@rule
+def taylor(
+    step: Inference, poly: Poly, x: Atom, lo: Poly, hi: Poly, cuts: tuple[fmpq, ...], strict: bool
+) -> Statement:
+    require(poly.variables == {x} and not lo.variables | hi.variables, "it has other variables")
+    with working_precision(BITS):
+        left, right = stop_at(poly, x, lo), stop_at(poly, x, hi)
+        points = [ball_of(lo, {}).lower(), *map(arb, cuts), ball_of(hi, {}).upper()]
+        for start, end in pairwise(points):
+            require(is_positive(poly, x, start.union(end), left, right), "a piece is not positive")
+    for stop, side in ((left, 1), (right, -1)):
+        signs = above_zero(strict and stop.order > 0)
+        step.need(has_sign((Poly.of(x) - stop.place) * side, signs))
+    return has_sign(poly, above_zero(strict))
+
+
+def stop_at(poly: Poly, x: Atom, place: Poly) -> Stop:
+    order = 0
+    for number in coefficients(poly, x, ball_of(place, {}), ORDER)[:-1]:
+        if abs(number) > 0 or not (
+            number.is_zero() or is_zero(PLAIN.substitute(_derivative(poly, x, order), {x: place}))
+        ):
+            break
+        order += 1
+    return Stop(place, order)
+
+
+def _derivative(poly: Poly, x: Atom, order: int) -> Poly:
+    return derivative(_derivative(poly, x, order - 1), x) if order else poly
+
+
+def is_positive(poly: Poly, x: Atom, piece: arb, left: Stop, right: Stop) -> bool:
+    """Whether the function is positive at the points of a piece that lie between two stops."""
+    on_piece = coefficients(poly, x, piece, ORDER)
+    if (on_piece and on_piece[0] > 0) or ball_of(poly, {x: piece}) > 0:
+        return True
+    if on_piece and _coefficient(poly, x, piece, 0) > 0:
+        return True
+    return any(
+        _coefficient(poly, x, piece.union(ball_of(place, {})), order) * side**order > 0
+        for (place, order), side in ((left, 1), (right, -1))
+        if order
+    )
+
+
+def _coefficient(poly: Poly, x: Atom, ball: arb, order: int) -> arb:
+    """The values on a ball of the Taylor coefficient of this order."""
+    on_ball, at_centre = (coefficients(poly, x, place, ORDER) for place in (ball, ball.mid()))
+    if not (on_ball and at_centre):
+        return arb.nan()
+    best, partial, power = on_ball[order], arb(0), arb(1)
+    for k in range(order, len(on_ball)):
+        weight = power * comb(k, order)
+        candidate = partial + on_ball[k] * weight
+        best = candidate if candidate.rad() < best.rad() else best
+        partial, power = partial + at_centre[k] * weight, power * (ball - ball.mid())
+    return best
