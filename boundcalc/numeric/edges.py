@@ -16,8 +16,12 @@ from .program import COMPARISONS, Arithmetic, Instruction, NumberTable, Program
 from .reals import Real
 from .ties import Ties, Undecided
 
-# The operations that jump, or whose domain ends at a point that it holds.
-_WITH_EDGES = COMPARISONS | {"floor", "ceil", "pow", "powq"}
+
+def _has_edge(instruction: Instruction) -> bool:
+    """Whether the operation jumps, or its domain ends at a point that it holds."""
+    op, _, exponent, _ = instruction
+    is_root = op == "powq" and exponent.q > 1 and exponent.p > 0
+    return is_root or op in COMPARISONS or op in ("floor", "ceil", "pow")
 
 
 def mending(
@@ -28,9 +32,7 @@ def mending(
     def step(instruction: Instruction, operands: list[Real]) -> Real:
         nonlocal tries
         result = balls.apply(instruction, operands)
-        if not (
-            tries and instruction.op in _WITH_EDGES and _is_lost(instruction, result, operands)
-        ):
+        if type(result) is fmpq or not (tries and _is_lost(instruction, result, operands)):
             return result
         inputs = zip(program.inputs, registers, strict=False)
         point = tuple((x, sp.Rational(int(v.p), int(v.q))) for x, v in inputs if type(v) is fmpq)
@@ -38,16 +40,17 @@ def mending(
         tries = tries - 1 if exact else 0
         return balls.apply(instruction, exact) if exact else result
 
-    return step
+    return step if any(map(_has_edge, program.instructions)) else balls.apply
 
 
 def _is_lost(instruction: Instruction, result: Real, operands: list[Real]) -> bool:
-    op, _, exponent, _ = instruction
-    if type(result) in (fmpq, bool) or (op in ("pow", "powq") and result.is_finite()):
+    if type(result) is bool or not _has_edge(instruction):
         return False
-    if (op == "powq" and exponent.p < 0) or not all(map(reals.is_defined, operands)):
+    if instruction.op in ("pow", "powq") and result.is_finite():
         return False
-    return any(type(x) is arb and (result is None or x.contains_integer()) for x in operands)
+    return all(map(reals.is_defined, operands)) and any(
+        type(x) is arb and (result is None or x.contains_integer()) for x in operands
+    )
 
 
 _Point = tuple[tuple[Basic, Expr], ...]
