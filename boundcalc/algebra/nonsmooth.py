@@ -264,5 +264,6 @@ def _translated(
     else:
         translator = _translated(first, integers, ()).fork()
     translator.resolved = dict(resolved)
-    translator.assume(h for h in given if h not in first)
+    read = set(first)
+    translator.assume(h for h in given if h not in read)
     return translator

@@ -20,6 +20,8 @@ class Signs:
 
     def __init__(self, given: Iterable[Boolean], names: Names) -> None:
         self._given, self._integers = tuple(given), names.integers
+        self._listed = frozenset(self._given)
+        self._readings = dict.fromkeys([short_hypotheses(self._given), self._given])
 
     def positive(self, expr: Expr) -> bool:
         return self.holds(sp.Gt(expr, 0, evaluate=False))
@@ -32,12 +34,12 @@ class Signs:
 
     def why(self, condition: Boolean) -> Reason | None:
         """A proof from the hypotheses, and from the conditions that the terms need."""
-        if condition in self._given:
+        if condition in self._listed:
             return partial(assume, condition)
         if not is_scalar_condition(condition):
             return None
-        readings = dict.fromkeys([short_hypotheses(self._given), self._given])
-        return next(filter(None, (_why(condition, g, self._integers) for g in readings)), None)
+        reasons = (_why(condition, given, self._integers) for given in self._readings)
+        return next(filter(None, reasons), None)
 
 
 # The steps of one proof ask the same few questions about the same logarithms and roots.

@@ -5,12 +5,16 @@ import pickle
 from typing import IO, Any
 
 import sympy as sp
+from sympy.core.function import UndefinedFunction
 
 from ..terms.build import as_written
+from ..terms.nodes import function, sequence
 
 
 class _FormulaPickler(pickle.Pickler):
     def reducer_override(self, node: Any) -> Any:
+        if isinstance(node, UndefinedFunction):
+            return sequence if hasattr(node, "is_sequence_entry") else function, (node.name,)
         if (
             isinstance(node, sp.Basic)
             and node.args

@@ -90,8 +90,6 @@ class Algebra:
     def _nonnegative_factors(self, poly: Poly, may_vanish: bool) -> list[tuple[Poly, Exponent]]:
         """A non-negative polynomial as a product of powers of such."""
         scale, powers = factor(poly)
-        if not scale:
-            raise Unrepresentable
         side = 1 if scale > 0 else -1
         known: list[tuple[Poly, Exponent]] = []
         unknown: list[tuple[Poly, Exponent]] = []

@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 import sympy as sp
 from sympy import Basic, Expr
-from sympy.logic.boolalg import Boolean
+from sympy.logic.boolalg import Boolean, BooleanFunction
 
 from ..terms.build import rational_truth
 from ..terms.logic import operands, plain_logic
@@ -174,8 +174,10 @@ class Known:
             if isinstance(statement, Surely):
                 self.add(statement.statement)
         else:
-            self.others.update((statement, *operands(sp.And, plain_logic(statement))))
+            self.others.add(statement)
             self.absurd |= rational_truth(statement) is False
+            if isinstance(statement, BooleanFunction):
+                self.others.update(operands(sp.And, plain_logic(statement)))
 
     def _narrow(self, *signs: Sign) -> None:
         for sign in signs:
@@ -188,8 +190,10 @@ class Known:
         if isinstance(statement, Sign):
             signs = self.signs.get(statement.poly)
             return signs is not None and not signs & ~statement.signs
-        if statement in self.others or isinstance(statement, Judgement):
-            return statement in self.others
+        if statement in self.others:
+            return True
+        if not isinstance(statement, BooleanFunction):
+            return not isinstance(statement, Judgement) and rational_truth(statement) is True
         plain = plain_logic(statement)
         if isinstance(plain, sp.And | sp.Or) and plain not in self.others:
             return (all if isinstance(plain, sp.And) else any)(map(self.shows, plain.args))

@@ -9,7 +9,7 @@ not zero, it adds to the new theorem's hypotheses, for a later `cut` to remove.
 
 from collections.abc import Callable, Iterable
 from enum import StrEnum
-from functools import wraps
+from functools import lru_cache, wraps
 from typing import Concatenate, NamedTuple, NoReturn, ParamSpec, TypeVar, cast
 
 from sympy import Basic
@@ -175,7 +175,7 @@ class Inference(Algebra):
         self.need(*map(Whole, poly.atoms))
 
     def declare(self, names: Iterable[str], trait: Trait) -> None:
-        self.declared.update((name, trait) for name in names)
+        self.declared.update([(name, trait) for name in names])
 
     def admit(self, formula: Basic, integers: frozenset[str]) -> None:
         """Take in a term or a condition about real numbers, which is then needed to be defined."""
@@ -187,8 +187,13 @@ class Inference(Algebra):
     def domain(self, formula: Basic, integers: frozenset[str]) -> tuple[Statement, ...]:
         self.pure = False
         self.declare(integers.intersection(names_in(formula)), Trait.INTEGER)
-        endless = [Converges(formula)] if endless_parts(formula) else []
-        return (*domain_of(formula, Names(integers=integers)), *endless)
+        return _domain(formula, integers)
+
+
+@lru_cache(maxsize=1 << 13)
+def _domain(formula: Basic, integers: frozenset[str]) -> tuple[Statement, ...]:
+    endless = [Converges(formula)] if endless_parts(formula) else []
+    return (*domain_of(formula, Names(integers=integers)), *endless)
 
 
 RULES: dict[str, Callable[..., Theorem]] = {}

@@ -5,6 +5,7 @@ SymPy evaluates as it constructs: `9**9**9` never returns, `Max` of thirty terms
 """
 
 from collections.abc import Mapping
+from functools import lru_cache
 from itertools import count
 from typing import Any
 
@@ -13,6 +14,7 @@ from sympy import Basic, Expr, Symbol
 from sympy.core.operations import LatticeOp
 from sympy.core.relational import Relational
 from sympy.functions.elementary.piecewise import ExprCondPair
+from sympy.logic.boolalg import BooleanAtom
 
 from ..core.limits import MAX_EXACT_BITS
 from .nodes import BINDERS, Asymp, Held, Lesssim, names_in
@@ -106,9 +108,9 @@ def cases(*branches: tuple[Any, Any]) -> Expr:
 
 def rational_truth(condition: Any) -> bool | None:
     """The truth of a condition, where comparing rationals settles it."""
-    if condition in (sp.true, sp.false):
+    if isinstance(condition, bool | BooleanAtom):
         return bool(condition)
-    if isinstance(condition, Relational) and all(side.is_Number for side in condition.args):
+    if isinstance(condition, Relational) and condition.lhs.is_Number and condition.rhs.is_Number:
         return None if condition.has(sp.nan) else bool(condition.func(*condition.args))
     if isinstance(condition, sp.And | sp.Or):
         decisive = isinstance(condition, sp.Or)
@@ -148,6 +150,8 @@ def build(head: Any, *args: Any) -> Any:
     return head(*args)
 
 
+# Equal nodes are then one object, and compare at once, in every claim that a worker is sent.
+@lru_cache(maxsize=1 << 16)
 def as_written(head: Any, args: tuple[Basic, ...]) -> Basic:
     """A node with exactly these arguments, as it was taken apart."""
     if head in (sp.Add, sp.Mul):

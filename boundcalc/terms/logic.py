@@ -7,9 +7,10 @@ parts do, and `Or` where one does, whether or not the others are defined there.
 from functools import lru_cache
 
 import sympy as sp
-from sympy.logic.boolalg import Boolean, BooleanFunction
+from sympy.logic.boolalg import Boolean, BooleanAtom, BooleanFunction
 
 from .build import build
+from .nodes import is_order_claim
 
 
 @lru_cache(maxsize=1 << 13)
@@ -27,7 +28,9 @@ def is_scalar_condition(condition: Boolean) -> bool:
     """Whether a condition is made of comparisons alone, with no quantifier or order symbol."""
     if isinstance(condition, BooleanFunction):
         return all(map(is_scalar_condition, condition.args))
-    return bool(condition.is_Relational or condition in (sp.true, sp.false))
+    if condition.is_Relational:
+        return not is_order_claim(condition)
+    return isinstance(condition, BooleanAtom)
 
 
 def plain_logic(condition: Boolean) -> Boolean:

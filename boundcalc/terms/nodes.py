@@ -112,11 +112,13 @@ class Asymp(_OrderRelation):
 BINDERS = (Sum, Product, MaxOver, MinOver, ForAll)
 
 
+@lru_cache(maxsize=1 << 12)
 def sequence(name: str) -> UndefinedFunction:
     """The unknown whose entries are written `name[t]`."""
     return Function(name, is_sequence_entry=True)
 
 
+@lru_cache(maxsize=1 << 12)
 def function(name: str) -> UndefinedFunction:
     """The unknown whose values are written `name(x)`."""
     return Function(name)

@@ -107,7 +107,6 @@ def rewrite(
     step.draw_on(premises)
     step.need_defined(poly, *(value for _, value in pairs))
     step.need(*(has_sign(Poly.of(atom) - value, NIL) for atom, value in pairs))
-    step.need_defined(*(Poly.of(atom) for atom, _ in pairs))
     return has_sign(poly - step.substitute(poly, dict(pairs)), NIL)
 
 

@@ -146,7 +146,6 @@ def rounded(step: Inference, term: Expr, theorem: Theorem, far: bool) -> Stateme
     value = step.use_as(Equals, theorem)
     is_rounding = isinstance(term, sp.floor | sp.ceiling) and term.args == (value.term,)
     require(is_rounding, "the term does not round that value")
-    step.pure = False
     change = (Poly.of(variable(term)) - value.poly) * (-1 if isinstance(term, sp.floor) else 1)
     return has_sign(-change + 1, POSITIVE) if far else has_sign(change, NONNEGATIVE)
 
