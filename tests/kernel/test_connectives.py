@@ -98,7 +98,7 @@ def test_a_quantifier_has_no_opposite():
 
 def test_a_hidden_constant_has_no_opposite():
     with pytest.raises(Rejected):
-        clash(assume(parse("x <= O(y)")), assume(parse("x > O(y)")))
+        clash(assume(parse("x <= O(y)")), assume(parse("x <= O(y)").negated))
 
 
 def test_either():
