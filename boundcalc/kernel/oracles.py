@@ -2,7 +2,6 @@
 
 ORACLES = {
     "z3": "z3 found no point that meets some polynomial inequalities",
-    "limits": "a limit at one end of a variable's range, from a series",
     "boxes": "branch and bound in ball arithmetic, over several variables",
     "orderings": "a polynomial's coefficients, for each order of its variables",
     "scaling": "a homogeneous claim holds if it does with one variable scaled to ±1 or 0",

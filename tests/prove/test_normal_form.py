@@ -6,13 +6,13 @@ import sympy as sp
 from flint import arb
 
 from benchmarks.strategies import comparisons, for_examples
-from boundcalc.algebra.limits import limit
 from boundcalc.algebra.nonsmooth import translated
 from boundcalc.algebra.signs import Signs
 from boundcalc.algebra.symbolic import symbolic
 from boundcalc.kernel.calculus import derivative
 from boundcalc.kernel.factoring import is_zero
 from boundcalc.kernel.polynomials import variable
+from boundcalc.prove.tactics.paths import limit
 from boundcalc.syntax.reader import parse
 from boundcalc.terms.claims import Names
 
@@ -94,7 +94,8 @@ def test_limits(scalar, formula, place, expected):
     if expected is None:
         assert found is None
     else:
-        assert is_zero(found - translator.poly(parse(expected)))
+        assert is_zero(found.value - translator.poly(parse(expected)))
+        assert found.theorem().statement.value == found.value
 
 
 @pytest.mark.parametrize(

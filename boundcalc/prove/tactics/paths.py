@@ -5,22 +5,24 @@ assumed: the conditions for smoothness inside it, and for continuity at its end,
 """
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 from ...algebra.bounds import Bound, without
-from ...algebra.limits import limit
 from ...algebra.reasons import using, with_factors
-from ...algebra.region import Region
+from ...algebra.region import Asked, Region
 from ...algebra.samples import samples
 from ...kernel.calculus import conditions_on, derivative
 from ...kernel.polynomials import Atom, Fact, Poly, Unrepresentable
 from ...kernel.rules.analysis import continuous, throughout
-from ...kernel.rules.connectives import oracle
+from ...kernel.rules.limits import TOO_SHORT, Expansion, by_series
 from ...kernel.sign_sets import NEGATIVE, NIL, POSITIVE
-from ...kernel.statements import TRUE, Path, Tends
-from ...kernel.theorems import Theorem
+from ...kernel.statements import TRUE, Path
+from ...kernel.theorems import Rejected, Theorem
 from ..goal import side_condition
 from ..search import Part
+
+_LENGTHS = (2, 3, 5, 9)
 
 
 class End(NamedTuple):
@@ -99,7 +101,21 @@ def end_of(poly: Poly, x: Atom, side: int, place: Poly | None, shadow: Region) -
     """The value or limit at a lower (side +1) or upper end, which is infinite if None."""
     if place is not None and (end := value_at(poly, x, side, place, shadow)):
         return end
-    if (value := limit(poly, x, side, place, shadow)) is None:
-        return None
-    statement = Tends(poly, x, side, place, value)
-    return End(value, lambda: oracle("limits", tuple(shadow.content), statement))
+    return limit(poly, x, side, place, shadow)
+
+
+def limit(poly: Poly, x: Atom, side: int, place: Poly | None, shadow: Region) -> End | None:
+    """By the shortest series that shows it. Beside exp(x), x itself is only a logarithm."""
+    exponential = any(atom.kind == "exp" and x in atom.variables for atom in poly.nested_atoms)
+    for level in (0, 1) if exponential else (0,):
+        for length in _LENGTHS:
+            asked = Asked(shadow)
+            try:
+                value = Expansion(asked, x, side, place, level, length).limit(poly)
+            except (Rejected, Unrepresentable) as failure:
+                if TOO_SHORT in failure.args:
+                    continue
+                break
+            way = (x, side, place, level, length)
+            return End(value, partial(by_series, poly, *way, asked.premises))
+    return None

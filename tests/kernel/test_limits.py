@@ -1,0 +1,110 @@
+"""The kernel's limits: against mpmath, and misused."""
+
+import mpmath
+import pytest
+import sympy as sp
+
+from boundcalc.algebra.symbolic import symbolic
+from boundcalc.kernel.elementary import PLAIN
+from boundcalc.kernel.polynomials import ONE, ZERO, Poly, applied, variable
+from boundcalc.kernel.rules.connectives import assume
+from boundcalc.kernel.rules.limits import by_series
+from boundcalc.kernel.sign_sets import NONZERO, POSITIVE
+from boundcalc.kernel.statements import has_sign
+from boundcalc.kernel.theorems import Premises, Rejected
+
+x, a = sp.symbols("x a")
+X, A = variable(x), Poly.of(variable(a))
+A_POSITIVE = Premises((assume(has_sign(A, POSITIVE)),))
+
+
+def limits(formula, side, place, premises=A_POSITIVE):
+    """What the rule concludes for each choice that a certificate may make."""
+    poly, found = PLAIN.read(sp.sympify(formula), {}), []
+    for level in (0, 1, 2):
+        for length in (1, 2, 3, 6):
+            try:
+                found.append(by_series(poly, X, side, place, level, length, premises))
+            except Rejected:
+                continue
+    return found
+
+
+@pytest.mark.parametrize(
+    ("formula", "side", "place"),
+    [
+        ("x*log(x + 1) - x*log(x)", -1, None),
+        ("sqrt(x**2 + a*x) - x", -1, None),
+        ("sqrt(x**2 + x) + x", 1, None),
+        ("log(1 + exp(x)) - x", -1, None),
+        ("x**3*exp(-a*x)*sin(x)", -1, None),
+        ("atan(x) + erf(x)", 1, None),
+        ("exp(x*log(1 + a/x))", -1, None),
+        ("(sin(a*x) - a*x)/x**3", 1, 0),
+        ("(exp(x) - 1 - x)/x**2", -1, 0),
+        ("sqrt(x)*log(x)**2", 1, 0),
+        ("exp(a*log(x))*log(x)", 1, 0),
+        ("exp(-1/x)/x**4", 1, 0),
+        ("(x - 1)/log(x)", -1, 1),
+        ("log(1 - x)*(1 - x)", -1, 1),
+    ],
+)
+def test_a_limit_is_near_the_values(formula, side, place):
+    found = limits(formula, side, None if place is None else Poly.number(place))
+    assert found
+    with mpmath.workdps(120):
+        near = (
+            -side * mpmath.mpf(10) ** 14 if place is None else place + side * mpmath.mpf(10) ** -30
+        )
+        value = sp.lambdify((x, a), sp.sympify(formula), "mpmath")(near, mpmath.mpf(2))
+        for theorem in found:
+            assert abs(sp.N(symbolic(theorem.statement.value).subs(a, 2)) - value) < 1e-8
+
+
+@pytest.mark.parametrize(
+    ("formula", "side", "place"),
+    [
+        ("1/x", 1, ZERO),
+        ("log(x)", 1, ZERO),
+        ("log(log(log(x)))", -1, None),
+        ("sin(x)", -1, None),
+        ("sin(x)/x**2", 1, ZERO),
+        ("(exp(x) - 1 - x)/x**3", 1, ZERO),
+        ("exp(-1/x)", -1, ZERO),
+        ("exp(a*x)", -1, None),
+        ("exp(-a*log(x))*x", -1, None),
+        ("loggamma(x)/x", -1, None),
+        ("loggamma(x)", 1, ZERO),
+        ("x*(atan(x) - pi/2)*log(x)", -1, None),
+        ("x**2/(exp(x) - 1 - x - x**2/2)", 1, ZERO),
+    ],
+)
+def test_no_choice_gives_a_limit_that_does_not_exist(formula, side, place):
+    assert not limits(formula, side, place)
+
+
+def test_a_leading_coefficient_needs_a_sign():
+    """At a = 0 these tend to 1."""
+    assert limits("x/(a + x)", 1, ZERO)
+    assert not limits("x/(a + x)", 1, ZERO, Premises())
+    assert not limits("exp(-a*x)", -1, None, Premises())
+
+
+def test_the_variable_and_the_side_are_proper():
+    root = applied("sum", A + 1)
+    with pytest.raises(Rejected):
+        by_series(Poly.of(root, -1), root, 1, ONE, 0, 2, Premises())
+    with pytest.raises(Rejected):
+        by_series(Poly.of(X), X, 0, None, 0, 2, Premises())
+
+
+@pytest.mark.parametrize("length", [-1, 0, 200])
+def test_the_length_is_bounded(length):
+    with pytest.raises(Rejected):
+        by_series(Poly.of(X), X, 1, ZERO, 0, length, Premises())
+
+
+def test_the_place_and_the_coefficients_must_be_defined():
+    need = has_sign(A, NONZERO)
+    assert need in by_series(ONE, X, 1, A**-1, 0, 2, Premises()).hypotheses
+    assert need in by_series(Poly.of(X) * A**-1, X, 1, ZERO, 0, 2, Premises()).hypotheses
