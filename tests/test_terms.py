@@ -3,10 +3,12 @@ import pickle
 import pytest
 import sympy as sp
 
+from boundcalc import parse
 from boundcalc.terms.build import build, cases, maximum, power, relation, substitute
 from boundcalc.terms.claims import Names
 from boundcalc.terms.domains import domain_of
 from boundcalc.terms.nodes import ForAll, Held, MaxOver, function, names_in, sequence
+from boundcalc.terms.sorts import IllSorted, Sort, sort_of
 
 x, y, t, T = sp.symbols("x y t T")
 r = sequence("r")
@@ -57,3 +59,27 @@ def test_conditions_under_a_sum_hold_only_in_its_range():
 def test_conditions_in_a_branch_hold_only_in_that_case():
     (condition,) = domain_of(cases((sp.log(x), relation(x, ">", 1)), (0, True)), Names())
     assert set(condition.args) == {relation(x, "<=", 1), relation(x, ">", 0)}
+
+
+SORTED = Names(integers=frozenset("n"), vectors=frozenset("uv"))
+
+
+@pytest.mark.parametrize(
+    ("formula", "sort"),
+    [
+        ("n^2 + floor(x)", Sort.INTEGER),
+        ("n/2", Sort.REAL),
+        ("x*u + Sum(v[t], (t, 1, n))", Sort.VECTOR),
+        ("Expect(norm(u) | past[n])", Sort.REAL),
+        ("u = 0 or x > 1", Sort.CONDITION),
+        ("past[n]", Sort.SIGMA_ALGEBRA),
+    ],
+)
+def test_every_term_has_a_sort(formula, sort):
+    assert sort_of(parse(formula, vectors=["u", "v"], integers=["n"]), SORTED) is sort
+
+
+@pytest.mark.parametrize("formula", ["u + x", "u*v", "u > 0", "norm(x)", "past[n] + 1", "exp(u)"])
+def test_an_ill_sorted_term_has_none(formula):
+    with pytest.raises(IllSorted):
+        sort_of(parse(formula), SORTED)

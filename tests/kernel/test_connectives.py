@@ -98,7 +98,7 @@ def test_a_quantifier_has_no_opposite():
 
 def test_a_hidden_constant_has_no_opposite():
     with pytest.raises(Rejected):
-        clash(assume(parse("x <= O(y)")), assume(parse("x <= O(y)").negated))
+        clash(assume(parse("x <= y + O(z)")), assume(parse("x <= y + O(z)").negated))
 
 
 def test_either():
@@ -152,6 +152,7 @@ def test_a_claim_is_concluded():
     [
         (Claim(A, (B,)), lambda: assume(A)),
         (Claim(A, (B,)), lambda: assume(B)),
+        (Claim(A, (A,), Names(vectors=frozenset("a"))), lambda: assume(A)),
         (Claim(parse("log(x) < 5")), lambda: trusted(parse("log(x) < 5"))),
         (Claim(A, (A,), defined=(B,)), lambda: assume(A)),
         (Claim(A, (A,)), lambda: cut((whole(parse("a"), frozenset("a")),), assume(A))),

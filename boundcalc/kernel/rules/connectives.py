@@ -7,6 +7,7 @@ from sympy.logic.boolalg import Boolean
 from ...terms.claims import Claim
 from ...terms.domains import domain_of_claim
 from ...terms.logic import is_scalar_condition, negation, operands, plain_logic
+from ...terms.sorts import is_condition
 from ..oracles import ORACLES
 from ..polynomials import Poly
 from ..statements import FALSE, Known, Sign, Statement, Surely, free_names, has_sign
@@ -148,6 +149,8 @@ def oracle(
 @rule
 def conclude(step: Inference, claim: Claim, theorems: tuple[Theorem, ...]) -> Statement:
     """The claim: its goal is defined, and holds, wherever its hypotheses hold surely."""
+    formulas = (claim.goal, *claim.given)
+    require(all(is_condition(f, claim.names) for f in formulas), "the claim is ill-sorted")
     given = [part for h in claim.given for part in (h, *operands(sp.And, plain_logic(h)))]
     known = Known(*map(Surely, given))
     for theorem in theorems:

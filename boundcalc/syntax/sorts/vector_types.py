@@ -8,7 +8,8 @@ from sympy.core.function import AppliedUndef
 
 from ...core.errors import BoundcalcError
 from ...terms.claims import Names
-from ...terms.nodes import BINDERS, Expect, dot, norm
+from ...terms.nodes import Expect, dot, norm
+from ...terms.sorts import IllSorted, sort_of
 from ..printing.to_text import text
 
 
@@ -62,58 +63,9 @@ def _may_be_vector(node: Basic, names: Names) -> bool:
 
 
 def check_types(formula: Basic, names: Names) -> None:
-    """Refuse a formula that uses a vector as a number, or a number as a vector."""
-    if names.vectors or formula.has(norm, dot):
-        _is_vector(formula, names)
-
-
-def _is_vector(node: Basic, names: Names) -> bool:
-    if isinstance(node, BINDERS):
-        _require_numbers(node, node.args[1][1:], names)
-        if isinstance(node, sp.Sum):
-            return _is_vector(node.args[0], names.under(node))
-        _require_numbers(node, node.args[:1], names.under(node))
-        return False
-    named = isinstance(node, sp.Symbol | AppliedUndef)
-    if named and node.name in names.vectors and node.name in names.integers:
-        raise BoundcalcError(f"{node.name} is declared both a vector and an integer")
-    if named or isinstance(node, Expect):
-        kinds = [_is_vector(arg, names) for arg in node.args]
-        return kinds[0] if isinstance(node, Expect) else node.name in names.vectors
-    if isinstance(node, norm | dot):
-        for arg in node.args:
-            if arg != 0 and not _is_vector(arg, names):
-                raise BoundcalcError(
-                    f"{text(arg)} in {text(node)} is no vector; declare the vectors"
-                )
-        return False
-    if node.is_Mul:
-        vectors = [arg for arg in node.args if _is_vector(arg, names)]
-        if len(vectors) > 1:
-            raise BoundcalcError(f"{text(node)} multiplies vectors; write dot(u, v)")
-        return bool(vectors)
-    if isinstance(node, sp.Piecewise):
-        _require_numbers(node, [test for _, test in node.args], names)
-        return _alike(node, [value for value, _ in node.args], names)
-    if node.is_Add or isinstance(node, sp.Eq):
-        return _alike(node, node.args, names) and bool(node.is_Add)
-    _require_numbers(node, node.args, names)
-    return False
-
-
-def _alike(node: Basic, parts: Iterable[Basic], names: Names) -> bool:
-    kinds = {_is_vector(part, names): part for part in parts if part != 0}
-    if len(kinds) > 1:
-        raise BoundcalcError(
-            f"in {text(node)}, {text(kinds[True])} is a vector but {text(kinds[False])} is not; "
-            "declare the vectors"
-        )
-    return True in kinds
-
-
-def _require_numbers(node: Basic, parts: Iterable[Basic], names: Names) -> None:
-    for part in parts:
-        if _is_vector(part, names):
-            raise BoundcalcError(
-                f"{text(part)} is a vector, but {text(node)} needs a number; use norm or dot"
-            )
+    """Refuse a formula that uses a term of one sort as another, such as a vector as a number."""
+    try:
+        sort_of(formula, names)
+    except IllSorted as fault:
+        words, *terms = fault.args
+        raise BoundcalcError(words.format(*map(text, terms))) from None
