@@ -54,7 +54,7 @@ class _Inquiry:
         # Each condition of definedness, with its reason once there is one.
         self.conditions = {need: plain_reason(need, self.region) for need in domain_of_claim(claim)}
         if len(pointwise) < len(claim.given):
-            from ..rates.hidden import points_of
+            from ..rates.prove.hidden_constants import points_of
 
             self.region = points_of(claim)
         self.inhabited = not self.region.given

@@ -19,8 +19,8 @@ from .options import as_list, declared, read_names, read_timeout
 from .worker import call
 
 if TYPE_CHECKING:
-    from ..rates.balancing import Balance
-    from ..rates.comparison import Comparison
+    from ..rates.solve.balancing import Balance
+    from ..rates.solve.comparison import Comparison
 
 DEFAULT_TIMEOUT = 20
 
@@ -30,7 +30,7 @@ def _run(
 ) -> Any:
     for claim in checked:
         require_sound(claim, budget)
-    function: Callable[..., Any] = resolve_name(f"boundcalc.rates.{operation}")
+    function: Callable[..., Any] = resolve_name(f"boundcalc.rates.solve.{operation}")
     return function(*args, budget, **options)
 
 

@@ -14,9 +14,9 @@ from ..terms.build import build, cases, maximum, minimum, power, relation, subst
 from ..terms.claims import Claim
 from ..terms.functions import digamma
 from ..terms.nodes import MaxOver, MinOver
-from .cells import linear_root
-from .monomials import Unit, Unsupported
-from .signs import OPAQUE, RegionSigns, signs_on, within_range
+from .orders.constant_cells import linear_root
+from .orders.monomials import Unit, Unsupported
+from .orders.region_signs import OPAQUE, RegionSigns, signs_on, within_range
 from .sums import sum_order
 
 _RANGED = (sp.Sum, sp.Product, MaxOver, MinOver)

@@ -17,17 +17,17 @@ from ..terms.claims import Claim
 from ..terms.evidence import Counterexample, Escape, Proof
 from ..terms.nodes import Asymp, ForAll, Lesssim, is_order_claim, names_in
 from ..terms.randomness import expectations, has_random_limits
-from .contractions import contractions
-from .domination import Domination
-from .escapes import Escaped, Hunt
+from .escape.hunt import Escaped, Hunt
+from .escape.notes import notes_on
 from .expansion import S
-from .hidden import Target, is_hidden, revealed, with_given_terms
-from .monomials import Unit, Unsupported
-from .notes import notes_on
-from .opaque import abstracted, closed, is_opaque, named, realised
+from .orders.monomials import Unit, Unsupported
+from .orders.region_signs import RegionSigns, signs_on, within_range
+from .prove.big_o import spread
+from .prove.contractions import contractions
+from .prove.domination import Domination
+from .prove.hidden_constants import Target, is_hidden, revealed, with_given_terms
+from .prove.opaque import abstracted, closed, is_opaque, named, realised
 from .series import formula_of
-from .signs import RegionSigns, signs_on, within_range
-from .spread import spread
 
 Outcome = Proof | Escape | Counterexample | None
 _PATHS = {Effort.QUICK: 12, Effort.NORMAL: 120, Effort.DEEP: 1500}

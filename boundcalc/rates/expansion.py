@@ -15,9 +15,9 @@ from ..terms.claims import Names
 from ..terms.functions import BY_HEAD, digamma
 from ..terms.logic import negation
 from ..terms.nodes import Indicator
-from .monomials import Unsupported
+from .orders.monomials import Unsupported
+from .orders.region_signs import RegionSigns, signs_on
 from .series import FLAT, ZERO, Algebra, Growth, Series, bound_of, constant, growth_of, times
-from .signs import RegionSigns, signs_on
 
 S = sp.Symbol("(s)", positive=True)
 _LENGTHS = (2, 5, 10)

@@ -16,12 +16,12 @@ from sympy import Expr, Symbol
 from ..core.budget import Budget
 from ..terms.build import build, cases, maximum, minimum, power, relation, substitute
 from ..terms.claims import Claim
-from .forms import written
-from .magnitudes import order_of
-from .monomials import ONE, Atom, Kind, Monomial, Unsupported, canonical
-from .regions import Piece, scale_of
-from .scale import Fork, Scale, sign_cases
-from .signs import within_range
+from .orders.magnitudes import new_scale, order_of
+from .orders.monomials import ONE, Atom, Kind, Monomial, Unsupported, canonical
+from .orders.pieces import Piece, scale_of
+from .orders.region_signs import within_range
+from .orders.scale import Fork, Scale, sign_cases
+from .orders.writing_out import written
 
 _DEEPEST = 6
 
@@ -63,7 +63,7 @@ class _Summation:
 
     def signed(self, body: Expr, span: _Range, region: Claim, depth: int) -> Expr:
         k, lo, hi, whole = span
-        outer = Scale(region, self.budget)
+        outer = new_scale(region, self.budget)
         if depth > _DEEPEST or lo.is_infinite:
             raise Unsupported
         if hi is not sp.oo and not outer.nonnegative(hi - lo):

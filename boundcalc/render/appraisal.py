@@ -11,7 +11,7 @@ from .lines import folded, joined, plain
 from .sheet import case_label, choice_line, region_line
 
 if TYPE_CHECKING:
-    from ..rates.balancing import Assessment, Balance
+    from ..rates.solve.balancing import Assessment, Balance
 
 # By how the derived rate stands to the stated one: in a word, and in a sentence.
 AGAINST_STATED = {

@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 
     from ..numeric.evaluator import Evaluator
     from ..numeric.inversion import Threshold
-    from ..rates.balancing import Balance
-    from ..rates.comparison import Comparison
+    from ..rates.solve.balancing import Balance
+    from ..rates.solve.comparison import Comparison
 
 
 class Result(Statement):

@@ -9,10 +9,10 @@ import pytest
 import sympy as sp
 
 from boundcalc.core.errors import BoundcalcError
-from boundcalc.rates.balancing import balance
-from boundcalc.rates.comparison import compare
-from boundcalc.rates.complexity import complexity
-from boundcalc.rates.simplify import simplify_rate
+from boundcalc.rates.solve.balancing import balance
+from boundcalc.rates.solve.comparison import compare
+from boundcalc.rates.solve.complexity import complexity
+from boundcalc.rates.solve.simplify import simplify_rate
 from boundcalc.syntax.printing.to_text import text
 
 TRADE_OFFS = Path(__file__).parents[2] / "benchmarks" / "claims" / "balance.jsonl"

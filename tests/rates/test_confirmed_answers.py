@@ -8,8 +8,8 @@ import sympy as sp
 import boundcalc as bc
 from boundcalc.authoring import Paper, Theorem
 from boundcalc.core.errors import BoundcalcError
-from boundcalc.rates import balancing, comparison, winners
-from boundcalc.rates.tradeoffs import Optimum
+from boundcalc.rates.solve import balancing, comparison, winners
+from boundcalc.rates.solve.tradeoffs import Optimum
 
 
 def alike(found, expected, given, **declared):

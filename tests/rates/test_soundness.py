@@ -13,7 +13,7 @@ from boundcalc.core.errors import BoundcalcError
 from boundcalc.rates.decide import Aim, decide_order
 from boundcalc.rates.expansion import Limits, S, Wobbles
 from boundcalc.rates.series import formula_of
-from boundcalc.rates.simplify import simplify_rate
+from boundcalc.rates.solve.simplify import simplify_rate
 from boundcalc.terms.build import relation, substitute
 from boundcalc.terms.evidence import Escape, Proof
 

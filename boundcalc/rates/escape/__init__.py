@@ -1,0 +1,1 @@
+"""Paths on which a claim about orders fails."""

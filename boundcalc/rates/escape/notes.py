@@ -1,0 +1,170 @@
+"""What a reader should know about a refutation: how little it takes to remove it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import sympy as sp
+
+from ...core.budget import Budget, Effort, OutOfTime
+from ...syntax.printing.to_text import text
+from ...terms.build import relation, substitute
+from ..expansion import Limits, S, Wobbles
+from ..orders.levels import Solution
+from ..orders.monomials import SMALL, TINY, Unit, Unsupported
+from ..orders.parametric import cells_with_solutions
+from ..orders.pieces import Piece
+from ..orders.region_signs import INEQUALITIES
+from ..orders.scale import Case, Scale
+from ..prove.domination import Domination
+from ..prove.hidden_constants import is_hidden
+from ..series import FLAT
+from .hunt import Escaped
+
+_MOST_NAMES = 5
+_EDGE = "This is only about an edge:"
+
+
+def notes_on(escape: Escaped, piece: Piece, budget: Budget) -> list[str]:
+    """Each note rests on a proof of the claim as the note changes it."""
+    budget = budget.at(Effort.QUICK)
+    found: list[str] = []
+    for notes in (_edge, _constant_range, _constant_names):
+        with suppress(Unsupported, OutOfTime):
+            found += notes(escape, piece, budget)
+    if escape.ratio is None and not any(note.startswith(_EDGE) for note in found):
+        found.insert(0, f"{_EDGE} the right side is 0 there, while the left is positive.")
+    return found
+
+
+def _holds(piece: Piece, budget: Budget) -> bool:
+    return Domination(budget).prove(piece) is not None
+
+
+def _variables(piece: Piece) -> list[sp.Symbol]:
+    symbols = sp.Tuple(*piece.formulas).free_symbols
+    ordinary = (x for x in symbols if not (isinstance(x, Unit) or is_hidden(x.name)))
+    return sorted((x for x in ordinary if x.name not in piece.names.constants), key=str)
+
+
+def away_from_edges(escape: Escaped, piece: Piece, budget: Budget) -> list[Any]:
+    """Hypotheses that keep clear of each edge where the path ends and the right side is zero."""
+    limits, margins = Limits(Wobbles(), budget), []
+    for hypothesis in piece.given:
+        if not isinstance(hypothesis, INEQUALITIES):
+            continue
+        large, small = hypothesis.gts, hypothesis.lts
+        if small == 0 or not set(_variables(piece)) & hypothesis.free_symbols:
+            continue
+        with suppress(Unsupported):
+            gap = limits.bound(substitute(large / small - 1, escape.path))
+            if gap is None or limits.algebra.compare(gap, FLAT) < 0:
+                moved = (large, ">=", 3 * small) if large.free_symbols else (small, "<=", large / 3)
+                margins.append(relation(*moved))
+    return margins
+
+
+def _edge(escape: Escaped, piece: Piece, budget: Budget) -> Iterator[str]:
+    large = piece.formulas[1]
+    for margin in away_from_edges(escape, piece, budget):
+        edge = {margin.lhs: margin.rhs / 3 if isinstance(margin, sp.Ge) else margin.rhs * 3}
+        narrowed = piece.within(Case((margin,), {}))
+        if (
+            substitute(large, edge) == 0
+            and not narrowed.is_empty(budget)
+            and _holds(narrowed, budget)
+        ):
+            ((name, value),) = edge.items()
+            yield (
+                f"{_EDGE} the right side is 0 at {text(name)} = {text(value)}. "
+                f"The claim holds for {text(margin)}."
+            )
+            return
+
+
+def _constant_names(escape: Escaped, piece: Piece, budget: Budget) -> Iterator[str]:
+    variables = _variables(piece)
+    if not 1 < len(variables) <= _MOST_NAMES:
+        return
+    moving = [x for x in variables if escape.path[x].has(S)]
+    enough = [
+        text(x)
+        for x in moving
+        if _holds(replace(piece, names=piece.names.adding(constants=[x.name])), budget)
+    ]
+    if enough:
+        yield f"The claim would hold if {' or '.join(enough)} were declared constant."
+
+
+class _Failed(Exception):
+    def __init__(self, boundaries: list[Any]) -> None:
+        super().__init__()
+        self.boundaries = boundaries
+
+
+def _constant_range(escape: Escaped, piece: Piece, budget: Budget) -> Iterator[str]:
+    if ranges := _proved_ranges(piece, budget):
+        shown = (" and ".join(map(text, conditions)) for conditions in as_intervals(ranges))
+        yield f"The claim holds where {', or where '.join(shown)}."
+
+
+def as_intervals(ranges: list[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
+    """Ranges of one constant, with those that touch joined; any others as they are."""
+    conditions = [condition for own in ranges for condition in own]
+    if not conditions or not all(c.is_Relational for c in conditions):
+        return ranges
+    x = conditions[0].lhs
+    if not (x.is_Symbol and all(c.lhs == x and c.rhs.is_Rational for c in conditions)):
+        return ranges
+    whole = sp.Union(*(sp.Intersection(*(c.as_set() for c in own)) for own in ranges))
+    parts = whole.args if isinstance(whole, sp.Union) else (whole,)
+    joined = (sp.And.make_args(part.as_relational(x)) for part in parts)
+    return [tuple(c.canonical for c in own if not c.has(sp.oo, -sp.oo)) for own in joined]
+
+
+def _proved_ranges(piece: Piece, budget: Budget) -> list[tuple[Any, ...]]:
+    """Ranges of the constants on which a claim that fails elsewhere is proved."""
+    symbols = sp.Tuple(*piece.formulas, *piece.given).free_symbols
+    if not any(x.name in piece.names.constants and not is_hidden(x.name) for x in symbols):
+        return []
+    return [conditions for conditions in dict.fromkeys(_ranges(piece, budget, 2)) if conditions]
+
+
+def _ranges(piece: Piece, budget: Budget, depth: int) -> Iterator[tuple[Any, ...]]:
+    """Conditions on the constants under which the claim is proved."""
+
+    def observe(part: Piece, scale: Scale, solution: Solution) -> None:
+        # The laws of logarithms add no boundary of their own, and are slow to eliminate.
+        rows = [
+            r for r in solution.rows if not sp.Tuple(*r.monomial.powers.values()).has(SMALL, TINY)
+        ]
+        cells = cells_with_solutions(rows, solution.cell)
+        splits = [c for cell in cells for c in cell.splits]
+        splits += [c for c in part.conditions[len(piece.conditions) :] if scale.is_constant(c)]
+        raise _Failed(list(dict.fromkeys(c for c in splits if c.is_Relational)))
+
+    try:
+        if Domination(budget, observe).prove(piece):
+            yield ()
+        return
+    except _Failed as failure:
+        boundaries = failure.boundaries
+    visible = [c for c in boundaries if not any(is_hidden(x.name) for x in c.free_symbols)]
+    for left, right in list(dict.fromkeys(c.args for c in visible))[:3] if depth else ():
+        found: set[str] = set()
+        for symbols in ((">=", ">"), ("<=", "<"), ("=",)):
+            # The boundary itself is tried with one side at most.
+            for symbol in (s for s in symbols if "=" not in s or not any("=" in f for f in found)):
+                condition = relation(left, symbol, right)
+                part = piece.within(Case((condition,), {}))
+                if part.is_empty(budget):
+                    break
+                if (rest := next(_ranges(part, budget, depth - 1), None)) is not None:
+                    edge_only = piece.within(Case((relation(left, symbol[0], right),), {}))
+                    exact = relation(left, "=", right) if edge_only.is_empty(budget) else condition
+                    found.add(symbol)
+                    yield (exact, *rest)
+                    break
+        if found:
+            return

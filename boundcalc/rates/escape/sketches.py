@@ -1,0 +1,122 @@
+"""Turn levels at which a claim fails into a path: a formula in s for each atom.
+
+The levels fall into layers, each far above the next. The lowest is a multiple of log s; a higher
+one is the exponential of what the lower ones give its logarithm.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import sympy as sp
+from flint import fmpq
+from sympy import Expr, Symbol
+
+from ...algebra.solving import solutions
+from ...terms.build import build, substitute
+from ..expansion import S
+from ..orders.levels import Solution, apart, integer_row, number
+from ..orders.linear import Inequality, solve
+from ..orders.monomials import TINY, Atom, Kind, Monomial, Unsupported
+from ..orders.scale import Scale
+
+Path = dict[Symbol, Expr]
+Layer = dict[Any, fmpq]
+
+
+def _value(row: dict[Any, Any], layer: Layer) -> fmpq:
+    return sum((c * layer.get(atom, 0) for atom, c in row.items()), fmpq(0))
+
+
+def _layers(solution: Solution) -> list[Layer]:
+    """From the lowest up."""
+    rows: list[Inequality] = []
+    far_below: list[tuple[dict[Any, int], dict[Any, int]]] = []
+    for monomial, strict in dict.fromkeys(solution.rows):
+        parts = {atom: apart(exponent) for atom, exponent in monomial.powers.items()}
+        plain = integer_row({atom: number(a, solution.cell) for atom, (a, _, _) in parts.items()})
+        smalls = {small for _, small, _ in parts.values() if small}
+        if not smalls:
+            rows.append(Inequality(plain, strict))
+        elif smalls == {TINY}:
+            large = {a: number(b, solution.cell) for a, (_, small, b) in parts.items() if small}
+            far_below.append((plain, integer_row(large)))
+    layers = []
+    while any(row.strict for row in rows):
+        system = [Inequality(row.coefficients, False) for row in rows]
+        system += [Inequality(negated, False) for negated, _ in far_below]
+        layer: Layer = {}
+        for row in rows:
+            if row.strict and _value(row.coefficients, layer) > 0:
+                system.append(row)
+            elif row.strict and not isinstance(found := solve([*system, row]), int):
+                system.append(row)
+                layer = found
+        if not layer:
+            raise Unsupported
+        layers.append({a: fmpq(c) for a, c in integer_row(layer).items()})
+        rows = [row for row in rows if not _value(row.coefficients, layer)]
+        far_below = [pair for pair in far_below if not _value(pair[1], layer)]
+    return layers[::-1]
+
+
+class _Sketch:
+    def __init__(self, solution: Solution) -> None:
+        self.solution, self.layers = solution, _layers(solution)
+        self.scales: list[Expr] = [sp.log(S)]
+        # An exponential's level is its exponent exactly, so it fixes a layer's size first.
+        logarithms = sorted(
+            solution.logarithms,
+            key=lambda p: all(a.kind is not Kind.EXP for a in p.argument.powers),
+        )
+        for height in range(1, len(self.layers)):
+            size = build(sp.exp, self.scales[-1])
+            for argument, logarithm in logarithms:
+                own, *above = self._levels(argument)[height:]
+                if own and not any(above):
+                    size = self.path_of(logarithm) / abs(own)
+                    break
+            self.scales.append(size)
+
+    def _levels(self, monomial: Monomial) -> list[Expr]:
+        row = {atom: number(e, self.solution.cell) for atom, e in monomial.powers.items()}
+        levels = (_value(row, layer) for layer in self.layers)
+        return [sp.Rational(int(level.p), int(level.q)) for level in levels]
+
+    def path_of(self, monomial: Monomial) -> Expr:
+        pairs = zip(self._levels(monomial), self.scales, strict=False)
+        return sp.Mul(*(build(sp.exp, _rounded(level) * size) for level, size in pairs))
+
+
+def _rounded(level: Expr) -> Expr:
+    """An irrational exponent was rounded, and may leave a level with many digits."""
+    return level if level.q < 1000 else level.limit_denominator(100)
+
+
+def sketched_paths(scale: Scale, solution: Solution) -> Iterator[Path]:
+    """Paths with these levels; they may yet miss the region by constant factors."""
+    sketch = _Sketch(solution)
+    path: Path = {}
+    cancelling: list[tuple[Expr, Atom]] = []
+    for expr, atom in scale.atoms.items():
+        if atom.kind is Kind.PLAIN and isinstance(expr, Expr):
+            if expr.is_Symbol:
+                path[expr] = (scale.sign(expr) or 1) * sketch.path_of(Monomial.of(atom))
+            elif expr.is_Add and _cancels(expr, atom, scale, solution):
+                cancelling.append((expr, atom))
+    paths = [path]
+    for expr, atom in cancelling:
+        gap = expr - (scale.sign(expr) or 1) * sketch.path_of(Monomial.of(atom))
+        paths = [
+            known | {x: substitute(root, known)}
+            for known in paths[:3]
+            for x in scale.variables(expr)
+            for root in solutions(x, gap, scale.signs.nonnegative)
+        ] + paths[:1]
+    yield from paths
+
+
+def _cancels(expr: Expr, atom: Atom, scale: Scale, solution: Solution) -> bool:
+    own = solution.level(Monomial.of(atom))
+    orders = (scale.orders.get(term) or scale.orders.get(-term) or () for term in expr.args)
+    levels = [solution.level(monomial) for order in orders for monomial in order]
+    return bool(own < max(levels, default=0)) and atom in solution.values

@@ -1,0 +1,302 @@
+"""The orders of exponentials, variable powers and factorials.
+
+An exponent matters exactly, not only up to a factor. So it is written as a sum of constants times
+products, and exp of each product is an atom.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import permutations
+from typing import Any
+
+import sympy as sp
+from sympy import Expr
+
+from ...core.budget import Effort
+from ...prove.scalar import prove_scalar
+from ...terms import nodes
+from ...terms.build import build, power, relation
+from .levels import Logarithm
+from .monomials import (
+    ONE,
+    Atom,
+    Clause,
+    Kind,
+    Monomial,
+    Order,
+    Row,
+    Unsupported,
+    canonical,
+    mention,
+)
+from .monomials import equivalent as equivalence
+from .region_signs import INEQUALITIES, short_ones
+from .scale import Fork, Scale, branch_cases, sign_cases
+
+# Σ constant·product, as a map from each product to its constant.
+Terms = dict[Expr, Expr]
+_MOST_TERMS = 40
+_MOST_PAIRED = 6
+_CROWD = 14  # with more exponentials than this, further facts only slow the search
+
+
+def order_of_growth(expr: Any, scale: Scale) -> Order:
+    if isinstance(expr, sp.factorial | sp.binomial):
+        order = scale.order_of(_with_gamma(expr, scale))
+        if isinstance(expr, sp.binomial):
+            _learn_binomial(order, expr.args[0], expr.args[1], scale)
+        return order
+    if isinstance(expr, sp.gamma):
+        x = expr.args[0]
+        if scale.shows(scale.order_of(x), (ONE,)):
+            return scale.order_of(1 / x)
+        return (exp_order(_log_gamma(x, scale), scale),)
+    if isinstance(expr, sp.exp):
+        return (exp_order(expr.args[0], scale),)
+    base = scale.required_sign(expr.base) * expr.base
+    if not scale.positive(base):
+        raise Fork(sign_cases(expr.base))
+    return (exp_order(expr.exp * sp.log(base, evaluate=False), scale),)
+
+
+def _with_gamma(expr: Any, scale: Scale) -> Expr:
+    if isinstance(expr, sp.factorial):
+        return build(sp.gamma, expr.args[0] + 1)
+    n, k = expr.args
+    if not (scale.positive(k + 1) and scale.positive(n - k + 1)):
+        raise Unsupported
+    return build(sp.gamma, n + 1) / build(sp.gamma, k + 1) / build(sp.gamma, n - k + 1)
+
+
+def _learn_binomial(order: Order, n: Expr, k: Expr, scale: Scale) -> None:
+    """Stirling's formula again, with (n − k)·log(n/(n − k)) as k − r, where k²/n ≍ r ≤ k."""
+    variable = scale.variables(k) and scale.variables(n / k)
+    if variable and scale.nonnegative(k - 1) and scale.nonnegative(n - k):
+        size = scale.order_of(k**2 / n)
+        remainder = _bounded_by(size, (sp.binomial, n, k), scale, exactly=True)
+        rest = exp_order(k - remainder, scale)
+        main = exp_order(k * sp.log(n / k), scale) * rest
+        root = scale.power(scale.order_of(n / (k * (n - k + 1))), sp.S.Half)
+        scale.learn([*equivalence(order, scale.product((main,), root)), Clause(((Row(rest),),))])
+
+
+def _bounded_by(order: Order, key: Any, scale: Scale, *, exactly: bool) -> Expr:
+    """A symbol for a non-negative remainder of this order, or of at most this order."""
+    if key not in scale.atoms:
+        symbol = sp.Dummy("(remainder)")
+        atom = scale.atoms[key] = Atom(Kind.PLAIN, build(sp.Abs, symbol), trend=-1)
+        atom.facts = [Clause(((Row(Monomial.of(atom) ** -1),),))]
+        scale.orders[symbol] = order if exactly else scale.product(order, (Monomial.of(atom),))
+    return scale.atoms[key].formula
+
+
+def _log_gamma(x: Expr, scale: Scale) -> Expr:
+    """Stirling's formula, whose remainder lies between 0 and 1/(12x)."""
+    if not scale.shows((ONE,), scale.order_of(x)):
+        return _log_gamma(x + 1, scale) - sp.log(x)
+    remainder = _bounded_by(scale.order_of(1 / x), (sp.gamma, x), scale, exactly=True)
+    return (x - sp.S.Half) * sp.log(x) - x + sp.log(2 * sp.pi) / 2 + remainder
+
+
+def exp_order(exponent: Expr, scale: Scale) -> Monomial:
+    """The order of exp(exponent)."""
+    terms = _terms(exponent, scale)
+    order = _exp_of_terms(terms, scale)
+    # The terms may have lost the sign and the size that the whole exponent has.
+    if len(terms) > 1 and not exponent.is_Add and (sign := scale.sign(exponent)):
+        _tie(order**sign, sign * exponent, scale)
+    elif len(terms) > 1 and scale.thorough:
+        for part in sp.Add.make_args(exponent) if exponent.is_Add else ():
+            exp_order(part, scale)
+    return order
+
+
+def _tie(order: Monomial, exponent: Expr, scale: Scale) -> None:
+    if size := scale.order_of(exponent):
+        logarithm = Logarithm(order, scale.single(size))
+        if logarithm not in scale.logarithms:
+            scale.logarithms.append(logarithm)
+            scale.learn([Clause(((Row(order),),)), mention(logarithm.size)])
+
+
+def _exp_of_terms(terms: Terms, scale: Scale) -> Monomial:
+    order = ONE
+    for product, constant in _linearised(terms, scale).items():
+        order *= _exp_of_product(product, scale) ** constant
+    return order
+
+
+def _linearised(terms: Terms, scale: Scale) -> Terms:
+    """The terms, with log(a + b) expanded wherever what that leaves over is bounded."""
+    total: Terms = {}
+    for product, constant in terms.items():
+        parts = {product: sp.S.One}
+        for expansion, remainder in _expansions(product, scale):
+            if scale.shows(scale.order_of(remainder), (ONE,)):
+                parts = _linearised(_terms(expansion, scale), scale)
+                break
+        total = _add(total, {part: canonical(constant * c) for part, c in parts.items()})
+    return total
+
+
+def _expansions(product: Expr, scale: Scale) -> Iterator[tuple[Expr, Expr]]:
+    """(main, r) with product = main − r, from log(a·(1 + z)) = log a + z − r′ and r′ ≍ z²."""
+    for factor in product.args if product.is_Mul else ():
+        if isinstance(factor, sp.log) and factor.args[0].is_Add:
+            whole, weight = factor.args[0], product / factor
+            size = scale.order_of(whole)
+            for lead in sorted(whole.args, key=scale.is_constant):
+                if scale.positive(lead) and scale.shows_alike(scale.order_of(lead), size):
+                    z = sp.Add(*(term / lead for term in whole.args if term != lead))
+                    square = scale.power(scale.order_of(z), sp.Integer(2))
+                    remainder = _bounded_by(square, (whole, lead), scale, exactly=True)
+                    yield weight * (sp.log(lead) + z), weight * remainder
+                    break
+
+
+def _exp_of_product(product: Expr, scale: Scale) -> Monomial:
+    if isinstance(product, sp.log):
+        return scale.single(scale.order_of(product.args[0]))
+    size = scale.order_of(product)
+    if scale.shows(size, (ONE,)):
+        return ONE
+    sign = 1
+    for factor in sp.Mul.make_args(product):
+        sign *= scale.required_sign(factor)
+    key = Kind.EXP, product
+    if key not in scale.atoms:
+        inner = scale.single(size)
+        atom = Atom(Kind.EXP, build(sp.exp, sign * product), inner, trend=1)
+        scale.atoms[key] = atom
+        atom.facts = [Clause(((Row(Monomial.of(atom)),),)), mention(inner)]
+        for expansion, remainder in _expansions(product, scale):
+            expanded = _exp_of_terms(_terms(expansion - remainder, scale), scale)
+            scale.learn(equivalence((Monomial.of(atom) ** sign,), (expanded,)))
+    return Monomial.of(scale.atoms[key]) ** sign
+
+
+def _add(first: Terms, second: Terms) -> Terms:
+    total = dict(first)
+    for product, constant in second.items():
+        total[product] = canonical(total.get(product, 0) + constant)
+    return {product: constant for product, constant in total.items() if constant}
+
+
+def _multiply(first: Terms, second: Terms) -> Terms:
+    if len(first) * len(second) > _MOST_TERMS:
+        raise Unsupported
+    total: Terms = {}
+    for p, a in first.items():
+        for q, b in second.items():
+            number, product = (p * q).as_coeff_Mul()
+            total = _add(total, {product: canonical(number * a * b)})
+    return total
+
+
+def _terms(expr: Any, scale: Scale) -> Terms:
+    if scale.is_constant(expr):
+        return {sp.S.One: canonical(expr)} if expr else {}
+    if expr.is_Add or expr.is_Mul:
+        total: Terms = {} if expr.is_Add else {sp.S.One: sp.S.One}
+        for arg in expr.args:
+            total = (_add if expr.is_Add else _multiply)(total, _terms(arg, scale))
+        return total
+    if isinstance(expr, sp.log):
+        return _log_terms(expr.args[0], scale)
+    if isinstance(expr, sp.loggamma):
+        return _terms(_log_gamma(expr.args[0], scale), scale)
+    if isinstance(expr, sp.floor | sp.ceiling):
+        gap = _bounded_by((ONE,), (sp.floor, expr), scale, exactly=False)
+        return _terms(expr.args[0] + (gap if isinstance(expr, sp.ceiling) else -gap), scale)
+    remainder = isinstance(expr, sp.Abs) and expr.args[0].is_Dummy
+    if isinstance(expr, sp.Max | sp.Min | sp.Abs | sp.Piecewise) and not remainder:
+        raise Fork(branch_cases(expr))
+    if expr.is_Pow and scale.is_constant(expr.exp):
+        base, exponent = expr.args
+        if exponent in (2, 3) and len(terms := _terms(base, scale)) > 1:
+            return _multiply(terms, _terms(power(base, exponent - 1), scale))
+        if base.is_Mul and all(map(scale.positive, base.args)):
+            return _terms(sp.Mul(*(power(factor, exponent) for factor in base.args)), scale)
+        if base.is_Pow and scale.positive(base.base):
+            return _terms(power(base.base, base.exp * exponent), scale)
+        if isinstance(base, sp.Max | sp.Min):
+            raise Fork(branch_cases(base))
+    return {expr: sp.S.One}
+
+
+def _log_terms(x: Any, scale: Scale) -> Terms:
+    def log(y: Expr) -> Expr:
+        return sp.log(y, evaluate=scale.is_constant(y))
+
+    if x.is_Mul and all(map(scale.positive, x.args)):
+        return _terms(sp.Add(*map(log, x.args)), scale)
+    if isinstance(x, sp.exp):
+        return _terms(x.args[0], scale)
+    if x.is_Pow and scale.positive(x.base):
+        return _terms(x.exp * log(x.base), scale)
+    if isinstance(x, sp.factorial | sp.binomial):
+        return _log_terms(_with_gamma(x, scale), scale)
+    if isinstance(x, sp.gamma):
+        return _terms(_log_gamma(x.args[0], scale), scale)
+    return {log(x): sp.S.One}
+
+
+def learn_exponents(scale: Scale) -> None:
+    """Add facts exp(k·h) ≳ 1, for each hypothesis h ≥ 0 and each k that makes it meet an atom."""
+    products = [key[1] for key, atom in scale.atoms.items() if atom.kind is Kind.EXP]
+    for first, second in permutations(products[:_MOST_PAIRED], 2):
+        with suppress(Fork, Unsupported):
+            _learn_tangent(first, second, scale)
+    hypotheses = [h for h in short_ones(scale.region.given) if isinstance(h, INEQUALITIES)]
+    # Those that tie several variables together come before the crowd does.
+    for hypothesis in sorted(hypotheses, key=lambda h: -len(h.free_symbols)):
+        large, small = hypothesis.gts, hypothesis.lts
+        exponential = any(scale.variables(p.exp) for p in hypothesis.atoms(sp.Pow, sp.exp))
+        gaps = [] if exponential else [large - small]
+        if scale.positive(small) and any(product.has(sp.log) for product in products):
+            gaps.append(sp.log(large) - sp.log(small))
+        for gap in gaps:
+            with suppress(Fork, Unsupported):
+                for factor in sorted(
+                    _multipliers(_terms(gap, scale), products, scale), key=nodes.size
+                ):
+                    if _is_crowded(scale):
+                        return
+                    order = _exp_of_terms(_terms(factor * gap, scale), scale)
+                    scale.learn([Clause(((Row(order),),), hypothesis)])
+
+
+def _is_crowded(scale: Scale) -> bool:
+    return len(scale.logarithms) + sum(a.kind is Kind.EXP for a in scale.atoms.values()) > _CROWD
+
+
+def _learn_tangent(first: Expr, second: Expr, scale: Scale) -> None:
+    """With first = a·log x and second = b, that a·log(b/a) ≤ b/2."""
+    logarithms = [f for f in first.args if isinstance(f, sp.log)] if first.is_Mul else []
+    if len(logarithms) == 1 and not second.has(sp.log):
+        a = first / logarithms[0]
+        shared = logarithms[0].free_symbols & second.free_symbols
+        if shared and scale.variables(second / a) and scale.positive(a) and scale.positive(second):
+            excess = exp_order(a * sp.log(second / a), scale)
+            scale.learn([Clause(((Row(exp_order(second / 2, scale) / excess),),))])
+
+
+def learn_some_exponent(ratios: list[Monomial], scale: Scale) -> None:
+    """Ask the prover whether, everywhere, the exponential part of some ratio is at least 1."""
+    parts = [r.without(a for a in r.powers if a.kind is not Kind.EXP) for r in ratios]
+    parts = [part for part in parts if part != ONE]
+    exponents = [sp.Add(*(e * a.formula.exp for a, e in part.powers.items())) for part in parts]
+    if parts and not sp.Tuple(*exponents).has(sp.Dummy):
+        some = build(sp.Or, *(relation(exponent, ">=", 0) for exponent in exponents))
+        if prove_scalar(scale.region.with_goal(some), scale.budget.at(Effort.QUICK)):
+            scale.learn([Clause(tuple((Row(part),) for part in parts), some)])
+
+
+def _multipliers(terms: Terms, products: list[Expr], scale: Scale) -> list[Expr]:
+    factors = [sp.S.One] if any(isinstance(term, sp.log) for term in terms) else []
+    for term in terms if len(terms) > 1 else ():
+        for product in products:
+            shared = set(scale.variables(term)) & product.free_symbols
+            if shared and (sign := scale.sign(product / term)) and scale.positive(term**2):
+                factors.append(sign * product / term)
+    return list(dict.fromkeys(factors))

@@ -1,0 +1,286 @@
+"""The orders of magnitude of formulas on one region."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import sympy as sp
+from sympy import Expr, Symbol
+
+from ...core.budget import Budget, Effort
+from ...prove.scalar import prove_scalar
+from ...terms.build import relation
+from ...terms.claims import Claim
+from ...terms.logic import negation
+from ...terms.nodes import Indicator, size
+from .constant_cells import Cell, readable
+from .levels import Logarithm, Memory, Search, Solution
+from .monomials import (
+    ONE,
+    Atom,
+    Clause,
+    Kind,
+    Monomial,
+    Order,
+    Row,
+    Unit,
+    Unsupported,
+    at_most,
+    mention,
+)
+from .monomials import equivalent as equivalence
+from .region_signs import short_ones, signs_on
+
+_STEPS = {Effort.QUICK: 400, Effort.NORMAL: 3000, Effort.DEEP: 30000}
+# |log q| and |q - 1| are bounded away from zero where q is this far from 1.
+MARGIN = sp.Rational(1025, 1024)
+_SHORT_SEARCH = 120
+_MOST_TERMS = 48
+_LONGEST = 70  # of the formulas that the prover is asked about
+
+
+class Case(NamedTuple):
+    """Where the conditions hold, the replacements change no value."""
+
+    conditions: tuple[Any, ...]
+    replacements: dict[Any, Any]
+
+
+class Fork(Exception):
+    """The region must be split into these cases, which cover it."""
+
+    def __init__(self, cases: list[Case]) -> None:
+        super().__init__()
+        self.cases = cases
+
+
+def sign_cases(expr: Expr) -> list[Case]:
+    solved = expr.args and all(t.as_coeff_Mul()[1].is_Atom for t in sp.Add.make_args(expr))
+    above, zero, below = (readable(expr, s) if solved else relation(expr, s, 0) for s in ">=<")
+    return [Case((above,), {}), Case((zero,), {expr: sp.S.Zero}), Case((below,), {})]
+
+
+def branch_cases(expr: Any) -> list[Case]:
+    """The cases in which a piecewise formula takes each of its forms."""
+    if isinstance(expr, sp.Abs):
+        x = expr.args[0]
+        return [Case((relation(x, ">=", 0),), {expr: x}), Case((relation(x, "<", 0),), {expr: -x})]
+    if isinstance(expr, sp.Max | sp.Min):
+        symbol = ">=" if isinstance(expr, sp.Max) else "<="
+        return [
+            Case(tuple(relation(a, symbol, b) for b in expr.args if b != a), {expr: a})
+            for a in expr.args
+        ]
+    branches = [(1, expr.args[0]), (0, sp.true)] if isinstance(expr, Indicator) else expr.args
+    found = []
+    failed: list[Any] = []
+    for value, condition in branches:
+        own = () if condition == sp.true else (condition,)
+        found.append(Case((*failed, *own), {expr: value}))
+        failed += map(negation, own)
+    return found
+
+
+class Scale:
+    """The atoms and facts of a region, with the algebra of orders over them.
+
+    Above `Effort.QUICK` it calls the prover for signs, and derives dearer facts.
+    """
+
+    def __init__(
+        self, region: Claim, budget: Budget, order_of: Callable[[Expr, "Scale"], Order]
+    ) -> None:
+        self._order_of = order_of
+        self.region, self.names, self.budget = region, region.names, budget
+        self.thorough = budget.effort > Effort.QUICK
+        self.signs = signs_on(region.given, region.names)
+        self.cell = Cell(tuple(filter(self.is_constant, region.given)), region.names, budget)
+        self.facts: list[Clause] = []
+        self.logarithms: list[Logarithm] = []
+        self.atoms: dict[Any, Atom] = {}
+        self.orders: dict[Expr, Order | None] = {}  # None while it is being worked out
+        # Splits of the region that may help, should a search fail.
+        self.questions: dict[Any, list[Case]] = {}
+        self._memory = Memory()
+        self._shown: dict[tuple[Expr, str], bool] = {}
+
+    def is_constant(self, node: Any) -> bool:
+        return all(symbol.name in self.names.constants for symbol in node.free_symbols)
+
+    def variables(self, node: Any) -> list[Symbol]:
+        free = (x for x in node.free_symbols if not (isinstance(x, Unit) or self.is_constant(x)))
+        return sorted(free, key=lambda x: x.name)
+
+    def positive(self, expr: Expr) -> bool:
+        return self._compares(expr, ">")
+
+    def nonnegative(self, expr: Expr) -> bool:
+        return self._compares(expr, ">=")
+
+    def _compares(self, expr: Expr, symbol: str) -> bool:
+        if expr.is_Rational:
+            return bool(expr.p > 0 or (expr.p == 0 and symbol == ">="))
+        if (expr, symbol) not in self._shown:
+            quick = self.signs.positive if symbol == ">" else self.signs.nonnegative
+            self._shown[expr, symbol] = quick(expr) or (
+                self.thorough and not self.signs.positive(-expr) and self.proves(expr, symbol)
+            )
+        return self._shown[expr, symbol]
+
+    def proves(self, expr: Expr, symbol: str) -> bool:
+        claim = Claim(
+            relation(expr, symbol, 0), short_ones(self.region.given, _LONGEST), self.names
+        )
+        return size(expr) <= _LONGEST and bool(prove_scalar(claim, self.budget.at(Effort.QUICK)))
+
+    def sign(self, expr: Expr) -> int | None:
+        """1 if the formula is never negative, -1 if it is never positive."""
+        for shows in (self.signs.nonnegative, self.nonnegative):
+            for sign in (1, -1):
+                if shows(sign * expr):
+                    return sign
+        return None
+
+    def ask_sign(self, expr: Expr) -> None:
+        """Note that the sign of a product's doubtful factors may matter."""
+        for factor in sp.Mul.make_args(expr):
+            base = factor.base if factor.is_Pow else factor
+            base = base.args[0] - 1 if isinstance(base, sp.log) else base
+            if not (self.signs.positive(base) or self.signs.positive(-base)):
+                self.questions.setdefault(base, sign_cases(base))
+
+    def required_sign(self, expr: Expr) -> int:
+        """As `sign`, but the prover is asked, and then the region split, rather than not know."""
+        if (sign := self.sign(expr)) is not None:
+            return sign
+        for sign in (1, -1):
+            if self.proves(sign * expr, ">"):
+                self._shown |= {(sign * expr, ">"): True, (sign * expr, ">="): True}
+                return sign
+        raise Fork(sign_cases(expr))
+
+    def order_of(self, expr: Expr) -> Order:
+        """The order of the absolute value, by the rules that the scale was given."""
+        return self._order_of(expr, self)
+
+    def order_of_sum(self, terms: Iterable[Expr]) -> Order:
+        """The order of the sum of the terms' absolute values."""
+        return self.largest(monomial for term in terms for monomial in self.order_of(term))
+
+    def largest(self, terms: Iterable[Monomial]) -> Order:
+        """The order of a sum, without the terms that are plainly no larger than another."""
+        kept: list[Monomial] = []
+        for term in dict.fromkeys(terms):
+            if not any(self.plainly_bounded(term / other) for other in kept):
+                kept = [other for other in kept if not self.plainly_bounded(other / term)]
+                kept.append(term)
+        return tuple(kept)
+
+    def plainly_bounded(self, monomial: Monomial) -> bool:
+        powers = monomial.powers.items()
+        if not all(atom.trend for atom, _ in powers):
+            return False
+        rational = all(atom.trend * e.p < 0 for atom, e in powers if e.is_Rational)
+        symbolic = (-atom.trend * e for atom, e in powers if not e.is_Rational)
+        return rational and all(map(self.signs.nonnegative, symbolic))
+
+    def product(self, first: Order, second: Order) -> Order:
+        if len(first) * len(second) > _MOST_TERMS:
+            first, second = sorted((first, second), key=len)
+            second = (self.single(second),)
+        if len(first) == 1 or len(second) == 1:
+            return tuple(a * b for a in first for b in second)
+        return self.largest(a * b for a in first for b in second)
+
+    def power(self, base: Order, exponent: Expr) -> Order:
+        if not base:
+            if not self.positive(exponent):
+                raise Unsupported
+            return ()
+        if len(base) > 1 and not self.nonnegative(exponent):
+            base = (self.single(base),)
+        return tuple(dict.fromkeys(term**exponent for term in base))
+
+    def least(self, orders: Iterable[Order]) -> Order:
+        orders = list(orders)
+        if not all(orders):
+            return ()
+        reciprocals = self.largest(self.single(order) ** -1 for order in orders)
+        return (self.single(reciprocals, sp.Min) ** -1,)
+
+    def single(self, order: Order, style: Any = None) -> Monomial:
+        """The order as one monomial."""
+        if not order:
+            raise Unsupported
+        if len(order) == 1:
+            return order[0]
+        key = frozenset(order)
+        if key not in self.atoms:
+            atom = self.atoms[key] = Atom(Kind.SUM, style, terms=order)
+            atom.facts = equivalence((Monomial.of(atom),), order)
+            if any(self.plainly_bounded(term**-1) for term in order):
+                atom.trend = 1
+            elif all(map(self.plainly_bounded, order)):
+                atom.trend = -1
+        return Monomial.of(self.atoms[key])
+
+    def log(self, argument: Monomial) -> Monomial:
+        """The order of 1 + |log(argument)|."""
+        if argument == ONE:
+            return ONE
+        (first, exponent), *others = argument.powers.items()
+        if not others and exponent != 1 and self.positive(sp.Abs(exponent, evaluate=False)):
+            argument = Monomial.of(first)
+        key = Kind.LOG, frozenset((argument, argument**-1))
+        if key not in self.atoms:
+            atom = self.atoms[key] = Atom(Kind.LOG, inner=argument, trend=1)
+            atom.facts = [*at_most((ONE,), (Monomial.of(atom),)), mention(argument)]
+        return Monomial.of(self.atoms[key])
+
+    def named(self, formula: Expr, order: Monomial, excess: Monomial) -> Monomial:
+        """An atom of this order that is printed as the formula."""
+        key = Kind.NAMED, formula
+        if key not in self.atoms:
+            atom = self.atoms[key] = Atom(Kind.NAMED, formula, inner=order, excess=excess)
+            atom.facts = equivalence((Monomial.of(atom),), (order,))
+        return Monomial.of(self.atoms[key])
+
+    def learn(self, clauses: list[Clause]) -> None:
+        self.facts += clauses
+        for clause in clauses:
+            if (
+                len(clause.options) == 1
+                and len(powers := clause.options[0][0].monomial.powers) == 1
+            ):
+                ((atom, exponent),) = powers.items()
+                if exponent.is_Rational and not atom.trend:
+                    atom.trend = 1 if exponent > 0 else -1
+
+    def search(self, rows: Iterable[Row], steps: int = 0, also: Sequence[Clause] = ()) -> Search:
+        assumed = [Clause(((row,),)) for row in rows]
+        return Search(
+            [*assumed, *also, *self.facts],
+            self.logarithms,
+            self.cell,
+            steps or _STEPS[self.budget.effort],
+            # What clashes with further clauses need not clash with the facts alone.
+            Memory(integers=self._memory.integers) if also else self._memory,
+        )
+
+    def exceeding(self, term: Monomial, bound: Order, steps: int = 0) -> Search:
+        """The search for levels at which the term is of higher order than the bound."""
+        return self.search((Row(term / other, strict=True) for other in bound), steps)
+
+    def exceptions(self, small: Order, large: Order, steps: int = 0) -> Iterator[Solution]:
+        for term in small:
+            if not any(self.plainly_bounded(term / other) for other in large):
+                yield from self.exceeding(term, large, steps).solutions()
+
+    def shows(self, small: Order, large: Order) -> bool:
+        """Whether a short search shows that small ≲ large."""
+        try:
+            return next(self.exceptions(small, large, _SHORT_SEARCH), None) is None
+        except Unsupported:
+            return False
+
+    def shows_alike(self, first: Order, second: Order) -> bool:
+        return self.shows(first, second) and self.shows(second, first)

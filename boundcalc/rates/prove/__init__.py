@@ -1,0 +1,1 @@
+"""From a claim about orders to comparisons of scalar formulas, and their proofs."""

@@ -1,0 +1,1 @@
+"""Simplify, balance, invert and compare rates."""

@@ -1,0 +1,239 @@
+"""Minimise a rate over some of its variables.
+
+Equations remove some of them, and the others are minimised out one at a time. The answer is then
+confirmed on the formula and hypotheses as they were given.
+"""
+
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import sympy as sp
+from sympy import Expr, Symbol
+
+from ...core.budget import Budget, Effort, OutOfTime
+from ...core.errors import BoundcalcError, unknown_name
+from ...syntax.printing.to_text import text
+from ...syntax.reader import Scope, read
+from ...terms.build import relation, substitute
+from ...terms.claims import Claim
+from ...terms.evidence import Escape, Proof
+from ...terms.nodes import ForAll
+from ..decide import Aim, decide_order
+from ..orders.magnitudes import new_scale
+from ..orders.monomials import Unsupported
+from ..orders.pieces import Piece
+from ..orders.region_signs import signs_on
+from .comparison import Comparison, compare
+from .confirming import Stage, confirmed_choice, order_conditions, with_plain_bounds
+from .equations import untied
+from .log_factors import has_exponential
+from .simplify import logs_can_go, simplify_rate, without_big_o
+from .spans import span_of
+from .tradeoffs import minimise
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """How a choice fares; None stands for "not shown either way"."""
+
+    attains: bool | None
+    is_least: bool | None
+    least: Expr | None = None
+    # The least optimal order against the choice, for one variable.
+    against_least: Comparison | None = None
+    # Whether the hypotheses allow the choice, up to a constant factor.
+    allowed: bool | None = True
+
+    def __str__(self) -> str:
+        if self.allowed is False:
+            return "the choice is not always allowed by the hypotheses"
+        if not self.attains:
+            doubt = "is not shown to" if self.attains is None else "does not"
+            return f"the choice {doubt} attain the optimal rate"
+        if self.is_least or self.against_least is None:
+            return "the choice attains the optimal rate" + ", and is the least" * bool(
+                self.is_least
+            )
+        enough = text(self.least)
+        rest = f"{enough} is enough" if self.is_least is False else f"so does {enough}"
+        return f"the choice attains the optimal rate, but {rest}"
+
+
+@dataclass(frozen=True)
+class Balance:
+    """The best order of the variables, and the order that the formula then has.
+
+    With several variables, `argmin` maps each name to its order.
+    """
+
+    over: tuple[Symbol, ...]
+    argmin: Any
+    value: Expr
+    # Where a range of one variable is optimal, its upper end; `argmin` is the lower.
+    upper: Expr | None
+    # Whether no lower order of the variable was shown to attain the value.
+    is_least: bool
+    rate: Expr  # the order of the formula, as it was minimised
+    region: Claim
+    # What the choice needs beyond the hypotheses, such as that it does not divide by zero.
+    where: tuple[Any, ...] = ()
+    # The other names that an equation moves with the variables.
+    moved: dict[str, Expr] = field(default_factory=dict)
+    logs: bool = True
+
+    @property
+    def choice(self) -> dict[str, Expr]:
+        return dict(self.argmin) if len(self.over) > 1 else {self.over[0].name: self.argmin}
+
+    def assess(self, choice: Any, timeout: float = 10) -> Assessment:
+        """Whether a formula, or a mapping of names to formulas, is an optimal choice."""
+        formulas = choice if isinstance(choice, dict) else {self.over[0].name: choice}
+        scope, budget = Scope(self.region.names), Budget.of(timeout)
+        values = {Symbol(str(x)): read(formula, scope).value for x, formula in formulas.items()}
+        if values.keys() != set(self.over):
+            raise BoundcalcError(f"a choice gives a formula for {', '.join(self.choice)}")
+        region = self.region.assuming(*self.where)
+        if not (allowed := self._allows(values, region, budget)):
+            return Assessment(allowed, allowed, allowed=allowed)
+        reached = substitute(self.rate, values)
+        if not self.logs:
+            reached = _up_to_logs(reached, region, budget)
+        attains = _decided(relation(reached, "<~", self.value), region, budget)
+        if not attains or len(self.over) > 1 or self.argmin == 0:
+            return Assessment(attains, attains and None)
+        versus = compare(self.argmin, values[self.over[0]], region, budget, regions=False)
+        least = {"same": self.is_least or None, "smaller": False, "mixed": False}
+        return Assessment(True, least.get(versus.relation), self.argmin, versus)
+
+    def _allows(self, values: dict[Symbol, Expr], region: Claim, budget: Budget) -> bool | None:
+        try:
+            needs = order_conditions(values, region, budget)
+        except (BoundcalcError, Unsupported):
+            return None
+        truths = [_decided(need, region, budget) for need in needs]
+        return False if False in truths else None if None in truths else True
+
+    def to_json(self) -> dict[str, Any]:
+        choice = {name: text(order) for name, order in self.choice.items()}
+        return {
+            "argmin": choice if len(self.over) > 1 else text(self.argmin),
+            "value": text(self.value),
+            "upper": None if self.upper is None else text(self.upper),
+            "where": [text(condition) for condition in self.where],
+            "moved": {name: text(value) for name, value in self.moved.items()},
+        }
+
+    def __str__(self) -> str:
+        choice = ", ".join(f"{name} ≍ {text(order)}" for name, order in self.choice.items())
+        if self.upper is sp.oo:
+            choice = f"any {self.over[0]} from {text(self.argmin)} on"
+        elif self.upper is not None:
+            start = f"from {text(self.argmin)}" if self.argmin != 0 else "up"
+            choice = f"any {self.over[0]} {start} to {text(self.upper)}"
+        if self.moved:
+            choice += f", with {' and '.join(f'{x} = {text(v)}' for x, v in self.moved.items())},"
+        where = f", where {' and '.join(map(text, self.where))}" if self.where else ""
+        return f"{choice} gives the optimal rate, {text(self.value)}{where}"
+
+    __repr__ = __str__
+
+
+def _decided(goal: Any, region: Claim, budget: Budget) -> bool | None:
+    outcome = decide_order(region.with_goal(goal), budget, Aim.DECIDE)
+    return {Proof: True, Escape: False}.get(type(outcome))
+
+
+def balance(
+    expr: Expr, over: tuple[Symbol, ...], region: Claim, budget: Budget, logs: bool = True
+) -> Balance:
+    if not over:
+        raise BoundcalcError("name at least one variable to balance over")
+    over = tuple(dict.fromkeys(over))
+    for x in over:
+        check_variable(x, expr, region)
+    expr = without_big_o(expr, region, budget)
+    solve = _balance if logs else _balance_up_to_logs
+    signs = signs_on(region.given, region.names)
+    edges = [
+        relation(y, ">", 0)
+        for y in sorted(expr.free_symbols - set(over), key=str)
+        if signs.nonnegative(y) and not signs.positive(y)
+    ]
+    with suppress(Unsupported, OutOfTime):
+        return solve(expr, over, region, budget.share(0.6 if edges else 0.9))
+    # An answer may be shown away from the edges where a name is zero, and then says so.
+    with suppress(Unsupported):
+        if edges and not Piece((), (*region.given, *edges), region.names).is_empty(budget):
+            found = solve(expr, over, region.assuming(*edges), budget)
+            return replace(found, where=(*edges, *found.where))
+    hint = "; try without logarithms" if logs and expr.has(sp.log) else ""
+    names = " and ".join(map(text, over))
+    raise BoundcalcError(f"no choice of {names} could be shown to be optimal{hint}")
+
+
+def _balance_up_to_logs(
+    expr: Expr, over: tuple[Symbol, ...], region: Claim, budget: Budget
+) -> Balance:
+    """Logarithms go first, unless a variable may be exponentially large inside one."""
+    found = None
+    if logs_can_go(expr, over, region, budget):
+        with suppress(Unsupported):
+            found = _balance(expr, over, region, budget, logs=False)
+    inside = any(node.has(*over) for node in expr.atoms(sp.log, sp.Sum))
+    if found is None or (
+        inside and any(has_exponential(c, region.names) for c in found.choice.values())
+    ):
+        found = _balance(expr, over, region, budget)
+    value = _up_to_logs(found.value, found.region.assuming(*found.where), budget)
+    return replace(found, value=value, logs=False, is_least=found.is_least and not found.logs)
+
+
+def _up_to_logs(expr: Expr, region: Claim, budget: Budget) -> Expr:
+    return simplify_rate(expr, region, budget, logs=False) if expr.has(sp.log) else expr
+
+
+def _balance(
+    expr: Expr, over: tuple[Symbol, ...], region: Claim, budget: Budget, logs: bool = True
+) -> Balance:
+    expr, reduced, tied = untied(expr, over, region, budget)
+    if not logs:
+        expr = simplify_rate(expr, reduced, budget, logs=False)
+    free = tuple(x for x in over if x not in tied)
+    reduced = with_plain_bounds(reduced, free)
+    stages = _stages(expr, free, reduced, budget)
+    ties = {x: value for x, value in tied.items() if x in over}
+    choice, where = confirmed_choice(expr, stages, ties, budget)
+    moved = {x.name: value for x, value in tied.items() if x not in over}
+    whole = reduced.assuming(*(relation(x, "=", value) for x, value in ties.items()))
+    first, value = stages[0].optimum, stages[-1].optimum.value
+    found = Balance(over, None, value, None, False, first.rate, whole, where, moved, logs)
+    if len(over) > 1:
+        return replace(found, argmin={x.name: choice[x] for x in over})
+    argmin = first.argmin if first.argmin == 0 else choice[over[0]]
+    return replace(found, argmin=argmin, upper=first.upper, is_least=first.is_least)
+
+
+def _stages(expr: Expr, free: tuple[Symbol, ...], region: Claim, budget: Budget) -> list[Stage]:
+    """Each stage has the region on which the variables before it have a value."""
+    stages = []
+    for n, x in enumerate(free):
+        if any(isinstance(h, ForAll) and h.has(x) for h in region.given):
+            raise Unsupported
+        scale = new_scale(region, budget.at(Effort.NORMAL))
+        span = span_of(x, scale)
+        stages.append(Stage(span, region, minimise(expr, x, region, budget)))
+        others = (h for h in region.given if not h.has(x))
+        region = replace(region, given=(*others, *span.nonempty(free[n + 1 :], scale.positive)))
+        expr = stages[-1].optimum.value
+    return stages
+
+
+def check_variable(x: Symbol, expr: Expr, region: Claim) -> None:
+    if x not in expr.free_symbols:
+        known = sorted(symbol.name for symbol in expr.free_symbols)
+        raise BoundcalcError(
+            f"the formula does not depend on {x}: {unknown_name('name', x.name, known)}"
+        )
+    if x.name in region.names.constants:
+        raise BoundcalcError(f"{x} is declared constant, so it cannot be chosen")
