@@ -11,7 +11,7 @@ from ..kernel.theorems import Rejected, Theorem
 from ..terms.claims import Names
 from ..terms.domains import domain_of
 from ..terms.logic import operands, plain_logic
-from ..terms.nodes import size
+from ..terms.nodes import names_in, size
 from .reasons import Reason
 
 
@@ -33,9 +33,10 @@ def discharged(
     names = Names(integers=integers)
 
     def lemma_for(need: Boolean) -> Theorem:
+        held = names_in(need)
         for hypothesis in (part for h in given for part in operands(sp.And, plain_logic(h))):
-            larger = hypothesis.is_Relational and size(hypothesis) >= size(need) - 2
-            if larger and need in domain_of(hypothesis, names):
+            related = hypothesis.is_Relational and held <= names_in(hypothesis)
+            if related and need in domain_of(hypothesis, names):
                 return defined_by(assume(hypothesis), integers, need)
         if reason := why(need):
             return reason()
