@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 WITH_CLAIMS = ("inequalities", "rates")
-OTHERS = ("evaluation", "simulation", "papers", "commands")
+OTHERS = ("certificates", "evaluation", "simulation", "papers", "commands")
 
 
 def main():
