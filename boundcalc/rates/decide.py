@@ -19,15 +19,15 @@ from ..terms.nodes import Asymp, ForAll, Lesssim, is_order_claim, names_in
 from ..terms.randomness import expectations, has_random_limits
 from .escape.hunt import Escaped, Hunt
 from .escape.notes import notes_on
-from .expansion import S
+from .orders.expansion import S
 from .orders.monomials import Unit, Unsupported
 from .orders.region_signs import RegionSigns, signs_on, within_range
+from .orders.transseries import formula_of
 from .prove.big_o import spread
 from .prove.contractions import contractions
 from .prove.domination import Domination
 from .prove.hidden_constants import Target, is_hidden, revealed, with_given_terms
 from .prove.opaque import abstracted, closed, is_opaque, named, realised
-from .series import formula_of
 
 Outcome = Proof | Escape | Counterexample | None
 _PATHS = {Effort.QUICK: 12, Effort.NORMAL: 120, Effort.DEEP: 1500}

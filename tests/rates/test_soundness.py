@@ -11,8 +11,8 @@ from benchmarks.strategies import for_examples, order_claims
 from boundcalc.core.budget import Effort
 from boundcalc.core.errors import BoundcalcError
 from boundcalc.rates.decide import Aim, decide_order
-from boundcalc.rates.expansion import Limits, S, Wobbles
-from boundcalc.rates.series import formula_of
+from boundcalc.rates.orders.expansion import Limits, S, Wobbles
+from boundcalc.rates.orders.transseries import formula_of
 from boundcalc.rates.solve.simplify import simplify_rate
 from boundcalc.terms.build import relation, substitute
 from boundcalc.terms.evidence import Escape, Proof

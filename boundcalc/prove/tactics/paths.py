@@ -15,7 +15,7 @@ from ...algebra.samples import samples
 from ...kernel.calculus import conditions_on, derivative
 from ...kernel.polynomials import Atom, Fact, Poly, Unrepresentable
 from ...kernel.rules.analysis import continuous, throughout
-from ...kernel.rules.limits import TOO_SHORT, Expansion, by_series
+from ...kernel.rules.series import TOO_SHORT, Expansion, by_series
 from ...kernel.sign_sets import NEGATIVE, NIL, POSITIVE
 from ...kernel.statements import TRUE, Path
 from ...kernel.theorems import Rejected, Theorem

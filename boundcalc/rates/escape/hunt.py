@@ -16,13 +16,13 @@ from ...algebra.solving import bounds_on, solutions
 from ...core.budget import Budget
 from ...terms.build import build, substitute
 from ...terms.nodes import size
-from ..expansion import Limits, S, Wobbles
+from ..orders.expansion import Limits, S, Wobbles
 from ..orders.levels import Solution
 from ..orders.monomials import Unit, Unsupported
 from ..orders.pieces import Piece, scale_of
 from ..orders.region_signs import INEQUALITIES
 from ..orders.scale import Scale
-from ..series import Growth, times
+from ..orders.transseries import Growth, times
 from .sketches import Path, sketched_paths
 
 _MOVES = 14  # tried to bring one path into the region

@@ -10,16 +10,16 @@ import sympy as sp
 from ...core.budget import Budget, Effort, OutOfTime
 from ...syntax.printing.to_text import text
 from ...terms.build import relation, substitute
-from ..expansion import Limits, S, Wobbles
+from ..orders.expansion import Limits, S, Wobbles
 from ..orders.levels import Solution
 from ..orders.monomials import SMALL, TINY, Unit, Unsupported
 from ..orders.parametric import cells_with_solutions
 from ..orders.pieces import Piece
 from ..orders.region_signs import INEQUALITIES
 from ..orders.scale import Case, Scale
+from ..orders.transseries import FLAT
 from ..prove.domination import Domination
 from ..prove.hidden_constants import is_hidden
-from ..series import FLAT
 from .hunt import Escaped
 
 _MOST_NAMES = 5

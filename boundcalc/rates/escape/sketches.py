@@ -13,7 +13,7 @@ from sympy import Expr, Symbol
 
 from ...algebra.solving import solutions
 from ...terms.build import build, substitute
-from ..expansion import S
+from ..orders.expansion import S
 from ..orders.levels import Solution, apart, integer_row, number
 from ..orders.linear import Inequality, solve
 from ..orders.monomials import TINY, Atom, Kind, Monomial, Unsupported

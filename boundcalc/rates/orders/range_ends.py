@@ -15,12 +15,12 @@ from ...terms.claims import Claim, Names
 from ...terms.domains import domain_of
 from ...terms.evidence import Proof
 from ...terms.nodes import Indicator, size
-from ..expansion import Limits, S, Wobbles
-from ..series import Growth, formula_of
+from .expansion import Limits, S, Wobbles
 from .magnitudes import order_of
 from .monomials import ONE, Clause, Kind, Monomial, Row, Unit, Unsupported
 from .region_signs import signs_on
 from .scale import Fork, Scale, sign_cases
+from .transseries import Growth, formula_of
 
 _JUMPS = (sp.floor, sp.ceiling, sp.Piecewise, Indicator)
 _LARGEST = 150  # of the formulas whose series are sought with the constants symbolic

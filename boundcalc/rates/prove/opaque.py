@@ -28,7 +28,7 @@ from ...terms.nodes import (
     norm,
     size,
 )
-from ..closed_forms import ClosedForms
+from ..orders.closed_forms import ClosedForms
 from ..orders.constant_cells import linear_root
 from ..orders.monomials import Unit, Unsupported
 from ..orders.pieces import Piece

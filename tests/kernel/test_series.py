@@ -8,7 +8,7 @@ from boundcalc.algebra.symbolic import symbolic
 from boundcalc.kernel.elementary import PLAIN
 from boundcalc.kernel.polynomials import ONE, ZERO, Poly, applied, variable
 from boundcalc.kernel.rules.connectives import assume
-from boundcalc.kernel.rules.limits import by_series
+from boundcalc.kernel.rules.series import by_series
 from boundcalc.kernel.sign_sets import NONZERO, POSITIVE
 from boundcalc.kernel.statements import has_sign
 from boundcalc.kernel.theorems import Premises, Rejected

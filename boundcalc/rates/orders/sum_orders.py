@@ -13,15 +13,15 @@ from typing import Any, NamedTuple
 import sympy as sp
 from sympy import Expr, Symbol
 
-from ..core.budget import Budget
-from ..terms.build import build, cases, maximum, minimum, power, relation, substitute
-from ..terms.claims import Claim
-from .orders.magnitudes import new_scale, order_of
-from .orders.monomials import ONE, Atom, Kind, Monomial, Unsupported, canonical
-from .orders.pieces import Piece, scale_of
-from .orders.region_signs import within_range
-from .orders.scale import Fork, Scale, sign_cases
-from .orders.writing_out import written
+from ...core.budget import Budget
+from ...terms.build import build, cases, maximum, minimum, power, relation, substitute
+from ...terms.claims import Claim
+from .magnitudes import new_scale, order_of
+from .monomials import ONE, Atom, Kind, Monomial, Unsupported, canonical
+from .pieces import Piece, scale_of
+from .region_signs import within_range
+from .scale import Fork, Scale, sign_cases
+from .writing_out import written
 
 _DEEPEST = 6
 

@@ -40,7 +40,7 @@ _Z = variable(sp.Dummy("z"))
 TOO_SHORT = "more terms are needed"
 
 
-class Series(NamedTuple):
+class Truncated(NamedTuple):
     """The terms, largest first, plus something that is small beside the `error`."""
 
     terms: list[tuple[Order, Poly]]
@@ -55,9 +55,9 @@ def _times(a: Order, b: Order, power: Exponent = 1) -> Order:
     return tuple(i + j * power for i, j in zip(a, b, strict=True))
 
 
-def _scaled(series: Series, by: Order, power: Exponent = 1) -> Series:
+def _scaled(series: Truncated, by: Order, power: Exponent = 1) -> Truncated:
     terms = [(_times(order, by, power), c) for order, c in series.terms]
-    return Series(terms, _times(series.error, by, power))
+    return Truncated(terms, _times(series.error, by, power))
 
 
 class Expansion:
@@ -68,48 +68,48 @@ class Expansion:
     ) -> None:
         self.algebra, self.x, self.length, far = algebra, x, length, _HUGE_SCALES[level]
         near = [(_FLAT, place or ZERO), (_times(_FLAT, far, -1), ONE * side)]
-        self.atoms = {x: self._sum(Series([(far, ONE * -side)] if place is None else near))}
+        self.atoms = {x: self._sum(Truncated([(far, ONE * -side)] if place is None else near))}
 
     def limit(self, poly: Poly) -> Poly:
         return self._constant(self._of(poly))
 
-    def _constant(self, series: Series) -> Poly:
+    def _constant(self, series: Truncated) -> Poly:
         require(not series.terms or series.size >= _FLAT, "the formula may be unbounded")
         require(series.error >= _FLAT, TOO_SHORT)
         return dict(series.terms).get(_FLAT, ZERO)
 
-    def _sum(self, *parts: Series) -> Series:
+    def _sum(self, *parts: Truncated) -> Truncated:
         like, error = dict[Order, Poly](), min((part.error for part in parts), default=_TINY)
         for order, c in (term for part in parts for term in part.terms if term[0] <= error):
             like[order] = like.get(order, ZERO) + c
         terms = [(order, like[order]) for order in sorted(like) if not is_zero(like[order])]
         n = self.length
-        return Series(terms[:n], terms[n - 1][0] if len(terms) > n else error)
+        return Truncated(terms[:n], terms[n - 1][0] if len(terms) > n else error)
 
-    def _product(self, factors: Iterable[Series]) -> Series:
-        def of_two(a: Series, b: Series) -> Series:
+    def _product(self, factors: Iterable[Truncated]) -> Truncated:
+        def of_two(a: Truncated, b: Truncated) -> Truncated:
             error = min(_times(a.error, b.size), _times(b.error, a.size))
             pairs = ((_times(i, j), c, d) for i, c in a.terms for j, d in b.terms)
-            return self._sum(Series([(i, c * d) for i, c, d in pairs if i <= error], error))
+            return self._sum(Truncated([(i, c * d) for i, c, d in pairs if i <= error], error))
 
         return reduce(of_two, factors)
 
-    def _of(self, poly: Poly) -> Series:
+    def _of(self, poly: Poly) -> Truncated:
         groups = poly.collect(lambda atom: self.x in atom.variables)
         return self._sum(*(self._term(monomial, c) for monomial, c in groups.items()))
 
-    def _term(self, monomial: Monomial, c: Poly) -> Series:
+    def _term(self, monomial: Monomial, c: Poly) -> Truncated:
         powers = (self._power(self._atom(a), e) for a, e in sorted(monomial) if a.kind != "exp")
-        rest, inner = self._product([Series([(_FLAT, c)]), *powers]), exponent_of(monomial)
+        rest, inner = self._product([Truncated([(_FLAT, c)]), *powers]), exponent_of(monomial)
         return self._times_exp(rest, self._of(inner)) if inner else rest
 
-    def _atom(self, atom: Atom) -> Series:
+    def _atom(self, atom: Atom) -> Truncated:
         if atom not in self.atoms:
             inner = self._of(atom.argument)
             self.atoms[atom] = inner if atom.kind == "sum" else self._call(atom.kind, inner)
         return self.atoms[atom]
 
-    def _taylor(self, function: Poly, series: Series) -> Series:
+    def _taylor(self, function: Poly, series: Truncated) -> Truncated:
         """A function of z, at a series whose limit lies where that is smooth."""
         centre, coefficients = self._constant(series), []
         for _, signs in conditions(function):
@@ -117,37 +117,39 @@ class Expansion:
             require(not self.algebra.sign(centre) & (~signs | NIL), "a function may be singular")
         for k in range(self.length):
             function = derivative(function, _Z) * fmpq(1, k) if k else function
-            coefficients.append(Series([(_FLAT, self.algebra.substitute(function, {_Z: centre}))]))
-        small = Series([term for term in series.terms if term[0] != _FLAT], series.error)
-        value = Series([], _FLAT)
+            coefficients.append(
+                Truncated([(_FLAT, self.algebra.substitute(function, {_Z: centre}))])
+            )
+        small = Truncated([term for term in series.terms if term[0] != _FLAT], series.error)
+        value = Truncated([], _FLAT)
         for c in reversed(coefficients):
             value = self._sum(c, value)
             value = value if c is coefficients[0] else self._product([value, small])
         return value
 
-    def _power(self, base: Series, e: Exponent) -> Series:
+    def _power(self, base: Truncated, e: Exponent) -> Truncated:
         if e.denominator == 1 and 0 < e <= 16:
             return self._product([base] * int(e))
         return _scaled(self._taylor(Poly.of(_Z, e), _scaled(base, base.size, -1)), base.size, e)
 
-    def _log_of_scales(self, order: Order) -> Series:
+    def _log_of_scales(self, order: Order) -> Truncated:
         terms = [(_HUGE_SCALES[k + 1], ONE * -as_rational(order[k])) for k in (0, 1)]
-        return Series(terms, _HUGE_SCALES[2] if order[2] else _TINY)
+        return Truncated(terms, _HUGE_SCALES[2] if order[2] else _TINY)
 
-    def _times_exp(self, factor: Series, inner: Series) -> Series:
+    def _times_exp(self, factor: Truncated, inner: Truncated) -> Truncated:
         large = {order: c.rational for order, c in inner.terms if order < _FLAT}
         if None in large.values() or large.keys() - _HUGE_SCALES[1:]:
             # The exponential of what falls to −∞ is below every power of that.
             whole = self._sum(inner, self._log_of_scales(factor.size))
             falls = whole.terms and self.algebra.sign(whole.terms[0][1]) == NEGATIVE
             require(falls and whole.size < _FLAT, "an exponential may be large")
-            return Series([], _times(_FLAT, whole.size, -self.length))
-        rest = Series(inner.terms[len(large) :], inner.error)
+            return Truncated([], _times(_FLAT, whole.size, -self.length))
+        rest = Truncated(inner.terms[len(large) :], inner.error)
         value = self._product([factor, self._taylor(Poly.of(applied("exp", Poly.of(_Z))), rest)])
         powers = (as_exponent(large.get(scale, fmpq(0))) for scale in _HUGE_SCALES[1:])
         return _scaled(value, (*powers, 0), -1)
 
-    def _call(self, name: str, inner: Series) -> Series:
+    def _call(self, name: str, inner: Truncated) -> Truncated:
         record, function = BY_NAME[name], Poly.of(applied(name, Poly.of(_Z)))
         if name == "log":
             rest = self._taylor(function, _scaled(inner, inner.size, -1))
@@ -157,9 +159,9 @@ class Expansion:
         require(not {sp.oo, -sp.oo} & set(record.image), "a function may be unbounded")
         side = {POSITIVE: 1, NEGATIVE: record.parity}.get(self.algebra.sign(inner.terms[0][1]))
         if record.limit is None or not side:
-            return Series([], _HUGE_SCALES[2])
+            return Truncated([], _HUGE_SCALES[2])
         value = self.algebra.read(sp.sympify(record.limit), {}) * side
-        return Series([(_FLAT, value)], _times(_HUGE_SCALES[2], inner.size, -1))
+        return Truncated([(_FLAT, value)], _times(_HUGE_SCALES[2], inner.size, -1))
 
 
 @rule

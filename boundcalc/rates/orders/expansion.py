@@ -8,16 +8,16 @@ from typing import Any, TypeVar
 import sympy as sp
 from sympy import Expr
 
-from ..core.budget import Budget
-from ..numeric.exact import sign_at, truth_at
-from ..terms.build import build, relation, substitute
-from ..terms.claims import Names
-from ..terms.functions import BY_HEAD, digamma
-from ..terms.logic import negation
-from ..terms.nodes import Indicator
-from .orders.monomials import Unsupported
-from .orders.region_signs import RegionSigns, signs_on
-from .series import FLAT, ZERO, Algebra, Growth, Series, bound_of, constant, growth_of, times
+from ...core.budget import Budget
+from ...numeric.exact import sign_at, truth_at
+from ...terms.build import build, relation, substitute
+from ...terms.claims import Names
+from ...terms.functions import BY_HEAD, digamma
+from ...terms.logic import negation
+from ...terms.nodes import Indicator
+from .monomials import Unsupported
+from .region_signs import RegionSigns, signs_on
+from .transseries import FLAT, ZERO, Algebra, Growth, Series, bound_of, constant, growth_of, times
 
 S = sp.Symbol("(s)", positive=True)
 _LENGTHS = (2, 5, 10)

@@ -9,15 +9,15 @@ from typing import Any
 import sympy as sp
 from sympy import Expr, Symbol
 
-from ..core.budget import Budget
-from ..terms.build import build, cases, maximum, minimum, power, relation, substitute
-from ..terms.claims import Claim
-from ..terms.functions import digamma
-from ..terms.nodes import MaxOver, MinOver
-from .orders.constant_cells import linear_root
-from .orders.monomials import Unit, Unsupported
-from .orders.region_signs import OPAQUE, RegionSigns, signs_on, within_range
-from .sums import sum_order
+from ...core.budget import Budget
+from ...terms.build import build, cases, maximum, minimum, power, relation, substitute
+from ...terms.claims import Claim
+from ...terms.functions import digamma
+from ...terms.nodes import MaxOver, MinOver
+from .constant_cells import linear_root
+from .monomials import Unit, Unsupported
+from .region_signs import OPAQUE, RegionSigns, signs_on, within_range
+from .sum_orders import sum_order
 
 _RANGED = (sp.Sum, sp.Product, MaxOver, MinOver)
 _SHORT = 12  # a range of at most this many numbers is written out

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 import sympy as sp
 from sympy import Expr
 
-from ..terms.build import build, power
-from .orders.monomials import Unsupported, canonical
+from ...terms.build import build, power
+from .monomials import Unsupported, canonical
 
 # exp(Σ constant·part). A part is an unbounded Growth, or k for the k-th iterated logarithm of s.
 Growth = frozenset[tuple[Any, Expr]]
