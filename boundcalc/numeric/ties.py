@@ -4,16 +4,22 @@ A register holds a real SymPy constant, a truth, or the reason why it has neithe
 case and rounding is decided here and not by SymPy, whose rules are those of complex numbers.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from math import prod
 from typing import Any, TypeAlias
 
 import sympy as sp
-from flint import arb, fmpq, fmpz
+from flint import arb, fmpq
 from sympy import Basic, Expr
 
 from ..core.errors import BoundcalcError
 from ..core.precision import working_precision
+from ..kernel.elementary import Algebra
+from ..kernel.enclosures import ball_of
+from ..kernel.factoring import is_zero
+from ..kernel.polynomials import Poly, Unrepresentable, variable
+from ..kernel.sign_sets import NEGATIVE, POSITIVE
 from ..terms.build import build, substitute
 from ..terms.claims import Names
 from ..terms.domains import own_conditions
@@ -24,9 +30,7 @@ from .reals import Number
 
 _BITS = 256
 _LONGEST_LOOP = 64
-_MOST_TERMS = 300
 _HIGHEST_DEGREE = 32
-_LARGEST_FACTORED = 10**24
 _LONGEST_RADICAND = 700  # bits
 _FOLDS = {"sum": sp.Add, "product": sp.Mul, "maxover": sp.Max, "minover": sp.Min}
 
@@ -125,6 +129,8 @@ class Ties:
             if any(self._sign(x + 1) <= 0 for x in (k, n - k)):
                 raise Undecided  # gamma is defined only for positive numbers here
             return build(sp.gamma, n + 1) / (build(sp.gamma, k + 1) * build(sp.gamma, n - k + 1))
+        if head is sp.exp and args[0].has(sp.log):
+            return sp.Mul(*map(_exponential, sp.Add.make_args(args[0])))
         if head is sp.Pow:
             base, exponent = args
             if not exponent.is_Integer and any(_is_long(r) for r in base.atoms(sp.Rational)):
@@ -158,10 +164,13 @@ class Ties:
             return int(sp.sign(constant))
         if (ball := self._ball(constant)) > 0 or ball < 0:
             return 1 if ball > 0 else -1
-        normal = _normal_form(constant)
-        if normal.is_Rational:
-            return int(sp.sign(normal))
-        if _is_algebraic_zero(normal):
+        with suppress(Unrepresentable):
+            normal = _Constants(self._ball).read(constant, {})
+            if normal.rational is not None:
+                return int(normal.rational > 0) - int(normal.rational < 0)
+            if is_zero(normal):
+                return 0
+        if _is_algebraic_zero(constant):
             return 0
         raise Undecided
 
@@ -178,53 +187,36 @@ def _connected(connective: str, parts: list[bool | Undecided]) -> bool | Undecid
     return min(failures, key=lambda part: isinstance(part, Undefined)) if truth is None else truth
 
 
+def _exponential(term: Expr) -> Expr:
+    """SymPy would turn exp(c·log b) into b^c itself, and write it out however large it is."""
+    factor, rest = term.as_coeff_Mul()
+    return build(sp.Pow, rest.args[0], factor) if isinstance(rest, sp.log) else build(sp.exp, term)
+
+
 def _is_long(number: sp.Rational) -> bool:
     return bool(max(abs(number.p), number.q).bit_length() > _LONGEST_RADICAND)
 
 
-def _normal_form(constant: Expr) -> Expr:
-    """An equal constant with products multiplied out and logarithms split; 0 if that shows it."""
-    if not constant.args or isinstance(constant, Held):
-        return constant
-    args = [_normal_form(arg) for arg in constant.args]
-    if isinstance(constant, sp.log):
-        return _split_logarithm(args[0])
-    rebuilt = build(constant.func, *args)
-    if _terms_when_expanded(rebuilt) > _MOST_TERMS:
-        raise Undecided
-    return sp.expand(rebuilt, deep=False, log=False, power_base=False, power_exp=False)
+class _Constants(Algebra):
+    """The kernel's normal form, for constants. What it cannot open becomes a variable."""
 
+    def __init__(self, ball: Callable[[Expr], arb]) -> None:
+        self._ball = ball
 
-def _split_logarithm(argument: Expr) -> Expr:
-    if argument.is_Rational and max(argument.p, argument.q) < _LARGEST_FACTORED:
-        return sp.Add(*(
-            direction * count * sp.log(int(prime))
-            for direction, part in ((1, argument.p), (-1, argument.q))
-            for prime, count in fmpz(part).factor()
-        ))  # fmt: skip
-    powers = [factor.as_base_exp() for factor in sp.Mul.make_args(argument)]
-    if (len(powers) > 1 or powers[0][1] != 1) and not argument.is_Rational:
+    def sign(self, poly: Poly) -> int:
         with working_precision(_BITS):
-            positive = all(reals.read(base, reals.WITHOUT_LOOPS) > 0 for base, _ in powers)
-        if positive:
-            return sp.Add(*(sp.expand_mul(e * _split_logarithm(base)) for base, e in powers))
-    return sp.log(argument)
+            ball = ball_of(poly, {x: self._ball(x.node) for x in poly.variables})
+        return POSITIVE if ball > 0 else NEGATIVE if ball < 0 else super().sign(poly)
 
-
-def _terms_when_expanded(constant: Expr) -> int:
-    if constant.is_Add:
-        return sum(map(_terms_when_expanded, constant.args))
-    if constant.is_Mul:
-        return prod(map(_terms_when_expanded, constant.args))
-    if constant.is_Pow and constant.exp.is_Rational:
-        return int(_terms_when_expanded(constant.base) ** min(abs(int(constant.exp)), 20))
-    return 1
+    def convert(self, node: Expr, values: dict[Expr, Poly]) -> Poly:
+        try:
+            return super().convert(node, values)
+        except Unrepresentable:
+            return Poly.of(variable(node))
 
 
 def _is_algebraic_zero(constant: Expr) -> bool:
-    numerator, _ = constant.as_numer_denom()
-    if _normal_form(numerator) == 0:
-        return True
+    """For nested roots, such as √(3 + 2√2) − 1 − √2, which the normal form leaves as they are."""
     nodes = list(sp.preorder_traversal(constant))
     powers = {node for node in nodes if node.is_Pow}
     if not all(n.is_Rational or n.is_Add or n.is_Mul or n.is_Pow for n in nodes):
