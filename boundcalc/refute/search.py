@@ -40,7 +40,7 @@ from .models.candidates import (
     with_certain_past,
 )
 from .models.orbits import Orbits
-from .models.unrolling import Instance, NoInstance, Shape, instance
+from .models.unrolling import NoInstance, Shape, UnrolledClaim, instance
 from .proposals import ScalarSearch
 from .witness import model_witness, scalar_witness
 
@@ -60,7 +60,7 @@ class ModelSearch(NamedTuple):
     search: ScalarSearch
     describe: Callable[[Point], Counterexample]
     share: float = 1  # of an effort's work
-    model: Instance | None = None  # where the claim has structure
+    model: UnrolledClaim | None = None  # where the claim has structure
 
 
 def find_counterexample(claim: Claim, budget: Budget) -> Counterexample | None:
@@ -149,7 +149,7 @@ def attempts(claim: Claim, budget: Budget, runs: bool = False) -> Iterator[Model
             yield ModelSearch(search, partial(model_witness, model, orbits), share, model)
 
 
-def _instances(claim: Claim, budget: Budget, runs: bool) -> Iterator[Instance]:
+def _instances(claim: Claim, budget: Budget, runs: bool) -> Iterator[UnrolledClaim]:
     for shape in _shapes(claim, budget, runs):
         budget.check()
         with suppress(NoInstance):

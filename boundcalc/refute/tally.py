@@ -15,7 +15,7 @@ from ..core.budget import Budget, Effort
 from ..terms.build import build, relation
 from ..terms.claims import Claim
 from ..terms.nodes import names_in
-from .models.unrolling import Instance, Slot, symbol_of
+from .models.unrolling import Slot, UnrolledClaim, symbol_of
 from .points.margins import SearchTarget
 
 # A float, or for a number beyond floats a mantissa and an exponent.
@@ -34,7 +34,7 @@ def value_of(ball: arb) -> Value:
 class Tally:
     """The valid points of one target, which lies in `model` if the claim has structure."""
 
-    def __init__(self, target: SearchTarget, claim: Claim, model: Instance | None) -> None:
+    def __init__(self, target: SearchTarget, claim: Claim, model: UnrolledClaim | None) -> None:
         self.target, self._is_scalar = target, model is None
         goal = target.goal
         self._held = set(target.coordinates.symbols) if goal is None else goal.free_symbols

@@ -16,7 +16,7 @@ from .confirm.judge import Point, truth
 from .confirm.roots import balls_at_roots, has_roots
 from .glance import loops_in
 from .models.orbits import Orbits
-from .models.unrolling import Instance, Slot, Value, symbol_of, weights
+from .models.unrolling import Slot, UnrolledClaim, Value, symbol_of, weights
 from .points.offsets import Offset
 
 _LEAST_DIGITS = 6
@@ -30,7 +30,7 @@ def scalar_witness(goal: Basic, point: Point) -> Counterexample:
     return Counterexample(values, *_sides(goal, point))
 
 
-def model_witness(model: Instance, orbits: Orbits | None, point: Point) -> Counterexample:
+def model_witness(model: UnrolledClaim, orbits: Orbits | None, point: Point) -> Counterexample:
     shape = model.shape
     values: dict[str, Basic] = {}
     for x, value in shape.horizons:

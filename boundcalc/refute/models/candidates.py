@@ -21,7 +21,7 @@ from ..points.draws import Draws
 from ..points.margins import CARE, Finding, SearchTarget
 from ..points.offsets import ONE, ZERO, Offset
 from .recurrences import recurrences
-from .unrolling import Instance, Shape, is_tabulated, symbol_of
+from .unrolling import Shape, UnrolledClaim, is_tabulated, symbol_of
 
 _Horizons = tuple[tuple[Symbol, Expr], ...]
 _MOST_TIMES = 3
@@ -123,7 +123,7 @@ def _with_random_horizons(shape: Shape, random: frozenset[str]) -> Iterator[Shap
             yield replace(shape, horizons=horizons, reach=shape.reach and shape.reach + 1)
 
 
-def with_certain_past(model: Instance) -> list[Shape]:
+def with_certain_past(model: UnrolledClaim) -> list[Shape]:
     """The shapes in which all that is conditioned on, or the past up to a time, tells nothing.
 
     Otherwise nearly every point tells the outcomes apart, and E[X | Y] is just X.

@@ -25,7 +25,7 @@ from ...terms.nodes import BINDERS, ForAll
 from ..confirm.judge import Point, in_region
 from ..glance import has_unknowns
 from .recurrences import recurrences, shift_of
-from .unrolling import Instance, NoInstance, Slot, symbol_of
+from .unrolling import NoInstance, Slot, UnrolledClaim, symbol_of
 
 _MOST_STEPS = 50_000
 _DEEPEST_START = 4
@@ -35,7 +35,7 @@ _EXACT_BITS = 400
 class Orbits:
     """An instance whose driven sequences are still entries; their first values become variables."""
 
-    def __init__(self, model: Instance, vectors: frozenset[str]) -> None:
+    def __init__(self, model: UnrolledClaim, vectors: frozenset[str]) -> None:
         claim = model.claim
         self.rules = recurrences(claim.given)
         if self.rules.keys() != model.shape.driven:

@@ -88,14 +88,14 @@ def weights(outcomes: int) -> list[Expr]:
 
 
 @dataclass(frozen=True)
-class Instance:
+class UnrolledClaim:
     claim: Claim
     variables: tuple[Symbol, ...]
     shape: Shape
     slots: tuple[Slot, ...]
 
 
-def instance(claim: Claim, shape: Shape) -> Instance:
+def instance(claim: Claim, shape: Shape) -> UnrolledClaim:
     """The scalar claim. Raises `NoInstance` where the shape does not fit."""
     formulas = (claim.goal, *claim.given, *claim.defined)
     parts = [_surely(formula, declared_in([formula], claim.names), shape) for formula in formulas]
@@ -117,7 +117,7 @@ def instance(claim: Claim, shape: Shape) -> Instance:
     if not whole or sp.false in (*given, *defined):
         raise NoInstance
     scalar = Claim(goal, given, Names(integers=frozenset(integers)), defined)
-    return Instance(scalar, tuple(dict.fromkeys(variables)), shape, slots)
+    return UnrolledClaim(scalar, tuple(dict.fromkeys(variables)), shape, slots)
 
 
 def _unsettled(conditions: Sequence[Basic]) -> tuple[Basic, ...]:
