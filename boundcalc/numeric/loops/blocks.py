@@ -14,11 +14,11 @@ from ...core.precision import working_precision
 from ...terms.build import power, substitute
 from ...terms.claims import Names
 from ...terms.domains import domain_of
+from ...terms.summands import slope_of
 from .. import interval, reals
 from ..interval import ANY, Interval
 from ..program import Body, Program, lower
 from ..reals import NAN, Real, Truth
-from .closed import slope_of
 from .growth import Block, cancelled
 from .index_range import IndexRange
 from .power_series import series_sum

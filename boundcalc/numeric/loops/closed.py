@@ -9,7 +9,7 @@ from flint import arb, ctx, fmpq
 from sympy import Expr
 
 from ...core.precision import working_precision
-from ...terms.build import power, substitute
+from ...terms.summands import degree, exponentials, slope_of
 from .. import reals
 from ..program import Body, Program, lower
 from ..reals import NAN, ONE, Real
@@ -56,45 +56,12 @@ def _forms(body: Body) -> list[_Geometric | _Power]:
     return forms
 
 
-def _degree(node: Expr, index: sp.Symbol) -> int | None:
-    """At least the degree, if the formula is written as a polynomial in the index."""
-    if index not in node.free_symbols or node == index:
-        return int(node == index)
-    if node.is_Pow and node.exp.is_Integer and node.exp > 0:
-        inner = _degree(node.base, index)
-        return None if inner is None else inner * int(node.exp)
-    if not (node.is_Add or node.is_Mul):
-        return None
-    degrees = [d for arg in node.args if (d := _degree(arg, index)) is not None]
-    return None if len(degrees) < len(node.args) else (max if node.is_Add else sum)(degrees)
-
-
-def slope_of(node: Expr, index: sp.Symbol) -> Expr | None:
-    """The coefficient of the index if the formula is linear in it, else None."""
-    if _degree(node, index) != 1:
-        return None
-    return substitute(node, {index: 1}) - substitute(node, {index: 0})
-
-
 def _as_geometric(term: Expr, body: Body) -> _Geometric | None:
-    index, degree = body.inputs[0], 0
-    ratios, bases = [], []
-    for factor in sp.Mul.make_args(term):
-        base, exponent = (
-            (sp.E, factor.args[0])
-            if isinstance(factor, sp.exp)
-            else (factor.args if factor.is_Pow else (factor, sp.S.One))
-        )
-        if (own := _degree(factor, index)) is not None:
-            degree += own
-        elif index not in base.free_symbols and (slope := slope_of(exponent, index)) is not None:
-            ratios.append(power(base, slope))
-            bases.append(base)
-        else:
-            return None
-    if degree > _HIGHEST_DEGREE:
+    geometric, cofactor = exponentials(term, body.inputs[0])
+    if (order := degree(cofactor, body.inputs[0])) is None or order > _HIGHEST_DEGREE:
         return None
-    return _Geometric(body.with_formula(term), degree, lower([*ratios, *bases], body.inputs))
+    parts = [*(factor.ratio for factor in geometric), *(factor.base for factor in geometric)]
+    return _Geometric(body.with_formula(term), order, lower(parts, body.inputs))
 
 
 def _as_power(term: Expr, body: Body) -> _Power | None:

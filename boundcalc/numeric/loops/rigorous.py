@@ -12,11 +12,12 @@ import sympy as sp
 from flint import arb, ctx, fmpq
 
 from ...terms.build import power, substitute
+from ...terms.summands import slope_of
 from .. import reals
 from ..program import Body, lower
 from ..reals import Real
 from .blocks import block_extremum, block_sum, block_truth
-from .closed import closed_sum, slope_of
+from .closed import closed_sum
 from .index_range import SHORT_LOOP, IndexRange
 
 _AFFORDABLE = 20_000  # terms, when nothing else is tight
