@@ -67,11 +67,8 @@ class Algebra:
         return ANY_SIGN if poly.rational is None else sign_of_number(poly.rational)
 
     def power(self, base: Poly, exponent: Exponent) -> Poly:
-        if (
-            abs(as_rational(exponent)) > _MODEST_POWER
-            and len(base) > 1
-            and self.sign(base) == POSITIVE
-        ):
+        large = abs(exponent) > _MODEST_POWER and not base.has_small_power(exponent)
+        if large and self.sign(base) == POSITIVE:
             return self.exp(self.log(base) * as_rational(exponent))
         if exponent.denominator == 1:
             return base ** int(exponent) if exponent >= 0 else reciprocal(base) ** int(-exponent)

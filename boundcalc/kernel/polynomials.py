@@ -195,13 +195,18 @@ class Poly:
             return self
         if len(self) == 1:
             ((monomial, c),) = self.terms.items()
-            if (c.height_bits() - 1) * abs(count) > _MAX_BITS:
+            if not self.has_small_power(count):
                 raise Unrepresentable
             scale = c**count if abs(c) != 1 else c ** (count % 2)
             return Poly.term({atom: e * count for atom, e in monomial}, scale)
         if count < 0 or (self and count > MAX_EXPANDED_POWER):
             raise Unrepresentable
         return product([self] * count) if self or not count else self
+
+    def has_small_power(self, exponent: Exponent) -> bool:
+        """Whether it is one term, whose coefficient can be raised exactly."""
+        bits = [(c.height_bits() - 1) * abs(exponent) for c in self.terms.values()]
+        return len(bits) <= 1 and sum(bits) <= _MAX_BITS
 
     @property
     def rational(self) -> Rational | None:
