@@ -11,11 +11,12 @@ from ..algebra.samples import Samples, samples
 from ..kernel.factoring import together
 from ..kernel.polynomials import Atom, Fact, Poly
 from ..kernel.rules.arithmetic import Product
-from ..kernel.rules.connectives import oracle, split_sign
+from ..kernel.rules.connectives import split_sign
 from ..kernel.sign_sets import ANY_SIGN, NEGATIVE, NIL, POSITIVE
-from ..kernel.statements import FALSE, Known, Sign, has_sign, needs_of, stated
+from ..kernel.statements import FALSE, Known, Sign, has_sign, stated
 from ..kernel.theorems import Theorem, require
 from .search import Part, Step
+from .wording import Words, of_signs
 
 
 class Goal:
@@ -103,6 +104,9 @@ class Goal:
     def by_signs(self) -> Theorem:
         return self.region.theorem(self.statement)
 
+    def signs_in_words(self, theorem: Theorem) -> Words:
+        return of_signs(theorem, self.region.content, self.poly, self.region)
+
     def received(self, part: Part, theorem: Theorem) -> Theorem:
         assert isinstance(part.task, Goal)
         return traced(theorem, part.task.region.origin, (part.base or self.region).origin)
@@ -122,12 +126,6 @@ class Goal:
         common, numerator = together(self.poly)
         ratio = numerator.primitive[0] / self.cleared.primitive[0]
         return self.as_sum([times(ratio, Poly.term(common), self.cleared)], theorem)
-
-    def on_trust(self, name: str, *theorems: Theorem) -> Theorem:
-        """By an oracle, from the region and some theorems."""
-        needs = sorted(needs_of(self.poly), key=lambda need: hash(need.poly))
-        hypotheses = (*self.region.content, *needs, *(theorem.statement for theorem in theorems))
-        return using(oracle(name, hypotheses, self.sign), *theorems)
 
 
 def covered(region: Region, cases: Sequence[tuple[Sequence[Fact], Theorem]]) -> Theorem:

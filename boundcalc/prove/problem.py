@@ -31,7 +31,8 @@ from ..terms.logic import negation, operands, plain_logic
 from ..terms.nodes import size
 from .goal import Goal
 from .search import Offers, Part, Step
-from .tactics.arithmetic import BRIEF, by_arithmetic
+from .tactics.arithmetic import BRIEF, BY_Z3, by_arithmetic, needed
+from .wording import Words, of_signs
 
 # How much dearer than the goal itself its steps may grow before cases are tried.
 _PATIENCE = 3.0
@@ -77,6 +78,9 @@ class Problem:
         reason = self._at_a_glance()
         assert reason
         return reason()
+
+    def signs_in_words(self, theorem: Theorem) -> Words:
+        return of_signs(theorem, self.hypotheses, None, self.translator().region)
 
     def received(self, part: Part, theorem: Theorem) -> Theorem:
         return traced(theorem, part.task.region.origin) if isinstance(part.task, Goal) else theorem
@@ -202,16 +206,24 @@ def _with_clauses(
     names, translator = Names(integers=problem.integers), translator.fork()
 
     def is_total(condition: Boolean) -> bool:
-        return all(translator.why(plain_logic(needed)) for needed in domain_of(condition, names))
+        return all(translator.why(plain_logic(need)) for need in domain_of(condition, names))
 
-    def justify(*_: Theorem) -> Theorem:
+    def suffice(given: list[Boolean], budget: Budget) -> bool:
+        inside = (fewer := replace(problem, given=tuple(given))).translator().fork()
+        offered = _with_clauses(fewer, inside, inside.facts(problem.statement) or [], budget)
+        return any(isinstance(offer, Step) for offer in offered)
+
+    def justify() -> Theorem:
+        fewer = replace(problem, given=tuple(needed(list(problem.given), suffice)))
         needs = domain_of(problem.statement, names)
-        return oracle("z3", (*problem.hypotheses, *needs), problem.statement)
+        return oracle("z3", (*fewer.hypotheses, *needs), problem.statement)
 
     clauses = translator.clauses(is_total)
     if len(clauses) > 1:
-        denial = [[fact.negation] for fact in facts]
-        yield from by_arithmetic(translator.region, [denial, *clauses], [BRIEF], budget, justify)
+        clauses = [[[fact.negation] for fact in facts], *clauses]
+        # Nothing checks this step, so a proof that needs it goes through the cases after all.
+        step = Step(justify, BY_Z3, checked=lambda _: None)
+        yield from by_arithmetic(translator.region, clauses, [BRIEF], budget, lambda _: step)
 
 
 def _choices(problem: Problem, translator: Translator, goal: Goal) -> Iterator[Choice]:

@@ -10,19 +10,23 @@ from functools import partial
 from math import inf
 from typing import Any
 
+import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from ..algebra.definedness import conditions_of, discharged
+from ..algebra.nonsmooth import short_hypotheses, translated
 from ..algebra.reasons import CONCLUSION, Later, Reason, weakened
 from ..algebra.signs import Signs
+from ..algebra.trees import INEQUALITIES
 from ..core.budget import Budget, Effort
 from ..kernel.polynomials import Unrepresentable
 from ..kernel.rules.connectives import remark
 from ..kernel.theorems import Rejected, Theorem
 from ..terms.claims import Claim, Names
 from ..terms.evidence import Proof
-from ..terms.logic import is_scalar_condition, plain_logic
+from ..terms.logic import is_scalar_condition, operands, plain_logic
 from ..terms.nodes import size
+from .wording import of_signs
 
 _SHORT_GOAL = 24
 # Reasons are asked for long after the deadline of the search that found them.
@@ -41,12 +45,18 @@ def prove_scalar(claim: Claim, budget: Budget) -> Proof | None:
 def _proved(claim: Claim, budget: Budget) -> Reason | None:
     short = size(claim.goal) <= _SHORT_GOAL or any(side.is_Number for side in claim.goal.args)
     if (short or claim.goal in claim.given) and (reason := by_signs(claim)):
-        given = claim.goal in claim.given
-        words = (
-            "is a hypothesis" if given else "follows from the signs of its terms and the hypotheses"
-        )
-        return Later(lambda: remark(reason(), f"{CONCLUSION} {words}", ()))
+        return Later(lambda: _explained(claim, reason()))
     return _by_search(claim, budget)
+
+
+def _explained(claim: Claim, theorem: Theorem) -> Theorem:
+    reader, gap = translated(short_hypotheses(claim.given), claim.names.integers).fork(), None
+    if isinstance(claim.goal, INEQUALITIES) and size(claim.goal) <= _SHORT_GOAL:
+        with suppress(Unrepresentable):
+            gap = reader.poly(claim.goal.gts) - reader.poly(claim.goal.lts)
+    given = (part for h in claim.given for part in (h, *operands(sp.And, plain_logic(h))))
+    words, formulas = of_signs(theorem, dict.fromkeys(given), gap, reader.region)
+    return remark(theorem, f"{CONCLUSION} {words}", formulas)
 
 
 def by_signs(claim: Claim) -> Reason | None:

@@ -3,6 +3,9 @@
 A task offers steps lazily, and is proved when all the parts of one step are. Tasks with equal keys
 are one node, so nothing is proved twice. Only when a proof has been found are its steps asked for
 their theorems. If the kernel rejects one, the search starts again without that step.
+
+A step that rests on an oracle only guides the search. If the proof goes through it, a checked step
+is sought in its place, and then another proof of its task. The oracle stands if neither is found.
 """
 
 from collections.abc import Callable, Hashable, Iterator
@@ -15,11 +18,12 @@ from typing import Any, NamedTuple, Protocol
 
 from ..algebra.reasons import CONCLUSION, Later, Reason
 from ..algebra.region import Region
-from ..core.budget import Budget, Effort
+from ..core.budget import Budget, Effort, OutOfTime
 from ..kernel.polynomials import Atom, Fact, Poly, Unrepresentable
 from ..kernel.rules.connectives import remark
 from ..kernel.statements import TRUE, stated
 from ..kernel.theorems import Rejected, Theorem
+from .wording import Words
 
 # The number of offers that may be drawn, by effort.
 _WORK = (30, 250, 8000)
@@ -42,6 +46,8 @@ class Task(Protocol):
         """True if signs alone prove it, False if a sample breaks it."""
 
     def by_signs(self) -> Theorem: ...
+
+    def signs_in_words(self, theorem: Theorem) -> Words: ...
 
     def received(self, part: "Part", theorem: Theorem) -> Theorem:
         """A part's theorem, in the task's own terms."""
@@ -79,12 +85,13 @@ class Step(NamedTuple):
     parts: tuple[Part, ...] = ()
     cost: float = 1.0
     final: bool = False  # no later step of the task would do better
+    # Only for a step that rests on an oracle: the search for one that does not.
+    checked: Callable[[Budget], "Step | None"] | None = None
 
 
 # A number in place of a step says that the next offer is that much dearer.
 Offers = Iterator[Step | float]
 
-BY_SIGNS = "follows from the signs of its terms and the hypotheses"
 _AT_A_GLANCE = -1
 _MOST_RETRIES = 4
 Expand = Callable[[Any, Budget], Offers]
@@ -120,8 +127,11 @@ class _Attempt:
 
 
 class _Search:
-    def __init__(self, expand: Expand, budget: Budget, barred: set[Choice]) -> None:
-        self.expand, self.budget, self.barred = expand, budget, barred
+    def __init__(
+        self, expand: Expand, budget: Budget, barred: set[Choice], trusting: bool = True
+    ) -> None:
+        self.expand, self.budget, self.barred, self.trusting = expand, budget, barred, trusting
+        self.detours: dict[_Node, tuple[_Search, _Node] | None] = {}
         self.theorems: dict[_Node, Theorem] = {}
         self.nodes: dict[Hashable, _Node] = {}
         self.queue: list[tuple[float, int, _Node]] = []
@@ -169,6 +179,8 @@ class _Search:
         offer, node.drawn = next(node.offers, None), node.drawn + 1
         if offer is not None and self.barred and (node.task.key, node.drawn) in self.barred:
             offer = 0.0
+        if isinstance(offer, Step) and offer.checked and not self.trusting:
+            offer = offer.checked(self.budget) or 0.0
         if isinstance(offer, Step):
             try:
                 self.attempt(node, offer)
@@ -216,12 +228,15 @@ class _Search:
     def theorem(self, node: _Node, role: Part) -> Theorem:
         """The theorem of a proved node, marked with its line of the explanation."""
         assert node.proof is not None
-        step = node.proof.step
+        if (step := node.proof.step) and step.checked and (detour := self._detour(node, step)):
+            return detour[0].theorem(detour[1], role)
         try:
             if step is None:
                 # Tasks that signs prove share a node whatever their hypotheses are.
                 theorem = role.task.finished(role.task.by_signs())
-                return theorem if role.routine else _remarked(theorem, role, BY_SIGNS, ())
+                if role.routine:
+                    return theorem
+                return _remarked(theorem, role, *role.task.signs_in_words(theorem))
             if not step.template:
                 inner = step.parts[0]._replace(label=role.label, formulas=role.formulas)
                 return self._by_step(node, step._replace(parts=(inner,)))
@@ -232,7 +247,23 @@ class _Search:
             raise
         except Rejected as complaint:
             self.barred.add((node.task.key, node.proof.number))
-            raise _Barred(*complaint.args) from complaint
+            raise _Barred(str(complaint), self.trusting) from complaint
+
+    def _detour(self, node: _Node, step: Step) -> "tuple[_Search, _Node] | None":
+        """A proof that takes the place of an oracle's step."""
+        assert step.checked
+        assert node.proof
+        if node not in self.detours:
+            self.detours[node] = None
+            other = _Search(self.expand, self.budget, self.barred, trusting=False)
+            with suppress(OutOfTime):
+                if better := step.checked(Budget(inf, Effort.NORMAL)):
+                    root = _Node(node.task, 0)
+                    root.proof = _Attempt(root, better, [], node.proof.number)
+                    self.detours[node] = other, root
+                elif found := other.run(node.task):
+                    self.detours[node] = other, found
+        return self.detours[node]
 
     def _by_step(self, node: _Node, step: Step) -> Theorem:
         assert node.proof is not None
@@ -243,6 +274,11 @@ class _Search:
 
 class _Barred(Rejected):
     """A step was rejected, and will not be taken again."""
+
+    def __init__(self, complaint: str, trusting: bool) -> None:
+        super().__init__(complaint)
+        # An oracle never makes up for the rejection of what was to replace one.
+        self.trusting = trusting
 
 
 def _serves(node: _Node, root: _Node, seen: set[_Node]) -> bool:
@@ -257,9 +293,7 @@ def _remarked(theorem: Theorem, role: Part, reason: str, formulas: tuple[Any, ..
         if theorem.statement == TRUE:
             words, formulas = "the sides differ by {}", (statement.poly,)
         else:
-            words = "no point meets the hypotheses" + (
-                "" if reason == BY_SIGNS else f", which {reason}"
-            )
+            words = f"no point meets the hypotheses, which {reason}"
     return remark(theorem, role.label + words, tuple(map(_shown, (*role.formulas, *formulas))))
 
 
@@ -271,18 +305,20 @@ def _shown(item: Any) -> Any:
 
 def search(task: Task, expand: Expand, budget: Budget) -> Reason | None:
     barred: set[Choice] = set()
-    first = _Search(expand, budget, barred)
+    first, allowance = _Search(expand, budget, barred), budget.remaining / 2
     if (found := first.run(task)) is None:
         return None
 
     def reason() -> Theorem:
         # It may be asked for long after the deadline, and is bounded by counts of work instead.
         current, root = first, found
+        # A proof in hand is not to be lost to the caller's deadline for the sake of a better one.
+        first.budget = Budget.of(allowance, Effort.NORMAL)
         for _ in range(_MOST_RETRIES):
             try:
                 return current.theorem(root, Part(task))
-            except _Barred:
-                current = _Search(expand, Budget(inf, Effort.NORMAL), barred)
+            except _Barred as fault:
+                current = _Search(expand, Budget(inf, Effort.NORMAL), barred, fault.trusting)
                 if (again := current.run(task)) is None:
                     raise
                 root = again

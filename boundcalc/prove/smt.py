@@ -69,7 +69,7 @@ class Query:
             )
         if atom.kind != "sum":
             span = self._region.range(Poly.of(atom))
-            span = span if atom.kind == "variable" else _coarse(span)
+            span = span if atom.kind == "variable" else coarse(span)
             bounds = facts_of(Poly.of(atom), span)
             return found + [_comparison(self._sum(poly), strict) for poly, strict in bounds]
         common, numerator = together(atom.argument)
@@ -200,7 +200,7 @@ def _numeral(number: Rational) -> str:
     return size if number >= 0 else f"(- {size})"
 
 
-def _coarse(span: Any) -> Any:
+def coarse(span: Any) -> Any:
     """The range with ends of few digits, since long numerals slow z3 down."""
 
     def lowered(end: Rational | None) -> Rational | None:

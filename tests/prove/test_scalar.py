@@ -17,8 +17,8 @@ def outline(proof):
 @pytest.mark.parametrize(
     ("claim", "method"),
     [
-        ("eta*L*g^2 <= g^2 | L > 0; 0 < eta <= 1/L", "signs"),
-        ("(a*x+b*y)^2 <= (a^2+b^2)*(x^2+y^2) + c^2", "z3"),
+        ("eta*L*g^2 <= g^2 | L > 0; 0 < eta <= 1/L", "is g^2*(1 - L*eta), with"),
+        ("(a*x+b*y)^2 <= (a^2+b^2)*(x^2+y^2) + c^2", "c^2 + (b*x - a*y)^2"),
         ("gamma(x+1) == x*gamma(x) | x > 0", "gamma(x + 1)"),
         (f"{KL} >= 2*(p-q)^2 | 0 < p < 1; 0 < q < 1", "is least at"),
         ("log(1+1/x) < 1/sqrt(x^2+x) | x > 0", "As x → oo"),
@@ -31,7 +31,7 @@ def outline(proof):
         ("gamma(x)*gamma(1-x) == pi/sin(pi*x) | 0 < x < 1", "reflection"),
         ("cos(x+y)*cos(x-y) == cos(x)^2 - sin(y)^2", "addition formulas"),
         ("(1-x)^n <= exp(-n*x) | 0 <= x <= 1; n >= 1 | n", "Where 1 - x = 0"),
-        ("a/(b+c) + b/(a+c) + c/(a+b) >= 3/2 | a > 0; b > 0; c > 0", "each order"),
+        ("a^3 + b^3 + c^3 + 3*a*b*c >= (a+b+c)*(a*b+b*c+c*a) - 3*a*b*c | min(a,b,c) > 0", "order"),
         ("sin(3*x*y) + cos(x+y^2) < 2 - x/20 | 0 <= x <= 2; 0 <= y <= 2", "boxes"),
         ("exp(x) != x", "one sign"),
     ],

@@ -1,20 +1,34 @@
-"""Hand a goal to z3, with the table's facts about the functions in it."""
+"""Ask z3 whether a goal holds, with the table's facts about the functions in it.
 
-from collections.abc import Callable, Iterator, Sequence
+Its answer guides the search. The proof is then sought among products of the same facts.
+"""
+
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
+from math import inf
+from typing import NamedTuple, TypeVar
 
 from ...algebra.choices import Clause
+from ...algebra.products import Reach
+from ...algebra.reasons import using
 from ...algebra.region import Region
 from ...core.budget import Budget, Effort
-from ...kernel.polynomials import Poly, Unrepresentable
+from ...kernel.polynomials import Fact, Poly, Unrepresentable
+from ...kernel.rules.connectives import oracle
+from ...kernel.statements import Whole, needs_of, stated
 from ...kernel.theorems import Theorem
 from ..goal import Goal
 from ..search import Offers, Step
 from ..smt import Query
 from .lemmas import Instance, known_facts
+from .positivity import FAR, NEAR, by_products
 
+Hypothesis = TypeVar("Hypothesis")
+
+BY_Z3 = "holds by real arithmetic (z3)"
 _FEW_VARIABLES = 2
+_MOST_TRIALS = 24
 
 
 class Attempt(NamedTuple):
@@ -37,16 +51,48 @@ def briefly(goal: Goal, budget: Budget) -> Offers:
     # In a plane, z3 decides almost every algebraic goal.
     planar = not goal.functions and len(goal.region.variables) <= _FEW_VARIABLES
     attempt = _THOROUGH if planar and budget.effort > Effort.QUICK else BRIEF
-    yield from by_arithmetic(
-        goal.region, [[[goal.statement.negation]]], [attempt], budget, partial(goal.on_trust, "z3")
-    )
+    yield from _on_goal(goal, [attempt], NEAR, budget)
 
 
 def at_length(goal: Goal, budget: Budget) -> Offers:
+    yield from _on_goal(goal, _ATTEMPTS[budget.effort], FAR, budget)
+
+
+def _on_goal(
+    goal: Goal, attempts: Sequence[Attempt], reaches: Sequence[Reach], budget: Budget
+) -> Offers:
+    def closing(lemmas: list[Instance]) -> Step:
+        checked = partial(by_products, goal, lemmas, reaches)
+        return Step(partial(_on_trust, goal, lemmas), BY_Z3, checked=checked)
+
     denial = [[goal.statement.negation]]
-    yield from by_arithmetic(
-        goal.region, [denial], _ATTEMPTS[budget.effort], budget, partial(goal.on_trust, "z3")
-    )
+    undecided = yield from by_arithmetic(goal.region, [denial], attempts, budget, closing)
+    # Products cope with more variables than z3 does.
+    if undecided and not goal.functions and budget.effort > Effort.QUICK:
+        yield by_products(goal, [], reaches, budget) or 0.4
+
+
+def _on_trust(goal: Goal, lemmas: list[Instance]) -> Theorem:
+    def suffice(facts: list[Fact], budget: Budget) -> bool:
+        region = Region(integers=goal.region.integers).assuming(*facts)
+        query = Query(region, [goal.statement.negation])
+        return query.is_satisfiable(*BRIEF, budget) is False
+
+    kept = needed([*goal.region.all_facts(), *(lemma.fact for lemma in lemmas)], suffice)
+    needs = sorted(needs_of(goal.poly), key=lambda need: hash(need.poly))
+    hypotheses = (*map(stated, kept), *map(Whole, sorted(goal.region.integers)), *needs)
+    return using(oracle("z3", hypotheses, goal.sign), *(lemma.cited() for lemma in lemmas))
+
+
+def needed(
+    hypotheses: list[Hypothesis], suffice: Callable[[list[Hypothesis], Budget], bool]
+) -> list[Hypothesis]:
+    """Those that are left once each in turn is dropped if the others suffice."""
+    for doubted in hypotheses[::-1][:_MOST_TRIALS]:
+        others = [h for h in hypotheses if h != doubted]
+        with suppress(Unrepresentable):
+            hypotheses = others if suffice(others, Budget(inf)) else hypotheses
+    return hypotheses
 
 
 def by_arithmetic(
@@ -54,20 +100,20 @@ def by_arithmetic(
     clauses: Sequence[Clause],
     attempts: Sequence[Attempt],
     budget: Budget,
-    justify: Callable[..., Theorem],
-) -> Offers:
-    """Offer to close a task if no point of the region meets the clauses.
+    closing: Callable[[list[Instance]], Step],
+) -> Generator[Step | float, None, bool]:
+    """Offer to close a task if no point of the region meets the clauses; say if z3 gave up.
 
-    `justify` gives its theorem, from those of the lemmas that were used.
+    `closing` makes the step, given the lemmas that z3 was told.
     """
     polys = [fact.poly for clause in clauses for option in clause for fact in option]
     polys += [fact.poly for fact in region.facts]
+    found = None
     for lemmas in _ever_more_lemmas(region, polys):
         try:
             query = Query(region, [lemma.fact for lemma in lemmas], clauses)
         except Unrepresentable:
-            return
-        found = None
+            return False
         for position, (resources, shuffle) in enumerate(attempts):
             if position:
                 yield resources**0.5 / 150
@@ -75,8 +121,9 @@ def by_arithmetic(
             if found is not None:
                 break
         if found is False:
-            yield _closing_step(lemmas, justify)
+            yield closing(lemmas)
         yield 1.0 if found is None else 0.4
+    return found is None
 
 
 def _ever_more_lemmas(region: Region, polys: list[Poly]) -> Iterator[list[Instance]]:
@@ -86,13 +133,3 @@ def _ever_more_lemmas(region: Region, polys: list[Poly]) -> Iterator[list[Instan
         yield []
     if (lemmas := known_facts(region, polys)) or not many:
         yield lemmas
-
-
-def _closing_step(lemmas: list[Instance], justify: Callable[..., Theorem]) -> Step:
-    names = " and ".join(dict.fromkeys(lemma.name for lemma in lemmas))
-    using = f", using {names}: {'; '.join(['{}'] * len(lemmas))}" if lemmas else ""
-    return Step(
-        lambda: justify(*(lemma.reason() for lemma in lemmas)),
-        f"holds by real arithmetic (z3){using}",
-        tuple(lemma.fact for lemma in lemmas),
-    )

@@ -6,12 +6,13 @@ from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
-from ...algebra.reasons import Later, Reason, times
+from ...algebra.reasons import CONCLUSION, Later, Reason, times
 from ...algebra.region import Region
 from ...core.budget import Budget
 from ...kernel.elementary import exponent_of
 from ...kernel.polynomials import UNIT, Atom, Fact, Poly, monic
 from ...kernel.rules.arithmetic import apply_function, cite
+from ...kernel.rules.connectives import remark
 from ...kernel.sign_sets import NIL, POSITIVE, orientation
 from ...kernel.statements import has_sign
 from ...kernel.theorems import Theorem
@@ -30,6 +31,10 @@ class Instance(NamedTuple):
     name: str
     fact: Fact
     reason: Reason
+
+    def cited(self) -> Theorem:
+        """Its theorem, as a line of the explanation."""
+        return remark(self.reason(), f"{CONCLUSION} by {self.name}", ())
 
 
 def _instance(region: Region, record: FunctionRecord, position: int, x: Poly) -> Instance:

@@ -1,20 +1,20 @@
 """Inferences for polynomials and roots, which spare z3 its hardest cases."""
 
+from collections.abc import Sequence
 from functools import partial
-from itertools import pairwise, permutations
+from itertools import accumulate, pairwise, permutations
 
-from ...algebra.reasons import summed, times, undone, using
-from ...algebra.region import Region
+from ...algebra.reasons import summed, times, undone, using, weakened
 from ...core.budget import Budget
 from ...kernel.elementary import PLAIN
-from ...kernel.polynomials import Exponent, Fact, Poly, monic, total
+from ...kernel.polynomials import ZERO, Atom, Fact, Poly, monic, total
 from ...kernel.rules.arithmetic import apply_power
-from ...kernel.rules.connectives import assume, cut, oracle, split_sign
-from ...kernel.sign_sets import NEGATIVE, NIL, POSITIVE
-from ...kernel.statements import TRUE, stated
+from ...kernel.rules.connectives import assume, split_sign
+from ...kernel.statements import stated
 from ...kernel.theorems import Premises, Theorem
-from ..goal import Goal, part, side_condition
+from ..goal import Goal, side_condition
 from ..search import Offers, Step
+from .positivity import NEAR, by_products
 
 _MAX_ORDERED = 4
 _MAX_DEGREE = 12
@@ -29,65 +29,47 @@ def by_orderings(goal: Goal, budget: Budget) -> Offers:
     if goal.strict:
         return
     # A variable of either sign is replaced by its size, and each term odd in it by the worse sign.
-    signed = {x for x in variables if not goal.region.shows(Fact(Poly.of(x)))}
-    poly = Poly(
-        {
-            m: -abs(c) if any(x in signed and e % 2 for x, e in m) else c
-            for m, c in poly.terms.items()
-        }
-    )
-    for order in permutations(variables):
+    signed = [x for x in variables if not goal.region.shows(Fact(Poly.of(x)))]
+    odd = {m for m in poly.terms if any(x in signed and e % 2 for x, e in m)}
+    worst = Poly({m: -abs(c) if m in odd else c for m, c in poly.terms.items()})
+    for order in permutations(map(Poly.of, variables)):
         budget.check()
-        shifted = poly
-        for smaller, larger in reversed(list(pairwise(order))):
-            shifted = PLAIN.substitute(shifted, {larger: Poly.of(larger) + Poly.of(smaller)})
-        if any(c < 0 for c in shifted.terms.values()):
+        if any(c < 0 for c in _in_gaps(worst, order).terms.values()):
             return
-    yield Step(
-        lambda: goal.on_trust("orderings"),
-        "holds because, for each order of the variables' sizes, its numerator is at least a "
-        "polynomial with non-negative coefficients in the least size and the gaps",
+    words = (
+        "holds because, for each order of the variables' sizes, its numerator is a "
+        "polynomial with non-negative coefficients in the least size and the gaps"
     )
+    by_cases = Step(lambda: goal.from_cleared(_in_each_order(poly, [], variables, signed)), words)
+    yield by_products(goal, [], NEAR[1:2], budget) or by_cases
 
 
-def dehomogenise(goal: Goal, budget: Budget) -> Offers:
-    """Scale a variable of a homogeneous claim to 1."""
-    polys = [goal.poly, *(fact.poly for fact in goal.region.all_facts())]
-    if len(goal.variables) < 3 or any(_degree(poly) is None for poly in polys):
-        return
-    x = max(goal.variables, key=lambda x: goal.region.sign(Poly.of(x)) == POSITIVE)
-    cone = Region(goal.region.ranges, goal.region.facts, origin=goal.region.origin)
-    parts = []
-    for sign, value in ((POSITIVE, 1), (NEGATIVE, -1), (NIL, 0)):
-        if goal.region.sign(Poly.of(x)) & sign:
-            pinned = Fact(Poly.of(x) - value), Fact(-Poly.of(x) + value)
-            parts.append(
-                part(goal.statement, cone.assuming(*pinned)).called(
-                    "At {} = {}", x, Poly.number(value)
-                )
-            )
-
-    def justify(*theorems: Theorem) -> Theorem:
-        # The scaled cases do not enter the theorem, but what they took on trust must.
-        names = sorted(frozenset().union(*(theorem.oracles for theorem in theorems)))
-        return cut(tuple(oracle(name, (), TRUE) for name in names), goal.on_trust("scaling"))
-
-    yield Step(justify, "is homogeneous, so {} may be scaled", (x,), tuple(parts), cost=0.3)
+def _in_gaps(poly: Poly, sizes: Sequence[Poly]) -> Poly:
+    """Each size is ± a variable, which comes to stand for the gap to the size before it."""
+    gaps = [Poly.of(size.atoms[0]) for size in sizes]
+    sums = zip(sizes, accumulate(gaps), strict=True)
+    return PLAIN.substitute(poly, {size.atoms[0]: up * size.primitive[0] for size, up in sums})
 
 
-def _degree(poly: Poly) -> Exponent | None:
-    """The degree of a homogeneous formula in variables, their sums and their roots."""
-    degrees: set[Exponent] = set()
-    for monomial in poly.terms:
-        degree: Exponent = 0
-        for atom, exponent in monomial:
-            if atom.variables:
-                own = 1 if atom.kind == "variable" else _degree(atom.argument)
-                if own is None or atom.kind not in ("variable", "sum"):
-                    return None
-                degree += own * exponent
-        degrees.add(degree)
-    return degrees.pop() if len(degrees) == 1 else None
+def _in_each_order(poly: Poly, sizes: list[Poly], rest: list[Atom], signed: list[Atom]) -> Theorem:
+    """Insert the size of each variable that is left at each place among the rising `sizes`."""
+    gaps = {large.atoms[0]: large - small for small, large in pairwise([ZERO, *sizes])}
+    if not rest:
+        terms = _in_gaps(poly, sizes).terms.items()
+        products = [times(c, *((gaps[x], e) for x, e in sorted(m))) for m, c in terms]
+        theorem = summed(poly, products, *(assume(stated(Fact(gap))) for gap in gaps.values()))
+        return weakened(theorem, stated(Fact(poly)))
+
+    def inserted(size: Poly, place: int = 0) -> Theorem:
+        here = _in_each_order(poly, [*sizes[:place], size, *sizes[place:]], rest[1:], signed)
+        if place == len(sizes):
+            return here
+        return split_sign(stated(Fact(sizes[place] - size)), here, inserted(size, place + 1))
+
+    x = Poly.of(rest[0])
+    return (
+        split_sign(stated(Fact(x)), inserted(x), inserted(-x)) if rest[0] in signed else inserted(x)
+    )
 
 
 def square(goal: Goal, budget: Budget) -> Offers:

@@ -25,7 +25,7 @@ _CONSTANT: tuple[Tactic, ...] = (
     enclosure.evaluate, arithmetic.briefly, algebraic.contradict, arithmetic.at_length,
 )  # fmt: skip
 _ALGEBRAIC: tuple[Tactic, ...] = (
-    monotone.thin_out, polynomial.by_orderings, arithmetic.briefly, polynomial.dehomogenise,
+    monotone.thin_out, polynomial.by_orderings, arithmetic.briefly,
     polynomial.square, monotone.slide, algebraic.subtract_hypothesis, enclosure.cover,
     integers.split_values, monotone.to_turning_point, monotone.to_ends, algebraic.split_on_sign,
     algebraic.deny, arithmetic.at_length, boxes.subdivide,

@@ -1,0 +1,105 @@
+"""Words for the steps that are plain algebra: the identity or the hypotheses that a paper shows."""
+
+from collections.abc import Iterable, Sequence
+
+from sympy import Basic
+
+from ..algebra.region import Region
+from ..kernel.factoring import factor
+from ..kernel.polynomials import ONE, ZERO, Exponent, Poly, product
+from ..kernel.rules.arithmetic import Product
+from ..kernel.sign_sets import orientation
+from ..kernel.statements import Sign, Statement
+from ..kernel.theorems import Theorem
+from ..terms.nodes import size
+
+# A `{}` in the words stands for each of the formulas.
+Words = tuple[str, tuple[Basic | Poly | Sign, ...]]
+_Core = tuple[tuple[Poly, Exponent], ...]
+
+_DIFFERENCE = "the difference of its sides"
+_MOST_PRODUCTS = 6
+_MOST_HYPOTHESES = 4
+_SHORT_BITS = 16
+_SHORT_TERMS = 12
+_SHORT_HYPOTHESIS = 30
+
+
+def of_signs(
+    theorem: Theorem, hypotheses: Iterable[Statement], gap: Poly | None, region: Region
+) -> Words:
+    """For a theorem that signs show, where `gap` is the difference of its sides."""
+    used = [h for h in hypotheses if h in theorem.hypotheses and isinstance(h, Sign | Basic)]
+    if theorem.statement in used:
+        return "is a hypothesis", ()
+    sizes = (4 * len(h.poly) if isinstance(h, Sign) else size(h) for h in used)
+    if len(used) > _MOST_HYPOTHESES or max(sizes, default=0) > _SHORT_HYPOTHESIS:
+        return "follows from the signs of its terms and the hypotheses", ()
+    listed = " and ".join(filter(None, [", ".join(["{}"] * (len(used) - 1)), "{}" * bool(used)]))
+    # A sign is printed in factors anyway if it is that of a fraction.
+    fraction = gap and any(atom.kind == "sum" and e < 0 for m in gap.terms for atom, e in m)
+    worthwhile = not (fraction and isinstance(theorem.statement, Sign))
+    if gap and worthwhile and len(gap) <= _SHORT_TERMS and (factored := _factored(gap, region)):
+        words = f"holds because {_DIFFERENCE} is{factored[0]}" + f", with {listed}" * bool(used)
+        return words, (*factored[1], *used)
+    return (f"follows from {listed}" if used else "holds by the signs of its terms"), tuple(used)
+
+
+def _factored(gap: Poly, region: Region) -> Words | None:
+    """The factors, each with its sign made positive, if they say more than the polynomial does."""
+    scale, powers = factor(gap)
+    weight, core = Poly.number(scale), []
+    for base, exponent in powers:
+        if len(base) == 1 and exponent.denominator == 1:
+            weight *= base ** int(exponent)
+        else:
+            side = -1 if exponent % 2 == 1 and orientation(region.sign(base)) < 0 else 1
+            weight *= side
+            core.append((base * side, exponent))
+    telling = sum(e for base, e in core if e > 0 and len(base) > 1) + bool(weight.variables) > 1
+    return _sum({tuple(sorted(core, key=lambda power: power[1] < 0)): weight}) if telling else None
+
+
+def of_products(gap: Poly, denial: Poly, products: Sequence[Product]) -> Words:
+    """For products that add up to zero: solved for the goal, if its `denial` is never squared."""
+    groups: dict[_Core, Poly] = {}
+    for c, powers in products:
+        core = tuple(pair for pair in powers if len(pair[0]) > 1 or pair[0] == denial)
+        monomial = product(base ** int(e) for base, e in powers if (base, e) not in core)
+        groups[core] = groups.get(core, ZERO) + monomial * c
+    multiple = groups.get(((denial, 1),), ZERO)
+    direct = multiple and sum(denial in dict(core) for core in groups) == 1
+    scale = 1 / abs((multiple or next(iter(groups.values()))).primitive[0])
+    shown = {c: w * scale for c, w in groups.items() if w and not (direct and denial in dict(c))}
+    words, formulas = _sum(shown)
+    polys = (poly for core, weight in shown.items() for poly in (weight, *dict(core)))
+    height = max((c.height_bits() for poly in polys for c in poly.terms.values()), default=0)
+    if len(shown) > _MOST_PRODUCTS or height > _SHORT_BITS:
+        return f"holds by a sum of {len(shown)} products of squares and known inequalities", ()
+    if not direct:
+        return f"holds because otherwise{words} would be positive, yet it is 0", formulas
+    if multiple.rational is None:
+        words, formulas = f" times {_slot(multiple, 1)} is{words}", (multiple * scale, *formulas)
+    else:
+        words = f" is{words}"
+    if denial == -gap:
+        return f"holds because {_DIFFERENCE}{words}", formulas
+    return f"holds because {{}}, which has the sign of {_DIFFERENCE},{words}", (-denial, *formulas)
+
+
+def _sum(products: dict[_Core, Poly]) -> Words:
+    """Each is a weight times some powers. The words start with a space."""
+    words, formulas = "", list[Poly]()
+    for core, weight in products.items():
+        side = -1 if all(c < 0 for c in weight.terms.values()) else 1
+        bare = weight * side == ONE and core and core[0][1] > 0
+        factors = [(weight * side, 1)] * (not bare) + list(core)
+        slots = "".join("*/"[e < 0] + _slot(base, max(e, -e)) for base, e in factors)[1:]
+        words += f" - {slots}" if side < 0 else f" + {slots if core else '{}'}"
+        formulas += [base for base, _ in factors]
+    return words.removeprefix(" +") or " 0", tuple(formulas)
+
+
+def _slot(base: Poly, exponent: Exponent) -> str:
+    power = "" if exponent == 1 else f"^{exponent}" if exponent % 1 == 0 else f"^({exponent})"
+    return ("({})" if len(base) > 1 or (power and not base.atom) else "{}") + power
