@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from .checker.orders import balance as balance
     from .checker.orders import complexity as complexity
     from .checker.orders import rate as rate
+    from .checker.replay import replay as replay
     from .checker.verdict import Verdict as Verdict
     from .core.errors import BoundcalcError as BoundcalcError
     from .core.errors import ConditionError as ConditionError
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "checker.claims": ["check"],
     "checker.orders": ["balance", "complexity", "rate"],
+    "checker.replay": ["replay"],
     "checker.verdict": ["Verdict"],
     "core.errors": [
         "BoundcalcError",

@@ -62,7 +62,10 @@ def merged(titled: Iterable[tuple[str, Certificate]]) -> Certificate:
         for rule, premises, args in certificate.steps:
             entry = Entry(rule, tuple(places[n] for n in premises), _moved(args, rows))
             places.append(steps.setdefault(entry, len(steps)))
-        claims += [(title or own, places[step]) for own, step in certificate.claims]
+        claims += [
+            (", ".join(filter(None, (title, own))), places[step])
+            for own, step in certificate.claims
+        ]
     return Certificate(tuple(terms), tuple(steps), tuple(claims))
 
 

@@ -11,7 +11,7 @@ from fractions import Fraction
 from functools import cache
 from itertools import islice
 from types import UnionType
-from typing import Any, Union, get_args, get_origin, get_type_hints
+from typing import Any, NamedTuple, Union, get_args, get_origin, get_type_hints
 
 import sympy as sp
 from flint import fmpq
@@ -37,6 +37,13 @@ _NUMBER = re.compile(r"-?\d+(/[1-9]\d*)?", re.ASCII)
 
 class CertificateError(BoundcalcError):
     """A certificate is damaged, or does not prove what it claims."""
+
+
+class Share(NamedTuple):
+    """Some of a certificate's claims, and the steps to check for them."""
+
+    claims: tuple[tuple[str, int], ...]
+    steps: set[int]
 
 
 def from_json(data: Any) -> Certificate:
@@ -86,21 +93,38 @@ def _positions(parts: Any, before: int, place: str) -> tuple[int, ...]:
     return tuple(parts)
 
 
-def replayed(certificate: Certificate) -> Iterator[tuple[str, Theorem]]:
+def share_of(certificate: Certificate, share: int, shares: int) -> Share:
+    """One of several runs of the claims. The first also has the steps that no claim needs."""
+    count = len(certificate.claims)
+    claims = certificate.claims[count * share // shares : count * (share + 1) // shares]
+    steps = {step for _, step in claims}
+    if not share:
+        used = {n for entry in certificate.steps for n in entry.premises}
+        steps |= set(range(len(certificate.steps))) - used - {n for _, n in certificate.claims}
+    for number in reversed(range(len(certificate.steps))):
+        if number in steps:
+            steps.update(certificate.steps[number].premises)
+    return Share(claims, steps)
+
+
+def replayed(certificate: Certificate, share: Share | None = None) -> Iterator[tuple[str, Theorem]]:
     """Each claim's title, and the theorem that concludes it. Its first argument is the claim."""
-    terms, theorems = _terms(certificate.terms), list[Theorem]()
-    for number, (rule, premises, args) in enumerate(certificate.steps):
+    claims, steps = share or (certificate.claims, range(len(certificate.steps)))
+    terms, theorems = _terms(certificate.terms), dict[int, Theorem]()
+    for number in sorted(steps):
+        rule, premises, args = certificate.steps[number]
         try:
             require(isinstance(rule, str) and rule in RULES, "no rule has that name")
             values = [arg if isinstance(arg, str) else terms[arg] for arg in args]
-            theorems.append(RULES[rule](*_arguments(rule, [theorems[n] for n in premises], values)))
+            given = _arguments(rule, [theorems[n] for n in premises], values)
+            theorems[number] = RULES[rule](*given)
         except Exception as fault:
             cause = fault if isinstance(fault, Rejected) else "its arguments do not fit its rule"
             raise CertificateError(f"step {number} ({rule!s:.30}) fails: {cause}") from fault
     if not certificate.claims:
         raise CertificateError("the certificate holds no claim")
-    for title, step in certificate.claims:
-        if theorems[step].rule != "conclude":
+    for title, step in claims:
+        if theorems[step].rule not in ("conclude", "union_bound"):
             raise CertificateError(f"step {step} concludes no claim")
         yield title, theorems[step]
 

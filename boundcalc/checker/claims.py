@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..core.budget import Budget
+from ..core.budget import Budget, read_timeout
 from ..syntax.reader import read_claim
 from ..terms.claims import Claim
 from ..terms.evidence import Sampling
 from .decide import last_verdict, verdicts
-from .options import as_list, declared, read_sampling, read_seed, read_timeout
+from .options import as_list, declared, read_sampling, read_seed
 from .readings import under_both_readings
 from .verdict import Verdict
 from .worker import stream

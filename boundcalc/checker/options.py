@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any
 
 from ..core.errors import BoundcalcError, unknown_name
 from ..syntax.reader import canonical_name, read_number
 from ..terms.claims import Names
 from ..terms.evidence import Sampling
-
-_LONGEST_TIMEOUT = 1e6
 
 
 def as_list(items: Any) -> list[Any]:
@@ -28,15 +26,6 @@ def read_names(names: Any) -> tuple[str, ...]:
 
 def declared(**kinds: Any) -> Names:
     return Names().adding(**{kind: read_names(names) for kind, names in kinds.items()})
-
-
-def read_timeout(seconds: Any) -> float:
-    if not isinstance(seconds, Real) or not 0 < float(seconds) <= _LONGEST_TIMEOUT:
-        raise BoundcalcError(
-            f"timeout is a number of seconds above 0 and up to {_LONGEST_TIMEOUT:,.0f}, "
-            f"not {seconds!r}"
-        )
-    return float(seconds)
 
 
 def read_seed(seed: Any) -> int:

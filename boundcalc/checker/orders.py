@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 import sympy as sp
 from sympy import Expr, Symbol
 
-from ..core.budget import Budget, OutOfTime
+from ..core.budget import Budget, OutOfTime, read_timeout
 from ..core.errors import BoundcalcError
 from ..syntax.from_sympy import assumed_of
 from ..syntax.printing.to_text import text
 from ..syntax.reader import read, read_region, scope_of
 from ..terms.claims import Claim
 from .decide import require_sound
-from .options import as_list, declared, read_names, read_timeout
+from .options import as_list, declared, read_names
 from .worker import call
 
 if TYPE_CHECKING:

@@ -187,7 +187,7 @@ def _proof_lines(certificate: Certificate) -> list[str]:
     from ..certificates.outline import outline
     from ..certificates.replaying import replayed
 
-    [(_, theorem)] = replayed(certificate)
+    *_, (_, theorem) = replayed(certificate)
     trusted = (f"Taken on trust ({name}): {ORACLES[name]}." for name in certificate.oracles)
     return [*outline(theorem), *trusted]
 

@@ -57,6 +57,8 @@ CHECKING = [
     _one("--samples", "N", "how many points `sample` tries"),
     _many("--range", "NAME=LOW..HIGH", "where `sample` draws a variable"),
     SEED,
+    _one("--certificate", "FILE", "write the proofs here, for `boundcalc replay`"),
+    FORCE,
     _flag("--strict", "exit with 3 if anything is only sampled, or skipped"),
 ]
 
@@ -165,12 +167,20 @@ COMMANDS = {
             _targets("a paper, a result, or a .tex, .bound or .py file (default: the catalogue)"),
             _flag("-v --verbose", "list every step with its hypotheses"),
             _one("--html", "FILE", "also write the audit as one self-contained page"),
-            FORCE,
             _one("--root", "FOLDER", "follow a paper's inputs under it (default: its repository)"),
             _one("--timeout", "SECONDS", "for each step (default 10)", type=float, default=10),
             *CHECKING,
         ],
         ["verify", "verify 3.5 --verbose", "verify paper.tex --html audit.html"],
+    ),
+    "replay": Command(
+        "checks:replay",
+        "check a certificate again, with no search",
+        [
+            _one("file", "FILE", "as `check` or `verify` wrote it with --certificate"),
+            _one("--timeout", "SECONDS", "the deadline (default 60)", type=float, default=60),
+        ],
+        ["replay proof.json"],
     ),
     "errata": Command(
         "checks:errata",

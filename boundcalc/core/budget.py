@@ -2,7 +2,13 @@
 
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from numbers import Real
 from time import monotonic
+from typing import Any
+
+from .errors import BoundcalcError
+
+_LONGEST_TIMEOUT = 1e6
 
 
 class Effort(IntEnum):
@@ -49,3 +55,12 @@ class Budget:
         if monotonic() > self.deadline:
             self.missed.add(self.deadline)
             raise OutOfTime
+
+
+def read_timeout(seconds: Any) -> float:
+    if not isinstance(seconds, Real) or not 0 < float(seconds) <= _LONGEST_TIMEOUT:
+        raise BoundcalcError(
+            f"timeout is a number of seconds above 0 and up to {_LONGEST_TIMEOUT:,.0f}, "
+            f"not {seconds!r}"
+        )
+    return float(seconds)

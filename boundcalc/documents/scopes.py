@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
-from functools import lru_cache
 from itertools import count
 
 import sympy as sp
@@ -23,7 +22,6 @@ from .notation import Directive
 from .prose import called
 
 _NO_NUMBER = (*SAID, Use.LIKE_MATRIX)
-_check_types = lru_cache(maxsize=4096)(check_types)
 
 
 def regions(items: Sequence[Item]) -> list[int]:
@@ -179,5 +177,5 @@ def _extended(names: Names, integers: set[str], aliases: Mapping[str, str]) -> N
 
 def _checked(formulas: Sequence[Basic], names: Names) -> Names:
     for formula in formulas:
-        _check_types(formula, names)
+        check_types(formula, names)
     return names

@@ -7,4 +7,5 @@ ORACLES = {
     "scaling": "a homogeneous claim holds if it does with one variable scaled to ±1 or 0",
     "structure": "the search about sums, sequences, vectors and expectations",
     "orders": "the comparison of orders of magnitude",
+    "events": "what holds on some events at any one index holds on them at all indices at once",
 }

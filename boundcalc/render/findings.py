@@ -11,6 +11,7 @@ from sympy import Expr
 from ..checker.verdict import describe_point
 from ..core.errors import BoundcalcError
 from ..facts import CONCLUSION, Fact, ancestry
+from ..kernel.oracles import ORACLES
 from ..results.report import STATUSES, CheckedErratum, Report, Step
 from ..results.theorems import Assumption, Result
 from ..syntax.reader import parse
@@ -66,6 +67,14 @@ def repair_standing(erratum: CheckedErratum) -> str:
     """Such as `proved; rests on assumed steps`; nothing for a repair in words."""
     caveats = dict.fromkeys(map(caveat, erratum.repair_steps))
     return "; ".join(filter(None, (erratum.repair_status, *caveats)))
+
+
+def on_trust(report: Report) -> list[str]:
+    """A sentence for each oracle that a proved step uses."""
+    return [
+        f"Taken on trust in {counted(count, 'step')} ({name}): {ORACLES[name]}."
+        for name, count in report.oracles.most_common()
+    ]
 
 
 def standings(report: Report) -> Iterator[Standing]:

@@ -19,6 +19,7 @@ from .findings import (
     counted,
     in_brief,
     is_excused,
+    on_trust,
     outcome,
     place,
     repair_standing,
@@ -116,6 +117,8 @@ def _entry(step: Step, details: Iterable[str] = (), *, given: bool = False) -> I
         lines.append(f"given {', '.join(map(text, step.given))}")
     if given and step.uses:
         lines.append(f"using {', '.join(step.uses)}")
+    if given and step.oracles:
+        lines.append(f"taking on trust: {', '.join(step.oracles)}")
     if given and step.failure is not None:
         lines.append(f"failing with probability at most {text(step.failure)}")
     lines += [*details, *([f"It {caveat(step)}."] if step.rests_on else [])]
@@ -197,6 +200,7 @@ def _results(report: Report, verbose: bool) -> list[str]:
 
 
 def _tally(report: Report, strict: bool) -> Iterator[str]:
+    yield from (row for sentence in on_trust(report) for row in folded(sentence))
     for file, checked, skipped in report.displays:
         yield f"{file}: {counted(checked, 'display')} checked, {skipped:,} skipped"
     trusting = sum(step.status == "proved" and "assumed" in step.rests_on for step in report.steps)

@@ -21,6 +21,10 @@ def _status(outcome: Outcome) -> StepStatus:
     return "unknown" if isinstance(outcome, BoundcalcError) else outcome.status
 
 
+def _proved(outcome: Outcome | None) -> Verdict | None:
+    return outcome if isinstance(outcome, Verdict) and outcome.status == "proved" else None
+
+
 def _ends_the_run(fact: Fact, error: BoundcalcError) -> bool:
     """In LaTeX, only `given` comments that contradict each other do."""
     if not any(link.display for link in fact.links):
@@ -46,6 +50,7 @@ class Audit:
         self.faulty = {e.printed: e for e in errata if isinstance(e.printed, Fact)}
         self.uses = {fact: fact.uses for fact in self.facts}
         self.outcomes: dict[Place, Outcome] = {}
+        self.at_one_index: dict[Place, Outcome] = {}
         # Why a refutation does not count, where that was found only by checking.
         self.excuses: dict[Place, str] = {}
         self.upper_bounds = UpperBounds()
@@ -59,7 +64,7 @@ class Audit:
         self.upper_bounds.settle(self.outcomes, self.uses, self.checker)
         self._retry_with_hedges()
         ledger = Ledger(self.facts, self._pointwise_steps())
-        sums = self.checker.run({f: claim for f in self.facts if (claim := ledger.claim(f))})
+        sums = self._probabilities(ledger)
         entries: dict[Fact, list[Step]] = {}
         beneath: dict[Fact, set[StepStatus]] = {}
         for fact in self.facts:
@@ -151,16 +156,28 @@ class Audit:
         if not any(fact.kind == "step" and fact.per_index for fact in self.facts):
             return set()
         ledger = Ledger(self.facts)
-        claims = {}
-        for place, link in self._places():
-            fact = place[0]
-            per_index = [u for u in fact.uses if any(e.limits for e in ledger.events(u))]
-            if fact.limit is not None and per_index:
-                claims[place] = pointwise_claim(fact, link, per_index)
-        outcomes = self.checker.run(claims)
+        claims = {
+            (fact, position): pointwise_claim(fact, link, per_index, ledger.own_indices(fact))
+            for (fact, position), link in self._places()
+            if fact.limit is not None and (per_index := ledger.per_index(fact))
+        }
+        self.at_one_index = outcomes = self.checker.run(claims)
         enough = ("proved", "sampled") if self.checker.sampling else ("proved",)
         failed = {fact for (fact, _), outcome in outcomes.items() if _status(outcome) not in enough}
         return {fact for fact, _ in outcomes} - failed
+
+    def _probabilities(self, ledger: Ledger) -> dict[Fact, Outcome]:
+        """The outcome of each stated probability. Only the kernel's union bound proves one."""
+        sums = self.checker.run({f: claim for f in self.facts if (claim := ledger.claim(f))})
+        unions = {}
+        for fact in self.facts:
+            if fact.failure is not None and ledger.events(fact):
+                last = (fact, len(fact.links) - 1)
+                link, fits = _proved(self.outcomes.get(last)), _proved(sums.get(fact))
+                if link is not None and (fits is not None or fact not in sums):
+                    pointwise = _proved(self.at_one_index.get(last))
+                    unions[fact] = ledger.union_bound(fact, link, pointwise, fits)
+        return sums | self.checker.run(unions)
 
     def _entries(
         self,
@@ -223,6 +240,8 @@ class Audit:
 
     def _with_ledger(self, step: Step, outcome: Outcome) -> Step:
         judged = self._judged(step, outcome, "")
+        if step.status == judged.status == "proved":
+            return replace(step, chance=judged.verdict)
         if STATUSES.index(judged.status) >= STATUSES.index(step.status):
             return step
         total = text(step.failure if step.failure is not None else sp.S.Zero)

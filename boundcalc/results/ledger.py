@@ -1,5 +1,6 @@
 """The union bound: add the failure probabilities of the distinct events that a step rests on."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,12 +9,23 @@ import sympy as sp
 from sympy import Basic, Expr, Symbol
 
 from ..algebra.signs import Signs
+from ..checker.verdict import Verdict
 from ..facts import Fact
-from ..terms.build import build, cases, fresh_symbol, maximum, relation, substitute
+from ..kernel.rules.events import Event, OnEvents
+from ..terms.build import cases, relation, substitute
 from ..terms.claims import Claim
 from ..terms.domains import in_range
 from ..terms.nodes import names_in
-from .link_claims import matching, provided, renamed, unshadowing
+from .link_claims import (
+    matching,
+    offered_at,
+    offered_by,
+    on_events_only,
+    provided,
+    renamed,
+    unshadowing,
+)
+from .union_bounds import UnionBound
 
 # For each index of an event, the index of a fact that needs the event there alone, or None.
 Pairing = tuple[Symbol | None, ...]
@@ -25,8 +37,8 @@ def _index(depth: int) -> Symbol:
 
 
 @dataclass(frozen=True)
-class Event:
-    """Two events are one when the same fact is stated at the same values."""
+class Charge:
+    """An event beneath a fact. Two are one when the same fact is stated at the same values."""
 
     origin: Fact
     formulas: sp.Tuple  # its statements and conditions
@@ -34,17 +46,17 @@ class Event:
     # It stands for one event at each value of these indices, of which the first is innermost.
     limits: tuple[sp.Tuple, ...] = ()
 
-    def replacing(self, values: Mapping[Basic, Basic]) -> "Event":
+    def replacing(self, values: Mapping[Basic, Basic]) -> "Charge":
         parts = (self.formulas, self.failure, *self.limits)
         formulas, failure, *limits = (substitute(part, values) for part in parts)
-        return Event(self.origin, formulas, failure, tuple(limits))
+        return Charge(self.origin, formulas, failure, tuple(limits))
 
-    def for_each(self, limit: sp.Tuple) -> "Event":
+    def for_each(self, limit: sp.Tuple) -> "Charge":
         index = _index(len(self.limits))
         event = self.replacing({limit[0]: index})
         return replace(event, limits=(*event.limits, sp.Tuple(index, *limit[1:])))
 
-    def at(self, instance: Fact) -> "Event":
+    def at(self, instance: Fact) -> "Charge":
         """The event as an instance of a fact that rests on it sees it."""
         assert instance.origin
         values = {k: v for k, v in instance.values.items() if k not in instance.origin.for_any}
@@ -55,7 +67,7 @@ class Event:
         moves = any(index in names_in(value) for value in values.values())
         return event.for_each(limit) if moves else event
 
-    def only_at(self, places: Sequence[Symbol | None]) -> "Event":
+    def only_at(self, places: Sequence[Symbol | None]) -> "Charge":
         """The part of the event at given values of some of its indices."""
         values: dict[Basic, Basic] = {}
         kept: list[sp.Tuple] = []
@@ -66,25 +78,14 @@ class Event:
                 values[limit[0]] = place
         return replace(self, limits=tuple(kept)).replacing(values)
 
-    def cost(self, signs: Signs) -> Expr:
-        total = self.failure
-        for index, lo, hi in self.limits:
-            if total.has(index) or hi is sp.oo:
-                shown = fresh_symbol("t", total, *self.limits)
-                total = build(sp.Sum, substitute(total, {index: shown}), (shown, lo, hi))
-            else:
-                count = hi - lo + 1
-                total *= count if signs.nonnegative(count) else maximum(count, 0)
-        return total
 
-
-def _own_events(fact: Fact, cautious: bool) -> Iterator[tuple[Event, Pairing]]:
+def _own_events(fact: Fact, cautious: bool) -> Iterator[tuple[Charge, Pairing]]:
     # The statements are closed, and the hypotheses' names are not the indices.
     formulas = sp.Tuple(*fact.statements, *fact.given)
     assert fact.failure is not None
     counted = [n for n in fact.trailing if cautious or fact.failure.has(*(t for t, _, _ in n))]
     for nest in counted or [()]:
-        event = Event(fact, sp.Tuple(), fact.failure)
+        event = Charge(fact, sp.Tuple(), fact.failure)
         for limit in reversed((*fact.separate, *nest)):
             event = event.for_each(limit)
         own = (*[None] * len(nest), *(limit[0] for limit in reversed(fact.separate)))
@@ -103,22 +104,22 @@ class Ledger:
         self, facts: Iterable[Fact], pointwise: Collection[Fact] = (), *, cautious: bool = False
     ) -> None:
         self._pointwise, self._cautious = pointwise, cautious
-        self._events: dict[Fact, dict[Event, Pairing]] = {}
+        self._events: dict[Fact, dict[Charge, Pairing]] = {}
         for fact in facts:
-            events: dict[Event, Pairing] = {}
+            events: dict[Charge, Pairing] = {}
             for event, pairing in self._beneath(fact):
                 both = zip(pairing, events.get(event, pairing), strict=True)
                 events[event] = tuple(a if a == b else None for a, b in both)
             self._events[fact] = events
 
-    def _beneath(self, fact: Fact) -> Iterator[tuple[Event, Pairing]]:
+    def _beneath(self, fact: Fact) -> Iterator[tuple[Charge, Pairing]]:
         for used in fact.uses:
             if events := self._events[used]:
                 pairs = matching(fact, used) if fact in self._pointwise else {}
                 for event, pairing in events.items():
                     yield event, tuple(map(pairs.get, pairing))
         if origin := fact.origin:
-            inherited: Iterable[Event] = self._events[origin]
+            inherited: Iterable[Charge] = self._events[origin]
             if origin.kind == "step" and origin.failure not in (None, 0):
                 # A stated probability was checked where it was stated, and stands for its events.
                 inherited = (event for event, _ in _own_events(origin, self._cautious))
@@ -127,27 +128,64 @@ class Ledger:
         if fact.kind == "assumed" and fact.failure is not None:
             yield from _own_events(fact, self._cautious)
 
-    def events(self, fact: Fact) -> list[Event]:
+    def events(self, fact: Fact) -> list[Charge]:
         return list(self._events[fact])
 
     def total(self, fact: Fact) -> Expr:
         """A bound on the probability that the fact fails: at one t if it is stated per index."""
-        return self._total(fact, self._own_indices(fact))
+        return self._total(fact, self.own_indices(fact))
 
-    def _own_indices(self, fact: Fact) -> dict[Symbol, Symbol]:
+    def own_indices(self, fact: Fact) -> dict[Symbol, Symbol]:
         parts = (part for event in self._events[fact] for part in (event.failure, *event.limits))
-        return unshadowing(fact, parts)
+        offered = (formula for used in fact.uses for formula in offered_by(used))
+        return unshadowing(fact, (*parts, *offered))
 
     def _total(self, fact: Fact, indices: Mapping[Symbol, Symbol]) -> Expr:
         if not self._events[fact]:
             return sp.S.Zero
         signs = Signs(fact.given, fact.names)
+        return sp.Add(*(event.cost(signs.holds) for event in self._paid(fact, indices).values()))
+
+    def _paid(self, fact: Fact, indices: Mapping[Symbol, Symbol]) -> dict[Charge, Event]:
+        """The part of each event that the fact needs, under a name that no other has."""
         separate = {limit[0]: indices[limit[0]] for limit in fact.separate}
-        costs = (
-            event.only_at([separate.get(index) for index in pairing]).cost(signs)
-            for event, pairing in self._events[fact].items()
+        paid, seen = {}, Counter[str]()
+        for charge, pairing in self._events[fact].items():
+            part = charge.only_at([separate.get(index) for index in pairing])
+            seen[name := f"{charge.origin.owner} {charge.origin.name}".strip()] += 1
+            name += f" #{seen[name]}" * (seen[name] > 1)
+            paid[charge] = Event(name, part.failure, part.limits)
+        return paid
+
+    def union_bound(
+        self, fact: Fact, link: Verdict, at_one_index: Verdict | None, fits: Verdict | None
+    ) -> UnionBound:
+        """What the kernel is to check, once a step's last link and its `claim` are proved."""
+        ledger, indices = self._most_cautious, self.own_indices(fact)
+        paid, stated = ledger._paid(fact, indices), ledger._fits(fact)
+        offered, whole = {used: offered_by(used) for used in fact.uses}, []
+        if at_one_index is not None and any(c.limits != event.limits for c, event in paid.items()):
+            link, offered = at_one_index, offered_at(fact, self.per_index(fact), indices)
+            ranges = zip(fact.limits, renamed(fact.limits, indices), strict=True)
+            whole = [limit for own, limit in ranges if own not in fact.separate]
+        offers = tuple(
+            OnEvents(offered[used], tuple(paid[charge] for charge in ledger._events[used]))
+            for used in fact.uses
+            if ledger._events[used]
         )
-        return sp.Add(*costs)
+        chancy = on_events_only(fact, offered)
+        ends = (limit[1:] for event in paid.values() for limit in event.limits)
+        needs = dict.fromkeys(relation(hi - lo + 1, ">=", 0) for lo, hi in ends if hi != sp.oo)
+        counts = filter(Signs(fact.given, fact.names).holds, needs)
+        return UnionBound(
+            link, tuple(h for h in link.claim.given if h not in chancy), offers, stated.goal.rhs,
+            () if fits is None else (fits,),
+            tuple(map(stated.with_goal, counts)), tuple(reversed(whole)),
+        )  # fmt: skip
+
+    def per_index(self, fact: Fact) -> list[Fact]:
+        """The facts that a step uses and that rest on one event for each index."""
+        return [used for used in fact.uses if any(event.limits for event in self._events[used])]
 
     @cached_property
     def _most_cautious(self) -> "Ledger":
@@ -175,7 +213,7 @@ class Ledger:
         return None if claim.goal.lhs == claim.goal.rhs else claim
 
     def _fits(self, fact: Fact) -> Claim:
-        indices = self._own_indices(fact)
+        indices = self.own_indices(fact)
         limits = renamed(fact.separate, indices)
         stated = substitute(fact.failure, {old[0]: indices[old[0]] for old in fact.separate})
         return Claim(

@@ -13,8 +13,10 @@ from itertools import chain
 
 import sympy as sp
 from sympy import Basic, Symbol
+from sympy.logic.boolalg import Boolean
 
 from ..algebra.signs import Signs
+from ..certificates.format import Certificate, merged
 from ..checker.verdict import Verdict
 from ..core.errors import BoundcalcError
 from ..facts import Fact, Link
@@ -23,6 +25,9 @@ from ..terms.claims import Claim
 from ..terms.domains import in_range
 from ..terms.nodes import Expect, ForAll, is_entry, is_order_claim, names_in, sequence, subterms
 from ..terms.randomness import expectations, exposed
+
+# What each fact that a step uses lets it suppose.
+Offered = dict[Fact, tuple[Boolean, ...]]
 
 _REASON = (
     "It would follow if {} held surely, but what holds only with some probability cannot be used "
@@ -51,8 +56,16 @@ class Provisional(Claim):
             except BoundcalcError:
                 continue
             if found.status in ("proved", first.status):
-                return replace(found, claim=kindest)
+                return _with_both_proofs(first, replace(found, claim=kindest))
         return Verdict(kindest, None, self.reason)
+
+
+def _with_both_proofs(kindest: Verdict, strict: Verdict) -> Verdict:
+    """The proof that counts comes last, and is the one that is explained."""
+    if not (isinstance(kindest.evidence, Certificate) and isinstance(strict.evidence, Certificate)):
+        return strict
+    both = [("as written", kindest.evidence), ("in its strictest reading", strict.evidence)]
+    return replace(strict, evidence=merged(both))
 
 
 def provided(claim: Claim, reason: str, *stricter: Claim) -> Provisional:
@@ -167,13 +180,26 @@ def link_claim(fact: Fact, link: Link, uses: Iterable[Fact]) -> Claim:
     """That a link follows from its step's hypotheses and the facts that it uses."""
     defined = tuple(map(fact.quantified, link.defined))
     claim = Claim(fact.quantified(link.relation), fact.given, fact.names, defined)
-    claim = _using(claim, {used: (*used.statements, *used.domain) for used in uses})
+    claim = _using(fact, claim, {used: offered_by(used) for used in uses})
     return provided(claim.with_goal(sp.true), fact.objection) if fact.objection else claim
 
 
-def pointwise_claim(fact: Fact, link: Link, per_index: Sequence[Fact]) -> Claim:
-    """The same at one t, where the facts in `per_index` are known at that t alone."""
-    own = unshadowing(fact, (f for used in fact.uses for f in (*used.statements, *used.domain)))
+def pointwise_claim(
+    fact: Fact, link: Link, per_index: Sequence[Fact], own: Mapping[Symbol, Symbol]
+) -> Claim:
+    """The same at one t, which `own` names, where the facts in `per_index` hold at that t alone."""
+    goal, *defined = (substitute(formula, own) for formula in (link.relation, *link.defined))
+    ranges = (end for limit in renamed(fact.limits, own) for end in in_range(limit))
+    names = fact.names.adding(integers=[index.name for index in own.values()])
+    claim = Claim(goal, (*fact.given, *ranges), names, tuple(defined))
+    return _using(fact, claim, offered_at(fact, per_index, own))
+
+
+def offered_by(used: Fact) -> tuple[Boolean, ...]:
+    return (*used.statements, *used.domain)
+
+
+def offered_at(fact: Fact, per_index: Sequence[Fact], own: Mapping[Symbol, Symbol]) -> Offered:
     offered = {}
     for used in fact.uses:
         pairs = matching(fact, used) if used in per_index else {}
@@ -181,15 +207,16 @@ def pointwise_claim(fact: Fact, link: Link, per_index: Sequence[Fact]) -> Claim:
         formulas = (f for other in used.links for f in (other.relation, *other.defined))
         here = {theirs: own[ours] for theirs, ours in pairs.items()}
         offered[used] = tuple(substitute(reduce(ForAll, rest, f), here) for f in formulas)
-    goal, *defined = (substitute(formula, own) for formula in (link.relation, *link.defined))
-    ranges = (end for limit in renamed(fact.limits, own) for end in in_range(limit))
-    names = fact.names.adding(integers=[index.name for index in own.values()])
-    return _using(Claim(goal, (*fact.given, *ranges), names, tuple(defined)), offered)
+    return offered
 
 
-def _using(claim: Claim, offered: Mapping[Fact, tuple[Basic, ...]]) -> Claim:
+def on_events_only(fact: Fact, offered: Offered) -> list[Boolean]:
+    sure = {*fact.given, *(f for used in offered if not used.chancy for f in offered[used])}
+    return [formula for formula in dict.fromkeys(chain(*offered.values())) if formula not in sure]
+
+
+def _using(fact: Fact, claim: Claim, offered: Offered) -> Claim:
     """The claim with what each fact offers as further hypotheses."""
-    sure = {*claim.given, *(f for used in offered if not used.chancy for f in offered[used])}
     given = tuple(dict.fromkeys(chain(claim.given, *offered.values())))
     sources = ", ".join(used.name for used in offered if used.chancy)
-    return on_event(replace(claim, given=given), [h for h in given if h not in sure], sources)
+    return on_event(replace(claim, given=given), on_events_only(fact, offered), sources)

@@ -1,7 +1,7 @@
 """Check the links of many steps, on all cores."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
 from itertools import cycle
@@ -20,8 +20,10 @@ from ..terms.nodes import names_in
 from .link_claims import (
     Provisional,
 )
+from .union_bounds import UnionBound
 
 Key = TypeVar("Key")
+Job = Claim | UnionBound
 Outcome = Verdict | BoundcalcError
 Progress = Callable[[int, int], None]
 _MOST_WORKERS = 8
@@ -42,8 +44,10 @@ class ParallelChecker:
     _done: int = 0
     _total: int = 0
 
-    def _check(self, claim: Claim, suspicious: bool) -> Outcome:
+    def _check(self, claim: Job, suspicious: bool) -> Outcome:
         try:
+            if isinstance(claim, UnionBound):
+                return claim.verdict(lambda count: self._verdict(count, False), self.timeout)
             if isinstance(claim, Provisional):
                 return claim.verdict(lambda reading: self._verdict(reading, suspicious))
             return self._verdict(claim, suspicious)
@@ -61,7 +65,7 @@ class ParallelChecker:
         budget = replace(Budget.of(self.timeout, seed=self.seed), suspicious=suspicious)
         return check_claim(claim, budget, sampling)
 
-    def run(self, claims: dict[Key, Claim], suspects: Container[Claim] = ()) -> dict[Key, Outcome]:
+    def run(self, claims: Mapping[Key, Job], suspects: Container[Job] = ()) -> dict[Key, Outcome]:
         """The outcome under each key. Equal claims are checked once."""
         distinct = list(dict.fromkeys(claims.values()))
         if not distinct:
@@ -69,13 +73,13 @@ class ParallelChecker:
         self._total += len(distinct)
         workers = min(len(distinct), usable_cores(), _MOST_WORKERS)
         start_workers(workers)
-        outcomes: dict[Claim, Outcome] = {}
+        outcomes: dict[Job, Outcome] = {}
         # Neighbouring steps share formulas, so a thread that keeps to one end finds them cached.
         waiting = deque(distinct)
         ends = cycle((waiting.popleft, waiting.pop))
-        end_of: dict[int, Callable[[], Claim]] = defaultdict(ends.__next__)
+        end_of: dict[int, Callable[[], Job]] = defaultdict(ends.__next__)
 
-        def check_next() -> tuple[Claim, Outcome]:
+        def check_next() -> tuple[Job, Outcome]:
             claim = end_of[get_ident()]()
             return claim, self._check(claim, claim in suspects)
 

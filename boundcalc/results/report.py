@@ -3,12 +3,14 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, Literal
 
 from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
+from ..certificates.format import Certificate, merged
 from ..checker.verdict import Verdict
 from ..facts import Erratum, Fact
 from ..syntax.printing.to_text import text
@@ -36,6 +38,7 @@ class Step:
     rests_on: tuple[StepStatus, ...] = ()
     failure: Expr | None = None  # the union bound over the events that it rests on
     erratum: Erratum | None = None
+    chance: Verdict | None = None  # of a proved step, that on the probability that it states
 
     @property
     def result(self) -> str:
@@ -52,6 +55,23 @@ class Step:
     @property
     def witness(self) -> dict[str, Expr] | None:
         return None if self.verdict is None else self.verdict.witness
+
+    @property
+    def proofs(self) -> list[tuple[str, Certificate]]:
+        """If it is proved, the certificate of its link and that of its probability, with titles."""
+        title = self.title if self.result else f"{Path(self.file).name}:{self.line}: {self.id}"
+        verdicts = {title: self.verdict, f"{title}, its probability": self.chance}
+        return [
+            (name, verdict.evidence)
+            for name, verdict in verdicts.items()
+            if self.status == "proved" and verdict is not None
+            if isinstance(verdict.evidence, Certificate)
+        ]
+
+    @cached_property
+    def oracles(self) -> list[str]:
+        """What the kernel took on trust for this step, apart from what the step uses."""
+        return sorted({name for _, certificate in self.proofs for name in certificate.oracles})
 
     @property
     def statement(self) -> str:
@@ -86,6 +106,7 @@ class Step:
             "uses": list(self.uses),
             "given": [text(hypothesis) for hypothesis in self.given],
             "finite": [] if self.verdict is None else list(map(text, self.verdict.finite)),
+            "oracles": self.oracles,
             "rests_on": list(self.rests_on),
             "failure": None if self.failure is None else text(self.failure),
             "printed": self.fact.printed,
@@ -155,6 +176,17 @@ class Report:
     @cached_property
     def counts(self) -> Counter[str]:
         return Counter(step.status for step in self.steps)
+
+    @property
+    def oracles(self) -> Counter[str]:
+        """How many of the proved steps take each oracle on trust."""
+        return Counter(name for step in self.steps for name in step.oracles)
+
+    @property
+    def certificate(self) -> dict[str, Any] | None:
+        """The proofs of all the proved steps, as JSON data that `boundcalc replay` checks."""
+        proofs = [proof for step in self.steps for proof in step.proofs]
+        return merged(proofs).to_json() if proofs else None
 
     @property
     def failures(self) -> list[Step]:

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..checker.options import as_list, read_sampling, read_seed, read_timeout
+from ..checker.options import as_list, read_sampling, read_seed
+from ..core.budget import read_timeout
 from ..facts import CONCLUSION, Erratum, Fact, ancestry
 from ..syntax.printing.to_text import text
 from ..syntax.reader import GivenFormula

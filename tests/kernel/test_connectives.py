@@ -144,7 +144,11 @@ def test_what_is_sure_rests_on_what_is_sure():
 def test_a_claim_is_concluded():
     claim = Claim(parse("log(a) < 5"), (A & B,))
     theorem = conclude(claim, (trusted(claim.goal, B),))
-    assert (theorem.statement, theorem.hypotheses, theorem.oracles) == (claim.goal, {A & B}, {"z3"})
+    assert (theorem.statement, theorem.hypotheses, theorem.oracles) == (
+        claim.goal,
+        {Surely(A & B)},
+        {"z3"},
+    )
 
 
 @pytest.mark.parametrize(

@@ -146,21 +146,30 @@ def oracle(
     return statement
 
 
-@rule
-def conclude(step: Inference, claim: Claim, theorems: tuple[Theorem, ...]) -> Statement:
-    """The claim: its goal is defined, and holds, wherever its hypotheses hold surely."""
+def supposing(step: Inference, claim: Claim) -> Known:
+    """The hypotheses of a claim, which hold surely."""
     formulas = (claim.goal, *claim.given)
     require(all(is_condition(f, claim.names) for f in formulas), "the claim is ill-sorted")
-    given = [part for h in claim.given for part in (h, *operands(sp.And, plain_logic(h)))]
-    known = Known(*map(Surely, given))
+    step.need(*map(Surely, claim.given))
+    parts = (part for h in claim.given for part in (h, *operands(sp.And, plain_logic(h))))
+    return Known(*map(Surely, parts))
+
+
+def follow(step: Inference, known: Known, claim: Claim, theorems: tuple[Theorem, ...]) -> None:
+    """Add each theorem to what is known, under the claim's declarations."""
     for theorem in theorems:
         require(all(map(known.shows, theorem.hypotheses)), "it rests on more than is given")
         for name, trait in theorem.declared:
             require(trait.is_of(name, claim.names), f"it takes {name} to be {trait}")
-        step.oracles |= theorem.oracles
+        step.inherit(theorem, ())
         known.add(theorem.statement)
+
+
+@rule
+def conclude(step: Inference, claim: Claim, theorems: tuple[Theorem, ...]) -> Statement:
+    """The claim: its goal is defined, and holds, wherever its hypotheses hold surely."""
+    known = supposing(step, claim)
+    follow(step, known, claim, theorems)
     require(known.shows(claim.goal), "it does not reach the goal")
     require(all(map(known.shows, domain_of_claim(claim))), "the goal is not shown to be defined")
-    step.need(*claim.given)
-    step.declared.update(*(theorem.declared for theorem in theorems))
     return claim.goal

@@ -1,5 +1,8 @@
 """Formulas as plain text that `parse` reads back."""
 
+import json
+from collections.abc import Callable
+from functools import cache, lru_cache
 from typing import Any
 
 import sympy as sp
@@ -7,8 +10,10 @@ from sympy import Basic, Rational
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
+from ...terms.functions import BY_NAME
 from ...terms.nodes import BINDERS, Expect, ForAll, Held, is_entry
 from ..exact_numbers import digits_of, exact, scientific
+from ..spelling import OPERATORS
 from .ordering import (
     fraction,
     is_negative,
@@ -24,6 +29,10 @@ _HEADS = {
 }  # fmt: skip
 _ATOMS = {sp.E: "e", sp.pi: "pi", sp.true: "true", sp.false: "false"}
 _SIGNS = {"==": "=", sp.And: " and ", sp.Or: " or ", sp.Implies: " implies "}
+_RESERVED = {
+    *OPERATORS, *_HEADS.values(), *_ATOMS.values(), *BY_NAME.keys() - {"gamma"},
+    "Gamma", "oo", "and", "or", "implies", "for", "in", "otherwise", "on", "event",
+}  # fmt: skip
 
 
 def text(node: Any) -> str:
@@ -33,21 +42,35 @@ def text(node: Any) -> str:
     if not isinstance(node, sp.Basic):
         node = sp.S(node) if isinstance(node, bool) else exact(node)
     # Plain `gamma(` is refused beside the variable of that name.
-    return _Printer("Gamma" if node.has(sp.Symbol("gamma")) else "gamma").show(node)
+    return _printer("Gamma" if node.has(sp.Symbol("gamma")) else "gamma", str).show(node)
+
+
+def guarded_name(name: str) -> str:
+    """The name, in quotes if it could be read as anything but one variable."""
+    is_plain = name.isascii() and name.isidentifier() and name not in _RESERVED
+    return name if is_plain else json.dumps(name)
+
+
+def guarded_text(node: Basic) -> str:
+    """`text`, for a formula whose names come from a file that nobody vouches for."""
+    return _printer("Gamma", guarded_name).show(node)
 
 
 class _Printer:
-    def __init__(self, gamma: str) -> None:
+    def __init__(self, gamma: str, name: Callable[[str], str]) -> None:
+        # A bound repeats its parts, and so do the steps of a proof.
+        self.show = lru_cache(maxsize=1 << 14)(self._show)
+        self.name = name
         self.heads = _HEADS | {"gamma": gamma}
 
-    def show(self, node: Basic) -> str:
+    def _show(self, node: Basic) -> str:
         if isinstance(node, Held):
             return self.show(node.args[0])
         if node.is_Symbol:
-            return str(node.name)
+            return self.name(node.name)
         if node.is_Rational:
             return _rational(node)
-        if not node.args:
+        if not (node.args or isinstance(node, AppliedUndef)):
             return _ATOMS.get(node) or str(node)
         if node.is_Add:
             first, *rest = ordered_terms(node)
@@ -64,7 +87,8 @@ class _Printer:
         return self._condition(node) if isinstance(node, Boolean) else self._call(node)
 
     def _term(self, node: Basic) -> str:
-        return f"({self.show(node)})" if node.is_Add else self.show(node)
+        is_open = isinstance(node, Held) and not (node.args[0].is_Pow or node.args[0].is_Function)
+        return f"({self.show(node)})" if node.is_Add or is_open else self.show(node)
 
     def _closed(self, node: Basic) -> str:
         """A base or an exponent, in brackets unless it is one piece."""
@@ -82,7 +106,7 @@ class _Printer:
         if bottom != 1:
             below.insert(0, _rational(bottom))
         shown = "-" * parts.negative + ("*".join(above) or "1")
-        if len(below) > 1 or (parts.below and parts.below[0].is_Mul):
+        if len(below) > 1 or any(f.is_Mul or is_reciprocal(f) for f in parts.below):
             return f"{shown}/({'*'.join(below)})"
         return "/".join([shown, *below])
 
@@ -94,6 +118,9 @@ class _Printer:
 
     def _call(self, node: Basic) -> str:
         name = type(node).__name__
+        if isinstance(node, AppliedUndef):
+            name, inside = self.name(name), ", ".join(map(self.show, node.args))
+            return f"{name}[{inside}]" if is_entry(node) else f"{name}({inside})"
         if isinstance(node, sp.Piecewise):
             tests = ("otherwise" if test == sp.true else self.show(test) for _, test in node.args)
             pairs = (f"({self.show(b[0])}, {t})" for b, t in zip(node.args, tests, strict=True))
@@ -106,9 +133,10 @@ class _Printer:
         args = [self.show(a) for a in (ordered(node.args) if name in ("Max", "Min") else node.args)]
         if isinstance(node, Expect) and len(args) > 1:
             return f"Expect({args[0]} | {', '.join(args[1:])})"
-        if isinstance(node, AppliedUndef):
-            return f"{name}[{', '.join(args)}]" if is_entry(node) else f"{name}({', '.join(args)})"
         return f"{self.heads.get(name, name)}({', '.join(args)})"
+
+
+_printer = cache(_Printer)
 
 
 def _rational(number: Rational) -> str:
