@@ -33,7 +33,7 @@ def premises_of(theorem: Theorem) -> list[Theorem]:
 
 
 def certificate_of(conclusion: Theorem) -> Certificate:
-    table, steps, places = _Table(), dict[Entry, int](), dict[Theorem, int]()
+    table, steps, places = _TermTable(), dict[Entry, int](), dict[Theorem, int]()
     pending = [(conclusion, premises_of(conclusion))]
     while pending:
         theorem, premises = pending[-1]
@@ -46,7 +46,7 @@ def certificate_of(conclusion: Theorem) -> Certificate:
     return Certificate(tuple(table.rows), tuple(steps), (("", places[conclusion]),))
 
 
-class _Table:
+class _TermTable:
     def __init__(self) -> None:
         self.rows: dict[Row, int] = {}
         self._places: dict[object, int] = {}

@@ -17,7 +17,7 @@ from ..facts import Fact, Hedge, Link
 from ..syntax.printing.to_text import text
 from ..syntax.sorts.usage import Usage
 from ..terms.build import build
-from .definitions import APPLIED, Definition, buried_definitions
+from .defined_names import APPLIED, Definition, buried_definitions
 from .displays import DisplayReader, fault_of, link_labels
 from .earlier_steps import EarlierSteps
 from .in_force import Bearing, InForce

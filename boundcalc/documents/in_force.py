@@ -17,7 +17,7 @@ from sympy.logic.boolalg import Boolean
 from ..facts import Fact
 from ..terms.build import build, cases, substitute
 from ..terms.nodes import BINDERS, function, is_entry, sequence
-from .definitions import APPLIED, Definition, family_of, key_of, keys_in, stated
+from .defined_names import APPLIED, Definition, family_of, key_of, keys_in, stated
 
 # Stands for the names of a hypothesis that has none, which bears on every link.
 _NAMELESS = ""

@@ -18,7 +18,7 @@ from ..terms.build import rational_truth, relation, substitute
 from ..terms.claims import Names
 from ..terms.domains import domain_of
 from ..terms.nodes import BINDERS, PAST, ForAll, is_entry, is_order_claim, names_in
-from .definitions import Definition
+from .defined_names import Definition
 from .in_force import Bearing
 
 # How far a range may start late, because its formula has no value at the first indices.

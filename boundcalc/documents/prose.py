@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ..syntax.sorts.pieces import Piece, clauses, outline_of
 from ..syntax.sorts.survey import usage_of
+from ..syntax.sorts.token_pieces import Piece, clauses, outline_of
 from ..syntax.sorts.usage import SAID, Clue, Use, is_capital
 from .items import Display, Inline, Item, Prose
 

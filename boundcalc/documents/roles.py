@@ -11,7 +11,7 @@ from ..syntax.grammar import Node
 from ..syntax.latex.chains import Chain
 from ..syntax.spelling import free_letters
 from ..terms.nodes import ForAll, is_order_claim, names_in
-from .definitions import Definition, definitions_in
+from .defined_names import Definition, definitions_in
 from .displays import DisplayReader, ReadLink, fault_of
 from .notation import Notation
 

@@ -16,7 +16,7 @@ from ..syntax.sorts.vector_types import check_types, infer_vectors
 from ..terms.claims import Names
 from ..terms.nodes import BINDERS
 from ..terms.randomness import expectations, exposed, with_random
-from .definitions import keys_in
+from .defined_names import keys_in
 from .items import Boundary, Display, Inline, Item
 from .notation import Directive
 from .prose import called

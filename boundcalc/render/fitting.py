@@ -35,11 +35,11 @@ _DEEPEST = 12
 
 
 @dataclass(frozen=True)
-class _Box:
+class _Glyphs:
     """A token with its arguments; `{` for a group; `\\left` with its brackets in `ends`."""
 
     head: str
-    parts: tuple[tuple["_Box", ...], ...] = ()
+    parts: tuple[tuple["_Glyphs", ...], ...] = ()
     ends: tuple[str, str] = ("", "")
 
     @cached_property
@@ -55,13 +55,13 @@ class _Box:
         return self.head + "".join(inner)
 
 
-def _source(nodes: tuple[_Box, ...]) -> str:
+def _source(nodes: tuple[_Glyphs, ...]) -> str:
     return re.sub(" +", " ", "".join(map(str, nodes))).replace("( ", "(")
 
 
-def _parsed(tokens: Iterator[str]) -> tuple[tuple[_Box, ...], str]:
+def _parsed(tokens: Iterator[str]) -> tuple[tuple[_Glyphs, ...], str]:
     """The nodes up to the token that closes the current group, and that token."""
-    nodes: list[_Box] = []
+    nodes: list[_Glyphs] = []
     for token in tokens:
         if token in ("}", r"\right") or token.startswith(r"\end"):
             return tuple(nodes), token
@@ -69,22 +69,22 @@ def _parsed(tokens: Iterator[str]) -> tuple[tuple[_Box, ...], str]:
     return tuple(nodes), ""
 
 
-def _node(token: str, tokens: Iterator[str]) -> _Box:
+def _node(token: str, tokens: Iterator[str]) -> _Glyphs:
     if token == r"\left":
         opening = next(tokens)
-        return _Box(token, (_parsed(tokens)[0],), (opening, next(tokens)))
+        return _Glyphs(token, (_parsed(tokens)[0],), (opening, next(tokens)))
     if token == "{" or token.startswith(r"\begin"):
         inside, closing = _parsed(tokens)
-        return _Box(token, (inside,), ("", closing))
+        return _Glyphs(token, (inside,), ("", closing))
     count = 2 if token in _TWO_ARGUMENTS else bool(_ONE_ARGUMENT.fullmatch(token))
-    return _Box(token, tuple((_node(next(tokens), tokens),) for _ in range(count)))
+    return _Glyphs(token, tuple((_node(next(tokens), tokens),) for _ in range(count)))
 
 
-def _tree(source: str) -> tuple[_Box, ...]:
+def _tree(source: str) -> tuple[_Glyphs, ...]:
     return _parsed(iter(_TOKEN.findall(source)))[0]
 
 
-def _widths(nodes: tuple[_Box, ...], small: bool = False) -> list[float]:
+def _widths(nodes: tuple[_Glyphs, ...], small: bool = False) -> list[float]:
     """What each node adds. Scripts lie over one another, and over or under a large sign."""
     widths, covered = [], 0.0
     for node in nodes:
@@ -98,7 +98,7 @@ def _widths(nodes: tuple[_Box, ...], small: bool = False) -> list[float]:
     return widths
 
 
-def _width(node: _Box, small: bool) -> float:
+def _width(node: _Glyphs, small: bool) -> float:
     head = node.head
     if head in "^_":
         return _SCRIPT_SCALE * sum(_widths(node.parts[0], small=True)) + 0.5
@@ -119,7 +119,7 @@ def _width(node: _Box, small: bool) -> float:
     )
 
 
-def _cases(node: _Box) -> list[list[tuple[_Box, ...]]]:
+def _cases(node: _Glyphs) -> list[list[tuple[_Glyphs, ...]]]:
     """The value and the condition in each row of a `cases` environment."""
     cells = groupby(node.parts[0], lambda part: part.head in ("&", r"\\"))
     contents = [tuple(cell) for is_separator, cell in cells if not is_separator]
@@ -130,12 +130,12 @@ def natural_width(source: str) -> float:
     return sum(_widths(_tree(source)))
 
 
-def _opened(node: _Box) -> tuple[_Box, ...] | None:
+def _opened(node: _Glyphs) -> tuple[_Glyphs, ...] | None:
     """The same mathematics in a form that can break, if there is one."""
     if node.head == r"\left":
         size = "bigg" if re.search(r"\\(?:frac|sum|prod)", str(node)) else "big"
         opening, closing = (
-            _Box(f"\\{size}{s}{end} ") for s, end in zip("lr", node.ends, strict=True)
+            _Glyphs(f"\\{size}{s}{end} ") for s, end in zip("lr", node.ends, strict=True)
         )
         return (opening, *node.parts[0], closing)
     inner = [_source(p[0].parts[0]) for p in node.parts if p and p[0].head == "{"]
@@ -154,7 +154,7 @@ def _opened(node: _Box) -> tuple[_Box, ...] | None:
     return None
 
 
-def _outermost(nodes: tuple[_Box, ...]) -> Iterator[_Box]:
+def _outermost(nodes: tuple[_Glyphs, ...]) -> Iterator[_Glyphs]:
     depth = 0
     for node in nodes:
         depth += _nesting(node)
@@ -162,7 +162,7 @@ def _outermost(nodes: tuple[_Box, ...]) -> Iterator[_Box]:
             yield node
 
 
-def _nesting(node: _Box) -> int:
+def _nesting(node: _Glyphs) -> int:
     opens = node.head in ("(", "[", r"\{", r"\langle") or node.head.startswith(
         (r"\bigl", r"\biggl")
     )
@@ -172,7 +172,7 @@ def _nesting(node: _Box) -> int:
     return opens - closes
 
 
-def _flattened(nodes: tuple[_Box, ...], room: float) -> Iterator[_Box]:
+def _flattened(nodes: tuple[_Glyphs, ...], room: float) -> Iterator[_Glyphs]:
     for node in nodes:
         opened = _opened(node) if node.width > room - 30 else None
         yield from (node,) if opened is None else _flattened(opened, room)
@@ -183,7 +183,7 @@ def ends_in_sign(source: str) -> bool:
     return source.endswith(_BEFORE_A_BREAK)
 
 
-def _may_cut(nodes: tuple[_Box, ...], position: int, between_factors: bool) -> bool:
+def _may_cut(nodes: tuple[_Glyphs, ...], position: int, between_factors: bool) -> bool:
     """Whether a line may end before this node: after a sign, or else at a space."""
     heads = [
         nodes[n].head if 0 <= n < len(nodes) else "" for n in range(position - 2, position + 2)
@@ -197,7 +197,7 @@ def _may_cut(nodes: tuple[_Box, ...], position: int, between_factors: bool) -> b
     return between_factors and here == " " and factors and not bound
 
 
-def _chunks(nodes: tuple[_Box, ...], room: float, level: int = 0) -> list[tuple[_Box, ...]]:
+def _chunks(nodes: tuple[_Glyphs, ...], room: float, level: int = 0) -> list[tuple[_Glyphs, ...]]:
     """Runs to keep on one line: cut at the outermost signs, then between factors, then deeper."""
     if sum(_widths(nodes)) <= room or level > _DEEPEST:
         return [nodes]

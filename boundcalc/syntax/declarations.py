@@ -6,8 +6,8 @@ import sympy as sp
 
 from ..core.errors import BoundcalcError
 from ..terms.nodes import ForAll
+from .building.index_clauses import index_range
 from .building.names import declare_counters, named
-from .building.quantifiers import index_range
 from .building.relations import FormulaReader
 from .building.state import Scope
 from .grammar import Node, items_of, kind_of, leaves, split_scripts

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 
 import boundcalc as bc
 from boundcalc.render.tables import KINDS
-from boundcalc.render.tabular.table import Column, Row, Table
+from boundcalc.render.tabular.table import Column, Table, TableRow
 from boundcalc.render.tabular.text_formats import as_csv
 from boundcalc.render.tabular.typeset import as_latex
 from boundcalc.render.tex_text import text_latex
@@ -128,7 +128,7 @@ def test_words_stay_words_in_markdown(awkward_paper, awkward):
 def test_a_spreadsheet_runs_no_cell(awkward_paper, awkward):
     assert records(awkward_paper, kind="errata")[0]["note"] == f"'{awkward}"
     cells = ["@x", " =x", "\t1", "-2+3", "+1", -sp.Symbol("x"), sp.Integer(-2)]
-    table = Table((), [Column("cell", ())], [Row((), {"cell": (cell,)}) for cell in cells])
+    table = Table((), [Column("cell", ())], [TableRow((), {"cell": (cell,)}) for cell in cells])
     shown = [row[0] for row in csv.reader(io.StringIO(as_csv(table)))]
     assert shown[1:] == ["'@x", "' =x", "'\t1", "'-2+3", "'+1", "(-x)", "-2"]
 
@@ -164,7 +164,9 @@ def test_what_is_too_wide_is_folded_split_or_shrunk(pdflatex, article):
     ]
     lines = [(bc.parse(formula),) for formula in formulas] + [("W" * 200,)]
     columns = [Column("name", ("Name",)), Column("value", ("Value",))]
-    long = Table(("Long",), columns, [Row((), {"name": ("x",), "value": line}) for line in lines])
+    long = Table(
+        ("Long",), columns, [TableRow((), {"name": ("x",), "value": line}) for line in lines]
+    )
     many = bc.table("3.1", values={**GRID, "K": range(1, 15)})
     wide = bc.table([r for r in bc.catalogue("li_liu_2022") if r.kind == "Theorem"], values=GRID)
     assert "longtable" in many

@@ -10,7 +10,7 @@ from ..notation import Directive, directive
 from ..source import Passage
 from .expander import MacroExpander
 from .meanings import CannotFollow, Group, Kind, Meaning, OpenFormula
-from .tokens import DIRECTIVE_START, DOLLAR, Origin, Token, Tokeniser, written
+from .tokens import DIRECTIVE_START, DOLLAR, TexPlace, Token, Tokeniser, written
 
 _MODES = ("assume", "skip")
 NEVER_CLOSED = "this display is never closed"
@@ -68,16 +68,18 @@ class Page:
             passage = replace(passage, text=text)
         self.items.append(Display(passage, self._take_mode(), formula.fault))
 
-    def add_unknown(self, place: Origin, reason: str) -> None:
+    def add_unknown(self, place: TexPlace, reason: str) -> None:
         """An entry, one for a line, where a display may stand that cannot be seen."""
         if self._last_unknown != place[:2]:
             self._last_unknown = place.file, place.line
             self.items.append(Display(Passage("", *place[:2]), self._take_mode(), reason))
 
-    def add_doubtful_hypothesis(self, place: Origin, reason: str) -> None:
+    def add_doubtful_hypothesis(self, place: TexPlace, reason: str) -> None:
         self.items.append(Display(Passage("", *place[:2]), "assume", reason))
 
-    def add_boundary(self, kind: Literal["section", "begin", "end"], name: str, at: Origin) -> None:
+    def add_boundary(
+        self, kind: Literal["section", "begin", "end"], name: str, at: TexPlace
+    ) -> None:
         self._add_prose()
         self.items.append(Boundary(kind, name, at.file, at.line))
 
@@ -117,7 +119,7 @@ class Collector(MacroExpander, ABC):
         if formula := self.groups.top.formula:
             formula.fault = formula.fault or reason
 
-    def unknown(self, place: Origin, reason: str) -> None:
+    def unknown(self, place: TexPlace, reason: str) -> None:
         """Say that a display may be lost here."""
         if self.groups.nearest("display", "comment").formula:
             self.fault(reason)
@@ -247,7 +249,7 @@ class Collector(MacroExpander, ABC):
 
     def _with_macros(self, said: Directive) -> Passage:
         body = said.body
-        formula = OpenFormula(Origin(body.file, body.line))
+        formula = OpenFormula(TexPlace(body.file, body.line))
         group = self.groups.begin("comment", formula.start)
         group.formula, group.math, group.doubt = formula, True, ""
         self.stream.enter(lexer=self.lexer(replace(body, text=body.text + "%"))).doubt = ""

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar
 
 from ...core.limits import MAX_GROUPS
 from ...syntax.latex.commands import command_set
-from .tokens import USUAL, Categories, Origin, Sign, Token
+from .tokens import USUAL, Categories, Sign, TexPlace, Token
 
 Action = TypeVar("Action", bound=Callable[..., None])
 # What a built-in command is: it may open a display, hide an environment's body, or be expanded.
@@ -118,7 +118,7 @@ def standard_commands() -> frozenset[str]:
 class OpenFormula:
     """Mathematics that is being collected."""
 
-    start: Origin
+    start: TexPlace
     fault: str = ""
     tokens: list[Token] = field(default_factory=list)
 
@@ -126,7 +126,7 @@ class OpenFormula:
 @dataclass(slots=True)
 class Group:
     kind: Kind
-    place: Origin
+    place: TexPlace
     name: str = ""  # of an environment, or of what opened a formula
     categories: Categories = USUAL
     formula: OpenFormula | None = None
@@ -141,7 +141,7 @@ class Group:
 class Groups:
     def __init__(self, meanings: dict[str, Meaning]) -> None:
         self.meanings = meanings
-        self.top = Group("outermost", Origin("", 0))
+        self.top = Group("outermost", TexPlace("", 0))
         self.open = [self.top]
 
     def meaning(self, name: str) -> Meaning:
@@ -155,7 +155,7 @@ class Groups:
             self.top.replaced.setdefault(name, self.meanings.get(name))
         self.meanings[name] = meaning
 
-    def begin(self, kind: Kind, place: Origin, name: str = "") -> Group:
+    def begin(self, kind: Kind, place: TexPlace, name: str = "") -> Group:
         if len(self.open) > MAX_GROUPS and kind != "comment":
             raise Broken(f"groups are nested more than {MAX_GROUPS} deep")
         outer = self.top

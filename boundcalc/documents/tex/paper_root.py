@@ -7,7 +7,7 @@ from ...core.errors import BoundcalcError, LimitError
 from ...core.limits import MAX_FILE_BYTES, MAX_INPUT_FILES, MAX_NESTING
 from ..source import Passage, read_source
 from .meanings import Broken
-from .tokens import Origin, Token
+from .tokens import TexPlace, Token
 
 
 class Sources:
@@ -48,7 +48,7 @@ class Sources:
         except (OSError, RuntimeError, ValueError):
             return False
 
-    def load(self, path: Path, at: Origin) -> Passage:
+    def load(self, path: Path, at: TexPlace) -> Passage:
         where = f"{at.file}:{at.line}"
         # A file may input itself once, behind a conditional.
         if self.open.count(path.resolve()) > 1:

@@ -16,15 +16,15 @@ from .tokens import (
     OPEN,
     OTHER,
     SPACE,
-    Origin,
     Sign,
+    TexPlace,
     Token,
     Tokeniser,
     spelling,
 )
 
 SQUARE = ((OTHER, "["), (OTHER, "]"))
-_NO_MORE = Token(END, "", Origin("", 0))
+_NO_MORE = Token(END, "", TexPlace("", 0))
 
 
 @dataclass(slots=True)

@@ -18,7 +18,7 @@ DIRECTIVE_START = re.compile(r"%+[^\S\n]*boundcalc[^\S\n]*:", re.IGNORECASE)
 _HEXADECIMAL = re.compile(r"\^\^([0-9a-f]{2}|[!-~])")
 
 
-class Origin(NamedTuple):
+class TexPlace(NamedTuple):
     file: str
     line: int
     order: int = 0  # grows with each line that is read, in whatever file
@@ -27,7 +27,7 @@ class Origin(NamedTuple):
 class Token(NamedTuple):
     kind: int
     text: str  # of a control sequence, with its backslash
-    place: Origin
+    place: TexPlace
 
 
 # A token without its place.
@@ -70,7 +70,7 @@ class Tokeniser:
     def __init__(self, source: Passage, orders: Iterator[int]) -> None:
         self._lines = enumerate(source.text.split("\n"), source.line)
         self._orders = orders
-        self.place = Origin(source.file, source.line)
+        self.place = TexPlace(source.file, source.line)
         self._text, self._position = "", 0
         self._starts_line = self._drops_spaces = True
 
@@ -81,7 +81,7 @@ class Tokeniser:
         if (following := next(self._lines, None)) is None:
             self._text, self._position = "", 0
             return False
-        self.place = Origin(self.place.file, following[0], next(self._orders))
+        self.place = TexPlace(self.place.file, following[0], next(self._orders))
         self._text, self._position = following[1].rstrip(" ") + "\n", 0
         self._starts_line = self._drops_spaces = True
         return True
@@ -135,12 +135,12 @@ class Tokeniser:
         return True
 
 
-def characters(text: str, place: Origin) -> list[Token]:
+def characters(text: str, place: TexPlace) -> list[Token]:
     """Text as `\\string` gives it."""
     return [Token(SPACE if c == " " else OTHER, c, place) for c in text]
 
 
-def braced(tokens: list[Token], place: Origin) -> list[Token]:
+def braced(tokens: list[Token], place: TexPlace) -> list[Token]:
     return [Token(OPEN, "{", place), *tokens, Token(CLOSE, "}", place)]
 
 
@@ -149,7 +149,7 @@ def spelling(tokens: Iterable[Token]) -> str:
     return "".join(token.text for token in tokens if token.kind != DIRECTIVE)
 
 
-def written(tokens: Iterable[Token], start: Origin) -> str:
+def written(tokens: Iterable[Token], start: TexPlace) -> str:
     """Text that begins at `start`, in which each token is still on its own line."""
     pieces: list[str] = []
     line, after_word = start.line, False

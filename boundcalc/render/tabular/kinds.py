@@ -23,7 +23,7 @@ from ..appraisal import AGAINST_STATED, stated_relation
 from ..findings import as_printed, as_repaired, repair_standing, witness_line
 from ..lines import Citation, Line, Rounded, SoftO, as_typed, joined, settings_line
 from ..sheet import choice_line, regime_line
-from .table import Column, Row, Table
+from .table import Column, Table, TableRow
 
 MOST_VALUES = 10_000
 _RESULT = Column("result", ("Result",))
@@ -42,7 +42,7 @@ def _formula(formula: Basic | None) -> Line:
     return () if formula is None else (formula,)
 
 
-def _row(regime: Result, **cells: Line) -> Row:
+def _row(regime: Result, **cells: Line) -> TableRow:
     """A row about one result or one of its cases, with the cells that every kind offers."""
     general, paper = regime.general, regime.paper
     common = {
@@ -54,7 +54,7 @@ def _row(regime: Result, **cells: Line) -> Row:
         "step_size": _formula(regime.step_size),
     }
     ids = (regime.id, general.id)
-    return Row((*ids, paper.id, *(f"{paper.id}:{id}" for id in ids)), common | cells, general)
+    return TableRow((*ids, paper.id, *(f"{paper.id}:{id}" for id in ids)), common | cells, general)
 
 
 def _numbered(result: Result) -> list[Statement]:
@@ -175,7 +175,7 @@ def _citing(name: str, bibtex: str, entries: dict[str, str]) -> Line:
 def prior(results: Sequence[Result], cited: Sequence[CitedRate], logs: bool) -> Table:
     entries: dict[str, str] = {}
     rows = [
-        Row(
+        TableRow(
             (work.key,),
             {
                 "work": (*_citing(work.authors, work.bibtex, entries), "‡" * work.second_hand),
@@ -212,7 +212,7 @@ def prior(results: Sequence[Result], cited: Sequence[CitedRate], logs: bool) -> 
         work.second_hand for work in cited
     )
     # Only bounds on one quantity, in one sense, can be compared.
-    alike: dict[Line, list[Row]] = {}
+    alike: dict[Line, list[TableRow]] = {}
     for row in rows:
         alike.setdefault((*row.cells["quantity"], *row.cells["guarantee"]), []).append(row)
     columns = [
@@ -230,7 +230,7 @@ def values(results: Sequence[Result], grid: Mapping[str, Sequence[GivenFormula]]
     if prod(map(len, numbers.values())) * len(results) > MOST_VALUES:
         raise LimitError(f"a table has at most {MOST_VALUES:,} values; `evaluate` takes arrays")
     varying = [name for name in numbers if len(numbers[name]) > 1] or list(numbers)[:1]
-    rows: list[Row] = []
+    rows: list[TableRow] = []
     refusals = {}
     for point in (dict(zip(numbers, each, strict=True)) for each in product(*numbers.values())):
         cells = {name: (as_typed(point[name]),) for name in varying}
@@ -240,7 +240,9 @@ def values(results: Sequence[Result], grid: Mapping[str, Sequence[GivenFormula]]
                 cells[result.id] = (Rounded(value),)
             except ConditionError as refusal:
                 cells[result.id], refusals[result.id] = ("–",), refusal
-        rows.append(Row((str(len(rows) + 1),), cells, point[varying[0]] if varying[1:] else None))
+        rows.append(
+            TableRow((str(len(rows) + 1),), cells, point[varying[0]] if varying[1:] else None)
+        )
     if refusals and all(row.cells[result.id] == ("–",) for row in rows for result in results):
         raise next(iter(refusals.values()))
     fixed = settings_line(
@@ -271,7 +273,7 @@ def errata(results: Sequence[Result], found: Sequence[CheckedErratum]) -> Table:
             repair=(*as_repaired(erratum, owners.values()), checked),
             note=(record.note,),
         )
-        rows.append(Row((*row.names, record.effect), row.cells, record))
+        rows.append(TableRow((*row.names, record.effect), row.cells, record))
     details = {"printed": "Printed", "witness": "Fails", "repair": "Repair", "note": "Note"}
     columns = [
         _paper_column([owners[erratum.paper, erratum.record.owner] for erratum in found]),

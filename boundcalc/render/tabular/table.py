@@ -26,7 +26,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Row:
+class TableRow:
     names: tuple[str, ...]  # any of them chooses it
     cells: Mapping[str, Line]
     group: object = None  # neighbours of one group are set together
@@ -39,7 +39,7 @@ class Row:
 class Table:
     caption: Line
     columns: Sequence[Column]
-    rows: Sequence[Row]
+    rows: Sequence[TableRow]
     notes: Sequence[Line] = ()
     # How many of the first columns name a row. They are repeated if the table is split.
     stub: int = 1

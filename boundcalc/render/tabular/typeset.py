@@ -9,7 +9,7 @@ from itertools import pairwise
 from ..lines import Line, Rounded, joined
 from ..tex_text import text_latex
 from .latex_cells import LINE, LatexCell, Paragraph, line_latex
-from .table import Column, Row, Table
+from .table import Column, Table, TableRow
 
 # In points at 10 pt: the text of `article`, and of a page with margins of one inch.
 FRAGMENT_WIDTH, PAGE_WIDTH = 345.0, 469.0
@@ -53,7 +53,7 @@ def _strips(table: Table) -> list[_Strip]:
     return [_strip(stack, table.rows, blank_repeats=stack is stacks[0]) for stack in stacks]
 
 
-def _strip(stack: list[Column], rows: Sequence[Row], *, blank_repeats: bool) -> _Strip:
+def _strip(stack: list[Column], rows: Sequence[TableRow], *, blank_repeats: bool) -> _Strip:
     labelled = len(stack) > 1 and stack[0].place == "labelled"
 
     def cell(lines: Iterable[Line]) -> LatexCell:

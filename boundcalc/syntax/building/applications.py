@@ -6,7 +6,7 @@ from sympy import Expr
 
 from ...core.errors import ParseError
 from ..grammar import Node, end_of, items_of, kind_of, leaves, split_scripts, start_of, unwrapped
-from ..sorts.pieces import letter_of, outline
+from ..sorts.token_pieces import letter_of, outline
 from ..sorts.usage import Use
 from ..spelling import OPERATORS, ORDER_SYMBOLS, USUAL_FUNCTIONS, USUALLY_APPLIED, is_letter
 from .names import Named, entry_of, named, refuse_matrix, unknown, variable

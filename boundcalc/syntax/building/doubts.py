@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ...core.errors import ParseError
-from ..sorts.pieces import INDEX, Piece, letter_of, neighbours, terms
+from ..sorts.token_pieces import INDEX, Piece, letter_of, neighbours, terms
 from ..sorts.usage import Use, is_capital, is_declared, is_declared_number
 from ..spelling import BOLD, COUNTING, USUAL_FUNCTIONS, USUAL_WORDS
 from .names import why_not_read

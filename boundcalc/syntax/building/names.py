@@ -17,7 +17,7 @@ from ..exact_numbers import decimal_value
 from ..grammar import Node, bracket_of, items_of, kind_of, leaves, unwrapped
 from ..parsing import checked_size
 from ..printing.to_text import text
-from ..sorts.pieces import INDEX, key_of
+from ..sorts.token_pieces import INDEX, key_of
 from ..sorts.usage import is_declared_number
 from ..spelling import (
     BOLD,

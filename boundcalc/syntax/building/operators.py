@@ -32,8 +32,8 @@ from .ambiguity import (
     refuse_open_argument,
     refuse_open_expectation,
 )
+from .index_clauses import counts_integers, index_range
 from .order_terms import combined
-from .quantifiers import counts_integers, index_range
 from .state import FactorRun, ReadingState, Scripts
 
 _NEEDS_BRACKETS = {"max", "min", "Sum", "Product", "cases", "Indicator", "dot", "binomial", "O"}

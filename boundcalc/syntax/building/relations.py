@@ -18,14 +18,14 @@ from ..grammar import (
     start_of,
     unwrapped,
 )
-from ..sorts.pieces import outline
 from ..sorts.survey import survey
+from ..sorts.token_pieces import outline
 from ..spelling import free_letters
 from .ambiguity import refuse_invisible_brackets
 from .doubts import refuse_doubtful
+from .index_clauses import implied, quantified
+from .juxtaposition import ProductReader
 from .order_terms import combined, compared, is_idle_bound
-from .products import ProductReader
-from .quantifiers import implied, quantified
 from .state import ReadingState, WrittenLink
 
 _CONDITIONS = ("chain", "conjunction", "disjunction", "implication", "forall")

@@ -18,7 +18,7 @@ from ...terms.claims import Names
 from ...terms.domains import for_each_index, keeping_endless, own_conditions
 from ..exact_numbers import built
 from ..grammar import Node, bracket_of, kind_of, source, split_scripts, start_of
-from ..sorts.pieces import INDEX, letter_of
+from ..sorts.token_pieces import INDEX, letter_of
 from ..sorts.usage import Usage, Use, is_declared, is_declared_number
 from ..spelling import USUAL_FUNCTIONS, is_latex
 

@@ -15,7 +15,7 @@ _CONTINUATIONS = ("RELATION", "SIGN", "TIMES", "OVER")
 
 
 @dataclass
-class _Stretch:
+class _Segment:
     """The tokens between two breaks, the break before them, and the cell that they start in."""
 
     gap: list[Node] = field(default_factory=list)
@@ -49,41 +49,41 @@ class _StatementColumn:
 
 def arranged(tokens: list[Node]) -> list[Node]:
     """The tokens of one environment, a statement after another."""
-    stretches = _stretches(tokens)
+    segmentes = _segmentes(tokens)
     current = _StatementColumn(0)
     columns, open_columns = [current], [current]
-    for position, stretch in enumerate(stretches):
-        if not stretch.body:
-            columns[-1].tokens += stretch.gap
+    for position, segment in enumerate(segmentes):
+        if not segment.body:
+            columns[-1].tokens += segment.gap
             break
-        above = [column for column in open_columns if column.cell <= stretch.cell][-1]
+        above = [column for column in open_columns if column.cell <= segment.cell][-1]
         crosses = above.cell > current.cell and current.complete
-        if stretch.starts_row and open_columns[-1].inset and not stretch.aligned:
+        if segment.starts_row and open_columns[-1].inset and not segment.aligned:
             above = open_columns[-1]  # a long side, wrapped
-        before = above if stretch.starts_row else current
-        if _makes_way(before, stretches[position : position + 2], open_columns):
-            current, open_columns = _opened(stretch, before, open_columns)
+        before = above if segment.starts_row else current
+        if _makes_way(before, segmentes[position : position + 2], open_columns):
+            current, open_columns = _opened(segment, before, open_columns)
             columns.append(current)
-        elif stretch.starts_row and stretch.body[0].type not in (*_CONTINUATIONS, *OPERAND_STARTS):
+        elif segment.starts_row and segment.body[0].type not in (*_CONTINUATIONS, *OPERAND_STARTS):
             # An arrow or a condition follows all that stands above it.
             current = columns[-1]
-            if stretch.body[0].type == "IMPLIES":
+            if segment.body[0].type == "IMPLIES":
                 current.cell, current.inset, current.related = 0, False, False
                 open_columns = [current]
-        elif any(part.type in ("AND", "IMPLIES") for part in stretch.gap):
+        elif any(part.type in ("AND", "IMPLIES") for part in segment.gap):
             pass
         elif above is not current and (
-            stretch.starts_row or (crosses and stretch.body[0].type not in ("FOR", "IMPLIES"))
+            segment.starts_row or (crosses and segment.body[0].type not in ("FOR", "IMPLIES"))
         ):
-            current, start = above, stretch.body[0].start_pos
-            stretch.gap = [token("ROW", "align", start, start), token("GAP", "&", start, start)]
-            stretch.gap[0].column = stretch.gap[1].column = stretch.cell
-        current.aligned |= stretch.aligned
-        current.related |= stretch.related
-        current.conditioned = stretch.body[0].type == "FOR" or (
-            current.conditioned and not stretch.starts_row
+            current, start = above, segment.body[0].start_pos
+            segment.gap = [token("ROW", "align", start, start), token("GAP", "&", start, start)]
+            segment.gap[0].column = segment.gap[1].column = segment.cell
+        current.aligned |= segment.aligned
+        current.related |= segment.related
+        current.conditioned = segment.body[0].type == "FOR" or (
+            current.conditioned and not segment.starts_row
         )
-        current.tokens += stretch.gap + stretch.body
+        current.tokens += segment.gap + segment.body
     return [part for column in columns for part in column.tokens]
 
 
@@ -106,34 +106,34 @@ def unboxed(tokens: list[Node]) -> list[Node]:
 
 def is_table(tokens: list[Node]) -> bool:
     """Whether an array may hold the entries of a matrix, or values beside their cases."""
-    stretches = [
-        stretch for stretch in _stretches([part.update() for part in tokens]) if stretch.body
+    segmentes = [
+        segment for segment in _segmentes([part.update() for part in tokens]) if segment.body
     ]
-    related = next((n for n, stretch in enumerate(stretches) if stretch.related), None)
+    related = next((n for n, segment in enumerate(segmentes) if segment.related), None)
     return (
         related is None
-        or (related > 0 and stretches[related].body[0].type != "RELATION")
+        or (related > 0 and segmentes[related].body[0].type != "RELATION")
         or related > 1
     )
 
 
 def _opened(
-    stretch: _Stretch, before: _StatementColumn, others: list[_StatementColumn]
+    segment: _Segment, before: _StatementColumn, others: list[_StatementColumn]
 ) -> tuple[_StatementColumn, list[_StatementColumn]]:
     """A new statement's column, and the columns that are then open, from left to right."""
-    if stretch.starts_row:
+    if segment.starts_row:
         # Far to the right of a statement, it stands beside that one rather than below.
-        apart = stretch.cell >= before.cell + 2 and before.aligned and not before.inset
-        holder = [other for other in others if other.cell <= stretch.cell and not other.inset][-1]
-        new = _StatementColumn(stretch.cell if apart else holder.cell)
+        apart = segment.cell >= before.cell + 2 and before.aligned and not before.inset
+        holder = [other for other in others if other.cell <= segment.cell and not other.inset][-1]
+        new = _StatementColumn(segment.cell if apart else holder.cell)
         others = [other for other in others if not other.inset]
-    elif "&" in stretch.gap:
+    elif "&" in segment.gap:
         new = _StatementColumn(
-            stretch.cell - (stretch.cell % 2 if stretch.gap.count("&") > 1 else 0)
+            segment.cell - (segment.cell % 2 if segment.gap.count("&") > 1 else 0)
         )
     else:
         new = (
-            _StatementColumn(stretch.cell + 1, inset=True)
+            _StatementColumn(segment.cell + 1, inset=True)
             if before.aligned
             else _StatementColumn(before.cell)
         )
@@ -142,60 +142,60 @@ def _opened(
 
 
 def _makes_way(
-    before: _StatementColumn, stretches: list[_Stretch], open_columns: list[_StatementColumn]
+    before: _StatementColumn, segmentes: list[_Segment], open_columns: list[_StatementColumn]
 ) -> bool:
-    """Whether the first of these stretches starts another statement."""
-    stretch = stretches[0]
-    tabbed = "&" in stretch.gap and not stretch.starts_row
-    if not before.tokens or (before.conditioned and not tabbed and not stretch.starts_row):
+    """Whether the first of these segmentes starts another statement."""
+    segment = segmentes[0]
+    tabbed = "&" in segment.gap and not segment.starts_row
+    if not before.tokens or (before.conditioned and not tabbed and not segment.starts_row):
         return False
-    if tabbed and stretch.cell >= 2 and not stretch.cell % 2 and not before.complete:
+    if tabbed and segment.cell >= 2 and not segment.cell % 2 and not before.complete:
         last = before.tokens[-1].type
         if last in OPERAND_ENDS:
             return (
-                stretch.body[0].type in OPERAND_STARTS
+                segment.body[0].type in OPERAND_STARTS
             )  # two left sides, with a row to themselves
         if last == "SIGN" and before.aligned:
-            return _begins_statement(stretches, open_columns)  # the sum goes on below
-    return before.complete and _begins_statement(stretches, open_columns)
+            return _begins_statement(segmentes, open_columns)  # the sum goes on below
+    return before.complete and _begins_statement(segmentes, open_columns)
 
 
-def _begins_statement(stretches: list[_Stretch], open_columns: list[_StatementColumn]) -> bool:
-    """Whether the first stretch is a left side, with a relation after it in its own column."""
-    stretch = stretches[0]
-    first = stretch.body[0]
+def _begins_statement(segmentes: list[_Segment], open_columns: list[_StatementColumn]) -> bool:
+    """Whether the first segment is a left side, with a relation after it in its own column."""
+    segment = segmentes[0]
+    first = segment.body[0]
     if first.type not in OPERAND_STARTS and first != "-":
         return False
-    if stretch.related:
-        return bool(first != "-") or any(part.type in ("COMMA", "AND") for part in stretch.gap)
-    following = stretches[1] if len(stretches) > 1 else None
+    if segment.related:
+        return bool(first != "-") or any(part.type in ("COMMA", "AND") for part in segment.gap)
+    following = segmentes[1] if len(segmentes) > 1 else None
     if not following or not following.body or following.body[0].type != "RELATION":
         return False
     if following.starts_row:
         return bool(first != "-")
-    parted = (stretch.cell < c.cell <= following.cell and not c.inset for c in open_columns)
-    return not any(parted) and (first != "-" or following.cell == stretch.cell + 1)
+    parted = (segment.cell < c.cell <= following.cell and not c.inset for c in open_columns)
+    return not any(parted) and (first != "-" or following.cell == segment.cell + 1)
 
 
-def _stretches(tokens: list[Node]) -> list[_Stretch]:
+def _segmentes(tokens: list[Node]) -> list[_Segment]:
     """Breaks that an inner environment has settled, which have a `column`, part nothing."""
-    stretches, cell = [_Stretch()], 0
+    segmentes, cell = [_Segment()], 0
     for position, (part, depth) in enumerate(zip(tokens, depths(tokens), strict=True)):
         spaced = any(near.type == "GAP" for near in tokens[max(position - 1, 0) : position + 2])
-        leads_row = not stretches[-1].body and (stretches[-1].starts_row or len(stretches) == 1)
+        leads_row = not segmentes[-1].body and (segmentes[-1].starts_row or len(segmentes) == 1)
         joins = part.type == "AND" or (part.type == "IMPLIES" and spaced and not leads_row)
         own = (part.type in ("ROW", "GAP", "COMMA") or joins) and part.column is None
         if own:
             part.column = cell = 0 if part.type == "ROW" else cell + (part == "&")
         parts = own and depth == 0
-        if stretches[-1].body and (parts or (part.type == "FOR" and depth == 0)):
-            stretches.append(_Stretch(cell=cell))
-        stretch = stretches[-1]
+        if segmentes[-1].body and (parts or (part.type == "FOR" and depth == 0)):
+            segmentes.append(_Segment(cell=cell))
+        segment = segmentes[-1]
         if parts:
-            stretch.gap.append(part)
-            stretch.cell = cell
-            stretch.starts_row |= part.type == "ROW"
+            segment.gap.append(part)
+            segment.cell = cell
+            segment.starts_row |= part.type == "ROW"
         else:
-            stretch.body.append(part)
-            stretch.related |= part.type == "RELATION" and depth == 0
-    return stretches
+            segment.body.append(part)
+            segment.related |= part.type == "RELATION" and depth == 0
+    return segmentes

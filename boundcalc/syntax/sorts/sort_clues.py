@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
 from ..spelling import BOLD, USUAL_INDICES
-from .pieces import INDEX, Piece, clauses, letter_of, neighbours, split, terms
+from .token_pieces import INDEX, Piece, clauses, letter_of, neighbours, split, terms
 from .usage import Clue, Use, is_capital
 
 SIDE_BY_SIDE = "it stands on both sides of another capital"

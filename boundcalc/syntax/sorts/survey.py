@@ -9,8 +9,8 @@ import sympy as sp
 from ...terms.nodes import dot, norm
 from ..parsing import checked_size
 from ..spelling import USUAL_FUNCTIONS
-from .pieces import Piece, clauses, letter_of, neighbours, outline_of, split, terms
 from .sort_clues import SIDE_BY_SIDE, matrix_uses, said_sorts
+from .token_pieces import Piece, clauses, letter_of, neighbours, outline_of, split, terms
 from .usage import Clue, Usage, Use, is_capital
 
 _INEQUALITIES = {"<", "<=", ">", ">=", "<~", ">~", "≍"}

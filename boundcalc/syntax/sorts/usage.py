@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...terms.claims import Names
 from ..spelling import BOLD, FONTS, USUAL_FACTORS
-from .pieces import INDEX, key_of, letter_of
+from .token_pieces import INDEX, key_of, letter_of
 
 # `\phi \ge 0` is said of a function as often as of a number.
 _SELDOM_FACTORS = ("f", "phi", "varphi", "psi", "Phi", "Psi")
