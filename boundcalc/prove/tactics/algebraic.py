@@ -1,10 +1,8 @@
-"""Inferences by pointwise algebra: equations, factors, multiples of hypotheses and case splits."""
+"""Inferences by pointwise algebra: equations, factors and case splits."""
 
 from collections.abc import Iterator
 from functools import partial
 from itertools import combinations
-
-from flint import fmpq
 
 from ...algebra.bounds import root, slice_of
 from ...algebra.reasons import (
@@ -27,10 +25,8 @@ from ...kernel.sign_sets import ANY_SIGN, NEGATIVE, NIL, POSITIVE, orientation
 from ...kernel.statements import has_sign, stated
 from ...kernel.theorems import Premises, Theorem
 from ...terms.functions import BY_NAME
-from ..goal import Goal, part, side_condition
+from ..goal import Goal, part
 from ..search import Offers, Part, Step
-
-_MAX_SUBTRACTIONS = 6
 
 
 def use_equation(goal: Goal, budget: Budget) -> Offers:
@@ -173,45 +169,6 @@ def _is_simpler(core: Part, goal: Goal) -> bool:
     return lone_term or core.task.weight < goal.weight - 0.6
 
 
-def subtract_hypothesis(goal: Goal, budget: Budget) -> Offers:
-    """Cancel terms by a non-negative multiple of a hypothesis."""
-    found, region = 0, goal.region
-
-    def justify(poly: Poly, multiple: Poly, fact: Fact, sign: Theorem, rest: Theorem) -> Theorem:
-        products = [times(1, multiple, fact.poly), times(1, poly - multiple * fact.poly)]
-        sharp = filter(None, [region.ask(multiple)] if goal.strict else [])
-        theorem = region.combined(poly, products, region.holding(fact), sign, *sharp, rest)
-        return theorem if poly == goal.poly else goal.from_cleared(theorem)
-
-    for poly in dict.fromkeys([goal.poly, goal.cleared]):
-        for fact in region.cleared:
-            budget.check()
-            for multiple in _multiples(poly, fact.poly):
-                rest = poly - multiple * fact.poly
-                if (goal.samples.signs(multiple) | goal.samples.signs(rest)) & NEGATIVE:
-                    continue
-                strict = goal.strict and not (fact.strict and region.sign(multiple) == POSITIVE)
-                parts = side_condition(Fact(multiple), region), part(Fact(rest, strict), region)
-                words = "is {} times the hypothesis {}, plus"
-                yield Step(partial(justify, poly, multiple, fact), words, (multiple, fact), parts)
-                if (found := found + 1) == _MAX_SUBTRACTIONS:
-                    return
-
-
-def _multiples(poly: Poly, hypothesis: Poly) -> Iterator[Poly]:
-    """For each term of the hypothesis, the multiples of it that occur in the polynomial."""
-    for pivot, d in hypothesis.terms.items():
-        quotients = [
-            Poly.term(powers | {a: powers[a] - e for a, e in pivot}, c / d)
-            for powers, c in ((dict(monomial), c) for monomial, c in poly.terms.items())
-            if pivot and all(powers.get(atom, 0) / e >= 1 for atom, e in pivot)
-        ]
-        if quotients:
-            yield sum(quotients[1:], quotients[0])
-        if 1 < len(quotients) <= 3:
-            yield from quotients
-
-
 def split_on_sign(goal: Goal, budget: Budget) -> Offers:
     """Distinguish the signs of something that stands in the way of the other inferences."""
     region, seen = goal.region, set()
@@ -243,22 +200,6 @@ def _pivots(goal: Goal) -> Iterator[Poly]:
         )
     for one_x, other_x in combinations(goal.variables, 2) if len(goal.variables) <= 3 else ():
         yield Poly.of(one_x) - Poly.of(other_x)
-
-
-def dominant_term(goal: Goal, budget: Budget) -> Offers:
-    """Show that one term outweighs all the negative ones."""
-    terms = list(goal.poly.summands())
-    harmful = [term for term in terms if not goal.region.shows(Fact(term))]
-    helpful = [term for term in terms if term not in harmful]
-    if len(terms) < 3 or not 0 < len(harmful) <= 4:
-        return
-    for term in helpful[:4]:
-        shares = [term * fmpq(1, len(harmful)) + other for other in harmful]
-        products = [times(1, each) for each in (*shares, *helpful) if each != term]
-        words = "holds because {} outweighs the negative terms"
-        yield Step(
-            partial(goal.as_sum, products), words, (term,), tuple(map(goal.becoming, shares))
-        )
 
 
 def vacuous(goal: Goal, budget: Budget) -> Offers:

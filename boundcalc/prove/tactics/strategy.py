@@ -25,17 +25,16 @@ _CONSTANT: tuple[Tactic, ...] = (
     enclosure.evaluate, arithmetic.briefly, algebraic.contradict, arithmetic.at_length,
 )  # fmt: skip
 _ALGEBRAIC: tuple[Tactic, ...] = (
-    monotone.thin_out, polynomial.by_orderings, arithmetic.briefly,
-    polynomial.square, monotone.slide, algebraic.subtract_hypothesis, enclosure.cover,
-    integers.split_values, monotone.to_turning_point, monotone.to_ends, algebraic.split_on_sign,
-    algebraic.deny, arithmetic.at_length, boxes.subdivide,
+    monotone.thin_out, polynomial.by_orderings, arithmetic.briefly, polynomial.square,
+    monotone.slide, enclosure.cover, integers.split_values, monotone.to_turning_point,
+    monotone.to_ends, algebraic.split_on_sign, algebraic.deny, arithmetic.at_length,
+    boxes.subdivide,
 )  # fmt: skip
 _TRANSCENDENTAL: tuple[Tactic, ...] = (
     monotone.slide_linear, enclosure.cover, arithmetic.briefly, rewriting.take_logarithms,
     monotone.slide, monotone.to_turning_point, monotone.to_ends, rewriting.change_variable,
     integers.induct, lemmas.replace_function, tails.cut_off_ends, integers.split_values,
-    rewriting.exponentiate, polynomial.square, algebraic.subtract_hypothesis,
-    algebraic.split_on_sign, algebraic.dominant_term, boxes.subdivide,
+    rewriting.exponentiate, polynomial.square, algebraic.split_on_sign, boxes.subdivide,
     algebraic.deny, arithmetic.at_length,
 )  # fmt: skip
 
