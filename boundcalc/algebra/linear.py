@@ -82,4 +82,7 @@ def _solver() -> Any:
     options = {"output_flag": False, "threads": 1, "simplex_iteration_limit": _MOST_PIVOTS}
     for name, value in options.items():
         solver.setOptionValue(name, value)
+    # HiGHS refuses to run if the user's program has made its one pool of threads another size.
+    if solver.run().name == "kError":
+        solver.setOptionValue("threads", 0)
     return solver

@@ -36,28 +36,39 @@ def of_signs(
     if len(used) > _MOST_HYPOTHESES or max(sizes, default=0) > _SHORT_HYPOTHESIS:
         return "follows from the signs of its terms and the hypotheses", ()
     listed = " and ".join(filter(None, [", ".join(["{}"] * (len(used) - 1)), "{}" * bool(used)]))
-    # A sign is printed in factors anyway if it is that of a fraction.
-    fraction = gap and any(atom.kind == "sum" and e < 0 for m in gap.terms for atom, e in m)
-    worthwhile = not (fraction and isinstance(theorem.statement, Sign))
-    if gap and worthwhile and len(gap) <= _SHORT_TERMS and (factored := _factored(gap, region)):
+    is_printed = isinstance(theorem.statement, Sign) or 0 in theorem.formula.args
+    if gap is not None and (factored := _factored(gap, is_printed, region)):
         words = f"holds because {_DIFFERENCE} is{factored[0]}" + f", with {listed}" * bool(used)
         return words, (*factored[1], *used)
     return (f"follows from {listed}" if used else "holds by the signs of its terms"), tuple(used)
 
 
-def _factored(gap: Poly, region: Region) -> Words | None:
-    """The factors, each with its sign made positive, if they say more than the polynomial does."""
+def _factored(gap: Poly, is_printed: bool, region: Region) -> Words | None:
+    """The factors, each made positive, if they show a sign that the terms do not."""
+    inner = [len(a.argument) * max(e, -e) for m in gap.terms for a, e in m if a.kind == "sum"]
+    if len(gap) > _SHORT_TERMS or sum(inner) > _SHORT_TERMS or _is_long([gap]):
+        return None
+    if len(gap) <= 1 and not is_printed:
+        return " {}", (gap,)
+    # A sign that is that of a fraction is printed in factors anyway.
+    if orientation(region.range(gap).signs) or (is_printed and inner):
+        return None
     scale, powers = factor(gap)
     weight, core = Poly.number(scale), []
-    for base, exponent in powers:
+    for base, exponent in sorted(powers, key=lambda power: power[1] < 0):
+        if not (side := orientation(region.sign(base)) if exponent % 2 == 1 else 1):
+            return None
         if len(base) == 1 and exponent.denominator == 1:
             weight *= base ** int(exponent)
         else:
-            side = -1 if exponent % 2 == 1 and orientation(region.sign(base)) < 0 else 1
             weight *= side
             core.append((base * side, exponent))
-    telling = sum(e for base, e in core if e > 0 and len(base) > 1) + bool(weight.variables) > 1
-    return _sum({tuple(sorted(core, key=lambda power: power[1] < 0)): weight}) if telling else None
+    telling = sum(e for _, e in core if e > 0) + bool(weight.variables) > 1
+    return _sum({tuple(core): weight}) if telling else None
+
+
+def _is_long(polys: Iterable[Poly]) -> bool:
+    return any(c.height_bits() > _SHORT_BITS for poly in polys for c in poly.terms.values())
 
 
 def of_products(gap: Poly, denial: Poly, products: Sequence[Product]) -> Words:
@@ -73,8 +84,7 @@ def of_products(gap: Poly, denial: Poly, products: Sequence[Product]) -> Words:
     shown = {c: w * scale for c, w in groups.items() if w and not (direct and denial in dict(c))}
     words, formulas = _sum(shown)
     polys = (poly for core, weight in shown.items() for poly in (weight, *dict(core)))
-    height = max((c.height_bits() for poly in polys for c in poly.terms.values()), default=0)
-    if len(shown) > _MOST_PRODUCTS or height > _SHORT_BITS:
+    if len(shown) > _MOST_PRODUCTS or _is_long(polys):
         return f"holds by a sum of {len(shown)} products of squares and known inequalities", ()
     if not direct:
         return f"holds because otherwise{words} would be positive, yet it is 0", formulas

@@ -1,6 +1,8 @@
 """Exact multipliers for linear inequalities."""
 
 import random
+import subprocess
+import sys
 
 import z3
 from flint import fmpq
@@ -44,3 +46,16 @@ def test_what_holds_only_in_floats_is_no_answer():
 
 def test_coefficients_beyond_the_range_of_floats():
     assert combination([{"x": 10**400}], {"x": 1}) == {0: fmpq(1, 10**400)}
+
+
+def test_a_program_that_has_run_highs_on_more_threads():
+    program = """
+import highspy
+own = highspy.Highs()
+own.setOptionValue("threads", 4)
+own.addVar(0, 1)
+own.run()
+from boundcalc.algebra.linear import combination
+assert combination([{"x": 2}], {"x": 4}) == {0: 2}
+"""
+    subprocess.run([sys.executable, "-c", program], check=True, capture_output=True)

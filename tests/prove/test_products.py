@@ -51,6 +51,7 @@ def test_products_prove_it(scalar, claim):
     [
         ("a^2 + b^2 + 2*u*(1-u*L) >= 2*a*b | u > 0; u*L <= 1", "2*u*(1 - L*u) + (b - a)^2."),
         ("x <= b + sqrt(c) | x >= 0; b >= 0; c >= 0; x^2 <= b*x + c", "(b*x - x^2 + c) + "),
+        ("x^3 + 1 > 0 | x > 0", "follows from x > 0."),
         ("x <= z | x <= y; y <= z; w > 0", "follows from x <= y and y <= z."),
         ("a*b <= (a^2 + b^2)/2", "the difference of its sides is 1/2*(b - a)^2."),
     ],
