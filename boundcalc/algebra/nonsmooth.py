@@ -138,9 +138,7 @@ class CaseTranslator(Translator):
             pairs = [pair for old in terms[:position] for pair in ((old, new), (new, old))]
             for winner, beaten in pairs:
                 if region.shows(gap := Fact((polys[winner] - polys[beaten]) * side)):
-                    reason = partial(
-                        self._pruned, node, winner, beaten, partial(region.theorem, gap)
-                    )
+                    reason = partial(self._pruned, node, winner, beaten, gap, region)
                     return self.rewritten(node, without(node, beaten), reason)
         own = Poly.of(variable(node))
         attained = [[Fact((poly - own) * side)] for poly in polys.values()]
@@ -149,8 +147,9 @@ class CaseTranslator(Translator):
         self.learn(self._bounds_on_extremum(node, polys, side, region))
         return own
 
-    def _pruned(self, node: Expr, winner: Expr, beaten: Expr, gap: Reason) -> Theorem:
-        condition = self.packed(beats(node, winner, beaten), gap())
+    def _pruned(self, node: Expr, winner: Expr, beaten: Expr, gap: Fact, region: Region) -> Theorem:
+        # What was learnt after this region may rest on the term's value.
+        condition = self.packed(beats(node, winner, beaten), region.theorem(gap), region=region)
         return using(reading.prune(node, winner, beaten, self.integers), condition)
 
     def _in_each_candidate(self, node: Expr, theorems: Sequence[Theorem]) -> Theorem:

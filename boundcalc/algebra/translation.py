@@ -221,13 +221,15 @@ class Translator:
         """A relation that has been read, as a sign."""
         return reading.unpack(theorem, self.integers, *self._grounds(*theorem.formula.args))
 
-    def packed(self, comparison: Relational, *signs: Theorem) -> Theorem:
+    def packed(
+        self, comparison: Relational, *signs: Theorem, region: Region | None = None
+    ) -> Theorem:
         """A relation that has been read, from the signs of the difference of its sides."""
         kept, premises = self._grounds(*comparison.args)
         theorem = reading.pack(comparison, self.integers, kept, premises)
         wanted = has_sign(self.gap(comparison), SIGNS_OF_RELATION[comparison.rel_op])
         sign = weakened(signs[0], wanted) if len(signs) == 1 else deduce(wanted, signs)
-        return self.closed(using(theorem, sign))
+        return self.closed(using(theorem, sign), region)
 
     def assume(self, conditions: Iterable[Boolean]) -> None:
         usable = (p for c in conditions for p in operands(sp.And, c) if is_scalar_condition(p))

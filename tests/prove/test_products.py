@@ -120,3 +120,8 @@ def test_boxes_are_checked(scalar, monkeypatch, claim):
     verdict = verdict_of(scalar, claim)
     assert (verdict.status, verdict.oracles) == ("proved", [])
     assert "boxes" in verdict.explain()
+
+
+def test_a_hypothesis_that_narrows_the_range_by_which_it_was_read(scalar):
+    claim = "exp(1/2)*exp(y/n) <= e + z^4 | y > 0; z > 1; n >= 2; abs(exp(y/n)) <= abs(z^2) | n"
+    assert verdict_of(scalar, claim).status == "proved"
