@@ -3,6 +3,7 @@
 ORACLES = {
     "z3": "z3 found no point that meets some polynomial inequalities",
     "boxes": "branch and bound in ball arithmetic, over several variables",
+    "cited sums": "a classical result about a sum, such as the binomial theorem, under its guards",
     "orderings": "a polynomial's coefficients, for each order of its variables",
     "scaling": "a homogeneous claim holds if it does with one variable scaled to ±1 or 0",
     "structure": "the search about sums, sequences, vectors and expectations",

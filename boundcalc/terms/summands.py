@@ -1,11 +1,12 @@
 """What the form of a term shows about the way in which it varies with an index."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import sympy as sp
 from sympy import Expr, Symbol
 
-from .build import power, substitute
+from .build import build, power, substitute
 
 
 class Exponential(NamedTuple):
@@ -50,3 +51,28 @@ def exponentials(term: Expr, index: Symbol) -> tuple[list[Exponential], Expr]:
         else:
             others.append(factor)
     return found, sp.Mul(*others)
+
+
+def product_form(
+    factored: Expr,
+    limit: tuple[Symbol, Expr, Expr],
+    positive: Callable[[Expr], bool],
+    total: Callable[[Expr], Expr],
+) -> Expr | None:
+    """The product of powers of linear terms, through Γ(x + 1) = x·Γ(x). `total` sums exponents."""
+    (k, lo, hi), value = limit, sp.S.One
+    for factor in sp.Mul.make_args(factored):
+        base, exponent = factor.as_base_exp()
+        if k not in factor.free_symbols:
+            value *= power(factor, hi - lo + 1)
+        elif k not in base.free_symbols and positive(base):
+            value *= power(base, total(exponent))
+        elif k not in exponent.free_symbols and (slope := slope_of(base, k)) and positive(slope):
+            shift = substitute(base, {k: 0}) / slope
+            if not positive(lo + shift):
+                return None
+            rising = build(sp.gamma, hi + 1 + shift) / build(sp.gamma, lo + shift)
+            value *= power(slope, (hi - lo + 1) * exponent) * power(rising, exponent)
+        else:
+            return None
+    return value

@@ -113,8 +113,8 @@ class Expansion:
         """A function of z, at a series whose limit lies where that is smooth."""
         centre, coefficients = self._constant(series), []
         for _, signs in conditions(function):
-            require(series.terms, TOO_SHORT)
-            require(not self.algebra.sign(centre) & (~signs | NIL), "a function may be singular")
+            complaint = "a function may be singular" if series.terms else TOO_SHORT
+            require(not self.algebra.sign(centre) & (~signs | NIL), complaint)
         for k in range(self.length):
             function = derivative(function, _Z) * fmpq(1, k) if k else function
             coefficients.append(

@@ -14,6 +14,7 @@ from ...terms.build import build, cases, maximum, minimum, power, relation, subs
 from ...terms.claims import Claim
 from ...terms.functions import digamma
 from ...terms.nodes import MaxOver, MinOver
+from ...terms.summands import product_form
 from .constant_cells import linear_root
 from .monomials import Unit, Unsupported
 from .region_signs import OPAQUE, RegionSigns, signs_on, within_range
@@ -178,8 +179,11 @@ class _Span:
 
     def product(self, body: Expr) -> Expr:
         if self.hi is not sp.oo and not body.has(Unit):
+            factored, limit = sp.factor(body), (self.k, self.lo, self.hi)
             with suppress(Unsupported):
-                return sp.Mul(*map(self._gamma_form, sp.Mul.make_args(sp.factor(body))))
+                form = product_form(factored, limit, self.signs.positive, self.exact_sum)
+                if form and self.signs.positive(factored.as_independent(self.k, as_Add=False)[0]):
+                    return form
         if isinstance(body, sp.exp):
             return build(sp.exp, self.exact_sum(body.args[0]))
         # log(1 + z) falls short of z by the order of z², while 1 + z is of order 1.
@@ -197,20 +201,3 @@ class _Span:
         except Unsupported:
             main = self.ordered_sum(z)
         return build(sp.exp, main - self.ordered_sum(z**2))
-
-    def _gamma_form(self, factor: Expr) -> Expr:
-        k, lo, hi = self.k, self.lo, self.hi
-        base, exponent = factor.as_base_exp()
-        if not factor.has(k):
-            if not self.signs.positive(factor):
-                raise Unsupported
-            return power(factor, hi - lo + 1)
-        if not base.has(k) and self.signs.positive(base):
-            return power(base, self.exact_sum(exponent))
-        root = linear_root(base, k)
-        if root is None or exponent.has(k) or not self.signs.positive(slope := base.diff(k)):
-            raise Unsupported
-        if not self.signs.positive(lo - root):
-            raise Unsupported
-        rising = build(sp.gamma, hi + 1 - root) / build(sp.gamma, lo - root)
-        return power(power(slope, hi - lo + 1) * rising, exponent)

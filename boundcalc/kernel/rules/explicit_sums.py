@@ -1,0 +1,139 @@
+"""Sums against integrals, classical results about sums, and infinite sums."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+import sympy as sp
+from sympy import Basic, Expr, S, Symbol
+
+from ...terms.build import relation, substitute, sum_over
+from ...terms.cited_sums import cited
+from ...terms.claims import Names
+from ...terms.domains import domain_of
+from ...terms.functions import BY_HEAD
+from ...terms.nodes import BINDERS, Expect, Indicator, endless_parts, is_order_claim, names_in
+from ..statements import Converges, Known, Statement, free_names
+from ..theorems import Inference, Theorem, Trait, require, rule
+from .quantifiers import for_any_index
+
+# A sum is about an integral that reaches so far before and after its range, plus these parts of
+# its first and last terms. Its excess has the sign of this derivative, times the last number.
+METHODS = {
+    "forwards": (0, 1, 0, 0, 1, -1),
+    "backwards": (1, 0, 0, 0, 1, 1),
+    "first": (0, 0, 1, 0, 1, 1),
+    "last": (0, 0, 0, 1, 1, -1),
+    "midpoint": (S.Half, S.Half, 0, 0, 2, -1),
+    # Euler–Maclaurin's formula, with p − 1 corrections.
+    **{f"trapezoid {p}": (0, 0, S.Half, S.Half, 2 * p, -((-1) ** p)) for p in (1, 2, 3, 4)},
+}
+
+
+@lru_cache(maxsize=1024)
+def slope(term: Expr, x: Symbol, order: int) -> Expr:
+    return slope(term, x, order - 1).diff(x) if order else term
+
+
+def roots_in(node: Expr, x: Symbol) -> Iterator[sp.Pow]:
+    """The powers that vary with x, and are smooth only where their bases are positive."""
+    if x.name in names_in(node) and node != x:
+        known = node.is_Add or node.is_Mul or node.is_Pow or node.func in BY_HEAD
+        require(known, "the term is not elementary")
+        yield from [node] if node.is_Pow and not node.exp.is_Integer else []
+        yield from (root for arg in node.args for root in roots_in(arg, x))
+
+
+class Quadrature:
+    """A `bound` on a sum, from above (`side` +1) or below, and what it needs."""
+
+    def __init__(
+        self, total: Expr, primitive: Expr, x: Symbol, method: str, side: int, names: Names
+    ) -> None:
+        (body, (k, lo, hi)), (before, after, first, last, order, sign) = total.args, METHODS[method]
+        f, start, end = substitute(body, {k: x}), lo - before, hi + after
+        parts = [primitive, *(slope(f, x, n - 1) for n in range(2, order, 2))]
+        area = sum(sp.bernoulli(2 * j) / sp.factorial(2 * j) * g for j, g in enumerate(parts))
+        ends = sum(w * substitute(f, {x: at}) for w, at in ((first, lo), (last, hi)) if w)
+        value = substitute(area, {x: end}) - substitute(area, {x: start}) + ends
+        self.bound = relation(total, "<=" if side > 0 else ">=", value)
+        self.between = relation(start, "<", x), relation(x, "<", end)
+        self.trend = relation(slope(f, x, order), "<=" if sign * side > 0 else ">=", 0)
+        roots = {r: relation(r.base, ">", 0) for g in (f, primitive) for r in roots_in(g, x)}
+        matching = [relation(d, "=", f) for d in [slope(primitive, x, 1)] if d != f]
+        self.inside = (*domain_of(sp.Tuple(f, primitive), names), *roots.values(), *matching)
+        # Where its exponent varies too, a power may jump at a base of 0.
+        steady = (positive for root, positive in roots.items() if x.name in names_in(root.exp))
+        closed = (*domain_of(sp.Tuple(*parts), names), *steady)
+        self.at_ends = [substitute(c, {x: at}) for c in closed for at in (start, end)]
+        self.at_ends.append(relation(start, "<=", end))
+
+
+@rule
+def by_integral(
+    step: Inference,
+    total: Expr,
+    primitive: Expr,
+    x: Symbol,
+    method: str,
+    side: int,
+    integers: frozenset[str],
+    premises: tuple[Theorem, ...],
+) -> Statement:
+    """The premises speak of any real x strictly between the ends of the integral."""
+    require(isinstance(total, sp.Sum) and not endless_parts(total), "that is no finite sum")
+    require(not is_order_claim(primitive), "the primitive hides a constant")
+    found = Quadrature(total, primitive, x, method, side, Names(integers=integers))
+    known = Known(*(step.suppose(premise, *found.between) for premise in premises))
+    require(all(map(known.shows, (*found.inside, found.trend))), "a condition is not shown")
+    require(x.name not in free_names((total, *step.hypotheses)), "x is not free to vary")
+    own = {(x.name, Trait.REAL), (x.name, Trait.STEADY)}
+    step.declared -= own
+    require(x.name not in dict(step.declared), "x is taken to be more than a real number")
+    step.admit(found.bound, integers)
+    step.need(*found.at_ends)
+    return found.bound
+
+
+@rule
+def cite_sum(
+    step: Inference, name: str, total: Expr, parameters: tuple[Expr, ...], integers: frozenset[str]
+) -> Statement:
+    """One of the table's results."""
+    (body, (k, *ends)), fact, guards = total.args, *cited(name, total, parameters)
+    require(isinstance(total, sp.Sum) and not body.has(Expect, *BINDERS), "that is no explicit sum")
+    require(k.name not in free_names((*parameters, *ends)), "the index is also free")
+    for term in (*parameters, fact.rhs, sum_over(body, (k, ends[0], ends[0]))):
+        step.admit(term, integers)
+    step.need(*guards, *(need for need in step.domain(total, integers) if need != Converges(total)))
+    step.oracles |= {"cited sums"}
+    return fact
+
+
+@rule
+def by_partial_sums(
+    step: Inference, theorem: Theorem, goal: sp.Le, n: Symbol, integers: frozenset[str]
+) -> Statement:
+    """A series of terms that are not negative converges, to at most a bound on its partial sums."""
+    (total, bound), (body, (k, lo, hi)) = goal.args, goal.args[0].args
+    proper = isinstance(goal, sp.Le) and isinstance(total, sp.Sum) and not is_order_claim(goal)
+    require(proper and hi is sp.oo and not lo.is_infinite, "that is no upper bound on a series")
+    require(n.name not in names_in(goal), "the index is not new")
+    known = Known(for_any_index(step, theorem, (n, lo, hi), integers))
+    require(known.shows(relation(substitute(body, {k: n}), ">=", 0)), "a term may be negative")
+    require(known.shows(relation(sum_over(body, (k, lo, n)), "<=", bound)), "it is no bound")
+    return goal
+
+
+@rule
+def converges(step: Inference, formula: Basic, theorems: tuple[Theorem, ...]) -> Statement:
+    """Whatever holds is defined, and so the infinite sums of a relation converge."""
+    shown = [_in_the_open(step.use_as(sp.Rel, theorem)) for theorem in theorems]
+    require(_in_the_open(formula) <= frozenset().union(*shown), "a sum is not shown to converge")
+    return Converges(formula)
+
+
+def _in_the_open(formula: Basic) -> frozenset[Basic]:
+    """Its endless parts. One under a binder or in a case would be needed at other points."""
+    for node in formula.atoms(*BINDERS, Expect, Indicator, sp.Piecewise):
+        require(not any(map(endless_parts, node.args)), "an infinite sum is not in the open")
+    return endless_parts(formula)
