@@ -67,7 +67,7 @@ class Algebra:
         return ANY_SIGN if poly.rational is None else sign_of_number(poly.rational)
 
     def power(self, base: Poly, exponent: Exponent) -> Poly:
-        large = abs(exponent) > _MODEST_POWER and not base.has_small_power(exponent)
+        large = max(exponent, -exponent) > _MODEST_POWER and not base.has_small_power(exponent)
         if large and self.sign(base) == POSITIVE:
             return self.exp(self.log(base) * as_rational(exponent))
         if exponent.denominator == 1:
