@@ -2,10 +2,7 @@
 
 ORACLES = {
     "z3": "z3 found no point that meets some polynomial inequalities",
-    "boxes": "branch and bound in ball arithmetic, over several variables",
     "cited sums": "a classical result about a sum, such as the binomial theorem, under its guards",
-    "orderings": "a polynomial's coefficients, for each order of its variables",
-    "scaling": "a homogeneous claim holds if it does with one variable scaled to ±1 or 0",
     "structure": "the search about sums, sequences, vectors and expectations",
     "orders": "the comparison of orders of magnitude",
     "events": "what holds on some events at any one index holds on them at all indices at once",
