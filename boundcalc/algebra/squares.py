@@ -45,7 +45,7 @@ def _binomials(poly: Poly, roots: Mapping[Atom, int]) -> Iterator[Poly]:
         if a > 0:
             yield Poly.term(u, 2 * a) + Poly.term(v, b)
         yield Poly.term(u) - Poly.term(v)
-        if m and n and not m & n:
+        if m and n and min(a, b) < 0:
             yield Poly.term(u, b) - Poly.term(v, a)  # as in Lagrange's identity
         if min(a, b) > 0 and all(e * roots[x] % 2 == 0 for x, e in (u | v).items()):
             halves = ({x: Fraction(e, 2) for x, e in each.items()} for each in (u, v))
