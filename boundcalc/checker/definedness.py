@@ -6,8 +6,8 @@ from functools import lru_cache
 from sympy.logic.boolalg import Boolean
 
 from ..algebra.reasons import Reason
-from ..kernel.rules.connectives import conclude
-from ..kernel.statements import Known, Statement
+from ..kernel.rules.connectives import conclude, surely
+from ..kernel.statements import Known, Statement, Surely
 from ..kernel.theorems import Theorem
 from ..prove.quantified import under_quantifiers
 from ..prove.scalar import by_signs
@@ -36,11 +36,15 @@ def concluded(claim: Claim, reason: Reason, show: Callable[[Boolean], Theorem]) 
     lemmas: dict[Statement, Theorem | None] = {}
 
     def establish(needs: list[Statement]) -> None:
-        formulas = (need for need in needs if isinstance(need, Boolean))
-        for need in sorted(formulas, key=size):
-            if need not in lemmas and not given.shows(need):
+        formulas = {need: need.statement if isinstance(need, Surely) else need for need in needs}
+        wanted = [need for need, formula in formulas.items() if isinstance(formula, Boolean)]
+        for need in sorted(wanted, key=lambda need: size(formulas[need])):
+            if need not in lemmas and not given.shows(formulas[need]):
                 lemmas[need] = None
-                establish(list((lemma := show(need)).hypotheses))
+                lemma = show(formulas[need])
+                if isinstance(need, Surely):
+                    lemma = surely(lemma, claim.names.random)
+                establish(list(lemma.hypotheses))
                 del lemmas[need]
                 lemmas[need] = lemma
 

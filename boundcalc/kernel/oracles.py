@@ -3,6 +3,8 @@
 ORACLES = {
     "z3": "z3 found no point that meets some polynomial inequalities",
     "cited sums": "a classical result about a sum, such as the binomial theorem, under its guards",
+    "integrability": "an expectation that the tower rule passes through is finite",
+    "evaluation": "a comparison of explicit sums without variables, evaluated exactly or in balls",
     "structure": "the search about sums, sequences, vectors and expectations",
     "orders": "the comparison of orders of magnitude",
     "events": "what holds on some events at any one index holds on them at all indices at once",

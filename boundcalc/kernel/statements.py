@@ -124,6 +124,19 @@ class Surely(Judgement):
     statement: Statement
 
 
+@dataclass(frozen=True, slots=True)
+class Chained(Judgement):
+    """The proof may go through the expectations given these, as if they all existed.
+
+    Finitely many finite means are also those of some law on finitely many outcomes (Richter's
+    theorem), where every expectation exists. Fibre by fibre, that keeps the tower rule along one
+    increasing chain of conditionings, but not along two: in the paradox of the two envelopes,
+    E[X | Y] > Y and E[Y | X] > X. So this is granted to a whole proof, for one chain.
+    """
+
+    conditions: tuple[Expr, ...]
+
+
 def parts_of(item: object) -> list[object]:
     if isinstance(item, Judgement):
         return [getattr(item, field.name) for field in fields(item)]  # type: ignore[arg-type]

@@ -1,10 +1,7 @@
 """Prove any claim that hides no constant."""
 
-from dataclasses import replace
-
 from ..algebra.reasons import Reason
 from ..core.budget import Budget, Effort
-from ..kernel.rules.connectives import oracle
 from ..terms.claims import Claim
 from ..terms.evidence import Proof
 from .quantified import is_scalar, under_quantifiers
@@ -26,5 +23,5 @@ def prove(claim: Claim, budget: Budget) -> Proof | None:
         return Proof("{} by algebra.", (claim.goal,), reason=reason)
     from .structure.search import prove_structured
 
-    proof = by_chaining(claim) or prove_structured(claim, budget)
-    return proof and replace(proof, reason=lambda: oracle("structure", claim.given, claim.goal))
+    reason = by_chaining(claim) or prove_structured(claim, budget)
+    return reason and Proof("", reason=reason)

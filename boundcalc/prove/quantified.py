@@ -5,14 +5,16 @@ from functools import lru_cache
 
 from sympy import Basic, Symbol
 from sympy.core.function import AppliedUndef
+from sympy.logic.boolalg import Boolean
 
 from ..algebra.reasons import Later, Reason, using
-from ..kernel.rules.connectives import assume
+from ..kernel.rules.connectives import assume, surely
 from ..kernel.rules.quantifiers import generalise, specialise
+from ..kernel.statements import Surely
 from ..kernel.theorems import Theorem
 from ..terms.build import fresh_symbol, substitute
 from ..terms.claims import Claim, Names
-from ..terms.domains import domain_of, in_range
+from ..terms.domains import in_range
 from ..terms.nodes import BINDERS, Expect, ForAll, dot, names_in, norm
 
 _STRUCTURE = (AppliedUndef, norm, dot, Expect, *BINDERS)
@@ -49,13 +51,14 @@ def under_quantifiers(claim: Claim, prove: Callable[[Claim], Reason | None]) -> 
 
 
 def for_every_index(theorem: Theorem, goal: ForAll, index: Symbol, names: Names) -> Theorem:
-    """`generalise`, where the theorem takes for granted that the goal's body is defined."""
-    bound, integers = goal.args[1][0], names.integers | {index.name}
-    needs = (need for need in domain_of(goal, names) if isinstance(need, ForAll))
-    instances = [
-        specialise(assume(need), index, integers)
-        for need in needs
-        if need.args[1] == goal.args[1]
-        and substitute(need.args[0], {bound: index}) in theorem.hypotheses
-    ]
+    """`generalise`. What the theorem still needs at its index is then needed at every index."""
+    limit, integers = goal.args[1], names.integers | {index.name}
+    ends, instances = in_range((index, *limit[1:])), []
+    for need in theorem.hypotheses:
+        formula = need.statement if isinstance(need, Surely) else need
+        if isinstance(formula, Boolean) and index.name in names_in(formula) and need not in ends:
+            bound = index if limit[0].name in names_in(formula) else limit[0]
+            each = ForAll(substitute(formula, {index: bound}), (bound, *limit[1:]))
+            instance = specialise(assume(each), index, integers)
+            instances.append(instance if need is formula else surely(instance, names.random))
     return generalise(using(theorem, *instances), goal, index, names.integers)

@@ -1,12 +1,13 @@
 import pytest
 
+from boundcalc.certificates.outline import lines_of
 from boundcalc.syntax.printing.to_text import text
 from boundcalc.syntax.reader import read_claim
 from boundcalc.terms.claims import Names
 
 
 def outline(proof):
-    return "\n".join(line.template.format(*map(text, line.formulas)) for _, line in proof.walk())
+    return "\n".join(lines_of(proof.reason()))
 
 
 @pytest.mark.parametrize("family", ["vectors", "sequences", "expectations", "sums"])
@@ -24,7 +25,7 @@ def test_the_outline_of_an_induction_names_its_base_and_its_step(proof_of):
     given = ["r[t+1] <= r[t]/2 + 1 for t in 0..T", "r[0] <= 2", "T >= 0"]
     claim = read_claim("r[T] <= 2", given, Names(integers=frozenset("T")))
     lines = outline(proof_of(claim))
-    assert "r[T] <= 2 by induction on T." in lines
+    assert "r[T] <= 2 by induction on T:" in lines
     assert "At 0:" in lines
     assert "From t to t + 1, assuming r[t] <= 2:" in lines
 

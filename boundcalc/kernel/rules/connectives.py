@@ -4,13 +4,16 @@ import sympy as sp
 from sympy import Basic
 from sympy.logic.boolalg import Boolean
 
-from ...terms.claims import Claim
-from ...terms.domains import domain_of_claim
+from ...terms.claims import Claim, Names
+from ...terms.conditioning import are_nested
+from ...terms.domains import domain_of, domain_of_claim
 from ...terms.logic import is_scalar_condition, negation, operands, plain_logic
+from ...terms.nodes import is_order_claim
+from ...terms.randomness import expectations, exposed
 from ...terms.sorts import is_condition
 from ..oracles import ORACLES
 from ..polynomials import Poly
-from ..statements import FALSE, Known, Sign, Statement, Surely, free_names, has_sign
+from ..statements import FALSE, Chained, Known, Sign, Statement, Surely, free_names, has_sign
 from ..theorems import Inference, Theorem, Trait, require, rule
 
 
@@ -121,15 +124,23 @@ def defined_by(
 
 @rule
 def surely(step: Inference, theorem: Theorem, random: frozenset[str]) -> Statement:
-    """What follows from sure hypotheses is sure. One that holds no random name is sure as it is."""
+    """What follows from sure hypotheses is sure. One that does not vary is sure as it is."""
     hypotheses: list[Statement] = []
     for hypothesis in theorem.hypotheses:
-        if isinstance(hypothesis, Surely):
+        held = free_names(hypothesis)
+        if (
+            isinstance(hypothesis, Basic)
+            and expectations(hypothesis)
+            and not is_order_claim(hypothesis)
+        ):
+            # An expectation does not vary, but its body may be defined at some outcomes only.
+            held = exposed(sp.Tuple(hypothesis, *domain_of(hypothesis, Names())))
+        if isinstance(hypothesis, Surely | Chained):
             hypotheses.append(hypothesis)
-        elif free_names(hypothesis) & random:
+        elif held & random:
             hypotheses.append(Surely(hypothesis))
         else:
-            step.declare(free_names(hypothesis), Trait.STEADY)
+            step.declare(held, Trait.STEADY)
             hypotheses.append(hypothesis)
     step.inherit(theorem, hypotheses)
     return Surely(theorem.statement)
@@ -158,7 +169,11 @@ def supposing(step: Inference, claim: Claim) -> Known:
 def follow(step: Inference, known: Known, claim: Claim, theorems: tuple[Theorem, ...]) -> None:
     """Add each theorem to what is known, under the claim's declarations."""
     for theorem in theorems:
-        require(all(map(known.shows, theorem.hypotheses)), "it rests on more than is given")
+        chain = {h for h in (*theorem.hypotheses, *step.needed) if isinstance(h, Chained)}
+        nested = all(are_nested(a.conditions, b.conditions) for a in chain for b in chain)
+        require(nested, "the tower rule is used along two chains")
+        step.need(*chain)
+        require(all(map(known.shows, theorem.hypotheses - chain)), "it rests on more than is given")
         for name, trait in theorem.declared:
             require(trait.is_of(name, claim.names), f"it takes {name} to be {trait}")
         step.inherit(theorem, ())

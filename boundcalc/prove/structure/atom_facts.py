@@ -1,21 +1,31 @@
 """What holds of sums, products, extrema and expectations, whatever their terms."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations, permutations
 from typing import Any
 
 import sympy as sp
 from sympy import Expr
+from sympy.logic.boolalg import Boolean
 
-from ...terms.build import build, power, relation
+from ...algebra.reasons import Later, Reason
+from ...kernel.rules import averages as laws
+from ...kernel.rules.connectives import assume
+from ...kernel.rules.indices import bounds_terms, split_range
+from ...kernel.rules.quantifiers import specialise
+from ...kernel.theorems import Theorem
+from ...terms.build import absolute, build, power, relation
 from ...terms.functions import BY_HEAD
 from ...terms.nodes import Expect, ForAll, Indicator, MaxOver, MinOver, dot, norm
 from .averages import Average, gather
 from .context import Context
 from .factoring import tidy
-from .normal import normal
+from .gram import CAUCHY_SCHWARZ
+from .normal import by_rewriting, for_all, normal
 from .pool import Pool
-from .terms import INEQUALITIES, atoms, body_at, collect, has_atoms, limits
+from .steps import Rewriting, added, in_cases
+from .terms import INEQUALITIES, atoms, body_at, collect, has_atoms, limits, over, with_limits
 
 _MOST_COMPARED = 8
 
@@ -23,27 +33,28 @@ _MOST_COMPARED = 8
 def signs(pool: Pool, thorough: bool = False) -> None:
     """The sign that an atom has because each of its terms has it."""
     for atom in pool.unseen("norm", norm):
-        pool.add(relation(atom, ">=", 0))
+        pool.add(relation(atom, ">=", 0), partial(laws.gram_minor, atom.args, pool.ctx.names))
     # While one atom's terms are examined, the hypotheses must not lead on to ever more atoms.
     nested = "signs" in pool.ctx.work.pending
     for atom in pool.unseen(f"sign {thorough}", sp.Sum, sp.Product, Expect, MaxOver, MinOver):
-        fact = pool.ctx.inherited(("sign", atom))
-        if fact is None and (not nested or atom in atoms(pool.goal)):
-            fact = _find_sign(pool.ctx, atom, thorough)
-        if fact is not None:
-            pool.add(fact, "by the signs of the terms")
+        found = pool.ctx.inherited(("sign", atom))
+        if found is None and (not nested or atom in atoms(pool.goal)):
+            found = _find_sign(pool.ctx, atom, thorough)
+        if found is not None:
+            pool.add(*found, "by the signs of the terms")
         factors = sp.Mul.make_args(atom.args[0])
         if isinstance(atom, Expect) and all(isinstance(factor, Indicator) for factor in factors):
-            pool.add(relation(atom, "<=", 1), "a probability is at most 1")
+            why = partial(Average.of(pool.ctx, atom).compared, relation(atom.args[0], "<=", 1))
+            pool.add(relation(atom, "<=", 1), why, "since it is a probability")
 
 
-def _find_sign(ctx: Context, atom: Any, thorough: bool) -> Any:
+def _find_sign(ctx: Context, atom: Any, thorough: bool) -> tuple[Boolean, Reason] | None:
     with ctx.work.busy_with("signs"):
         fact = ctx.remember(("sign", atom, thorough), lambda: _sign(ctx, atom, thorough))
     return fact if fact is None else ctx.remember(("sign", atom), lambda: fact)
 
 
-def _sign(ctx: Context, atom: Any, thorough: bool) -> Any:
+def _sign(ctx: Context, atom: Any, thorough: bool) -> tuple[Boolean, Reason] | None:
     average = Average.of(ctx, atom)
     body = average.body(atom)
     if any(isinstance(factor, dot) for factor in sp.Mul.make_args(body)):
@@ -53,7 +64,9 @@ def _sign(ctx: Context, atom: Any, thorough: bool) -> Any:
     for weak, strict in ((">=", ">"), ("<=", "<"))[: 1 if product else 2]:
         if holds(body, weak, 0):
             sharp = (product or average.is_nonempty()) and average.inner.evident(body, strict, 0)
-            return relation(atom, strict if sharp else weak, 0)
+            sign = strict if sharp else weak
+            why = partial(average.compared, relation(body, sign, 0), atom.func)
+            return relation(atom, sign, 0), Later(lambda why=why: ctx.closed(why()))  # type: ignore[misc]
     return None
 
 
@@ -62,10 +75,13 @@ def extrema(pool: Pool) -> None:
     for atom in pool.unseen("extremum", MaxOver, MinOver):
         average = Average.of(pool.ctx, atom)
         bound = relation(average.body(atom), "<=" if isinstance(atom, MaxOver) else ">=", atom)
-        pool.add(ForAll(bound, (average.index, *average.scope)))
-        pool.ctx, witness = pool.ctx.witness(*average.scope)
-        attained = relation(atom, "=", normal(pool.ctx, body_at(atom, witness)))
-        pool.add(attained, "for some index in the range")
+        pool.add(
+            ForAll(bound, (average.index, *average.scope)),
+            partial(bounds_terms, atom, pool.ctx.names),
+        )
+        there = pool.witness(atom)
+        fact = relation(atom, "=", normal(pool.ctx, there.rhs))
+        pool.add(fact, partial(assume, there), "for some index in the range")
 
 
 def single_terms(pool: Pool) -> None:
@@ -74,31 +90,44 @@ def single_terms(pool: Pool) -> None:
         average = Average.of(pool.ctx, atom)
         body = average.body(atom)
         if average.is_unknown(body) and average.inner.evident(body, ">=", 0):
-            pool.rules.append(ForAll(relation(body, "<=", atom), (average.index, *average.scope)))
+            rule = ForAll(relation(body, "<=", atom), (average.index, *average.scope))
+            pool.rules[rule] = Later(partial(_one_term, average, rule.args[0]))
 
 
-def triangle_bound(ctx: Context, size: Expr) -> Expr | None:
+def _one_term(average: Average, bound: Boolean) -> Theorem:
+    inner, index, (lo, hi), atom = average.inner, average.index, average.scope, bound.rhs
+    cuts = [split_range(atom, index - 1, inner.names)]
+    cuts.append(split_range(with_limits(atom, index, hi), index, inner.names))
+    others = (Average.over(inner, *ends) for ends in ((lo, index - 1), (index + 1, hi)))
+    signs = (each.compared(relation(body_at(atom, each.index), ">=", 0)) for each in others)
+    theorem = added(inner, bound, *((-1, cut) for cut in cuts), *signs)
+    return for_all(average.outer, lo, hi, theorem)
+
+
+def triangle_bound(ctx: Context, size: Expr) -> tuple[Expr, Reason] | None:
     """A bound on the norm or absolute value of a sum or expectation, by that of its terms."""
-    for head in (sp.Sum, Expect):
-        if found := gather(ctx, size.args[0], head):
-            measure = norm if isinstance(size, norm) else lambda x: build(sp.Abs, x)
-            rest = normal(ctx, measure(found.rest))
-            return found.average.total(measure(found.body)) + rest
-    return None
+    if not (found := gather(ctx, size.args[0], sp.Sum) or gather(ctx, size.args[0], Expect)):
+        return None
+    measure = norm if isinstance(size, norm) else absolute
+    bound = found.average.total(measure(found.body)) + normal(ctx, measure(found.rest))
+
+    def reason() -> Theorem:
+        mean, tie = found.average.written(found.body), found.reason()
+        both = sp.Add(mean, found.rest, evaluate=False)
+        steps = [laws.triangle(each, ctx.names) for each in (mean, both)[: 1 + (found.rest != 0)]]
+        same = by_rewriting(ctx, measure(tie.formula.lhs), size, tie)
+        return added(ctx, relation(size, "<=", bound), (-1, same), *steps)
+
+    return bound, reason
 
 
 def triangles(pool: Pool) -> None:
     bars = {size for f in (pool.goal, *pool.facts) for size in _outer_bars(f)}
     known = [size for size in bars if all(atom in pool.atoms for atom in atoms(size))]
     for size in [*pool.of_kind(norm), *sorted(known, key=sp.default_sort_key)]:
-        if (
-            size.has(sp.Sum, Expect)
-            and relation(size, "=", 0) not in pool.facts
-            and pool.ctx.defined(size)
-        ):
-            bound = triangle_bound(pool.ctx, size)
-            if bound is not None:
-                pool.add(relation(size, "<=", bound), "the triangle inequality")
+        wanted = size.has(sp.Sum, Expect) and relation(size, "=", 0) not in pool.facts
+        if wanted and pool.ctx.defined(size) and (found := triangle_bound(pool.ctx, size)):
+            pool.add(relation(size, "<=", found[0]), found[1], "by the triangle inequality")
 
 
 def _outer_bars(node: Any) -> Iterator[Expr]:
@@ -129,7 +158,8 @@ def equal_terms(pool: Pool, average: Average, members: dict[Expr, Any]) -> None:
         if curved and has_atoms(first) and set(atoms(first)) == set(atoms(second)):
             shown = (sign for sign in ("=", "<=", ">=") if average.inner.shows(first, sign, second))
             if sign := next(shown, None):
-                pool.add(relation(members[first], sign, members[second]), "comparing terms")
+                why = partial(average.compared, relation(first, sign, second))
+                pool.add(relation(members[first], sign, members[second]), why, "term by term")
 
 
 def _squared_size(body: Expr) -> Expr:
@@ -161,7 +191,10 @@ def cauchy_schwarz(pool: Pool, average: Average, members: dict[Expr, Any]) -> No
         wanted = second == 1 or second in members or (supplied and inner.defined(second))
         if wanted and inner.evident(first, ">=", 0) and inner.evident(second, ">=", 0):
             bound = members[first] * average.total(second)
-            pool.add(relation(members[middle] ** 2, "<=", bound), "the Cauchy–Schwarz inequality")
+            why = partial(
+                laws.cauchy_schwarz, average.written(middle), first, second, pool.ctx.names
+            )
+            pool.add(relation(members[middle] ** 2, "<=", bound), why, CAUCHY_SCHWARZ)
 
 
 def _curved(ctx: Context, factor: Expr) -> tuple[Expr, int, str] | None:
@@ -193,10 +226,11 @@ def jensen(pool: Pool, average: Average, members: dict[Expr, Any]) -> None:
             if average.inner.evident(weight, ">=", 0) and pool.ctx.shows(mass, ">", 0):
                 mean = moment / mass
                 at_mean = build(factor.func, mean, *factor.args[1:])
+                law = (average.written(body), weight, factor, curvature > 0, sign, pool.ctx.names)
                 if sign:
-                    pool.add(relation(moment, sign, 0))
+                    pool.add(relation(moment, sign, 0), partial(laws.jensen, *law))
                 fact = relation(mass * at_mean, "<=" if curvature > 0 else ">=", atom)
-                pool.add(fact, "Jensen's inequality")
+                pool.add(fact, partial(laws.jensen, *law), "by Jensen's inequality")
 
 
 def chords(pool: Pool, average: Average, members: dict[Expr, Any]) -> None:
@@ -218,7 +252,27 @@ def chords(pool: Pool, average: Average, members: dict[Expr, Any]) -> None:
         slope = tidy((last - first) / (ends[1] - ends[0]))
         if pool.ctx.defined(slope):
             chord = normal(pool.ctx, first + slope * (average.total(quantity) - ends[0]))
-            pool.add(relation(atom, "<=" if curvature > 0 else ">=", chord), "bounding by a chord")
+            line = relation(
+                body, "<=" if curvature > 0 else ">=", first + slope * (quantity - ends[0])
+            )
+            law = (
+                body,
+                extremes[0],
+                extremes[1],
+                (quantity - ends[0]) / (ends[1] - ends[0]),
+                curvature > 0,
+                sign,
+            )
+            why = partial(_by_chord, average, line, ends, partial(laws.chord, *law, pool.ctx.names))
+            pool.add(build(line.func, atom, chord), why, "by the chord between the bounds")
+
+
+def _by_chord(average: Average, line: Boolean, ends: tuple[Expr, Expr], law: Reason) -> Theorem:
+    inner, apart = average.inner, relation(ends[0], "!=", ends[1])
+    theorem = inner.assuming(apart).closed(added(inner, line, law()))
+    if not inner.shows(ends[0], "!=", ends[1]):
+        theorem = in_cases(inner, apart, theorem, inner.assuming(apart.negated).established(line))
+    return average.compared(theorem)
 
 
 def _ends(average: Average, quantity: Expr) -> tuple[Expr, Expr] | None:
@@ -249,14 +303,33 @@ def weights(pool: Pool, average: Average, members: dict[Expr, Any]) -> None:
         if average.is_unknown(ratio):
             if sp.denom(ratio) != 1:
                 continue
-            pool.ctx, witness = pool.ctx.witness(*average.scope)
-            largest = average.at(ratio, witness, pool.ctx)
+            there = pool.witness(over(MaxOver, ratio, average.index, *average.scope))
+            largest, bound = normal(pool.ctx, there.rhs), there
         else:
             ends = (average.at(ratio, end) for end in average.scope)
-            largest = next((end for end in ends if inner.shows(ratio, "<=", end)), None)
+            largest = bound = next((end for end in ends if inner.shows(ratio, "<=", end)), None)
         if largest is not None:
             fact = relation(members[first], "<=", largest * members[second])
-            pool.add(fact, "comparing the weights")
+            pool.add(
+                fact, partial(weighed, average, second, ratio, bound), "on comparing the weights"
+            )
+
+
+def weighed(average: Average, weight: Expr, term: Expr, bound: Expr | Boolean) -> Theorem:
+    """Σ weight·term ≤ bound·Σ weight; the bound may be an equation from `Pool.witness`."""
+    inner, there = average.inner, bound if isinstance(bound, sp.Eq) else None
+    if there is None:
+        each = inner.established(relation(term, "<=", bound))
+    else:
+        each = specialise(bounds_terms(there.lhs, inner.names), average.index, inner.names.integers)
+    # The weights of a minimum are not positive.
+    scale = weight if isinstance(each.formula, sp.Le) else -weight
+    theorem = average.compared(
+        added(inner, relation(weight * term, "<=", weight * each.formula.rhs), (scale, each))
+    )
+    if there is None:
+        return theorem
+    return Rewriting(average.outer, {there: partial(assume, there)}).forth(theorem)
 
 
 def multiplied_out(pool: Pool, average: Average, members: dict[Expr, Any]) -> None:
@@ -280,7 +353,8 @@ def multiplied_out(pool: Pool, average: Average, members: dict[Expr, Any]) -> No
             total = average.total(body / square * terms)
             related = any(a in pool.atoms for a in atoms(total))
             if related or not average.index or isinstance(square.base, norm):
-                pool.add(relation(atom, "=", total), "expanding")
+                why = partial(average.totalled, body / square * terms)
+                pool.add(relation(atom, "=", total), why, "on expanding")
 
 
 def logarithms(pool: Pool) -> None:
@@ -291,4 +365,5 @@ def logarithms(pool: Pool) -> None:
         if average.is_unknown(body) and average.inner.shows(body, ">", 0):
             total = average.total(body.args[0] if isinstance(body, sp.exp) else sp.log(body))
             if pool.of_kind(sp.Sum):
-                pool.add(relation(atom, "=", sp.exp(total)), "taking logarithms")
+                why = partial(laws.logarithms, atom, pool.ctx.names)
+                pool.add(relation(atom, "=", sp.exp(total)), why, "on taking logarithms")

@@ -1,18 +1,25 @@
 """Sums and expectations as one thing: a linear operation that keeps order."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import sympy as sp
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
-from ...terms.build import substitute
+from ...algebra.reasons import Later, Reason, using
+from ...kernel.rules.averages import compare_terms
+from ...kernel.rules.indices import reindex, split_range
+from ...kernel.theorems import Theorem
+from ...terms.build import build, substitute
 from ...terms.domains import domain_of
 from ...terms.nodes import Expect, dot
 from .context import Context
 from .factoring import tidy
-from .normal import normal
-from .ranges import are_near, outside, overlap
+from .normal import are_alike, by_rewriting, for_all, for_sure, normal, why_normal
+from .ranges import are_near, outside, overlap, why_split
+from .steps import equation
 from .terms import (
     atoms,
     body_at,
@@ -24,6 +31,7 @@ from .terms import (
     nested_atoms,
     over,
     unknowns,
+    with_limits,
 )
 
 
@@ -34,9 +42,9 @@ class Average:
     outer: Context
     # Where a body lives: any index in the range, or any outcome.
     inner: Context
-    index: Symbol | None
+    index: Symbol  # or None
     # The limits, or what is conditioned on.
-    scope: tuple[Any, ...]
+    scope: tuple[Expr, ...]
 
     @classmethod
     def over(cls, ctx: Context, lo: Expr, hi: Expr) -> "Average":
@@ -71,6 +79,22 @@ class Average:
     def total(self, body: Any) -> Expr:
         return normal(self.outer, self.written(body))
 
+    def totalled(self, body: Expr) -> Theorem:
+        """That what is `written` is the `total`."""
+        return why_normal(self.outer, self.written(body))
+
+    def compared(self, terms: Theorem | Boolean, head: type | None = None) -> Theorem:
+        """From a comparison in `inner`, the same of the averages of its sides."""
+        ctx = self.outer
+        theorem = terms if isinstance(terms, Theorem) else self.inner.established(terms)
+        each = (
+            for_all(ctx, self.scope[0], self.scope[1], theorem)
+            if self.index
+            else for_sure(ctx, theorem)
+        )
+        like = build(head or self.written(sp.S.One).func, *self.written(sp.S.One).args)
+        return using(compare_terms(like, theorem.formula, ctx.names), each)
+
     def is_nonempty(self) -> bool:
         return not self.index or self.outer.ordered(*self.scope)
 
@@ -82,6 +106,8 @@ class Gathered:
     average: Average
     body: Expr
     rest: Expr
+    # That `rest` and the average, as it is `written`, add up to the formula.
+    reason: Reason
 
 
 def _pieces(ctx: Context, expr: Expr, head: Any) -> list[tuple[Expr, Any]]:
@@ -112,7 +138,7 @@ def gather(ctx: Context, expr: Expr, head: Any) -> Gathered | None:
         average = Average.of(ctx, min(found, key=lambda atom: len(atom.args)))
     else:
         average = Average.over(ctx, *_common_range(ctx, found))
-    bodies, rests = [], []
+    bodies, rests, ties = [], [], []
     for term, atom in pieces:
         parts = None if atom is None else _under(average, atom)
         if parts is None or average.varies(substitute(term, {atom: Symbol("#")})):
@@ -120,9 +146,23 @@ def gather(ctx: Context, expr: Expr, head: Any) -> Gathered | None:
         else:
             bodies.append(substitute(term, {atom: parts[0]}))
             rests.append(substitute(term, {atom: parts[1]}))
+            ties += [(term, parts[2])] if parts[2] else []
     if not bodies:
         return None
-    return Gathered(average, normal(average.inner, sp.Add(*bodies)), normal(ctx, sp.Add(*rests)))
+    raw, outside = sp.Add(*bodies), sp.Add(*rests)
+    body, rest = normal(average.inner, raw), normal(ctx, outside)
+
+    def reason() -> Theorem:
+        links = []
+        for term, why in ties:
+            tie = why()
+            links.append(by_rewriting(ctx, term, substitute(term, dict([tie.formula.args])), tie))
+        if not are_alike(average.inner, raw, body):
+            links.append(average.compared(why_normal(average.inner, raw)))
+        links += [] if are_alike(ctx, outside, rest) else [why_normal(ctx, outside)]
+        return equation(ctx, average.written(body) + rest, expr, *((-1, link) for link in links))
+
+    return Gathered(average, body, rest, Later(reason))
 
 
 def _common_range(ctx: Context, sums: list[Any]) -> tuple[Expr, Expr]:
@@ -133,41 +173,74 @@ def _common_range(ctx: Context, sums: list[Any]) -> tuple[Expr, Expr]:
     return part
 
 
-def _under(average: Average, atom: Any) -> tuple[Expr, Expr] | None:
-    """The atom as a body for this average, and what is left over."""
+def _under(average: Average, atom: Expr) -> tuple[Expr, Expr, Reason | None] | None:
+    """The atom as a body for this average, and what is left over; and why, unless that is plain."""
     if not average.index:
-        return (atom.args[0], sp.S.Zero) if atom.args[1:] == average.scope else None
+        return (atom.args[0], sp.S.Zero, None) if atom.args[1:] == average.scope else None
     ctx, (lo, hi), (start, end) = average.outer, limits(atom), average.scope
     if hi - lo == end - start:
-        return body_at(atom, average.index + lo - start), sp.S.Zero
+        shifted = partial(reindex, atom, lo - start, False, ctx.names) if lo != start else None
+        return body_at(atom, average.index + lo - start), sp.S.Zero, shifted
     if are_near((lo, hi), (start, end)) and overlap(ctx, (lo, hi), (start, end)) == (start, end):
-        return body_at(atom, average.index), sp.Add(*outside(ctx, atom, (start, end)))
+        body, rest = body_at(atom, average.index), sp.Add(*outside(ctx, atom, (start, end)))
+        whole = average.written(body) + rest
+        return body, rest, lambda: equation(ctx, atom, whole, why_split(ctx, atom, (start, end)))
     return None
 
 
-def telescoped(average: Average, body: Expr) -> Expr:
-    """The sum, by parts: each term in a sequence's later entries moves on to the next index."""
+def telescoping(average: Average, term: Expr) -> Theorem:
+    """Σ (F(t + 1) − F(t)) = F(hi + 1) − F(lo), for a range whose length is not negative."""
     ctx, index, (lo, hi) = average.outer, average.index, average.scope
-    assert index is not None
+    whole, names = over(sp.Sum, term, index, lo, hi + 1), ctx.names
+    later, first, last = (substitute(term, {index: t}) for t in (index + 1, lo, hi + 1))
+    shifted = reindex(with_limits(whole, lo + 1, hi + 1), sp.S.One, False, names)
+    links = (-1, shifted), (-1, split_range(whole, lo, names)), split_range(whole, hi, names)
+    return equation(ctx, average.written(later - term), last - first, *links)
+
+
+def telescoped(average: Average, body: Expr) -> tuple[Expr, Reason]:
+    """The sum, by parts: each term in a sequence's later entries moves on to the next index.
+
+    With it comes the reason for which the sum, as it is `written`, has that value.
+    """
+    ctx, index, (lo, hi) = average.outer, average.index, average.scope
     present = {atom for atom in atoms(body) if average.varies(atom)}
     earlier = {atom: substitute(atom, {index: index - 1}) for atom in present}
     later = {atom for atom in present if earlier[atom] in present}
     moving = later | {earlier[atom] for atom in later}
+    as_it_stands = partial(average.totalled, body)
     if not moving:
-        return average.total(body)
+        return average.total(body), as_it_stands
 
-    def moves(node: Any) -> bool:
+    def moves(node: Basic) -> bool:
         return not moving.isdisjoint(atoms(node))
 
     terms = collect(body, moves)
-    still = average.total(terms.pop(sp.S.One, sp.S.Zero))
+    still = average.written(terms.pop(sp.S.One, sp.S.Zero))
     late = combine({m: c for m, c in terms.items() if moving.intersection(atoms(m)) <= later})
-    early = combine(terms) - late
-    remainder = collect(early + substitute(late, {index: index - 1}), moves)
-    remainder = combine({monomial: tidy(weight) for monomial, weight in remainder.items()})
-    ends = substitute(early, {index: lo}) + substitute(late, {index: hi})
-    if average.is_nonempty():
-        return still + normal(ctx, ends + over(sp.Sum, remainder, index, lo + 1, hi))
-    if remainder == 0 and ctx.ordered(lo, hi + 1) and not domain_of(body, average.inner.names):
-        return still + normal(ctx, ends)
-    return average.total(body)
+    early, moved = combine(terms) - late, substitute(late, {index: index - 1})
+    remainder = combine({m: tidy(weight) for m, weight in collect(early + moved, moves).items()})
+    value = substitute(early, {index: lo}) + substitute(late, {index: hi})
+    if nonempty := average.is_nonempty():
+        value += over(sp.Sum, remainder, index, lo + 1, hi) if remainder != 0 else 0
+    elif remainder != 0 or not ctx.ordered(lo, hi + 1) or domain_of(body, average.inner.names):
+        return average.total(body), as_it_stands
+    value += still if still.args[0] != 0 else 0
+
+    def reason() -> Theorem:
+        if nonempty:
+            firsts, lasts = average.written(early), average.written(late)
+            shifted = reindex(with_limits(lasts, lo, hi - 1), sp.S.NegativeOne, False, ctx.names)
+            links = [
+                split_range(firsts, lo, ctx.names),
+                split_range(lasts, hi - 1, ctx.names),
+                shifted,
+            ]
+        else:
+            links = [telescoping(average, moved)]
+        by_parts = equation(ctx, average.written(body), value, *links)
+        return equation(
+            ctx, average.written(body), normal(ctx, value), by_parts, why_normal(ctx, value)
+        )
+
+    return normal(ctx, value), reason

@@ -2,73 +2,93 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
+from itertools import takewhile
 from typing import Any
 
 import sympy as sp
+from sympy.logic.boolalg import Boolean
 
-from ...terms.build import build, relation, substitute
-from ...terms.evidence import Proof
+from ...algebra.reasons import Reason, weakened
+from ...kernel.rules.connectives import assume, deduce, imply
+from ...kernel.rules.reading import unfold
+from ...kernel.theorems import Theorem
+from ...terms.build import relation
 from ...terms.logic import negation
 from ...terms.nodes import BINDERS, Expect, ForAll, Indicator
+from .abstraction import derived
 from .context import Context
 from .instances import is_recurrence, positions, triggers
-from .normal import normal
+from .normal import for_all, normal
 from .pool import Pool
-from .terms import atoms, body_at, free, has_atoms, is_infinite, limits, rebuild
+from .remarks import said
+from .steps import Rewriting, in_cases, rephrased, restated
+from .terms import atoms, body_at, free, has_atoms, is_infinite, limits
+
+ANY_INDEX = "Take any {} from {} to {}"
 
 
 def is_compound(goal: Any) -> bool:
     return isinstance(goal, sp.And | sp.Implies) or bool(goal.has(ForAll))
 
 
-def take_apart(ctx: Context, goal: Any, depth: int) -> Proof | None:
+def take_apart(ctx: Context, goal: Boolean, depth: int) -> Reason | None:
     if isinstance(goal, ForAll):
         inner, index = ctx.enter(*limits(goal))
-        proof = inner.prove(normal(inner, body_at(goal, index)), depth)
-        return proof and Proof("Take any {} from {} to {}.", (index, *limits(goal)), (proof,))
-    if isinstance(goal, sp.And):
-        return each(ctx, goal.args, depth)
-    if isinstance(goal, sp.Implies):
-        if is_infinite(goal.args[0]):
+        if not (proof := inner.prove(normal(inner, body_at(goal, index)), depth)):
             return None
-        proof = ctx.assuming(goal.args[0]).prove(goal.args[1], depth)
-        return proof and Proof("Suppose that {}.", (goal.args[0],), (proof,))
+
+        def reason() -> Theorem:
+            theorem = for_all(ctx, *limits(goal), restated(inner, proof(), body_at(goal, index)))
+            return said(rephrased(ctx, theorem, goal), ANY_INDEX, index, *limits(goal))
+
+        return reason
+    if isinstance(goal, sp.And):
+        parts = _each(ctx, goal.args, depth)
+        return parts and (lambda: said(deduce(goal, tuple(why() for why in parts)), "part by part"))  # type: ignore[return-value]
+    if isinstance(goal, sp.Implies):
+        premise, integers = goal.args[0], ctx.names.integers
+        if is_infinite(premise) or not (rest := ctx.assuming(premise).prove(goal.args[1], depth)):
+            return None
+        return lambda: said(imply(premise, integers, rest()), "Suppose that {}", premise)
     return by_alternatives(ctx, goal, depth)
 
 
-def each(ctx: Context, goals: tuple[Any, ...], depth: int) -> Proof | None:
-    proofs = []
-    for goal in goals:
-        if not (proof := ctx.prove(goal, depth)):
-            return None
-        proofs.append(proof)
-    return Proof("Each part holds.", parts=tuple(proofs))
+def _each(ctx: Context, goals: tuple[Boolean, ...], depth: int) -> list[Reason] | None:
+    proofs = list(takewhile(bool, (ctx.prove(goal, depth) for goal in goals)))
+    return list(filter(None, proofs)) if len(proofs) == len(goals) else None
 
 
-def by_alternatives(ctx: Context, goal: Any, depth: int) -> Proof | None:
+def by_alternatives(ctx: Context, goal: Boolean, depth: int) -> Reason | None:
     """Prove one alternative, supposing that the others fail."""
     if not isinstance(goal, sp.Or):
         return None
+
+    def reason(proof: Reason, denied: list[Boolean]) -> Theorem:
+        theorem = weakened(proof(), goal)
+        for part in denied:
+            theorem = in_cases(ctx, part, weakened(assume(part), goal), theorem)
+        return said(theorem, ": where the other alternatives fail, this one holds")
+
     for chosen in sorted(goal.args, key=lambda part: not has_atoms(part)):
         others = [part for part in goal.args if part != chosen and not part.has(ForAll)]
-        others = [part for part in others if not is_infinite(part)]
-        rest = ctx.assuming(*(negation(part) for part in others if ctx.defined(part)))
+        others = [part for part in others if not is_infinite(part) and ctx.defined(part)]
+        rest = ctx.assuming(*map(negation, others))
         if rest.defined(chosen) and (proof := rest.prove(chosen, depth)):
-            return Proof("{}: the other alternatives failing, this one holds.", (goal,), (proof,))
+            return partial(reason, proof, others)
     return None
 
 
-def both_ways(ctx: Context, goal: Any, depth: int) -> Proof | None:
+def both_ways(ctx: Context, goal: Boolean, depth: int) -> Reason | None:
     """An equation from two inequalities, and a disequation from either strict one."""
-    if isinstance(goal, sp.Eq):
-        return each(ctx, tuple(relation(goal.lhs, sign, goal.rhs) for sign in ("<=", ">=")), depth)
-    if isinstance(goal, sp.Ne):
-        strict = (relation(goal.lhs, sign, goal.rhs) for sign in "><")
-        return next(filter(None, (ctx.prove(part, depth) for part in strict)), None)
+    options = {sp.Eq: [["<=", ">="]], sp.Ne: [[">"], ["<"]]}
+    for signs in options.get(goal.func, []):
+        if parts := _each(ctx, tuple(relation(goal.lhs, sign, goal.rhs) for sign in signs), depth):
+            return lambda: derived(ctx, goal, *(why() for why in parts))
     return None
 
 
-def by_edges(ctx: Context, goal: Any, depth: int) -> Proof | None:
+def by_edges(ctx: Context, goal: Any, depth: int) -> Reason | None:
     """Take apart the one value of an integer at which a hypothesis just fails to apply."""
     pool = Pool(ctx, goal)
     for rule in (rule for rule in ctx.rules if triggers(rule) and not is_recurrence(rule)):
@@ -86,15 +106,20 @@ def by_edges(ctx: Context, goal: Any, depth: int) -> Proof | None:
 
 def _at_and_beyond(
     ctx: Context, goal: Any, variable: Any, edge: Any, inside: tuple[Any, ...], depth: int
-) -> Proof | None:
+) -> Reason | None:
     at, beyond = relation(variable, "=", edge), relation(inside[0], "<=", inside[1])
-    there = ctx.assuming(at)
-    first = there.prove(normal(there, substitute(goal, {variable: edge})), depth - 1)
+    step = Rewriting(ctx.assuming(at), {at: None}, sure=True)
+    first = step.ctx.prove(normal(step.ctx, step.of(goal)), depth - 1)
     second = first and ctx.assuming(beyond).prove(goal, depth)
     if not first or not second:
         return None
-    cases = (Proof("If {}:", (at,), (first,)), Proof("If {}:", (beyond,), (second,)))
-    return Proof("{} by cases.", (goal,), cases)
+
+    def reason() -> Theorem:
+        edge = said(step.ctx.closed(step.back(first(), goal)), "If {}", at)
+        edge = ctx.assuming(negation(beyond)).closed(edge)
+        return said(in_cases(ctx, beyond, said(second(), "If {}", beyond), edge), "by cases")
+
+    return reason
 
 
 def _conditions(ctx: Context, node: Any, hidden: bool = False) -> Iterator[Any]:
@@ -116,33 +141,31 @@ def _is_shielded(ctx: Context, node: Any, condition: Any) -> bool:
     return isinstance(node, Expect) and ctx.is_random(condition)
 
 
-def _settled(ctx: Context, node: Any, condition: Any, truth: Any) -> Any:
-    if isinstance(node, Indicator) and node.args[0] == condition:
-        return sp.Integer(bool(truth))
-    if not node.has(sp.Piecewise, Indicator) or _is_shielded(ctx, node, condition):
-        return node
-    if isinstance(node, sp.Piecewise):
-        branches = ((v, truth if test == condition else test) for v, test in node.args)
-        node = build(sp.Piecewise, *branches)
-    return rebuild(node, lambda arg: _settled(ctx, arg, condition, truth))
-
-
-def by_cases(ctx: Context, goal: Any, depth: int) -> Proof | None:
+def by_cases(ctx: Context, goal: Any, depth: int) -> Reason | None:
     cased = [f for f in (goal, *ctx.facts) if f.has(sp.Piecewise, Indicator)]
     conditions = (c for formula in cased for c in _conditions(ctx, formula))
     return _split_on_first(ctx, goal, conditions, depth)
 
 
-def by_indicators(ctx: Context, goal: Any, depth: int) -> Proof | None:
+def by_indicators(ctx: Context, goal: Any, depth: int) -> Reason | None:
     """The cases that the scalar prover could see for itself, where it has not."""
     return _split_on_first(ctx, goal, _conditions(ctx, goal, hidden=True), depth)
 
 
-def _split_on_first(ctx: Context, goal: Any, conditions: Iterator[Any], depth: int) -> Proof | None:
+def _split_on_first(
+    ctx: Context, goal: Any, conditions: Iterator[Any], depth: int
+) -> Reason | None:
     condition = next((c for c in conditions if ctx.defined(c)), None)
     if condition is None:
         return None
-    changed = [h for h in (*ctx.facts, *ctx.rules) if _settled(ctx, h, condition, sp.true) != h]
+
+    def settling(scope: Context, truth: int) -> Rewriting:
+        fact = relation(Indicator(condition), "=", truth)
+        why = partial(unfold, fact.lhs, 1 - truth, ctx.names.integers)
+        return Rewriting(scope, {fact: why}, sure=not ctx.is_random(condition))
+
+    cased = (h for h in (*ctx.facts, *ctx.rules) if h.has(sp.Piecewise, Indicator))
+    changed = [h for h in cased if settling(ctx, 1).of(h) != h]
     others = replace(
         ctx,
         facts=tuple(h for h in ctx.facts if h not in changed),
@@ -150,15 +173,25 @@ def _split_on_first(ctx: Context, goal: Any, conditions: Iterator[Any], depth: i
         parent=ctx,
         _memory={},
     )
-    proofs = []
-    for truth, case in ((sp.true, condition), (sp.false, negation(condition))):
-        if ctx.obvious(negation(case)):
-            continue
-        inner = others.assuming(case)
-        inner = inner.assuming(
-            *(normal(inner, _settled(ctx, h, condition, truth)) for h in changed)
-        )
-        if not (proof := inner.prove(normal(inner, _settled(ctx, goal, condition, truth)), depth)):
-            return None
-        proofs.append(Proof("If {}:", (case,), (proof,)))
-    return Proof("{} by cases.", (goal,), tuple(proofs))
+
+    def in_case(case: Boolean, truth: int) -> Reason | None:
+        step = settling(others.assuming(case), truth)
+
+        def settled(h: Boolean, fact: Boolean) -> Theorem:
+            return restated(step.ctx, step.forth(ctx.established(h)), fact)
+
+        facts = ((h, normal(step.ctx, step.of(h))) for h in changed)
+        inner = step.ctx.knowing({fact: partial(settled, h, fact) for h, fact in facts})
+        proof = inner.prove(normal(inner, step.of(goal)), depth)
+        back = partial(settling(inner, truth).back, goal=goal)
+        return proof and (lambda: said(inner.closed(back(proof())), "If {}", case))
+
+    cases = []
+    for truth, case in ((1, condition), (0, negation(condition))):
+        if not ctx.obvious(negation(case)):
+            if not (proof := in_case(case, truth)):
+                return None
+            cases.append(proof)
+    if len(cases) < 2:
+        return cases[0] if cases else lambda: derived(ctx, goal)
+    return lambda: said(in_cases(ctx, condition, *(why() for why in cases)), "by cases")

@@ -1,51 +1,58 @@
-"""A region, and the one door from it to the scalar prover.
+"""A region, with what may be asked about it and the theorems behind the answers.
 
 Every formula handled in a context is defined on its whole region, since the scalar prover takes
 that for granted. A method that invents a formula first shows it to be `defined`.
 
 Random names are read at one fixed outcome. A hypothesis added along the way, such as the case of
 a case split, holds at that outcome only, and is dropped on going under an expectation.
+
+A method asks about its side conditions with `shows`, `evident` and `ordered`, and keeps no proofs
+of them. If its step is used, the kernel's rule needs them again, and `closed` supplies them.
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from itertools import count
 from typing import Any, TypeVar
 
 import sympy as sp
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
+from ...algebra.reasons import Later, Reason, weakened
 from ...algebra.signs import Signs
-from ...core.budget import Budget, Effort, OutOfTime
-from ...terms.build import build, rational_truth, relation, substitute
-from ...terms.claims import Claim, Names
+from ...core.budget import Budget, Effort
+from ...kernel.polynomials import variable
+from ...kernel.rules.connectives import assume, cut
+from ...kernel.rules.indices import attained
+from ...kernel.statements import Known, Statement, Surely
+from ...kernel.statements import free_names as names_of
+from ...kernel.theorems import Theorem
+from ...terms.build import rational_truth, relation
+from ...terms.claims import Names
 from ...terms.domains import domain_of
-from ...terms.evidence import Proof
+from ...terms.logic import plain_logic
 from ...terms.nodes import Expect, ForAll, Indicator, is_past, norm
-from ..scalar import prove_scalar
 from .chaining import Row, combination, row_of
-from .condensing import condensed
 from .terms import (
     ATOMS,
     COMPARISONS,
     atoms,
+    body_at,
     conjuncts,
     free,
     free_names,
     gap,
     has_atoms,
     is_strict,
+    limits,
     rebuild,
     unique,
-    unsquared_in,
 )
 
 _INDEX_STEMS = "ijkl"
-# The part of the time left that one hard scalar claim may take.
-_DEEP_SHARE = 0.4
-_MOST_ANSWERS = 2000
 T = TypeVar("T")
 
 # The depths of a search. Each further level allows one more nested induction or estimate.
@@ -63,7 +70,9 @@ class Work:
     """What all the contexts of one search share."""
 
     budget: Budget
-    solver: Callable[["Context", Any, int], Proof | None]
+    solver: Callable[["Context", Boolean, int], Reason | None]
+    # The proof of something that a rule needs.
+    supplier: Callable[["Context", Statement], Theorem | None]
     # Every name of the claim, bound or free.
     reserved: frozenset[str]
     # The effort for the scalar claims that matter; side conditions always get the least.
@@ -74,6 +83,8 @@ class Work:
     # What each abbreviation stands for.
     meanings: dict[Symbol, Expr] = field(default_factory=dict)
     pending: list[Any] = field(default_factory=list)
+    # The indices of the goal that were left free.
+    freed: frozenset[str] = frozenset()
     # For `tower`: the claim's formulas and free names, and the conditionings that it has passed.
     written: tuple[Any, ...] = ()
     own_names: frozenset[str] = frozenset()
@@ -95,19 +106,6 @@ class Work:
             self._computed[key] = compute()
         result: T = self._computed[key]
         return result
-
-    def attempt(self, claim: Claim, effort: Effort) -> Proof | None:
-        return self.once((claim, effort), lambda: self._attempt(claim, effort))
-
-    def _attempt(self, claim: Claim, effort: Effort) -> Proof | None:
-        self.claims_left -= 1
-        if self.claims_left < 0:
-            raise Exhausted
-        if effort is not Effort.DEEP:
-            return _settled(claim, effort, self.budget)
-        with suppress(OutOfTime):
-            return prove_scalar(claim, self.budget.share(_DEEP_SHARE))
-        return None
 
     def bound_index(self, height: int) -> Symbol:
         """The index of each binder in normal form that has this many levels of binders inside."""
@@ -131,31 +129,9 @@ class Work:
         return self._abstracted[node]
 
 
-_answers: dict[tuple[Claim, Effort], Proof | None] = {}
-
-
-def _settled(claim: Claim, effort: Effort, budget: Budget) -> Proof | None:
-    """The scalar prover's answer, which at a bounded effort depends on the claim alone."""
-    key = (claim, effort)
-    if key not in _answers:
-        if len(_answers) >= _MOST_ANSWERS:
-            _answers.clear()
-        _answers[key] = prove_scalar(claim, budget.at(effort))
-    return _answers[key]
-
-
-def _in_squares(formula: Any, roots: dict[Symbol, Expr]) -> Any:
-    if not free(formula) & roots.keys():
-        return formula
-    if isinstance(formula, sp.Ge | sp.Eq) and formula.lhs in roots and formula.rhs == 0:
-        return build(formula.func, roots[formula.lhs] ** 2, formula.rhs)
-    return substitute(formula, roots)
-
-
-def _mentions(claim: Claim, symbols: dict[Symbol, Expr]) -> bool:
-    """Whether one of the symbols is in the goal, or in a hypothesis beside the goal’s own."""
-    telling = (h for h in claim.given if len(free(h)) > 1 and free(h) & free(claim.goal))
-    return any(free(formula) & symbols.keys() for formula in (claim.goal, *telling))
+def _fixed_order(need: Statement) -> int:
+    formula = need.statement if isinstance(need, Surely) else need
+    return int(variable(formula)) if isinstance(formula, Basic) else 0
 
 
 def _unused(stem: str, taken: frozenset[str]) -> Symbol:
@@ -174,6 +150,13 @@ class Context:
     # For a sequence's name, the rule `a[t] = ...` by which its entries are written out.
     definitions: dict[str, ForAll] = field(default_factory=dict)
     local: frozenset[Any] = frozenset()
+    # What a theorem may rest on, and the reasons for the facts and rules that are not among that.
+    base: tuple[Statement, ...] = ()
+    reasons: Mapping[Boolean, Reason] = field(default_factory=dict)
+    # The hypotheses and the goal's conditions of definedness, before they were put in normal form.
+    given: Mapping[Boolean, Reason] = field(default_factory=dict)
+    # The limits of each index that was brought in.
+    indices: tuple[tuple[Symbol, Expr, Expr], ...] = ()
     parent: "Context | None" = None
     _memory: dict[Any, Any] = field(default_factory=dict)
 
@@ -194,9 +177,31 @@ class Context:
         found = self._memory.get(key)
         return self.parent.inherited(key) if found is None and self.parent else found
 
-    def assuming(self, *hypotheses: Any, surely: bool = False) -> "Context":
+    def assuming(self, *hypotheses: Boolean, surely: bool = False) -> "Context":
         """The context with further hypotheses, which are in normal form."""
-        new = [part for h in hypotheses for part in conjuncts(h) if part != sp.true]
+        return self._with(hypotheses, surely, hypotheses, self.reasons)
+
+    def knowing(self, facts: Mapping[Boolean, Reason], surely: bool = False) -> "Context":
+        """The same for facts that follow from the hypotheses, each with its reason."""
+        parts = {
+            p: self.later(why, p)
+            for fact, why in facts.items()
+            for p in conjuncts(plain_logic(fact))
+        }
+        return self._with(facts, surely, (), {**parts, **self.reasons})
+
+    def resting_on(self, *statements: Statement) -> "Context":
+        """The context in which a theorem may suppose more, though the search does not see it."""
+        return replace(self, base=(*self.base, *statements), parent=self, _memory={})
+
+    def _with(
+        self,
+        formulas: Iterable[Boolean],
+        surely: bool,
+        supposed: tuple[Boolean, ...],
+        reasons: Mapping[Boolean, Reason],
+    ) -> "Context":
+        new = [part for h in formulas for part in conjuncts(plain_logic(h)) if part != sp.true]
         if not new:
             return self
         return replace(
@@ -204,15 +209,46 @@ class Context:
             facts=(*self.facts, *(h for h in new if not isinstance(h, ForAll))),
             rules=(*self.rules, *(h for h in new if isinstance(h, ForAll))),
             local=self.local | {h for h in new if not surely and self.is_random(h)},
+            base=(*self.base, *supposed),
+            reasons=reasons,
             parent=self,
             _memory={},
         )
+
+    def later(self, reason: Reason, statement: Statement) -> Reason:
+        """The reason for a part of what another gives, `closed` and remembered."""
+        return Later(lambda: self.closed(weakened(reason(), statement)))
+
+    @cached_property
+    def _granted(self) -> Known:
+        return Known(*self.base)
+
+    def rests_on(self, statement: Statement) -> bool:
+        return self._granted.shows(statement)
+
+    def closed(self, theorem: Theorem) -> Theorem:
+        """With a proof for each hypothesis that the context does not rest on, if one is found."""
+        needs = [h for h in theorem.hypotheses if not self.rests_on(h)]
+        lemmas = tuple(filter(None, map(self.lemma, sorted(needs, key=_fixed_order))))
+        return cut(lemmas, theorem) if lemmas else theorem
+
+    def established(self, statement: Statement) -> Theorem:
+        """The theorem for a fact, a rule, or a side condition that need not be in normal form."""
+        found = None if self.rests_on(statement) else self.lemma(statement)
+        return found or assume(statement)
+
+    def lemma(self, need: Statement) -> Theorem | None:
+        if need in self.reasons:
+            return self.reasons[need]()
+        known: Theorem | None = self.inherited(("lemma", need))
+        return known or self.remember(("lemma", need), partial(self.work.supplier, self, need))
 
     def with_index(self, index: Symbol, lo: Expr, hi: Expr) -> "Context":
         """The context in which a new integer lies in a range."""
         ends = [relation(lo, "<=", index), relation(index, "<=", hi)]
         names = self.names.adding(integers=[index.name])
-        declared = replace(self, names=names, used=self.used | {index.name})
+        indices = (*self.indices, (index, lo, hi))
+        declared = replace(self, names=names, used=self.used | {index.name}, indices=indices)
         return declared.assuming(*(end for end in ends if not end.has(sp.oo, -sp.oo)))
 
     def enter(self, lo: Expr, hi: Expr) -> tuple["Context", Symbol]:
@@ -229,16 +265,34 @@ class Context:
         index = _unused("t_star", self.used | self.work.reserved)
         return self.with_index(index, lo, hi), index
 
+    def attaining(self, extremum: Expr) -> tuple["Context", Boolean, Symbol]:
+        """A `witness` at which an extremum is attained, and the equation that says so."""
+        inner, index = self.witness(*limits(extremum))
+        there = relation(extremum, "=", body_at(extremum, index))
+        return inner.resting_on(there), there, index
+
+    def without_witness(self, theorem: Theorem, extremum: Expr, index: Symbol) -> Theorem:
+        if index.name not in names_of(tuple(theorem.hypotheses)).union(*theorem.declared):
+            return theorem
+        return self.closed(attained(theorem, extremum, index, self.names))
+
     @cached_property
     def surely(self) -> "Context":
         """The context whose hypotheses hold at every outcome."""
         if not self.local:
             return self
+        facts, rules = (
+            tuple(h for h in hs if h not in self.local) for hs in (self.facts, self.rules)
+        )
+        steady = (h for h in self.base if not (isinstance(h, Basic) and self.is_random(h)))
         return replace(
             self,
-            facts=tuple(h for h in self.facts if h not in self.local),
-            rules=tuple(h for h in self.rules if h not in self.local),
+            facts=facts,
+            rules=rules,
             local=frozenset(),
+            # A steady fact is sure, even if its reason rests on this outcome.
+            base=(*steady, *facts, *rules, *self.definitions.values()),
+            reasons={},
             parent=None,
             _memory={},
         )
@@ -290,7 +344,7 @@ class Context:
     def _was_obvious(self, key: Any) -> bool:
         return bool(self._memory.get(key) or (self.parent and self.parent._was_obvious(key)))
 
-    def prove(self, goal: Any, depth: int) -> Proof | None:
+    def prove(self, goal: Any, depth: int) -> Reason | None:
         """A proof of a goal in normal form by a search of this depth."""
         return self.work.solver(self, goal, depth)
 
@@ -339,12 +393,12 @@ class Context:
 
     def _follows_in_integers(self, goal: Any) -> bool:
         """Sums of the hypotheses that are linear in integers settle nearly all such questions."""
-        rows, entangled = self._integer_rows
-        if self._is_linear_in_integers(goal) and entangled.isdisjoint(free(goal)):
+        rows, entangled = self.integer_rows
+        if self.is_linear_in_integers(goal) and entangled.isdisjoint(free(goal)):
             return combination(row_of(goal), rows) is not None
         return combination(row_of(goal), rows) is not None or self.obvious(goal)
 
-    def _is_linear_in_integers(self, fact: Any) -> bool:
+    def is_linear_in_integers(self, fact: Any) -> bool:
         if not isinstance(fact, COMPARISONS) or has_atoms(fact):
             return False
         row = row_of(fact)
@@ -352,9 +406,9 @@ class Context:
         return whole and all(t.is_Symbol and t.name in self.names.integers for t in row.terms)
 
     @cached_property
-    def _integer_rows(self) -> tuple[list[Row], frozenset[Symbol]]:
+    def integer_rows(self) -> tuple[list[Row], frozenset[Symbol]]:
         """Those hypotheses, and the integers of which other scalar hypotheses speak."""
-        linear = [fact for fact in self.facts if self._is_linear_in_integers(fact)]
+        linear = [fact for fact in self.facts if self.is_linear_in_integers(fact)]
         rows = [row_of(relation(1, "<=", gap(f)) if is_strict(f) else f) for f in linear]
         others = [f for f in self.facts if f not in linear and not has_atoms(f)]
         return rows, frozenset().union(*(free(f) for f in others if not isinstance(f, sp.Ne)))
@@ -362,27 +416,3 @@ class Context:
     def defined(self, node: Any) -> bool:
         """Whether a formula in normal form is shown to have a value on the whole region."""
         return all(self.obvious(c) or self.prove(c, SIDE) for c in domain_of(node, self.names))
-
-    def scalar(self, goal: Any, given: Iterable[Any], effort: Effort) -> Proof | None:
-        """The scalar prover's proof, with each atom as a variable."""
-        work = self.work
-        formulas = (goal, *given)
-        plain, names = self.abstracted(formulas)
-        found = unique(atom for formula in formulas for atom in atoms(formula))
-        bare = unsquared_in(formulas)
-        squares = {n: work.variable(n**2) for n in found if isinstance(n, norm) and n not in bare}
-        roots = {work.abstract(n): sp.sqrt(square) for n, square in squares.items()}
-        goal, *facts = (_in_squares(formula, roots) for formula in plain)
-        stand_ins = (*map(work.abstract, found), *squares.values())
-        beside = (f for f in (goal, *facts) if not free(f).isdisjoint(stand_ins))
-        defined = [f.lhs for f in facts if isinstance(f, sp.Eq) and f.lhs.is_Symbol]
-        near = frozenset().union(*map(free, beside))
-        reals = [x for x in unique((*stand_ins, *defined)) if x in near]
-        goal, facts = condensed(goal, facts, [x for x in reals if x.name not in names.integers])
-        claim = Claim(goal, tuple(facts), names)
-        proof = work.attempt(claim, effort)
-        spell_out = effort > Effort.QUICK or not has_atoms(formulas[0])
-        if not proof and spell_out and _mentions(claim, work.meanings):
-            goal, *facts = (substitute(formula, work.meanings) for formula in (goal, *facts))
-            return work.attempt(Claim(goal, tuple(facts), names), effort)
-        return proof

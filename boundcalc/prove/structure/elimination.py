@@ -7,13 +7,17 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 from sympy import Expr
+from sympy.logic.boolalg import Boolean
 
-from ...terms.evidence import Proof
+from ...algebra.reasons import Reason
+from ...kernel.theorems import Theorem
 from ...terms.nodes import Expect, dot, norm
 from .averages import gather
 from .context import DIRECT, Context
 from .factoring import tidy
 from .ground import first_facts
+from .remarks import said
+from .steps import added
 from .summation import applicable, multipliers, scaled_sums
 from .terms import (
     INEQUALITIES,
@@ -34,11 +38,12 @@ _MOST_REMAINDERS = 10
 class _Move(NamedTuple):
     hypothesis: Any
     multiplier: Expr
-    # What the two make, which is not negative.
+    # What the two make, which is not negative; and the comparison of which it is a multiple.
     amount: Expr
+    multiple: tuple[Expr, Reason]
 
 
-def by_elimination(ctx: Context, goal: Any, depth: int) -> Proof | None:
+def by_elimination(ctx: Context, goal: Any, depth: int) -> Reason | None:
     """A depth-first search: each move cancels a term that may be negative."""
     if not isinstance(goal, INEQUALITIES) or ("elimination", ctx) in ctx.work.pending:
         return None
@@ -49,11 +54,16 @@ def by_elimination(ctx: Context, goal: Any, depth: int) -> Proof | None:
         for left, moves in islice(_remainders(ctx, gap(goal), facts, ()), _MOST_REMAINDERS):
             rest = like(goal, left)
             if moves and (proof := ctx.prove(rest, _depth_for(left, depth))):
-                lines = (
-                    Proof("Subtract {} times {}.", (m.multiplier, m.hypothesis)) for m in moves
-                )
-                return Proof("{} follows from the hypotheses.", (goal,), (*lines, proof))
+                return partial(_subtracted, ctx, goal, moves, proof)
     return None
+
+
+def _subtracted(ctx: Context, goal: Boolean, moves: tuple[_Move, ...], rest: Reason) -> Theorem:
+    multiples = (
+        (factor, said(why(), "Subtract {} times {}", multiplier, hypothesis))
+        for hypothesis, multiplier, _, (factor, why) in moves
+    )
+    return said(added(ctx, goal, *multiples, rest()), "follows from the hypotheses")
 
 
 def _depth_for(left: Expr, depth: int) -> int:
@@ -67,10 +77,10 @@ def _has_unknown_sums(difference: Expr) -> bool:
 
 
 def _remainders(
-    ctx: Context, left: Expr, facts: list[Any], moves: tuple[_Move, ...]
+    ctx: Context, left: Expr, facts: dict[Boolean, Reason], moves: tuple[_Move, ...]
 ) -> Iterator[tuple[Expr, tuple[_Move, ...]]]:
     spent = {move.hypothesis for move in moves}
-    unspent, options = [fact for fact in facts if fact not in spent], []
+    unspent, options = {fact: why for fact, why in facts.items() if fact not in spent}, []
     for move in chain(_by_rules(ctx, left, spent), _by_facts(ctx, left, unspent)):
         terms = collect(left - move.amount, has_atoms)
         options.append((combine({m: c if m == 1 else tidy(c) for m, c in terms.items()}), move))
@@ -88,10 +98,10 @@ def _harmful(ctx: Context, terms: Terms) -> Terms:
     return {m: c for m, c in terms.items() if m != 1 and not ctx.evident(m * c, ">=", 0)}
 
 
-def _by_facts(ctx: Context, left: Expr, facts: list[Any]) -> Iterator[_Move]:
+def _by_facts(ctx: Context, left: Expr, facts: dict[Boolean, Reason]) -> Iterator[_Move]:
     terms = collect(left, has_atoms)
     harmful, explicit = _harmful(ctx, terms), terms.get(sp.S.One, sp.S.Zero).as_coefficients_dict()
-    for fact in facts:
+    for fact, why in facts.items():
         offered = collect(gap(fact), has_atoms)
         factors = [tidy(harmful[m] / c) for m, c in offered.items() if m in harmful]
         if _has_unknown_sums(fact):
@@ -100,7 +110,7 @@ def _by_facts(ctx: Context, left: Expr, facts: list[Any]) -> Iterator[_Move]:
             factors += [explicit[m] / c for m, c in plain.items() if m in explicit and m != 1]
         for factor in unique(factors):
             if ctx.defined(factor) and (isinstance(fact, sp.Eq) or ctx.shows(factor, ">=", 0)):
-                yield _Move(fact, factor, factor * gap(fact))
+                yield _Move(fact, factor, factor * gap(fact), (factor, why))
 
 
 def _by_rules(ctx: Context, left: Expr, spent: set[Any]) -> Iterator[_Move]:
@@ -116,7 +126,8 @@ def _by_rules(ctx: Context, left: Expr, spent: set[Any]) -> Iterator[_Move]:
             harmful = _harmful(inner, {m: tidy(c) for m, c in terms.items()})
             for factor in multipliers(average, gap(step), [m * c for m, c in harmful.items()]):
                 if isinstance(step, sp.Eq) or inner.shows(factor, ">=", 0):
-                    yield _Move(rule, factor, scaled_sums(average, step, factor)[0])
+                    fact, why = next(iter(scaled_sums(average, rule, step, factor).items()))
+                    yield _Move(rule, factor, gap(fact), (sp.S.One, why))
 
 
 def _holds_any(wanted: set[Any], node: Any) -> bool:

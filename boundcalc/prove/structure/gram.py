@@ -6,22 +6,31 @@ norm and inner product is written in the basis's Gram matrix, which is positive 
 """
 
 from collections.abc import Iterator
+from copy import copy
+from functools import partial
 from itertools import combinations
 from typing import Any
 
 import sympy as sp
 from sympy import Expr
 from sympy.core.function import AppliedUndef
+from sympy.logic.boolalg import Boolean
 
-from ...terms.build import build, relation
+from ...algebra.reasons import Later, Reason
+from ...kernel.rules.averages import determinant, gram_minor, inner_bound, triangle
+from ...kernel.theorems import Theorem
+from ...terms.build import relation
 from ...terms.nodes import dot, norm
 from .context import Context
 from .factoring import tidy
-from .normal import magnitude
+from .instances import EQUAL_ARGUMENTS
+from .normal import by_rewriting, magnitude
 from .pool import Pool
-from .terms import Terms, collect, has_atoms, unique, unsquared_in
+from .steps import added, equation, rephrased, restated
+from .terms import Terms, atoms, collect, combine, has_atoms, unique, unsquared_in
 
 _LARGEST_FULL_MATRIX = 5
+CAUCHY_SCHWARZ = "by the Cauchy–Schwarz inequality"
 
 
 def _is_nonzero(ctx: Context, scalar: Expr) -> bool:
@@ -40,12 +49,29 @@ def vanishing(ctx: Context, fact: Any) -> Expr | None:
     return None
 
 
+def to_zero(ctx: Context, theorem: Theorem) -> Theorem:
+    """From a fact that has a `vanishing` vector, the equation that this is 0."""
+    size = norm(vanishing(ctx, theorem.formula))
+    if (scale := theorem.formula.lhs / size) != 1:
+        theorem = equation(ctx, size, sp.S.Zero, (1 / scale, theorem))
+    return rephrased(ctx, theorem, relation(size.args[0], "=", 0))
+
+
+def from_zero(ctx: Context, theorem: Theorem, goal: Boolean) -> Theorem:
+    """The other way."""
+    size = norm(theorem.formula.lhs)
+    theorem = rephrased(ctx, theorem, relation(size, "=", 0))
+    return theorem if goal.lhs == size else added(ctx, goal, (goal.lhs / size, theorem))
+
+
 class Basis:
     """Coordinates for vectors, in a basis that grows by exchange."""
 
     def __init__(self, ctx: Context) -> None:
         self._ctx = ctx
         self._solved: dict[Expr, Terms] = {}
+        # Why a vector is what it was solved as, unless that is an identity.
+        self._reasons: dict[Expr, Reason] = {}
         self._chosen: set[Expr] = set()
 
     def coordinates(self, vector: Expr) -> Terms:
@@ -60,15 +86,50 @@ class Basis:
         cleaned = ((v, tidy(c) if c.is_Add else c) for v, c in total.items())
         return {v: c for v, c in cleaned if c != 0}
 
-    def _solve(self, terms: Terms, pivot: Expr) -> None:
-        self._solved[pivot] = {v: -c / terms[pivot] for v, c in terms.items() if v != pivot}
+    def expansion(self, vector: Expr) -> Reason:
+        """That the vector is the combination which its coordinates now give."""
+        now = copy(self)
+        now._solved = dict(self._solved)
 
-    def annul(self, vector: Expr) -> None:
+        def reason() -> Theorem:
+            uses = now._uses(collect(vector, self._ctx.names.is_vector))
+            links = ((c, why()) for c, why in uses)
+            return equation(self._ctx, vector, combine(now.coordinates(vector)), *links)
+
+        return reason
+
+    def _uses(self, terms: Terms) -> Iterator[tuple[Expr, Reason]]:
+        for vector, c in terms.items():
+            if vector in self._solved:
+                yield from [(c, self._reasons[vector])] if vector in self._reasons else []
+                yield from self._uses({v: c * d for v, d in self._solved[vector].items()})
+
+    def identity(self, term: Expr, value: Expr) -> Reason:
+        """That a term in norms and inner products has a value, once its vectors are expanded."""
+        sides = unique(
+            side for atom in atoms(term) if isinstance(atom, norm | dot) for side in atom.args
+        )
+        reasons = list(map(self.expansion, sides)) if self._reasons else []
+        return lambda: by_rewriting(self._ctx, term, value, *(why() for why in reasons))
+
+    def _solve(self, vector: Expr, terms: Terms, pivot: Expr, zero: Reason | None) -> None:
+        """The terms are the vector's coordinates, less the vector itself unless that is `zero`."""
+        expansion, scale = self.expansion(vector), terms[pivot]
+        self._solved[pivot] = value = {v: -c / scale for v, c in terms.items() if v != pivot}
+
+        def reason() -> Theorem:
+            links = [(-1 / scale, expansion()), *([(1 / scale, zero())] if zero else [])]
+            return equation(self._ctx, pivot, combine(value), *links)
+
+        if zero or self._reasons:
+            self._reasons[pivot] = Later(reason)
+
+    def annul(self, vector: Expr, reason: Reason) -> None:
         """Record that the vector is zero, by solving for its latest entry where possible."""
         terms = self.coordinates(vector)
         for pivot in sorted(terms, key=lambda v: (not terms[v].is_Rational, -_lateness(v))):
             if _is_nonzero(self._ctx, terms[pivot]):
-                self._solve(terms, pivot)
+                self._solve(vector, terms, pivot, reason)
                 return
 
     def choose(self, vector: Expr) -> None:
@@ -78,7 +139,7 @@ class Basis:
         if len(terms) == 1:
             self._chosen.update(terms)
         elif pivot is not None and vector.is_Add:
-            self._solve({**terms, vector: sp.S.NegativeOne}, pivot)
+            self._solve(vector, {**terms, vector: sp.S.NegativeOne}, pivot, None)
             self._chosen.add(vector)
 
 
@@ -98,30 +159,39 @@ def product(left: Terms, right: Terms) -> Expr:
 
 def expand_products(pool: Pool, plain: bool = False) -> Basis:
     """Write each norm and inner product in one basis; if `plain`, in one of single vectors."""
-    basis = Basis(pool.ctx)
-    zeros = [v for fact in pool.facts if (v := vanishing(pool.ctx, fact)) is not None]
-    for vector in zeros:
-        basis.annul(vector)
+    ctx, basis = pool.ctx, Basis(pool.ctx)
+    for fact, why in pool.facts.items():
+        if (vector := vanishing(ctx, fact)) is not None:
+            basis.annul(vector, lambda why=why: to_zero(ctx, why()))  # type: ignore[misc]
     for a, b in _equal_values(pool, basis):
-        if pool.ctx.names.is_vector(a):
-            basis.annul(a - b)
+        gaps = {
+            (x, y): basis.expansion(x - y) for x, y in zip(a.args, b.args, strict=True) if x != y
+        }
+        same = partial(_at_equal_arguments, ctx, a, b, gaps)
+        if ctx.names.is_vector(a):
+            basis.annul(a - b, same)
         else:
-            pool.add(relation(a, "=", b), "equal arguments give equal values")
+            pool.add(relation(a, "=", b), same, EQUAL_ARGUMENTS)
     for vector in sorted((n.args[0] for n in pool.of_kind(norm)), key=lambda v: v.is_Add):
         if not plain:
             basis.choose(vector)
     bare = unsquared_in((pool.goal, *pool.facts))
     for atom in pool.of_kind(norm, dot):
         left, right = basis.coordinates(atom.args[0]), basis.coordinates(atom.args[-1])
-        if isinstance(atom, dot):
-            fact = relation(atom, "=", product(left, right))
-        elif not left or (len(left) == 1 and atom in bare):
-            fact = relation(atom, "=", sp.Add(*_lengths(pool.ctx, left)))
+        if isinstance(atom, dot) or (left and (len(left) > 1 or atom not in bare)):
+            term = atom if isinstance(atom, dot) else atom**2
+            value = spelt = product(left, right)
         else:
-            fact = relation(atom**2, "=", product(left, left))
-        if fact.lhs != fact.rhs:
-            pool.add(fact, "expanding")
+            term, value, spelt = atom, sp.Add(*_lengths(ctx, left)), norm(combine(left))
+        if term != value:
+            pool.add(relation(term, "=", value), basis.identity(term, spelt), "on expanding")
     return basis
+
+
+def _at_equal_arguments(
+    ctx: Context, a: Expr, b: Expr, gaps: dict[tuple[Expr, Expr], Reason]
+) -> Theorem:
+    return by_rewriting(ctx, a, b, *(equation(ctx, *pair, why()) for pair, why in gaps.items()))
 
 
 def _equal_values(pool: Pool, basis: Basis) -> Iterator[tuple[Expr, Expr]]:
@@ -145,8 +215,25 @@ def triangles(pool: Pool, basis: Basis, bare: set[Expr]) -> None:
         terms = basis.coordinates(atom.args[0])
         if len(terms) > 1 and (atom in bare or any(norm(v) in bare for v in terms)):
             sides = [atom, *_lengths(pool.ctx, terms)]
-            for side in sides:
-                pool.add(relation(side, "<=", sp.Add(*sides) - side), "the triangle inequality")
+            vectors = [-atom.args[0], *(c * v for v, c in terms.items())]
+            for n, side in enumerate(sides):
+                fact = relation(side, "<=", sp.Add(*sides) - side)
+                why = partial(_closing, pool.ctx, fact, vectors, n, basis.expansion(atom.args[0]))
+                pool.add(fact, why, "by the triangle inequality")
+
+
+def _closing(
+    ctx: Context, fact: Boolean, vectors: list[Expr], n: int, expansion: Reason
+) -> Theorem:
+    """One of some vectors that add up to zero is no longer than the others together."""
+    others = sp.Add(*vectors[:n], *vectors[n + 1 :], evaluate=False)
+    opposite = equation(ctx, others, -vectors[n], (-1, expansion()))
+    return restated(
+        ctx,
+        triangle(others, ctx.names),
+        fact,
+        by_rewriting(ctx, norm(others), norm(vectors[n]), opposite),
+    )
 
 
 def cauchy_schwarz(pool: Pool, basis: Basis, bare: set[Expr]) -> None:
@@ -154,13 +241,15 @@ def cauchy_schwarz(pool: Pool, basis: Basis, bare: set[Expr]) -> None:
         u, v = map(norm, atom.args)
         if not all(n in pool.atoms or not n.args[0].is_Add for n in (u, v)):
             continue
+        (x, y), names = atom.args, pool.ctx.names
         if u in bare or v in bare:
-            fact = build(sp.And, relation(atom, "<=", u * v), relation(-u * v, "<=", atom))
+            pool.add(relation(atom, "<=", u * v), partial(inner_bound, x, y, names), CAUCHY_SCHWARZ)
+            pool.add(
+                relation(-u * v, "<=", atom), partial(inner_bound, -x, y, names), CAUCHY_SCHWARZ
+            )
         elif all(basis.coordinates(side) == {side: 1} for side in atom.args):
             fact = relation(atom**2, "<=", u**2 * v**2)
-        else:
-            continue
-        pool.add(fact, "the Cauchy–Schwarz inequality")
+            pool.add(fact, partial(gram_minor, (x, y), names), CAUCHY_SCHWARZ)
 
 
 def minors(pool: Pool, basis: Basis) -> None:
@@ -170,16 +259,6 @@ def minors(pool: Pool, basis: Basis) -> None:
         return
     for triple in combinations(vectors, 3):
         if sum(_entry(u, v) in pool.atoms for u, v in combinations(triple, 2)) >= 2:
-            minor = determinant([[_entry(u, v) for v in triple] for u in triple])
-            pool.add(relation(minor, ">=", 0), "a Gram matrix is positive semidefinite")
-
-
-def determinant(matrix: list[list[Expr]]) -> Expr:
-    if not matrix:
-        return sp.S.One
-    return sp.Add(
-        *(
-            (-1) ** n * entry * determinant([row[:n] + row[n + 1 :] for row in matrix[1:]])
-            for n, entry in enumerate(matrix[0])
-        )
-    )
+            minor = determinant(tuple(tuple(_entry(u, v) for v in triple) for u in triple))
+            why = partial(gram_minor, triple, pool.ctx.names)
+            pool.add(relation(minor, ">=", 0), why, "since a Gram matrix is positive semidefinite")

@@ -1,24 +1,35 @@
 """Prove a goal without quantifiers from facts about its atoms, the cheaper facts first."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
-from ...algebra.signs import Signs
+import sympy as sp
+from sympy import Expr
+from sympy.logic.boolalg import Boolean
+
+from ...algebra.reasons import Reason
 from ...core.budget import Effort
-from ...terms.evidence import Proof
+from ...kernel.rules.connectives import assume
+from ...kernel.theorems import Theorem
+from ...terms.build import relation
 from . import atom_facts, gram
+from .abstraction import by_algebra, by_signs_of
 from .context import DIRECT, Context
 from .explicit.estimation import add_closed_forms, add_integral_bounds
 from .explicit.running_sums import add_running_sum_bounds
 from .instances import Reach, congruence, instantiate, recall
+from .normal import by_rewriting
 from .pool import Pool
 from .quadratic import by_completing_squares
 from .ranges import relate_ranges
+from .remarks import listed, said
+from .steps import equation
 from .summation import sum_rules, take_expectations
-from .terms import COMPARISONS, Terms, atoms, collect, free, gap, has_atoms, unsquared_in
+from .terms import COMPARISONS, atoms, collect, free, gap, has_atoms, unsquared_in
 
 
-def by_signs(ctx: Context, goal: Any) -> Proof | None:
+def by_signs(ctx: Context, goal: Any) -> Reason | None:
     """By the signs of the terms, under those facts that speak of few atoms."""
     pool = Pool(ctx, goal, most_atoms=max(2, len(atoms(goal))))
     atom_facts.extrema(pool)
@@ -28,48 +39,59 @@ def by_signs(ctx: Context, goal: Any) -> Proof | None:
         return None
     near = frozenset().union(*map(free, (goal, *small)))
     plain = [fact for fact in pool.ctx.facts if not has_atoms(fact) and free(fact) & near]
-    holds = goal in small
-    if not holds:
-        (abstract, *given), names = pool.ctx.abstracted((goal, *plain, *small))
-        holds = Signs(given, names).holds(abstract)
-    return Proof("{} by the signs of its terms.", (goal,)) if holds else None
+    reason = partial(assume, goal) if goal in small else by_signs_of(pool.ctx, goal, plain + small)
+    return reason and (lambda: said(pool.concluded(reason()), "by the signs of its terms"))
 
 
-def attempts(ctx: Context, goal: Any, depth: int, everything: bool) -> Iterator[Proof | None]:
+def attempts(ctx: Context, goal: Any, depth: int, everything: bool) -> Iterator[Reason | None]:
     """One attempt for each ever larger pool of facts."""
     pool, sizes = Pool(ctx, goal), set()
     for stage, basis in enumerate(_enlarge(pool, depth, everything)):
         proof, vector = None, gram.vanishing(ctx, goal)
         if basis and vector is not None:
-            proof = _cancels(ctx, goal, basis.coordinates(vector))
+            proof = _cancels(pool, basis, vector)
         elif basis and depth >= DIRECT:
             proof = by_completing_squares(ctx, goal, basis)
         # Equations between vectors seldom come from inequalities, so these wait for the last stage.
         if not proof and (vector is None or stage == 2) and len(pool.facts) not in sizes:
             proof = _conclude(pool, depth)
         sizes.add(len(pool.facts))
-        yield proof
+        yield proof and partial(_concluded, pool, proof)
 
 
-def by_facts(ctx: Context, goal: Any) -> Proof | None:
+def _concluded(pool: Pool, reason: Reason) -> Theorem:
+    return pool.concluded(reason())
+
+
+def by_facts(ctx: Context, goal: Any) -> Reason | None:
     """The first attempt alone."""
     return next(attempts(ctx, goal, DIRECT, everything=False))
 
 
-def first_facts(ctx: Context, goal: Any, everything: bool) -> list[Any]:
+def first_facts(ctx: Context, goal: Any, everything: bool) -> dict[Boolean, Reason]:
     """The hypotheses that bear on a goal, and their instances."""
     pool = Pool(ctx, goal)
     recall(pool, everything)
     instantiate(pool, Reach.LINKS)
     _close(pool, everything)
     facts = (fact for fact in pool.facts if isinstance(fact, COMPARISONS) and has_atoms(fact))
-    return [f for f in facts if len(collect(gap(f), has_atoms)) > 1]
+    return {f: pool.facts[f] for f in facts if len(collect(gap(f), has_atoms)) > 1}
 
 
-def _cancels(ctx: Context, goal: Any, coordinates: Terms) -> Proof | None:
-    if all(ctx.shows(coefficient, "=", 0) for coefficient in coordinates.values()):
-        return Proof("{}: the vectors cancel, given the equations between them.", (goal,))
-    return None
+def _cancels(pool: Pool, basis: gram.Basis, vector: Expr) -> Reason | None:
+    ctx, coordinates = pool.ctx, basis.coordinates(vector)
+    if not all(ctx.shows(coefficient, "=", 0) for coefficient in coordinates.values()):
+        return None
+
+    def reason() -> Theorem:
+        zeros = (
+            by_rewriting(ctx, sp.Mul(c, v, evaluate=False), sp.S.Zero, assume(relation(c, "=", 0)))
+            for v, c in coordinates.items()
+        )
+        zero = equation(ctx, vector, sp.S.Zero, basis.expansion(vector)(), *zeros)
+        return said(gram.from_zero(ctx, zero, pool.goal), ": the vectors cancel")
+
+    return reason
 
 
 def _close(pool: Pool, everything: bool, thorough: bool = False) -> None:
@@ -126,11 +148,19 @@ def _enlarge(pool: Pool, depth: int, everything: bool) -> Iterator[gram.Basis | 
     yield None
 
 
-def _conclude(pool: Pool, depth: int) -> Proof | None:
+def _conclude(pool: Pool, depth: int) -> Reason | None:
     ctx = pool.ctx
     effort = ctx.work.effort if depth >= DIRECT else Effort.QUICK
     facts = dict.fromkeys((*pool.facts, *(f for f in ctx.facts if not has_atoms(f))))
-    proof = ctx.scalar(pool.goal, facts, effort)
-    if proof is None or not (lines := pool.outline()):
-        return proof
-    return Proof("{} follows from these facts.", (pool.goal,), (*lines, proof))
+    if not (proof := by_algebra(ctx, pool.goal, facts, effort)):
+        return None
+
+    def reason() -> Theorem:
+        theorem = proof()
+        if pool.worded & theorem.hypotheses:
+            return said(pool.concluded(theorem), "follows from these facts")
+        used = [fact for fact in facts if fact in theorem.hypotheses and has_atoms(fact)]
+        words = f"follows from {listed(used, '; ')}" if used else "by algebra"
+        return said(theorem, "is a hypothesis" if used == [pool.goal] else words, *used)
+
+    return reason

@@ -1,24 +1,37 @@
 """From a claim to the context in which the search starts."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from math import inf
 from typing import Any
 
 import sympy as sp
 from sympy import Symbol
 from sympy.core.function import AppliedUndef
+from sympy.logic.boolalg import Boolean
 
-from ...core.budget import Budget
-from ...terms.build import build, fresh_symbol, substitute
+from ...algebra.reasons import Later, Reason, weakened
+from ...core.budget import Budget, Effort
+from ...kernel.rules.connectives import assume, clash, either
+from ...kernel.rules.reading import unfold
+from ...kernel.rules.rearranging import abbreviate, as_integer
+from ...kernel.statements import Surely
+from ...kernel.theorems import Theorem, Trait
+from ...terms.build import build, fresh_symbol, relation
 from ...terms.claims import Claim
-from ...terms.domains import domain_of, in_range
-from ...terms.evidence import Proof
-from ...terms.logic import negation
+from ...terms.domains import domain_of, in_range, is_whole
+from ...terms.logic import negation, operands, plain_logic
 from ...terms.nodes import Expect, ForAll, is_entry, is_order_claim
-from ...terms.randomness import expectations, has_random_limits
-from ..quantified import is_scalar
+from ...terms.randomness import expectations, exposed, has_random_limits
+from ..quantified import for_every_index, is_scalar
+from .abbreviation import abbreviations, settled_cases
+from .connectives import ANY_INDEX
 from .context import Context, Work
 from .normal import normal
+from .remarks import said
+from .side_conditions import supply
+from .steps import Rewriting, rephrased, restated
 from .terms import (
     atoms,
     body_at,
@@ -31,44 +44,154 @@ from .terms import (
     unknowns,
 )
 
+Solver = Callable[[Context, Boolean, int], Reason | None]
+# From a theorem of a changed goal to one of the goal as it was.
+Undo = Callable[[Theorem], Theorem]
 
-def root_context(
-    claim: Claim, budget: Budget, solver: Callable[[Context, Any, int], Proof | None]
-) -> tuple[Context, Any] | None:
-    """The context and the goal, or None for a claim beyond what the methods are sound for."""
-    given = [part for h in claim.given if not is_order_claim(h) for part in conjuncts(h)]
+
+@dataclass
+class Start:
+    """A claim on its way to the first context. Each hypothesis keeps its reason."""
+
+    ctx: Context
+    goal: Boolean
+    given: dict[Boolean, Reason]
+    undoing: list[Undo]
+
+    @property
+    def claim(self) -> Claim:
+        return Claim(self.goal, tuple(self.given), self.ctx.names)
+
+    def rewrite(self, equations: Mapping[Boolean, Reason | None]) -> None:
+        step, goal = Rewriting(self.scalar_context(), equations, sure=True), self.goal
+        self.undoing.append(lambda theorem: step.ctx.closed(step.back(theorem, goal)))
+        self.goal = step.of(goal)
+        changed = {
+            step.of(h): Later(partial(_changed, step, why)) for h, why in self.ctx.given.items()
+        }
+        self.ctx = replace(self.ctx, given=changed, _memory={})
+        self.given = {step.of(h): changed[step.of(h)] for h in self.given}
+
+    def scalar_context(self) -> Context:
+        plain = {h: why for h, why in self.given.items() if is_scalar(h, self.ctx.names)}
+        return self.ctx.knowing(plain, surely=True)
+
+    def concluded(self, reason: Reason) -> Theorem:
+        work = self.ctx.work
+        # Side conditions are proved again, long after the deadline of the search.
+        work.budget = Budget(inf, min(work.budget.effort, Effort.NORMAL))
+        work.claims_left, work.nodes_left, work.effort = inf, inf, min(work.effort, Effort.NORMAL)
+        theorem = self.ctx.closed(restated(self.ctx, reason(), self.goal))
+        for undo in reversed(self.undoing):
+            theorem = undo(theorem)
+        return theorem
+
+
+def _changed(step: Rewriting, reason: Reason) -> Theorem:
+    theorem = reason()
+    return (
+        theorem
+        if step.of(theorem.formula) == theorem.formula
+        else step.ctx.closed(step.forth(theorem))
+    )
+
+
+def start_of(claim: Claim, budget: Budget, solver: Solver, brief: bool) -> Start | None:
+    """None for a claim beyond what the methods are sound for or, if `brief`, with nothing bulky."""
+    undoing: list[Undo] = []
+    inside = _at_any_index(claim, undoing)
+    given = [part for h in inside.given if not is_order_claim(h) for part in conjuncts(h)]
     # This is how a limit that was not declared an integer is required to be one.
-    whole = [h for h in given if isinstance(h, sp.Eq) and h.rhs.is_Symbol]
-    whole = [h for h in whole if isinstance(h.lhs, sp.floor) and h.lhs.args[0] == h.rhs]
-    given = [h for h in given if h not in whole]
-    names = claim.names.adding(integers=[h.rhs.name for h in whole])
-    claim = replace(claim, names=names)
-    given = [h for h in given if not is_infinite(h)]
+    whole = [h for h in given if isinstance(h, sp.Eq) and h.rhs.is_Symbol and h == is_whole(h.rhs)]
+    undoing += [partial(_if_whole, h.rhs) for h in whole if h.rhs.name not in inside.names.integers]
+    goal, names = inside.goal, inside.names.adding(integers=[h.rhs.name for h in whole])
+    given = [h for h in given if h not in whole and not is_infinite(h)]
     # The last term of a sum of E X[t] up to a random N is not E X[N].
-    if any(formula.has(Expect) for formula in (claim.goal, *given)):
-        given = [h for h in given if not has_random_limits(h, claim.names)]
-        if has_random_limits(claim.goal, claim.names):
+    if any(formula.has(Expect) for formula in (goal, *given)):
+        given = [h for h in given if not has_random_limits(h, names)]
+        if has_random_limits(goal, names):
             return None
-    if not claim.goal.has(sp.Or):
-        given += [c for c in domain_of(claim.goal, names) if has_atoms(c) and not is_infinite(c)]
-    goal, *given = _without_aliases(claim, [claim.goal, *dict.fromkeys(given)])
-    used = (names.vectors | names.random).union(*map(free_names, (goal, *given)))
-    bound = {s.name for formula in (goal, *given) for s in formula.atoms(Symbol)}
-    work = Work(budget, solver, used | bound, written=(goal, *given), own_names=used)
-    ctx = Context(work, names, used)
-    structured = [h for h in given if not is_scalar(h, names)]
-    ctx = ctx.assuming(*(h for h in given if h not in structured), surely=True)
-    definitions = _definitions(structured)
-    structured = [h for h in structured if h not in definitions.values()]
-    ctx = replace(ctx, definitions=definitions, parent=None, _memory={})
+    # The checker shows that the goal is defined.
+    granted = () if goal.has(sp.Or) else domain_of(goal, names)
+    written = (*given, *(c for c in granted if has_atoms(c) and not is_infinite(c)))
+    used = (names.vectors | names.random).union(*map(free_names, (goal, *written)))
+    bound = {s.name for formula in (goal, *written) for s in formula.atoms(Symbol)}
+    work = Work(budget, solver, supply, used | bound, own_names=used)
+    work.freed = used.difference(names.random, *map(free_names, (claim.goal, *claim.given)))
+    base = (Surely(h) if exposed(h) & names.random else h for h in (*given, *granted))
+    ctx = Context(
+        work,
+        names,
+        used,
+        base=tuple(base),
+        given={h: partial(assume, h) for h in (*given, *granted)},
+    )
+    start = Start(ctx, goal, {h: partial(assume, h) for h in written}, undoing)
+    if brief and not _abbreviate(start):
+        return None
+    while alias := _alias(start.claim):
+        start.rewrite({alias[1]: partial(_turned, start.ctx, alias[1], start.given.pop(alias[0]))})
+    work.written = (start.goal, *start.given)
+    start.ctx = _root(start)
+    return start
+
+
+def _turned(ctx: Context, fact: Boolean, reason: Reason) -> Theorem:
+    return rephrased(ctx, reason(), fact)
+
+
+def _if_whole(x: Symbol, theorem: Theorem) -> Theorem:
+    return as_integer(theorem, x) if (x.name, Trait.INTEGER) in theorem.declared else theorem
+
+
+def _abbreviate(start: Start) -> bool:
+    names, formulas = start.ctx.names, (start.goal, *start.given)
+    if not any(unknowns(formula) or free_names(formula) & names.vectors for formula in formulas):
+        return False
+    if cases := settled_cases(start.claim):
+        start.rewrite({e: partial(unfold, e.lhs, int(1 - e.rhs), names.integers) for e in cases})
+    meanings, equations, signs = abbreviations(start.claim)
+    namings = {relation(x, "=", term): None for x, term in meanings.items()}
+    outer, start.ctx.work.meanings = start.scalar_context(), meanings
+    start.ctx = start.ctx.resting_on(*namings)
+    spelling = Rewriting(start.scalar_context(), namings)
+
+    def spelt_out(fact: Boolean) -> Theorem:
+        return spelling.ctx.closed(spelling.back(spelling.ctx.established(spelling.of(fact)), fact))
+
+    def unnamed(theorem: Theorem) -> Theorem:
+        for x, term in meanings.items():
+            theorem = abbreviate(theorem, x, term, names)
+        return outer.closed(theorem)
+
+    start.undoing.append(unnamed)
+    start.rewrite({fact: Later(partial(spelt_out, fact)) for fact in equations})
+    known = {fact: Later(partial(spelt_out, fact)) for fact in signs}
+    start.given, start.ctx = (
+        start.given | known,
+        replace(start.ctx, given={**start.ctx.given, **known}),
+    )
+    return bool(meanings)
+
+
+def _root(start: Start) -> Context:
+    claim, ctx = start.claim, start.scalar_context()
+    structured = {h: why for h, why in start.given.items() if not is_scalar(h, ctx.names)}
+    definitions = _definitions(list(structured))
+    reasons = {rule: ctx.later(structured.pop(rule), rule) for rule in definitions.values()}
+    ctx = replace(
+        ctx, definitions=definitions, reasons={**ctx.reasons, **reasons}, parent=None, _memory={}
+    )
     # Signs of entries come first, since the normal form of the others depends on them.
     for plain in (True, False):
-        batch = [h for h in structured if _is_plain(claim, h) == plain]
-        ctx = ctx.assuming(*(_usable(ctx, h) for h in batch), surely=True)
-    return ctx, goal
+        batch = (
+            _usable(ctx, h, why) for h, why in structured.items() if _is_plain(claim, h) == plain
+        )
+        ctx = ctx.knowing(dict(batch), surely=True)
+    return ctx
 
 
-def at_any_index(claim: Claim) -> Claim:
+def _at_any_index(claim: Claim, undoing: list[Undo]) -> Claim:
     """A claim about conditional expectations at each index, as one about an index left free.
 
     The tower rule can then pass freely through the conditioning at that index.
@@ -81,9 +204,15 @@ def at_any_index(claim: Claim) -> Claim:
         taken = (names.random | names.vectors).union(*map(free_names, (claim.goal, *claim.given)))
         if index.name in taken:
             index = fresh_symbol(index.name, claim.goal, *claim.given, *map(Symbol, taken))
+        undoing.append(partial(_at_every_index, claim, index))
         given = (*claim.given, *in_range((index, lo, hi)))
         claim = Claim(body_at(claim.goal, index), given, names.adding(integers=[index.name]))
     return claim
+
+
+def _at_every_index(claim: Claim, index: Symbol, theorem: Theorem) -> Theorem:
+    theorem = for_every_index(theorem, claim.goal, index, claim.names)
+    return said(theorem, ANY_INDEX, index, *limits(claim.goal))
 
 
 def for_signs_only(claim: Claim) -> Claim | None:
@@ -102,35 +231,49 @@ def _is_plain(claim: Claim, formula: Any) -> bool:
     return entries_only and not free_names(formula) & claim.names.vectors
 
 
-def _usable(ctx: Context, hypothesis: Any) -> Any:
+def _usable(ctx: Context, hypothesis: Boolean, reason: Reason) -> tuple[Boolean, Reason]:
     """The hypothesis in normal form, with any quantifier brought to the front or given up."""
     if isinstance(hypothesis, sp.Implies) and not hypothesis.args[0].has(ForAll):
         hypothesis = build(sp.Or, negation(hypothesis.args[0]), hypothesis.args[1])
     if isinstance(hypothesis, sp.Or):
         live = [p for p in hypothesis.args if p.has(ForAll) or not ctx.obvious(negation(p))]
-        hypothesis = live[0] if len(live) == 1 else hypothesis
+        if len(live) == 1:
+            hypothesis, reason = live[0], partial(_only_option, reason, live[0])
     if hypothesis.has(ForAll) and not isinstance(hypothesis, ForAll | sp.And):
-        return sp.true
+        return sp.true, reason
     if isinstance(hypothesis, ForAll) and is_scalar(hypothesis.args[0], ctx.names):
         # Most of these are the other hypotheses' domain conditions, and say nothing new.
         inner, index = ctx.enter(*limits(hypothesis))
         if inner.obvious(body_at(hypothesis, index)):
-            return sp.true
-    return normal(ctx, hypothesis)
+            return sp.true, reason
+    fact = normal(ctx, hypothesis)
+    return fact, Later(lambda: restated(ctx, weakened(reason(), hypothesis), fact))
 
 
-def _without_aliases(claim: Claim, formulas: list[Any]) -> list[Any]:
-    """Write out each integer that an equation defines, so that limits and indices compare."""
+def _only_option(reason: Reason, live: Boolean) -> Theorem:
+    branches = (
+        weakened(assume(option), live)
+        if option in operands(sp.Or, plain_logic(live))
+        else clash(assume(option), assume(negation(option)))
+        for option in operands(sp.Or, plain_logic(reason().formula))
+    )
+    return either(reason(), tuple(branches))
+
+
+def _alias(claim: Claim) -> tuple[Boolean, Boolean] | None:
+    """An equation that defines an integer, and the same with that on its left.
+
+    Such an integer is written out, so that limits and indices compare.
+    """
     names = claim.names
-    for position, equation in enumerate(formulas[1:], 1):
-        if not isinstance(equation, sp.Eq) or free_names(equation) & names.random:
+    for fact in claim.given:
+        if not isinstance(fact, sp.Eq) or free_names(fact) & names.random:
             continue
-        for alias, value in (equation.args, equation.args[::-1]):
+        for alias, value in (fact.args, fact.args[::-1]):
             whole = alias.is_Symbol and names.is_integer(alias) and names.is_integer(value)
             if whole and alias not in free(value) and not has_atoms(value):
-                rest = formulas[:position] + formulas[position + 1 :]
-                return _without_aliases(claim, [substitute(f, {alias: value}) for f in rest])
-    return formulas
+                return fact, relation(alias, "=", value)
+    return None
 
 
 def _definitions(hypotheses: list[Any]) -> dict[str, ForAll]:

@@ -6,23 +6,31 @@ go on speaking of n, so those that mention it need no special care.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import sympy as sp
 from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef
+from sympy.logic.boolalg import Boolean
 
+from ...algebra.reasons import Reason
 from ...core.budget import Effort
+from ...kernel.rules.connectives import assume
+from ...kernel.rules.indices import induct
+from ...kernel.rules.quantifiers import specialise
+from ...kernel.theorems import Theorem
 from ...terms.build import power, relation, substitute
 from ...terms.domains import domain_of
-from ...terms.evidence import Proof
 from ...terms.nodes import Expect, ForAll, is_entry
 from .context import SIDE, Context
 from .ground import by_facts
 from .instances import is_recurrence, links, positions, recurring, slots, triggers
 from .normal import normal
 from .pool import Pool
-from .ranges import aligned, peeled
+from .ranges import aligned, peeling
+from .remarks import said
+from .steps import Rewriting, restated
 from .terms import (
     COMPARISONS,
     INEQUALITIES,
@@ -53,14 +61,16 @@ class Plan:
     # +1 upwards from the start, −1 downwards.
     direction: int
 
-    def at(self, ctx: Context, position: Expr) -> Any:
-        return normal(ctx, substitute(self.statement, {_PLACE: position}))
+    def written(self, position: Expr) -> Boolean:
+        return substitute(self.statement, {_PLACE: position})
+
+    def at(self, ctx: Context, position: Expr) -> Boolean:
+        return normal(ctx, self.written(position))
 
     def up_to(self, ctx: Context, position: Expr) -> Any:
         """The statement at every k from the start to the position."""
         _, k = ctx.enter(self.start, position)
-        each = substitute(self.statement, {_PLACE: k})
-        return normal(ctx, ForAll(each, (k, self.start, position)))
+        return normal(ctx, ForAll(self.written(k), (k, self.start, position)))
 
     def span(self, skipped: int = 0, short: int = 0) -> tuple[Expr, Expr]:
         """The range of k, less some values at the start and some at the variable's end."""
@@ -68,7 +78,7 @@ class Plan:
         return (first, last) if self.direction > 0 else (last, first)
 
 
-def by_induction(ctx: Context, goal: Any, depth: int) -> Proof | None:
+def by_induction(ctx: Context, goal: Any, depth: int) -> Reason | None:
     for plan in () if "estimate" in ctx.work.pending else _plans(ctx, goal):
         if _is_defined(ctx, plan) and (proof := _carry_out(ctx, goal, plan, depth - 1)):
             return proof
@@ -146,36 +156,81 @@ def _starts(ctx: Context, goal: Any, variable: Symbol, direction: int) -> list[E
 
 def _is_defined(ctx: Context, plan: Plan) -> bool:
     inner, index = ctx.enter(*plan.span())
-    needed = domain_of(substitute(plan.statement, {_PLACE: index}), inner.names)
+    needed = domain_of(plan.written(index), inner.names)
     return all(inner.prove(condition, SIDE) for condition in needed if index in free(condition))
 
 
-def _carry_out(ctx: Context, goal: Any, plan: Plan, depth: int) -> Proof | None:
-    bases = []
+def _carry_out(ctx: Context, goal: Boolean, plan: Plan, depth: int) -> Reason | None:
+    bases: list[Reason] = []
     for skipped in range(1 if ctx.work.budget.effort == Effort.QUICK else 3):
-        first, last = plan.span(skipped)
-        reached = ctx.assuming(relation(first, "<=", last)) if skipped else ctx
-        position = plan.start + plan.direction * skipped
-        base = reached.prove(plan.at(reached, position), depth)
-        if not base:
+        if not (base := _base(ctx, plan, skipped, depth)):
             return None
-        bases.append(Proof("At {}:", (position,), (base,)))
-        inner, index = ctx.enter(*plan.span(skipped, short=1))
-        after = plan.at(inner, index + plan.direction)
-        if plan.direction > 0 and _has_changing_terms(after, index):
-            after = normal(inner, peeled(inner, after, index))
-        before, after = aligned(inner, plan.at(inner, index), after)
-        after = _with_powers_of(before, after)
-        earlier = [plan.at(inner, index - plan.direction * n) for n in range(1, skipped + 1)]
-        assumed = inner.assuming(before, *earlier[: _order(ctx) - 1])
-        if plan.direction > 0 and _has_full_history(ctx, goal):
-            assumed = assumed.assuming(plan.up_to(inner, index))
-        if step := assumed.prove(after, depth) if unknowns(goal) else by_facts(assumed, after):
-            link = Proof(
-                "From {} to {}, assuming {}:", (index, index + plan.direction, before), (step,)
-            )
-            return Proof("{} by induction on {}.", (goal, plan.variable), (*bases, link))
+        bases.append(base)
+        if link := _link(ctx, goal, plan, skipped, depth):
+            return partial(_by_rule, ctx, goal, plan, [*bases, link])
     return None
+
+
+def _by_rule(ctx: Context, goal: Boolean, plan: Plan, cases: list[Reason]) -> Theorem:
+    _, k = ctx.enter(*plan.span())
+    each = ForAll(plan.written(k), (k, *plan.span()))
+    theorem = induct(each, plan.direction > 0, tuple(why() for why in cases), ctx.names)
+    theorem = restated(ctx, specialise(theorem, plan.variable, ctx.names.integers), goal)
+    return said(theorem, "by induction on {}", plan.variable)
+
+
+def _base(ctx: Context, plan: Plan, skipped: int, depth: int) -> Reason | None:
+    first, last = plan.span(skipped)
+    reached = ctx.assuming(relation(first, "<=", last)) if skipped else ctx
+    position = plan.start + plan.direction * skipped
+    if not (proof := reached.prove(plan.at(reached, position), depth)):
+        return None
+    return lambda: said(
+        reached.closed(restated(reached, proof(), plan.written(position))), "At {}", position
+    )
+
+
+def _link(ctx: Context, goal: Boolean, plan: Plan, skipped: int, depth: int) -> Reason | None:
+    inner, k = ctx.enter(*plan.span(skipped, short=1))
+    way, history = plan.direction, ForAll(plan.written(k), (k, *(plan.start, k)[:: plan.direction]))
+    after = plan.at(inner, k + way)
+    peel = (
+        peeling(inner, after, k)
+        if way > 0 and _has_changing_terms(after, k)
+        else Rewriting(inner, {})
+    )
+    (before, last), splits = aligned(inner, plan.at(inner, k), normal(inner, peel.of(after)))
+    powers = _in_powers_of(inner, before, last)
+
+    def earlier(n: int, fact: Boolean, steps: list[Rewriting]) -> Theorem:
+        theorem = specialise(assume(history), k - way * n, inner.names.integers)
+        for step in steps:
+            theorem = step.forth(restated(inner, theorem, normal(inner, theorem.formula)))
+        return restated(inner, theorem, fact)
+
+    known = {before: partial(earlier, 0, before, splits)}
+    for n in range(1, min(skipped + 1, _order(ctx))):
+        fact = plan.at(inner, k - way * n)
+        known[fact] = partial(earlier, n, fact, [])
+    if way > 0 and _has_full_history(ctx, goal):
+        whole = plan.up_to(inner, k)
+        known[whole] = partial(restated, inner, assume(history), whole)
+    assumed, target = inner.resting_on(history).knowing(known), powers.of(last)
+    if not (proof := assumed.prove(target, depth) if unknowns(goal) else by_facts(assumed, target)):
+        return None
+
+    def undone(formula: Boolean, steps: list[Rewriting]) -> Theorem:
+        if not steps:
+            return powers.back(restated(assumed, proof(), target), formula)
+        return steps[0].back(undone(normal(inner, steps[0].of(formula)), steps[1:]), formula)
+
+    def reason() -> Theorem:
+        theorem = assumed.closed(
+            restated(inner, undone(after, [peel, *splits]), plan.written(k + way))
+        )
+        return said(theorem, "From {} to {}, assuming {}", k, k + way, before)
+
+    return reason
 
 
 def _has_changing_terms(statement: Any, index: Symbol) -> bool:
@@ -203,16 +258,17 @@ def _offsets(rule: ForAll) -> list[int]:
     return [int(offset) for _, _, offset in triggers(rule) if offset.is_Integer]
 
 
-def _with_powers_of(before: Any, after: Any) -> Any:
-    """The later statement with b·b^k for b^(k + 1), so that b = 0 needs no case."""
-    earlier = {node for node in before.atoms(sp.Pow) if not node.exp.is_Rational}
-    raised = {power(node.base, node.exp + 1): node.base * node for node in earlier}
-    return substitute(after, raised) if unknowns(after) and not height(after) else after
+def _in_powers_of(ctx: Context, before: Boolean, after: Boolean) -> Rewriting:
+    """What puts b·b^k for b^(k + 1) in the later statement, so that b = 0 needs no case."""
+    earlier = (node for node in before.atoms(sp.Pow) if not node.exp.is_Rational)
+    raised = (relation(power(node.base, node.exp + 1), "=", node.base * node) for node in earlier)
+    return Rewriting(
+        ctx, dict.fromkeys(raised) if unknowns(after) and not height(after) else {}, True
+    )
 
 
-def with_invariants(ctx: Context, goal: Any, depth: int) -> Proof | None:
+def with_invariants(ctx: Context, goal: Boolean, depth: int) -> Reason | None:
     """First show, each by an induction of its own, how recurrent sequences are bounded."""
-    found: dict[Any, Proof] = {}
     if "invariants" in ctx.work.pending:
         return None
     stronger = ctx
@@ -220,13 +276,9 @@ def with_invariants(ctx: Context, goal: Any, depth: int) -> Proof | None:
         for alternatives in _conjectures(ctx, goal):
             for conjecture in alternatives:
                 if proof := stronger.prove(conjecture, depth):
-                    found[conjecture] = proof
-                    stronger = stronger.assuming(conjecture, surely=not ctx.local)
+                    stronger = stronger.knowing({conjecture: proof}, surely=not ctx.local)
                     break
-        rest = found and stronger.prove(goal, depth)
-    if not rest:
-        return None
-    return Proof("{} follows once these invariants are known.", (goal,), (*found.values(), rest))
+        return stronger.prove(goal, depth) if stronger is not ctx else None
 
 
 def _conjectures(ctx: Context, goal: Any) -> Iterator[list[ForAll]]:

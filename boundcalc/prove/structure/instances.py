@@ -2,18 +2,27 @@
 
 from collections.abc import Iterator
 from enum import Enum, auto
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import combinations
 from typing import Any
 
 import sympy as sp
 from sympy import Expr
 from sympy.core.function import AppliedUndef
+from sympy.logic.boolalg import Boolean
 
+from ...algebra.reasons import weakened
+from ...kernel.rules.connectives import assume
+from ...kernel.rules.quantifiers import specialise
+from ...kernel.rules.rearranging import equal
+from ...kernel.theorems import Theorem
 from ...terms.build import build, relation
+from ...terms.logic import negation
 from ...terms.nodes import Expect, ForAll
+from .context import Context
 from .normal import normal
 from .pool import Pool, subject, subjects
+from .steps import in_cases, restated
 from .terms import (
     RANGED,
     atoms,
@@ -26,6 +35,7 @@ from .terms import (
 )
 
 _MOST_CONGRUENCES = 30
+EQUAL_ARGUMENTS = "since the arguments are equal"
 
 
 class Reach(Enum):
@@ -140,17 +150,32 @@ def _unshown_ends(pool: Pool, rule: ForAll, position: Expr) -> list[tuple[Expr, 
 
 
 def _add_instance(pool: Pool, rule: ForAll, position: Expr, guarded: bool) -> None:
-    ctx, reason = pool.ctx, "instances of the hypotheses"
+    ctx = pool.ctx
     if not ctx.defined(position):
         return
+
+    def reason() -> Theorem:
+        general = pool.rules[rule]() if rule in pool.rules else ctx.established(rule)
+        return specialise(general, position, ctx.names.integers)
+
+    def unless_outside(fact: Boolean) -> Theorem:
+        inside = ctx.assuming(*(relation(a, "<=", b) for a, b in ends))
+        theorem = weakened(inside.closed(restated(ctx, reason(), normal(ctx, instance))), fact)
+        for a, b in ends:
+            outside = weakened(assume(relation(a, ">", b)), fact)
+            theorem = in_cases(ctx, relation(a, "<=", b), theorem, outside)
+        return theorem
+
+    words = "by a hypothesis" if rule not in pool.rules else "since no term is negative"
     if not (ends := _unshown_ends(pool, rule, position)):
         instance = body_at(rule, position)
-        pool.add(instance if position.is_Symbol else normal(ctx, instance), reason)
+        pool.add(instance if position.is_Symbol else normal(ctx, instance), reason, words)
     elif guarded and not any(ctx.ordered(b + 1, a) for a, b in ends):
         instance = body_at(rule, position)
         if not instance.has(ForAll, sp.zoo, sp.nan) and ctx.defined(instance):
             outside = (relation(a, ">", b) for a, b in ends)
-            pool.add(build(sp.Or, *outside, normal(ctx, instance)), reason)
+            fact = build(sp.Or, *outside, normal(ctx, instance))
+            pool.add(fact, partial(unless_outside, fact), words)
 
 
 def congruence(pool: Pool) -> None:
@@ -172,4 +197,13 @@ def congruence(pool: Pool) -> None:
         if left and not any(map(ctx.obvious, differ)):
             left -= 1
             either = build(sp.Or, *differ, relation(a, "=", b))
-            pool.add(either, "equal arguments give equal values")
+            pool.add(either, partial(_equal_unless, ctx, either, a, b), EQUAL_ARGUMENTS)
+
+
+def _equal_unless(ctx: Context, either: Boolean, a: Expr, b: Expr) -> Theorem:
+    pairs = [(x, y) for x, y in zip(a.args, b.args, strict=True) if x != y]
+    equations = tuple(relation(x, "=", y) for x, y in pairs)
+    theorem = weakened(equal(a, b, equations, ctx.names), either)
+    for same in equations:
+        theorem = in_cases(ctx, same, theorem, weakened(assume(negation(same)), either))
+    return theorem

@@ -1,20 +1,26 @@
 """The facts gathered for one scalar claim."""
 
 from collections.abc import Iterator
+from functools import partial
 from math import inf
 from typing import Any
 
 import sympy as sp
+from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
+from sympy.logic.boolalg import Boolean
 
+from ...algebra.reasons import Later, Reason, using
+from ...kernel.rules.connectives import oracle
+from ...kernel.theorems import Theorem
 from ...terms.build import rational_truth
 from ...terms.evidence import Proof
+from ...terms.logic import plain_logic
 from ...terms.nodes import ForAll
 from .context import Context
+from .remarks import said
+from .steps import restated
 from .terms import RANGED, atoms, conjuncts, free_names, nested_atoms, unknowns
-
-# How many facts of one kind an outline lists.
-_LISTED = 6
 
 
 def subject(atom: Any) -> Any:
@@ -36,25 +42,56 @@ class Pool:
         self.ctx, self.goal = ctx, goal
         # Hypotheses that speak of more atoms than this are left out.
         self.most_atoms = most_atoms
-        self.facts: dict[Any, str | Proof] = {}
+        self.facts: dict[Boolean, Reason] = {}
         # Outer atoms that are defined on the whole region, and terms that select instances.
         self.atoms: dict[Any, None] = {}
         self.terms: dict[Any, None] = {}
         # Quantified facts that are worth instantiating, but not summing.
-        self.rules: list[ForAll] = []
+        self.rules: dict[ForAll, Reason] = {}
         self.subjects: set[Any] = set()
+        # The facts that have a line in an explanation.
+        self.worded: set[Boolean] = set()
         self._seen: set[Any] = set()
+        self._witnesses: list[tuple[Context, Expr, Symbol]] = []
         self.mention(goal)
 
-    def add(self, fact: Any, reason: str | Proof = "") -> None:
-        """Record a fact in normal form. A hypothesis needs no reason."""
-        for part in conjuncts(fact):
+    def add(
+        self, fact: Boolean, reason: Reason | None = None, words: str = "", *shown: Basic
+    ) -> None:
+        """Record a fact in normal form, which its reason may spell otherwise."""
+        ctx = self.ctx
+        if isinstance(reason, Proof | str):
+            reason = partial(oracle, "structure", (*ctx.facts, *ctx.rules), fact)
+
+        def justify(part: Boolean) -> Theorem:
+            if reason is None:
+                return ctx.established(part)
+            theorem = ctx.closed(restated(ctx, reason(), part))
+            return said(theorem, words, *shown) if words else theorem
+
+        for part in conjuncts(plain_logic(fact)):
             if isinstance(part, ForAll):
                 if self.first("rule", part):
-                    self.ctx = self.ctx.assuming(part)
+                    self.ctx = self.ctx.knowing({part: partial(justify, part)})
             elif part not in self.facts and rational_truth(part) is not True:
-                self.facts[part] = reason
+                self.facts[part] = Later(partial(justify, part))
+                self.worded.update([part] if words else [])
                 self.mention(part)
+
+    def witness(self, extremum: Expr) -> Boolean:
+        """That the extremum is its term at a new index, which the pool's context then knows."""
+        outer = self.ctx
+        self.ctx, there, index = outer.attaining(extremum)
+        self._witnesses.append((outer, extremum, index))
+        return there
+
+    def concluded(self, theorem: Theorem) -> Theorem:
+        """From a theorem that rests on the facts, one for the context that the pool began with."""
+        used = (why() for fact, why in self.facts.items() if fact in theorem.hypotheses)
+        theorem = self.ctx.closed(using(theorem, *(each for each in used if each.rule != "assume")))
+        for outer, extremum, index in reversed(self._witnesses):
+            theorem = outer.without_witness(theorem, extremum, index)
+        return theorem
 
     def mention(self, formula: Any) -> None:
         # An atom in one case or alternative may be undefined in the others.
@@ -78,16 +115,3 @@ class Pool:
         """The atoms that the task has not met, including those that come up as it runs."""
         while waiting := [atom for atom in self.of_kind(*kinds) if self.first(task, atom)]:
             yield from waiting
-
-    def outline(self) -> list[Proof]:
-        lines, grouped = [], dict[str, list[Any]]()
-        for fact, reason in self.facts.items():
-            if isinstance(reason, Proof):
-                lines.append(reason)
-            elif reason:
-                grouped.setdefault(reason, []).append(fact)
-        for reason, facts in grouped.items():
-            shown = tuple(facts[:_LISTED])
-            more = f"; and {len(facts) - _LISTED} more" if len(facts) > _LISTED else ""
-            lines.append(Proof(f"{reason}: {'; '.join(['{}'] * len(shown))}{more}", shown))
-        return lines

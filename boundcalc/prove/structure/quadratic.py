@@ -1,24 +1,28 @@
 """A quadratic form in vectors is non-negative if its matrix is positive semidefinite."""
 
-from itertools import combinations
 from typing import Any
 
 import sympy as sp
 from sympy import Expr
 
+from ...algebra.reasons import Reason, using
+from ...kernel.rules.averages import Matrix, principal_minors, semidefinite
+from ...kernel.theorems import Theorem
 from ...terms.build import relation
-from ...terms.evidence import Proof
 from ...terms.nodes import dot, norm
 from .context import DIRECT, Context
 from .factoring import tidy
-from .gram import Basis, determinant
-from .terms import INEQUALITIES, atoms, collect, gap, has_atoms, like, unique
+from .gram import Basis
+from .remarks import listed, said, unsaid
+from .steps import added, restated
+from .terms import INEQUALITIES, atoms, collect, combine, gap, has_atoms, like, unique
 
 _LARGEST_FOR_MINORS = 4
-Matrix = list[list[Expr]]
+# A quadratic form: its vectors and its matrix.
+_Form = tuple[tuple[Expr, ...], Matrix]
 
 
-def by_completing_squares(ctx: Context, goal: Any, basis: Basis) -> Proof | None:
+def by_completing_squares(ctx: Context, goal: Any, basis: Basis) -> Reason | None:
     if not isinstance(goal, INEQUALITIES):
         return None
     terms = collect(gap(goal), lambda node: any(isinstance(a, norm | dot) for a in atoms(node)))
@@ -38,17 +42,33 @@ def by_completing_squares(ctx: Context, goal: Any, basis: Basis) -> Proof | None
     if all(u == v for u, v in entries):
         return None
     vectors = unique(u for u, _ in entries)
-    matrix = [[tidy(entries.get((u, v), sp.S.Zero)) for v in vectors] for u in vectors]
-    if (conditions := _semidefinite_if(ctx, matrix)) is None:
+    matrix = tuple(tuple(tidy(entries.get((u, v), sp.S.Zero)) for v in vectors) for u in vectors)
+    if (forms := _squares(ctx, vectors, matrix)) is None:
         return None
-    proofs = []
-    for needed in (like(goal, constant), *(relation(c, ">=", 0) for c in unique(conditions))):
-        if not (proof := ctx.prove(needed, DIRECT)):
+    minors = [relation(minor, ">=", 0) for minor in principal_minors(forms[-1][1])]
+    proofs = {}
+    for needed in unique((like(goal, constant), *minors)):
+        plain = relation(tidy(needed.lhs), ">=", 0) if needed in minors else needed
+        if not (proof := ctx.prove(plain, DIRECT)):
             return None
-        proofs += [proof] if needed.free_symbols else []
-    names = ", ".join(["{}"] * len(vectors))
-    template = f"{{}}: the quadratic form in {names} is positive semidefinite."
-    return Proof(template, (goal, *vectors), tuple(proofs))
+        proofs[needed] = proof
+    value = sp.Add(*(c * dot(*pair) for pair, c in entries.items()))
+    expansion = basis.identity(combine(terms), value)
+
+    def reason() -> Theorem:
+        rest, *signs = (restated(ctx, why(), needed) for needed, why in proofs.items())
+        squares = (using(semidefinite(*form, ctx.names), *signs) for form in forms if form[0])
+        theorem = added(
+            ctx,
+            goal,
+            rest if rest.formula.free_symbols else unsaid(rest),
+            (-1, expansion()),
+            *squares,
+        )
+        words = f": the quadratic form in {listed(vectors)} is positive semidefinite"
+        return said(theorem, words, *vectors)
+
+    return reason
 
 
 def _sides(monomial: Expr) -> tuple[Expr, Expr] | None:
@@ -58,19 +78,21 @@ def _sides(monomial: Expr) -> tuple[Expr, Expr] | None:
     return (base.args[0],) * 2 if isinstance(base, norm) and exponent == 2 else None
 
 
-def _semidefinite_if(ctx: Context, matrix: Matrix) -> list[Expr] | None:
-    """Quantities that, if none is negative, make the matrix positive semidefinite."""
+def _squares(ctx: Context, vectors: tuple[Expr, ...], matrix: Matrix) -> list[_Form] | None:
+    """Squares with positive weights, and last the rest of the form, whose minors decide."""
     live = [n for n, row in enumerate(matrix) if any(entry != 0 for entry in row)]
     for n in live:
-        pivot = matrix[n][n]
+        pivot, row = matrix[n][n], matrix[n]
         if ctx.evident(pivot, ">", 0):
             others = [m for m in live if m != n]
-            rest = [
-                [tidy(matrix[i][j] - matrix[i][n] * matrix[n][j] / pivot) for j in others]
-                for i in others
-            ]
-            return _semidefinite_if(ctx, rest)
+            rest = tuple(
+                tuple(tidy(matrix[i][j] - row[i] * row[j] / pivot) for j in others) for i in others
+            )
+            found = _squares(ctx, tuple(vectors[m] for m in others), rest)
+            base = sp.Add(*(row[m] / pivot * vectors[m] for m in live))
+            return found and [((base,), ((pivot,),)), *found]
     if len(live) > _LARGEST_FOR_MINORS or not all(ctx.shows(matrix[n][n], ">=", 0) for n in live):
         return None
-    subsets = (rows for size in range(len(live)) for rows in combinations(live, size + 1))
-    return [tidy(determinant([[matrix[i][j] for j in rows] for i in rows])) for rows in subsets]
+    return [
+        (tuple(vectors[n] for n in live), tuple(tuple(matrix[i][j] for j in live) for i in live))
+    ]

@@ -1,18 +1,26 @@
 """Sums and products of the same terms over different ranges."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import combinations
 from typing import Any
 
 import sympy as sp
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
-from ...terms.build import power, relation, substitute
+from ...algebra.reasons import Reason, using
+from ...kernel.canonical import JOINS
+from ...kernel.rules.averages import compare_terms
+from ...kernel.rules.indices import reindex, split_range
+from ...kernel.theorems import Theorem
+from ...terms.build import power, relation
 from ...terms.nodes import BINDERS, Expect
 from .context import Context
-from .normal import normal
+from .normal import by_rewriting, for_all, normal
 from .pool import Pool
-from .terms import body_at, free, limits, nested_atoms, over, rebuild, unique, unknowns, with_limits
+from .steps import Rewriting, added, equation, rephrased, restated
+from .terms import body_at, free, limits, nested_atoms, over, unique, unknowns, with_limits
 
 Range = tuple[Expr, Expr]
 
@@ -43,6 +51,22 @@ def split(ctx: Context, atom: Any, part: Range) -> Expr:
     return join(normal(ctx, with_limits(atom, *part)), *outside(ctx, atom, part))
 
 
+def why_split(ctx: Context, atom: Expr, part: Range) -> Theorem:
+    """That the atom is its `split`."""
+    (lo, hi), (start, end) = limits(atom), part
+    cuts = [split_range(atom, start - 1, ctx.names)] if start != lo else []
+    if end != hi:
+        cuts.append(split_range(with_limits(atom, start, hi), end, ctx.names))
+    goal = relation(atom, "=", split(ctx, atom, part))
+    if len(cuts) == 2:
+        cuts = [
+            rephrased(
+                ctx, cuts[0], Rewriting(ctx, {cuts[1].formula: None}).of(cuts[0].formula), cuts[1]
+            )
+        ]
+    return added(ctx, goal, *cuts)
+
+
 def same_terms(a: Any, b: Any) -> bool:
     return bool(a.func == b.func and a.args[0] == b.args[0] and a.args[1][0] == b.args[1][0])
 
@@ -51,48 +75,73 @@ def _ranged(ctx: Context, found: Iterable[Any]) -> list[Any]:
     return [a for a in unique(found) if isinstance(a, sp.Sum | sp.Product) and ctx.defined(a)]
 
 
-def aligned(ctx: Context, *formulas: Any) -> tuple[Any, ...]:
-    """The formulas with terms split off, so that ranges which are near become equal."""
-    ctx = ctx.surely if any(formula.has(Expect) for formula in formulas) else ctx
-    found = _ranged(ctx, (atom for formula in formulas for atom in nested_atoms(formula)))
-    shorter = {}
+def aligned(ctx: Context, *formulas: Boolean) -> tuple[tuple[Boolean, ...], list[Rewriting]]:
+    """The formulas with terms split off, so that ranges which are near become equal; and how."""
+    sure = any(formula.has(Expect) for formula in formulas)
+    home = ctx.surely if sure else ctx
+    found = _ranged(home, (atom for formula in formulas for atom in nested_atoms(formula)))
+    shorter: dict[Boolean, Reason] = {}
     for atom in found:
         part = limits(atom)
         for other in found:
             if same_terms(atom, other) and are_near(part, limits(other)):
-                part = overlap(ctx, part, limits(other)) or part
+                part = overlap(home, part, limits(other)) or part
         if part != limits(atom):
-            shorter[atom] = split(ctx, atom, part)
-    if not shorter:
-        return formulas
-    return aligned(ctx, *(normal(ctx, substitute(formula, shorter)) for formula in formulas))
+            shorter[relation(atom, "=", split(home, atom, part))] = partial(
+                why_split, home, atom, part
+            )
+    step = Rewriting(ctx, shorter, sure)
+    changed = tuple(normal(ctx, step.of(formula)) for formula in formulas)
+    if not shorter or changed == formulas:
+        return formulas, []
+    final, later = aligned(ctx, *changed)
+    return final, [step, *later]
 
 
-def peeled(ctx: Context, node: Any, k: Symbol) -> Any:
-    """The formula with the last term or factor split off each range or power that grows with k."""
+def peeling(ctx: Context, node: Basic, k: Symbol) -> Rewriting:
+    """What splits the last term or factor off each range or power that grows with k."""
+    return Rewriting(ctx, dict(_peeled(ctx, node, k)))
+
+
+def _peeled(ctx: Context, node: Basic, k: Symbol) -> Iterator[tuple[Boolean, Reason | None]]:
     if k not in free(node) or isinstance(node, Expect):
-        return node
+        return
     if node.is_Pow and k not in free(node.base) | free(node.exp - k):
-        whole = ctx.names.is_integer(node.exp) and ctx.ordered(1, node.exp)
-        return node.base * power(node.base, node.exp - 1) if whole else node
-    if not isinstance(node, BINDERS):
-        return rebuild(node, lambda arg: peeled(ctx, arg, k))
-    lo, hi = limits(node)
-    if not isinstance(node, sp.Sum | sp.Product) or k in free(hi - k) or not ctx.ordered(lo, hi):
-        return node
-    inner, index = ctx.enter(lo, hi - 1)
-    earlier = over(node.func, peeled(inner, body_at(node, index), k), index, lo, hi - 1)
-    return (sp.Add if isinstance(node, sp.Sum) else sp.Mul)(earlier, body_at(node, hi))
+        if ctx.names.is_integer(node.exp) and ctx.ordered(1, node.exp):
+            yield relation(node, "=", node.base * power(node.base, node.exp - 1)), None
+    elif not isinstance(node, BINDERS):
+        for arg in node.args:
+            yield from _peeled(ctx, arg, k)
+    elif isinstance(node, sp.Sum | sp.Product):
+        lo, hi = limits(node)
+        if k in free(hi - k) or not ctx.ordered(lo, hi):
+            return
+        inner, index = ctx.enter(lo, hi - 1)
+        step = peeling(inner, body := body_at(node, index), k)
+        earlier = over(node.func, step.of(body), index, lo, hi - 1)
+        fact = relation(node, "=", JOINS[node.func](earlier, body_at(node, hi)))
+
+        def reason() -> Theorem:
+            each = for_all(
+                ctx, lo, hi - 1, by_rewriting(inner, body, step.of(body), *step.theorems(body))
+            )
+            terms = using(compare_terms(earlier, each.formula.args[0], ctx.names), each)
+            link = equation(ctx, with_limits(node, lo, hi - 1), earlier, terms)
+            return restated(ctx, split_range(node, hi - 1, ctx.names), fact, link)
+
+        yield fact, reason
 
 
-def _reindexed(a: Any, b: Any) -> Any:
+def _reindexed(ctx: Context, a: Expr, b: Expr) -> tuple[Expr, Reason] | None:
     """The second atom with the terms of the first, if a shift or a reversal gives them."""
     index, (lo, hi), (start, end) = b.args[1][0], limits(b), limits(a)
     for shift in unique((start - lo, sp.S.One, -sp.S.One)):
         if body_at(a, index + shift) == b.args[0]:
-            return with_limits(a, lo + shift, hi + shift)
+            return with_limits(a, lo + shift, hi + shift), partial(
+                reindex, b, -shift, False, ctx.names
+            )
     if body_at(a, end + lo - index) == b.args[0]:
-        return with_limits(a, end + lo - hi, end)
+        return with_limits(a, end + lo - hi, end), partial(reindex, b, end + lo, True, ctx.names)
     return None
 
 
@@ -103,13 +152,15 @@ def relate_ranges(pool: Pool) -> None:
         if a.func != b.func or unknowns(a) != unknowns(b) or not pool.first("ranges", a, b):
             continue
         if not same_terms(a, b):
-            if (moved := _reindexed(a, b)) is None:
+            if (found := _reindexed(ctx, a, b)) is None:
                 continue
-            pool.add(normal(ctx, relation(b, "=", moved)), "changing the index")
-            b = moved
+            pool.add(normal(ctx, relation(b, "=", found[0])), found[1], "on changing the index")
+            b = found[0]
         for whole, part in _nestings(ctx, a, b):
             fact = relation(whole, "=", split(ctx, whole, part))
-            pool.add(normal(ctx, fact), "splitting the range")
+            pool.add(
+                normal(ctx, fact), partial(why_split, ctx, whole, part), "on splitting the range"
+            )
 
 
 def _nestings(ctx: Context, a: Any, b: Any) -> list[tuple[Any, Range]]:

@@ -2,18 +2,19 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
-import sympy as sp
-
+from ...algebra.reasons import Later, Reason
 from ...core.budget import Budget, Effort
+from ...kernel.rules.connectives import deduce, oracle
 from ...numeric.exact import truth_at
-from ...terms.build import rational_truth, substitute
+from ...terms.build import rational_truth
 from ...terms.claims import Claim
 from ...terms.evidence import Proof
 from ...terms.nodes import size
 from . import ground
-from .abbreviation import abbreviated
+from .abstraction import by_algebra
 from .connectives import (
     both_ways,
     by_alternatives,
@@ -27,14 +28,16 @@ from .context import DIRECT, EVIDENT, SIDE, Context, Exhausted
 from .elimination import by_elimination
 from .explicit.endless import without_endless_sums
 from .explicit.estimation import by_closed_forms, by_estimates
-from .hypotheses import at_any_index, for_signs_only, root_context
+from .hypotheses import for_signs_only, start_of
 from .induction import by_induction, calls_for_induction, with_invariants
 from .normal import normal
 from .probes import seems_false
+from .remarks import said
+from .steps import restated
 from .terms import free_names, has_atoms, is_infinite
 from .termwise import by_swapping, by_worst_terms, term_by_term, through_norms, vector_by_vector
 
-Method = Callable[[Context, Any, int], Proof | None]
+Method = Callable[[Context, Any, int], Reason | None]
 
 _DIRECT_METHODS = (term_by_term, vector_by_vector, by_cases, through_norms, by_elimination)
 _SEARCHING_METHODS = (
@@ -57,69 +60,58 @@ _PASSES: dict[Effort, tuple[Pass, ...]] = {
 _QUICK_NODES = 2200
 
 
-def prove_structured(claim: Claim, budget: Budget) -> Proof | None:
+def prove_structured(claim: Claim, budget: Budget) -> Reason | None:
     if (lighter := for_signs_only(claim)) and (proof := _search(lighter, budget, _SIGN_PASSES)):
         return proof
-    claim = at_any_index(claim)
-    passes, (short, meanings) = _PASSES[budget.effort], abbreviated(claim)
-    brief = meanings and budget.effort < Effort.DEEP
-    if brief and (proof := _search(short, budget, passes[:2], meanings)):
+    passes = _PASSES[budget.effort]
+    if budget.effort < Effort.DEEP and (proof := _search(claim, budget, passes[:2], brief=True)):
         return proof
     return _search(claim, budget, passes)
 
 
 def _search(
-    claim: Claim, budget: Budget, passes: tuple[Pass, ...], meanings: dict[Any, Any] | None = None
-) -> Proof | None:
-    if not (start := root_context(claim, budget, _solve)):
+    claim: Claim, budget: Budget, passes: tuple[Pass, ...], brief: bool = False
+) -> Reason | None:
+    if not (start := start_of(claim, budget, _solve, brief)):
         return None
-    ctx, goal = start
-    work = ctx.work
-    work.meanings = meanings or {}
+    ctx, work = start.ctx, start.ctx.work
     if budget.effort is Effort.QUICK:
         work.nodes_left = _QUICK_NODES
     for depth, work.effort, work.claims_left in passes:
         with suppress(Exhausted):
-            if proof := ctx.prove(normal(ctx, goal), depth):
-                short = _restored(proof, {v: atom for atom, v in work.variables.items()})
-                return _restored(short, work.meanings) if work.meanings else short
+            if proof := ctx.prove(normal(ctx, start.goal), depth):
+                return Later(partial(start.concluded, proof))
     return None
 
 
-def _restored(proof: Proof, atoms: dict[Any, Any]) -> Proof:
-    """The outline with each atom back in the place of its variable."""
-    formulas = tuple(
-        substitute(f, {v: atoms[v] for v in f.free_symbols if v in atoms})
-        if isinstance(f, sp.Basic)
-        else f
-        for f in proof.formulas
-    )
-    return Proof(proof.template, formulas, tuple(_restored(part, atoms) for part in proof.parts))
-
-
-def _solve(ctx: Context, goal: Any, depth: int) -> Proof | None:
+def _solve(ctx: Context, goal: Any, depth: int) -> Reason | None:
     ctx.work.budget.check()
-    known: Proof | None = ctx.inherited(("proof", goal))
+    known: Reason | None = ctx.inherited(("proof", goal))
     if known:
         return known
     proof = ctx.remember(
         ("search", goal, depth, ctx.work.effort if depth >= DIRECT else None),
         lambda: next(filter(None, _attempts(ctx, goal, depth)), None),
     )
-    return proof and ctx.remember(("proof", goal), lambda: proof)
+    if isinstance(proof, Proof):
+        proof = partial(oracle, "structure", (*ctx.facts, *ctx.rules), goal)
+    if not proof:
+        return None
+    reason = Later(lambda: ctx.closed(restated(ctx, proof(), goal)))
+    return ctx.remember(("proof", goal), lambda: reason)
 
 
-def _attempts(ctx: Context, goal: Any, depth: int) -> Iterator[Proof | None]:
+def _attempts(ctx: Context, goal: Any, depth: int) -> Iterator[Reason | None]:
     ctx.work.nodes_left -= size(goal)
     if ctx.work.nodes_left < 0:
         raise Exhausted
     if rational_truth(goal):
-        yield Proof("{} holds trivially.", (goal,))
+        yield partial(deduce, goal, ())
     if is_compound(goal):
         yield take_apart(ctx, goal, depth)
         return
     if has_atoms(goal) and not free_names(goal) and truth_at(goal, {}):
-        yield Proof("{} by evaluation.", (goal,))
+        yield lambda: said(oracle("evaluation", (), goal), "by evaluation")
     if is_infinite(goal):
         yield without_endless_sums(ctx, goal, depth)
         return
@@ -131,7 +123,7 @@ def _attempts(ctx: Context, goal: Any, depth: int) -> Iterator[Proof | None]:
         yield next(from_facts)
     elif not has_atoms(goal):
         plain = [fact for fact in ctx.facts if not has_atoms(fact)]
-        yield ctx.scalar(goal, plain, ctx.work.effort)
+        yield by_algebra(ctx, goal, plain, ctx.work.effort)
         yield next(from_facts)
         yield from _each((by_cases, by_elimination) if depth > DIRECT else (), ctx, goal, depth)
         yield from from_facts
@@ -147,5 +139,7 @@ def _attempts(ctx: Context, goal: Any, depth: int) -> Iterator[Proof | None]:
         yield from from_facts
 
 
-def _each(methods: Iterable[Method], ctx: Context, goal: Any, depth: int) -> Iterator[Proof | None]:
+def _each(
+    methods: Iterable[Method], ctx: Context, goal: Any, depth: int
+) -> Iterator[Reason | None]:
     return (method(ctx, goal, depth) for method in methods)

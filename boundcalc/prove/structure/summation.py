@@ -1,21 +1,25 @@
 """Hypotheses summed over a range, and hypotheses in expectation."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import sympy as sp
 from sympy import Expr
+from sympy.logic.boolalg import Boolean
 
-from ...terms.build import relation, substitute
-from ...terms.evidence import Proof
+from ...algebra.reasons import CONCLUSION, Reason
+from ...kernel.theorems import Theorem
+from ...terms.build import build, relation
 from ...terms.nodes import Expect, ForAll, MaxOver, MinOver, norm
 from .averages import Average, telescoped
 from .factoring import tidy
-from .gram import expand_products, vanishing
+from .gram import expand_products, to_zero, vanishing
 from .instances import Reach, instantiate, is_recurrence, recall, slots, triggers
-from .normal import normal
+from .normal import by_rewriting, instance, normal
 from .pool import Pool
 from .ranges import overlap, same_terms
+from .steps import Rewriting, added, equation, restated
 from .terms import (
     COMPARISONS,
     INEQUALITIES,
@@ -33,7 +37,7 @@ from .terms import (
     unique,
     unknowns,
 )
-from .tower import may_tower
+from .tower import may_tower, towered
 
 _MOST_MULTIPLIERS = 4
 
@@ -72,11 +76,13 @@ def sum_rules(pool: Pool) -> None:
             average = Average.over(pool.ctx, *span)
             sums = [term for term in related if isinstance(term, sp.Sum) and term in pool.atoms]
             for step in applicable(average, rule):
-                for weight, fact in _summed(average, step, [average.body(term) for term in sums]):
+                for weight, fact, why in _summed(
+                    average, rule, step, [average.body(term) for term in sums]
+                ):
                     if _is_useful(pool, fact) and pool.first("sum", step, weight, span):
                         scaled = "" if weight == 1 else " with weights {}"
-                        shown = (rule, fact) if weight == 1 else (rule, weight, fact)
-                        pool.add(fact, Proof(f"Summing {{}}{scaled} gives {{}}.", shown))
+                        shown = (rule,) if weight == 1 else (rule, weight)
+                        pool.add(fact, why, f"Summing {{}}{scaled} gives {CONCLUSION}", *shown)
 
 
 def _reaches_both_ends(pool: Pool, rule: ForAll) -> bool:
@@ -99,31 +105,50 @@ def _is_useful(pool: Pool, fact: Any) -> bool:
     )
 
 
-def _summed(average: Average, step: Any, targets: list[Expr]) -> list[tuple[Expr, Any]]:
+def _summed(
+    average: Average, rule: ForAll, step: Boolean, targets: list[Expr]
+) -> Iterator[tuple[Expr, Boolean, Reason]]:
     """Weights, each with the sum of the step's multiples by it."""
     ctx, inner = average.outer, average.inner
     if (vector := vanishing(inner, step)) is not None:
-        return [(sp.S.One, relation(normal(ctx, norm(telescoped(average, vector))), "=", 0))]
+        value, why = telescoped(average, vector)
+
+        def reason() -> Theorem:
+            zero = average.compared(to_zero(inner, _step_of(average, rule, step)))
+            return equation(ctx, value, sp.S.Zero, (-1, why()), zero)
+
+        yield sp.S.One, relation(normal(ctx, norm(value)), "=", 0), reason
+        return
     ratios = (sp.Mul.make_args(ratio) for ratio in multipliers(average, gap(step), targets))
     weights = unique((*(sp.Mul(*filter(average.varies, ratio)) for ratio in ratios), sp.S.One))
-    found = []
     for size in weights[:_MOST_MULTIPLIERS]:
         signed = (w for w in (size, -size) if isinstance(step, sp.Eq) or inner.evident(w, ">=", 0))
         if (weight := next(signed, None)) is not None:
-            strict = is_strict(step) and weight == 1 and average.is_nonempty()
-            sign = "=" if isinstance(step, sp.Eq) else "<" if strict else "<="
-            totals = scaled_sums(average, step, weight)
-            found += [(weight, like(relation(0, sign, 0), total)) for total in totals]
-    return found
+            for fact, proof in scaled_sums(average, rule, step, weight).items():
+                yield weight, fact, proof
 
 
-def scaled_sums(average: Average, step: Any, weight: Expr) -> tuple[Expr, ...]:
-    """The sum of a comparison's gaps times the weights: by parts, and as it stands."""
+def _step_of(average: Average, rule: ForAll, step: Boolean) -> Theorem:
+    return restated(average.inner, instance(average.inner, rule, average.index), step)
 
-    def compute() -> tuple[Expr, ...]:
+
+def scaled_sums(
+    average: Average, rule: ForAll, step: Boolean, weight: Expr
+) -> dict[Boolean, Reason]:
+    """The sum of one of a rule's comparisons times the weights: by parts, and as it stands."""
+
+    def compute() -> dict[Boolean, Reason]:
         terms = collect(weight * gap(step), average.is_unknown)
         body = combine({m: tidy(c) for m, c in terms.items()})
-        return unique((telescoped(average, body), average.total(body)))
+        strict = is_strict(step) and weight == 1 and average.is_nonempty()
+        each = relation(0, "=" if isinstance(step, sp.Eq) else "<" if strict else "<=", body)
+
+        def reason(fact: Boolean, total: Reason) -> Theorem:
+            scaled = added(average.inner, each, (weight, _step_of(average, rule, step)))
+            return added(average.outer, fact, average.compared(scaled), total())
+
+        totals = (telescoped(average, body), (average.total(body), partial(average.totalled, body)))
+        return {(fact := like(each, value)): partial(reason, fact, why) for value, why in totals}
 
     return average.outer.remember(("summed", step, weight, average.scope), compute)
 
@@ -142,9 +167,11 @@ def take_expectations(pool: Pool) -> None:
         for finer in conditionings:
             coarser = atom.args[1:] != finer and all(ctx.reveals(finer, c) for c in atom.args[1:])
             if coarser and not atom.args[0].has(Expect):
-                nested = normal(pool.ctx, Expect(Expect(atom.args[0], *finer), *atom.args[1:]))
+                raw = Expect(Expect(atom.args[0], *finer), *atom.args[1:])
+                nested = normal(pool.ctx, raw)
                 if nested != atom and may_tower(ctx, atom.args[0], finer):
-                    pool.add(normal(pool.ctx, relation(nested, "=", atom)), "the tower rule")
+                    fact = normal(pool.ctx, relation(nested, "=", atom))
+                    pool.add(fact, partial(towered, pool.ctx, raw), "by the tower rule")
     if len(pool.facts) > before:
         _lift(pool)
 
@@ -162,19 +189,33 @@ def _lift(pool: Pool) -> None:
         instantiate(sure, Reach.NEAR)
         instantiate(sure)
         expand_products(sure, plain=True)
-        values = {f.lhs: f.rhs for f in sure.facts if isinstance(f, sp.Eq) and has_atoms(f.lhs)}
+        average = Average(ctx, sure.ctx, None, conditions)
+        equations = {
+            f: why for f, why in sure.facts.items() if isinstance(f, sp.Eq) and has_atoms(f.lhs)
+        }
+        values = Rewriting(sure.ctx, equations, sure=True)
         for mean in (m for m in means if m.args[1:] == conditions and m.args[0].is_Mul):
-            if (body := substitute(mean.args[0], values)) != mean.args[0]:
+            if (body := values.of(mean.args[0])) != mean.args[0]:
+                fact = normal(ctx, relation(mean, "=", average.written(body)))
                 pool.add(
-                    normal(ctx, relation(mean, "=", Expect(body, *conditions))), "substituting"
+                    fact, partial(_substituted, average, values, mean.args[0]), "on substituting"
                 )
-        for fact in sure.facts:
+        for fact, why in sure.facts.items():
             if isinstance(fact, COMPARISONS) and ctx.is_random(fact, conditions):
                 vector = vanishing(sure.ctx, fact)
                 if vector is None:
-                    lifted = fact.func(
-                        *(Expect(side, *conditions) for side in fact.args), evaluate=False
-                    )
+                    lifted = build(fact.func, *map(average.written, fact.args))
                 else:
-                    lifted = relation(norm(Expect(vector, *conditions)), "=", 0)
-                pool.add(normal(ctx, lifted), "taking expectations")
+                    lifted = relation(norm(average.written(vector)), "=", 0)
+                reason = partial(_in_expectation, average, why, vector is not None)
+                pool.add(normal(ctx, lifted), reason, "on taking expectations")
+
+
+def _substituted(average: Average, values: Rewriting, body: Expr) -> Theorem:
+    return average.compared(
+        by_rewriting(average.inner, body, values.of(body), *values.theorems(body))
+    )
+
+
+def _in_expectation(average: Average, reason: Reason, of_vectors: bool) -> Theorem:
+    return average.compared(to_zero(average.inner, reason()) if of_vectors else reason())

@@ -1,25 +1,33 @@
 """Prove an inequality between sums, or expectations, from one between their terms."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import sympy as sp
 from sympy import Expr
+from sympy.logic.boolalg import Boolean
 
+from ...algebra.reasons import Reason
+from ...kernel.rules.indices import swap_sums
+from ...kernel.theorems import Theorem
 from ...terms.build import relation, substitute
-from ...terms.evidence import Proof
-from ...terms.nodes import Expect, is_entry, norm
-from .atom_facts import triangle_bound
-from .averages import Gathered, gather, telescoped
+from ...terms.nodes import Expect, MaxOver, MinOver, is_entry, norm
+from .abstraction import derived
+from .atom_facts import triangle_bound, weighed
+from .averages import Gathered, gather, telescoped, telescoping
 from .context import DIRECT, Context
 from .factoring import tidy
-from .gram import vanishing
+from .gram import from_zero, to_zero, vanishing
 from .instances import instantiate, recurring
-from .normal import normal
+from .normal import by_rewriting, normal
 from .pool import Pool
+from .remarks import said
+from .steps import Rewriting, added, equation, restated
 from .terms import (
     COMPARISONS,
     INEQUALITIES,
+    atoms,
     collect,
     combine,
     free,
@@ -29,11 +37,10 @@ from .terms import (
     like,
     nested_atoms,
     over,
-    rewrite,
 )
 
 
-def term_by_term(ctx: Context, goal: Any, depth: int) -> Proof | None:
+def term_by_term(ctx: Context, goal: Any, depth: int) -> Reason | None:
     if not isinstance(goal, COMPARISONS):
         return None
     found = gather(ctx, gap(goal), sp.Sum) or gather(ctx, gap(goal), Expect)
@@ -42,7 +49,7 @@ def term_by_term(ctx: Context, goal: Any, depth: int) -> Proof | None:
     return next(filter(None, _attempts(ctx, goal, found, depth)), None)
 
 
-def _attempts(ctx: Context, goal: Any, found: Gathered, depth: int) -> Iterator[Proof | None]:
+def _attempts(ctx: Context, goal: Any, found: Gathered, depth: int) -> Iterator[Reason | None]:
     average = found.average
     terms = {m: tidy(weight) for m, weight in collect(found.body, average.is_unknown).items()}
     explicit = terms.pop(sp.S.One, sp.S.Zero)
@@ -51,19 +58,39 @@ def _attempts(ctx: Context, goal: Any, found: Gathered, depth: int) -> Iterator[
     if not at_ends if average.index else not average.varies(found.rest):
         yield _spread(goal, found, depth)
     if found.rest != 0 and (at_ends or not average.index or not average.is_nonempty()):
-        yield _apart(goal, found, unknown + explicit, sp.S.Zero, depth)
+        yield _apart(goal, found, unknown + explicit, sp.S.Zero, None, depth)
     if not average.index or unknown == 0:
         return
     if explicit != 0:
-        yield _apart(goal, found, unknown, average.total(explicit), depth)
-    if (by_parts := telescoped(average, found.body)) != average.total(found.body):
+        yield _apart(
+            goal,
+            found,
+            unknown,
+            average.total(explicit),
+            partial(average.totalled, explicit),
+            depth,
+        )
+    by_parts, why = telescoped(average, found.body)
+    if by_parts != average.total(found.body):
         rest = ctx.prove(like(goal, found.rest + by_parts), depth)
-        yield rest and Proof("Summing by parts, {} is the following.", (goal,), (rest,))
+        yield rest and (
+            lambda: said(
+                added(ctx, goal, found.reason(), (-1, why()), rest()), "on summing by parts"
+            )
+        )
     elif (potential := _potential(found)) != 0:
         (lo, hi), index = average.scope, average.index
         fall = potential - average.at(potential, index + 1, average.inner)
         total = average.at(potential, hi + 1) - average.at(potential, lo)
-        yield _apart(goal, found, unknown + explicit + fall, total, depth)
+
+        def telescopes() -> Theorem:
+            later = substitute(potential, {index: index + 1})
+            terms = average.compared(equation(average.inner, -fall, later - potential))
+            return equation(
+                ctx, average.written(-fall), total, terms, telescoping(average, potential)
+            )
+
+        yield _apart(goal, found, unknown + explicit + fall, total, telescopes, depth)
 
 
 def _potential(found: Gathered) -> Expr:
@@ -86,92 +113,131 @@ def _inner_depth(body: Expr, depth: int) -> int:
     return depth if height(body) else DIRECT
 
 
-def _spread(goal: Any, found: Gathered, depth: int) -> Proof | None:
+def _spread(goal: Any, found: Gathered, depth: int) -> Reason | None:
     """Share what stands outside the sum among its terms."""
     average = found.average
     if not average.is_nonempty() and (found.rest != 0 or isinstance(goal, sp.Lt | sp.Gt)):
         return None
-    share = tidy(found.rest / average.total(1)) if found.rest != 0 else 0
+    share = tidy(found.rest / average.total(1)) if found.rest != 0 else sp.S.Zero
     each = average.inner.prove(like(goal, found.body + share), _inner_depth(found.body, depth))
-    how = "term by term" if average.index else "since it holds at every outcome"
-    return each and Proof(f"{{}} holds {how}.", (goal,), (each,))
+
+    def reason(each: Reason) -> Theorem:
+        shares = [average.totalled(share)] if share != 0 else []
+        theorem = added(average.outer, goal, found.reason(), average.compared(each()), *shares)
+        return said(theorem, "term by term" if average.index else "since it holds at every outcome")
+
+    return each and partial(reason, each)
 
 
-def _apart(goal: Any, found: Gathered, body: Expr, left: Expr, depth: int) -> Proof | None:
-    """Show that the terms have a sign, and that the rest has it too."""
+def _apart(
+    goal: Boolean, found: Gathered, body: Expr, left: Expr, why: Reason | None, depth: int
+) -> Reason | None:
+    """Show that the terms have a sign, and the rest too. What the body lacks sums to `left`."""
     average = found.average
     sign = "=" if isinstance(goal, sp.Eq) else "<="
     each = average.inner.prove(like(relation(0, sign, 0), body), _inner_depth(body, depth))
     rest = each and average.outer.prove(like(goal, found.rest + left), depth)
     if not each or not rest:
         return None
-    dropped = relation(0, sign, average.written(body))
-    return Proof(
-        "{} holds since {} term by term, and by what is left.", (goal, dropped), (each, rest)
-    )
+
+    def reason() -> Theorem:
+        dropped = said(average.compared(each()), "term by term")
+        theorem = added(
+            average.outer, goal, found.reason(), dropped, *[(-1, why())] if why else [], rest()
+        )
+        return said(theorem, "by these two")
+
+    return reason
 
 
-def vector_by_vector(ctx: Context, goal: Any, depth: int) -> Proof | None:
+def vector_by_vector(ctx: Context, goal: Boolean, depth: int) -> Reason | None:
     """An equation between sums or expectations of vectors, or between their norms."""
     if not isinstance(goal, sp.Eq | sp.Le | sp.Ge) or not goal.has(sp.Sum, Expect):
         return None
     if isinstance(goal.lhs, norm) and isinstance(goal.rhs, norm):
         u, v = goal.lhs.args[0], goal.rhs.args[0]
-        equal = (ctx.prove(normal(ctx, relation(u, "=", w)), DIRECT) for w in (v, -v))
-        return next(filter(None, equal), None)
+        for same in (relation(u, "=", v), relation(u, "=", -v)):
+            if proof := ctx.prove(normal(ctx, same), DIRECT):
+                return partial(_of_equal_vectors, ctx, goal, same, proof)
+        return None
     if (vector := vanishing(ctx, goal)) is None:
         return None
     pool = Pool(ctx, goal)
     instantiate(pool)
-    zeros = (vanishing(ctx, fact) for fact in (*ctx.facts, *pool.facts) if fact.has(sp.Sum, Expect))
-    for zero in (0, *(sign * z for z in zeros if z is not None for sign in (1, -1))):
-        found = gather(ctx, vector + zero, sp.Sum) or gather(ctx, vector + zero, Expect)
+    facts = {fact: partial(ctx.established, fact) for fact in ctx.facts} | pool.facts
+    zeros = ((vanishing(ctx, f), why) for f, why in facts.items() if f.has(sp.Sum, Expect))
+    options = ((sign, z, why) for z, why in zeros if z is not None for sign in (1, -1))
+    for sign, zero, why in ((0, 0, None), *options):
+        whole = vector + sign * zero
+        found = gather(ctx, whole, sp.Sum) or gather(ctx, whole, Expect)
         if (
             not found
             or found.average.varies(found.rest)
             or (found.average.index and found.rest != 0)
         ):
             continue
-        inner = found.average.inner
-        if each := inner.prove(
-            normal(inner, relation(norm(found.body + found.rest), "=", 0)), DIRECT
-        ):
-            return Proof("{} holds term by term.", (goal,), (each,))
+        terms = relation(found.body + found.rest, "=", 0)
+        if each := found.average.inner.prove(normal(found.average.inner, terms), DIRECT):
+            return partial(_vanishing_termwise, goal, found, terms, each, sign, why)
     return None
 
 
-def through_norms(ctx: Context, goal: Any, depth: int) -> Proof | None:
+def _of_equal_vectors(ctx: Context, goal: Boolean, same: Boolean, proof: Reason) -> Theorem:
+    sizes = by_rewriting(ctx, *goal.args, restated(ctx, proof(), same))
+    return added(ctx, goal, (-1 if isinstance(goal, sp.Ge) else 1, sizes))
+
+
+def _vanishing_termwise(
+    goal: Boolean, found: Gathered, terms: Boolean, each: Reason, sign: int, zero: Reason | None
+) -> Theorem:
+    ctx, average = found.average.outer, found.average
+    links = [(-1, found.reason()), (1, average.compared(restated(average.inner, each(), terms)))]
+    links += [(-sign, to_zero(ctx, zero()))] if zero else []
+    return said(
+        from_zero(ctx, equation(ctx, vanishing(ctx, goal), sp.S.Zero, *links), goal), "term by term"
+    )
+
+
+def through_norms(ctx: Context, goal: Boolean, depth: int) -> Reason | None:
     """Bound the norm of a sum or expectation, on the smaller side, by that of its terms."""
     if not isinstance(goal, INEQUALITIES):
         return None
-    terms, used = collect(gap(goal), has_atoms), []
+    terms, bounds, reasons = collect(gap(goal), has_atoms), {}, {}
     for monomial, coefficient in terms.items():
         size, exponent = monomial.as_base_exp()
         if isinstance(size, norm | sp.Abs) and size.has(sp.Sum, Expect) and exponent.is_positive:
-            bound = triangle_bound(ctx, size)
-            if bound is not None and ctx.shows(coefficient, "<=", 0):
-                used.append((monomial, bound**exponent))
-    if not used:
-        return None
-    bounds = dict(used)
+            found = triangle_bound(ctx, size)
+            if found and ctx.shows(coefficient, "<=", 0):
+                bounds[monomial], reasons[monomial] = found[0] ** exponent, found[1]
     weaker = sp.Add(*(c * bounds.get(m, m) for m, c in terms.items()))
-    rest = ctx.prove(like(goal, weaker), depth)
-    return rest and Proof("By the triangle inequality, {} follows from the next.", (goal,), (rest,))
+    if not bounds or not (rest := ctx.prove(like(goal, weaker), depth)):
+        return None
+
+    def raised(monomial: Expr) -> Theorem:
+        theorem = said(reasons[monomial](), "by the triangle inequality")
+        if not monomial.is_Pow:
+            return theorem
+        sign = ctx.established(relation(monomial.base, ">=", 0))
+        return derived(ctx, relation(monomial, "<=", bounds[monomial]), theorem, sign)
+
+    return lambda: said(
+        added(ctx, goal, *((-terms[m], raised(m)) for m in bounds), rest()), "by these steps"
+    )
 
 
-def by_swapping(ctx: Context, goal: Any, depth: int) -> Proof | None:
+def by_swapping(ctx: Context, goal: Boolean, depth: int) -> Reason | None:
     """Change the order of summation in a double sum."""
     if not isinstance(goal, COMPARISONS) or "swap" in ctx.work.pending:
         return None
-    swapped = rewrite(goal, lambda atom: _swapped(ctx, atom))
+    step = Rewriting(ctx, dict(filter(None, (_swapped(ctx, atom) for atom in atoms(goal)))))
     with ctx.work.busy_with("swap"):
-        rest = ctx.prove(swapped, depth) if swapped != goal else None
-    return rest and Proof("Changing the order of summation, {} is the next.", (goal,), (rest,))
+        rest = ctx.prove(step.of(goal), depth) if step.of(goal) != goal else None
+    return rest and (lambda: said(step.back(rest(), goal), "on changing the order of summation"))
 
 
-def _swapped(ctx: Context, atom: Any) -> Any:
+def _swapped(ctx: Context, atom: Expr) -> tuple[Boolean, Reason] | None:
     if not isinstance(atom, sp.Sum) or not ctx.defined(atom):
-        return atom
+        return None
     body, (outer, lo, hi) = atom.args
     for inside in (factor for factor in sp.Mul.make_args(body) if isinstance(factor, sp.Sum)):
         term, (inner, start, end) = inside.args
@@ -186,26 +252,40 @@ def _swapped(ctx: Context, atom: Any) -> Any:
             spans = (lo, inner - lag), (lo + lag, end)
         else:
             continue
-        return normal(
-            ctx, over(sp.Sum, over(sp.Sum, weight * term, outer, *spans[0]), inner, *spans[1])
+        double = over(sp.Sum, over(sp.Sum, weight * term, inner, start, end), outer, lo, hi)
+        swapped = over(sp.Sum, over(sp.Sum, weight * term, outer, *spans[0]), inner, *spans[1])
+        fact, law = (
+            relation(atom, "=", normal(ctx, swapped)),
+            partial(swap_sums, double, swapped, ctx.names),
         )
-    return atom
+        return fact, lambda: restated(ctx, law(), fact)  # noqa: B023
+    return None
 
 
-def by_worst_terms(ctx: Context, goal: Any, depth: int) -> Proof | None:
+def by_worst_terms(ctx: Context, goal: Boolean, depth: int) -> Reason | None:
     """In a weighted sum of unknown terms, put the worst of them in the place of each."""
     found = isinstance(goal, INEQUALITIES) and gather(ctx, gap(goal), sp.Sum)
     if not found or not found.average.is_nonempty():
         return None
     average, inner = found.average, found.average.inner
     terms = collect(found.body, average.is_unknown)
-    total, scope = found.rest + average.total(terms.pop(sp.S.One, 0)), ctx
+    explicit, pool, worst = terms.pop(sp.S.One, sp.S.Zero), Pool(ctx, sp.true), []
     if not terms or not ctx.rules:
         return None
+    total = found.rest + average.total(explicit)
     for monomial, weight in terms.items():
-        if not (inner.shows(weight, ">=", 0) or inner.shows(weight, "<=", 0)):
+        if not ((positive := inner.shows(weight, ">=", 0)) or inner.shows(weight, "<=", 0)):
             return None
-        scope, index = scope.witness(*average.scope)
-        total += normal(scope, substitute(monomial, {average.index: index})) * average.total(weight)
-    rest = scope.prove(like(goal, total), depth - 1)
-    return rest and Proof("With each sum's worst term, {} follows from the next.", (goal,), (rest,))
+        there = pool.witness(
+            over(MinOver if positive else MaxOver, monomial, average.index, *average.scope)
+        )
+        total += normal(pool.ctx, there.rhs) * average.total(weight)
+        worst.append(partial(weighed, average, -weight, monomial, there))
+    if not (rest := pool.ctx.prove(like(goal, total), depth - 1)):
+        return None
+
+    def reason() -> Theorem:
+        theorem = added(pool.ctx, goal, found.reason(), *(why() for why in worst), rest())
+        return said(pool.concluded(theorem), "by the worst term of each sum")
+
+    return reason

@@ -1,14 +1,8 @@
 """When the tower rule E[E[X | Y]] = E[X] may be used.
 
 Each expectation that a claim writes is finite. The search makes up others, as when it splits
-E[X − Y] into E[X] − E[Y], and these may not exist. Mostly that does no harm: finitely many
-finite means are also the means of some law on finitely many outcomes (Richter's theorem), under
-which every expectation exists. Taken fibre by fibre, that covers each conditioning by itself, and
-the tower rule along one increasing chain of them.
-
-It does not cover the tower rule through two conditionings of which neither holds the other. In
-the paradox of the two envelopes, E[X | Y] > Y and E[Y | X] > X, which averaged would contradict
-each other. So off that one chain, X is first shown to have a finite mean.
+E[X − Y] into E[X] − E[Y], and these may not exist. That does no harm along one increasing chain of
+conditionings (see the kernel's `Chained`). Off that chain, X is first shown to have a finite mean.
 """
 
 from collections.abc import Iterator
@@ -17,11 +11,17 @@ from itertools import product
 from typing import Any
 
 import sympy as sp
-from sympy import Expr
+from sympy import Basic, Expr
 
-from ...terms.build import substitute
+from ...algebra.reasons import using
+from ...kernel.rules.averages import recall, tower
+from ...kernel.rules.connectives import oracle, surely
+from ...kernel.rules.rearranging import rearrange
+from ...kernel.statements import Chained, Surely
+from ...kernel.theorems import Theorem
+from ...terms.build import relation, substitute
 from ...terms.conditioning import Conditions, are_nested, is_one_chain
-from ...terms.nodes import BINDERS, Expect, ForAll, Indicator, dot, is_entry, norm
+from ...terms.nodes import BINDERS, Expect, ForAll, Indicator, dot, is_entry, is_past, norm
 from ...terms.randomness import expectations
 from .context import Context
 from .terms import collect, free, free_names, gap, limits, nested_atoms, unique
@@ -40,6 +40,40 @@ def may_tower(ctx: Context, body: Expr, through: Conditions) -> bool:
         work.chain.append(through)
         return True
     return False
+
+
+def recalled(ctx: Context, mean: Expect, formula: Basic) -> Theorem | None:
+    """The mean given the formula's pasts too, where it takes a hypothesis to order them."""
+    given, theorem = mean.args[1:], None
+    for past in unique(
+        c for each in expectations(formula) for c in each.node.args[1:] if is_past(c)
+    ):
+        plain = any(is_past(c) and (c.args[0] - past.args[0]).is_Integer for c in given)
+        if not plain and ctx.reveals(given, past):
+            step = recall(mean if theorem is None else theorem.formula.rhs, past, ctx.names)
+            if theorem:
+                goal = relation(mean, "=", step.formula.rhs)
+                step = using(rearrange(theorem, goal, (step.formula,), False, ctx.names), step)
+            theorem = step
+    return theorem
+
+
+def towered(ctx: Context, nested: Expect) -> Theorem:
+    """The tower rule, where `may_tower` allowed it. The kernel checks one chain, and no moment."""
+    inner, work, through = nested.args[0], ctx.work, nested.args[0].args[1:]
+    if (longer := recalled(ctx, inner, nested)) is None:
+        theorem = tower(nested, ctx.names)
+    else:
+        theorem = tower(Expect(longer.formula.rhs, *nested.args[1:]), ctx.names)
+        equations = (Surely(longer.statement),)
+        goal = relation(nested, "=", theorem.formula.rhs)
+        theorem = rearrange(theorem, goal, equations, True, ctx.names)
+        theorem = using(theorem, surely(longer, ctx.names.random))
+    fixed = all(is_past(c) or free_names(c) <= work.own_names - work.freed for c in through)
+    if fixed and (is_one_chain(work.written) or through in work.chain):
+        return theorem
+    needs = (need for need in theorem.hypotheses if isinstance(need, Chained))
+    return using(theorem, *(oracle("integrability", (), need) for need in needs))
 
 
 def _has_moment(ctx: Context, body: Expr, order: int, supposed: Expr | None = None) -> bool:

@@ -1,0 +1,317 @@
+"""Formulas about sums, vectors and expectations as polynomials, with no use of any hypothesis.
+
+Sums and expectations are split by linearity, and lose each factor that is the same for all their
+terms. Inner products are multiplied out, ‖v‖ is √⟨v, v⟩, and a condition is its indicator. What
+is left is a `Part`. Thus Σₜ ‖c·gₜ − u‖² becomes c²·Σᵢ⟨gᵢ, gᵢ⟩ − 2c·⟨u, Σᵢ gᵢ⟩ + ⟨u, u⟩·Σᵢ 1.
+
+Two formulas with one form have one value wherever both are defined.
+"""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import lru_cache
+
+import sympy as sp
+from sympy import Basic, Symbol
+from sympy.core.function import AppliedUndef
+
+from ..terms.build import build, substitute
+from ..terms.claims import Names
+from ..terms.nodes import (
+    BINDERS,
+    Expect,
+    ForAll,
+    Held,
+    Indicator,
+    MaxOver,
+    MinOver,
+    dot,
+    is_entry,
+    is_past,
+    norm,
+)  # fmt: skip
+from .elementary import PLAIN
+from .factoring import factor, is_zero, raised
+from .polynomials import (
+    ONE,
+    ZERO,
+    Atom,
+    Monomial,
+    Poly,
+    Unrepresentable,
+    applied,
+    digest,
+    monic,
+    product,
+    total,
+    variable,
+)  # fmt: skip
+from .theorems import require
+
+# A range of at most this many terms is written out.
+UNROLLED = 24
+JOINS = {sp.Sum: sp.Add, sp.Product: sp.Mul, MaxOver: sp.Max, MinOver: sp.Min, ForAll: sp.And}
+# For the heads whose parts may come in any order, how many come first in a fixed one.
+_SYMMETRIC = {dot: 0, sp.Max: 0, sp.Min: 0, sp.Eq: 0, Expect: 1}
+Polys = tuple[Poly, ...]
+
+
+class Part(Atom):
+    """A head applied to some forms. A binder's are its body, its index and its limits."""
+
+    head: object
+    parts: Polys
+    is_vector: bool
+    is_drawn: bool  # whether the head itself is random
+    leaves: frozenset["Part"]  # the free variables
+    height: int  # how deeply binders are nested
+
+
+def _parts_in(*polys: Poly) -> list[Part]:
+    return [atom for poly in polys for atom in poly.variables if isinstance(atom, Part)]
+
+
+@lru_cache(maxsize=1 << 14)
+def _part(head: object, parts: Polys = (), vector: bool = False, drawn: bool = False) -> Poly:
+    first = _SYMMETRIC.get(head, len(parts))
+    parts = (*parts[:first], *sorted(parts[first:], key=lambda p: applied("sum", p)))
+    atom = Part(digest(repr(head), vector, drawn, *(int(applied("sum", p)) for p in parts)))
+    atom.kind, atom.argument, atom.node, atom.variables = "variable", ZERO, head, frozenset([atom])
+    atom.head, atom.parts, atom.is_vector, atom.is_drawn = head, parts, vector, drawn
+    inner = _parts_in(*parts)
+    atom.leaves = frozenset([] if parts else [atom]).union(*(each.leaves for each in inner))
+    atom.height = (head in BINDERS) + max((each.height for each in inner), default=0)
+    return Poly.of(atom)
+
+
+def is_vector(poly: Poly) -> bool:
+    return any(isinstance(atom, Part) and atom.is_vector for atom in poly.atoms)
+
+
+def multiplied(*polys: Poly) -> Poly:
+    return _plain_indicators(product(polys))
+
+
+def _plain_indicators(poly: Poly) -> Poly:
+    truths = {a for a in _parts_in(poly) if a.head in (sp.Eq, sp.Ge, ForAll)}
+    groups = poly.collect(truths.__contains__).items() if truths else [(frozenset(), poly)]
+    return total(c * Poly.term({a: 1 if e > 0 else e for a, e in m}) for m, c in groups)
+
+
+@lru_cache(maxsize=1 << 14)
+def form(node: Basic, sorts: Names) -> Poly:
+    """Of a well-sorted formula. Of `sorts`, the vectors and the random names count."""
+    if isinstance(node, BINDERS):
+        return _over_range(node, sorts)
+    if isinstance(node, Expect):
+        return _expected(form(node.args[0], sorts), conditions_of(node, sorts))
+    if isinstance(node, Held):
+        return _part(int(variable(node)))
+    if node.is_Pow and isinstance(node.base, norm) and node.exp.is_even:
+        return _scalar(sp.Pow, form(dot(*node.base.args * 2), sorts), form(node.exp / 2, sorts))
+    if isinstance(node, sp.Piecewise):
+        return _cases([(form(value, sorts), form(test, sorts)) for value, test in node.args])
+    parts = tuple(form(arg, sorts) for arg in node.args)
+    if isinstance(node, Symbol | AppliedUndef):
+        require(not is_past(node), "the past is no quantity")
+        head = (node.name, is_entry(node), getattr(node, "dummy_index", node.is_Symbol))
+        return _part(head, parts, node.name in sorts.vectors, node.name in sorts.random)
+    if node.is_Add or node.is_Mul:
+        return total(parts) if node.is_Add else multiplied(*parts)
+    if isinstance(node, dot | norm):
+        return _dot(*parts) if isinstance(node, dot) else _length(*parts)
+    if node.is_Relational:
+        return _comparison(node.rel_op, parts[0] - parts[1])
+    if node in (sp.true, sp.false):
+        return ONE if node else ZERO
+    return _scalar(node.func, *parts) if parts else PLAIN.convert(node, {})
+
+
+def _comparison(sign: str, gap: Poly) -> Poly:
+    if sign in ("!=", "<", ">"):
+        return ONE - _comparison({"!=": "==", "<": ">=", ">": "<="}[sign], gap)
+    gap = (_length(gap) if is_vector(gap) else -gap if sign == "<=" else gap).reduced
+    if gap.rational is not None:
+        return ONE if not gap or (sign != "==" and gap.rational > 0) else ZERO
+    return _part(sp.Eq, (gap, -gap)) if sign == "==" else _part(sp.Ge, (gap,))
+
+
+def _cases(branches: list[tuple[Poly, Poly]]) -> Poly:
+    vector = any(is_vector(value) for value, _ in branches)
+    live = [part for value, test in branches if test for part in (value, test)]
+    return live[0] if live[1:2] == [ONE] else _part(sp.Piecewise, tuple(live), vector)
+
+
+def _scalar(head: type, *parts: Poly) -> Poly:
+    if head in (sp.And, Indicator):
+        return multiplied(*parts)
+    if head in (sp.Or, sp.Not, sp.Implies):
+        failing = [ONE - p if head is sp.Or or n else p for n, p in enumerate(parts)]
+        return ONE - multiplied(*failing)
+    if head is sp.Abs:
+        return _length(*parts)
+    whole_power = head is sp.Pow and (n := parts[1].rational) is not None and n.q == 1 and n > 0
+    places = _PLACES[: len(parts)]
+    values = dict(zip(places, parts if whole_power else map(_sealed, parts), strict=False))
+    try:
+        return _plain_indicators(PLAIN.convert(_template(head, places), values))
+    except Unrepresentable:
+        return _part(head, parts)
+
+
+_PLACES = sp.symbols("x y")
+
+
+@lru_cache
+def _template(head: type, places: tuple[Symbol, ...]) -> Basic:
+    return head(*places, evaluate=False)
+
+
+def _sealed(poly: Poly) -> Poly:
+    """A form that may be factored. What left an empty sum may be undefined, and tells no sign."""
+    shared = monic(frozenset.intersection(*poly.terms)) if poly else ONE
+    rest = poly * shared**-1 if len(poly) > 1 and not shared.buried else poly
+
+    def is_risky(term: Poly) -> bool:
+        partial = not term.has_whole_form or any(atom.kind == "log" for atom in term.atoms)
+        return partial and any(part.height for part in _parts_in(term))
+
+    if not any(is_risky(monic(monomial)) for monomial in rest.terms) or len(poly) == 1:
+        return poly
+    scale, primitive = rest.primitive
+    sealed = _part("value", (primitive,), is_vector(rest))
+    return product([Poly.number(scale), ONE if rest is poly else shared, sealed])
+
+
+def _dot(left: Poly, right: Poly) -> Poly:
+    rows, columns = (side.collect(lambda a: is_vector(Poly.of(a))) for side in (left, right))
+    pairs = ((a, b, monic(u), monic(v)) for u, a in rows.items() for v, b in columns.items())
+    return total(multiplied(a, b, _part(dot, (u, v))) for a, b, u, v in pairs)
+
+
+def _length(poly: Poly) -> Poly:
+    """The norm of a vector, or the absolute value of a number, factor by factor."""
+    scale, powers = factor(_sealed(poly))
+    lengths = [
+        PLAIN.power(_dot(base, base) if is_vector(base) else base * base, Fraction(e, 2))
+        if e.denominator == 1
+        else raised(base, e)
+        for base, e in powers
+    ]
+    return product([Poly.number(abs(scale)), *lengths])
+
+
+def _over_range(node: Basic, sorts: Names) -> Poly:
+    body, (index, *ends) = node.args
+    lo, hi = (_part(str(end)) if end.is_infinite else form(end, sorts) for end in ends)
+    count = (hi - lo + 1).rational if not any(end.is_infinite for end in ends) else None
+    if (
+        count is not None
+        and count.q == 1
+        and (node.func in (MaxOver, MinOver)) <= count <= UNROLLED
+    ):
+        each = (substitute(body, {index: ends[0] + n}) for n in range(int(count)))
+        return form(build(JOINS[node.func], *each), sorts)
+    inside = Names(vectors=sorts.vectors - {index.name}, random=sorts.random - {index.name})
+    [x], terms = _parts_in(form(index, inside)), form(body, inside)
+    if isinstance(node, sp.Sum) and not any(end.is_infinite for end in ends):
+        return _summed(terms, x, lo, hi)
+    return _bound(node.func, terms, x, lo, hi)
+
+
+def _bound(head: type, body: Poly, x: Part, lo: Poly, hi: Poly) -> Poly:
+    """The index is named after the depth of the binders inside, none of which can then catch it."""
+    index = _part(("index", max((part.height for part in _parts_in(body)), default=0)))
+    return _part(head, (_renamed(body, x, index), index, lo, hi), is_vector(body))
+
+
+@lru_cache(maxsize=1 << 13)
+def _renamed(poly: Poly, x: Part, new: Poly) -> Poly:
+    def moved(atom: Part) -> Poly:
+        parts = tuple(_renamed(part, x, new) for part in atom.parts)
+        return _part(atom.head, parts, atom.is_vector, atom.is_drawn) if parts else new
+
+    values: dict[Atom, Poly] = {a: moved(a) for a in _parts_in(poly) if x in a.leaves}
+    return PLAIN.substitute(poly, values) if values else poly
+
+
+def _linear(body: Poly, is_fixed: Callable[[Poly], bool], of: Callable[[Poly], Poly]) -> Poly:
+    """A linear operation, given what it makes `of` a product of factors that vary."""
+
+    def of_product(monomial: Monomial) -> Poly:
+        dots = [a for a, e in monomial if e == 1 and isinstance(a, Part) and a.head is dot]
+        pairs = [(a, a.parts[n], a.parts[1 - n]) for a in dots for n in (0, 1)]
+        ways = [(atom, fixed, moving) for atom, fixed, moving in pairs if is_fixed(fixed)]
+        if len(ways) != 1 or is_vector(monic(monomial)):
+            return of(monic(monomial))
+        [(atom, fixed, moving)] = ways
+        return _dot(fixed, _linear(monic(monomial - {(atom, 1)}) * moving, is_fixed, of))
+
+    groups = body.collect(lambda atom: not is_fixed(_alone(atom)))
+    return total(multiplied(c, of_product(monomial)) for monomial, c in groups.items())
+
+
+def _alone(atom: Atom) -> Poly:
+    return monic(frozenset([(atom, 1)]))
+
+
+def _summed(body: Poly, x: Part, lo: Poly, hi: Poly) -> Poly:
+    def is_fixed(poly: Poly) -> bool:
+        return all(x not in part.leaves for part in _parts_in(poly))
+
+    return _linear(body, is_fixed, lambda term: _bound(sp.Sum, term, x, lo, hi))
+
+
+def conditions_of(mean: Expect, sorts: Names) -> Polys:
+    found = (
+        _part("past", (form(c.args[0], sorts),), False, True) if is_past(c) else form(c, sorts)
+        for c in mean.args[1:]
+    )
+    return tuple(dict.fromkeys(found))
+
+
+def is_known(poly: Poly, given: Polys) -> bool:
+    """Whether it is the same at any two outcomes that agree on what is given."""
+
+    def is_settled(atom: Part) -> bool:
+        if _alone(atom) in given:
+            return True
+        if atom.head == "past" and is_known(atom.parts[0], ()):
+            lags = (
+                (a.parts[0] - atom.parts[0]).rational for a in _parts_in(*given) if a.head == "past"
+            )
+            return any(lag is not None and lag >= 0 for lag in lags)
+        parts = atom.parts[atom.head is Expect :]
+        return not atom.is_drawn and all(is_known(part, given) for part in parts)
+
+    return poly in given or all(map(is_settled, _parts_in(poly)))
+
+
+def _expected(body: Poly, given: Polys) -> Poly:
+    def of(term: Poly) -> Poly:
+        if isinstance(inner := term.atom, Part) and inner.head is sp.Sum:
+            terms, index, lo, hi = inner.parts
+            if not {lo, hi} & {_part("oo"), _part("-oo")} and is_known(lo, ()) and is_known(hi, ()):
+                return _summed(_expected(terms, given), _parts_in(index)[0], lo, hi)
+        return term if term == ONE else _part(Expect, (term, *given), is_vector(term))
+
+    return _linear(body, lambda poly: is_known(poly, given), of)
+
+
+def vanishes(poly: Poly) -> bool:
+    """Whether it is zero, if need be once the sums over one range are brought under one sign."""
+    if is_zero(poly):
+        return True
+    sums = [a for a in poly.atoms if isinstance(a, Part) and a.head is sp.Sum]
+    sums = [a for a in sums if not {_part("oo"), _part("-oo")} & set(a.parts[2:])]
+    if not sums:
+        return False
+    highest = max(sums, key=lambda a: a.height)
+    family = {_alone(a): a for a in sums if a.parts[2:] == highest.parts[2:]}
+    index, inside, outside = _part(("any index", highest.height, int(highest))), [], []
+    for monomial, c in poly.collect(set(family.values()).__contains__).items():
+        if atom := family.get(monic(monomial)):
+            inside.append(c * _renamed(atom.parts[0], _parts_in(atom.parts[1])[0], index))
+        else:
+            outside.append(c * monic(monomial))
+    return bool(inside) and vanishes(total(inside)) and vanishes(total(outside))

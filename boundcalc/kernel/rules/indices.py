@@ -1,0 +1,122 @@
+"""Ranges of integers: splitting and renumbering them, their extreme terms, and induction."""
+
+import sympy as sp
+from sympy import Basic, Expr, Symbol
+
+from ...terms.build import build, maximum, power, relation, substitute
+from ...terms.claims import Names
+from ...terms.domains import in_range
+from ...terms.nodes import ForAll, MaxOver, MinOver, names_in
+from ..admission import defined, taken
+from ..canonical import JOINS
+from ..statements import Known, Statement, free_names
+from ..theorems import Inference, Theorem, require, rule
+from .quantifiers import for_any_index, need_index
+
+_EXTREMA = (MaxOver, MinOver)
+
+
+def _opened(step: Inference, node: Expr, names: Names, *heads: type) -> tuple[Expr, ...]:
+    """The body, the index and the limits."""
+    require(node.func in heads and not node.args[1].has(sp.oo, -sp.oo), "no such finite range")
+    defined(step, node, names)
+    return node.args[0], *node.args[1]
+
+
+def _equation(step: Inference, node: Expr, value: Expr, names: Names) -> Statement:
+    taken(step, goal := relation(node, "=", value), names)
+    return goal
+
+
+@rule
+def split_range(step: Inference, node: Expr, middle: Expr, names: Names) -> Statement:
+    """The first part ends at the middle. Either part may be empty."""
+    body, index, lo, hi = _opened(step, node, names, sp.Sum, sp.Product)
+    need_index(step, middle, names.integers)
+    step.need(relation(lo, "<=", middle + 1), relation(middle, "<=", hi))
+    parts = (build(node.func, body, (index, *ends)) for ends in ((lo, middle), (middle + 1, hi)))
+    return _equation(step, node, JOINS[node.func](*parts), names)
+
+
+@rule
+def reindex(step: Inference, node: Expr, shift: Expr, reverse: bool, names: Names) -> Statement:
+    """With shift + i, or else shift − i, in the place of the index i."""
+    body, index, lo, hi = _opened(step, node, names, sp.Sum, sp.Product)
+    need_index(step, shift, names.integers)
+    require(index.name not in names_in(shift), "the shift holds the index")
+    ends = (shift - hi, shift - lo) if reverse else (lo - shift, hi - shift)
+    moved = substitute(body, {index: shift - index if reverse else shift + index})
+    return _equation(step, node, build(node.func, moved, (index, *ends)), names)
+
+
+@rule
+def constant_terms(step: Inference, node: Expr, names: Names) -> Statement:
+    body, index, lo, hi = _opened(step, node, names, sp.Sum, sp.Product, *_EXTREMA)
+    require(index.name not in names_in(body), "the terms vary")
+    defined(step, body, names)
+    count = maximum(0, hi - lo + 1)
+    value = power(body, count) if isinstance(node, sp.Product) else body
+    return _equation(step, node, body * count if isinstance(node, sp.Sum) else value, names)
+
+
+@rule
+def swap_sums(step: Inference, node: Expr, swapped: Expr, names: Names) -> Statement:
+    """Two double sums of one term, over the same pairs of indices."""
+    doubles = [_opened(step, each, names, sp.Sum) for each in (node, swapped)]
+    (first, i, *_), (second, j, *_) = doubles
+    require(isinstance(first, sp.Sum) and isinstance(second, sp.Sum), "a sum is not double")
+    crossed = first.args[1][0] == j != i == second.args[1][0]
+    require(crossed and first.args[0] == second.args[0], "the terms differ")
+    require(not {i.name, j.name} & (names_in(node) | names_in(swapped)), "an index is also free")
+    for one, other in ((node, swapped), (swapped, node)):
+        require(not one.args[0].args[1].has(sp.oo, -sp.oo), "a sum is infinite")
+        inside = build(sp.And, *in_range(other.args[1]), *in_range(other.args[0].args[1]))
+        step.need(ForAll(ForAll(inside, one.args[0].args[1]), one.args[1]))
+    return relation(node, "=", swapped)
+
+
+@rule
+def bounds_terms(step: Inference, extremum: Expr, names: Names) -> Statement:
+    body, index, *_ = _opened(step, extremum, names, *_EXTREMA)
+    require(index.name not in names_in(extremum), "the index is also free")
+    bound = relation(body, "<=" if isinstance(extremum, MaxOver) else ">=", extremum)
+    return ForAll(bound, extremum.args[1])
+
+
+@rule
+def attained(
+    step: Inference, theorem: Theorem, extremum: Expr, witness: Symbol, names: Names
+) -> Statement:
+    """What holds for any index at which an extremum is attained, and does not speak of it."""
+    body, index, lo, hi = _opened(step, extremum, names, *_EXTREMA)
+    require(witness.name not in free_names((extremum, theorem.statement)), "the witness is not new")
+    there = relation(extremum, "=", substitute(body, {index: witness}))
+    return for_any_index(step, theorem, (witness, lo, hi), names.integers, there)
+
+
+@rule
+def induct(
+    step: Inference, goal: ForAll, upwards: bool, cases: tuple[Theorem, ...], names: Names
+) -> Statement:
+    """All but the last of the cases are the first few instances, each if it is in the range.
+
+    The last is the instance after the goal's own index, given those up to that index.
+    """
+    body, (k, lo, hi) = goal.args
+    way, (start, end), (*bases, link) = (
+        1 if upwards else -1,
+        (lo, hi)[:: 1 if upwards else -1],
+        cases,
+    )
+    require(bases and not start.is_infinite, "the induction has no start")
+    require(k.name not in names_in(goal), "the index is also free")
+    taken(step, goal, names)
+    need_index(step, start, names.integers)
+    for n, base in enumerate(bases):
+        proved = step.suppose(base, relation(*(start + way * n, "<=", end)[::way]))
+        require(Known(proved).shows(substitute(body, {k: start + way * n})), "that is no base")
+    limit: Basic = (k, *(start + way * (len(bases) - 1), end - way)[::way])
+    history = ForAll(body, (k, *(start, k)[::way]))
+    require(Known(link.statement).shows(substitute(body, {k: k + way})), "that is no step")
+    for_any_index(step, link, limit, names.integers, history)
+    return goal

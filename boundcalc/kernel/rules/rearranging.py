@@ -1,0 +1,147 @@
+"""Formulas that are the same by their canonical form, and sums of multiples of comparisons."""
+
+import sympy as sp
+from sympy import Basic, Expr, Symbol
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import Boolean
+
+from ...terms.build import build, relation
+from ...terms.claims import Names
+from ...terms.domains import is_whole
+from ...terms.nodes import BINDERS, Expect, Held, Indicator, names_in, unknowns
+from ..admission import defined, sorts_of, taken
+from ..canonical import form, is_vector, multiplied, vanishes
+from ..polynomials import Poly, total
+from ..statements import Known, Statement, Surely, free_names
+from ..theorems import Inference, Theorem, Trait, require, rule
+
+# Only an equation that holds surely is used under an expectation.
+Equations = tuple[Boolean | Surely, ...]
+Values = dict[Basic, Basic]
+_TRUTHS = {sp.S.One: sp.true, sp.S.Zero: sp.false}
+
+
+def _rewritten(step: Inference, node: Basic, equations: Equations, names: Names) -> Basic:
+    step.need(*equations)
+    for equation in map(_plain, equations):
+        require(isinstance(equation, sp.Eq), "that is no equation")
+        taken(step, equation, names)
+    taken(step, result := rewritten(node, equations), names)
+    return result
+
+
+def _plain(statement: Statement) -> Statement:
+    return statement.statement if isinstance(statement, Surely) else statement
+
+
+def rewritten(node: Basic, equations: Equations) -> Basic:
+    """With the right side of each equation for its left. An indicator settles its cases too."""
+    sure = dict(each.statement.args for each in equations if isinstance(each, Surely))  # type: ignore[union-attr]
+    return _put(node, dict(_plain(each).args for each in equations), sure)  # type: ignore[union-attr]
+
+
+def _put(node: Basic, values: Values, sure: Values) -> Basic:
+    if node in values or not (values and node.args) or isinstance(node, Held):
+        return values.get(node, node)
+    args: tuple[object, ...]
+    if isinstance(node, BINDERS):
+        body, (index, *ends) = node.args
+        # Under the binder, the name of its index means something else.
+        free = {k: v for k, v in values.items() if index.name not in names_in(k) | names_in(v)}
+        inside = _put(body, free, {k: v for k, v in sure.items() if k in free})
+        args = (inside, sp.Tuple(index, *(_put(end, values, sure) for end in ends)))
+    elif isinstance(node, sp.Piecewise):
+        tests = (_TRUTHS.get(values.get(Indicator(test)), test) for _, test in node.args)
+        pairs = zip((value for value, _ in node.args), tests, strict=True)
+        args = tuple(tuple(_put(part, values, sure) for part in pair) for pair in pairs)
+    else:
+        usable = sure if isinstance(node, Expect) else values
+        args = tuple(_put(arg, usable, sure) for arg in node.args)
+    return node if args == node.args else build(node.func, *args)
+
+
+def _gap(comparison: Basic, names: Names) -> Poly:
+    require(isinstance(comparison, Relational) and comparison.rel_op != "!=", "no comparison")
+    left, right = (form(side, sorts_of(names)) for side in comparison.args)
+    return left - right if ">" in comparison.rel_op else right - left
+
+
+@rule
+def rearrange(
+    step: Inference, theorem: Theorem, goal: Boolean, equations: Equations, back: bool, names: Names
+) -> Statement:
+    """A formula with the form of one that holds. The equations rewrite that or, if `back`, this."""
+    source = step.use_as(Boolean, theorem)
+    taken(step, source, names)
+    changed = _rewritten(step, goal if back else source, equations, names)
+    defined(step, goal, names, source, *[changed] * (not back))
+    same = form(changed, sorts_of(names)) == form(source if back else goal, sorts_of(names))
+    require(same, "the formulas differ")
+    return goal
+
+
+@rule
+def equal(
+    step: Inference, left: Expr, right: Expr, equations: Equations, names: Names
+) -> Statement:
+    """The equations rewrite the left side."""
+    goal, changed = relation(left, "=", right), _rewritten(step, left, equations, names)
+    defined(step, goal, names, *map(_plain, equations))
+    require(vanishes(_gap(relation(changed, "=", right), names)), "the terms differ")
+    return goal
+
+
+@rule
+def add_up(
+    step: Inference, goal: Boolean, multiples: tuple[tuple[Expr, Boolean], ...], names: Names
+) -> Statement:
+    """A comparison that is a sum of multiples of others, up to a number of the right sign."""
+    defined(step, goal, names, *(fact for _, fact in multiples))
+    gaps, strict = [_gap(goal, names)], False
+    for multiplier, fact in multiples:
+        step.need(fact)
+        taken(step, fact, names)
+        weight = defined(step, multiplier, names)
+        require(not is_vector(weight), "a multiplier is a vector")
+        gaps.append(-multiplied(weight, _gap(fact, names)))
+        if not isinstance(fact, sp.Eq):
+            require(not isinstance(goal, sp.Eq), "an inequality gives no equation")
+            sharp = isinstance(goal, sp.Lt | sp.Gt) and isinstance(fact, sp.Lt | sp.Gt)
+            sharp = sharp and weight.rational is not None
+            step.need(relation(multiplier, ">" if sharp else ">=", 0))
+            strict |= sharp
+    rest = total(gaps)
+    slack = rest.rational or 0
+    require(vanishes(rest - slack), "the multiples do not add up to the goal")
+    require(not slack or (slack > 0 and not isinstance(goal, sp.Eq)), "they add up to too much")
+    require(strict or slack or not isinstance(goal, sp.Lt | sp.Gt), "no inequality is strict")
+    return goal
+
+
+@rule
+def as_integer(step: Inference, theorem: Theorem, x: Symbol) -> Statement:
+    """A variable that is surely whole may be taken for an integer."""
+    formulas = map(_plain, (theorem.statement, *theorem.hypotheses))
+    applied = (unknowns(f) if isinstance(f, Basic) else free_names(f) for f in formulas)
+    require(not any(x.name in each for each in applied), "the variable is also a sequence")
+    step.inherit(theorem, theorem.hypotheses)
+    step.declared -= {(x.name, Trait.INTEGER)}
+    step.need(Surely(is_whole(x)))
+    return theorem.statement
+
+
+@rule
+def abbreviate(
+    step: Inference, theorem: Theorem, x: Symbol, value: Expr, names: Names
+) -> Statement:
+    """A new name may stand for a number that is not random."""
+    known = Known(Surely(relation(x, "=", value)))
+    others = [h for h in theorem.hypotheses if not known.shows(h)]
+    require(x.name not in free_names((value, theorem.statement, *others)), "the name is not new")
+    traits = {(x.name, Trait.REAL), (x.name, Trait.STEADY)}
+    require(all(name != x.name for name, _ in theorem.declared - traits), "it is more than real")
+    step.inherit(theorem, others)
+    step.declared -= traits
+    step.admit(value, names.integers)
+    step.declare(names_in(value), Trait.STEADY)
+    return theorem.statement

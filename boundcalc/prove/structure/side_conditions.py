@@ -1,0 +1,79 @@
+"""The proofs of what a rule of the kernel needs, found as the search found its answers."""
+
+from contextlib import suppress
+
+import sympy as sp
+from sympy.logic.boolalg import Boolean
+
+from ...kernel.rules.connectives import deduce, defined_by, surely
+from ...kernel.rules.quantifiers import specialise
+from ...kernel.rules.rearranging import add_up
+from ...kernel.statements import Statement, Surely
+from ...kernel.theorems import Rejected, Theorem
+from ...terms.domains import domain_of
+from ...terms.nodes import ForAll
+from .abstraction import why_obvious
+from .chaining import combination, row_of
+from .context import DIRECT, EVIDENT, SIDE, Context
+from .normal import for_all, normal
+from .remarks import unsaid
+from .steps import rephrased, restated
+from .terms import body_at, free_names, has_atoms, limits
+
+
+def supply(ctx: Context, need: Statement) -> Theorem | None:
+    if isinstance(need, Surely):
+        home = (
+            ctx if need.statement in ctx.reasons and need.statement not in ctx.local else ctx.surely
+        )
+        theorem = surely(home.established(need.statement), ctx.names.random)
+    elif not isinstance(need, Boolean) or not (found := _found(ctx, need)):
+        return None
+    else:
+        theorem = found
+    theorem = ctx.closed(theorem)
+    return None if need in theorem.hypotheses else theorem
+
+
+def _found(ctx: Context, need: Boolean) -> Theorem | None:
+    if theorem := _from_given(ctx, need):
+        return theorem
+    if isinstance(need, sp.And):
+        return deduce(need, tuple(map(ctx.established, need.args)))
+    if isinstance(need, ForAll):
+        inner, index = ctx.enter(*limits(need))
+        each = inner.established(body := body_at(need, index))
+        return (
+            None
+            if each.rule == "assume" and not inner.rests_on(body)
+            else rephrased(ctx, for_all(ctx, *limits(need), each), need)
+        )
+    if ctx.is_linear_in_integers(need):
+        rows = [row for row in ctx.integer_rows[0] if row.source in ctx.facts]
+        if (multiples := combination(row_of(need), rows)) is not None:
+            return add_up(need, multiples, ctx.names)
+    if not need.has(ForAll) and (theorem := why_obvious(ctx, need)):
+        return theorem
+    goal = normal(ctx, need)
+    for depth in (EVIDENT, SIDE, DIRECT)[not has_atoms(goal) :]:
+        if reason := ctx.prove(goal, depth):
+            # The proof may be the very one that has this need.
+            with suppress(Rejected):
+                return unsaid(restated(ctx, reason(), need))
+    return None
+
+
+def _from_given(ctx: Context, need: Boolean) -> Theorem | None:
+    """A hypothesis or an instance of one, or a condition without which that is not defined."""
+    if need in ctx.given:
+        return ctx.given[need]()
+    integers, held = ctx.names.integers, free_names(need)
+    for fact, reason in ctx.given.items():
+        quantified = isinstance(fact, ForAll)
+        indices = [k for k, *ends in ctx.indices if quantified and tuple(ends) == limits(fact)]
+        for body, index in [(body_at(fact, k), k) for k in indices] or [(fact, None)]:
+            defining = body.is_Relational and held <= free_names(body)
+            if body == need or (defining and need in domain_of(body, ctx.names)):
+                theorem = reason() if index is None else specialise(reason(), index, integers)
+                return theorem if body == need else defined_by(theorem, integers, need)
+    return None
