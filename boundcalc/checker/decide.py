@@ -17,7 +17,6 @@ from sympy.logic.boolalg import Boolean
 from ..certificates.writing import certificate_of
 from ..core.budget import Budget, Effort, OutOfTime
 from ..core.errors import BoundcalcError, ContradictionError, UndefinedError
-from ..kernel.rules.connectives import oracle
 from ..kernel.theorems import Rejected, Theorem
 from ..prove.prover import prove
 from ..refute.search import find_counterexample, find_point
@@ -53,10 +52,12 @@ class _Inquiry:
         self.region = Claim(sp.true, pointwise, claim.names)
         # Each condition of definedness, with its reason once there is one.
         self.conditions = {need: plain_reason(need, self.region) for need in domain_of_claim(claim)}
+        self._concealed: Callable[[Theorem], Theorem] = lambda theorem: theorem
         if len(pointwise) < len(claim.given):
             from ..rates.prove.hidden_constants import points_of
 
-            self.region = points_of(claim)
+            self.region, revealer = points_of(claim)
+            self._concealed = lambda theorem: revealer.concealed(theorem, claim, self.region)
         self.inhabited = not self.region.given
         self.faults: list[str] = []
         # For each kind of search, whether its latest run was cut short.
@@ -163,10 +164,7 @@ class _Inquiry:
 
     def show(self, need: Boolean) -> Theorem:
         """The theorem for a condition of definedness."""
-        theorem = self._shown_on_region(need)
-        if theorem.hypotheses & (set(self.region.given) - set(self.claim.given)):
-            return oracle("orders", self.claim.given, need)
-        return theorem
+        return self._concealed(self._shown_on_region(need))
 
     def _shown_on_region(self, need: Boolean) -> Theorem:
         if reason := self.conditions.get(need) or plain_reason(need, self.region):
@@ -253,18 +251,12 @@ def _by_sampling(inquiry: _Inquiry, sampling: Sampling) -> Verdict:
 def _of_orders(inquiry: _Inquiry) -> Verdict:
     from ..rates.decide import decide_order
 
-    claim, proofs = inquiry.claim, []
     inquiry.prepare(Effort.NORMAL, region=True)
-    for link in sp.And.make_args(claim.goal):
-        found = inquiry.attempt(decide_order, claim.with_goal(link), Effort.DEEP, 1)
-        if isinstance(found, Escape | Counterexample):
-            return Verdict(claim, found)
-        proofs.append(found)
-    parts = tuple(proof for proof in proofs if proof)
-    if len(parts) == len(proofs):
-        whole = Proof("", reason=lambda: oracle("orders", claim.given, claim.goal))
-        if (verdict := inquiry.conclude(whole)) is not None:
-            return verdict
+    found = inquiry.attempt(decide_order, inquiry.claim, Effort.DEEP, 1)
+    if isinstance(found, Escape | Counterexample):
+        return Verdict(inquiry.claim, found)
+    if found and (verdict := inquiry.conclude(Proof("", reason=found))) is not None:
+        return verdict
     return inquiry.undecided()
 
 

@@ -97,7 +97,7 @@ def rate(
     """
     claim = read_rate(formula, region_of(given, constants, integers, formula))
     return compute(
-        "simplify:simplify_rate", claim.goal, _without_goal(claim),
+        "simplify:confirmed_rate", claim.goal, _without_goal(claim),
         checked=[claim], timeout=timeout, logs=logs, keep=read_names(keep),
     )  # fmt: skip
 

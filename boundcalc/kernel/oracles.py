@@ -6,6 +6,9 @@ ORACLES = {
     "integrability": "an expectation that the tower rule passes through is finite",
     "evaluation": "a comparison of explicit sums without variables, evaluated exactly or in balls",
     "structure": "the search about sums, sequences, vectors and expectations",
-    "orders": "the comparison of orders of magnitude",
+    "series": "an order near the end of a range, from a series, and continuity between the ends",
+    "standard orders": "Stirling's formula, or the expansion of a logarithm, power or tanh",
+    "order of a sum": "the closed form or the order of a sum or product",
+    "hidden constants": "what is meant by an O(·) inside another term, or beside <",
     "events": "what holds on some events at any one index holds on them at all indices at once",
 }

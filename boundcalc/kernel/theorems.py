@@ -61,7 +61,7 @@ class Trait(StrEnum):
             Trait.INTEGER: name in names.integers,
             Trait.VECTOR: name in names.vectors,
             Trait.STEADY: name not in names.random,
-            Trait.CONSTANT: name in names.constants,
+            Trait.CONSTANT: name in names.constants - (names.random - names.maybe_random),
         }[self]
 
 

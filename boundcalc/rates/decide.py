@@ -1,35 +1,52 @@
 """Decide claims about orders of magnitude: `<~`, `≍` and O(·)."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from enum import IntEnum
+from functools import partial
 from typing import Any
 
 import sympy as sp
 from sympy import Expr, Symbol
 
+from ..algebra.reasons import Later, Reason, using, weakened
 from ..core.budget import Budget, Effort, OutOfTime
 from ..core.errors import BoundcalcError
+from ..kernel.rules.connectives import conclude, cut, deduce, imply, oracle, remark
+from ..kernel.rules.hidden_constants import excesses, hide_constant
+from ..kernel.statements import Converges
+from ..kernel.theorems import Rejected, Theorem
+from ..prove.quantified import for_every_index
 from ..syntax.printing.to_text import text
 from ..terms.build import build, fresh_symbol, relation, substitute
 from ..terms.claims import Claim
-from ..terms.evidence import Counterexample, Escape, Proof
-from ..terms.nodes import Asymp, ForAll, Lesssim, is_order_claim, names_in
+from ..terms.domains import domain_of, domain_of_claim, in_range
+from ..terms.evidence import Counterexample, Escape
+from ..terms.nodes import Asymp, BigO, ForAll, Lesssim, is_order_claim, names_in
 from ..terms.randomness import expectations, has_random_limits
 from .escape.hunt import Escaped, Hunt
 from .escape.notes import notes_on
 from .orders.expansion import S
-from .orders.monomials import Unit, Unsupported
-from .orders.region_signs import RegionSigns, signs_on, within_range
+from .orders.grounds import closed, on_trust
+from .orders.monomials import Unsupported, units_in
+from .orders.region_signs import RegionSigns, signs_on
 from .orders.transseries import formula_of
 from .prove.big_o import spread
 from .prove.contractions import contractions
-from .prove.domination import Domination
-from .prove.hidden_constants import Target, is_hidden, revealed, with_given_terms
-from .prove.opaque import abstracted, closed, is_opaque, named, realised
+from .prove.domination import Domination, plainly
+from .prove.explicit_constants import by_terms, with_a_number, without_oracles
+from .prove.hidden_constants import (
+    Revealer,
+    Target,
+    is_hidden,
+    revealed,
+    signed_sizes,
+    with_given_terms,
+)
+from .prove.opaque import abstracted, is_opaque, realised
 
-Outcome = Proof | Escape | Counterexample | None
+Outcome = Later[Theorem] | Escape | Counterexample | None
 _PATHS = {Effort.QUICK: 12, Effort.NORMAL: 120, Effort.DEEP: 1500}
 # The hidden constants with which the ordinary prover is tried, at each effort.
 _FACTORS = {Effort.QUICK: (), Effort.NORMAL: (1, 4, 100), Effort.DEEP: (1, 4, 100)}
@@ -40,27 +57,33 @@ _FROM_BELOW = (
 
 
 class Aim(IntEnum):
+    CONFIRM = -1  # with whatever oracles the first proof has
     PROVE = 0
     DECIDE = 1
     EXPLAIN = 2  # and say what would remove a refutation
 
 
 def decide_order(claim: Claim, budget: Budget, aim: Aim = Aim.EXPLAIN) -> Outcome:
-    """A proof, a path on which the claim fails, or None. An ordinary goal fails at a point."""
+    """A reason, a path on which the claim fails, or None. An ordinary goal fails at a point."""
     # A hidden constant is one number for all outcomes, or no expectation could be taken of it.
     steady = claim.names.constants - (claim.names.random - claim.names.maybe_random)
     claim = replace(claim, names=replace(claim.names, constants=steady))
     found = _decide(claim, budget, aim)
-    if isinstance(found, Proof) and _may_average_a_case(claim):
+    if isinstance(found, Later) and _may_average_a_case(claim):
         return None
-    if not (isinstance(found, Proof) and is_order_claim(claim.goal)):
+    if not is_order_claim(claim.goal):
         return found
     present = set().union(*map(names_in, (claim.goal, *claim.given)))
-    if constants := sorted(claim.names.constants & present):
-        scope = f"The hidden constant may depend on {', '.join(constants)}, and on nothing else."
+    if constants := tuple(map(Symbol, sorted(claim.names.constants & present))):
+        listed = ", ".join("{}" for _ in constants)
+        scope = f"The hidden constant may depend on {listed}, and on nothing else"
     else:
-        scope = "The hidden constant is absolute: it depends on no name."
-    return Proof(scope, parts=(found,))
+        scope = "The hidden constant is absolute, and depends on no name"
+    return _then(found, lambda theorem: remark(theorem, scope, constants))
+
+
+def _then(outcome: Outcome, step: Callable[[Theorem], Theorem]) -> Outcome:
+    return Later(lambda: step(outcome())) if isinstance(outcome, Later) else outcome
 
 
 def _may_average_a_case(claim: Claim) -> bool:
@@ -76,32 +99,84 @@ def _may_average_a_case(claim: Claim) -> bool:
 def shown(small: Expr, large: Expr, region: Claim, budget: Budget) -> bool:
     """Whether small ≲ large is proved."""
     claim = region.with_goal(relation(small, "<~", large))
-    return isinstance(_decide(claim, budget, Aim.PROVE), Proof)
+    return isinstance(_decide(claim, budget, Aim.PROVE), Later)
+
+
+def confirmed(small: Expr, large: Expr, region: Claim, budget: Budget) -> bool:
+    """The same, once the kernel has accepted the proof."""
+    claim = region.with_goal(relation(small, "<~", large))
+    return is_accepted(_decide(claim, budget, Aim.CONFIRM), claim)
+
+
+def is_accepted(outcome: Outcome, claim: Claim) -> bool:
+    """Whether it is a proof of the goal from the hypotheses, wherever the goal is defined."""
+    if not isinstance(outcome, Later):
+        return False
+    with suppress(Rejected):
+        conclude(claim.assuming(*domain_of_claim(claim)), (outcome(),))
+        return True
+    return False
 
 
 def _decide(claim: Claim, budget: Budget, aim: Aim) -> Outcome:
-    goal = claim.goal
+    goal, names = claim.goal, claim.names
     if isinstance(goal, ForAll):
-        return _decide(_at_any_index(claim), budget, aim)
+        inner, index = _at_any_index(claim)
+        granted = [need for need in domain_of(inner.goal, inner.names) if not need.has(BigO)]
+        return _then(
+            _decide(inner, budget, aim),
+            lambda found: for_every_index(closed(found, inner, granted), goal, index, names),
+        )
     if isinstance(goal, sp.Implies):
-        return _decide(claim.with_goal(goal.args[1]).assuming(goal.args[0]), budget, aim)
+        inner = claim.with_goal(goal.args[1]).assuming(goal.args[0])
+        return _then(
+            _decide(inner, budget, aim),
+            lambda found: imply(
+                goal.args[0], names.integers, closed(weakened(found, inner.goal), inner)
+            ),
+        )
     if isinstance(goal, sp.And):
         return _all(_decide(claim.with_goal(part), budget, aim) for part in goal.args)
     if isinstance(goal, sp.Or) and is_order_claim(goal):
-        attempts = (_decide(claim.with_goal(part), budget, Aim.PROVE) for part in goal.args)
+        attempts = (
+            _decide(claim.with_goal(part), budget, min(aim, Aim.PROVE)) for part in goal.args
+        )
         return next(filter(None, attempts), None)
     explicit, revealer, complete = revealed(claim)
-    aim = aim if complete else Aim.PROVE
+    found = _with_plain_hypotheses(
+        claim, explicit, revealer, budget, aim if complete else min(aim, Aim.PROVE)
+    )
+    found = _then(found, partial(_with_finite_sums, explicit))
+    if not revealer.constants and not revealer.weakened:
+        return found
+    return _then(found, lambda theorem: revealer.concealed(theorem, claim, explicit))
+
+
+def _with_plain_hypotheses(
+    claim: Claim, explicit: Claim, revealer: Revealer, budget: Budget, aim: Aim
+) -> Outcome:
+    goal = claim.goal
     if not is_order_claim(goal):
         return _ordinary(explicit, budget, refute=aim > Aim.PROVE)
     if isinstance(goal, sp.Lt | sp.Gt) and (parts := _without_strictness(goal, revealer.signs)):
-        return _all(_decide(claim.with_goal(part), budget, aim) for part in parts)
-    if not is_order_claim(chosen := with_given_terms(claim, revealer.signs)):
-        proof = _ordinary(explicit.with_goal(chosen), budget.at(Effort.QUICK), refute=False)
-        if isinstance(proof, Proof):
-            return Proof("Take each O(·) to be the term that is given that order.", parts=(proof,))
-    known = len(revealer.conditions)
+        found = _all(_decide(claim.with_goal(part), budget, aim) for part in parts)
+        return _then(found, partial(_read_on_trust, claim))
+    is_slip = (
+        goal.is_Equality
+        and isinstance(goal.rhs, BigO)
+        and revealer.signs.positive(-goal.rhs.args[0])
+    )
     only_left = not (isinstance(goal, Lesssim | Asymp) or is_order_claim(goal.rhs))
+    plain = None if is_slip or only_left else signed_sizes(goal, revealer.signs)
+    if plain is not None and isinstance(found := _by_excesses(explicit, plain, budget, aim), Later):
+        return found
+    if not is_order_claim(chosen := with_given_terms(claim, revealer.signs)):
+        reason = _ordinary(explicit.with_goal(chosen), budget.at(Effort.QUICK), refute=False)
+        if reason:
+            return _then(reason, partial(_read_on_trust, claim))
+    if plain is not None:
+        return found
+    known = len(revealer.conditions)
     try:
         if only_left:
             goal = build(goal.func, revealer.arbitrary(goal.lhs), goal.rhs)
@@ -111,8 +186,48 @@ def _decide(claim: Claim, budget: Budget, aim: Aim) -> Outcome:
     given = (*explicit.given, *revealer.conditions[known:])
     region = Claim(sp.true, given, revealer.names(claim.names))
     if only_left:
-        return _ordinary(region.with_goal(goal), budget, refute=aim > Aim.PROVE)
-    return _all(_reached(target, region, budget, aim) for target in targets)
+        found = _ordinary(region.with_goal(goal), budget, refute=aim > Aim.PROVE)
+    else:
+        found = _all(_reached(target, region, budget, aim) for target in targets)
+    return _then(found, partial(_read_on_trust, claim))
+
+
+def _by_excesses(claim: Claim, plain: tuple[Expr, ...], budget: Budget, aim: Aim) -> Outcome:
+    """For a goal that the kernel reads."""
+    goal, region, c = claim.goal, claim, Symbol("C#")
+    if goal.lhs.has(BigO):
+        region = Claim(
+            sp.true, (relation(c, ">", 0), *claim.given), claim.names.adding(constants=[c.name])
+        )
+    targets: dict[tuple[Expr, Expr], Target] = {}
+    for n, (small, main, large) in enumerate(excesses(goal, c, plain)):
+        from_below = goal.is_Equality and n > 0
+        targets.setdefault((small - main, large), Target(small - main, large, True, from_below))
+    found = _all(_reached(target, region, budget, aim) for target in targets.values())
+    if isinstance(goal, Lesssim) and not goal.has(BigO):
+        return found
+
+    def hidden(theorem: Theorem) -> Theorem:
+        granted = domain_of_claim(claim)
+        theorem = hide_constant(
+            goal, c, plain, claim.names.integers, closed(theorem, region, granted)
+        )
+        return closed(theorem, claim, granted)
+
+    return _then(found, hidden)
+
+
+def _with_finite_sums(claim: Claim, theorem: Theorem) -> Theorem:
+    needs = sorted((h for h in theorem.hypotheses if isinstance(h, Converges)), key=str)
+    return using(theorem, *(on_trust("order of a sum", claim, need) for need in needs))
+
+
+def _read_on_trust(claim: Claim, theorem: Theorem) -> Theorem:
+    """For a goal that the kernel cannot read: an oracle says what it comes to."""
+    supposed = (h for h in theorem.hypotheses if h not in claim.given)
+    lemmas = [on_trust("hidden constants", claim, h) for h in sorted(supposed, key=str)]
+    goal = oracle("hidden constants", (*claim.given, theorem.statement), claim.goal)
+    return cut((*lemmas, theorem), goal)
 
 
 def _without_strictness(goal: Any, signs: RegionSigns) -> list[Any]:
@@ -129,38 +244,50 @@ def _without_strictness(goal: Any, signs: RegionSigns) -> list[Any]:
 
 def _reached(target: Target, region: Claim, budget: Budget, aim: Aim) -> Outcome:
     claim = region.with_goal(relation(target.small, "<=", 0))
+
+    def not_positive(*theorems: Theorem) -> Theorem:
+        goal = region.with_goal(Lesssim(target.small, target.large))
+        return closed(using(plainly(goal), *theorems), region, domain_of_claim(goal))
+
+    if target.from_below and signs_on(region.given, region.names).nonnegative(-target.small):
+        return Later(not_positive)
     if target.large != 0:
         # The lower half of an equation often holds by a sign that takes the prover to see.
         by_sign = target.from_below and is_opaque(region, (target.small,))
-        proof = _ordinary(claim, budget.at(Effort.QUICK), refute=False) if by_sign else None
-        return proof or _Comparison(target, region, budget, aim).decide()
+        found = _ordinary(claim, budget.at(Effort.QUICK), refute=False) if by_sign else None
+        return _then(found, not_positive) or _Comparison(target, region, budget, aim).decide()
     found = _ordinary(claim, budget, refute=aim > Aim.PROVE and target.exact)
     if isinstance(found, Counterexample):
         # The sides that it shows would be those of the target, not of the claim.
         return Counterexample(found.point, notes=(_FROM_BELOW,) * target.from_below)
-    return found
+    return _then(found, not_positive)
 
 
-def _all(outcomes: Iterator[Outcome]) -> Outcome:
-    proofs = []
+def _all(outcomes: Iterable[Outcome]) -> Outcome:
+    """A reason for all of the statements together."""
+    found = []
     for outcome in outcomes:
         if isinstance(outcome, Escape | Counterexample):
             return outcome
-        proofs.append(outcome)
-    parts = tuple(filter(None, proofs))
-    if len(parts) < len(proofs):
-        return None
-    return parts[0] if len(parts) == 1 else Proof("Each part holds.", parts=parts)
+        found.append(outcome)
+
+    def theorem() -> Theorem:
+        parts = tuple(reason() for reason in filter(None, found))
+        if len(parts) == 1:
+            return parts[0]
+        return deduce(build(sp.And, *(part.formula for part in parts)), parts)
+
+    return Later(theorem) if all(found) else None
 
 
-def _at_any_index(claim: Claim) -> Claim:
+def _at_any_index(claim: Claim) -> tuple[Claim, Symbol]:
     """The index of a goal's range is a variable, so no hidden constant depends on it."""
     body, (index, lo, hi) = claim.goal.args
     taken = any(index in node.free_symbols for node in (lo, hi, *claim.given))
     t = fresh_symbol(index.name, claim.goal, *claim.given) if taken else index
     names = claim.names.adding(integers=[t.name]) if taken else claim.names.under(claim.goal)
     names = replace(names, constants=names.constants - {t.name})
-    return Claim(substitute(body, {index: t}), (*claim.given, *within_range(t, lo, hi)), names)
+    return Claim(substitute(body, {index: t}), (*claim.given, *in_range((t, lo, hi))), names), t
 
 
 def _ordinary(claim: Claim, budget: Budget, refute: bool) -> Outcome:
@@ -170,7 +297,7 @@ def _ordinary(claim: Claim, budget: Budget, refute: bool) -> Outcome:
     for effort in (effort for effort in Effort if effort <= budget.effort):
         with suppress(OutOfTime):
             if proof := prove(claim, budget.at(effort).share(0.5)):
-                return Proof("For any hidden constants C#1, ...:", parts=(proof,))
+                return Later(proof.reason)
         if refute and (found := find_counterexample(claim, budget.at(effort))):
             point = {name: value for name, value in found.point.items() if not is_hidden(name)}
             note = "The hidden constants are taken large enough there."
@@ -189,40 +316,45 @@ class _Comparison:
         self.chosen: dict[str, Expr] = {}
         self.hunt: Hunt | None = None
         self.signed = False
+        self.claim = region.with_goal(Lesssim(*formulas))
         self.opaque = is_opaque(region, formulas)
-        if self.opaque:
-            self._abstract(Effort.QUICK)
-        else:
-            exact, self.forms = closed(formulas, region, budget)
-            self.piece, self.meanings = named(exact)
-            if self.refute and not self.meanings:
-                self.hunt = Hunt(self.piece, budget)
-
-    def _abstract(self, effort: Effort) -> None:
-        found = abstracted(self.formulas, self.region, self.budget.at(effort))
-        self.piece, self.forms, self.meanings = found
+        self.scalar = abstracted(
+            formulas, region, budget.at(Effort.QUICK) if self.opaque else budget
+        )
+        if self.refute and not self.opaque and not self.scalar.meanings:
+            self.hunt = Hunt(self.scalar.piece, budget)
 
     def decide(self) -> Outcome:
         try:
             for effort in (effort for effort in Effort if effort <= self.budget.effort):
-                if proof := self._round(self.budget.at(effort)):
+                if reason := self._round(self.budget.at(effort)):
                     later = (e for e in Effort if effort <= e <= self.budget.effort)
-                    return proof if any(map(self._right_side_is_signed, later)) else None
+                    signed = any(map(self._right_side_is_signed, later))
+                    return Later(partial(self._theorem, reason)) if signed else None
         except Escaped as escape:
             return self._escape(escape)
         return None
 
-    def _round(self, budget: Budget) -> Proof | None:
+    def _theorem(self, reason: Reason) -> Theorem:
+        """A proof that takes something on trust gives way to one with a plain number, if any."""
+        theorem = closed(reason(), self.region, domain_of_claim(self.claim))
+        if theorem.oracles and not self.opaque and self.aim > Aim.CONFIRM:
+            with suppress(OutOfTime):
+                if better := without_oracles(self.claim, self.budget):
+                    return better
+        return theorem
+
+    def _round(self, budget: Budget) -> Reason | None:
         """One try at a proof and one at a path, which raises `Escaped` if it succeeds."""
         if budget.effort < Effort.DEEP:
             self._right_side_is_signed(budget.effort)
         if self.opaque and budget.effort is Effort.NORMAL:
-            self._abstract(budget.effort)
-        if budget.effort is Effort.QUICK and (proof := self._contracting(budget)):
-            return proof
+            self.scalar = abstracted(self.formulas, self.region, budget)
+        if budget.effort is Effort.QUICK and (reason := self._contracting(budget)):
+            return reason
         observer = self.hunt.follow if self.hunt and not self.opaque else None
-        if proof := Domination(budget, observer).prove(self.piece):
-            return self._explained(proof)
+        if reason := Domination(budget, observer).prove(self.scalar.piece):
+            return partial(self.scalar.restored, reason, self.claim)
         if self.opaque and self.refute and budget.effort is Effort.NORMAL:
             self._hunt_among_negatives(budget)
         if self.opaque and self.refute and budget.effort > Effort.QUICK:
@@ -233,24 +365,29 @@ class _Comparison:
             hunt.wander(_PATHS[budget.effort])
             if edge := hunt.at_an_edge or (budget.effort is Effort.NORMAL and self._zero(hunt)):
                 raise edge
-        return self._with_a_number(self.target.small, _FACTORS[budget.effort], budget)
+        return with_a_number(self.claim, _FACTORS[budget.effort], budget)
 
-    def _contracting(self, budget: Budget) -> Proof | None:
+    def _contracting(self, budget: Budget) -> Reason | None:
         """Terms such as (1 − 1/κ)^T go to the ordinary prover, and the others stay here."""
         small, large = self.formulas
         hard = [term for term in sp.Add.make_args(small) if contractions(term, self.region)]
         if not hard:
             return None
-        outcomes: list[Outcome] = []
+        reasons: dict[Expr, Reason] = {}
         for term in hard:
-            if not (proof := self._with_a_number(term, (1,), budget)):
+            if not (
+                reason := with_a_number(self.region.with_goal(Lesssim(term, large)), (1,), budget)
+            ):
                 return None
-            outcomes.append(proof)
+            reasons[term] = reason
         if (rest := small - sp.Add(*hard)) != 0:
-            claim = self.region.with_goal(relation(rest, "<~", large))
-            outcomes.append(_decide(claim, budget, Aim.PROVE))
-        found = _all(iter(outcomes))
-        return found if isinstance(found, Proof) else None
+            found = _decide(
+                self.region.with_goal(Lesssim(rest, large)), budget, min(self.aim, Aim.PROVE)
+            )
+            if not isinstance(found, Later):
+                return None
+            reasons[rest] = found
+        return lambda: by_terms(self.claim, [reason() for reason in reasons.values()])
 
     def _hunt_in_an_instance(self) -> Hunt | None:
         try:
@@ -275,7 +412,9 @@ class _Comparison:
         self.signed = (
             self.signed
             or signs_on(region.given, region.names).nonnegative(large)
-            or signs_on(self.piece.given, self.piece.names).nonnegative(self.piece.formulas[1])
+            or signs_on(self.scalar.piece.given, self.scalar.piece.names).nonnegative(
+                self.scalar.piece.formulas[1]
+            )
         )
         if self.signed:
             return True
@@ -297,19 +436,6 @@ class _Comparison:
                 )
         return False
 
-    def _with_a_number(self, small: Expr, factors: tuple[int, ...], budget: Budget) -> Proof | None:
-        """By the ordinary prover, with a guess at the hidden constant."""
-        from ..prove.prover import prove
-
-        hidden = sorted((Symbol(x) for x in self.region.names.constants if is_hidden(x)), key=str)
-        allowance = 1 + sp.Add(*hidden)
-        for factor in factors:
-            goal = relation(small, "<=", factor * allowance * self.target.large)
-            with suppress(OutOfTime):
-                if proof := prove(self.region.with_goal(goal), budget.share(0.2)):
-                    return Proof("It holds with an explicit constant: {}.", (goal,), (proof,))
-        return None
-
     def _zero(self, hunt: Hunt) -> Escaped | None:
         """A point where the right side is zero and the left is positive."""
         from ..refute.search import find_counterexample
@@ -318,23 +444,13 @@ class _Comparison:
         region = hunt.whole.region
         if signs_on(region.given, region.names).positive(large):
             return None
-        if sp.Tuple(small, large, *region.given).has(Unit):
+        if units_in(small, large, *region.given):
             return None
         claim = region.with_goal(relation(small, "<=", 0)).assuming(relation(large, "=", 0))
         with suppress(OutOfTime):
             if found := find_counterexample(claim, self.budget.at(Effort.NORMAL).share(0.3)):
                 return Escaped({Symbol(x): value for x, value in found.point.items()}, None)
         return None
-
-    def _explained(self, proof: Proof) -> Proof:
-        sums = tuple(
-            Proof("{} has the order of {}, by comparison with its integral.", (total, _plain(form)))
-            if form.has(Unit)
-            else Proof("{} equals {}.", (total, form))
-            for total, form in self.forms.used.items()
-        )
-        proof = _with_meanings(proof, self.meanings)
-        return Proof("{} <~ {}:", self.formulas, (*sums, proof))
 
     def _escape(self, escape: Escaped) -> Escape:
         assert self.hunt is not None
@@ -356,14 +472,3 @@ class _Comparison:
         if ratio is not None and ratio.free_symbols != {s}:
             ratio = None
         return Escape(point, ratio, tuple(notes))
-
-
-def _plain(formula: Any) -> Any:
-    return substitute(formula, dict.fromkeys(formula.atoms(Unit), 1))
-
-
-def _with_meanings(proof: Proof, meanings: dict[Symbol, Expr]) -> Proof:
-    formulas = tuple(
-        f if isinstance(f, str) else _plain(substitute(f, meanings)) for f in proof.formulas
-    )
-    return Proof(proof.template, formulas, tuple(_with_meanings(p, meanings) for p in proof.parts))

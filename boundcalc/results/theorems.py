@@ -119,7 +119,7 @@ class Result(Statement):
         """The derived rate, without logarithms, or with the constants in `keep` visible."""
         options = {"logs": logs, "keep": read_names(keep)}
         return self.by_regime(
-            r._order("simplify:simplify_rate", r.choice, **options) for r in self.regimes
+            r._order("simplify:confirmed_rate", r.choice, **options) for r in self.regimes
         )
 
     def balance(self, over: Any, *, logs: bool = True) -> "Balance":

@@ -6,11 +6,12 @@ import mpmath
 import pytest
 import sympy as sp
 
+from boundcalc.algebra.reasons import Later
 from boundcalc.core.budget import Budget, Effort
-from boundcalc.rates.decide import decide_order
+from boundcalc.rates.decide import decide_order, is_accepted
 from boundcalc.syntax.reader import parse, read_claim, read_region
 from boundcalc.terms.claims import Names
-from boundcalc.terms.evidence import Counterexample, Escape, Proof
+from boundcalc.terms.evidence import Counterexample, Escape
 
 _FUNCTIONS = {
     sp.log: mpmath.log, sp.exp: mpmath.exp, sp.gamma: mpmath.gamma, sp.Abs: abs, sp.Max: max,
@@ -71,11 +72,15 @@ def claim_of(claim, given=(), **declared):
 
 
 def decided(claim, given=(), effort=Effort.NORMAL, **declared):
-    return decide_order(claim_of(claim, given, **declared), Budget.of(600, effort))
+    """A proof is returned only once the kernel has accepted it."""
+    claim = claim_of(claim, given, **declared)
+    found = decide_order(claim, Budget.of(600, effort))
+    assert not isinstance(found, Later) or is_accepted(found, claim), found().hypotheses
+    return found
 
 
 def status(claim, given=(), **options):
-    kinds = {Proof: "proved", Escape: "refuted", Counterexample: "refuted"}
+    kinds = {Later: "proved", Escape: "refuted", Counterexample: "refuted"}
     return kinds.get(type(decided(claim, given, **options)), "unknown")
 
 

@@ -12,7 +12,7 @@ from boundcalc.core.errors import BoundcalcError
 from boundcalc.rates.solve.balancing import balance
 from boundcalc.rates.solve.comparison import compare
 from boundcalc.rates.solve.complexity import complexity
-from boundcalc.rates.solve.simplify import simplify_rate
+from boundcalc.rates.solve.simplify import confirmed_rate
 from boundcalc.syntax.printing.to_text import text
 
 TRADE_OFFS = Path(__file__).parents[2] / "benchmarks" / "claims" / "balance.jsonl"
@@ -40,12 +40,12 @@ T, eta = sp.symbols("T eta")
 )
 def test_shortest_forms(rates, formula, given, constants, expected):
     region = rates.region(given.split(";"), constants=constants)
-    assert simplify_rate(rates.parse(formula), region, rates.budget) == rates.parse(expected)
+    assert confirmed_rate(rates.parse(formula), region, rates.budget) == rates.parse(expected)
 
 
 def test_cases_where_the_answer_changes(rates):
     region = rates.region(["T >= 2", "a > 0"], constants="a", integers="T")
-    rate = simplify_rate(rates.parse("Sum(k^(-a), (k, 1, T))"), region, rates.budget)
+    rate = confirmed_rate(rates.parse("Sum(k^(-a), (k, 1, T))"), region, rates.budget)
     at = [rate.subs(sp.Symbol("a"), a) for a in (sp.S.Half, 1, 2)]
     assert at == [sp.sqrt(T), sp.log(T), 1]
 
@@ -53,11 +53,11 @@ def test_cases_where_the_answer_changes(rates):
 def test_logarithms_can_be_dropped_and_constants_kept(rates):
     region = rates.region(["T >= 3", "L > 0", "K > 0"], constants="L K")
     formula = rates.parse("K*log(T)/sqrt(T) + L/T")
-    assert simplify_rate(formula, region, rates.budget, logs=False) == 1 / sp.sqrt(T)
-    kept = simplify_rate(formula, region, rates.budget, keep=["L"])
+    assert confirmed_rate(formula, region, rates.budget, logs=False) == 1 / sp.sqrt(T)
+    kept = confirmed_rate(formula, region, rates.budget, keep=["L"])
     assert kept == rates.parse("log(T)/sqrt(T) + L/T")
     with pytest.raises(BoundcalcError, match="unknown name 'M'"):
-        simplify_rate(formula, region, rates.budget, keep=["M"])
+        confirmed_rate(formula, region, rates.budget, keep=["M"])
 
 
 @pytest.mark.parametrize("line", TRADE_OFFS.read_text().splitlines(), ids=lambda s: s.split('"')[3])

@@ -7,9 +7,10 @@ import mpmath
 import pytest
 import sympy as sp
 
-from boundcalc.checker.verdict import outline
+from boundcalc.algebra.reasons import Later
+from boundcalc.certificates.outline import lines_of
 from boundcalc.core.errors import BoundcalcError
-from boundcalc.terms.evidence import Escape, Proof
+from boundcalc.terms.evidence import Escape
 
 CLAIMS = Path(__file__).parents[2] / "benchmarks" / "claims"
 KNOWN = [json.loads(line) for line in (CLAIMS / "rates.jsonl").read_text().splitlines()]
@@ -42,7 +43,7 @@ def ratios_along(rates, claim, escape, scale):
 def test_known_claims_are_decided_and_their_paths_escape(rates, row):
     declared = {kind: " ".join(row[kind]) for kind in ("integers", "constants")}
     found = rates.decided(row["claim"], row["given"], **declared)
-    assert isinstance(found, Proof if row["truth"] else Escape)
+    assert isinstance(found, Later if row["truth"] else Escape)
     if not row["truth"]:
         claim = rates.claim(row["claim"], row["given"], **declared)
         with mpmath.workdps(250):
@@ -97,8 +98,8 @@ def test_integers_constants_and_signs_are_used(rates, claim, given, declared):
 def test_a_proof_says_what_its_constant_depends_on(rates):
     given = ["T >= 1", "0 < a < 1"]
     proof = rates.decided("Sum(k^(-a), (k, 1, T)) <~ T^(1-a)", given, integers="T", constants="a")
-    assert "may depend on a," in outline(proof)[0]
-    assert "absolute" in outline(rates.decided("log(T) <~ T", given))[0]
+    assert "may depend on a," in lines_of(proof())[0]
+    assert "absolute" in lines_of(rates.decided("log(T) <~ T", given)())[0]
 
 
 @pytest.mark.parametrize(
@@ -136,4 +137,4 @@ def test_ranges_of_a_constant_that_touch_are_named_as_one(rates):
 )
 def test_linear_convergence(rates, small, steps, holds):
     given = ["k >= 2", "D >= 1", "0 < eps <= 1/3", f"T >= {steps}"]
-    assert isinstance(rates.decided(f"{small} <~ eps", given), Proof if holds else Escape)
+    assert isinstance(rates.decided(f"{small} <~ eps", given), Later if holds else Escape)

@@ -8,14 +8,15 @@ import pytest
 import sympy as sp
 
 from benchmarks.strategies import for_examples, order_claims
+from boundcalc.algebra.reasons import Later
 from boundcalc.core.budget import Effort
 from boundcalc.core.errors import BoundcalcError
 from boundcalc.rates.decide import Aim, decide_order
 from boundcalc.rates.orders.expansion import Limits, S, Wobbles
 from boundcalc.rates.orders.transseries import formula_of
-from boundcalc.rates.solve.simplify import simplify_rate
+from boundcalc.rates.solve.simplify import confirmed_rate
 from boundcalc.terms.build import relation, substitute
-from boundcalc.terms.evidence import Escape, Proof
+from boundcalc.terms.evidence import Escape
 
 x, y, a, s = sp.symbols("x y a s")
 
@@ -70,14 +71,14 @@ def test_random_claims(rates):
 def cross_examine(rates, claim):
     draw = random.Random(str(claim.goal))
     found = decide_order(claim, rates.budget.at(Effort.QUICK), Aim.DECIDE)
-    assert isinstance(found, Proof | Escape)
-    if isinstance(found, Proof):
+    assert isinstance(found, Later | Escape)
+    if isinstance(found, Later):
         assert not is_attacked(rates, claim, draw)
     else:
         assert grows_along(rates, claim, {sp.Symbol(n): v for n, v in found.point.items()})
     # A simplified rate gives two claims that are tight, and so the hardest to get right.
     try:
-        rate = simplify_rate(claim.goal.lhs, claim.with_goal(sp.true), rates.budget)
+        rate = confirmed_rate(claim.goal.lhs, claim.with_goal(sp.true), rates.budget)
     except BoundcalcError:
         return
     for sides in ((rate, claim.goal.lhs), (claim.goal.lhs, rate)):
@@ -94,7 +95,7 @@ def cross_examine(rates, claim):
 )  # fmt: skip
 def test_the_order_of_a_sum_tracks_its_value(rates, term):
     total, T = rates.parse(f"Sum({term}, (k, 1, T))"), sp.Symbol("T")
-    rate = simplify_rate(total, rates.region(["T >= 1", "x > 0"], integers="T"), rates.budget)
+    rate = confirmed_rate(total, rates.region(["T >= 1", "x > 0"], integers="T"), rates.budget)
     for count, size in product((1, 2, 20, 400), (0.003, 1, 30, 10**6)):
         point = {T: mpmath.mpf(count), x: mpmath.mpf(size)}
         assert 1 / 12 < rates.value(total, point) / rates.value(rate, point) < 12

@@ -163,7 +163,23 @@ def supposing(step: Inference, claim: Claim) -> Known:
     require(all(is_condition(f, claim.names) for f in formulas), "the claim is ill-sorted")
     step.need(*map(Surely, claim.given))
     parts = (part for h in claim.given for part in (h, *operands(sp.And, plain_logic(h))))
-    return Known(*map(Surely, parts))
+    return Known(*(Surely(part) for part in parts if not _denies_an_order(part)))
+
+
+def _denies_an_order(formula: Basic) -> bool:
+    """That an order fails on a region does not say that it fails at each point."""
+    denied = (node.args[0] for node in formula.atoms(sp.Not, sp.Implies, sp.ITE))
+    return is_order_claim(formula) and any(map(is_order_claim, denied))
+
+
+def reaches(known: Known, goal: Basic) -> bool:
+    """One of two orders holds at each point, as x <~ y or y <~ x, but neither on the region."""
+    choices = goal.atoms(sp.Or) if is_order_claim(goal) else ()
+    if not any(sum(map(is_order_claim, operands(sp.Or, choice))) > 1 for choice in choices):
+        return known.shows(goal)
+    if not isinstance(goal, sp.And | sp.Or):
+        return False
+    return (all if isinstance(goal, sp.And) else any)(reaches(known, part) for part in goal.args)
 
 
 def follow(step: Inference, known: Known, claim: Claim, theorems: tuple[Theorem, ...]) -> None:
@@ -185,6 +201,6 @@ def conclude(step: Inference, claim: Claim, theorems: tuple[Theorem, ...]) -> St
     """The claim: its goal is defined, and holds, wherever its hypotheses hold surely."""
     known = supposing(step, claim)
     follow(step, known, claim, theorems)
-    require(known.shows(claim.goal), "it does not reach the goal")
+    require(reaches(known, claim.goal), "it does not reach the goal")
     require(all(map(known.shows, domain_of_claim(claim))), "the goal is not shown to be defined")
     return claim.goal

@@ -11,7 +11,7 @@ from ...terms.build import build, fresh_symbol, maximum, relation, substitute
 from ...terms.claims import Claim
 from ..statements import Judgement, Statement, free_names
 from ..theorems import Inference, Theorem, Trait, require, rule
-from .connectives import follow, supposing
+from .connectives import follow, reaches, supposing
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +63,7 @@ def union_bound(
     for statement in (statement for offer in offers for statement in offer.statements):
         there.add(statement)
     follow(step, there, claim, theorems)
-    require(there.shows(claim.goal), "it does not reach the goal")
+    require(reaches(there, claim.goal), "it does not reach the goal")
     follow(step, sure, claim, bounds)
     total = sp.Add(*(event.cost(sure.shows) for event in events))
     require(total == failure or sure.shows(relation(total, "<=", failure)), "the events cost more")

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 
+import sympy as sp
 from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from ...terms.build import substitute
 from ...terms.claims import Names
 from ...terms.domains import domain_of, in_range, is_whole
-from ...terms.nodes import ForAll, names_in, unknowns
+from ...terms.nodes import BigO, ForAll, names_in, unknowns
 from ...terms.randomness import expectations
 from ..statements import Known, Statement, free_names
 from ..theorems import Inference, Theorem, Trait, require, rule
@@ -71,6 +72,7 @@ def specialise(
     step: Inference, theorem: Theorem, position: Expr, integers: frozenset[str]
 ) -> Statement:
     body, (index, lo, hi) = step.use_as(ForAll, theorem).args
+    require(not body.has(BigO), "two O(·) terms may become one")
     need_index(step, position, integers)
     step.need(*in_range((position, lo, hi)))
     if expectations(body):
@@ -90,6 +92,7 @@ def instantiate(
     values, formulas = dict(pairs), (theorem.statement, *theorem.hypotheses)
     plain = all(isinstance(formula, Boolean) and not expectations(formula) for formula in formulas)
     require(plain, "the theorem is not about formulas without expectations")
+    require(not sp.Tuple(*formulas).has(BigO), "two O(·) terms may become one")
     replaced = {x.name for x in values}
     require(not any(unknowns(formula) & replaced for formula in formulas), "a name has two uses")
     whole = {name for name in replaced if (name, Trait.INTEGER) in theorem.declared}

@@ -18,7 +18,7 @@ from ...terms.build import build, substitute
 from ...terms.nodes import size
 from ..orders.expansion import Limits, S, Wobbles
 from ..orders.levels import Solution
-from ..orders.monomials import Unit, Unsupported
+from ..orders.monomials import Unsupported, units_in
 from ..orders.pieces import Piece, scale_of
 from ..orders.region_signs import INEQUALITIES
 from ..orders.scale import Scale
@@ -50,9 +50,9 @@ class Hunt:
     def __init__(self, whole: Piece, budget: Budget) -> None:
         self.whole, self.names, self.budget = whole, whole.names, budget
         everything = sp.Tuple(*whole.formulas, *whole.given)
-        self.symbols = sorted(everything.free_symbols - everything.atoms(Unit), key=str)
+        self.symbols = sorted(everything.free_symbols.difference(units_in(everything)), key=str)
         self.limits = Limits(
-            Wobbles(everything.atoms(Unit)),
+            Wobbles(units_in(everything)),
             budget,
             whole=any(x.name in self.names.integers for x in self.symbols),
         )

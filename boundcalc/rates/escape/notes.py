@@ -12,8 +12,8 @@ from ...syntax.printing.to_text import text
 from ...terms.build import relation, substitute
 from ..orders.expansion import Limits, S, Wobbles
 from ..orders.levels import Solution
-from ..orders.monomials import SMALL, TINY, Unit, Unsupported
-from ..orders.parametric import cells_with_solutions
+from ..orders.monomials import SMALL, TINY, Unsupported, is_unit
+from ..orders.parametric import outcomes
 from ..orders.pieces import Piece
 from ..orders.region_signs import INEQUALITIES
 from ..orders.scale import Case, Scale
@@ -44,7 +44,7 @@ def _holds(piece: Piece, budget: Budget) -> bool:
 
 def _variables(piece: Piece) -> list[sp.Symbol]:
     symbols = sp.Tuple(*piece.formulas).free_symbols
-    ordinary = (x for x in symbols if not (isinstance(x, Unit) or is_hidden(x.name)))
+    ordinary = (x for x in symbols if not (is_unit(x) or is_hidden(x.name)))
     return sorted((x for x in ordinary if x.name not in piece.names.constants), key=str)
 
 
@@ -139,7 +139,7 @@ def _ranges(piece: Piece, budget: Budget, depth: int) -> Iterator[tuple[Any, ...
         rows = [
             r for r in solution.rows if not sp.Tuple(*r.monomial.powers.values()).has(SMALL, TINY)
         ]
-        cells = cells_with_solutions(rows, solution.cell)
+        cells = [cell for cell, weights in outcomes(rows, solution.cell) if weights is None]
         splits = [c for cell in cells for c in cell.splits]
         splits += [c for c in part.conditions[len(piece.conditions) :] if scale.is_constant(c)]
         raise _Failed(list(dict.fromkeys(c for c in splits if c.is_Relational)))

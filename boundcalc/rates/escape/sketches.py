@@ -70,10 +70,10 @@ class _Sketch:
         )
         for height in range(1, len(self.layers)):
             size = build(sp.exp, self.scales[-1])
-            for argument, logarithm in logarithms:
-                own, *above = self._levels(argument)[height:]
+            for logarithm in logarithms:
+                own, *above = self._levels(logarithm.argument)[height:]
                 if own and not any(above):
-                    size = self.path_of(logarithm) / abs(own)
+                    size = self.path_of(logarithm.size) / abs(own)
                     break
             self.scales.append(size)
 

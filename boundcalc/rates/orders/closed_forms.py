@@ -1,6 +1,6 @@
 """Replace sums and products with symbolic limits by formulas that equal them.
 
-A formula may hold a `Unit`, an unknown factor between two positive constants.
+A formula may hold a *unit*, an unknown factor between two positive constants.
 """
 
 from contextlib import suppress
@@ -16,7 +16,7 @@ from ...terms.functions import digamma
 from ...terms.nodes import MaxOver, MinOver
 from ...terms.summands import product_form
 from .constant_cells import linear_root
-from .monomials import Unit, Unsupported
+from .monomials import Unsupported, new_unit, units_in
 from .region_signs import OPAQUE, RegionSigns, signs_on, within_range
 from .sum_orders import sum_order
 
@@ -65,7 +65,7 @@ class ClosedForms:
         body = ClosedForms(inner, self.budget).rewrite(body)
         if body.has(*_RANGED):
             raise Unsupported
-        units = [relation(unit, ">", 0) for unit in body.atoms(Unit)]
+        units = [relation(unit, ">", 0) for unit in units_in(body)]
         span = _Span(k, lo, hi, signs_on((*inner.given, *units), inner.names), self)
         if isinstance(node, MaxOver | MinOver):
             return span.extreme(body, maximum if isinstance(node, MaxOver) else minimum)
@@ -104,7 +104,7 @@ class _Span:
         return substitute(body, {self.k: point})
 
     def extreme(self, body: Expr, choose: Any) -> Expr:
-        if self.hi is sp.oo or body.has(Unit, sp.floor, sp.ceiling, sp.Piecewise):
+        if self.hi is sp.oo or units_in(body) or body.has(sp.floor, sp.ceiling, sp.Piecewise):
             raise Unsupported
         real = signs_on(
             (*self.region.given, relation(self.k, ">=", self.lo), relation(self.k, "<=", self.hi)),
@@ -117,7 +117,7 @@ class _Span:
         return choose(self._at(body, self.lo), self._at(body, self.hi))
 
     def ordered_sum(self, body: Expr) -> Expr:
-        region = self.region.assuming(*(relation(unit, ">", 0) for unit in body.atoms(Unit)))
+        region = self.region.assuming(*(relation(unit, ">", 0) for unit in units_in(body)))
         factor, rest = body.as_independent(self.k, as_Add=False)
         root = linear_root(1 / rest, self.k) if rest.is_Pow and rest.base.is_Add else None
         if root is not None and self.hi is not sp.oo and self.signs.nonnegative(self.lo - root - 1):
@@ -125,16 +125,16 @@ class _Span:
             integral = sp.log(1 + (self.hi - self.lo + 1) / (self.lo - root)) / rest.base.diff(
                 self.k
             )
-            return self.unless_empty(factor * Unit("(unit)") * integral, 0)
+            return self.unless_empty(factor * new_unit() * integral, 0)
         try:
             total = build(sp.Sum, body, (self.k, self.lo, self.hi))
-            return Unit("(unit)") * sum_order(total, region, self.budget)
+            return new_unit() * sum_order(total, region, self.budget)
         except Unsupported:
             if body.is_Add:
                 return sp.Add(*map(self.ordered_sum, body.args))
         # A monotone sum is of the order of its integral and its end terms, uniformly.
         ends = self._at(rest, self.lo) + self._at(rest, self.hi)
-        return self.unless_empty(factor * Unit("(unit)") * (self._integral(rest) + ends), 0)
+        return self.unless_empty(factor * new_unit() * (self._integral(rest) + ends), 0)
 
     def _integral(self, term: Expr) -> Expr:
         """Of a power of something positive and linear in the index."""
@@ -174,11 +174,11 @@ class _Span:
         if not (exponent.free_symbols <= constants and self.signs.nonnegative(2 * (lo - root) - 1)):
             raise Unsupported
         # A sum of powers exceeds its integral by the order of its first and last terms.
-        excess = Unit("(unit)") * (self._at(rest, lo) + self._at(rest, hi))
+        excess = new_unit() * (self._at(rest, lo) + self._at(rest, hi))
         return factor * (self._integral(rest) + excess)
 
     def product(self, body: Expr) -> Expr:
-        if self.hi is not sp.oo and not body.has(Unit):
+        if self.hi is not sp.oo and not units_in(body):
             factored, limit = sp.factor(body), (self.k, self.lo, self.hi)
             with suppress(Unsupported):
                 form = product_form(factored, limit, self.signs.positive, self.exact_sum)

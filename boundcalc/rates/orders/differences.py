@@ -1,6 +1,6 @@
 """The order of a sum whose terms may cancel."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import Any
 
 import sympy as sp
@@ -8,7 +8,8 @@ from sympy import Expr
 
 from ...terms.build import build, power
 from ...terms.nodes import size
-from .monomials import ONE, Atom, Kind, Monomial, Order, at_most
+from .measures import between, facts_of, itself, linked, of_product, outweighed, trusted
+from .monomials import ONE, Atom, Clause, Kind, Measure, Monomial, at_most
 from .region_signs import INEQUALITIES, short_ones
 from .scale import MARGIN, Scale, branch_cases
 
@@ -16,9 +17,9 @@ from .scale import MARGIN, Scale, branch_cases
 _SMALL_FORMULA = 90
 
 
-def order_of_difference(expr: Expr, scale: Scale) -> Order:
+def order_of_difference(expr: Expr, scale: Scale) -> Measure:
     for sign in (1, -1):
-        if (order := _with_margin(sign * expr, scale)) is not None:
+        if (order := _with_margin(expr, sign, scale)) is not None:
             return order
     if size(expr) <= _SMALL_FORMULA:
         for rewriting in (_joined_logarithms, _factored, _difference_of_two):
@@ -26,7 +27,9 @@ def order_of_difference(expr: Expr, scale: Scale) -> Order:
                 order = scale.order_of(other)
                 if expr in scale.atoms:
                     break
-                return order
+                if rewriting is _difference_of_two:
+                    return trusted("standard orders", expr, order, scale)
+                return of_product(expr, [order], scale)
     return unresolved(expr, scale)
 
 
@@ -39,18 +42,26 @@ def parts_of(expr: Expr, scale: Scale) -> tuple[Expr, Expr] | None:
     return positive, positive - expr
 
 
-def _with_margin(expr: Expr, scale: Scale) -> Order | None:
-    """The order of the positive part, if the rest is shown to cancel only a fraction of it."""
-    if (parts := parts_of(expr, scale)) is None or scale.signs.nonnegative(-expr):
+def _with_margin(expr: Expr, sign: int, scale: Scale) -> Measure | None:
+    """The order of the part of this sign, if the rest is shown to cancel only a fraction of it."""
+    if (parts := parts_of(sign * expr, scale)) is None or scale.signs.nonnegative(-sign * expr):
         return None
     positive, negative = parts
     if scale.nonnegative(positive - MARGIN * negative):
-        return scale.order_of(positive)
-    for _, rest in _slacks(expr, scale):
-        if scale.positive(rest):
-            floor = scale.order_of(rest)
-            if any(scale.shows(scale.order_of(part), floor) for part in parts):
-                return scale.order_of(positive)
+        return between(expr, sign, scale.order_of(positive), MARGIN.p, scale)
+    for _, rest in _slacks(sign * expr, scale):
+        floor = scale.order_of(rest) if scale.positive(rest) else None
+        for part in map(scale.order_of, parts) if floor is not None else ():
+            if floor is not None and scale.shows(part, floor):
+                own, gain = itself(expr, scale), scale.order_of(positive)
+                loss = itself(negative, scale) if part is gain else part
+                return linked(
+                    expr, gain, scale,
+                    outweighed([(-sign, own)], [(1, gain)]),
+                    outweighed([(-1, floor)], [(sign, own)]),
+                    outweighed([(-1, gain)], [(sign, own), (1, loss)]),
+                    scale.lemmas(part, floor),
+                )  # fmt: skip
     return None
 
 
@@ -149,42 +160,60 @@ def _base_exp(factor: Expr) -> tuple[Expr, Expr]:
     return (factor, sp.S.One) if factor.is_Rational else factor.as_base_exp()
 
 
-def unresolved(expr: Expr, scale: Scale) -> Order:
+def unresolved(expr: Expr, scale: Scale) -> Measure:
     """An atom for a formula, with what is known of it."""
-    if expr in scale.atoms or -expr in scale.atoms:
-        return (Monomial.of(scale.atoms.get(expr) or scale.atoms[-expr]),)
+    if expr in scale.atoms:
+        return linked(expr, (Monomial.of(scale.atoms[expr]),), scale)
+    if -expr in scale.atoms:
+        return of_product(expr, [scale.order_of(-sp.S.One), unresolved(-expr, scale)], scale)
     sign = scale.sign(expr)
-    atom = scale.atoms[expr] = Atom(Kind.PLAIN, sign * expr if sign else build(sp.Abs, expr))
-    own = (Monomial.of(atom),)
+    formula = sign * expr if sign else build(sp.Abs, expr)
+    atom = scale.atoms[expr] = Atom(Kind.PLAIN, formula, term=expr)
+    own = unresolved(expr, scale)
     if sign is None or not scale.positive(sign * expr):
         scale.ask_sign(expr)
     elif scale.names.is_integer(expr):
-        atom.facts += at_most((ONE,), own)
-        atom.trend = 1
+        atom.facts += at_most(
+            (ONE,), own, outweighed([(-1, scale.order_of(sp.S.One))], [(sign, own)])
+        )
+        atom.learn_trend(*atom.facts)
     if expr.is_Add:
-        _relate_to_terms(atom, (sign or 1) * expr, bool(sign), scale)
+        atom.facts += _related_to_terms(own, sign, scale)
     return own
 
 
-def _relate_to_terms(atom: Atom, expr: Expr, nonnegative: bool, scale: Scale) -> None:
-    own = (Monomial.of(atom),)
+def _related_to_terms(own: Measure, sign: int | None, scale: Scale) -> Iterator[Clause]:
+    side = sign or 1
+    expr = side * own.term
     signs = {term: scale.sign(term) for term in _grouped(expr, scale)}
-    atom.facts += at_most(own, scale.order_of_sum(signs))
-    for term, sign in signs.items():
-        opposed = [t for t, s in signs.items() if t != term and (s is None or s != sign)]
-        cancelling = scale.order_of_sum(opposed)
-        atom.facts += at_most(scale.order_of(term), (*own, *cancelling))
-        if sign is None:
+
+    def balanced(
+        lesser: Iterable[Expr | None], losses: Container[Expr | None], way: int
+    ) -> list[Clause]:
+        """The terms less the whole add up to 0; None stands for the whole."""
+        parts = [(way, scale.order_of(term)) for term in signs]
+        lost = [(w, part) for w, part in parts if part.term in losses]
+        gained = [(w, part) for w, part in parts if part.term not in losses]
+        (lost if None in losses else gained).insert(0, (-way * side, own))
+        small = [own if term is None else scale.order_of(term) for term in lesser]
+        return facts_of(small, [part for _, part in gained], outweighed(lost, gained, "="), scale)
+
+    yield from balanced([None], [None], 1)
+    for term, own_sign in signs.items():
+        alike = [t for t, s in signs.items() if t == term or (s is not None and s == own_sign)]
+        yield from balanced([term], alike, -(own_sign or 1))
+        if own_sign is None:
             scale.ask_sign(term)
     for piecewise in sorted(expr.atoms(sp.Max, sp.Min, sp.Abs), key=sp.default_sort_key):
         scale.questions.setdefault(piecewise, branch_cases(piecewise))
-    if not nonnegative:
+    if not sign:
         return
-    gains = [term for term, sign in signs.items() if sign != -1]
-    if scale.positive(expr) or any(map(scale.positive, gains)):
-        everything = (*own, *scale.order_of_sum(signs))
-        atom.facts += at_most(everything, scale.order_of_sum(gains))
+    losses = [None, *(term for term, own_sign in signs.items() if own_sign == -1)]
+    if scale.positive(expr) or any(scale.positive(term) for term in signs if term not in losses):
+        yield from balanced(losses, losses, 1)
     for slack, rest in _slacks(expr, scale):
         if scale.positive(rest):
-            both = scale.order_of_sum((slack, rest))
-            atom.facts += at_most(own, both) + at_most(both, own)
+            both = [scale.order_of(slack), scale.order_of(rest)]
+            whole = outweighed([(-side, own)], [(1, part) for part in both], "=")
+            each = outweighed([(-1, part) for part in both], [(side, own)], "=")
+            yield from facts_of([own], both, whole, scale) + facts_of(both, [own], each, scale)

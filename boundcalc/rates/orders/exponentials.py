@@ -11,52 +11,70 @@ from typing import Any
 
 import sympy as sp
 from sympy import Expr
+from sympy.logic.boolalg import Boolean
 
+from ...algebra.reasons import Later, using
 from ...core.budget import Effort
+from ...kernel.rules.orders import bounded_exponent, log_of_exp
 from ...prove.scalar import prove_scalar
 from ...terms import nodes
 from ...terms.build import build, power, relation
-from .levels import Logarithm
+from .grounds import unchecked
+from .log_laws import Logarithm
+from .measures import as_one, linked, no_larger, of_power, of_product, trusted
 from .monomials import (
     ONE,
     Atom,
     Clause,
     Kind,
+    Measure,
     Monomial,
     Order,
-    Row,
     Unsupported,
+    at_most,
     canonical,
+    chained,
+    equivalent,
+    has_remainder,
+    measure,
     mention,
 )
-from .monomials import equivalent as equivalence
 from .region_signs import INEQUALITIES, short_ones
 from .scale import Fork, Scale, branch_cases, sign_cases
 
 # Σ constant·product, as a map from each product to its constant.
 Terms = dict[Expr, Expr]
+_STANDARD = "standard orders"
 _MOST_TERMS = 40
 _MOST_PAIRED = 6
 _CROWD = 14  # with more exponentials than this, further facts only slow the search
 
 
-def order_of_growth(expr: Any, scale: Scale) -> Order:
+def order_of_growth(expr: Expr, scale: Scale) -> Measure:
+    order: Order
     if isinstance(expr, sp.factorial | sp.binomial):
         order = scale.order_of(_with_gamma(expr, scale))
         if isinstance(expr, sp.binomial):
             _learn_binomial(order, expr.args[0], expr.args[1], scale)
-        return order
+        return trusted(_STANDARD, expr, order, scale)
     if isinstance(expr, sp.gamma):
         x = expr.args[0]
-        if scale.shows(scale.order_of(x), (ONE,)):
-            return scale.order_of(1 / x)
-        return (exp_order(_log_gamma(x, scale), scale),)
+        is_small = scale.shows(scale.order_of(x), (ONE,))
+        order = scale.order_of(1 / x) if is_small else exp_order(_log_gamma(x, scale), scale)
+        return trusted(_STANDARD, expr, order, scale)
     if isinstance(expr, sp.exp):
-        return (exp_order(expr.args[0], scale),)
+        return exp_order(expr.args[0], scale)
     base = scale.required_sign(expr.base) * expr.base
     if not scale.positive(base):
         raise Fork(sign_cases(expr.base))
-    return (exp_order(expr.exp * sp.log(base, evaluate=False), scale),)
+    size = exp_order(expr.exp * sp.log(base, evaluate=False), scale)
+    if base != expr.base:
+        return trusted(_STANDARD, expr, size, scale)
+    return of_product(expr, [size], scale)
+
+
+def _exp(exponent: Expr) -> Expr:
+    return sp.exp(exponent, evaluate=False)
 
 
 def _with_gamma(expr: Any, scale: Scale) -> Expr:
@@ -75,18 +93,21 @@ def _learn_binomial(order: Order, n: Expr, k: Expr, scale: Scale) -> None:
         size = scale.order_of(k**2 / n)
         remainder = _bounded_by(size, (sp.binomial, n, k), scale, exactly=True)
         rest = exp_order(k - remainder, scale)
-        main = exp_order(k * sp.log(n / k), scale) * rest
+        main = scale.product(exp_order(k * sp.log(n / k), scale), rest)
         root = scale.power(scale.order_of(n / (k * (n - k + 1))), sp.S.Half)
-        scale.learn([*equivalence(order, scale.product((main,), root)), Clause(((Row(rest),),))])
+        scale.learn(equivalent(order, scale.product(main, root), unchecked(_STANDARD)))
+        scale.learn(at_most((ONE,), rest, unchecked(_STANDARD)))
 
 
 def _bounded_by(order: Order, key: Any, scale: Scale, *, exactly: bool) -> Expr:
     """A symbol for a non-negative remainder of this order, or of at most this order."""
     if key not in scale.atoms:
         symbol = sp.Dummy("(remainder)")
-        atom = scale.atoms[key] = Atom(Kind.PLAIN, build(sp.Abs, symbol), trend=-1)
-        atom.facts = [Clause(((Row(Monomial.of(atom) ** -1),),))]
-        scale.orders[symbol] = order if exactly else scale.product(order, (Monomial.of(atom),))
+        atom = scale.atoms[key] = Atom(Kind.PLAIN, build(sp.Abs, symbol))
+        atom.facts = at_most((Monomial.of(atom),), (ONE,), unchecked(_STANDARD))
+        atom.learn_trend(*atom.facts)
+        order = order if exactly else scale.product(order, (Monomial.of(atom),))
+        scale.orders[symbol] = measure(symbol, order, unchecked(_STANDARD))
     return scale.atoms[key].formula
 
 
@@ -98,31 +119,42 @@ def _log_gamma(x: Expr, scale: Scale) -> Expr:
     return (x - sp.S.Half) * sp.log(x) - x + sp.log(2 * sp.pi) / 2 + remainder
 
 
-def exp_order(exponent: Expr, scale: Scale) -> Monomial:
-    """The order of exp(exponent)."""
+def exp_order(exponent: Expr, scale: Scale) -> Measure:
+    """The order of exp(exponent), which is one monomial."""
     terms = _terms(exponent, scale)
-    order = _exp_of_terms(terms, scale)
+    order = _exp_of_terms(exponent, terms, scale)
     # The terms may have lost the sign and the size that the whole exponent has.
     if len(terms) > 1 and not exponent.is_Add and (sign := scale.sign(exponent)):
-        _tie(order**sign, sign * exponent, scale)
+        _tie(order, sign, scale)
     elif len(terms) > 1 and scale.thorough:
         for part in sp.Add.make_args(exponent) if exponent.is_Add else ():
             exp_order(part, scale)
     return order
 
 
-def _tie(order: Monomial, exponent: Expr, scale: Scale) -> None:
-    if size := scale.order_of(exponent):
-        logarithm = Logarithm(order, scale.single(size))
-        if logarithm not in scale.logarithms:
+def _tie(order: Measure, sign: int, scale: Scale) -> None:
+    if size := scale.order_of(order.term.args[0]):
+        size = as_one(size, scale)
+        law = Later(lambda: log_of_exp(order.why(), size.why()))
+        if (logarithm := Logarithm(order[0], size[0], law).turned(sign)) not in scale.logarithms:
             scale.logarithms.append(logarithm)
-            scale.learn([Clause(((Row(order),),)), mention(logarithm.size)])
+            scale.learn([*_beside_one(order, sign, scale), mention(logarithm.size)])
 
 
-def _exp_of_terms(terms: Terms, scale: Scale) -> Monomial:
-    order = ONE
-    for product, constant in _linearised(terms, scale).items():
-        order *= _exp_of_product(product, scale) ** constant
+def _beside_one(
+    order: Measure, side: int, scale: Scale, source: Boolean | None = None
+) -> list[Clause]:
+    """The fact for an exponential whose exponent has this sign."""
+    small, large = (scale.order_of(sp.S.One), order)[::side]
+    return no_larger(small, large, scale, source)
+
+
+def _exp_of_terms(exponent: Expr, terms: Terms, scale: Scale) -> Measure:
+    plain = _linearised(terms, scale)
+    powers = [of_power(_exp_of_product(p, scale), constant, scale) for p, constant in plain.items()]
+    order = of_product(_exp(exponent), powers or [scale.order_of(sp.S.One)], scale)
+    if plain != terms or any(map(has_remainder, terms)):
+        return trusted(_STANDARD, order.term, order, scale)
     return order
 
 
@@ -154,25 +186,37 @@ def _expansions(product: Expr, scale: Scale) -> Iterator[tuple[Expr, Expr]]:
                     break
 
 
-def _exp_of_product(product: Expr, scale: Scale) -> Monomial:
+def _exp_of_product(product: Expr, scale: Scale) -> Measure:
     if isinstance(product, sp.log):
-        return scale.single(scale.order_of(product.args[0]))
+        return as_one(scale.order_of(product.args[0]), scale)
     size = scale.order_of(product)
     if scale.shows(size, (ONE,)):
-        return ONE
+        lemmas = scale.lemmas(size, (ONE,))
+        return measure(
+            _exp(product),
+            (ONE,),
+            lambda: using(bounded_exponent(size.why()), chained(size, (ONE,), lemmas())),
+        )
     sign = 1
     for factor in sp.Mul.make_args(product):
         sign *= scale.required_sign(factor)
-    key = Kind.EXP, product
-    if key not in scale.atoms:
-        inner = scale.single(size)
-        atom = Atom(Kind.EXP, build(sp.exp, sign * product), inner, trend=1)
-        scale.atoms[key] = atom
-        atom.facts = [Clause(((Row(Monomial.of(atom)),),)), mention(inner)]
+    key, term = (Kind.EXP, product), _exp(sign * product)
+    if is_new := key not in scale.atoms:
+        scale.atoms[key] = Atom(
+            Kind.EXP, build(sp.exp, sign * product), scale.single(size), term=term
+        )
+    atom = scale.atoms[key]
+    own = linked(term, (Monomial.of(atom),), scale)
+    if is_new:
+        inner = of_product(sign * product, [scale.order_of(sp.S(sign)), as_one(size, scale)], scale)
+        atom.law = Later(lambda: log_of_exp(own.why(), inner.why()))
+        atom.facts = [*_beside_one(own, 1, scale), mention(inner[0])]
+        atom.learn_trend(atom.facts[0])
         for expansion, remainder in _expansions(product, scale):
-            expanded = _exp_of_terms(_terms(expansion - remainder, scale), scale)
-            scale.learn(equivalence((Monomial.of(atom) ** sign,), (expanded,)))
-    return Monomial.of(scale.atoms[key]) ** sign
+            exponent = expansion - remainder
+            expanded = _exp_of_terms(exponent, _terms(exponent, scale), scale)
+            scale.learn(equivalent((own[0] ** sign,), expanded, unchecked(_STANDARD)))
+    return own if sign > 0 else of_power(own, sp.S(sign), scale)
 
 
 def _add(first: Terms, second: Terms) -> Terms:
@@ -262,8 +306,8 @@ def learn_exponents(scale: Scale) -> None:
                 ):
                     if _is_crowded(scale):
                         return
-                    order = _exp_of_terms(_terms(factor * gap, scale), scale)
-                    scale.learn([Clause(((Row(order),),), hypothesis)])
+                    order = _exp_of_terms(factor * gap, _terms(factor * gap, scale), scale)
+                    scale.learn(_beside_one(order, 1, scale, hypothesis))
 
 
 def _is_crowded(scale: Scale) -> bool:
@@ -278,7 +322,7 @@ def _learn_tangent(first: Expr, second: Expr, scale: Scale) -> None:
         shared = logarithms[0].free_symbols & second.free_symbols
         if shared and scale.variables(second / a) and scale.positive(a) and scale.positive(second):
             excess = exp_order(a * sp.log(second / a), scale)
-            scale.learn([Clause(((Row(exp_order(second / 2, scale) / excess),),))])
+            scale.learn(no_larger(excess, exp_order(second / 2, scale), scale))
 
 
 def learn_some_exponent(ratios: list[Monomial], scale: Scale) -> None:
@@ -289,7 +333,7 @@ def learn_some_exponent(ratios: list[Monomial], scale: Scale) -> None:
     if parts and not sp.Tuple(*exponents).has(sp.Dummy):
         some = build(sp.Or, *(relation(exponent, ">=", 0) for exponent in exponents))
         if prove_scalar(scale.region.with_goal(some), scale.budget.at(Effort.QUICK)):
-            scale.learn([Clause(tuple((Row(part),) for part in parts), some)])
+            scale.learn(at_most((ONE,), tuple(parts), unchecked(_STANDARD), some))
 
 
 def _multipliers(terms: Terms, products: list[Expr], scale: Scale) -> list[Expr]:

@@ -3,35 +3,29 @@
 The rows are solved at one sample of the constants. A solution that breaks a fact splits the
 search over that fact's options. A contradiction is then replayed with the constants symbolic, and
 the search goes on in any range of them where it fails.
-
-Logarithms obey three laws. If x is unbounded, so is log x, and its level is below every multiple
-of that of x. If log y is of lower order than log x, then y is below every power of x. If they are
-of the same order, then y lies between two powers of x.
 """
 
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import combinations
 from math import gcd, lcm
 from typing import Any, NamedTuple
 
 from flint import fmpq
+from sympy.logic.boolalg import Boolean
 
+from ...algebra.reasons import Reason
+from ...kernel.theorems import Theorem, require
 from .constant_cells import Cell
 from .linear import Inequality, solve
+from .log_laws import Logarithm, comparison_law, growth_law
 from .monomials import SMALL, TINY, Atom, Clause, Kind, Monomial, Row, Unsupported, canonical
-from .parametric import cells_with_solutions
+from .parametric import Outcome, outcomes
+from .refutations import Refutation, Setting, by_cases, by_weights
 
 _STAND_INS = {SMALL: fmpq(1, 2**24), TINY: fmpq(1, 2**48)}
 _DEEPEST = 80
-
-
-class Logarithm(NamedTuple):
-    """|log(argument)| has the order `size`, wherever either is unbounded."""
-
-    argument: Monomial
-    size: Monomial
 
 
 class Solution(NamedTuple):
@@ -79,17 +73,27 @@ def integer_row(coefficients: dict[Any, fmpq]) -> dict[Any, int]:
     return {unknown: c // common for unknown, c in whole.items()}
 
 
+class _Clash(NamedTuple):
+    rows: frozenset[Row]
+    sources: tuple[Boolean, ...]
+    refutation: Refutation
+
+
+# A bit for each row that ruled out all levels, and how they did; -1 and None if some were found.
+_Ending = tuple[int, Refutation | None]
+
+
 @dataclass
 class Memory:
     """What the searches on one scale share."""
 
     # Sets of rows that the facts rule out on a cell, with the hypotheses that may be the cause.
-    clashes: dict[Cell, list[tuple[frozenset[Row], tuple[Any, ...]]]] = field(default_factory=dict)
+    clashes: dict[Cell, list[_Clash]] = field(default_factory=dict)
     integers: dict[tuple[Cell, Monomial], dict[Any, int]] = field(default_factory=dict)
 
 
 class Search:
-    """One search. Afterwards, `reasons` holds the hypotheses that its contradictions used."""
+    """One search. Afterwards, `sources` holds the hypotheses that its contradictions used."""
 
     def __init__(
         self,
@@ -101,7 +105,8 @@ class Search:
     ) -> None:
         self.cell, self.steps, self.memory = cell, steps, memory
         self.clauses, self.logarithms = list(clauses), list(logarithms)
-        self.reasons: dict[Any, None] = {}
+        self.sources: dict[Boolean, None] = {}
+        self._refutation: Refutation | None = None
         self.ranges: dict[Any, None] = {}
         self.used_logarithms = False
         seen: set[Atom] = set()
@@ -114,65 +119,79 @@ class Search:
 
     def _introduce(self, atom: Atom) -> None:
         self.clauses += atom.facts
-        if atom.inner is not None and atom.kind in (Kind.LOG, Kind.EXP):
+        if atom.inner is not None and atom.law:
             own = Monomial.of(atom)
             pair = (atom.inner, own) if atom.kind is Kind.LOG else (own, atom.inner)
-            self.logarithms.append(Logarithm(*pair))
+            self.logarithms.append(Logarithm(*pair, atom.law))
 
     def solutions(self) -> Iterator[Solution]:
-        units = [c for c in self.clauses if len(c.options) == 1]
-        yield from self._explore(self.cell, [(r, c.reason) for c in units for r in c.options[0]], 0)
+        path = [(row, c) for c in self.clauses if len(c.options) == 1 for row in c.options[0]]
+        _, self._refutation = yield from self._explore(self.cell, path, 0)
+
+    def absurdity(self, supposed: Mapping[Row, Reason], nonzero: Callable[[Atom], bool]) -> Theorem:
+        """The contradiction, once no solution was found. The `supposed` rows have no grounds."""
+        require(self._refutation, "the orders can be met")
+        assert self._refutation
+        units = (c for c in reversed(self.clauses) if len(c.options) == 1)
+        rows = {r: partial(c.grounds.row, r) for c in units if c.grounds for r in c.options[0]}
+        return self._refutation(Setting({**rows, **supposed}, nonzero, {}))
 
     def _explore(
-        self, cell: Cell, path: list[tuple[Row, Any]], depth: int
-    ) -> Generator[Solution, None, int]:
-        """Yields the solutions, and returns a bit for each row that ruled the others out."""
+        self, cell: Cell, path: list[tuple[Row, Clause]], depth: int
+    ) -> Generator[Solution, None, _Ending]:
         self.steps -= 1
         if self.steps < 0 or depth > _DEEPEST:
             raise Unsupported
         cell.budget.check()
         rows = tuple(row for row, _ in path)
-        if (known := self._recalled(cell, rows)) is not None:
+        if known := self._recalled(cell, rows):
             return known
-        outcome = solve([self._inequality(row, cell, 1 << n) for n, row in enumerate(rows)])
-        if isinstance(outcome, int):
-            core = [entry for n, entry in enumerate(path) if outcome >> n & 1]
-            for part in self._exceptions([row for row, _ in core], cell):
+        found = solve([self._inequality(row, cell, 1 << n) for n, row in enumerate(rows)])
+        if isinstance(found, int):
+            core = {row: clause for n, (row, clause) in enumerate(path) if found >> n & 1}
+            parts, exceptions = self._parts(list(core), cell), dict[Cell, Refutation]()
+            for part in (part for part, weights in parts if weights is None):
                 if part is cell:
                     raise Unsupported
-                outcome |= yield from self._explore(part, path, depth + 1)
-            self.reasons |= {reason: None for _, reason in core if reason is not None}
+                more, refutation = yield from self._explore(part, path, depth + 1)
+                found |= more
+                exceptions |= {part: refutation} if refutation else {}
+            self.sources |= {c.source: None for c in core.values() if c.source is not None}
             self.ranges |= dict.fromkeys(cell.splits)
-            return self._learnt(cell, rows, outcome)
-        solution = Solution(cell, rows, tuple(self.logarithms), outcome)
+            refutation = partial(by_weights, list(core), cell, parts, exceptions)
+            return self._learnt(cell, rows, found, refutation)
+        solution = Solution(cell, rows, tuple(self.logarithms), found)
         broken = next((c for c in self._choices(solution) if not solution.option_met(c)), None)
         if broken is None:
             yield solution._replace(rows=(*rows, *self._chosen(solution)))
-            return -1
+            return -1, None
         inherited, used = (1 << len(path)) - 1, 0
         excluded: list[Row] = []
+        branches = []
         for option in broken.options:
-            added = [(row, broken.reason) for row in (*excluded, *option)]
-            core_bits = yield from self._explore(cell, path + added, depth + 1)
+            added = (*excluded, *option)
+            longer = [*path, *((row, broken) for row in added)]
+            core_bits, refutation = yield from self._explore(cell, longer, depth + 1)
             if core_bits & inherited == core_bits:
-                return core_bits
+                return core_bits, refutation
             used |= core_bits if core_bits < 0 else core_bits & inherited
+            branches += [(added, refutation)] if refutation else []
             if len(option) == 1:
                 excluded.append(option[0].negated())
-        return self._learnt(cell, rows, used)
+        return self._learnt(cell, rows, used, partial(by_cases, broken, branches))
 
-    def _learnt(self, cell: Cell, rows: tuple[Row, ...], core: int) -> int:
+    def _learnt(self, cell: Cell, rows: tuple[Row, ...], core: int, why: Refutation) -> _Ending:
         if core > 0:
             clash = frozenset(row for n, row in enumerate(rows) if core >> n & 1)
-            self.memory.clashes.setdefault(cell, []).append((clash, tuple(self.reasons)))
-        return core
+            self.memory.clashes.setdefault(cell, []).append(_Clash(clash, tuple(self.sources), why))
+        return core, None if core < 0 else why
 
-    def _recalled(self, cell: Cell, rows: tuple[Row, ...]) -> int | None:
+    def _recalled(self, cell: Cell, rows: tuple[Row, ...]) -> _Ending | None:
         present = frozenset(rows)
-        for clash, reasons in self.memory.clashes.get(cell, ()):
+        for clash, sources, refutation in self.memory.clashes.get(cell, ()):
             if clash <= present:
-                self.reasons |= dict.fromkeys(reasons)
-                return sum(1 << rows.index(row) for row in clash)
+                self.sources |= dict.fromkeys(sources)
+                return sum(1 << rows.index(row) for row in clash), refutation
         return None
 
     def _inequality(self, row: Row, cell: Cell, source: int) -> Inequality:
@@ -182,14 +201,14 @@ class Search:
             self.memory.integers[key] = integer_row({atom: number(e, cell) for atom, e in powers})
         return Inequality(self.memory.integers[key], row.strict, source)
 
-    def _exceptions(self, core: list[Row], cell: Cell) -> list[Cell]:
-        """Where rows that contradict each other at the sample do not."""
+    def _parts(self, core: list[Row], cell: Cell) -> list[Outcome]:
+        """Where rows that clash at the sample do so too; nothing if that is plainly everywhere."""
         parts = [apart(e) for row in core for e in row.monomial.powers.values()]
         self.used_logarithms |= any(small for _, small, _ in parts)
         # A row with TINY holds for its stand-in too. One with SMALL holds only in the limit.
         if all(a.is_Rational and (not s or (s == TINY and b.is_Rational)) for a, s, b in parts):
             return []
-        return cells_with_solutions(core, cell)
+        return outcomes(core, cell)
 
     def _chosen(self, solution: Solution) -> Iterator[Row]:
         for clause in self._choices(solution):
@@ -197,33 +216,10 @@ class Search:
 
     def _choices(self, solution: Solution) -> Iterator[Clause]:
         yield from (clause for clause in self.clauses if len(clause.options) != 1)
-        yield from map(_growth_law, self.logarithms)
+        yield from map(growth_law, self.logarithms)
         unbounded = [
-            Logarithm(argument if level > 0 else argument**-1, size)
-            for argument, size in self.logarithms
-            if (level := solution.level(argument))
+            each.turned(1 if level > 0 else -1)
+            for each in self.logarithms
+            if (level := solution.level(each.argument))
         ]
-        yield from (_comparison_law(*two) for two in combinations(unbounded, 2))
-
-
-@lru_cache(maxsize=256)
-def _growth_law(logarithm: Logarithm) -> Clause:
-    x, size = logarithm
-    bounded = (Row(x), Row(x**-1), Row(size**-1))
-    moving = ((Row(size, True), Row(y**TINY / size), Row(y, True)) for y in (x, x**-1))
-    return Clause((bounded, *moving))
-
-
-@lru_cache(maxsize=256)
-def _comparison_law(first: Logarithm, second: Logarithm) -> Clause:
-    (x, x_size), (y, y_size) = first, second
-    alike = (Row(x_size / y_size), Row(y_size / x_size), Row(x / y**SMALL), Row(y / x**SMALL))
-    return Clause(
-        (
-            (Row(x**-1),),
-            (Row(y**-1),),
-            (Row(x_size / y_size, True), Row(x**TINY / y)),
-            (Row(y_size / x_size, True), Row(y**TINY / x)),
-            alike,
-        )
-    )
+        yield from (comparison_law(*two) for two in combinations(unbounded, 2))

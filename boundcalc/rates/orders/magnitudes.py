@@ -1,17 +1,44 @@
 """The order of the absolute value of a formula, by its structure."""
 
-from typing import Any
-
 import sympy as sp
 from sympy import Expr
 
 from ...core.budget import Budget
+from ...kernel.rules.orders import constant, log_of_power, order_of_log
+from ...kernel.theorems import Theorem
 from ...terms.build import build, relation
 from ...terms.claims import Claim
 from ...terms.logic import negation
 from ...terms.nodes import Indicator
 from . import differences, exponentials
-from .monomials import ONE, Atom, Kind, Monomial, Order, Unit, Unsupported, at_most
+from .measures import (
+    as_one,
+    between,
+    itself,
+    linked,
+    no_larger,
+    of_constant,
+    of_least,
+    of_power,
+    of_product,
+    of_sum,
+    outweighed,
+    trusted,
+)
+from .monomials import (
+    ONE,
+    Atom,
+    Kind,
+    Measure,
+    Monomial,
+    Order,
+    Unsupported,
+    as_exponent,
+    as_product,
+    at_most,
+    equivalent,
+    is_unit,
+)
 from .scale import MARGIN, Case, Fork, Scale, branch_cases
 
 
@@ -19,9 +46,7 @@ def new_scale(region: Claim, budget: Budget) -> Scale:
     return Scale(region, budget, order_of)
 
 
-def order_of(expr: Expr, scale: Scale) -> Order:
-    if expr.is_Rational or isinstance(expr, Unit):
-        return (ONE,) if expr else ()
+def order_of(expr: Expr, scale: Scale) -> Measure:
     if expr not in scale.orders:
         scale.budget.check()
         scale.orders[expr] = None
@@ -45,16 +70,25 @@ def gains_of(expr: Expr, scale: Scale) -> Expr:
     return expr
 
 
-def _work_out(expr: Any, scale: Scale) -> Order:
+def gain_of(expr: Expr, scale: Scale) -> Measure:
+    """The order of something that is at least the formula."""
+    gains = gains_of(expr, scale)
+    plain = gains == expr or scale.signs.nonnegative(gains)
+    return order_of(gains if plain else build(sp.Abs, gains), scale)
+
+
+def _work_out(expr: Expr, scale: Scale) -> Measure:
+    if expr.is_Rational:
+        return of_constant(expr, (expr.p > 0) - (expr.p < 0), scale)
+    if is_unit(expr):
+        return trusted("order of a sum", expr, (ONE,), scale)
     if expr.has(sp.nan, sp.zoo, sp.oo, -sp.oo, sp.I):
         raise Unsupported
-    if scale.is_constant(expr) and (scale.positive(expr) or scale.positive(-expr)):
-        return (ONE,)
-    if expr.is_Mul:
-        order: Order = (ONE,)
-        for factor in expr.args:
-            order = scale.product(order, order_of(factor, scale))
-        return order
+    for sign in (1, -1) if scale.is_constant(expr) else ():
+        if scale.positive(sign * expr):
+            return of_constant(expr, sign, scale)
+    if expr.is_Mul or isinstance(expr, sp.Abs):
+        return of_product(expr, [order_of(factor, scale) for factor in expr.args], scale)
     if isinstance(expr, sp.Piecewise | Indicator):
         raise Fork(branch_cases(expr))
     if scale.is_constant(expr):
@@ -62,7 +96,7 @@ def _work_out(expr: Any, scale: Scale) -> Order:
     if expr.is_Add:
         return _sum(expr, scale)
     if expr.is_Pow and scale.is_constant(expr.exp):
-        return scale.power(order_of(expr.base, scale), expr.exp)
+        return of_power(order_of(expr.base, scale), expr.exp, scale, expr)
     if expr.is_Pow or isinstance(expr, sp.exp | sp.gamma | sp.factorial | sp.binomial):
         return exponentials.order_of_growth(expr, scale)
     if isinstance(expr, sp.Max | sp.Min):
@@ -70,90 +104,113 @@ def _work_out(expr: Any, scale: Scale) -> Order:
     if isinstance(expr, sp.floor | sp.ceiling):
         return _rounded(expr, scale)
     if isinstance(expr, sp.log):
-        return _logarithm(expr.args[0], scale)
+        return _logarithm(expr, scale)
     return _function(expr, scale)
 
 
-def _constant(expr: Expr, scale: Scale) -> Order:
+def _constant(expr: Expr, scale: Scale) -> Measure:
     if scale.nonnegative(expr) and scale.nonnegative(-expr):
-        return ()
+        return of_product(expr, [order_of(sp.S.Zero, scale)], scale)
     # Taken apart, so that a, a² and a + b are not unrelated atoms.
-    if isinstance(expr, sp.Abs):
-        return order_of(expr.args[0], scale)
     if expr.is_Pow and scale.positive(expr.exp):
-        return scale.power(order_of(expr.base, scale), expr.exp)
+        return of_power(order_of(expr.base, scale), expr.exp, scale, expr)
     if expr.is_Add and all(map(scale.signs.nonnegative, expr.args)):
-        return scale.order_of_sum(expr.args)
-    atom = scale.atoms[expr] = Atom(Kind.CONSTANT, expr, trend=-1)
-    atom.facts = at_most((Monomial.of(atom),), (ONE,))
+        return of_sum(expr, 1, [order_of(term, scale) for term in expr.args], scale)
+    atom = scale.atoms[expr] = Atom(Kind.CONSTANT, expr, term=expr)
+    own = (Monomial.of(atom),)
+    atom.facts = at_most(own, (ONE,), lambda: [constant(expr, 0, scale.integers)])
+    atom.learn_trend(*atom.facts)
     scale.ask_sign(expr)
-    return (Monomial.of(atom),)
+    return linked(expr, own, scale)
 
 
-def _sum(expr: Expr, scale: Scale) -> Order:
-    constant = sp.Add(*filter(scale.is_constant, expr.args))
+def _sum(expr: Expr, scale: Scale) -> Measure:
+    steady = sp.Add(*filter(scale.is_constant, expr.args))
     terms = [term for term in expr.args if not scale.is_constant(term)]
-    terms += [constant] if constant else []
-    if {scale.sign(term) for term in terms} in ({1}, {-1}):
-        return scale.order_of_sum(terms)
+    terms += [steady] if steady else []
+    if len(signs := {scale.sign(term) for term in terms}) == 1 and (sign := signs.pop()):
+        return of_sum(expr, sign, [order_of(term, scale) for term in terms], scale)
     return differences.order_of_difference(expr, scale)
 
 
-def _extremum(expr: Expr, scale: Scale) -> Order:
+def _extremum(expr: Expr, scale: Scale) -> Measure:
     outward = 1 if isinstance(expr, sp.Max) else -1
-    signs = [scale.sign(arg) for arg in expr.args]
-    if None in signs:
+    signs = {arg: scale.sign(arg) for arg in expr.args}
+    if None in signs.values():
         raise Fork(branch_cases(expr))
-    if outward in signs:
-        return scale.order_of_sum(a for a, s in zip(expr.args, signs, strict=True) if s == outward)
-    return scale.least(order_of(arg, scale) for arg in expr.args)
+    if outer := [order_of(arg, scale) for arg, sign in signs.items() if sign == outward]:
+        return of_sum(expr, outward, outer, scale)
+    return of_least(expr, [order_of(arg, scale) for arg in expr.args], scale)
 
 
-def _rounded(expr: Expr, scale: Scale) -> Order:
+def _rounded(expr: Expr, scale: Scale) -> Measure:
     x = expr.args[0]
     if scale.names.is_integer(x):
-        return order_of(x, scale)
+        return of_product(expr, [order_of(x, scale)], scale)
     sign = scale.required_sign(x)
     size, away = sign * x, (sign > 0) == isinstance(expr, sp.ceiling)
     if scale.positive(size) if away else scale.nonnegative(size - 1):
-        return scale.largest((ONE, *order_of(size, scale)))
+        more = of_sum(1 + size, 1, [order_of(sp.S.One, scale), order_of(size, scale)], scale)
+        return between(expr, sign, more, 3, scale)
     zero = relation(size, "<=", 0) if away else relation(size, "<", 1)
     raise Fork([Case((negation(zero),), {}), Case((zero,), {expr: sp.S.Zero})])
 
 
-def _logarithm(x: Expr, scale: Scale) -> Order:
+def _logarithm(expr: Expr, scale: Scale) -> Measure:
     """|log x| ≍ (1 + |log x|)·min(1, |x − 1|)."""
-    size = scale.log(scale.single(order_of(x, scale)))
-    if scale.signs.nonnegative(x - MARGIN) or scale.signs.nonnegative(1 / MARGIN - x):
-        return (size,)
+    x = expr.args[0]
+    argument = as_one(order_of(x, scale), scale)
+    size = scale.log(argument[0])
+
+    def by_its_gap(gap: Theorem) -> list[Theorem]:
+        root = next((atom.inner for atom in size.powers), None) or ONE
+        ratio = next((argument[0].powers[atom] / e for atom, e in root.powers.items()), sp.S.One)
+        law = log_of_power(as_product(root), as_exponent(ratio))
+        return [order_of_log(argument.why(), law, gap, scale.integers)]
+
+    for side, margin in ((1, MARGIN), (-1, 1 / MARGIN)):
+        if scale.signs.nonnegative(side * (x - margin)):
+            one, distance = order_of(sp.S.One, scale), itself(x - 1, scale)
+            far = outweighed([(side * (1 - margin), one)], [(side, distance)])
+            return linked(expr, (size,), scale, lambda: by_its_gap(*far()))  # noqa: B023
     gap = order_of(x - 1, scale)
-    if scale.shows((ONE,), gap):
-        return (size,)
-    if scale.shows(gap, (ONE,)):
-        return scale.product((size,), gap)
-    return (
-        scale.named(sp.log(x), size * scale.single(scale.least([gap, (ONE,)])), scale.single(gap)),
-    )
+    cap = scale.single(tuple(dict.fromkeys((*gap, ONE))))
+    raw = tuple(size * term / cap for term in gap)
+    order: Order
+    if is_far := scale.shows((ONE,), gap):
+        order = (size,)
+    elif is_near := scale.shows(gap, (ONE,)):
+        order = scale.product((size,), gap)
+    else:
+        order = (size * scale.single(scale.least([gap, (ONE,)])),)
+    lemmas = lambda: by_its_gap(gap.why()), scale.lemmas(raw, order), scale.lemmas(order, raw)
+    found = linked(expr, order, scale, *lemmas)
+    if is_far or is_near:
+        return found
+    # It is printed as the formula, which reads better than its order.
+    atom = Atom(Kind.NAMED, sp.log(x), inner=order[0], excess=scale.single(gap), term=expr)
+    atom.facts = equivalent((Monomial.of(atom),), order, lambda: [found.why()])
+    scale.atoms[Kind.NAMED, expr] = atom
+    return linked(expr, (Monomial.of(atom),), scale)
 
 
-def _function(expr: Any, scale: Scale) -> Order:
+def _function(expr: Expr, scale: Scale) -> Measure:
     if not expr.args:
         return differences.unresolved(expr, scale)
     x = expr.args[0]
-    if isinstance(expr, sp.Abs):
-        return order_of(x, scale)
     if isinstance(expr, sp.sinh | sp.cosh):
         growth = order_of(build(sp.exp, scale.required_sign(x) * x), scale)
         near_zero = order_of(x, scale) if isinstance(expr, sp.sinh) else (ONE,)
-        return scale.product(growth, scale.least([near_zero, (ONE,)]))
+        order = scale.product(growth, scale.least([near_zero, (ONE,)]))
+        return trusted("standard orders", expr, order, scale)
     before_zero = isinstance(expr, sp.sin) and all(scale.nonnegative(3 - y) for y in (x, -x))
     if before_zero or isinstance(expr, sp.atan | sp.tanh):
-        return scale.least([order_of(x, scale), (ONE,)])
+        return trusted("standard orders", expr, scale.least([order_of(x, scale), (ONE,)]), scale)
     if isinstance(expr, sp.loggamma):
-        return order_of(sp.log(build(sp.gamma, x), evaluate=False), scale)
-    order = differences.unresolved(expr, scale)
-    if isinstance(expr, sp.sin | sp.cos):
-        scale.learn(at_most(order, (ONE,)))
-    if isinstance(expr, sp.sin):
-        scale.learn(at_most(order, order_of(x, scale)))
-    return order
+        logarithm = order_of(sp.log(build(sp.gamma, x), evaluate=False), scale)
+        return trusted("standard orders", expr, logarithm, scale)
+    own = differences.unresolved(expr, scale)
+    for bound in {sp.sin: (sp.S.One, x), sp.cos: (sp.S.One,)}.get(expr.func, ()):
+        size = of_product(build(sp.Abs, expr), [own], scale)
+        scale.learn(no_larger(size, order_of(build(sp.Abs, bound), scale), scale))
+    return own

@@ -5,31 +5,53 @@ constants fixed. Each quantity then has a *level*: its logarithm, up to bounded 
 adds levels and a sum takes the largest, so facts about orders are linear in the atoms' levels.
 
 A quantity that is zero gets a level far below all others. Every fact must survive that.
+In the kernel zero is zero, and where a proof divides by a quantity its being zero is a case apart.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import count
 from typing import Any, NamedTuple
 
 import sympy as sp
-from sympy import Expr
+from sympy import Basic, Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
+from ...algebra.reasons import Later, Reason, using
+from ...kernel import magnitudes
+from ...kernel.magnitudes import Base, Below, Product, alone, as_poly, below, multiplied
+from ...kernel.polynomials import Poly
+from ...kernel.rules.connectives import assume
+from ...kernel.rules.orders import below_one, compare, split_order
+from ...kernel.theorems import Theorem
 from ...terms.nodes import size
+from .grounds import Unchecked
 
 # In exponents: a positive number as small as is needed, and its square, which is far smaller.
 SMALL = sp.Dummy("small")
 TINY = sp.Dummy("tiny")
+EPSILON = sp.Symbol("(small)")  # what the kernel calls the first
 _LARGEST_CANONICAL = 80
+_UNITS = count(1)
 
 
 class Unsupported(Exception):
     """A formula is beyond a method, which therefore shows nothing."""
 
 
-class Unit(sp.Dummy):
+def new_unit() -> Symbol:
     """A quantity that may vary, but only between two positive constants."""
+    return Symbol(f"(unit {next(_UNITS)})")
+
+
+def is_unit(node: Basic) -> bool:
+    return isinstance(node, Symbol) and node.name.startswith("(unit ")
+
+
+def units_in(*nodes: Basic) -> list[Symbol]:
+    return sorted(filter(is_unit, sp.Tuple(*nodes).free_symbols), key=str)
 
 
 @lru_cache(maxsize=8192)
@@ -72,10 +94,35 @@ class Atom:
     facts: list["Clause"] = field(default_factory=list)
     # +1 if known to be at least of order 1, -1 if at most.
     trend: int = 0
+    trend_fact: "Clause | None" = None
+    # The formula whose absolute value it is, and why its logarithm has the order that it has.
+    term: Expr | None = None
+    law: Reason | None = None
     # For a logarithm that may be near zero, the order of its argument's distance from 1.
     excess: "Monomial | None" = None
     # The orders that a difference has in parts of the region.
     likenesses: list["Monomial"] = field(default_factory=list)
+
+    @cached_property
+    def base(self) -> Base:
+        """The atom as the kernel has it."""
+        if self.kind is Kind.SUM:
+            return magnitudes.largest(as_order(self.terms))
+        if self.kind is Kind.LOG and self.inner is not None:
+            return magnitudes.Logarithm(as_product(self.inner))
+        if self.term is None or has_remainder(self.term):
+            raise Unchecked("standard orders")
+        return self.term
+
+    def learn_trend(self, fact: "Clause") -> None:
+        """Note a fact which says that a rational power of the atom is at least of order 1."""
+        self.trend = 1 if fact.options[0][0].monomial.powers[self] > 0 else -1
+        self.trend_fact = fact
+
+
+def has_remainder(formula: Expr) -> bool:
+    """Whether it holds the unknown rest of an expansion."""
+    return any(x.is_Dummy for x in formula.free_symbols)
 
 
 class Monomial:
@@ -119,6 +166,33 @@ ONE = Monomial({})
 Order = tuple[Monomial, ...]
 
 
+class Measure(Order):
+    """The order of a formula, with the reason for it: a theorem that the two are `Alike`."""
+
+    term: Expr
+    why: Reason
+
+
+def measure(term: Expr, order: Order, why: Reason) -> Measure:
+    found = Measure(order)
+    found.term, found.why = term, Later(why)
+    return found
+
+
+@lru_cache(maxsize=4096)
+def as_exponent(constant: Expr) -> Poly:
+    return as_poly(constant.xreplace({SMALL: EPSILON, TINY: EPSILON**2}))
+
+
+@lru_cache(maxsize=4096)
+def as_product(monomial: Monomial) -> Product:
+    return multiplied((alone(atom.base), as_exponent(e)) for atom, e in monomial.powers.items())
+
+
+def as_order(order: Order) -> magnitudes.Order:
+    return tuple(map(as_product, order))
+
+
 class Row(NamedTuple):
     """The monomial's level is at least zero or, if `strict`, above it."""
 
@@ -129,24 +203,62 @@ class Row(NamedTuple):
         return Row(self.monomial**-1, not self.strict)
 
 
+class Grounds(NamedTuple):
+    """Why a clause holds."""
+
+    # For a row, or the negation of an option's only row, its theorem in the case that has it.
+    row: Callable[[Row], Theorem]
+    # From a contradiction in each case, where the earlier cases fail, one without a case.
+    join: Callable[[Sequence[Theorem]], Theorem] | None = None
+    # For a row that holds only for a small enough SMALL, the logarithms that it compares.
+    laws: Mapping[Row, tuple[Reason, Reason]] = {}
+
+
 class Clause(NamedTuple):
-    """All the rows of at least one option hold; `reason` is the hypothesis that says so."""
+    """All the rows of at least one option hold; `source` is the hypothesis that says so."""
 
     options: tuple[tuple[Row, ...], ...]
-    reason: Any = None
+    grounds: Grounds | None = None
+    source: Boolean | None = None
 
 
-def at_most(small: Order, large: Order, reason: Any = None) -> list[Clause]:
-    """The facts that say small ≲ large."""
-    return [
-        Clause(tuple((Row(bound / term),) for bound in large), reason)
-        for term in small
-        if large and term not in large
-    ]
+def at_most(
+    small: Order, large: Order, why: Callable[[], Iterable[Theorem]], source: Boolean | None = None
+) -> list[Clause]:
+    """The facts that say small ≲ large, which follows from some theorems by transitivity."""
+    lemmas = Later(lambda: tuple(why()))
+    return [_fact(term, large, lemmas, source) for term in small if large and term not in large]
 
 
-def equivalent(first: Order, second: Order, reason: Any = None) -> list[Clause]:
-    return at_most(first, second, reason) + at_most(second, first, reason)
+def _fact(
+    term: Monomial, large: Order, lemmas: Callable[[], tuple[Theorem, ...]], source: Boolean | None
+) -> Clause:
+    rows = {Row(bound / term): bound for bound in large}
+    whole = Later(lambda: chained((term,), large, lemmas()))
+
+    def theorem(row: Row) -> Theorem:
+        bound = rows[row.negated() if row.strict else row]
+        case = below(as_product(term), as_product(bound), not row.strict)
+        return whole() if len(rows) == 1 else assume(case)
+
+    def join(branches: Sequence[Theorem]) -> Theorem:
+        absurdity = using(below_one(as_product(term), as_order(large)), whole())
+        for bound, branch in reversed(list(zip(rows.values(), branches, strict=True))):
+            absurdity = split_order(below(as_product(term), as_product(bound)), branch, absurdity)
+        return absurdity
+
+    return Clause(tuple((row,) for row in rows), Grounds(theorem, join), source)
+
+
+def chained(small: Order, large: Order, lemmas: Sequence[Theorem]) -> Theorem:
+    wanted = Below(as_order(small), as_order(large), True)
+    if len(lemmas) == 1 and lemmas[0].statement == wanted:
+        return lemmas[0]
+    return compare(wanted, frozenset(), tuple(lemmas))
+
+
+def equivalent(first: Order, second: Order, why: Callable[[], Iterable[Theorem]]) -> list[Clause]:
+    return at_most(first, second, why) + at_most(second, first, why)
 
 
 def mention(monomial: Monomial) -> Clause:

@@ -1,25 +1,41 @@
 """Turn hypotheses into facts, and split a region into the cases that a formula needs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy as sp
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
+from ...algebra.reasons import using
 from ...core.budget import Budget, Effort
+from ...kernel.rules.connectives import assume
+from ...kernel.rules.hidden_constants import replace_equal
+from ...kernel.statements import Known
+from ...kernel.theorems import Theorem
 from ...prove.scalar import prove_scalar
 from ...terms.build import build, cases, rational_truth, relation, substitute
 from ...terms.claims import Claim, Names
-from ...terms.nodes import Indicator, names_in, size
+from ...terms.domains import domain_of
+from ...terms.nodes import Indicator, Lesssim, names_in, size, subterms
 from .constant_cells import linear_root
-from .magnitudes import gains_of, new_scale, order_of
-from .monomials import Unsupported, at_most
+from .grounds import closed
+from .magnitudes import gain_of, new_scale, order_of
+from .measures import facts_of, no_larger, outweighed
+from .monomials import Unsupported
 from .region_signs import INEQUALITIES, short_ones, signs_on
 from .scale import Case, Fork, Scale
 
 _SHORT = 30
+
+
+class _Change(NamedTuple):
+    """How a piece was made from another: by replacements that hold under its conditions."""
+
+    before: "Piece"
+    replacements: dict[Basic, dict[Basic, Basic]]  # for the goal, and for each hypothesis
 
 
 @dataclass(frozen=True)
@@ -32,6 +48,7 @@ class Piece:
     conditions: tuple[Any, ...] = ()  # those that set this part apart
     solved: dict[Symbol, Expr] = field(default_factory=dict)
     chosen: Symbol | None = None  # is removed by an equation only if nothing else can be
+    changes: tuple[_Change, ...] = field(default=(), compare=False, repr=False)
 
     def choosing(self, x: Symbol) -> "Piece":
         return replace(self, chosen=x)
@@ -40,22 +57,67 @@ class Piece:
     def region(self) -> Claim:
         return Claim(sp.true, self.given, self.names)
 
+    @property
+    def claim(self) -> Claim:
+        """That the first formula is below the second, which is given not to be negative."""
+        return Claim(Lesssim(*self.formulas), (*self.given, self.sign), self.names)
+
+    @property
+    def sign(self) -> Boolean:
+        return relation(self.formulas[1], ">=", 0)
+
+    def closed(self, theorem: Theorem, *conditions: Boolean) -> Theorem:
+        """The theorem from the hypotheses of the `claim`, and that its goal is defined."""
+        claim = self.claim.assuming(*conditions)
+        return closed(theorem, claim, domain_of(claim.goal, self.names))
+
+    def lifted(self, theorem: Theorem, whole: "Piece") -> Theorem:
+        """From a theorem for its `claim`, one for that of the whole under its conditions."""
+        for before, replacements in reversed(self.changes[len(whole.changes) :]):
+            claim, integers = before.claim, before.names.integers
+            wanted = theorem.hypotheses.difference(claim.given)
+            for old in claim.given:
+                values = replacements[sp.Tuple(*before.formulas) if old is claim.given[-1] else old]
+                if values and any(map(Known(substitute(old, values)).shows, wanted)):
+                    lemma = replace_equal(assume(old), old, _pairs(values, old), integers)
+                    theorem = using(theorem, lemma)
+            if theorem.statement != claim.goal:
+                pairs = _pairs(replacements[sp.Tuple(*before.formulas)], claim.goal)
+                theorem = replace_equal(theorem, claim.goal, pairs, integers)
+            theorem = before.closed(theorem, *self.conditions[len(before.conditions) :])
+        return theorem
+
+    def _changed(
+        self, replacing: Callable[[Basic], dict[Basic, Basic]], conditions: tuple[Boolean, ...] = ()
+    ) -> "Piece":
+        values = {node: replacing(node) for node in (sp.Tuple(*self.formulas), *self.given)}
+        formulas, *given = (substitute(node, own) for node, own in values.items())
+        return replace(
+            self,
+            formulas=tuple(formulas),
+            given=(*given, *conditions),
+            conditions=(*self.conditions, *conditions),
+            changes=(*self.changes, _Change(self, values)),
+        )
+
     def within(self, case: Case) -> "Piece":
         """The part that lies in a case; one that replaces a variable keeps it as an equation."""
         terms = {old: new for old, new in case.replacements.items() if not old.is_Symbol}
         branching = {k: v for k, v in terms.items() if v != 0 or isinstance(k, _BRANCHING)}
-        return replace(
-            self,
-            formulas=tuple(substitute(formula, terms) for formula in self.formulas),
-            given=(*(substitute(h, branching) for h in self.given), *case.conditions),
-            conditions=(*self.conditions, *case.conditions),
+        return self._changed(
+            lambda node: terms if isinstance(node, sp.Tuple) else branching, case.conditions
         ).tidied()
 
-    def settling(self, test: Any, truth: Any) -> "Piece":
-        formulas = tuple(_settled(formula, test, truth) for formula in self.formulas)
-        return replace(
-            self, formulas=formulas, given=tuple(_settled(h, test, truth) for h in self.given)
-        )
+    def settling(self, test: Boolean, truth: Boolean, *conditions: Boolean) -> "Piece":
+        """With the test's truth put into each case distinction."""
+        known = {test: truth, test.negated: ~truth}
+
+        def replacing(node: Basic) -> dict[Basic, Basic]:
+            tested = (each for each in node.atoms(Indicator) if each.has(*known))
+            values = {i: cases((1, substitute(i.args[0], known)), (0, True)) for i in tested}
+            return known | values if node.has(sp.Piecewise, Indicator) and node not in known else {}
+
+        return self._changed(replacing, conditions)
 
     def tidied(self) -> "Piece":
         given = tuple(dict.fromkeys(c for h in self.given for c in sp.And.make_args(h)))
@@ -79,12 +141,12 @@ class Piece:
         return None
 
     def _eliminating(self, equation: Any, x: Symbol, value: Expr) -> "Piece":
-        given = [substitute(h, {x: value}) for h in self.given if h is not equation]
+        piece = self._changed(lambda node: {} if node == equation else {x: value})
+        given = [h for h in piece.given if h != equation]
         if x.name in self.names.integers and not self.names.is_integer(value):
             given.append(relation(build(sp.floor, value), ">=", value))
         solved = {y: substitute(old, {x: value}) for y, old in self.solved.items()} | {x: value}
-        formulas = tuple(substitute(formula, {x: value}) for formula in self.formulas)
-        return replace(self, formulas=formulas, given=tuple(given), solved=solved)
+        return replace(piece, given=tuple(given), solved=solved)
 
     def is_empty(self, budget: Budget) -> bool:
         """Whether the piece is shown to hold no point."""
@@ -116,7 +178,7 @@ def unbranched(piece: Piece, budget: Budget) -> list[Piece]:
                 return unbranched(piece.settling(test, truth), budget)
             if node in piece.formulas or names_in(test) <= piece.names.constants:
                 parts = [
-                    piece.settling(test, truth).within(Case((condition,), {}))
+                    piece.settling(test, truth, condition).tidied()
                     for condition, truth in _outcomes(test)
                 ]
                 kept = [part for part in parts if not part.is_empty(budget)]
@@ -141,16 +203,8 @@ def _outcomes(test: Any) -> list[tuple[Any, Any]]:
     return [(relation(test.lhs, s, test.rhs), equal if s == "=" else apart) for s in "=><"]
 
 
-def _settled(node: Any, test: Any, truth: Any) -> Any:
-    """With the test's truth put into each case distinction."""
-    if not node.has(sp.Piecewise, Indicator):
-        return node
-    known = {test: truth, test.negated: ~truth}
-    if isinstance(node, sp.Piecewise):
-        return cases(*((_settled(v, test, truth), substitute(c, known)) for v, c in node.args))
-    if isinstance(node, Indicator):
-        return cases((1, substitute(node.args[0], known)), (0, True))
-    return build(node.func, *(_settled(arg, test, truth) for arg in node.args))
+def _pairs(values: dict[Basic, Basic], formula: Basic) -> tuple[tuple[Basic, Basic], ...]:
+    return tuple((old, new) for old, new in values.items() if old in subterms(formula))
 
 
 def scale_of(piece: Piece, budget: Budget) -> Scale:
@@ -199,9 +253,10 @@ def _learn(gap: Expr, hypothesis: Any, scale: Scale) -> None:
     # Between two zeros the hypothesis says nothing about levels.
     strict = isinstance(hypothesis, sp.Lt | sp.Gt)
     if strict or any(scale.positive(signs[term] * term) for term in gap.args if signs[term]):
-        small = scale.order_of_sum(losses)
-        large = scale.order_of_sum(gains_of(term, scale) for term in gains)
-        scale.learn(at_most(small, large, hypothesis))
+        small = [scale.order_of(term) for term in losses]
+        large = [gain_of(term, scale) for term in gains]
+        why = outweighed([(1, p) for p in small], [(1, p) for p in large], given=hypothesis)
+        scale.learn(facts_of(small, large, why, scale, hypothesis))
     else:
         scale.ask_sign(gains[0])
     # A sum that is taken away from nothing else bounds the difference that it leaves.
@@ -214,4 +269,6 @@ def _learn_of_sides(hypothesis: Any, scale: Scale) -> None:
     if isinstance(hypothesis, INEQUALITIES):
         small, large = hypothesis.lts, hypothesis.gts
         if size(hypothesis) <= _SHORT and scale.positive(small):
-            scale.learn(at_most(order_of(small, scale), order_of(large, scale), hypothesis))
+            scale.learn(
+                no_larger(order_of(small, scale), order_of(large, scale), scale, hypothesis)
+            )

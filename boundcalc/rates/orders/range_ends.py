@@ -13,11 +13,20 @@ from ...prove.scalar import prove_scalar
 from ...terms.build import relation, substitute
 from ...terms.claims import Claim, Names
 from ...terms.domains import domain_of
-from ...terms.evidence import Proof
 from ...terms.nodes import Indicator, size
 from .expansion import Limits, S, Wobbles
+from .grounds import unchecked
 from .magnitudes import order_of
-from .monomials import ONE, Clause, Kind, Monomial, Row, Unit, Unsupported
+from .monomials import (
+    ONE,
+    Clause,
+    Grounds,
+    Kind,
+    Monomial,
+    Row,
+    Unsupported,
+    units_in,
+)
 from .region_signs import signs_on
 from .scale import Fork, Scale, sign_cases
 from .transseries import Growth, formula_of
@@ -25,6 +34,7 @@ from .transseries import Growth, formula_of
 _JUMPS = (sp.floor, sp.ceiling, sp.Piecewise, Indicator)
 _LARGEST = 150  # of the formulas whose series are sought with the constants symbolic
 _RATIO = Symbol("(r)")
+_BY_SERIES = Grounds(unchecked("series"), unchecked("series"))
 
 
 class _Ends:
@@ -34,7 +44,7 @@ class _Ends:
         self.x, self.meaning, self.scale = x, meaning, scale
         self.ratios: list[Monomial] = []  # of the formula's order at an end to its own
         self.level = scale.single(order_of(meaning, scale))
-        self.wobbles = Wobbles(sp.Tuple(*scale.region.given).atoms(Unit), scale.cell.given)
+        self.wobbles = Wobbles(units_in(*scale.region.given), scale.cell.given)
         whole = scale.names.is_integer(meaning)
         self.limits = {
             end: Limits(self.wobbles, scale.budget, whole=whole and end == S, sign=self._sign)
@@ -77,7 +87,7 @@ class _Ends:
             limits.leading(moving)
             rows.append(Row(ratio**-1))
             self.ratios.append(ratio)
-        self.scale.learn([Clause(((Row(large**-1),), tuple(rows)))])
+        self.scale.learn([Clause(((Row(large**-1),), tuple(rows)), _BY_SERIES)])
 
     def learn_middle(self, formula: Expr, own: Monomial) -> None:
         """A continuous formula is of order 1 on a closed range, away from its zeros."""
@@ -92,7 +102,7 @@ class _Ends:
         if scale.thorough and any(self.is_regular(formula, s * formula, points) for s in (1, -1)):
             moving = [(Row(self.level**sign, strict=True),) for sign in (1, -1)]
             near = [(Row(gap**-1, strict=True),) for gap in gaps]
-            scale.learn([Clause(((Row(own), Row(own**-1)), *moving, *near))])
+            scale.learn([Clause(((Row(own), Row(own**-1)), *moving, *near), _BY_SERIES)])
 
     def is_regular(self, formula: Expr, positive: Expr, except_at: Sequence[Expr] = ()) -> bool:
         """Whether both are continuous, and the second positive, on the range with its edges."""
@@ -232,28 +242,20 @@ def leading_terms(expr: Expr, scale: Scale) -> Iterator[Expr]:
                 yield formula_of(growth, ends.x if end == S else 1 / ends.x)
 
 
-def by_continuity(small: Expr, large: Expr, scale: Scale) -> Proof | None:
+def by_continuity(small: Expr, large: Expr, scale: Scale) -> bool:
     """For one variable: the ratio is bounded at each end of its range, and continuous between.
 
     Where that falls short, the scale is narrowed to the ends at which the ratio may be unbounded.
     """
     if (ends := _in_one_variable(sp.Tuple(small, large), scale)) is None:
-        return None
-    x, steps = ends.x, []
+        return False
+    x, settled = ends.x, 0
     for end, unbounded in (reachable := ends.reachable()):
         limits = ends.limits[end]
         with suppress(Unsupported):
             top = limits.bound(substitute(small, {x: end}))
             sign, bottom = limits.leading(substitute(large, {x: end}))
             if top is None or (sign > 0 and limits.algebra.compare(top, bottom) <= 0):
-                scale.learn([Clause(((Row(unbounded**-1),),), "the series of both sides")])
-                s = x if end == S else 1 / x
-                orders = (sp.S.Zero if top is None else formula_of(top, s), formula_of(bottom, s))
-                template = (
-                    "As {} -> {}, their series show the orders to be at most {} and exactly {}."
-                )
-                steps.append(Proof(template, (x, "oo" if end == S else "0", *orders)))
-    if len(steps) < len(reachable) or not ends.is_regular(small, large):
-        return None
-    middle = Proof("On any bounded range both sides are continuous, and the right is positive.")
-    return Proof("The ratio is bounded at each end of the range of {}.", (x,), (*steps, middle))
+                scale.learn([Clause(((Row(unbounded**-1),),), _BY_SERIES)])
+                settled += 1
+    return settled == len(reachable) and ends.is_regular(small, large)

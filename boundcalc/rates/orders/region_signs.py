@@ -7,7 +7,9 @@ from typing import Any
 import sympy as sp
 from sympy import Expr
 from sympy.core.function import AppliedUndef
+from sympy.logic.boolalg import Boolean
 
+from ...algebra.reasons import Reason
 from ...algebra.signs import Signs
 from ...terms.build import relation, substitute
 from ...terms.claims import Names
@@ -53,6 +55,10 @@ class RegionSigns:
             given = self._tied_to(frozenset(names_in(condition)))
             self._answers[condition] = _holds(*self._scalar(condition, given), self.names.integers)
         return self._answers[condition]
+
+    def why(self, condition: Boolean) -> Reason | None:
+        """The reason, unless it takes the sign of a sum or a norm."""
+        return Signs(self._tied_to(frozenset(names_in(condition))), self.names).why(condition)
 
     def _scalar(self, condition: Any, given: tuple[Any, ...]) -> tuple[Any, tuple[Any, ...]]:
         """With a symbol for each quantity, and its sign if its form shows that."""

@@ -1,33 +1,45 @@
 """The orders of magnitude of formulas on one region."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import sympy as sp
 from sympy import Expr, Symbol
 
+from ...algebra.reasons import Later, Reason, using
 from ...core.budget import Budget, Effort
+from ...kernel.magnitudes import Below, Largest, alone, below
+from ...kernel.rules.connectives import assume
+from ...kernel.rules.orders import below_some, log_of_power, nonzero_sum
+from ...kernel.theorems import Theorem
 from ...prove.scalar import prove_scalar
 from ...terms.build import relation
 from ...terms.claims import Claim
 from ...terms.logic import negation
 from ...terms.nodes import Indicator, size
 from .constant_cells import Cell, readable
-from .levels import Logarithm, Memory, Search, Solution
+from .levels import Memory, Search, Solution
+from .log_laws import Logarithm
 from .monomials import (
     ONE,
     Atom,
     Clause,
     Kind,
+    Measure,
     Monomial,
     Order,
     Row,
-    Unit,
     Unsupported,
+    as_exponent,
+    as_order,
+    as_product,
     at_most,
+    is_unit,
     mention,
 )
 from .monomials import equivalent as equivalence
+from .refutations import Setting
 from .region_signs import short_ones, signs_on
 
 _STEPS = {Effort.QUICK: 400, Effort.NORMAL: 3000, Effort.DEEP: 30000}
@@ -87,17 +99,18 @@ class Scale:
     """
 
     def __init__(
-        self, region: Claim, budget: Budget, order_of: Callable[[Expr, "Scale"], Order]
+        self, region: Claim, budget: Budget, order_of: Callable[[Expr, "Scale"], Measure]
     ) -> None:
         self._order_of = order_of
         self.region, self.names, self.budget = region, region.names, budget
+        self.integers = region.names.integers
         self.thorough = budget.effort > Effort.QUICK
         self.signs = signs_on(region.given, region.names)
         self.cell = Cell(tuple(filter(self.is_constant, region.given)), region.names, budget)
         self.facts: list[Clause] = []
         self.logarithms: list[Logarithm] = []
         self.atoms: dict[Any, Atom] = {}
-        self.orders: dict[Expr, Order | None] = {}  # None while it is being worked out
+        self.orders: dict[Expr, Measure | None] = {}  # None while it is being worked out
         # Splits of the region that may help, should a search fail.
         self.questions: dict[Any, list[Case]] = {}
         self._memory = Memory()
@@ -107,7 +120,7 @@ class Scale:
         return all(symbol.name in self.names.constants for symbol in node.free_symbols)
 
     def variables(self, node: Any) -> list[Symbol]:
-        free = (x for x in node.free_symbols if not (isinstance(x, Unit) or self.is_constant(x)))
+        free = (x for x in node.free_symbols if not (is_unit(x) or self.is_constant(x)))
         return sorted(free, key=lambda x: x.name)
 
     def positive(self, expr: Expr) -> bool:
@@ -158,13 +171,9 @@ class Scale:
                 return sign
         raise Fork(sign_cases(expr))
 
-    def order_of(self, expr: Expr) -> Order:
+    def order_of(self, expr: Expr) -> Measure:
         """The order of the absolute value, by the rules that the scale was given."""
         return self._order_of(expr, self)
-
-    def order_of_sum(self, terms: Iterable[Expr]) -> Order:
-        """The order of the sum of the terms' absolute values."""
-        return self.largest(monomial for term in terms for monomial in self.order_of(term))
 
     def largest(self, terms: Iterable[Monomial]) -> Order:
         """The order of a sum, without the terms that are plainly no larger than another."""
@@ -183,8 +192,12 @@ class Scale:
         symbolic = (-atom.trend * e for atom, e in powers if not e.is_Rational)
         return rational and all(map(self.signs.nonnegative, symbolic))
 
+    @staticmethod
+    def is_too_many(terms: int) -> bool:
+        return terms > _MOST_TERMS
+
     def product(self, first: Order, second: Order) -> Order:
-        if len(first) * len(second) > _MOST_TERMS:
+        if self.is_too_many(len(first) * len(second)):
             first, second = sorted((first, second), key=len)
             second = (self.single(second),)
         if len(first) == 1 or len(second) == 1:
@@ -216,11 +229,12 @@ class Scale:
         key = frozenset(order)
         if key not in self.atoms:
             atom = self.atoms[key] = Atom(Kind.SUM, style, terms=order)
-            atom.facts = equivalence((Monomial.of(atom),), order)
-            if any(self.plainly_bounded(term**-1) for term in order):
-                atom.trend = 1
+            own = (Monomial.of(atom),)
+            atom.facts = equivalence(own, order, tuple)
+            if large := tuple(term for term in order if self.plainly_bounded(term**-1)):
+                atom.learn_trend(*at_most((ONE,), own, self.lemmas((ONE,), large)))
             elif all(map(self.plainly_bounded, order)):
-                atom.trend = -1
+                atom.learn_trend(*at_most(own, (ONE,), self.lemmas(order, (ONE,))))
         return Monomial.of(self.atoms[key])
 
     def log(self, argument: Monomial) -> Monomial:
@@ -232,16 +246,10 @@ class Scale:
             argument = Monomial.of(first)
         key = Kind.LOG, frozenset((argument, argument**-1))
         if key not in self.atoms:
-            atom = self.atoms[key] = Atom(Kind.LOG, inner=argument, trend=1)
-            atom.facts = [*at_most((ONE,), (Monomial.of(atom),)), mention(argument)]
-        return Monomial.of(self.atoms[key])
-
-    def named(self, formula: Expr, order: Monomial, excess: Monomial) -> Monomial:
-        """An atom of this order that is printed as the formula."""
-        key = Kind.NAMED, formula
-        if key not in self.atoms:
-            atom = self.atoms[key] = Atom(Kind.NAMED, formula, inner=order, excess=excess)
-            atom.facts = equivalence((Monomial.of(atom),), (order,))
+            atom = self.atoms[key] = Atom(Kind.LOG, inner=argument)
+            atom.facts = [*at_most((ONE,), (Monomial.of(atom),), tuple), mention(argument)]
+            atom.learn_trend(atom.facts[0])
+            atom.law = Later(lambda: log_of_power(as_product(argument), as_exponent(sp.S.One)))
         return Monomial.of(self.atoms[key])
 
     def learn(self, clauses: list[Clause]) -> None:
@@ -253,7 +261,7 @@ class Scale:
             ):
                 ((atom, exponent),) = powers.items()
                 if exponent.is_Rational and not atom.trend:
-                    atom.trend = 1 if exponent > 0 else -1
+                    atom.learn_trend(clause)
 
     def search(self, rows: Iterable[Row], steps: int = 0, also: Sequence[Clause] = ()) -> Search:
         assumed = [Clause(((row,),)) for row in rows]
@@ -284,3 +292,67 @@ class Scale:
 
     def shows_alike(self, first: Order, second: Order) -> bool:
         return self.shows(first, second) and self.shows(second, first)
+
+    # The kernel's theorems for the above
+
+    def lemmas(self, small: Order, large: Order) -> Callable[[], list[Theorem]]:
+        """That each term of `small` is below `large`, by the facts so far."""
+        known = len(self.facts), len(self.logarithms)
+        return lambda: [self._lemma(term, large, *known) for term in small if term not in large]
+
+    def _lemma(self, term: Monomial, large: Order, facts: int, logarithms: int) -> Theorem:
+        later = {id(fact) for fact in self.facts[facts:]}
+        for other in large:
+            is_early = all(id(atom.trend_fact) not in later for atom in (term / other).powers)
+            if is_early and self.plainly_bounded(term / other):
+                return self.factor_by_factor(term, other)
+        supposed = [Clause(((row,),)) for row in _exceeding(term, large)]
+        clauses, laws = [*supposed, *self.facts[:facts]], self.logarithms[:logarithms]
+        memory = Memory(integers=self._memory.integers) if later else self._memory
+        search = Search(clauses, laws, self.cell, _STEPS[Effort.NORMAL], memory)
+        next(search.solutions(), None)
+        return self.by_search(term, large, search)
+
+    def by_search(self, term: Monomial, large: Order, search: Search) -> Theorem:
+        """From a search that found no levels at which the term is `exceeding` the others."""
+        absurdity = search.absurdity(_exceeding(term, large), self._is_nonzero)
+        return below_some(as_product(term), as_order(large), absurdity)
+
+    def factor_by_factor(self, term: Monomial, bound: Monomial) -> Theorem:
+        """For a ratio that is `plainly_bounded`."""
+        setting = Setting(_exceeding(term, (bound,)), self._is_nonzero, {})
+        weights = dict.fromkeys(setting.rows, as_exponent(sp.S.One))
+        for atom, exponent in (bound / term).powers.items():
+            assert atom.trend_fact
+            ((row,),) = atom.trend_fact.options
+            weights[row] = as_exponent(exponent / row.monomial.powers[atom])
+            setting = setting.knowing(atom.trend_fact, [row])
+        return below_some(as_product(term), as_order((bound,)), setting.weighed(weights))
+
+    def _is_nonzero(self, atom: Atom) -> bool:
+        if atom.kind is Kind.SUM:
+            return any(all(map(self._is_nonzero, term.powers)) for term in atom.terms)
+        return atom.kind in (Kind.LOG, Kind.EXP) or self.is_nonzero(atom.base)
+
+    def is_nonzero(self, expr: Expr) -> bool:
+        strictly = any(self._shown.get((sign * expr, ">")) for sign in (1, -1))
+        return strictly or self.signs.nonzero(expr)
+
+    def without_zero_sums(self, theorem: Theorem) -> Theorem:
+        """With the hypothesis that a sum is not zero replaced by the same of one of its terms."""
+        for atom in reversed([atom for atom in self.atoms.values() if "base" in vars(atom)]):
+            whole = atom.base
+            if (
+                isinstance(whole, Largest)
+                and Below((alone(whole),), (), False) in theorem.hypotheses
+            ):
+                term = min(atom.terms, key=lambda t: sum(not self._is_nonzero(a) for a in t.powers))
+                theorem = using(theorem, nonzero_sum(whole, whole.terms.index(as_product(term))))
+        return theorem
+
+
+def _exceeding(term: Monomial, large: Order) -> dict[Row, Reason]:
+    def supposed(bound: Monomial) -> Theorem:
+        return assume(below(as_product(term), as_product(bound), False))
+
+    return {Row(term / bound, strict=True): partial(supposed, bound) for bound in large}

@@ -1,17 +1,26 @@
 """Show that one scalar formula is of no higher order than another."""
 
 from collections.abc import Callable
-from itertools import islice
+from functools import partial
+from itertools import islice, takewhile
 
 import sympy as sp
 
+from ...algebra.reasons import CONCLUSION, Reason, using, weakened
 from ...core.budget import Budget, Effort
+from ...kernel.magnitudes import Alike, Below, alone
+from ...kernel.rules.connectives import remark
+from ...kernel.rules.connectives import split as split_on
+from ...kernel.rules.orders import compare, constant, dominate
+from ...kernel.theorems import Rejected, Theorem
 from ...terms.build import relation
-from ...terms.evidence import Proof
+from ...terms.claims import Claim
+from ...terms.domains import domain_of
 from ..orders.exponentials import learn_exponents, learn_some_exponent
+from ..orders.grounds import Unchecked, covered, on_trust, unchecked
 from ..orders.levels import Search, Solution
-from ..orders.magnitudes import gains_of, order_of
-from ..orders.monomials import Order, Unsupported
+from ..orders.magnitudes import gain_of, gains_of, order_of
+from ..orders.monomials import Measure, Monomial, Order, Unsupported, chained
 from ..orders.pieces import Piece, scale_of, split, unbranched
 from ..orders.range_ends import by_continuity, is_delicate, learn_cancellations
 from ..orders.scale import Case, Fork, Scale
@@ -30,31 +39,37 @@ class Domination:
         self.budget, self.observer = budget, observer
         self.pieces_left = _PIECES[budget.effort]
 
-    def prove(self, piece: Piece) -> Proof | None:
+    def prove(self, piece: Piece) -> Reason | None:
+        """The reason for the piece's `claim`."""
         return self._each(unbranched(piece.tidied(), self.budget), piece)
 
-    def _each(self, parts: list[Piece], whole: Piece) -> Proof | None:
-        proofs = []
-        for part in parts:
-            if (proof := self._one(part)) is None:
-                return None
-            own = part.conditions[len(whole.conditions) :]
-            where = "Where " + " and ".join("{}" for _ in own) + ":"
-            proofs.append(Proof(where, own, (proof,)) if own and len(parts) > 1 else proof)
-        return proofs[0] if len(proofs) == 1 else Proof("By cases.", parts=tuple(proofs))
+    def _each(self, parts: list[Piece], whole: Piece) -> Reason | None:
+        reasons = list(takewhile(bool, map(self._one, parts)))
+        if len(reasons) < len(parts):
+            return None
 
-    def _one(self, piece: Piece) -> Proof | None:
+        def theorem() -> Theorem:
+            cases = []
+            for part, reason in zip(parts, filter(None, reasons), strict=True):
+                own, found = part.conditions[len(whole.conditions) :], part.lifted(reason(), whole)
+                where = "Where " + " and ".join("{}" for _ in own)
+                cases.append((own, remark(found, where, own) if own and len(parts) > 1 else found))
+            return whole.closed(weakened(covered(whole.region, cases), whole.claim.goal))
+
+        return theorem
+
+    def _one(self, piece: Piece) -> Reason | None:
         self.pieces_left -= 1
         if self.pieces_left < 0:
             return None
         scale = scale_of(piece, self.budget)
         small, large = piece.formulas
         if small == large or scale.signs.nonnegative(-small):
-            return Proof("{} is plainly at most {}.", piece.formulas)
+            return lambda: piece.closed(plainly(piece.claim))
         questions: list[list[Case]] = []
         try:
-            if proof := self._compare(piece, scale):
-                return proof
+            if reason := self._compare(piece, scale):
+                return partial(self._finished, reason, piece, scale)
         except Fork as fork:
             questions = [fork.cases]
         except Unsupported:
@@ -66,25 +81,49 @@ class Domination:
                     [p for part in parts for p in unbranched(part, self.budget)], piece
                 )
         if piece.conditions and piece.is_empty(self.budget.at(Effort.NORMAL)):
-            return Proof("No point is in this case.")
+            return self._each([], piece)
         return None
 
-    def _compare(self, piece: Piece, scale: Scale) -> Proof | None:
+    def _finished(self, reason: Reason, piece: Piece, scale: Scale) -> Theorem:
+        """What the proof divides by may be zero, and then the claim is proved afresh."""
+        try:
+            theorem = scale.without_zero_sums(reason())
+        except Unchecked as method:
+            return _trusted(str(method), piece.claim)
+        granted = {*piece.given, *domain_of(piece.claim.goal, piece.names)}
+        needs = (h for h in theorem.hypotheses - granted if isinstance(h, sp.Ne) and h.rhs == 0)
+        doubts = sorted((h for h in needs if not scale.is_nonzero(h.lhs)), key=sp.default_sort_key)
+        theorem = piece.closed(theorem, *doubts)
+        for need in doubts:
+            again = Domination(self.budget.at(max(self.budget.effort, Effort.NORMAL)))
+            zero = piece.within(Case((need.negated,), {need.lhs: sp.S.Zero}))
+            found = again._each([], zero) if zero.is_empty(again.budget) else again.prove(zero)
+            if not found:
+                raise Rejected("a quantity may be zero")
+            apart = remark(zero.lifted(found(), piece), "Where {}", (need.negated,))
+            theorem = split_on(need, scale.integers, theorem, apart)
+        return piece.closed(theorem)
+
+    def _compare(self, piece: Piece, scale: Scale) -> Reason | None:
         small, large = piece.formulas
         # In one variable, series settle what would otherwise need many facts.
         delicate = is_delicate(sp.Tuple(small, large), scale)
-        if delicate and (proof := by_continuity(small, large, scale)):
-            return proof
+        if delicate and by_continuity(small, large, scale):
+            return unchecked("series")
         bound = order_of(large, scale)
         # What is taken away can only help, so the gains are tried alone first.
-        gains = gains_of(small, scale)
-        if gains != small and (proof := _termwise(order_of(gains, scale), bound, scale)):
-            return proof
+        if gains_of(small, scale) != small and (
+            reason := _termwise(gain_of(small, scale), bound, piece, scale)
+        ):
+            return reason
         if not scale.signs.nonnegative(small):
-            scale.questions[small] = [Case((relation(small, ">", 0),), {})]
+            scale.questions[small] = [
+                Case((relation(small, ">", 0),), {}),
+                Case((relation(small, "<=", 0),), {}),
+            ]
         order = order_of(small, scale)
-        if proof := _termwise(order, bound, scale):
-            return proof
+        if reason := _termwise(order, bound, piece, scale):
+            return reason
         self._observe(piece, scale, order, bound, 1)
         known = len(scale.facts)
         if delicate or any(h.has(sp.log) for h in piece.given):
@@ -92,8 +131,8 @@ class Domination:
             for term in order if scale.thorough else ():
                 learn_some_exponent([other / term for other in bound], scale)
         learn_cancellations(scale)
-        if len(scale.facts) > known and (proof := _termwise(order, bound, scale)):
-            return proof
+        if len(scale.facts) > known and (reason := _termwise(order, bound, piece, scale)):
+            return reason
         self._observe(piece, scale, order, bound, _SKETCHES[self.budget.effort])
         return None
 
@@ -115,28 +154,57 @@ def _by_relevance(scale: Scale, piece: Piece) -> list[list[Case]]:
     return [scale.questions[question] for question in asked]
 
 
-def _termwise(order: Order, bound: Order, scale: Scale) -> Proof | None:
-    steps = []
+def plainly(claim: Claim) -> Theorem:
+    """For a left side that is the right, or is not positive."""
+    (small, large), integers = claim.goal.args, claim.names.integers
+    right = compare(Alike(large, (alone(large),), 0), integers, ())
+    left = right if small == large else constant(sp.S.Zero, 0, integers)
+    orders = Below((alone(large),) * (small == large), (alone(large),), True)
+    theorem = using(dominate(claim.goal, left, right), compare(orders, integers, ()))
+    return remark(theorem, "{} is plainly at most {}", (small, large))
+
+
+def _trusted(name: str, claim: Claim) -> Theorem:
+    words = {
+        "series": "by the series of its terms at the ends of a range, and continuity between",
+        "standard orders": "by the standard expansions of factorials, logarithms and powers",
+    }
+    return remark(on_trust(name, claim, claim.goal), f"{CONCLUSION}, {words[name]}", ())
+
+
+def _termwise(order: Measure, bound: Measure, piece: Piece, scale: Scale) -> Reason | None:
+    steps: list[Reason] = []
     for term in order:
         plain = next((other for other in bound if scale.plainly_bounded(term / other)), None)
         if plain is None:
             search = scale.exceeding(term, bound)
             if next(search.solutions(), None) is not None:
                 return None
-            steps.append(_explained(written((term,), scale), search))
+            steps.append(partial(_by_exponents, term, bound, search, scale))
         elif plain != term:
-            pair = (written((term,), scale), written((plain,), scale))
-            steps.append(Proof("{} <~ {}, factor by factor.", pair))
-    sides = (written(order, scale), written(bound, scale))
-    return Proof("Up to constant factors, the sides are {} and {}.", sides, tuple(steps))
+            steps.append(partial(_by_factors, term, plain, scale))
+
+    def theorem() -> Theorem:
+        lemma = chained(order, bound, [step() for step in steps])
+        found = using(dominate(piece.claim.goal, order.why(), bound.why()), lemma)
+        sides = (written(order, scale), written(bound, scale))
+        return remark(found, "Up to constant factors, the sides are {} and {}", sides)
+
+    return theorem
 
 
-def _explained(term: sp.Expr, search: Search) -> Proof:
-    template = "{} cannot outgrow every term on the right, by linear arithmetic on the exponents"
-    if search.reasons:
-        template += ", using " + ", ".join("{}" for _ in search.reasons)
+def _by_factors(term: Monomial, bound: Monomial, scale: Scale) -> Theorem:
+    sides = (written((term,), scale), written((bound,), scale))
+    return remark(scale.factor_by_factor(term, bound), "{} <~ {}, factor by factor", sides)
+
+
+def _by_exponents(term: Monomial, bound: Order, search: Search, scale: Scale) -> Theorem:
+    words = "{} cannot outgrow every term on the right, by linear arithmetic on the exponents"
+    if search.sources:
+        words += ", using " + ", ".join("{}" for _ in search.sources)
     if search.used_logarithms:
-        template += "; a logarithm grows more slowly than any power"
+        words += "; a logarithm grows more slowly than any power"
     if search.ranges:
-        template += "; separately where " + ", ".join("{}" for _ in search.ranges)
-    return Proof(template + ".", (term, *search.reasons, *search.ranges))
+        words += "; separately where " + ", ".join("{}" for _ in search.ranges)
+    formulas = (written((term,), scale), *search.sources, *search.ranges)
+    return remark(scale.by_search(term, bound, search), words, formulas)

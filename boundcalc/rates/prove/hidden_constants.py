@@ -11,11 +11,18 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 from sympy import Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
+from ...algebra.reasons import using
+from ...kernel.rules.connectives import oracle
+from ...kernel.rules.hidden_constants import excesses, explicit, name_constant
+from ...kernel.statements import Known, free_names
+from ...kernel.theorems import Rejected, Theorem
 from ...terms.build import absolute, build, cases, power, relation, substitute
 from ...terms.claims import Claim, Names
-from ...terms.domains import domain_of
+from ...terms.domains import domain_of, domain_of_claim
 from ...terms.nodes import BINDERS, Asymp, BigO, Expect, ForAll, Lesssim, is_order_claim
+from ..orders.grounds import closed
 from ..orders.monomials import Unsupported
 from ..orders.region_signs import INEQUALITIES, RegionSigns, signs_on
 from .big_o import Spread, grows, is_polynomial, rises, split, spread, with_terms
@@ -44,6 +51,8 @@ class Revealer:
     conditions: list[Any] = field(default_factory=list)
     # The hypotheses that were left out, wholly or in part.
     weakened: list[Any] = field(default_factory=list)
+    # The hypotheses that the kernel reads, by their constants, with the terms known to be ≥ 0.
+    named: dict[Symbol, tuple[Boolean, tuple[Expr, ...]]] = field(default_factory=dict)
 
     def names(self, names: Names) -> Names:
         """A hidden constant is one number, but the term that it bounds may be random."""
@@ -54,6 +63,44 @@ class Revealer:
         self.constants.append(Symbol(f"C#{len(self.constants) + 1}"))
         self.conditions.append(relation(self.constants[-1], ">", 0))
         return self.constants[-1]
+
+    def read(self, given: Boolean) -> list[Boolean]:
+        """Ordinary hypotheses that say the same, in the kernel's words if it has any."""
+        body, signs = given, self.signs
+        while isinstance(body, ForAll):
+            body, signs = body.args[0], signs.under(body)
+        if not is_order_claim(given) or (plain := signed_sizes(body, signs)) is None:
+            return self.hypothesis(given)
+        if body.lhs.has(BigO) and not self._without_main_term(body.lhs):
+            return self.hypothesis(given)
+        self.named[c := self.constant()] = given, plain
+        said = []
+        for whole, inner in zip(
+            explicit(given, c, plain)[0], explicit(body, c, plain)[0], strict=True
+        ):
+            if isinstance(inner, sp.Ge) and signs.nonnegative(inner.lhs):
+                continue
+            if not (
+                isinstance(inner, sp.Le) and body.is_Equality and signs.nonnegative(-inner.lhs)
+            ):
+                said.append(whole)
+        return said
+
+    def concealed(self, theorem: Theorem, claim: Claim, shown: Claim) -> Theorem:
+        """From a theorem that rests on the `shown` hypotheses, one that rests on the claim's."""
+        said = [h for c, (given, plain) in self.named.items() for h in explicit(given, c, plain)[0]]
+        positive = (relation(c, ">", 0) for c in self.constants)
+        known, granted = Known(*claim.given, *said, *positive), domain_of_claim(claim)
+        theorem = closed(
+            theorem, shown.assuming(*said, *filter(is_order_claim, claim.given)), granted
+        )
+        unread = (h for h in shown.given if not known.shows(h))
+        theorem = using(theorem, *(oracle("hidden constants", claim.given, h) for h in unread))
+        for c in reversed(self.constants):
+            if c.name in free_names(tuple(theorem.hypotheses)) or c.name in dict(theorem.declared):
+                given, plain = self.named.get(c, (relation(0, "<=", 0), ()))
+                theorem = name_constant(theorem, given, c, plain)
+        return closed(theorem, claim, granted)
 
     def hypothesis(self, given: Any, indexed: bool = False) -> list[Any]:
         """Ordinary hypotheses that say the same."""
@@ -236,6 +283,19 @@ class Revealer:
         return sp.Add(*parts)
 
 
+def signed_sizes(formula: Boolean, signs: RegionSigns) -> tuple[Expr, ...] | None:
+    """The factors of the O(·) terms that are not negative, if the kernel reads the relation."""
+    try:
+        sizes = sp.Tuple(*(part for each in excesses(formula, sp.S.One, ()) for part in each))
+    except Rejected:
+        return None
+    inner = sorted(
+        (size.args[0] for size in sizes.atoms(sp.Abs) - formula.atoms(sp.Abs)),
+        key=sp.default_sort_key,
+    )
+    return tuple(s * x for x in inner for s in (1, -1) if signs.nonnegative(s * x))
+
+
 def _branches(expr: Expr) -> list[Any]:
     return [branch for node in expr.atoms(sp.Piecewise) for branch in node.args]
 
@@ -275,23 +335,25 @@ def revealed(claim: Claim) -> tuple[Claim, Revealer, bool]:
     ordinary = [h for h in claim.given if not is_order_claim(h)]
     revealer = Revealer(signs_on(ordinary, claim.names))
     given = []
-    for hypothesis in claim.given:
+    for hypothesis in (
+        p for h in claim.given for p in (sp.And.make_args(h) if is_order_claim(h) else (h,))
+    ):
         try:
-            given += revealer.hypothesis(hypothesis)
+            given += revealer.read(hypothesis)
         except Unsupported:
             revealer.weakened.append(hypothesis)
-    explicit = Claim(claim.goal, (*revealer.conditions, *given), revealer.names(claim.names))
-    return explicit, revealer, not revealer.weakened
+    shown = Claim(claim.goal, (*revealer.conditions, *given), revealer.names(claim.names))
+    return shown, revealer, not revealer.weakened
 
 
-def points_of(claim: Claim) -> Claim:
+def points_of(claim: Claim) -> tuple[Claim, Revealer]:
     """The points that meet the hypotheses for some hidden constants, as an ordinary region.
 
     `X <~ -1` leaves none, and `X ≍ 1` none with X = 0, but most such hypotheses rule out nothing.
     """
     signs = signs_on((h for h in claim.given if not is_order_claim(h)), claim.names)
     narrowing = tuple(h for h in claim.given if not _admits_every_point(h, signs))
-    return revealed(Claim(sp.true, narrowing, claim.names))[0]
+    return revealed(Claim(sp.true, narrowing, claim.names))[:2]
 
 
 def _admits_every_point(given: Any, signs: RegionSigns) -> bool:

@@ -6,17 +6,27 @@ is given a concrete form, so that the path is a real instance of the claim.
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import combinations, permutations
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy as sp
 from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef
+from sympy.logic.boolalg import Boolean
 
+from ...algebra.reasons import Reason, using, weakened
 from ...core.budget import Budget, Effort
+from ...kernel.rules.connectives import assume, remark
+from ...kernel.rules.hidden_constants import replace_equal
+from ...kernel.rules.quantifiers import instantiate, specialise
+from ...kernel.rules.reading import Integers
+from ...kernel.statements import Known
+from ...kernel.theorems import Theorem
 from ...syntax.printing.to_text import text
 from ...terms.build import build, relation, substitute
 from ...terms.claims import Claim, Names
+from ...terms.domains import domain_of, domain_of_claim
 from ...terms.nodes import (
     BINDERS,
     Expect,
@@ -30,7 +40,8 @@ from ...terms.nodes import (
 )
 from ..orders.closed_forms import ClosedForms
 from ..orders.constant_cells import linear_root
-from ..orders.monomials import Unit, Unsupported
+from ..orders.grounds import closed, on_trust
+from ..orders.monomials import Unsupported, units_in
 from ..orders.pieces import Piece
 from ..orders.region_signs import INEQUALITIES, OPAQUE, RegionSigns, quantities_in, signs_on
 
@@ -45,21 +56,24 @@ def is_opaque(claim: Claim, formulas: tuple[Expr, ...]) -> bool:
     return vectors or any(node.has(*OPAQUE, ForAll) for node in nodes)
 
 
-def closed(formulas: tuple[Expr, ...], region: Claim, budget: Budget) -> tuple[Piece, ClosedForms]:
+def with_closed_forms(
+    formulas: tuple[Expr, ...], region: Claim, budget: Budget
+) -> tuple[Piece, ClosedForms]:
     """The formulas and hypotheses with their sums in closed form, where one is found."""
     plain = tuple(h for h in region.given if not h.has(*_UNKNOWN))
     forms = ClosedForms(Claim(sp.true, plain, region.names), budget)
     formulas = tuple(map(forms.rewrite, formulas))
     given = [h if isinstance(h, ForAll) else forms.rewrite(h) for h in region.given]
-    units = sorted(sp.Tuple(*formulas, *given).atoms(Unit), key=lambda unit: unit.dummy_index)
+    units = units_in(*formulas, *given)
     given += [relation(unit, ">", 0) for unit in units]
     return Piece(formulas, tuple(given), region.names), forms
 
 
-def _prove(claim: Claim, goal: Any, budget: Budget) -> bool:
+def _proved(claim: Claim, goal: Boolean, budget: Budget) -> Reason | None:
     from ...prove.prover import prove
 
-    return prove(claim.with_goal(goal), budget.at(Effort.QUICK)) is not None
+    proof = prove(claim.with_goal(goal), budget.at(Effort.QUICK))
+    return proof.reason if proof else None
 
 
 def _linear(node: Any, names: Names) -> Any:
@@ -82,10 +96,10 @@ def _linear(node: Any, names: Names) -> Any:
     return build(node.func, *(_linear(arg, names) for arg in node.args))
 
 
-def _instances(
+def _places(
     hypothesis: Any, grounds: list[Expr], claim: Claim, signs: RegionSigns
 ) -> Iterator[Any]:
-    """The hypothesis at each index that makes it speak of one of the quantities."""
+    """Each index at which the hypothesis speaks of one of the quantities."""
     body, (t, lo, hi) = hypothesis.args
     places = {
         (unknown.func, n): arg
@@ -109,7 +123,7 @@ def _instances(
         # E X[t] at a random t is not the expectation of X at that t.
         drawn = body.has(Expect) and names_in(value) & claim.names.random
         if value.free_symbols <= free and claim.names.is_integer(value) and inside and not drawn:
-            yield substitute(body, {t: value})
+            yield value
 
 
 def _bounds(hypothesis: Any) -> Iterator[tuple[Symbol, Expr, Expr]]:
@@ -181,12 +195,59 @@ def _facts_about(quantity: Any, others: list[Expr], claim: Claim) -> Iterator[An
             yield relation(quantity, "<=", other)
 
 
-def abstracted(
-    formulas: tuple[Expr, ...], claim: Claim, budget: Budget
-) -> tuple[Piece, ClosedForms, dict[Symbol, Expr]]:
-    """A scalar problem that implies this one, and the quantity that each new variable is."""
+class Abstraction(NamedTuple):
+    """A scalar problem that implies a claim's, and the way back."""
+
+    piece: Piece
+    meanings: dict[Symbol, Expr]  # the quantity that each new variable is
+    closed_forms: dict[Expr, Expr]
+    sources: dict[Boolean, Reason]  # what each of the piece's hypotheses was, in their order
+
+    def restored(self, reason: Reason, claim: Claim) -> Theorem:
+        """From the reason for the piece, the theorem for the claim."""
+        piece, theorem, integers = self.piece, reason(), claim.names.integers
+        if signs_on(piece.given, piece.names).nonnegative(piece.formulas[1]):
+            theorem = closed(theorem, piece.region, domain_of(piece.claim.goal, piece.names))
+        lemmas = []
+        for hypothesis, source in zip(piece.given, self.sources.values(), strict=False):
+            if any(map(Known(hypothesis).shows, theorem.hypotheses)):
+                lemmas.append(_carried(source(), substitute(hypothesis, self.meanings), integers))
+        if self.meanings:
+            theorem = instantiate(theorem, tuple(self.meanings.items()), integers)
+        theorem = using(_carried(theorem, claim.goal, integers, back=True), *lemmas)
+        known, forms = Known(*claim.given, *domain_of_claim(claim)), self.closed_forms
+        needs = (h for h in theorem.hypotheses if isinstance(h, Boolean) and not known.shows(h))
+        if about_sums := sorted((h for h in needs if units_in(h) or h.has(*forms)), key=str):
+            theorem = using(theorem, *(on_trust("order of a sum", claim, h) for h in about_sums))
+            for total, form in forms.items():
+                plain = substitute(form, dict.fromkeys(units_in(form), 1))
+                words = "{} equals {}" if plain == form else "{} has the order of {}"
+                theorem = remark(theorem, words, (total, plain))
+        return theorem
+
+
+def _carried(theorem: Theorem, wanted: Boolean, integers: Integers, back: bool = False) -> Theorem:
+    """The same relation between sides that are written in another way."""
+    if theorem.statement == wanted:
+        return theorem
+    if not (back or wanted.is_Relational):
+        return assume(wanted)
+    old, new = (wanted, theorem.formula) if back else (theorem.formula, wanted)
+    sides = dict(zip(old.args, new.args, strict=True))
+    changed = [side for side in sides if sides[side] != side]
+    # A side that holds the other is replaced by itself, which keeps it whole.
+    pairs = tuple(pair for pair in sides.items() if pair[0].has(*changed))
+    return replace_equal(theorem, old, pairs, integers)
+
+
+def abstracted(formulas: tuple[Expr, ...], claim: Claim, budget: Budget) -> Abstraction:
     names = claim.names
-    plain = [h for h in claim.given if not isinstance(h, ForAll)]
+    plain: dict[Boolean, Reason] = {
+        h: partial(assume, h) for h in claim.given if not isinstance(h, ForAll)
+    }
+    if not is_opaque(claim, formulas):
+        piece, forms = with_closed_forms(formulas, replace(claim, given=tuple(plain)), budget)
+        return Abstraction(*_named(piece), forms.used, plain)
     signs = signs_on(claim.given, names)
 
     def quantities() -> list[Expr]:
@@ -199,30 +260,35 @@ def abstracted(
         grounds = [*quantities(), *formulas]
         for hypothesis in claim.given:
             if isinstance(hypothesis, ForAll):
-                found = _instances(hypothesis, grounds, claim, signs)
-                plain += [c for h in found for c in sp.And.make_args(h) if c not in plain]
+                for value in _places(hypothesis, grounds, claim, signs):
+                    body = substitute(hypothesis.args[0], {hypothesis.args[1][0]: value})
+                    for part in sp.And.make_args(body):
+                        plain.setdefault(part, partial(_instance, hypothesis, value, part, names))
     wanted = [q for f in formulas[:1] for q in quantities_in(_linear(f, names)) if q.has(*OPAQUE)]
     known = quantities()
     thorough = budget.effort > Effort.QUICK
     for quantity in dict.fromkeys(wanted) if thorough else ():
         facts = dict.fromkeys(_facts_about(quantity, known, claim))
-        plain += [h for h in facts if _prove(claim, h, budget)]
+        plain |= {h: reason for h in facts if (reason := _proved(claim, h, budget))}
     short = Claim(sp.true, tuple(h for h in claim.given if size(h) <= _SHORT), names)
     for quantity in (q for q in quantities() if not names.is_vector(q)):
         sign = relation(quantity, ">=", 0)
-        if signs.nonnegative(quantity) or (
-            thorough and isinstance(quantity, (Expect, *BINDERS)) and _prove(short, sign, budget)
-        ):
-            plain.append(sign)
-    scalar = [
-        _linear(h, names)
-        for h in plain
+        if signs.nonnegative(quantity):
+            plain[sign] = partial(assume, sign)
+        elif thorough and isinstance(quantity, (Expect, *BINDERS)):
+            plain |= {sign: reason} if (reason := _proved(short, sign, budget)) else {}
+    sources = {
+        h: reason
+        for h, reason in plain.items()
         if not h.has(ForAll) and not any(map(names.is_vector, h.args))
-    ]
-    formulas = tuple(_linear(formula, names) for formula in formulas)
-    piece, forms = closed(formulas, Claim(sp.true, tuple(scalar), names), budget)
-    piece, meanings = _by_differences(*named(piece))
-    return piece, forms, meanings
+    }
+    scalar = Claim(sp.true, tuple(_linear(h, names) for h in sources), names)
+    piece, forms = with_closed_forms(tuple(_linear(f, names) for f in formulas), scalar, budget)
+    return Abstraction(*_by_differences(*_named(piece)), forms.used, sources)
+
+
+def _instance(hypothesis: ForAll, place: Expr, part: Boolean, names: Names) -> Theorem:
+    return weakened(specialise(assume(hypothesis), place, names.integers), part)
 
 
 def _by_differences(piece: Piece, meanings: dict[Symbol, Expr]) -> tuple[Piece, dict[Symbol, Expr]]:
@@ -244,7 +310,7 @@ def _by_differences(piece: Piece, meanings: dict[Symbol, Expr]) -> tuple[Piece, 
     return piece, meanings
 
 
-def named(piece: Piece) -> tuple[Piece, dict[Symbol, Expr]]:
+def _named(piece: Piece) -> tuple[Piece, dict[Symbol, Expr]]:
     """The piece with a variable for each quantity that has no formula."""
     names, symbols = piece.names, dict[Expr, Symbol]()
     replacements = {}
@@ -313,9 +379,9 @@ def realised(
     given = nodes[len(formulas) :]
     given = [h.args[0] if isinstance(h, ForAll) and not _uses_index(h) else h for h in given]
     region = Claim(sp.true, tuple(h for h in given if not h.has(ForAll)), scalar)
-    if not all(_prove(region, h, budget) for h in given if h.has(ForAll)):
+    if not all(_proved(region, h, budget) for h in given if h.has(ForAll)):
         raise Unsupported
-    piece, _ = closed(tuple(nodes[: len(formulas)]), region, budget)
+    piece, _ = with_closed_forms(tuple(nodes[: len(formulas)]), region, budget)
     if sp.Tuple(*piece.formulas, *piece.given).has(*_UNKNOWN):
         raise Unsupported
     return piece, chosen

@@ -17,9 +17,9 @@ from ...syntax.printing.to_text import text
 from ...syntax.reader import Scope, read
 from ...terms.build import relation, substitute
 from ...terms.claims import Claim
-from ...terms.evidence import Escape, Proof
+from ...terms.evidence import Escape
 from ...terms.nodes import ForAll
-from ..decide import Aim, decide_order
+from ..decide import Aim, decide_order, is_accepted
 from ..orders.magnitudes import new_scale
 from ..orders.monomials import Unsupported
 from ..orders.pieces import Piece
@@ -141,7 +141,11 @@ class Balance:
 
 def _decided(goal: Any, region: Claim, budget: Budget) -> bool | None:
     outcome = decide_order(region.with_goal(goal), budget, Aim.DECIDE)
-    return {Proof: True, Escape: False}.get(type(outcome))
+    return (
+        False
+        if isinstance(outcome, Escape)
+        else is_accepted(outcome, region.with_goal(goal)) or None
+    )
 
 
 def balance(

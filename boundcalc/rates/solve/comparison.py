@@ -10,12 +10,11 @@ from sympy import Expr
 from ...core.budget import Budget, Effort, OutOfTime
 from ...core.errors import BoundcalcError
 from ...syntax.printing.to_text import text
-from ...terms.build import build, relation
+from ...terms.build import relation
 from ...terms.claims import Claim
-from ...terms.evidence import Counterexample, Escape, Proof
-from ..decide import Aim, decide_order, shown
-from ..orders.region_signs import signs_on
-from .simplify import simplify_rate, without_big_o
+from ...terms.evidence import Counterexample, Escape
+from ..decide import Aim, decide_order, is_accepted
+from .simplify import has_order, simplify_rate, size_of, without_big_o
 from .winners import Regions, regions_of
 
 Relation = Literal["same", "smaller", "larger", "mixed"]
@@ -72,15 +71,13 @@ def compare(f: Expr, g: Expr, region: Claim, budget: Budget, regions: bool = Tru
     first, second = (_confirmed_rate(formula, region, budget) for formula in (f, g))
     outcomes = []
     for small, large in ((first, second), (second, first)):
-        outcome = None
+        claim, outcome = region.with_goal(relation(small, "<~", large)), None
         with suppress(OutOfTime):
-            outcome = decide_order(
-                region.with_goal(relation(small, "<~", large)), budget.share(0.6), Aim.DECIDE
-            )
+            outcome = decide_order(claim, budget.share(0.6), Aim.DECIDE)
         if isinstance(outcome, Counterexample):
             # Against 0, one point is enough: a path that stays there.
             outcome = Escape(outcome.point, None)
-        if not isinstance(outcome, Proof | Escape):
+        if not (isinstance(outcome, Escape) or is_accepted(outcome, claim)):
             raise BoundcalcError(f"whether {text(small)} <~ {text(large)} could not be decided")
         outcomes.append(outcome if isinstance(outcome, Escape) else None)
     verdict = _RELATIONS[outcomes[0] is None, outcomes[1] is None]
@@ -98,11 +95,7 @@ def _confirmed_rate(formula: Expr, region: Claim, budget: Budget) -> Expr:
     """A shorter formula stands in only once it is proved to be of the same order."""
     formula = without_big_o(formula, region, budget)
     rate = simplify_rate(formula, region, budget)
-    if not signs_on(region.given, region.names).nonnegative(formula):
-        formula = build(sp.Abs, formula)
     with suppress(OutOfTime):
-        effort = budget.share(0.3).at(Effort.NORMAL)
-        pairs = ((formula, rate), (rate, formula))
-        if rate == formula or all(shown(*pair, region, effort) for pair in pairs):
+        if has_order(formula, rate, region, budget.share(0.3).at(Effort.NORMAL)):
             return rate
-    return formula
+    return size_of(formula, region)

@@ -16,15 +16,14 @@ from sympy import Expr, Symbol
 from ...algebra.solving import solutions
 from ...core.budget import Budget, Effort
 from ...core.errors import BoundcalcError
-from ...prove.scalar import prove_scalar
 from ...syntax.printing.to_text import text
 from ...terms.build import maximum, power, relation, substitute
 from ...terms.claims import Claim
 from ...terms.domains import domain_of
 from ...terms.nodes import ForAll, is_order_claim
-from ..decide import shown
+from ..decide import Aim, confirmed, decide_order, is_accepted
 from ..orders.magnitudes import order_of
-from ..orders.monomials import Monomial, Order, Unit, Unsupported
+from ..orders.monomials import Monomial, Order, Unsupported, units_in
 from ..orders.pieces import Piece
 from ..orders.region_signs import signs_on
 from ..orders.scale import Fork, Scale, sign_cases
@@ -167,10 +166,11 @@ class _Inversion:
         self.floor, self.moving = expr.as_independent(x, as_Add=True)
 
     def _shown(self, small: Expr, large: Expr, *given: Any) -> bool:
-        return shown(small, large, self.scale.region.assuming(*given), self.budget)
+        return confirmed(small, large, self.scale.region.assuming(*given), self.budget)
 
     def _holds(self, goal: Any, *given: Any) -> bool:
-        return bool(prove_scalar(self.scale.region.assuming(*given).with_goal(goal), self.budget))
+        claim = self.scale.region.assuming(*given).with_goal(goal)
+        return is_accepted(decide_order(claim, self.budget, Aim.CONFIRM), claim)
 
     def solve(self) -> Expr:
         if self.axis.upper:
@@ -256,7 +256,7 @@ class _Inversion:
         bottom = factored(self.axis.bottom, self.scale)
         for main, rest in self._leading_terms():
             for root in solutions(x, main + self.floor - accuracy, self.scale.nonnegative):
-                if root.has(Unit) or any("#" in y.name for y in root.free_symbols):
+                if units_in(root) or any("#" in y.name for y in root.free_symbols):
                     continue
                 self._require_defined(root)
                 within = relation(main + self.floor, "<=", accuracy)

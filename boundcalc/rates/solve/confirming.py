@@ -20,7 +20,7 @@ from ...terms.build import build, maximum, power, relation, substitute
 from ...terms.claims import Claim, Names
 from ...terms.domains import domain_of
 from ...terms.nodes import is_order_claim
-from ..decide import shown
+from ..decide import confirmed
 from ..orders.magnitudes import new_scale
 from ..orders.monomials import Unsupported
 from ..orders.region_signs import signs_on
@@ -57,7 +57,7 @@ def confirmed_choice(
 
 
 def _require(small: Expr, large: Expr, region: Claim, budget: Budget) -> None:
-    if small != large and not shown(small, large, region, budget):
+    if small != large and not confirmed(small, large, region, budget):
         raise Unsupported
 
 
@@ -136,7 +136,7 @@ def _at_a_point(
     if reached.has(sp.nan, sp.zoo):
         raise Unsupported
     terms = sp.Add.make_args(reached)
-    if len(terms) == 1 or not all(shown(term, value, region, budget) for term in terms):
+    if len(terms) == 1 or not all(confirmed(term, value, region, budget) for term in terms):
         _require(reached, value, region, budget)
     return choice | {x: substitute(place, point) for x, place in ties.items()}, tuple(where)
 

@@ -16,18 +16,19 @@ from ...terms.build import build, cases, substitute
 from ...terms.claims import Claim
 from ...terms.domains import domain_of
 from ...terms.nodes import names_in
-from ..decide import shown
+from ..decide import confirmed, shown
 from ..orders.exponentials import learn_exponents
 from ..orders.magnitudes import order_of
-from ..orders.monomials import Kind, Order, Unit, Unsupported, atoms_in
+from ..orders.monomials import Kind, Order, Unsupported, atoms_in, is_unit, units_in
 from ..orders.pieces import Piece, scale_of, split, unbranched
 from ..orders.range_ends import by_continuity, is_delicate, leading_terms, learn_cancellations
 from ..orders.region_signs import signs_on
 from ..orders.scale import Fork, Scale, sign_cases
 from ..orders.writing_out import factored, reading_length
+from ..prove.big_o import magnitude
 from ..prove.domination import Domination
 from ..prove.hidden_constants import revealed, without_o
-from ..prove.opaque import abstracted, closed, is_opaque, named
+from ..prove.opaque import abstracted
 from .log_factors import only_logs_fall, without_logs
 from .shortening import shortened
 
@@ -35,10 +36,10 @@ _Found = TypeVar("_Found")
 _MOST_CASES = 40
 
 
-def simplify_rate(
+def confirmed_rate(
     expr: Expr, region: Claim, budget: Budget, logs: bool = True, keep: Iterable[str] = ()
 ) -> Expr:
-    """The order of |expr|. A constant that may be zero stays in it, where that matters."""
+    """`simplify_rate`, with the constants in `keep` visible, once the kernel has confirmed it."""
     keep = [str(name) for name in keep]
     present = set().union(*map(names_in, (expr, *region.given))) | region.names.constants
     for name in keep:
@@ -46,6 +47,25 @@ def simplify_rate(
             raise unknown_name("name", name, sorted(present))
     names = replace(region.names, constants=region.names.constants - set(keep))
     region = replace(region, names=names)
+    rate = simplify_rate(expr, region, budget, logs)
+    if logs and not has_order(without_o(expr), rate, region, budget):
+        raise BoundcalcError(f"the order of {text(expr)} could not be confirmed")
+    return rate
+
+
+def size_of(expr: Expr, region: Claim) -> Expr:
+    return magnitude(expr, signs_on(region.given, region.names))
+
+
+def has_order(expr: Expr, rate: Expr, region: Claim, budget: Budget) -> bool:
+    size = size_of(expr, region)
+    return rate == size or all(
+        confirmed(a, b, region, budget) for a, b in permutations((size, rate))
+    )
+
+
+def simplify_rate(expr: Expr, region: Claim, budget: Budget, logs: bool = True) -> Expr:
+    """The order of |expr|. A constant that may be zero stays in it, where that matters."""
     piece, meanings = scalar_piece((without_big_o(expr, region, budget),), region, budget)
 
     def shortest(part: Piece, scale: Scale) -> Expr:
@@ -60,7 +80,7 @@ def simplify_rate(
     except Unsupported:
         raise BoundcalcError(f"the order of {text(expr)} could not be worked out") from None
     rate = merged(found, budget)
-    if rate.has(sp.Piecewise) and logs and not piece.formulas[0].has(Unit):
+    if rate.has(sp.Piecewise) and logs and not units_in(piece.formulas[0]):
         rate = min(rate, piece.formulas[0], key=reading_length)
     return substitute(_without_idle_terms(rate, piece.region, budget), meanings)
 
@@ -80,7 +100,7 @@ def _without_idle_terms(rate: Expr, region: Claim, budget: Budget) -> Expr:
 def without_big_o(expr: Expr, region: Claim, budget: Budget) -> Expr:
     """With h for O(h), which is the worst case only if nothing cancels it or divides by it."""
     plain = without_o(expr)
-    if plain != expr and not shown(build(sp.Abs, expr), build(sp.Abs, plain), region, budget):
+    if plain != expr and not confirmed(build(sp.Abs, expr), build(sp.Abs, plain), region, budget):
         raise BoundcalcError(
             f"{text(expr)} has no one order: it is not shown to be largest where each O(h) is h"
         )
@@ -116,12 +136,7 @@ def scalar_piece(
 ) -> tuple[Piece, dict[sp.Symbol, Expr]]:
     """The formulas in real variables alone, and what each new variable stands for."""
     explicit, _, _ = revealed(region)
-    formulas = tuple(map(without_o, formulas))
-    if is_opaque(explicit, formulas):
-        piece, _, meanings = abstracted(formulas, explicit, budget)
-    else:
-        piece, meanings = named(closed(formulas, explicit, budget)[0])
-    return piece, meanings
+    return abstracted(tuple(map(without_o, formulas)), explicit, budget)[:2]
 
 
 def in_each_case(
@@ -166,7 +181,7 @@ def rate_of(expr: Expr, scale: Scale, logs: bool = True) -> Order:
 def formula_for(order: Order, scale: Scale) -> Expr:
     """The order as a formula, which is read back to confirm it."""
     formula = factored(order, scale)
-    hidden = any(x.is_Dummy or "#" in x.name for x in formula.free_symbols)
+    hidden = any(x.is_Dummy or is_unit(x) or "#" in x.name for x in formula.free_symbols)
     try:
         if not hidden and not any(
             next(scale.exceptions(small, large), None)

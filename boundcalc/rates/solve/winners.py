@@ -17,7 +17,7 @@ from sympy import Expr
 from ...core.budget import Budget, Effort, OutOfTime
 from ...terms.build import build, relation, substitute
 from ...terms.claims import Claim
-from ..decide import shown
+from ..decide import confirmed
 from ..escape.notes import as_intervals
 from ..orders.monomials import ONE, Atom, Clause, Kind, Monomial, Order, Row, Unsupported, atoms_in
 from ..orders.pieces import Piece
@@ -50,7 +50,7 @@ def regions_of(first: Expr, second: Expr, region: Claim, budget: Budget) -> Regi
                 _united([(part, conditions[n]) for part, conditions in found]), meanings
             )
             for given in _alternatives(own):
-                if not all(shown(*pair, region.assuming(*given), budget) for pair in pairs):
+                if not all(confirmed(*pair, region.assuming(*given), budget) for pair in pairs):
                     raise Unsupported
             regions.append(own)
         return Regions(*regions)

@@ -1,0 +1,57 @@
+"""Prove a claim about orders by the ordinary prover, with a guess at the hidden constant."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import sympy as sp
+from sympy import Symbol
+
+from ...algebra.reasons import Reason, using
+from ...core.budget import Budget, Effort, OutOfTime
+from ...kernel.rules.connectives import remark
+from ...kernel.rules.hidden_constants import hide_factor, name_constant
+from ...kernel.theorems import Theorem
+from ...terms.build import relation
+from ...terms.claims import Claim
+from ...terms.domains import domain_of_claim
+from ..orders.grounds import closed
+from .hidden_constants import is_hidden
+
+
+def with_a_number(claim: Claim, factors: Sequence[int], budget: Budget) -> Reason | None:
+    from ...prove.prover import prove
+
+    hidden = sorted((Symbol(x) for x in claim.names.constants if is_hidden(x)), key=str)
+    for factor in (number * (1 + sp.Add(*hidden)) for number in factors):
+        goal = relation(claim.goal.lhs, "<=", factor * claim.goal.rhs)
+        with suppress(OutOfTime):
+            if proof := prove(claim.with_goal(goal), budget.share(0.2)):
+                words = "It holds with an explicit constant"
+                return lambda: remark(
+                    using(hide_factor(claim.goal, factor), proof.reason()), words, ()
+                )
+    return None
+
+
+def without_oracles(claim: Claim, budget: Budget) -> Theorem | None:
+    if reason := with_a_number(claim, (100,), budget.at(Effort.QUICK)):
+        theorem = closed(reason(), claim, domain_of_claim(claim))
+        return None if theorem.oracles else theorem
+    return None
+
+
+def by_terms(claim: Claim, theorems: Sequence[Theorem]) -> Theorem:
+    """From a theorem for each of some terms that add up to the left side."""
+    if len(theorems) == 1:
+        return theorems[0]
+    constants = [Symbol(f"C#term {n}") for n in range(len(theorems))]
+    names, large = claim.names.adding(constants=(c.name for c in constants)), claim.goal.rhs
+    bounds = [
+        relation(t.formula.lhs, "<=", c * large) for c, t in zip(constants, theorems, strict=True)
+    ]
+    region = Claim(sp.true, (*claim.given, *bounds, relation(large, ">=", 0)), names)
+    whole = hide_factor(claim.goal, sp.Add(*constants))
+    whole = closed(whole, region, domain_of_claim(claim))
+    for c, theorem in zip(constants, theorems, strict=True):
+        whole = name_constant(whole, theorem.formula, c, ())
+    return using(whole, *theorems)

@@ -1,0 +1,199 @@
+"""Each rule about orders leaves exactly these hypotheses, and refuses these misuses."""
+
+import pytest
+import sympy as sp
+from flint import fmpq
+
+from boundcalc import parse
+from boundcalc.kernel.magnitudes import (
+    Alike,
+    Below,
+    Largest,
+    Logarithm,
+    LogOf,
+    alone,
+    as_poly,
+    below,
+    largest,
+    multiplied,
+)
+from boundcalc.kernel.rules import orders as rules
+from boundcalc.kernel.rules.connectives import assume, oracle
+from boundcalc.kernel.statements import FALSE
+from boundcalc.kernel.theorems import Rejected, Trait
+from boundcalc.terms.nodes import BigO, Lesssim
+
+NONE = frozenset()
+a, x, y, z = sp.symbols("a x y z")
+X, Y, Z = map(alone, (x, y, z))
+LOG_X, LOG_Y = alone(Logarithm(X)), alone(Logarithm(Y))
+
+
+def power(*pairs):
+    return multiplied((each, as_poly(sp.S(exponent))) for each, exponent in pairs)
+
+
+def given(statement, *hypotheses):
+    return oracle("z3", hypotheses, statement)
+
+
+def alike(term, *order, sign=0):
+    return given(Alike(sp.S(term), order, sign))
+
+
+def law(argument=X, size=LOG_X):
+    return given(LogOf(argument, size))
+
+
+def formulas(*texts):
+    return set(map(parse, texts))
+
+
+def constants(theorem):
+    return {name for name, trait in theorem.declared if trait is Trait.CONSTANT}
+
+
+def test_a_constant_is_bounded():
+    theorem = rules.constant(1 / a, 0, NONE)
+    assert theorem.statement == below(alone(1 / a), ())
+    assert (theorem.hypotheses, constants(theorem)) == (formulas("a != 0"), {"a"})
+    assert rules.constant(a, -1, NONE).hypotheses == formulas("a < 0")
+
+
+def test_the_terms_of_a_sum_must_not_cancel():
+    theorem = rules.order_of_sum(x + y, 1, NONE, (alike(x, X, sign=1), alike(y, Y, sign=-1)))
+    assert theorem.statement == Alike(x + y, (X, Y), 1)
+    assert theorem.hypotheses == formulas("y >= 0")
+
+
+def test_a_term_must_be_what_its_parts_make():
+    theorem = rules.order_of_sum(1 / z, 1, NONE, (alike(x, X, sign=1),))
+    assert theorem.hypotheses == formulas("1/z = x", "z != 0")
+
+
+def test_a_maximum_ignores_only_what_is_negative():
+    theorem = rules.order_of_sum(parse("max(x, y)"), 1, NONE, (alike(x, X, sign=1),))
+    assert theorem.hypotheses == formulas("y <= 0")
+
+
+def test_what_cancels_in_a_product_must_not_be_zero():
+    theorem = rules.order_of_product(y * z, NONE, (alike(y, X), alike(z, power((X, -1)))))
+    assert (theorem.statement.order, theorem.hypotheses) == (((),), formulas("x != 0"))
+    assert not rules.order_of_product(y * z, NONE, (alike(y, X), alike(z, X))).hypotheses
+
+
+def test_powers(k):
+    theorem = rules.order_of_power(z**a, a, NONE, alike(z, X, Y))
+    assert theorem.statement.order == (power((X, a)), power((Y, a)))
+    assert k.sign("a >= 0") in theorem.hypotheses
+    assert constants(theorem) == {"a"}
+    assert k.sign("a > 0") in rules.order_of_power(z**a, a, NONE, alike(z)).hypotheses
+    theorem = rules.order_of_power(y, 1 / a, NONE, alike(z, X))
+    assert {k.sign("a != 0"), parse("a != 0")} <= theorem.hypotheses
+
+
+def test_the_least_of_some_terms():
+    theorem = rules.order_of_least(parse("min(x, y)"), (alike(x, X), alike(y, Y)))
+    assert theorem.statement.order == (power((X, -1)), power((Y, -1)))
+    assert theorem.hypotheses == formulas("x >= 0", "y >= 0", "x != 0", "y != 0")
+
+
+def test_a_logarithm_may_vanish():
+    far = rules.order_of_log(alike(x, X), law(), given(below((), alone(x - 1))), NONE)
+    assert (far.statement.order, far.hypotheses) == ((LOG_X,), formulas("x > 0"))
+    near = rules.order_of_log(alike(x, X), law(), alike(x - 1, Y), NONE)
+    assert near.statement.order == (power((LOG_X, 1), (Y, 1), (alone(largest((Y, ()))), -1)),)
+
+
+def test_the_laws_of_logarithms(k):
+    theorem = rules.log_of_power(X, k.poly("a"))
+    assert theorem.statement == LogOf(power((X, a)), LOG_X)
+    assert theorem.hypotheses == {k.sign("a != 0"), parse("x != 0")}
+    assert rules.log_of_reciprocal(law()).statement == LogOf(power((X, -1)), LOG_X)
+    assert rules.log_of_exp(alike(sp.exp(y), X), alike(y, Y)).statement == LogOf(X, Y)
+    assert rules.bounded_exponent(alike(y, Y)).hypotheses == {below(Y, ())}
+    assert rules.bounded_log(law(), True).hypotheses == {below(X, ()), below(power((X, -1)), ())}
+    assert rules.bounded_log(law(), False).hypotheses == {below(LOG_X, ())}
+    theorem = rules.below_powers(law(), k.poly("a"), (law(Y, LOG_Y),))
+    assert theorem.statement == Below((LOG_X, Y), (power((X, a)),), True)
+    assert theorem.hypotheses == {below(X, (), False), k.sign("a > 0"), below(LOG_X, LOG_Y, False)}
+
+
+def outweighed(inequality, *weights):
+    parts = (alike(x, X), alike(y, Y))
+    return rules.outweigh(parse(inequality), tuple(map(fmpq, weights)), parts[:1], parts[1:])
+
+
+def test_an_inequality_bounds_the_size_only_of_what_is_positive():
+    theorem = outweighed("x <= 2*y", -1, 2)
+    assert (theorem.statement, theorem.hypotheses) == (below(X, Y), formulas("x <= 2*y", "x >= 0"))
+    assert outweighed("2*y = x", -1, 2).hypotheses == formulas("2*y = x")
+
+
+def test_transitivity():
+    links = (given(Below((X,), (Y, Z), True)), given(below(Y, Z)))
+    assert rules.compare(below(X, Z), NONE, links).statement == below(X, Z)
+    theorem = rules.compare(Alike(1 / x, (alone(1 / x),), 1), NONE, ())
+    assert theorem.hypotheses == formulas("x != 0", "1/x >= 0")
+
+
+def test_weighing(k):
+    rows = ((below(X, Y), k.poly("a")), (below(X, Y, False), k.poly("b")))
+    theorem = rules.weigh(rows, ())
+    signs = k.signs("a >= 0", "b > 0", "a = b")
+    assert theorem.hypotheses == {below(X, Y), below(X, Y, False), *signs}
+    assert (theorem.statement, constants(theorem)) == (FALSE, {"a", "b"})
+
+
+def test_zero_does_not_cancel(k):
+    """Where z = 0, x·z ≲ y·z says nothing of x and y."""
+    weak = below(power((X, 1), (Z, 1)), power((Y, 1), (Z, 1)))
+    rows = ((weak, k.poly("1")), (below(X, Y, False), k.poly("1")))
+    for nonzero in ((), (z,)):
+        assert parse("z != 0") in rules.weigh(rows, nonzero).hypotheses
+
+
+def test_cases():
+    assert rules.nonzero_sum(Largest((X, Y)), 1).hypotheses == formulas("y != 0")
+    clash = rules.below_one(X, (Y, Z))
+    assert clash.hypotheses == {Below((X,), (Y, Z), True), below(X, Y, False), below(X, Z, False)}
+    theorem = rules.split_order(below(X, Y), given(FALSE, below(X, Y)), clash)
+    assert theorem.hypotheses == clash.hypotheses - {below(X, Y, False)}
+    theorem = rules.below_some(
+        X, (Y,), given(FALSE, below(X, Y, False), *formulas("x != 0", "y != 0"))
+    )
+    assert (theorem.statement, theorem.hypotheses) == (below(X, Y), formulas("y != 0"))
+
+
+def test_domination():
+    theorem = rules.dominate(Lesssim(z, y), alike(x, X), alike(y, Y))
+    assert theorem.hypotheses == {below(X, Y), *formulas("z <= x", "y >= 0")}
+
+
+@pytest.mark.parametrize(
+    "misuse",
+    [
+        lambda: rules.constant(BigO(a), 1, NONE),
+        lambda: rules.order_of_sum(x + y, 0, NONE, (alike(x, X), alike(y, Y))),
+        lambda: rules.order_of_least(parse("min(x, y, z)"), (alike(x, X), alike(y, Y))),
+        lambda: rules.order_of_least(parse("min(x, y)"), (alike(x, X, Z), alike(y, Y))),
+        lambda: rules.order_of_log(alike(x, Y), law(), alike(x - 1, Y), NONE),
+        lambda: rules.order_of_log(alike(x, X), law(X, Y), alike(x - 1, Y), NONE),
+        lambda: rules.order_of_log(alike(x, X), law(), alike(x, X), NONE),
+        lambda: rules.log_of_exp(alike(x, X), alike(y, Y)),
+        lambda: outweighed("y <= x", -1, 1),
+        lambda: outweighed("y >= 0", 0, 1),
+        lambda: rules.compare(below(X, Y, False), NONE, ()),
+        lambda: rules.compare(below(X, Y), NONE, (given(Below((X,), (Y, Z), True)),)),
+        lambda: rules.compare(below(X, Y), NONE, (given(below(X, Y, False)),)),
+        lambda: rules.compare(below((), power((LOG_X, -1))), NONE, ()),
+        lambda: rules.weigh(((below(X, X), as_poly(sp.S.One)),), ()),
+        lambda: rules.below_one((), ()),
+        lambda: rules.below_some(X, (Y,), assume(below(X, Y, False))),
+        lambda: rules.dominate(Lesssim(x, z), alike(x, X), alike(y, Y)),
+        lambda: rules.dominate(Lesssim(BigO(z), y), alike(x, X), alike(y, Y)),
+    ],
+)
+def test_misuses(misuse):
+    with pytest.raises(Rejected):
+        misuse()
