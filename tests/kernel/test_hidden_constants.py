@@ -8,11 +8,11 @@ from boundcalc.kernel.magnitudes import Logarithm, LogOf, alone, as_poly, below,
 from boundcalc.kernel.rules.connectives import conclude, cut, oracle
 from boundcalc.kernel.rules.hidden_constants import (
     hide_constant,
-    hide_factor,
     name_constant,
     replace_equal,
     small_enough,
 )
+from boundcalc.kernel.rules.orders import constant
 from boundcalc.kernel.rules.quantifiers import instantiate, specialise
 from boundcalc.kernel.rules.reading import whole
 from boundcalc.kernel.statements import FALSE, Surely, has_sign
@@ -51,9 +51,6 @@ def test_one_constant_serves_all_outcomes_only_if_the_hypothesis_is_sure():
 def test_a_goal_holds_for_any_constant():
     theorem = hide_constant(parse("O(x) <= O(y) + 1/z"), c, (x, y), NONE, given("c*x - 1/z <~ y"))
     assert theorem.hypotheses == formulas("x >= 0", "y >= 0", "z != 0")
-    theorem = hide_factor(parse("x <~ y"), c)
-    assert theorem.hypotheses == formulas("x <= c*y", "y >= 0")
-    assert ("c", Trait.CONSTANT) in theorem.declared
 
 
 def test_a_small_constant(k):
@@ -114,7 +111,6 @@ RANDOM = Names(constants=frozenset("c"), random=frozenset("c"))
         lambda: name_constant(given(FALSE), Lesssim(x, BigO(y)), c, ()),
         lambda: hide_constant(parse("x = O(y)"), c, (y,), NONE, given("x <~ y")),
         lambda: hide_constant(parse("O(x) - x <= O(y)"), c, (x, y), NONE, given("0 <~ y")),
-        lambda: hide_factor(parse("O(x) <~ y"), sp.S.One),
         lambda: small(sp.Abs(c) ** 2 - c),
         lambda: replace_equal(given("x = O(y) - O(z)"), parse("x = O(y) - O(z)"), ((y, z),), NONE),
         lambda: replace_equal(
@@ -129,7 +125,7 @@ RANDOM = Names(constants=frozenset("c"), random=frozenset("c"))
         lambda: conclude(Claim(parse("z > 0"), (IF_BOUNDED,)), (given("z > 0", IF_BOUNDED),)),
         lambda: conclude(
             Claim(Lesssim(c, sp.S.One), (), RANDOM),
-            (given("c <= c"), hide_factor(Lesssim(c, sp.S.One), c)),
+            (constant(c, 0, NONE), given("c <~ 1")),
         ),
     ],
 )

@@ -4,8 +4,6 @@ O(g) is a term of at most a constant times |g|: any such term on the left of a r
 such term on the right.
 """
 
-from typing import NamedTuple
-
 import sympy as sp
 from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import Boolean
@@ -23,14 +21,8 @@ from .orders import product_of
 from .reading import Integers
 
 _ZERO = sp.S.Zero
-
-
-class Excess(NamedTuple):
-    """`small` is at most `main` plus a constant times `large`, which is not negative."""
-
-    small: Expr
-    main: Expr
-    large: Expr
+# The first is at most the second plus a constant times the third, which is not negative.
+Excess = tuple[Expr, Expr, Expr]
 
 
 def _apart(side: Expr, plain: tuple[Expr, ...]) -> tuple[Expr, Expr]:
@@ -62,11 +54,11 @@ def excesses(formula: Boolean, c: Expr, plain: tuple[Expr, ...]) -> list[Excess]
             not formula.rhs.has(BigO) and not (both and formula.has(BigO)),
             "an O(·) is out of place",
         )
-        forth, back = Excess(high, _ZERO, right), Excess(right, _ZERO, left)
+        forth, back = (high, _ZERO, right), (right, _ZERO, left)
         return [forth, back] if both else [forth]
     if isinstance(formula, sp.Eq):
-        return [Excess(high - right, _ZERO, reach), Excess(right - low, _ZERO, reach)]
-    return [Excess(high, right, reach) if isinstance(formula, sp.Le) else Excess(right, low, reach)]
+        return [(high - right, _ZERO, reach), (right - low, _ZERO, reach)]
+    return [(high, right, reach) if isinstance(formula, sp.Le) else (right, low, reach)]
 
 
 def explicit(hypothesis: Boolean, c: Symbol, plain: tuple[Expr, ...]) -> list[list[Boolean]]:
@@ -122,15 +114,6 @@ def hide_constant(
     step.need(*(relation(term, ">=", 0) for term in plain))
     for side in goal.args:
         step.admit(substitute(side, {BigO: sp.Id}), integers)
-    return goal
-
-
-@rule
-def hide_factor(step: Inference, goal: Lesssim, factor: Expr) -> Statement:
-    """A constant that will do."""
-    require(not any(map(is_order_claim, (*goal.args, factor))), "an O(·) is out of place")
-    step.declare(names_in(factor), Trait.CONSTANT)
-    step.need(relation(goal.lhs, "<=", factor * goal.rhs), relation(goal.rhs, ">=", 0))
     return goal
 
 

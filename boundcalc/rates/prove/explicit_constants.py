@@ -4,18 +4,31 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 import sympy as sp
-from sympy import Symbol
+from sympy import Expr, Symbol
 
 from ...algebra.reasons import Reason, using
 from ...core.budget import Budget, Effort, OutOfTime
+from ...kernel.magnitudes import Alike, Below, alone
 from ...kernel.rules.connectives import remark
-from ...kernel.rules.hidden_constants import hide_factor, name_constant
+from ...kernel.rules.hidden_constants import name_constant
+from ...kernel.rules.orders import compare, constant, dominate, order_of_product
 from ...kernel.theorems import Theorem
 from ...terms.build import relation
 from ...terms.claims import Claim
 from ...terms.domains import domain_of_claim
 from ..orders.grounds import closed
 from .hidden_constants import is_hidden
+
+
+def _by_factor(claim: Claim, factor: Expr) -> Theorem:
+    """The goal, given that its left side is at most a positive constant times its right."""
+    large, integers = claim.goal.rhs, claim.names.integers
+    order = (alone(large),)
+    right = compare(Alike(large, order, 0), integers, ())
+    left = order_of_product(factor * large, integers, (constant(factor, 1, integers), right))
+    return using(
+        dominate(claim.goal, left, right), compare(Below(order, order, True), integers, ())
+    )
 
 
 def with_a_number(claim: Claim, factors: Sequence[int], budget: Budget) -> Reason | None:
@@ -27,9 +40,7 @@ def with_a_number(claim: Claim, factors: Sequence[int], budget: Budget) -> Reaso
         with suppress(OutOfTime):
             if proof := prove(claim.with_goal(goal), budget.share(0.2)):
                 words = "It holds with an explicit constant"
-                return lambda: remark(
-                    using(hide_factor(claim.goal, factor), proof.reason()), words, ()
-                )
+                return lambda: remark(using(_by_factor(claim, factor), proof.reason()), words, ())
     return None
 
 
@@ -49,8 +60,17 @@ def by_terms(claim: Claim, theorems: Sequence[Theorem]) -> Theorem:
     bounds = [
         relation(t.formula.lhs, "<=", c * large) for c, t in zip(constants, theorems, strict=True)
     ]
-    region = Claim(sp.true, (*claim.given, *bounds, relation(large, ">=", 0)), names)
-    whole = hide_factor(claim.goal, sp.Add(*constants))
+    region = Claim(
+        sp.true,
+        (
+            *claim.given,
+            *bounds,
+            *(relation(c, ">", 0) for c in constants),
+            relation(large, ">=", 0),
+        ),
+        names,
+    )
+    whole = _by_factor(claim, sp.Add(*constants))
     whole = closed(whole, region, domain_of_claim(claim))
     for c, theorem in zip(constants, theorems, strict=True):
         whole = name_constant(whole, theorem.formula, c, ())
