@@ -17,6 +17,7 @@ from sympy.logic.boolalg import Boolean
 
 from ...algebra.reasons import Reason, using, weakened
 from ...core.budget import Budget, Effort
+from ...kernel.rules.averages import gram_minor
 from ...kernel.rules.connectives import assume, remark
 from ...kernel.rules.hidden_constants import replace_equal
 from ...kernel.rules.quantifiers import instantiate, specialise
@@ -273,7 +274,9 @@ def abstracted(formulas: tuple[Expr, ...], claim: Claim, budget: Budget) -> Abst
     short = Claim(sp.true, tuple(h for h in claim.given if size(h) <= _SHORT), names)
     for quantity in (q for q in quantities() if not names.is_vector(q)):
         sign = relation(quantity, ">=", 0)
-        if signs.nonnegative(quantity):
+        if isinstance(quantity, norm):
+            plain.setdefault(sign, partial(gram_minor, quantity.args, names))
+        elif signs.nonnegative(quantity):
             plain[sign] = partial(assume, sign)
         elif thorough and isinstance(quantity, (Expect, *BINDERS)):
             plain |= {sign: reason} if (reason := _proved(short, sign, budget)) else {}
