@@ -5,7 +5,6 @@ ORACLES = {
     "cited sums": "a classical result about a sum, such as the binomial theorem, under its guards",
     "integrability": "an expectation that the tower rule passes through is finite",
     "evaluation": "a comparison of explicit sums without variables, evaluated exactly or in balls",
-    "structure": "the search about sums, sequences, vectors and expectations",
     "series": "an order near the end of a range, from a series, and continuity between the ends",
     "standard orders": "Stirling's formula, or the expansion of a logarithm, power or tanh",
     "order of a sum": "the closed form or the order of a sum or product",

@@ -89,14 +89,14 @@ def _towards(side: Expr) -> str:
 # Infinite series. `start` is the place of the first term in the standard series.
 
 
-@_cited("Euler's value of ζ at an even integer", sp.oo)
+@_cited("by Euler's value of ζ at an even integer", sp.oo)
 def zeta(t: Terms, s: Expr, scale: Expr, start: Expr) -> Result:
     whole = sp.zeta(2 * _number(s / 2, 1)) * (2**s - 1 if _number(2 * start, 1) % 2 else 1)
     t.need_each(t.body, "=", scale * power(t.j + start, -s))
     return "=", scale * (whole - sum((start - n) ** -s for n in range(1, sp.ceiling(start))))
 
 
-@_cited("the exponential series", sp.oo)
+@_cited("by the exponential series", sp.oo)
 def exponential(t: Terms, scale: Expr, start: Expr) -> Result:
     x = t.ratio()
     t.need_each(t.weight, "=", scale / build(sp.factorial, t.j + start))
@@ -104,7 +104,7 @@ def exponential(t: Terms, scale: Expr, start: Expr) -> Result:
     return "=", scale * t.part(t.lo - start) * (build(sp.exp, x) - head)
 
 
-@_cited("the logarithmic series", sp.oo)
+@_cited("by the logarithmic series", sp.oo)
 def logarithmic(t: Terms, scale: Expr, start: Expr) -> Result:
     x = t.ratio()
     t.need((x, ">=", -1), (x, "<", 1))
@@ -113,7 +113,7 @@ def logarithmic(t: Terms, scale: Expr, start: Expr) -> Result:
     return "=", scale * t.part(t.lo - start) * (-build(sp.log, 1 - x) - head)
 
 
-@_cited("the geometric series", sp.oo)
+@_cited("by the geometric series", sp.oo)
 def geometric(t: Terms) -> Result:
     """With a polynomial for the weight, by its differences."""
     r, value = t.ratio(), sp.S.Zero
@@ -128,14 +128,14 @@ def geometric(t: Terms) -> Result:
 # A series whose `total` is known, less its tail.
 
 
-@_cited("the further terms are not negative")
+@_cited("as the further terms are not negative")
 def positive_tail(t: Terms, total: Expr, kept: Expr) -> Result:
     t.need_total(total)
     t.need_each(t.body, ">=", 0, t.hi + 1, sp.oo)
     return "<=", total - sum(t.at(t.hi + 1 + n) for n in range(_number(kept, 0)))
 
 
-@_cited("the further terms fall geometrically")
+@_cited("as the further terms fall geometrically")
 def geometric_tail(t: Terms, total: Expr, r: Expr) -> Result:
     t.need_total(total)
     t.need((r, "<", 1))
@@ -143,7 +143,7 @@ def geometric_tail(t: Terms, total: Expr, r: Expr) -> Result:
     return ">=", total - t.at(t.hi + 1) / (1 - r)
 
 
-@_cited("the further terms lie between the trapezoid and the midpoint rule")
+@_cited("as the further terms lie between the trapezoid and the midpoint rule")
 def power_tail(t: Terms, total: Expr, s: Expr, scale: Expr, start: Expr, side: Expr) -> Result:
     t.need_total(total)
     t.need((s, ">", 1), (scale, ">=", 0), (start, ">", 0))
@@ -159,7 +159,7 @@ def _need_alternating(t: Terms, last: Expr) -> None:
     t.need_each(t.following(t.weight), "<=", t.weight, t.lo, last - 1)
 
 
-@_cited("Leibniz's rule for the further terms")
+@_cited("by Leibniz's rule for the further terms")
 def alternating_tail(t: Terms, total: Expr, side: Expr) -> Result:
     t.need_total(total)
     _need_alternating(t, sp.oo)
@@ -169,13 +169,13 @@ def alternating_tail(t: Terms, total: Expr, side: Expr) -> Result:
 # Other bounds.
 
 
-@_cited("Leibniz's rule for alternating terms")
+@_cited("by Leibniz's rule for alternating terms")
 def alternating(t: Terms, side: Expr) -> Result:
     _need_alternating(t, t.hi)
     return _towards(side), (maximum if side == 1 else minimum)(0, t.at(t.lo))
 
 
-@_cited("comparison with Euler's integral for Γ")
+@_cited("by comparison with Euler's integral for Γ")
 def euler_integral(t: Terms, scale: Expr, s: Expr, c: Expr, p: Expr) -> Result:
     t.need((t.lo, ">=", 1), (s, "<=", 1), *((x, ">", 0) for x in (scale, s, c, p)))
     t.need_each(t.body, "=", scale * power(t.k, s - 1) * build(sp.exp, -c * power(t.k, p)))
@@ -189,21 +189,21 @@ def _negative_binomial(t: Terms, s: Expr, scale: Expr) -> Expr:
     return first * scale * power(1 - q, -s)
 
 
-@_cited("comparison with a binomial series")
+@_cited("by comparison with a binomial series")
 def binomial_series_by_steps(t: Terms, s: Expr) -> Result:
     bound = _negative_binomial(t, s, t.at(t.lo, t.weight))
     t.need_each(t.following(t.weight) * (t.j + 1), "<=", t.weight * (t.j + s), t.lo, t.hi - 1)
     return "<=", bound
 
 
-@_cited("comparison with a binomial series")
+@_cited("by comparison with a binomial series")
 def binomial_series(t: Terms, s: Expr, scale: Expr) -> Result:
     bound = _negative_binomial(t, s, scale)
     t.need_each(t.weight, "<=", scale * build(sp.gamma, t.j + s) / build(sp.gamma, t.j + 1))
     return "<=", bound * build(sp.gamma, s)
 
 
-@_cited("Chebyshev's sum inequality")
+@_cited("by Chebyshev's sum inequality")
 def chebyshev(t: Terms, position: Expr, way: Expr, side: Expr) -> Result:
     """One factor rises (`way` +1) or falls, and the others together are monotone too."""
     factors = list(sp.Mul.make_args(t.body))
@@ -223,7 +223,7 @@ def _binomial_term(t: Terms, n: Expr, a: Expr, b: Expr) -> Expr:
     return build(sp.binomial, n, t.k) * power(a, t.k) * power(b, n - t.k)
 
 
-@_cited("the binomial theorem", 0)
+@_cited("by the binomial theorem", 0)
 def binomial_theorem(t: Terms, n: Expr, a: Expr, b: Expr, *weights: Expr) -> Result:
     """Times a polynomial, the sum of weights[j]·C(k, j). A few terms may be missing at the ends."""
 
@@ -240,7 +240,7 @@ def binomial_theorem(t: Terms, n: Expr, a: Expr, b: Expr, *weights: Expr) -> Res
     return "=", sum(moments) - sum(t.at(k, term) for k in missing)
 
 
-@_cited("Vandermonde's identity")
+@_cited("by Vandermonde's identity")
 def vandermonde(t: Terms, m: Expr, scale: Expr, crossed: Expr) -> Result:
     n, other = t.hi, build(sp.binomial, m, t.hi - t.k if crossed == 1 else t.k)
     t.guards.append(is_whole(m))
@@ -249,7 +249,7 @@ def vandermonde(t: Terms, m: Expr, scale: Expr, crossed: Expr) -> Result:
     return "=", scale * build(sp.binomial, n + m, n)
 
 
-@_cited("the binomial theorem, as in Chernoff's bound")
+@_cited("by the binomial theorem, as in Chernoff's bound")
 def chernoff(t: Terms, n: Expr, a: Expr, b: Expr, scale: Expr, z: Expr, upper: Expr) -> Result:
     """Each term is at most z^(k − d) times itself, where d is the inner end of the tail."""
     d, sign = (t.lo, ">=") if upper == 1 else (t.hi, "<=")

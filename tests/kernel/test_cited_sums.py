@@ -6,6 +6,7 @@ import mpmath
 import pytest
 import sympy as sp
 
+from boundcalc.kernel.rules.connectives import oracle
 from boundcalc.kernel.rules.explicit_sums import cite_sum
 from boundcalc.kernel.theorems import Rejected, Trait
 from boundcalc.terms.build import relation, substitute, sum_over
@@ -149,9 +150,15 @@ def test_a_result_is_true_where_its_guards_are(name):
     assert applied >= 2
 
 
-def leibniz(body, *parameters, hi=n, head=sum_over):
+def leibniz(body, *parameters, hi=n, head=sum_over, trusted="cited sums"):
     total = head(body, (k, 1, hi))
-    return cite_sum("alternating", total, parameters or (sp.S.One,), frozenset("n"))
+    return cite_sum(
+        oracle(trusted, (), sp.true),
+        "alternating",
+        total,
+        parameters or (sp.S.One,),
+        frozenset("n"),
+    )
 
 
 def test_the_theorem_names_the_oracle_and_rests_on_the_guards():
@@ -169,6 +176,7 @@ def test_the_theorem_names_the_oracle_and_rests_on_the_guards():
         lambda: leibniz((-1) ** k * Expect(c**k)),
         lambda: leibniz((-1) ** k * BigO(1 / k)),
         lambda: leibniz((-1) ** k / k, k),
+        lambda: leibniz((-1) ** k / k, trusted="z3"),
         lambda: leibniz((-1) ** k / k, hi=k),
         lambda: leibniz((-1) ** k / k, hi=oo),
     ],

@@ -1,20 +1,31 @@
-"""Sums against integrals, classical results about sums, and infinite sums."""
+"""Sums against integrals and telescoping sums, classical results, and infinite sums."""
 
 from collections.abc import Iterator
 from functools import lru_cache
 
 import sympy as sp
 from sympy import Basic, Expr, S, Symbol
+from sympy.logic.boolalg import Boolean
 
 from ...terms.build import relation, substitute, sum_over
 from ...terms.cited_sums import cited
 from ...terms.claims import Names
 from ...terms.domains import domain_of
 from ...terms.functions import BY_HEAD
-from ...terms.nodes import BINDERS, Expect, Indicator, endless_parts, is_order_claim, names_in
+from ...terms.nodes import (
+    BINDERS,
+    Expect,
+    ForAll,
+    Indicator,
+    endless_parts,
+    is_order_claim,
+    names_in,
+)
+from ..admission import defined, taken
+from ..canonical import JOINS
 from ..statements import Converges, Known, Statement, free_names
 from ..theorems import Inference, Theorem, Trait, require, rule
-from .quantifiers import for_any_index
+from .quantifiers import for_any_index, instance
 
 # A sum is about an integral that reaches so far before and after its range, plus these parts of
 # its first and last terms. Its excess has the sign of this derivative, times the last number.
@@ -94,18 +105,54 @@ def by_integral(
     return found.bound
 
 
+def one_more_term(total: Expr, sign: str, bound: Expr) -> Boolean:
+    """That the term at the index keeps the partial sums, or products, to a bound."""
+    body, (k, _, _) = total.args
+    return relation(JOINS[total.func](substitute(bound, {k: k - 1}), body), sign, bound)
+
+
+@rule
+def telescope(
+    step: Inference, total: Expr, sign: str, bound: Expr, first: bool, names: Names, link: Theorem
+) -> Statement:
+    """Induction on the upper limit, from no term or the `first`. The bound holds the index."""
+    body, (k, lo, hi) = total.args
+    require(isinstance(total, sp.Sum | sp.Product), "that is no sum and no product")
+    require(sign in ("<=", ">=", "=") and not endless_parts(total), "that does not telescope")
+    require(k.name not in names_in(total), "the index is also free")
+    start, terms = (lo, [substitute(body, {k: lo})]) if first else (lo - 1, [])
+    known = Known(for_any_index(step, link, (k, start + 1, hi), names.integers))
+    require(known.shows(one_more_term(total, sign, bound)), "that is no step")
+    if isinstance(total, sp.Product) and sign != "=":
+        step.need(ForAll(relation(body, ">=", 0), (k, lo, hi)))
+    base = relation(JOINS[total.func](*terms), sign, bound)
+    step.need(relation(start, "<=", hi), *instance(step, base, {k: start}, names.under(total)))
+    defined(step, total, names)
+    # The bound is read at every index of the range.
+    taken(step, relation(total, sign, sum_over(bound, (k, lo, hi))), names)
+    return relation(total, sign, substitute(bound, {k: hi}))
+
+
 @rule
 def cite_sum(
-    step: Inference, name: str, total: Expr, parameters: tuple[Expr, ...], integers: frozenset[str]
+    step: Inference,
+    trust: Theorem,
+    name: str,
+    total: Expr,
+    parameters: tuple[Expr, ...],
+    integers: frozenset[str],
 ) -> Statement:
-    """One of the table's results."""
+    """One of the table's results. The premise puts the table's oracle in the verdict."""
+    require("cited sums" in trust.oracles, "the table is not named as an oracle")
+    step.use(trust)
     (body, (k, *ends)), fact, guards = total.args, *cited(name, total, parameters)
-    require(isinstance(total, sp.Sum) and not body.has(Expect, *BINDERS), "that is no explicit sum")
+    require(
+        isinstance(total, sp.Sum) and not body.has(Expect, sp.oo, -sp.oo), "that is no explicit sum"
+    )
     require(k.name not in free_names((*parameters, *ends)), "the index is also free")
     for term in (*parameters, fact.rhs, sum_over(body, (k, ends[0], ends[0]))):
         step.admit(term, integers)
     step.need(*guards, *(need for need in step.domain(total, integers) if need != Converges(total)))
-    step.oracles |= {"cited sums"}
     return fact
 
 
@@ -134,6 +181,6 @@ def converges(step: Inference, formula: Basic, theorems: tuple[Theorem, ...]) ->
 
 def _in_the_open(formula: Basic) -> frozenset[Basic]:
     """Its endless parts. One under a binder or in a case would be needed at other points."""
-    for node in formula.atoms(*BINDERS, Expect, Indicator, sp.Piecewise):
+    for node in formula.atoms(*BINDERS, Expect, ForAll, Indicator, sp.Piecewise):
         require(not any(map(endless_parts, node.args)), "an infinite sum is not in the open")
     return endless_parts(formula)

@@ -224,6 +224,9 @@ class Context:
         return Known(*self.base)
 
     def rests_on(self, statement: Statement) -> bool:
+        # One option would do, but the others may hold an index that is about to be bound.
+        if isinstance(statement, sp.Or):
+            return statement in self._granted.others
         return self._granted.shows(statement)
 
     def closed(self, theorem: Theorem) -> Theorem:

@@ -11,10 +11,8 @@ from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
 from ...algebra.reasons import Later, Reason, using
-from ...kernel.rules.connectives import oracle
 from ...kernel.theorems import Theorem
 from ...terms.build import rational_truth
-from ...terms.evidence import Proof
 from ...terms.logic import plain_logic
 from ...terms.nodes import ForAll
 from .context import Context
@@ -60,8 +58,6 @@ class Pool:
     ) -> None:
         """Record a fact in normal form, which its reason may spell otherwise."""
         ctx = self.ctx
-        if isinstance(reason, Proof | str):
-            reason = partial(oracle, "structure", (*ctx.facts, *ctx.rules), fact)
 
         def justify(part: Boolean) -> Theorem:
             if reason is None:

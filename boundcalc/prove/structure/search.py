@@ -11,7 +11,6 @@ from ...kernel.rules.connectives import deduce, oracle
 from ...numeric.exact import truth_at
 from ...terms.build import rational_truth
 from ...terms.claims import Claim
-from ...terms.evidence import Proof
 from ...terms.nodes import size
 from . import ground
 from .abstraction import by_algebra
@@ -93,8 +92,6 @@ def _solve(ctx: Context, goal: Any, depth: int) -> Reason | None:
         ("search", goal, depth, ctx.work.effort if depth >= DIRECT else None),
         lambda: next(filter(None, _attempts(ctx, goal, depth)), None),
     )
-    if isinstance(proof, Proof):
-        proof = partial(oracle, "structure", (*ctx.facts, *ctx.rules), goal)
     if not proof:
         return None
     reason = Later(lambda: ctx.closed(restated(ctx, proof(), goal)))

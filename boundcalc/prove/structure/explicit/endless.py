@@ -1,45 +1,72 @@
 """Infinite sums. They never become variables, which would take their convergence for granted."""
 
-from typing import Any
-
 import sympy as sp
+from sympy import Expr
+from sympy.logic.boolalg import Boolean
 
-from ....terms.build import relation
-from ....terms.evidence import Proof
+from ....algebra.reasons import Reason, using
+from ....kernel.rules.connectives import deduce
+from ....kernel.rules.explicit_sums import by_partial_sums, converges
+from ....kernel.statements import Converges
+from ....kernel.theorems import Theorem
+from ....terms.build import build, relation
 from ..context import Context
 from ..normal import normal
-from ..terms import INEQUALITIES, atoms, collect, gap, is_strict, limits, rewrite, with_limits
-from .series import infinite_value
-from .shapes import Series
+from ..remarks import said
+from ..steps import Rewriting, added
+from ..terms import INEQUALITIES, atoms, body_at, collect, gap, is_strict, limits, with_limits
+from .citing import infinite_value
+from .shapes import Explicit, shown
 
 
-def is_endless(atom: Any) -> bool:
+def is_endless(atom: Expr) -> bool:
     return isinstance(atom, sp.Sum) and limits(atom)[1] == sp.oo and limits(atom)[0] != -sp.oo
 
 
-def without_endless_sums(ctx: Context, goal: Any, depth: int) -> Proof | None:
+def without_endless_sums(ctx: Context, goal: Boolean, depth: int) -> Reason | None:
     """Put known series' values in their place, or bound all the partial sums of another."""
     found = [atom for atom in atoms(goal) if is_endless(atom)]
     if not found or goal.has(sp.Piecewise, sp.Or):
         return None
-    atom, series = found[0], Series.of(ctx, found[0])
+    atom, series = found[0], Explicit.of(ctx, found[0])
     if atoms(series.body):
         return None
-    if known := infinite_value(series):
-        rest = ctx.prove(
-            normal(ctx, rewrite(goal, lambda a: known.value if a == atom else a)), depth
-        )
-        return rest and Proof(
-            f"{{}} ({known.reason}).", (relation(atom, "=", known.value),), (rest,)
-        )
+    if not (known := infinite_value(series)):
+        return _by_partial_sums(ctx, goal, atom, depth)
+    value = Rewriting(ctx, dict([known]))
+    rest = ctx.prove(normal(ctx, value.of(goal)), depth)
+
+    def theorem() -> Theorem:
+        assert rest
+        whole = _converging(value.back(rest(), goal), rest(), known.reason())
+        return said(whole, "in closed form")
+
+    return rest and theorem
+
+
+def _by_partial_sums(ctx: Context, goal: Boolean, atom: Expr, depth: int) -> Reason | None:
     if not isinstance(goal, INEQUALITIES) or is_strict(goal):
         return None
     terms = collect(gap(goal), lambda node: atom in atoms(node))
-    if set(terms) - {sp.S.One} != {atom} or not ctx.shows(terms[atom], "<", 0):
+    if set(terms) - {sp.S.One} != {atom} or not ctx.shows(weight := -terms[atom], ">", 0):
         return None
-    if not (nonnegative := series.each(series.body, ">=", 0)):
+    (lo, hi), bound = limits(atom), terms.get(sp.S.One, sp.S.Zero) / weight
+    inner, n = ctx.witness(lo, hi)
+    needs = relation(body_at(atom, n), ">=", 0), relation(with_limits(atom, lo, n), "<=", bound)
+    sign = shown(inner, needs[0])
+    if not (sign and (partial := shown(inner, needs[1], depth))):
         return None
-    inner, end = ctx.witness(series.lo, sp.oo)
-    partial = rewrite(goal, lambda a: with_limits(atom, series.lo, end) if a == atom else a)
-    rest = inner.prove(normal(inner, partial), depth)
-    return rest and Proof("{} as for each partial sum.", (goal,), (nonnegative, rest))
+
+    def theorem() -> Theorem:
+        both = inner.closed(deduce(build(sp.And, *needs), (sign(), partial())))
+        fact = by_partial_sums(both, relation(atom, "<=", bound), n, ctx.names.integers)
+        whole = _converging(added(ctx, goal, (weight, fact)), fact)
+        return said(whole, "as for each partial sum")
+
+    return theorem
+
+
+def _converging(theorem: Theorem, *facts: Theorem) -> Theorem:
+    """Without the hypotheses that the sums of these relations converge."""
+    needs = (need for need in theorem.hypotheses if isinstance(need, Converges))
+    return using(theorem, *(converges(need.formula, facts) for need in needs))

@@ -1,21 +1,33 @@
-"""Prove a goal by putting a closed form, or a bound, in the place of an explicit sum or product."""
+"""Prove a goal by putting a closed form, or a bound, in the place of an explicit sum or product.
+
+To show Σ 1/k² ≤ 1.7 over 1..n, say, the goal is seen to get harder as the sum grows, so an upper
+bound is wanted. The integral gives only 2 − 1/n. So the first terms are taken as they are, each
+shorter range being a case of its own, and the integral bounds the rest.
+"""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
-from typing import Any
 
 import sympy as sp
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
+from ....algebra.reasons import Later, Reason, weakened
 from ....core.budget import Effort
+from ....kernel.rules.indices import split_range
+from ....kernel.theorems import Theorem
 from ....terms.build import relation, substitute
-from ....terms.evidence import Proof
 from ....terms.functions import BY_HEAD
-from ..averages import gather
+from ....terms.logic import negation
+from ..averages import Average, gather
 from ..context import Context
 from ..normal import normal
 from ..pool import Pool
+from ..remarks import said
+from ..steps import Rewriting, added, in_cases, restated
 from ..terms import (
     INEQUALITIES,
     atoms,
@@ -23,28 +35,27 @@ from ..terms import (
     free,
     gap,
     height,
-    is_strict,
     like,
     limits,
-    over,
     rewrite,
     unique,
     unknowns,
     with_limits,
 )
-from .binomials import tail_bounds
-from .closed_forms import closed_form
+from .citing import chernoff_bounds, series_bounds
+from .exact_values import closed_form
 from .integrals import integral_bounds
-from .relaxations import by_extreme_term, product_bounds, simpler_sums
-from .series import series_bounds
-from .shapes import LOWER, UPPER, Estimate, Series
+from .relaxations import by_extreme_term, by_ratio, product_bounds, simpler_sums
+from .shapes import LOWER, UPPER, Estimate, Explicit, shown
 
 _HOLE = Symbol("#sum")
 # How many terms are taken exactly, before the rest are bounded.
 _HEADS = {Effort.QUICK: (0,), Effort.NORMAL: (0, 1, 2, 4, 10), Effort.DEEP: (0, 1, 2, 4, 10, 40)}
+# So few terms are written out by the kernel in one step.
+_STRIDE = 20
 
 
-def explicit_atoms(ctx: Context, formula: Any) -> list[Any]:
+def explicit_atoms(ctx: Context, formula: Basic) -> list[Expr]:
     return [
         atom
         for atom in atoms(formula)
@@ -54,48 +65,34 @@ def explicit_atoms(ctx: Context, formula: Any) -> list[Any]:
     ]
 
 
-def _exact(ctx: Context, atom: Any) -> Estimate | None:
+def _exact(ctx: Context, atom: Expr) -> Estimate | None:
     def compute() -> Estimate | None:
-        series = Series.of(ctx, atom)
-        body, lines = _in_closed_form(series.average.inner, series.body)
-        if not lines:
-            return closed_form(series, atom.func)
-        value = over(atom.func, body, series.index, *limits(atom))
-        return Estimate(value, "term by term", lines)
+        series = Explicit.of(ctx, atom)
+        inner, term = series.average.inner, series.body
+        if not (forms := _closed_forms(inner, term)).equations:
+            return closed_form(series)
+        goal = relation(term, "=", forms.of(term))
+        each = Later(lambda: forms.back(inner.established(forms.of(goal)), goal))
+        return series.by_terms("=", goal.rhs, "term by term", each)
 
     return ctx.remember(("closed form", atom), compute)
 
 
-def _in_closed_form(ctx: Context, formula: Any) -> tuple[Any, tuple[Proof, ...]]:
-    lines = []
-    for atom in explicit_atoms(ctx, formula):
-        if found := _exact(ctx, atom):
-            formula = _put(formula, atom, normal(ctx, found.value))
-            lines.append(_justified(atom, "=", found))
-    return formula, tuple(lines)
+def _closed_forms(ctx: Context, formula: Basic) -> Rewriting:
+    found = (_exact(ctx, atom) for atom in explicit_atoms(ctx, formula))
+    return Rewriting(ctx, dict(filter(None, found)))
 
 
-def _justified(atom: Any, sign: str, estimate: Estimate) -> Proof:
-    return Proof(
-        f"{{}} ({estimate.reason}).", (relation(atom, sign, estimate.value),), estimate.conditions
-    )
-
-
-def _put(formula: Any, atom: Any, value: Expr) -> Any:
-    return rewrite(formula, lambda found: value if found == atom else found)
-
-
-def by_closed_forms(ctx: Context, goal: Any, depth: int) -> Proof | None:
-    rest, lines = _in_closed_form(ctx, goal)
-    proof = ctx.prove(rest, depth) if lines else None
-    return proof and Proof("{} in closed form.", (goal,), (*lines, proof))
+def by_closed_forms(ctx: Context, goal: Boolean, depth: int) -> Reason | None:
+    forms = _closed_forms(ctx, goal)
+    reason = ctx.prove(normal(ctx, forms.of(goal)), depth) if forms.equations else None
+    return reason and (lambda: said(forms.back(reason(), goal), "in closed form"))
 
 
 def add_closed_forms(pool: Pool) -> None:
     for atom in pool.unseen("closed form", sp.Sum, sp.Product):
         if explicit_atoms(pool.ctx, atom) and (found := _exact(pool.ctx, atom)):
-            fact = relation(atom, "=", normal(pool.ctx, found.value))
-            pool.add(fact, _justified(atom, "=", found))
+            found.add_to(pool)
 
 
 def add_integral_bounds(pool: Pool) -> None:
@@ -103,34 +100,59 @@ def add_integral_bounds(pool: Pool) -> None:
     ctx = pool.ctx
     for atom in unique(a for h in pool.facts if unknowns(h) for a in explicit_atoms(ctx, h)):
         if isinstance(atom, sp.Sum) and ctx.ordered(*limits(atom)) and not _exact(ctx, atom):
-            for side, sign in ((UPPER, "<="), (LOWER, ">=")):
-                if found := next(integral_bounds(Series.of(ctx, atom), side), None):
-                    pool.add(relation(atom, sign, found.value), _justified(atom, sign, found))
+            for side in (UPPER, LOWER):
+                if found := next(integral_bounds(Explicit.of(ctx, atom), side), None):
+                    found.add_to(pool)
 
 
 @dataclass(frozen=True)
 class _Target:
     """A goal whose gap is `frame` with `atom` in the hole, and which side of that is wanted."""
 
-    goal: Any
+    goal: Boolean
     frame: Expr
-    atom: Any
+    atom: Expr
     side: int
 
+    def tail(self, head: int) -> Expr:
+        lo, hi = limits(self.atom)
+        return with_limits(self.atom, lo + head, hi)
 
-def by_estimates(ctx: Context, goal: Any, depth: int) -> Proof | None:
+    def whole(self, head: int, tail: Expr) -> Expr:
+        """The first terms, and this for the rest."""
+        terms = (body_at(self.atom, limits(self.atom)[0] + n) for n in range(head))
+        return (sp.Add if isinstance(self.atom, sp.Sum) else sp.Mul)(*terms, tail)
+
+    def gap(self, head: int, tail: Expr) -> Expr:
+        return substitute(self.frame, {_HOLE: self.whole(head, tail)})
+
+    def peeled(self, head: int) -> Boolean:
+        return like(self.goal, self.gap(head, self.tail(head)))
+
+    def rejoined(self, ctx: Context, theorem: Theorem, head: int) -> Theorem:
+        """The goal, from the same with its first terms apart."""
+        for done in reversed(range(0, head, _STRIDE)):
+            last = limits(self.atom)[0] + min(head, done + _STRIDE) - 1
+            split = split_range(self.tail(done), last, ctx.names)
+            apart = Rewriting(ctx, {split.formula: partial(ctx.closed, split)})
+            theorem = apart.back(theorem, self.peeled(done))
+        return ctx.closed(theorem)
+
+
+def by_estimates(ctx: Context, goal: Boolean, depth: int) -> Reason | None:
     if not isinstance(goal, INEQUALITIES):
         return None
     found = explicit_atoms(ctx, goal)
-    frames = [(_put(gap(goal), atom, _HOLE), atom) for atom in found[:1]]
+    frames = [(rewrite(gap(goal), lambda a: _HOLE if a == found[0] else a), a) for a in found[:1]]
     merged = gather(ctx, gap(goal), sp.Sum) if len(found) > 1 else None
     if merged and not merged.average.is_unknown(merged.body) and not merged.rest.has(sp.Sum):
         body, sign = merged.body, 1 if merged.average.inner.shows(merged.body, ">=", 0) else -1
         frames.append((merged.rest + sign * _HOLE, merged.average.written(sign * body)))
     for frame, atom in frames:
         direction = _direction(ctx, frame, atom, atom)
-        if direction and (proof := _bound(ctx, _Target(goal, frame, atom, -direction), depth)):
-            return proof
+        if direction and (reason := _bound(ctx, _Target(goal, frame, atom, -direction), depth)):
+            links = [merged.reason] if merged and atom != found[0] else []
+            return lambda: added(ctx, goal, *(each() for each in (reason, *links)))
     return None
 
 
@@ -164,55 +186,67 @@ def _weak_sign(ctx: Context, value: Expr) -> int:
     return 1 if ctx.shows(value, ">=", 0) else -1 if ctx.shows(value, "<=", 0) else 0
 
 
-def _bound(ctx: Context, target: _Target, depth: int) -> Proof | None:
+def _bound(ctx: Context, target: _Target, depth: int) -> Reason | None:
     """Take short ranges one by one, and in the longer ones bound all but the first few terms."""
     atom, (lo, hi) = target.atom, limits(target.atom)
-    join = sp.Add if isinstance(atom, sp.Sum) else sp.Mul
-    short: dict[int, Proof | None] = {}
+    short: dict[int, Reason | None] = {}
     heads = _HEADS[ctx.work.budget.effort][: 3 if free(atom) - free(hi) else None]
     for head in heads[: 1 if "estimate" in ctx.work.pending else None]:
-        terms = [body_at(atom, lo + n) for n in range(head)]
         for count in range(len(short), head + 1):
-            case = relation(hi, "=" if count else "<=", lo + count - 1)
             short[count] = None
             if not ctx.ordered(lo + count, hi):
-                short[count] = _in_case(ctx, target, case, join(*terms[:count]), depth)
+                short[count] = _with_few_terms(ctx, target, count, depth)
                 if not short[count]:
                     return None
-        long = relation(lo + head, "<=", hi)
-        region = ctx if ctx.ordered(lo + head, hi) else ctx.assuming(long)
-        tail = with_limits(atom, lo + head, hi)
-        for estimate in _estimates(Series.of(region, tail), atom.func, target.side, depth):
-            if proof := _with_estimate(
-                region, target, join(*terms, estimate.value), estimate, depth
-            ):
-                sign = "<=" if target.side == UPPER else ">="
-                parts = (_justified(tail, sign, estimate), proof)
-                if not (cases := tuple(filter(None, short.values()))):
-                    return Proof("{} by a bound on {}.", (target.goal, tail), parts)
-                return Proof(
-                    "{} by cases.", (target.goal,), (*cases, Proof("If {}:", (long,), parts))
-                )
+        region = ctx if ctx.ordered(lo + head, hi) else ctx.assuming(relation(lo + head, "<=", hi))
+        for estimate in _estimates(Explicit.of(region, target.tail(head)), target.side, depth):
+            if long := _with_estimate(region, target, head, estimate, depth):
+                return Later(partial(_by_length, ctx, target, short, long))
     return None
 
 
-def _in_case(ctx: Context, target: _Target, case: Any, value: Expr, depth: int) -> Proof | None:
-    region, goal = ctx.assuming(case), like(target.goal, substitute(target.frame, {_HOLE: value}))
-    if isinstance(case, sp.Eq):
-        number, variable = gap(case).as_coeff_Add()
-        if (-variable).is_Symbol and not ctx.is_random(variable):
-            goal = substitute(goal, {-variable: number})
-    if goal.has(sp.zoo, sp.nan):
-        proof = region.prove(sp.false, depth)
-    else:
-        proof = region.prove(normal(region, goal), depth)
-    return proof and Proof("If {}:", (case,), (proof,))
+def _by_length(
+    ctx: Context, target: _Target, short: dict[int, Reason | None], long: Reason
+) -> Theorem:
+    (lo, hi), theorem = limits(target.atom), long()
+    for count, reason in reversed(short.items()):
+        if reason:
+            more, earlier = relation(lo + count, "<=", hi), relation(lo + count - 1, "<=", hi)
+            case = ctx.assuming(negation(more), *([earlier] if count else []))
+            theorem = in_cases(ctx, more, theorem, case.closed(reason()))
+    return said(theorem, "by cases") if any(short.values()) else theorem
 
 
-def _estimates(series: Series, head: Any, side: int, depth: int) -> Iterator[Estimate]:
-    if head is sp.Product:
-        return chain(filter(None, [closed_form(series, head)]), product_bounds(series, side))
-    methods = [integral_bounds, by_extreme_term, series_bounds, tail_bounds]
+def _with_few_terms(ctx: Context, target: _Target, count: int, depth: int) -> Reason | None:
+    (lo, hi), tail = limits(target.atom), target.tail(count)
+    case = relation(hi, "=" if count else "<=", lo + count - 1)
+    region, nothing = ctx.assuming(case), sp.Integer(isinstance(tail, sp.Product))
+    number, variable = gap(case).as_coeff_Add()
+    solved = count and (-variable).is_Symbol and not ctx.is_random(variable)
+
+    def is_empty() -> Theorem:
+        average = Average.of(region, tail)
+        absurd = average.inner.established(relation(1, "<=", 0))
+        each = weakened(absurd, relation(body_at(tail, average.index), "=", nothing))
+        return restated(region, average.compared(each, tail.func), relation(tail, "=", nothing))
+
+    fixed = {relation(-variable, "=", number): None} if solved else {}
+    values = Rewriting(region, {relation(tail, "=", nothing): is_empty, **fixed})
+    goal = values.of(target.peeled(count))
+    reason = region.prove(sp.false if goal.has(sp.zoo, sp.nan) else normal(region, goal), depth)
+
+    def theorem() -> Theorem:
+        assert reason
+        peeled = values.back(reason(), target.peeled(count))
+        return said(target.rejoined(region, peeled, count), "If {}", case)
+
+    return reason and theorem
+
+
+def _estimates(series: Explicit, side: int, depth: int) -> Iterator[Estimate]:
+    if isinstance(series.atom, sp.Product):
+        return chain(filter(None, [closed_form(series)]), product_bounds(series, side))
+    methods = [integral_bounds, by_extreme_term, by_ratio, series_bounds, chernoff_bounds]
     work = series.ctx.work
     if work.budget.effort > Effort.QUICK and work.pending.count("estimate") < depth - 1:
         methods.append(simpler_sums)
@@ -220,24 +254,28 @@ def _estimates(series: Series, head: Any, side: int, depth: int) -> Iterator[Est
 
 
 def _with_estimate(
-    ctx: Context, target: _Target, value: Expr, estimate: Estimate, depth: int
-) -> Proof | None:
-    value = normal(ctx, value)
-    weaker = normal(ctx, substitute(target.frame, {_HOLE: value}))
+    ctx: Context, target: _Target, head: int, estimate: Estimate, depth: int
+) -> Reason | None:
+    value = normal(ctx, target.whole(head, estimate.value))
+    weaker = normal(ctx, target.gap(head, estimate.value))
     if weaker.has(sp.zoo, sp.nan) or not ctx.defined(weaker):
         return None
     if not _direction(ctx, target.frame, target.atom, value):
         return None
-    goal = like(target.goal, weaker)
-    slope = target.frame.diff(_HOLE)
-    if (
-        estimate.strict
-        and is_strict(goal)
-        and _HOLE not in free(slope)
-        and ctx.shows(slope, "!=", 0)
-    ):
-        goal = relation(goal.lhs, "<=", goal.rhs)
-    if not height(value) or isinstance(target.atom, sp.Product):
-        return ctx.prove(goal, depth)
-    with ctx.work.busy_with("estimate"):
-        return ctx.prove(goal, depth)
+    nested = height(value) and isinstance(target.atom, sp.Sum)
+    with ctx.work.busy_with("estimate") if nested else nullcontext():
+        reason = ctx.prove(like(target.goal, weaker), depth)
+    if not reason:
+        return None
+    goal, slope = target.peeled(head), target.gap(head, _HOLE).diff(_HOLE)
+    exact = isinstance(estimate.fact, sp.Eq)
+    weight, link = slope * (-1 if exact else -target.side), estimate.reason
+    if _HOLE in free(slope):
+        informed = ctx.knowing({normal(ctx, estimate.fact): estimate.reason})
+        weight, link = 1, shown(informed, relation(weaker, "<=", gap(goal)))
+
+    def theorem() -> Theorem:
+        whole = target.rejoined(ctx, added(ctx, goal, (weight, link()), (1, reason())), head)
+        return said(whole, "by a bound on {}", estimate.fact.lhs)
+
+    return link and theorem

@@ -5,13 +5,21 @@ from functools import lru_cache
 import sympy as sp
 from sympy import Expr, Symbol
 
-from ....terms.build import power
+from ....terms.build import power, substitute
+from ....terms.summands import degree
 from ..factoring import tidy
 from ..terms import collect, free
-from .shapes import coefficients
 
 _DEEPEST = 5
+_HIGHEST_DEGREE = 12
 _LARGEST_DENOMINATOR = 6
+
+
+def coefficients(expr: Expr, x: Symbol) -> list[Expr] | None:
+    """Those of a polynomial in x, from the constant term up."""
+    if (last := degree(expr, x)) is None or last > _HIGHEST_DEGREE:
+        return None
+    return [substitute(expr.diff(x, n), {x: 0}) / sp.factorial(n) for n in range(last + 1)]
 
 
 @lru_cache(1 << 10)
@@ -24,6 +32,16 @@ def primitive(term: Expr, x: Symbol, depth: int = _DEEPEST) -> Expr | None:
         if (found := rule(term, x, depth - 1)) is not None:
             return constant * found
     return None
+
+
+def differences(polynomial: Expr, x: Symbol) -> list[Expr] | None:
+    """A polynomial and its forward differences, down to the constant one."""
+    if (last := degree(polynomial, x)) is None or last > _HIGHEST_DEGREE:
+        return None
+    table = [polynomial]
+    for _ in range(last):
+        table.append(tidy(substitute(table[-1], {x: x + 1}) - table[-1]))
+    return table
 
 
 def _raised(base: Expr, exponent: Expr) -> Expr:

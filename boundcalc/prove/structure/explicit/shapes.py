@@ -1,44 +1,72 @@
-"""An explicit sum, and what the form of its term shows."""
+"""An explicit sum or product, and the two ways to show something of it: by terms and by steps."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import sympy as sp
 from sympy import Expr, Symbol
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import Boolean
 
+from ....algebra.reasons import Later, Reason
+from ....kernel.rules.connectives import assume
+from ....kernel.rules.explicit_sums import one_more_term, telescope
+from ....kernel.rules.indices import induct, reindex
+from ....kernel.rules.quantifiers import specialise
+from ....kernel.theorems import Theorem
 from ....terms.build import power, relation, substitute
-from ....terms.evidence import Proof
+from ....terms.nodes import ForAll
+from ....terms.summands import exponentials
 from ..averages import Average
 from ..context import DIRECT, Context
-from ..factoring import tidy
 from ..normal import normal
-from ..terms import free
+from ..pool import Pool
+from ..remarks import said
+from ..steps import Rewriting, added, restated
+from ..terms import free, height, limits, over
 
 UPPER, LOWER = 1, -1
-_HIGHEST_DEGREE = 12
+SIGNS = {UPPER: "<=", LOWER: ">="}
 
 
 class Estimate(NamedTuple):
     """A value of, or a bound on, a sum or product. It may hold simpler sums."""
 
-    value: Expr
-    reason: str
-    conditions: tuple[Proof, ...] = ()
-    strict: bool = False
+    fact: Relational
+    reason: Reason
+
+    @property
+    def value(self) -> Expr:
+        return self.fact.rhs
+
+    def add_to(self, pool: Pool) -> None:
+        pool.add(self.fact, self.reason)
+
+
+def shown(ctx: Context, formula: Boolean, depth: int = DIRECT) -> Reason | None:
+    """Why a formula holds, which need be neither normal nor known to be defined."""
+    if formula.has(sp.zoo, sp.nan, sp.I) or not ctx.defined(formula):
+        return None
+    if not height(formula) and ctx.obvious(formula):
+        return partial(ctx.established, formula)
+    reason = ctx.prove(normal(ctx, formula), depth)
+    return reason and (lambda: restated(ctx, reason(), formula))
 
 
 @dataclass(frozen=True)
-class Series:
-    """The term `body`, at each index of a range."""
+class Explicit:
+    """The `atom`, as the term `body` at each index of a range."""
 
+    atom: Expr
     average: Average
     body: Expr
+    is_mirrored: bool = False
 
     @classmethod
-    def of(cls, ctx: Context, atom: Any) -> "Series":
+    def of(cls, ctx: Context, atom: Expr) -> "Explicit":
         average = Average.of(ctx, atom)
-        return cls(average, average.body(atom))
+        return cls(atom, average, average.body(atom))
 
     @property
     def ctx(self) -> Context:
@@ -56,87 +84,83 @@ class Series:
     def hi(self) -> Expr:
         return self.average.scope[1]
 
-    def at(self, position: Any, term: Expr | None = None) -> Expr:
+    def at(self, position: Expr, term: Expr | None = None) -> Expr:
         return substitute(self.body if term is None else term, {self.index: position})
 
-    def mirrored(self) -> "Series":
+    def until(self, end: Expr) -> Expr:
+        return over(self.atom.func, self.body, self.index, self.lo, end)
+
+    def mirrored(self) -> "Explicit":
         """The same terms from the last to the first, counted from 0."""
         average = Average.over(self.ctx, sp.S.Zero, self.hi - self.lo)
-        return Series(average, self.at(self.hi - average.index))
-
-    def each(self, lhs: Any, sign: str, rhs: Any) -> Proof | None:
-        """A proof of a relation at every index."""
-        inner = self.average.inner
-        return inner.prove(normal(inner, relation(lhs, sign, rhs)), DIRECT)
-
-    def each_step(self, lhs: Any, sign: str, rhs: Any) -> Proof | None:
-        """A proof of a relation at every index but the last."""
-        inner, _ = self.ctx.enter(self.lo, self.hi - 1)
-        return inner.prove(normal(inner, relation(lhs, sign, rhs)), DIRECT)
-
-    def trend(self, term: Expr) -> tuple[int, Proof] | None:
-        """+1 if a part of the term never falls as the index grows, and −1 if it never rises."""
-        for direction, sign in ((-1, "<="), (1, ">=")):
-            if proof := self.each_step(self.at(self.index + 1, term), sign, term):
-                return direction, proof
-        return None
+        body = self.at(self.hi - average.index)
+        return replace(self, average=average, body=body, is_mirrored=True)
 
     @cached_property
-    def exponentials(self) -> tuple[list[tuple[Expr, Expr, Expr]], Expr]:
-        """The factors base^(slope·index + offset), as such triples, and what they multiply."""
-        found, others = [], []
-        for factor in sp.Mul.make_args(self.body):
-            base, exponent = factor.as_base_exp()
-            linear = None if self.index in free(base) else coefficients(exponent, self.index)
-            if linear and len(linear) == 2:
-                found.append((base, linear[1], linear[0]))
-            else:
-                others.append(factor)
-        return found, sp.Mul(*others)
+    def geometric(self) -> tuple[Expr, Expr] | None:
+        """The ratio of the term's geometric part, and the weight that this multiplies."""
+        found, weight = exponentials(self.body, self.index)
+        ratios = [factor.ratio for factor in found]
+        return (sp.Mul(*ratios), weight) if all(map(self.ctx.defined, ratios)) else None
 
-    @cached_property
-    def geometric(self) -> tuple[Expr, Expr, Expr] | None:
-        """The term as a geometric part and a cofactor, with the first's ratio."""
-        found, cofactor = self.exponentials
-        ratios = [power(base, slope) for base, slope, _ in found]
-        if not all(map(self.ctx.defined, ratios)):
+    def estimate(
+        self, sign: str, value: Expr, words: str, justify: Reason, *formulas: Expr
+    ) -> Estimate:
+        """`justify` may leave its side conditions open, and spell the sum in any way."""
+        ctx, atom, fact = self.ctx, self.atom, relation(self.atom, sign, normal(self.ctx, value))
+
+        def reason() -> Theorem:
+            flips = [reindex(atom, limits(atom)[1], True, ctx.names)] if self.is_mirrored else []
+            turned = Rewriting(ctx, {flip.formula: partial(ctx.closed, flip) for flip in flips})
+            return said(ctx.closed(turned.back(justify(), fact)), words, *formulas)
+
+        return Estimate(fact, Later(reason))
+
+    def each(self, lhs: Expr, sign: str, rhs: Expr) -> Reason | None:
+        """Why a relation holds at every index."""
+        return shown(self.average.inner, relation(lhs, sign, rhs))
+
+    def by_terms(self, sign: str, other: Expr, words: str, each: Reason) -> Estimate:
+        """Compared with the sum of other terms."""
+        head = self.atom.func
+        total = over(head, other, self.index, self.lo, self.hi)
+        return self.estimate(sign, total, words, lambda: self.average.compared(each(), head))
+
+    def step(self, sign: str, bound: Expr, first: bool) -> tuple[Context, Boolean]:
+        """That one more term keeps the partial sums to a bound, which holds the index."""
+        inner, _ = self.ctx.enter(self.lo + int(first), self.hi)
+        return inner, one_more_term(self.until(self.hi), sign, bound)
+
+    def by_steps(self, sign: str, bound: Expr, first: bool, step: Reason) -> Theorem:
+        link = self.ctx.enter(self.lo + int(first), self.hi)[0].closed(step())
+        return telescope(self.until(self.hi), sign, bound, first, self.ctx.names, link)
+
+    def guessed(self, sign: str, bound: Expr, first: bool, words: str) -> Estimate | None:
+        """`by_steps`, if the prover shows the step."""
+        if not (step := shown(*self.step(sign, bound, first))):
             return None
-        part = sp.Mul(*(power(base, slope * self.index + c) for base, slope, c in found))
-        return part, cofactor, sp.Mul(*ratios)
+        value = self.at(self.hi, bound)
+        return self.estimate(sign, value, words, lambda: self.by_steps(sign, bound, first, step))
 
-
-def coefficients(expr: Expr, x: Symbol) -> list[Expr] | None:
-    """Those of a polynomial in x, from the constant term up."""
-    degree = _polynomial_degree(expr, x)
-    if degree is None or degree > _HIGHEST_DEGREE:
+    def extreme(self, term: Expr, side: int) -> tuple[Expr, Reason] | None:
+        """The end at which a monotone part of the term is largest, or least, and why it is."""
+        k, lo, hi = self.index, self.lo, self.hi
+        for way, end, others in ((1, lo, (lo, hi - 1)), (-1, hi, (lo + 1, hi))):
+            inner, _ = self.ctx.enter(*others)
+            if step := shown(inner, relation(self.at(k + way, term), SIGNS[side], term)):
+                claim = relation(term, SIGNS[side], self.at(end, term))
+                return claim.rhs, partial(self._from_end, inner, claim, way, step)
         return None
-    found = []
-    for n in range(degree + 1):
-        found.append(substitute(expr, {x: 0}) / sp.factorial(n))
-        expr = expr.diff(x) if n < degree else expr
-    return found
 
-
-def _polynomial_degree(expr: Expr, x: Symbol) -> int | None:
-    if x not in free(expr) or expr == x:
-        return int(expr == x)
-    if expr.is_Pow and expr.exp.is_Integer and expr.exp > 0:
-        inner = _polynomial_degree(expr.base, x)
-        return inner and inner * int(expr.exp)
-    degrees = [_polynomial_degree(arg, x) for arg in expr.args]
-    if not (expr.is_Add or expr.is_Mul) or None in degrees:
-        return None
-    return max(filter(None, degrees)) if expr.is_Add else sum(filter(None, degrees))
-
-
-def differences(polynomial: Expr, x: Symbol) -> list[Expr] | None:
-    """A polynomial and its forward differences, down to the constant one."""
-    if (found := coefficients(polynomial, x)) is None:
-        return None
-    table = [polynomial]
-    for _ in found[1:]:
-        table.append(tidy(substitute(table[-1], {x: x + 1}) - table[-1]))
-    return table
+    def _from_end(self, inner: Context, claim: Boolean, way: int, step: Reason) -> Theorem:
+        k, integers, start = self.index, inner.names.integers, self.lo if way > 0 else self.hi
+        history = ForAll(claim, (k, *(start, k)[::way]))
+        after = added(
+            inner, self.at(k + way, claim), specialise(assume(history), k, integers), step()
+        )
+        cases = self.ctx.established(self.at(start, claim)), inner.resting_on(history).closed(after)
+        always = induct(ForAll(claim, (k, self.lo, self.hi)), way > 0, cases, self.ctx.names)
+        return specialise(always, k, integers)
 
 
 def leading(expr: Expr, x: Symbol) -> tuple[Expr, Expr] | None:

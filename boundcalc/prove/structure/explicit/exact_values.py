@@ -1,0 +1,96 @@
+"""Exact values of sums and products: a guess at the partial ones, and an induction."""
+
+import sympy as sp
+from sympy import Expr
+from sympy.logic.boolalg import Boolean
+
+from ....core.budget import Effort
+from ....kernel.theorems import Theorem
+from ....terms.build import cases, relation
+from ....terms.summands import exponentials, product_form
+from ..factoring import tidy
+from ..steps import added
+from ..terms import free, over
+from .citing import binomial_sum
+from .primitives import differences
+from .shapes import Estimate, Explicit
+
+_LARGEST_FOR_GOSPER = 40
+
+
+def closed_form(series: Explicit) -> Estimate | None:
+    if not series.ctx.ordered(series.lo, series.hi + 1):
+        return None
+    is_sum = isinstance(series.atom, sp.Sum)
+    methods = (_by_differences, binomial_sum, _by_gosper) if is_sum else (_gamma_ratio,)
+    found = (method(series) for method in methods)
+    return next((form for form in found if form and series.ctx.defined(form.value)), None)
+
+
+def _exactly(
+    series: Explicit, partial: Expr, words: str, *multiples: tuple[Expr, Boolean]
+) -> Estimate:
+    """From a formula for the partial sums that is sure to be right, and so is checked if used."""
+    inner, step = series.step("=", partial, False)
+
+    def link() -> Theorem:
+        known = [(m, inner.established(fact)) for m, fact in multiples]
+        return added(inner, step, *known) if known else inner.established(step)
+
+    def reason() -> Theorem:
+        return series.by_steps("=", partial, False, link)
+
+    return series.estimate("=", series.at(series.hi, partial), words, reason)
+
+
+def _telescoped(series: Explicit, antidifference: Expr) -> Expr:
+    return series.at(series.index + 1, antidifference) - series.at(series.lo, antidifference)
+
+
+def _by_differences(series: Explicit) -> Estimate | None:
+    """A polynomial times a geometric term."""
+    series = series if series.geometric else series.mirrored()
+    if not series.geometric or not (table := differences(series.geometric[1], series.index)):
+        return None
+    (r, _), k = series.geometric, series.index
+    part = sp.Mul(*(f for f in sp.Mul.make_args(series.body) if exponentials(f, k)[0]))
+    choices = (sp.Mul(*((k - i) / (i + 1) for i in range(n + 1))) for n in range(len(table)))
+    level = sp.Add(*(series.at(0, d) * c for d, c in zip(table, choices, strict=True)))
+    partial = level = _telescoped(series, series.at(series.lo, part) * level)
+    multiples = []
+    if r != 1:
+        factor = tidy(sp.Add(*(d * (-r) ** n / (r - 1) ** (n + 1) for n, d in enumerate(table))))
+        partial = _telescoped(series, part * factor)
+        if series.ctx.shows(r, "!=", 1):
+            multiples = [
+                (series.at(k + 1, factor), relation(r * part, "=", series.at(k + 1, part)))
+            ]
+        else:
+            partial = cases((level, relation(r, "=", 1)), (partial, sp.true))
+    return _exactly(series, partial, "by induction on the number of terms", *multiples)
+
+
+def _by_gosper(series: Explicit) -> Estimate | None:
+    from sympy.concrete.gosper import gosper_term
+
+    term, k, ctx = series.body, series.index, series.ctx
+    plain = exponentials(term, k)[1].replace(
+        lambda n: n.func in (sp.factorial, sp.binomial, sp.gamma), lambda _: sp.Dummy()
+    )
+    if ctx.work.budget.effort == Effort.QUICK or sp.count_ops(term) > _LARGEST_FOR_GOSPER:
+        return None
+    if not plain.is_rational_function(k) or len(free(term)) > 3:
+        return None
+    if (factor := ctx.work.once(("gosper", term, k), lambda: gosper_term(term, k))) is None:
+        return None
+    return series.guessed("=", _telescoped(series, tidy(factor * term)), False, "which telescopes")
+
+
+def _gamma_ratio(series: Explicit) -> Estimate | None:
+    ctx, k, lo, factored = series.ctx, series.index, series.lo, tidy(series.body)
+    if not series.average.inner.defined(factored):
+        return None
+    partial = product_form(
+        factored, (k, lo, k), lambda x: ctx.shows(x, ">", 0), lambda e: over(sp.Sum, e, k, lo, k)
+    )
+    return None if partial is None else _exactly(series, partial, "by the recurrence of Γ")
