@@ -1,6 +1,6 @@
 """Decide claims about orders of magnitude: `<~`, `≍` and O(·)."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from enum import IntEnum
@@ -23,7 +23,7 @@ from ..terms.build import build, fresh_symbol, relation, substitute
 from ..terms.claims import Claim
 from ..terms.domains import domain_of, domain_of_claim, in_range
 from ..terms.evidence import Counterexample, Escape
-from ..terms.nodes import Asymp, BigO, ForAll, Lesssim, is_order_claim, names_in
+from ..terms.nodes import BINDERS, Asymp, BigO, ForAll, Lesssim, is_order_claim, names_in
 from ..terms.randomness import expectations, has_random_limits
 from .escape.hunt import Escaped, Hunt
 from .escape.notes import notes_on
@@ -35,7 +35,7 @@ from .orders.transseries import formula_of
 from .prove.big_o import spread
 from .prove.contractions import contractions
 from .prove.domination import Domination, plainly
-from .prove.explicit_constants import by_terms, with_a_number, without_oracles
+from .prove.explicit_constants import by_terms, with_a_number
 from .prove.hidden_constants import (
     Revealer,
     Target,
@@ -305,6 +305,12 @@ def _ordinary(claim: Claim, budget: Budget, refute: bool) -> Outcome:
     return None
 
 
+def _adds_powers(total: Expr) -> bool:
+    body, (index, _, _) = total.args
+    base, exponent = body.as_independent(index, as_Add=False)[1].as_base_exp()
+    return isinstance(total, sp.Sum) and base == index and bool(exponent.is_Rational)
+
+
 class _Comparison:
     """small ≲ large, on a region with ordinary hypotheses."""
 
@@ -336,13 +342,24 @@ class _Comparison:
         return None
 
     def _theorem(self, reason: Reason) -> Theorem:
-        """A proof that takes something on trust gives way to one with a plain number, if any."""
+        """A proof that takes something on trust gives way to a quick one that does not."""
         theorem = closed(reason(), self.region, domain_of_claim(self.claim))
-        if theorem.oracles and not self.opaque and self.aim > Aim.CONFIRM:
-            with suppress(OutOfTime):
-                if better := without_oracles(self.claim, self.budget):
-                    return better
+        if not theorem.oracles or self.opaque or self.aim is Aim.CONFIRM:
+            return theorem
+        with suppress(OutOfTime):
+            for other in filter(None, self._other_proofs(theorem.oracles)):
+                if not (found := closed(other(), self.region, domain_of_claim(self.claim))).oracles:
+                    return found
         return theorem
+
+    def _other_proofs(self, oracles: frozenset[str]) -> Iterator[Reason | None]:
+        budget, sums = self.budget.at(Effort.QUICK), self.claim.goal.atoms(*BINDERS)
+        # A failed search about any other sum takes ten times as long as the proof in hand.
+        if not sums or (len(sums) == 1 and _adds_powers(*sums)):
+            yield with_a_number(self.claim, (100,), budget)
+        if oracles == {"series"}:
+            reason = Domination(budget, series=False).prove(self.scalar.piece)
+            yield reason and partial(self.scalar.restored, reason, self.claim)
 
     def _round(self, budget: Budget) -> Reason | None:
         """One try at a proof and one at a path, which raises `Escaped` if it succeeds."""

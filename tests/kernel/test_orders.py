@@ -61,25 +61,25 @@ def test_a_constant_is_bounded():
 
 
 def test_the_terms_of_a_sum_must_not_cancel():
-    theorem = rules.order_of_sum(x + y, 1, NONE, (alike(x, X, sign=1), alike(y, Y, sign=-1)))
+    theorem = rules.order_of_sum(x + y, 1, (alike(x, X, sign=1), alike(y, Y, sign=-1)))
     assert theorem.statement == Alike(x + y, (X, Y), 1)
     assert theorem.hypotheses == formulas("y >= 0")
 
 
 def test_a_term_must_be_what_its_parts_make():
-    theorem = rules.order_of_sum(1 / z, 1, NONE, (alike(x, X, sign=1),))
-    assert theorem.hypotheses == formulas("1/z = x", "z != 0")
+    theorem = rules.order_of_sum(1 / z, 1, (alike(x, X, sign=1),))
+    assert theorem.hypotheses == formulas("1/z = x")
 
 
 def test_a_maximum_ignores_only_what_is_negative():
-    theorem = rules.order_of_sum(parse("max(x, y)"), 1, NONE, (alike(x, X, sign=1),))
+    theorem = rules.order_of_sum(parse("max(x, y)"), 1, (alike(x, X, sign=1),))
     assert theorem.hypotheses == formulas("y <= 0")
 
 
 def test_what_cancels_in_a_product_must_not_be_zero():
-    theorem = rules.order_of_product(y * z, NONE, (alike(y, X), alike(z, power((X, -1)))))
+    theorem = rules.order_of_product(y * z, (alike(y, X), alike(z, power((X, -1)))))
     assert (theorem.statement.order, theorem.hypotheses) == (((),), formulas("x != 0"))
-    assert not rules.order_of_product(y * z, NONE, (alike(y, X), alike(z, X))).hypotheses
+    assert not rules.order_of_product(y * z, (alike(y, X), alike(z, X))).hypotheses
 
 
 def test_powers(k):
@@ -87,6 +87,9 @@ def test_powers(k):
     assert theorem.statement.order == (power((X, a)), power((Y, a)))
     assert k.sign("a >= 0") in theorem.hypotheses
     assert constants(theorem) == {"a"}
+    assert (
+        parse("z >= 0") in rules.order_of_power(sp.sqrt(z), sp.S.Half, NONE, alike(z, X)).hypotheses
+    )
     assert k.sign("a > 0") in rules.order_of_power(z**a, a, NONE, alike(z)).hypotheses
     theorem = rules.order_of_power(y, 1 / a, NONE, alike(z, X))
     assert {k.sign("a != 0"), parse("a != 0")} <= theorem.hypotheses
@@ -173,8 +176,9 @@ def test_domination():
 @pytest.mark.parametrize(
     "misuse",
     [
+        lambda: rules.order_of_product(BigO(x), (alike(x, X),)),
         lambda: rules.constant(BigO(a), 1, NONE),
-        lambda: rules.order_of_sum(x + y, 0, NONE, (alike(x, X), alike(y, Y))),
+        lambda: rules.order_of_sum(x + y, 0, (alike(x, X), alike(y, Y))),
         lambda: rules.order_of_least(parse("min(x, y, z)"), (alike(x, X), alike(y, Y))),
         lambda: rules.order_of_least(parse("min(x, y)"), (alike(x, X, Z), alike(y, Y))),
         lambda: rules.order_of_log(alike(x, Y), law(), alike(x - 1, Y), NONE),

@@ -70,10 +70,10 @@ def _all_terms(parts: Iterable[Alike]) -> Order:
     return tuple(dict.fromkeys(each for part in parts for each in part.order))
 
 
-def _made(step: Inference, alike: Alike, built: Expr, integers: Integers) -> Alike:
+def _made(step: Inference, alike: Alike, built: Expr) -> Alike:
     """What was shown of the term as it was `built` holds of one that equals it."""
-    step.admit(alike.term, integers)
     if alike.term != built:
+        require(not is_order_claim(alike.term), "an O(·) is out of place")
         step.need(relation(alike.term, "=", built))
     return alike
 
@@ -91,7 +91,7 @@ def constant(step: Inference, term: Expr, sign: int, integers: Integers) -> Stat
 
 @rule
 def order_of_sum(
-    step: Inference, term: Expr, sign: int, integers: Integers, theorems: tuple[Theorem, ...]
+    step: Inference, term: Expr, sign: int, theorems: tuple[Theorem, ...]
 ) -> Statement:
     """A sum of terms of one sign, or the one of them that is farthest from zero."""
     parts = [step.use_as(Alike, theorem) for theorem in theorems]
@@ -103,13 +103,11 @@ def order_of_sum(
         others = (Alike(arg, (), 0) for arg in term.args if arg not in terms)
         step.need(*(need for other in others for need in _signed(other, -sign)))
         built = term
-    return _made(step, Alike(term, _all_terms(parts), sign), built, integers)
+    return _made(step, Alike(term, _all_terms(parts), sign), built)
 
 
 @rule
-def order_of_product(
-    step: Inference, term: Expr, integers: Integers, theorems: tuple[Theorem, ...]
-) -> Statement:
+def order_of_product(step: Inference, term: Expr, theorems: tuple[Theorem, ...]) -> Statement:
     """A product, or the absolute value of one. Bases that may cancel must not be zero."""
     parts, order, sign = [step.use_as(Alike, theorem) for theorem in theorems], [], 1
     for factors in product(*(part.order for part in parts)):
@@ -121,7 +119,7 @@ def order_of_product(
     built = sp.Mul(*(part.term for part in parts))
     if isinstance(term, sp.Abs) and term.args == (built,):
         built, sign = term, 1
-    return _made(step, Alike(term, tuple(dict.fromkeys(order)), sign), built, integers)
+    return _made(step, Alike(term, tuple(dict.fromkeys(order)), sign), built)
 
 
 @rule
@@ -130,12 +128,13 @@ def order_of_power(
 ) -> Statement:
     """A power of a sum is like the sum of the powers, unless the exponent is negative."""
     base, poly = step.use_as(Alike, theorem), as_poly(exponent)
+    step.admit(term, integers)
     step.admit(exponent, integers)
     if len(base.order) != 1:
         step.need(has_sign(poly, NONNEGATIVE if base.order else POSITIVE))
     sign = 1 if base.sign > 0 or exponent.is_even else base.sign if exponent.is_odd else 0
     order = tuple(dict.fromkeys(product_of(step, (each, poly)) for each in base.order))
-    return _made(step, Alike(term, order, sign), power(base.term, exponent), integers)
+    return _made(step, Alike(term, order, sign), power(base.term, exponent))
 
 
 @rule

@@ -91,7 +91,7 @@ def of_sum(term: Expr, sign: int, parts: Sequence[Measure], scale: Scale) -> Mea
     raw = tuple(monomial for part in parts for monomial in part)
 
     def why() -> Theorem:
-        return orders.order_of_sum(term, sign, scale.integers, tuple(p.why() for p in parts))
+        return orders.order_of_sum(term, sign, tuple(p.why() for p in parts))
 
     return _tidied(term, raw, scale.largest(raw), why, scale)
 
@@ -107,7 +107,7 @@ def of_product(term: Expr, parts: Sequence[Measure], scale: Scale) -> Measure:
     raw = tuple(reduce(mul, factors) for factors in product(*parts))
 
     def why() -> Theorem:
-        return orders.order_of_product(term, scale.integers, tuple(p.why() for p in parts))
+        return orders.order_of_product(term, tuple(p.why() for p in parts))
 
     several = sum(len(part) > 1 for part in parts) > 1
     return _tidied(term, raw, scale.largest(raw) if several else raw, why, scale)

@@ -35,8 +35,10 @@ _SKETCHES = {Effort.QUICK: 2, Effort.NORMAL: 6, Effort.DEEP: 20}
 class Domination:
     """The attempt on formulas[0] ≲ formulas[1] at one effort; the second is never negative."""
 
-    def __init__(self, budget: Budget, observer: Observer | None = None) -> None:
-        self.budget, self.observer = budget, observer
+    def __init__(
+        self, budget: Budget, observer: Observer | None = None, series: bool = True
+    ) -> None:
+        self.budget, self.observer, self.series = budget, observer, series
         self.pieces_left = _PIECES[budget.effort]
 
     def prove(self, piece: Piece) -> Reason | None:
@@ -108,7 +110,7 @@ class Domination:
         small, large = piece.formulas
         # In one variable, series settle what would otherwise need many facts.
         delicate = is_delicate(sp.Tuple(small, large), scale)
-        if delicate and by_continuity(small, large, scale):
+        if delicate and self.series and by_continuity(small, large, scale):
             return unchecked("series")
         bound = order_of(large, scale)
         # What is taken away can only help, so the gains are tried alone first.
@@ -130,7 +132,8 @@ class Domination:
             learn_exponents(scale)
             for term in order if scale.thorough else ():
                 learn_some_exponent([other / term for other in bound], scale)
-        learn_cancellations(scale)
+        if self.series:
+            learn_cancellations(scale)
         if len(scale.facts) > known and (reason := _termwise(order, bound, piece, scale)):
             return reason
         self._observe(piece, scale, order, bound, _SKETCHES[self.budget.effort])

@@ -7,7 +7,7 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from ...algebra.reasons import Reason, using
-from ...core.budget import Budget, Effort, OutOfTime
+from ...core.budget import Budget, OutOfTime
 from ...kernel.magnitudes import Alike, Below, alone
 from ...kernel.rules.connectives import remark
 from ...kernel.rules.hidden_constants import name_constant
@@ -25,7 +25,7 @@ def _by_factor(claim: Claim, factor: Expr) -> Theorem:
     large, integers = claim.goal.rhs, claim.names.integers
     order = (alone(large),)
     right = compare(Alike(large, order, 0), integers, ())
-    left = order_of_product(factor * large, integers, (constant(factor, 1, integers), right))
+    left = order_of_product(factor * large, (constant(factor, 1, integers), right))
     return using(
         dominate(claim.goal, left, right), compare(Below(order, order, True), integers, ())
     )
@@ -41,13 +41,6 @@ def with_a_number(claim: Claim, factors: Sequence[int], budget: Budget) -> Reaso
             if proof := prove(claim.with_goal(goal), budget.share(0.2)):
                 words = "It holds with an explicit constant"
                 return lambda: remark(using(_by_factor(claim, factor), proof.reason()), words, ())
-    return None
-
-
-def without_oracles(claim: Claim, budget: Budget) -> Theorem | None:
-    if reason := with_a_number(claim, (100,), budget.at(Effort.QUICK)):
-        theorem = closed(reason(), claim, domain_of_claim(claim))
-        return None if theorem.oracles else theorem
     return None
 
 
