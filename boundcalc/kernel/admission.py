@@ -7,7 +7,7 @@ so what its body needs is needed surely.
 from functools import lru_cache
 
 import sympy as sp
-from sympy import Basic
+from sympy import Basic, Expr
 from sympy.logic.boolalg import Boolean
 
 from ..terms.build import relation
@@ -40,20 +40,22 @@ def _sorts(vectors: frozenset[str], random: frozenset[str]) -> Names:
     return Names(vectors=vectors, random=random)
 
 
+def form_of(formula: Basic, names: Names) -> Poly:
+    return form(formula, sorts_of(names))
+
+
 @lru_cache(maxsize=1 << 13)
 def _is_readable(formula: Basic, sorts: Names) -> bool:
-    condition = (
-        formula
-        if isinstance(formula, Boolean) and not formula.is_Symbol
-        else relation(formula, "=", 0)
-    )
-    return is_condition(condition, sorts) and not is_order_claim(formula)
+    is_term = isinstance(formula, Expr)
+    well_sorted = is_condition(relation(formula, "=", 0) if is_term else formula, sorts)
+    endless = any(endless_parts(mean.node) for mean in expectations(formula))
+    return well_sorted and not endless and not is_order_claim(formula)
 
 
-def taken(step: Inference, formula: Basic, names: Names) -> Poly:
-    """The canonical form."""
-    require(_is_readable(formula, sorts_of(names)), "the formula is ill-sorted or hides a constant")
-    held, step.pure = names_in(formula) - {PAST}, False
+def admit(step: Inference, formula: Basic, names: Names) -> None:
+    """Take in a term or a condition, so that its canonical form has its value where it has one."""
+    require(_is_readable(formula, sorts_of(names)), "the formula is ill-sorted, or has no form")
+    held = names_in(formula) - {PAST}
     step.declare(held & names.vectors, Trait.VECTOR)
     step.declare(held - names.vectors, Trait.REAL)
     if expectations(formula):
@@ -62,7 +64,6 @@ def taken(step: Inference, formula: Basic, names: Names) -> Poly:
         # The last term of a sum of E X[t] up to a random N is not E X[N].
         step.declare(_in_limits(formula), Trait.STEADY)
         step.need(*(Surely(c) for c in _under_means(formula, names) if exposed(c) & names.random))
-    return form(formula, sorts_of(names))
 
 
 @lru_cache(maxsize=4096)
@@ -74,48 +75,43 @@ def _in_limits(node: Basic) -> frozenset[str]:
 
 
 def _under_means(node: Basic, names: Names) -> list[Boolean]:
-    if isinstance(node, Expect) or not expectations(node):
-        return list(domain_of(node, names)) if expectations(node) else []
+    """What the expectations in a formula need in order to be defined."""
+    if not expectations(node):
+        return []
+    if isinstance(node, Expect):
+        return list(domain_of(node, names))
     if isinstance(node, BINDERS):
         inside = [ForAll(c, node.args[1]) for c in _under_means(node.args[0], names.under(node))]
         return inside + _under_means(node.args[1], names)
     return [c for arg in node.args for c in _under_means(arg, names)]
 
 
-def defined(step: Inference, formula: Basic, names: Names, *holding: Boolean) -> Poly:
-    """The same, of a formula that must be defined. Those `holding` are, with all that they need."""
-    found, sorts, whole = (
-        taken(step, formula, names),
-        sorts_of(names),
-        [*filter(_is_strict, holding)],
-    )
-    shown = {need for h in whole for need in step.domain(h, names.integers)}
+def need_defined(step: Inference, formula: Basic, names: Names, *holding: Boolean) -> None:
+    """Admit a formula, and need it to be defined, but for what some that are `holding` show."""
+    admit(step, formula, names)
+    strict = [each for each in holding if _is_strict(each)]
+    shown = {need for each in strict for need in step.domain(each, names.integers)}
     needs = [need for need in step.domain(formula, names.integers) if need not in shown]
-    forms = {form(c, sorts) for c in shown if isinstance(c, Boolean)} if needs else set()
-    series = {form(part, sorts) for h in whole if _is_flat(h) for part in endless_parts(h)}
-    for need in needs:
-        if isinstance(need, Converges):
-            known = _is_flat(formula) and all(
-                form(p, sorts) in series for p in endless_parts(formula)
-            )
-        else:
-            known = form(need, sorts) in forms
-        step.need(*[need] * (not known))
-    return found
+    forms = {form_of(c, names) for c in shown if isinstance(c, Boolean)} if needs else set()
+    step.need(*(c for c in needs if isinstance(c, Boolean) and form_of(c, names) not in forms))
+    if Converges(formula) in needs:
+        finite = [form_of(part, names) for each in strict for part in _bare_series(each)]
+        series = _bare_series(formula)
+        if not series or any(form_of(part, names) not in finite for part in series):
+            step.need(Converges(formula))
 
 
 def _is_strict(formula: Basic) -> bool:
     """Whether it can hold only where all its terms are defined."""
     if isinstance(formula, ForAll):
         return _is_strict(formula.args[0])
-    return (
-        all(map(_is_strict, formula.args)) if isinstance(formula, sp.And) else formula.is_Relational
-    )
+    if isinstance(formula, sp.And):
+        return all(map(_is_strict, formula.args))
+    return bool(formula.is_Relational)
 
 
-def _is_flat(formula: Basic) -> bool:
-    """Whether it has infinite sums, each of which is needed at this very point."""
-    covers = (n for n in subterms(formula) if isinstance(n, (*BINDERS, Expect, sp.Piecewise)))
-    return bool(endless_parts(formula)) and not any(
-        endless_parts(a) for n in covers for a in n.args
-    )
+def _bare_series(formula: Basic) -> frozenset[Basic]:
+    """Its infinite sums, if each is needed at this very point; and otherwise none."""
+    covers = (node for node in subterms(formula) if isinstance(node, (*BINDERS, sp.Piecewise)))
+    hidden = any(endless_parts(arg) for node in covers for arg in node.args)
+    return frozenset() if hidden else endless_parts(formula)

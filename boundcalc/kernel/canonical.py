@@ -8,15 +8,18 @@ Two formulas with one form have one value wherever both are defined.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
+from typing import TypeGuard
 
 import sympy as sp
 from sympy import Basic, Symbol
 from sympy.core.function import AppliedUndef
 
-from ..terms.build import build, substitute
+from ..terms.build import as_written, build, substitute
 from ..terms.claims import Names
+from ..terms.functions import BY_HEAD
 from ..terms.nodes import (
     BINDERS,
     Expect,
@@ -29,7 +32,7 @@ from ..terms.nodes import (
     is_entry,
     is_past,
     norm,
-)  # fmt: skip
+)
 from .elementary import PLAIN
 from .factoring import factor, is_zero, raised
 from .polynomials import (
@@ -45,7 +48,7 @@ from .polynomials import (
     product,
     total,
     variable,
-)  # fmt: skip
+)
 from .theorems import require
 
 # A range of at most this many terms is written out.
@@ -53,6 +56,7 @@ UNROLLED = 24
 JOINS = {sp.Sum: sp.Add, sp.Product: sp.Mul, MaxOver: sp.Max, MinOver: sp.Min, ForAll: sp.And}
 # For the heads whose parts may come in any order, how many come first in a fixed one.
 _SYMMETRIC = {dot: 0, sp.Max: 0, sp.Min: 0, sp.Eq: 0, Expect: 1}
+_PLACES = sp.symbols("x y")
 Polys = tuple[Poly, ...]
 
 
@@ -63,7 +67,7 @@ class Part(Atom):
     parts: Polys
     is_vector: bool
     is_drawn: bool  # whether the head itself is random
-    leaves: frozenset["Part"]  # the free variables
+    leaves: frozenset["Part"]  # the variables in it, free or bound
     height: int  # how deeply binders are nested
 
 
@@ -84,6 +88,14 @@ def _part(head: object, parts: Polys = (), vector: bool = False, drawn: bool = F
     return Poly.of(atom)
 
 
+_INFINITIES = {end: _part(str(end)) for end in (sp.oo, -sp.oo)}
+
+
+def _is_finite_sum(atom: Atom | None) -> TypeGuard[Part]:
+    is_sum = isinstance(atom, Part) and atom.head is sp.Sum
+    return is_sum and set(_INFINITIES.values()).isdisjoint(atom.parts)  # type: ignore[union-attr]
+
+
 def is_vector(poly: Poly) -> bool:
     return any(isinstance(atom, Part) and atom.is_vector for atom in poly.atoms)
 
@@ -93,8 +105,11 @@ def multiplied(*polys: Poly) -> Poly:
 
 
 def _plain_indicators(poly: Poly) -> Poly:
+    """A positive power of 0 or 1 is itself."""
     truths = {a for a in _parts_in(poly) if a.head in (sp.Eq, sp.Ge, ForAll)}
-    groups = poly.collect(truths.__contains__).items() if truths else [(frozenset(), poly)]
+    if not truths:
+        return poly
+    groups = poly.collect(truths.__contains__).items()
     return total(c * Poly.term({a: 1 if e > 0 else e for a, e in m}) for m, c in groups)
 
 
@@ -114,7 +129,7 @@ def form(node: Basic, sorts: Names) -> Poly:
     parts = tuple(form(arg, sorts) for arg in node.args)
     if isinstance(node, Symbol | AppliedUndef):
         require(not is_past(node), "the past is no quantity")
-        head = (node.name, is_entry(node), getattr(node, "dummy_index", node.is_Symbol))
+        head = int(variable(node)) if node.is_Symbol else (node.name, is_entry(node))
         return _part(head, parts, node.name in sorts.vectors, node.name in sorts.random)
     if node.is_Add or node.is_Mul:
         return total(parts) if node.is_Add else multiplied(*parts)
@@ -146,41 +161,34 @@ def _scalar(head: type, *parts: Poly) -> Poly:
     if head in (sp.And, Indicator):
         return multiplied(*parts)
     if head in (sp.Or, sp.Not, sp.Implies):
-        failing = [ONE - p if head is sp.Or or n else p for n, p in enumerate(parts)]
-        return ONE - multiplied(*failing)
+        premises = () if head is sp.Or else parts[:1]
+        return ONE - multiplied(*premises, *(ONE - option for option in parts[len(premises) :]))
     if head is sp.Abs:
         return _length(*parts)
-    whole_power = head is sp.Pow and (n := parts[1].rational) is not None and n.q == 1 and n > 0
-    places = _PLACES[: len(parts)]
-    values = dict(zip(places, parts if whole_power else map(_sealed, parts), strict=False))
-    try:
-        return _plain_indicators(PLAIN.convert(_template(head, places), values))
-    except Unrepresentable:
-        return _part(head, parts)
-
-
-_PLACES = sp.symbols("x y")
-
-
-@lru_cache
-def _template(head: type, places: tuple[Symbol, ...]) -> Basic:
-    return head(*places, evaluate=False)
+    if head is sp.Pow or head is sp.factorial or head in BY_HEAD:
+        count = parts[1].rational if head is sp.Pow else None
+        multiplies = count is not None and count.q == 1 and count > 0
+        values = dict(zip(_PLACES, parts if multiplies else map(_sealed, parts), strict=False))
+        with suppress(Unrepresentable):
+            return _plain_indicators(PLAIN.convert(as_written(head, tuple(values)), values))
+    return _part(head, parts)
 
 
 def _sealed(poly: Poly) -> Poly:
-    """A form that may be factored. What left an empty sum may be undefined, and tells no sign."""
-    shared = monic(frozenset.intersection(*poly.terms)) if poly else ONE
-    rest = poly * shared**-1 if len(poly) > 1 and not shared.buried else poly
+    """A form that may be factored.
 
-    def is_risky(term: Poly) -> bool:
-        partial = not term.has_whole_form or any(atom.kind == "log" for atom in term.atoms)
-        return partial and any(part.height for part in _parts_in(term))
-
-    if not any(is_risky(monic(monomial)) for monomial in rest.terms) or len(poly) == 1:
+    A factor that left an empty sum may be undefined. So in x + √x·Σ…, the root does not show that
+    x ≥ 0, and such a form is not looked into, but for what its terms share.
+    """
+    if len(poly) <= 1:
         return poly
-    scale, primitive = rest.primitive
-    sealed = _part("value", (primitive,), is_vector(rest))
-    return product([Poly.number(scale), ONE if rest is poly else shared, sealed])
+    shared = monic(frozenset.intersection(*poly.terms))
+    shared = ONE if shared.buried else shared
+    scale, rest = (poly * shared**-1).primitive
+    partial = (term for term in map(monic, rest.terms) if not term.has_whole_form)
+    if not any(part.height for part in _parts_in(*partial)):
+        return poly
+    return product([Poly.number(scale), shared, _part("value", (rest,), is_vector(rest))])
 
 
 def _dot(left: Poly, right: Poly) -> Poly:
@@ -203,18 +211,15 @@ def _length(poly: Poly) -> Poly:
 
 def _over_range(node: Basic, sorts: Names) -> Poly:
     body, (index, *ends) = node.args
-    lo, hi = (_part(str(end)) if end.is_infinite else form(end, sorts) for end in ends)
-    count = (hi - lo + 1).rational if not any(end.is_infinite for end in ends) else None
-    if (
-        count is not None
-        and count.q == 1
-        and (node.func in (MaxOver, MinOver)) <= count <= UNROLLED
-    ):
+    lo, hi = (_INFINITIES.get(end) or form(end, sorts) for end in ends)
+    finite = _INFINITIES.keys().isdisjoint(ends)
+    count, fewest = (hi - lo + 1).rational, 1 if isinstance(node, MaxOver | MinOver) else 0
+    if finite and count is not None and count.q == 1 and fewest <= count <= UNROLLED:
         each = (substitute(body, {index: ends[0] + n}) for n in range(int(count)))
         return form(build(JOINS[node.func], *each), sorts)
     inside = Names(vectors=sorts.vectors - {index.name}, random=sorts.random - {index.name})
     [x], terms = _parts_in(form(index, inside)), form(body, inside)
-    if isinstance(node, sp.Sum) and not any(end.is_infinite for end in ends):
+    if isinstance(node, sp.Sum) and finite:
         return _summed(terms, x, lo, hi)
     return _bound(node.func, terms, x, lo, hi)
 
@@ -277,22 +282,26 @@ def is_known(poly: Poly, given: Polys) -> bool:
         if _alone(atom) in given:
             return True
         if atom.head == "past" and is_known(atom.parts[0], ()):
-            lags = (
-                (a.parts[0] - atom.parts[0]).rational for a in _parts_in(*given) if a.head == "past"
-            )
+            times = (past.parts[0] for past in _parts_in(*given) if past.head == "past")
+            lags = ((time - atom.parts[0]).rational for time in times)
             return any(lag is not None and lag >= 0 for lag in lags)
-        parts = atom.parts[atom.head is Expect :]
+        parts = atom.parts[1:] if atom.head is Expect else atom.parts
         return not atom.is_drawn and all(is_known(part, given) for part in parts)
 
     return poly in given or all(map(is_settled, _parts_in(poly)))
 
 
+def _opened(atom: Part, like: Part) -> tuple[Poly, Part]:
+    """The body of a sum at an index that is named after a sum, and so stands in no form yet."""
+    index = _part(("index of", int(like)))
+    return _renamed(atom.parts[0], _parts_in(atom.parts[1])[0], index), _parts_in(index)[0]
+
+
 def _expected(body: Poly, given: Polys) -> Poly:
     def of(term: Poly) -> Poly:
-        if isinstance(inner := term.atom, Part) and inner.head is sp.Sum:
-            terms, index, lo, hi = inner.parts
-            if not {lo, hi} & {_part("oo"), _part("-oo")} and is_known(lo, ()) and is_known(hi, ()):
-                return _summed(_expected(terms, given), _parts_in(index)[0], lo, hi)
+        if _is_finite_sum(inner := term.atom) and all(is_known(e, ()) for e in inner.parts[2:]):
+            terms, index = _opened(inner, inner)
+            return _summed(_expected(terms, given), index, *inner.parts[2:])
         return term if term == ONE else _part(Expect, (term, *given), is_vector(term))
 
     return _linear(body, lambda poly: is_known(poly, given), of)
@@ -302,16 +311,13 @@ def vanishes(poly: Poly) -> bool:
     """Whether it is zero, if need be once the sums over one range are brought under one sign."""
     if is_zero(poly):
         return True
-    sums = [a for a in poly.atoms if isinstance(a, Part) and a.head is sp.Sum]
-    sums = [a for a in sums if not {_part("oo"), _part("-oo")} & set(a.parts[2:])]
-    if not sums:
+    if not (sums := list(filter(_is_finite_sum, poly.atoms))):
         return False
-    highest = max(sums, key=lambda a: a.height)
-    family = {_alone(a): a for a in sums if a.parts[2:] == highest.parts[2:]}
-    index, inside, outside = _part(("any index", highest.height, int(highest))), [], []
+    highest, inside, outside = max(sums, key=lambda atom: atom.height), [], []
+    family = {_alone(atom): atom for atom in sums if atom.parts[2:] == highest.parts[2:]}
     for monomial, c in poly.collect(set(family.values()).__contains__).items():
         if atom := family.get(monic(monomial)):
-            inside.append(c * _renamed(atom.parts[0], _parts_in(atom.parts[1])[0], index))
+            inside.append(c * _opened(atom, highest)[0])
         else:
             outside.append(c * monic(monomial))
     return bool(inside) and vanishes(total(inside)) and vanishes(total(outside))

@@ -8,7 +8,7 @@ from ...terms.claims import Claim, Names
 from ...terms.conditioning import are_nested
 from ...terms.domains import domain_of, domain_of_claim
 from ...terms.logic import is_scalar_condition, negation, operands, plain_logic
-from ...terms.nodes import is_order_claim
+from ...terms.nodes import endless_parts, is_order_claim
 from ...terms.randomness import expectations, exposed
 from ...terms.sorts import is_condition
 from ..oracles import ORACLES
@@ -132,6 +132,7 @@ def surely(step: Inference, theorem: Theorem, random: frozenset[str]) -> Stateme
             isinstance(hypothesis, Basic)
             and expectations(hypothesis)
             and not is_order_claim(hypothesis)
+            and not endless_parts(hypothesis)
         ):
             # An expectation does not vary, but its body may be defined at some outcomes only.
             held = exposed(sp.Tuple(hypothesis, *domain_of(hypothesis, Names())))

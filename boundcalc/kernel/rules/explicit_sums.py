@@ -21,7 +21,7 @@ from ...terms.nodes import (
     is_order_claim,
     names_in,
 )
-from ..admission import defined, taken
+from ..admission import admit, need_defined
 from ..canonical import JOINS
 from ..statements import Converges, Known, Statement, free_names
 from ..theorems import Inference, Theorem, Trait, require, rule
@@ -127,9 +127,9 @@ def telescope(
         step.need(ForAll(relation(body, ">=", 0), (k, lo, hi)))
     base = relation(JOINS[total.func](*terms), sign, bound)
     step.need(relation(start, "<=", hi), *instance(step, base, {k: start}, names.under(total)))
-    defined(step, total, names)
+    need_defined(step, total, names)
     # The bound is read at every index of the range.
-    taken(step, relation(total, sign, sum_over(bound, (k, lo, hi))), names)
+    admit(step, relation(total, sign, sum_over(bound, (k, lo, hi))), names)
     return relation(total, sign, substitute(bound, {k: hi}))
 
 

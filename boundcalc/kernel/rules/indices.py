@@ -1,13 +1,13 @@
 """Ranges of integers: splitting and renumbering them, their extreme terms, and induction."""
 
 import sympy as sp
-from sympy import Basic, Expr, Symbol
+from sympy import Expr, Symbol
 
 from ...terms.build import build, maximum, power, relation, substitute
 from ...terms.claims import Names
 from ...terms.domains import in_range
 from ...terms.nodes import ForAll, MaxOver, MinOver, names_in
-from ..admission import defined, taken
+from ..admission import admit, need_defined
 from ..canonical import JOINS
 from ..statements import Known, Statement, free_names
 from ..theorems import Inference, Theorem, require, rule
@@ -19,12 +19,13 @@ _EXTREMA = (MaxOver, MinOver)
 def _opened(step: Inference, node: Expr, names: Names, *heads: type) -> tuple[Expr, ...]:
     """The body, the index and the limits."""
     require(node.func in heads and not node.args[1].has(sp.oo, -sp.oo), "no such finite range")
-    defined(step, node, names)
+    need_defined(step, node, names)
     return node.args[0], *node.args[1]
 
 
 def _equation(step: Inference, node: Expr, value: Expr, names: Names) -> Statement:
-    taken(step, goal := relation(node, "=", value), names)
+    goal = relation(node, "=", value)
+    admit(step, goal, names)
     return goal
 
 
@@ -51,9 +52,10 @@ def reindex(step: Inference, node: Expr, shift: Expr, reverse: bool, names: Name
 
 @rule
 def constant_terms(step: Inference, node: Expr, names: Names) -> Statement:
+    """Σ c = nc, Π c = cⁿ and max c = c, over n terms."""
     body, index, lo, hi = _opened(step, node, names, sp.Sum, sp.Product, *_EXTREMA)
     require(index.name not in names_in(body), "the terms vary")
-    defined(step, body, names)
+    need_defined(step, body, names)
     count = maximum(0, hi - lo + 1)
     value = power(body, count) if isinstance(node, sp.Product) else body
     return _equation(step, node, body * count if isinstance(node, sp.Sum) else value, names)
@@ -77,6 +79,7 @@ def swap_sums(step: Inference, node: Expr, swapped: Expr, names: Names) -> State
 
 @rule
 def bounds_terms(step: Inference, extremum: Expr, names: Names) -> Statement:
+    """No term is beyond the extremum."""
     body, index, *_ = _opened(step, extremum, names, *_EXTREMA)
     require(index.name not in names_in(extremum), "the index is also free")
     bound = relation(body, "<=" if isinstance(extremum, MaxOver) else ">=", extremum)
@@ -103,20 +106,19 @@ def induct(
     The last is the instance after the goal's own index, given those up to that index.
     """
     body, (k, lo, hi) = goal.args
-    way, (start, end), (*bases, link) = (
-        1 if upwards else -1,
-        (lo, hi)[:: 1 if upwards else -1],
-        cases,
-    )
+    *bases, link = cases
+    way, start, end = (1, lo, hi) if upwards else (-1, hi, lo)
+
+    def span(first: Expr, last: Expr) -> tuple[Expr, Expr]:
+        return (first, last) if upwards else (last, first)
+
     require(bases and not start.is_infinite, "the induction has no start")
-    require(k.name not in names_in(goal), "the index is also free")
-    taken(step, goal, names)
-    need_index(step, start, names.integers)
+    admit(step, goal, names)
     for n, base in enumerate(bases):
-        proved = step.suppose(base, relation(*(start + way * n, "<=", end)[::way]))
-        require(Known(proved).shows(substitute(body, {k: start + way * n})), "that is no base")
-    limit: Basic = (k, *(start + way * (len(bases) - 1), end - way)[::way])
-    history = ForAll(body, (k, *(start, k)[::way]))
+        position = start + way * n
+        proved = step.suppose(base, sp.Le(*span(position, end), evaluate=False))
+        require(Known(proved).shows(substitute(body, {k: position})), "that is no base")
     require(Known(link.statement).shows(substitute(body, {k: k + way})), "that is no step")
+    limit, history = (k, *span(position, end - way)), ForAll(body, (k, *span(start, k)))
     for_any_index(step, link, limit, names.integers, history)
     return goal

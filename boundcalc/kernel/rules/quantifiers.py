@@ -31,7 +31,7 @@ def for_any_index(
     step.inherit(theorem, others)
     step.declared -= {(index.name, trait) for trait in traits} - outer
     for end in (end for end in ends if not end.is_infinite):
-        step.admit(end, integers)
+        need_index(step, end, integers)
     return theorem.statement
 
 

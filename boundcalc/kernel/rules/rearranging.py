@@ -9,8 +9,8 @@ from ...terms.build import build, relation
 from ...terms.claims import Names
 from ...terms.domains import is_whole
 from ...terms.nodes import BINDERS, Expect, Held, Indicator, names_in, unknowns
-from ..admission import defined, sorts_of, taken
-from ..canonical import form, is_vector, multiplied, vanishes
+from ..admission import admit, form_of, need_defined
+from ..canonical import is_vector, multiplied, vanishes
 from ..polynomials import Poly, total
 from ..statements import Known, Statement, Surely, free_names
 from ..theorems import Inference, Theorem, Trait, require, rule
@@ -25,19 +25,20 @@ def _rewritten(step: Inference, node: Basic, equations: Equations, names: Names)
     step.need(*equations)
     for equation in map(_plain, equations):
         require(isinstance(equation, sp.Eq), "that is no equation")
-        taken(step, equation, names)
-    taken(step, result := rewritten(node, equations), names)
+        admit(step, equation, names)
+    result = rewritten(node, equations)
+    admit(step, result, names)
     return result
 
 
-def _plain(statement: Statement) -> Statement:
+def _plain(statement: Statement) -> Basic:
     return statement.statement if isinstance(statement, Surely) else statement
 
 
 def rewritten(node: Basic, equations: Equations) -> Basic:
     """With the right side of each equation for its left. An indicator settles its cases too."""
-    sure = dict(each.statement.args for each in equations if isinstance(each, Surely))  # type: ignore[union-attr]
-    return _put(node, dict(_plain(each).args for each in equations), sure)  # type: ignore[union-attr]
+    sure = dict(_plain(each).args for each in equations if isinstance(each, Surely))
+    return _put(node, dict(_plain(each).args for each in equations), sure)
 
 
 def _put(node: Basic, values: Values, sure: Values) -> Basic:
@@ -62,7 +63,7 @@ def _put(node: Basic, values: Values, sure: Values) -> Basic:
 
 def _gap(comparison: Basic, names: Names) -> Poly:
     require(isinstance(comparison, Relational) and comparison.rel_op != "!=", "no comparison")
-    left, right = (form(side, sorts_of(names)) for side in comparison.args)
+    left, right = (form_of(side, names) for side in comparison.args)
     return left - right if ">" in comparison.rel_op else right - left
 
 
@@ -72,11 +73,11 @@ def rearrange(
 ) -> Statement:
     """A formula with the form of one that holds. The equations rewrite that or, if `back`, this."""
     source = step.use_as(Boolean, theorem)
-    taken(step, source, names)
+    admit(step, source, names)
     changed = _rewritten(step, goal if back else source, equations, names)
-    defined(step, goal, names, source, *[changed] * (not back))
-    same = form(changed, sorts_of(names)) == form(source if back else goal, sorts_of(names))
-    require(same, "the formulas differ")
+    need_defined(step, goal, names, source, source if back else changed)
+    other = source if back else goal
+    require(form_of(changed, names) == form_of(other, names), "the formulas differ")
     return goal
 
 
@@ -84,9 +85,9 @@ def rearrange(
 def equal(
     step: Inference, left: Expr, right: Expr, equations: Equations, names: Names
 ) -> Statement:
-    """The equations rewrite the left side."""
+    """Two terms with one form are equal. The equations rewrite the left one."""
     goal, changed = relation(left, "=", right), _rewritten(step, left, equations, names)
-    defined(step, goal, names, *map(_plain, equations))
+    need_defined(step, goal, names, *map(_plain, equations))
     require(vanishes(_gap(relation(changed, "=", right), names)), "the terms differ")
     return goal
 
@@ -96,20 +97,19 @@ def add_up(
     step: Inference, goal: Boolean, multiples: tuple[tuple[Expr, Boolean], ...], names: Names
 ) -> Statement:
     """A comparison that is a sum of multiples of others, up to a number of the right sign."""
-    defined(step, goal, names, *(fact for _, fact in multiples))
+    need_defined(step, goal, names, *(fact for _, fact in multiples))
     gaps, strict = [_gap(goal, names)], False
     for multiplier, fact in multiples:
         step.need(fact)
-        taken(step, fact, names)
-        weight = defined(step, multiplier, names)
+        admit(step, fact, names)
+        need_defined(step, multiplier, names)
+        weight = form_of(multiplier, names)
         require(not is_vector(weight), "a multiplier is a vector")
         gaps.append(-multiplied(weight, _gap(fact, names)))
         if not isinstance(fact, sp.Eq):
             require(not isinstance(goal, sp.Eq), "an inequality gives no equation")
-            sharp = isinstance(goal, sp.Lt | sp.Gt) and isinstance(fact, sp.Lt | sp.Gt)
-            sharp = sharp and weight.rational is not None
-            step.need(relation(multiplier, ">" if sharp else ">=", 0))
-            strict |= sharp
+            step.need(relation(multiplier, ">=", 0))
+            strict |= isinstance(fact, sp.Lt | sp.Gt) and bool(weight.rational)
     rest = total(gaps)
     slack = rest.rational or 0
     require(vanishes(rest - slack), "the multiples do not add up to the goal")

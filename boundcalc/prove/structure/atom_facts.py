@@ -14,6 +14,7 @@ from ...kernel.rules import averages as laws
 from ...kernel.rules.connectives import assume
 from ...kernel.rules.indices import bounds_terms, split_range
 from ...kernel.rules.quantifiers import specialise
+from ...kernel.rules.vectors import gram_minor
 from ...kernel.theorems import Theorem
 from ...terms.build import absolute, build, power, relation
 from ...terms.functions import BY_HEAD
@@ -33,7 +34,7 @@ _MOST_COMPARED = 8
 def signs(pool: Pool, thorough: bool = False) -> None:
     """The sign that an atom has because each of its terms has it."""
     for atom in pool.unseen("norm", norm):
-        pool.add(relation(atom, ">=", 0), partial(laws.gram_minor, atom.args, pool.ctx.names))
+        pool.add(relation(atom, ">=", 0), partial(gram_minor, atom.args, pool.ctx.names))
     # While one atom's terms are examined, the hypotheses must not lead on to ever more atoms.
     nested = "signs" in pool.ctx.work.pending
     for atom in pool.unseen(f"sign {thorough}", sp.Sum, sp.Product, Expect, MaxOver, MinOver):
@@ -255,15 +256,9 @@ def chords(pool: Pool, average: Average, members: dict[Expr, Any]) -> None:
             line = relation(
                 body, "<=" if curvature > 0 else ">=", first + slope * (quantity - ends[0])
             )
-            law = (
-                body,
-                extremes[0],
-                extremes[1],
-                (quantity - ends[0]) / (ends[1] - ends[0]),
-                curvature > 0,
-                sign,
-            )
-            why = partial(_by_chord, average, line, ends, partial(laws.chord, *law, pool.ctx.names))
+            way = (*extremes, (quantity - ends[0]) / (ends[1] - ends[0]))
+            law = partial(laws.chord, body, way, curvature > 0, sign, pool.ctx.names)
+            why = partial(_by_chord, average, line, ends, law)
             pool.add(build(line.func, atom, chord), why, "by the chord between the bounds")
 
 

@@ -17,7 +17,8 @@ from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
 from ...algebra.reasons import Later, Reason
-from ...kernel.rules.averages import determinant, gram_minor, inner_bound, triangle
+from ...kernel.rules.averages import triangle
+from ...kernel.rules.vectors import determinant, gram_minor, inner_bound
 from ...kernel.theorems import Theorem
 from ...terms.build import relation
 from ...terms.nodes import dot, norm

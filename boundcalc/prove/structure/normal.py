@@ -16,8 +16,8 @@ from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 
 from ...algebra.reasons import Reason, using
-from ...kernel.admission import sorts_of
-from ...kernel.canonical import JOINS, UNROLLED, form
+from ...kernel.admission import form_of
+from ...kernel.canonical import JOINS, UNROLLED
 from ...kernel.rules.averages import compare_terms
 from ...kernel.rules.connectives import surely
 from ...kernel.rules.indices import constant_terms
@@ -65,7 +65,7 @@ def _route(ctx: Context, node: Basic) -> tuple[Context, list[Stage]]:
 
 def are_alike(ctx: Context, a: Basic, b: Basic) -> bool:
     """Whether the kernel takes two formulas for the same, with no hypothesis."""
-    return bool(a == b or form(a, sorts_of(ctx.names)) == form(b, sorts_of(ctx.names)))
+    return bool(a == b or form_of(a, ctx.names) == form_of(b, ctx.names))
 
 
 def why_normal(ctx: Context, term: Expr) -> Theorem:

@@ -6,7 +6,7 @@ import sympy as sp
 from sympy import Expr
 
 from ...algebra.reasons import Reason, using
-from ...kernel.rules.averages import Matrix, principal_minors, semidefinite
+from ...kernel.rules.vectors import Matrix, principal_minors, semidefinite
 from ...kernel.theorems import Theorem
 from ...terms.build import relation
 from ...terms.nodes import dot, norm

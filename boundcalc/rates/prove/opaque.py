@@ -17,11 +17,11 @@ from sympy.logic.boolalg import Boolean
 
 from ...algebra.reasons import Reason, using, weakened
 from ...core.budget import Budget, Effort
-from ...kernel.rules.averages import gram_minor
 from ...kernel.rules.connectives import assume, remark
 from ...kernel.rules.hidden_constants import replace_equal
 from ...kernel.rules.quantifiers import instantiate, specialise
 from ...kernel.rules.reading import Integers
+from ...kernel.rules.vectors import gram_minor
 from ...kernel.statements import Known
 from ...kernel.theorems import Theorem
 from ...syntax.printing.to_text import text
