@@ -153,7 +153,7 @@ USES = [
     ),
     (
         lambda: use(averages.compare_terms, SUM, C("a[t] < x")),
-        total(x) > SUM,
+        relation(SUM, "<", total(x)),
         [each("a[t] < x"), C("1 <= n")],
     ),
     (

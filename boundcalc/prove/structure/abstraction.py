@@ -14,6 +14,7 @@ from ...core.budget import Effort, OutOfTime
 from ...kernel.rules.connectives import assume
 from ...kernel.rules.quantifiers import instantiate
 from ...kernel.rules.rearranging import rearrange
+from ...kernel.rules.vectors import gram_minor
 from ...kernel.statements import free_names
 from ...kernel.theorems import Rejected, Theorem
 from ...terms.build import build, substitute
@@ -85,6 +86,7 @@ def why_obvious(ctx: Context, goal: Boolean) -> Theorem | None:
 
 def derived(ctx: Context, goal: Boolean, *theorems: Theorem) -> Theorem:
     """A routine step of scalar algebra, which must not fail."""
+    theorems += tuple(gram_minor(n.args, ctx.names) for n in atoms(goal) if isinstance(n, norm))
     formulas = (goal, *(theorem.formula for theorem in theorems))
     for given in (formulas, (*formulas, *(fact for fact in ctx.facts if len(atoms(fact)) <= 1))):
         abstract, names = ctx.abstracted(given)
