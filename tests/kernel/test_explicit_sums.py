@@ -44,16 +44,16 @@ def compared(total, primitive, method, side, without=None, given=(), variable=x)
 )
 def test_the_side_that_the_derivative_allows_is_true(method, term, primitive):
     total, checked = sum_over(term, (k, m, n)), 0
-    for side in (1, -1):
+    for side in (1, -1, 0):
         trend = Quadrature(total, primitive, x, method, side, Names(integers=INTEGERS)).trend
         if trend.func(trend.lhs.subs(x, 3), 0):
             theorem = compared(total, primitive, method, side)
             for lo, hi in ((2, 2), (2, 3), (3, 11)):
                 exact = sum(term.subs(k, j) for j in range(lo, hi + 1))
                 bound = theorem.statement.rhs.subs({m: lo, n: hi})
-                assert side * (bound - exact).evalf(40) >= 0
+                assert theorem.statement.func(0, (bound - exact).evalf(40))
                 checked += 1
-    assert checked == 3
+    assert checked in (3, 6)
 
 
 def test_it_needs_the_ends_in_order_and_the_primitive_defined_there():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 import sympy as sp
 from sympy import Basic, Expr, S, Symbol
@@ -27,16 +28,29 @@ from ..statements import Converges, Known, Statement, free_names
 from ..theorems import Inference, Theorem, Trait, require, rule
 from .quantifiers import for_any_index, instance
 
-# A sum is about an integral that reaches so far before and after its range, plus these parts of
-# its first and last terms. Its excess has the sign of this derivative, times the last number.
+
+class Method(NamedTuple):
+    """A sum is about an integral, plus parts of its first and last terms.
+
+    What it has over that is of the sign of the derivative of this `order`, times `sign`.
+    """
+
+    order: int
+    sign: int
+    before: Expr = 0  # how far the integral reaches beyond the range
+    after: Expr = 0
+    first: Expr = 0
+    last: Expr = 0
+
+
 METHODS = {
-    "forwards": (0, 1, 0, 0, 1, -1),
-    "backwards": (1, 0, 0, 0, 1, 1),
-    "first": (0, 0, 1, 0, 1, 1),
-    "last": (0, 0, 0, 1, 1, -1),
-    "midpoint": (S.Half, S.Half, 0, 0, 2, -1),
+    "forwards": Method(1, -1, after=1),
+    "backwards": Method(1, 1, before=1),
+    "first": Method(1, 1, first=1),
+    "last": Method(1, -1, last=1),
+    "midpoint": Method(2, -1, before=S.Half, after=S.Half),
     # Euler–Maclaurin's formula, with p − 1 corrections.
-    **{f"trapezoid {p}": (0, 0, S.Half, S.Half, 2 * p, -((-1) ** p)) for p in (1, 2, 3, 4)},
+    **{f"trapezoid {p}": Method(2 * p, -((-1) ** p), 0, 0, S.Half, S.Half) for p in (1, 2, 3, 4)},
 }
 
 
@@ -60,17 +74,19 @@ class Quadrature:
     def __init__(
         self, total: Expr, primitive: Expr, x: Symbol, method: str, side: int, names: Names
     ) -> None:
-        (body, (k, lo, hi)), (before, after, first, last, order, sign) = total.args, METHODS[method]
+        body, (k, lo, hi) = total.args
+        order, sign, before, after, first, last = METHODS[method]
         f, start, end = substitute(body, {k: x}), lo - before, hi + after
+        # The primitive and the odd derivatives count by their change from one end to the other.
         parts = [primitive, *(slope(f, x, n - 1) for n in range(2, order, 2))]
         area = sum(sp.bernoulli(2 * j) / sp.factorial(2 * j) * g for j, g in enumerate(parts))
         ends = sum(w * substitute(f, {x: at}) for w, at in ((first, lo), (last, hi)) if w)
         value = substitute(area, {x: end}) - substitute(area, {x: start}) + ends
         self.bound = relation(total, "<=" if side > 0 else ">=", value)
         self.between = relation(start, "<", x), relation(x, "<", end)
-        self.trend = relation(slope(f, x, order), "<=" if sign * side > 0 else ">=", 0)
+        self.trend = relation(slope(f, x, order), "<=" if (sign > 0) == (side > 0) else ">=", 0)
         roots = {r: relation(r.base, ">", 0) for g in (f, primitive) for r in roots_in(g, x)}
-        matching = [relation(d, "=", f) for d in [slope(primitive, x, 1)] if d != f]
+        matching = [] if slope(primitive, x, 1) == f else [relation(slope(primitive, x, 1), "=", f)]
         self.inside = (*domain_of(sp.Tuple(f, primitive), names), *roots.values(), *matching)
         # Where its exponent varies too, a power may jump at a base of 0.
         steady = (positive for root, positive in roots.items() if x.name in names_in(root.exp))
@@ -90,15 +106,14 @@ def by_integral(
     integers: frozenset[str],
     premises: tuple[Theorem, ...],
 ) -> Statement:
-    """The premises speak of any real x strictly between the ends of the integral."""
+    """A sum against an integral. The premises speak of any real x strictly between its ends."""
     require(isinstance(total, sp.Sum) and not endless_parts(total), "that is no finite sum")
     require(not is_order_claim(primitive), "the primitive hides a constant")
     found = Quadrature(total, primitive, x, method, side, Names(integers=integers))
     known = Known(*(step.suppose(premise, *found.between) for premise in premises))
     require(all(map(known.shows, (*found.inside, found.trend))), "a condition is not shown")
     require(x.name not in free_names((total, *step.hypotheses)), "x is not free to vary")
-    own = {(x.name, Trait.REAL), (x.name, Trait.STEADY)}
-    step.declared -= own
+    step.declared -= {(x.name, Trait.REAL), (x.name, Trait.STEADY)}
     require(x.name not in dict(step.declared), "x is taken to be more than a real number")
     step.admit(found.bound, integers)
     step.need(*found.at_ends)
@@ -145,13 +160,14 @@ def cite_sum(
     """One of the table's results. The premise puts the table's oracle in the verdict."""
     require("cited sums" in trust.oracles, "the table is not named as an oracle")
     step.use(trust)
-    (body, (k, *ends)), fact, guards = total.args, *cited(name, total, parameters)
-    require(
-        isinstance(total, sp.Sum) and not body.has(Expect, sp.oo, -sp.oo), "that is no explicit sum"
-    )
+    body, (k, *ends) = total.args
+    fact, guards = cited(name, total, parameters)
+    require(isinstance(total, sp.Sum), "that is no sum")
+    require(not body.has(Expect, sp.oo, -sp.oo), "the terms are not explicit")
     require(k.name not in free_names((*parameters, *ends)), "the index is also free")
     for term in (*parameters, fact.rhs, sum_over(body, (k, ends[0], ends[0]))):
         step.admit(term, integers)
+    # An infinite sum is only ever said to equal something, which shows that it converges.
     step.need(*guards, *(need for need in step.domain(total, integers) if need != Converges(total)))
     return fact
 

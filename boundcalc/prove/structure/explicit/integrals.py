@@ -52,14 +52,14 @@ class _Graph:
 
     def inside(self, method: str) -> Context:
         """Strictly between the ends of a method's integral."""
-        (before, after, *_), ctx, x = METHODS[method], self.ctx, self.x
+        (_, _, before, after, *_), ctx, x = METHODS[method], self.ctx, self.x
         ends = relation(self.series.lo - before, "<", x), relation(x, "<", self.series.hi + after)
         # A stretch that is opened inside this one needs a variable of its own.
         return ctx.remember(ends, lambda: replace(ctx, used=ctx.used | {x.name}).assuming(*ends))
 
     def trend(self, method: str, side: int) -> Reason | None:
         """Why the derivative has the sign with which the method bounds the sum on that side."""
-        *_, order, sign = METHODS[method]
+        order, sign, *_ = METHODS[method]
         derivative = slope(self.term, self.x, order)
         return shown(self.inside(method), relation(derivative, "<=" if sign == side else ">=", 0))
 
@@ -82,7 +82,7 @@ class _Graph:
 
 def _words(method: str, is_positive: bool) -> str:
     """The method, and the sign of the derivative that it rests on."""
-    *_, order, _ = METHODS[method]
+    order = METHODS[method].order
     if order == 1:
         return f"by comparison with an integral, as {{}} {'rises' if is_positive else 'falls'}"
     if order == 2:
