@@ -18,6 +18,7 @@ from ..terms.nodes import (
     PAST,
     Expect,
     ForAll,
+    Indicator,
     endless_parts,
     is_order_claim,
     names_in,
@@ -95,8 +96,8 @@ def need_defined(step: Inference, formula: Basic, names: Names, *holding: Boolea
     forms = {form_of(c, names) for c in shown if isinstance(c, Boolean)} if needs else set()
     step.need(*(c for c in needs if isinstance(c, Boolean) and form_of(c, names) not in forms))
     if Converges(formula) in needs:
-        finite = [form_of(part, names) for each in strict for part in _bare_series(each)]
-        series = _bare_series(formula)
+        finite = [form_of(part, names) for each in strict for part in bare_series(each)]
+        series = bare_series(formula)
         if not series or any(form_of(part, names) not in finite for part in series):
             step.need(Converges(formula))
 
@@ -110,8 +111,9 @@ def _is_strict(formula: Basic) -> bool:
     return bool(formula.is_Relational)
 
 
-def _bare_series(formula: Basic) -> frozenset[Basic]:
+def bare_series(formula: Basic) -> frozenset[Basic]:
     """Its infinite sums, if each is needed at this very point; and otherwise none."""
-    covers = (node for node in subterms(formula) if isinstance(node, (*BINDERS, sp.Piecewise)))
+    heads = (*BINDERS, Expect, Indicator, sp.Piecewise)
+    covers = (node for node in subterms(formula) if isinstance(node, heads))
     hidden = any(endless_parts(arg) for node in covers for arg in node.args)
     return frozenset() if hidden else endless_parts(formula)

@@ -11,6 +11,7 @@ from boundcalc.kernel.rules.explicit_sums import cite_sum
 from boundcalc.kernel.theorems import Rejected, Trait
 from boundcalc.terms.build import relation, substitute, sum_over
 from boundcalc.terms.cited_sums import CITED, cited
+from boundcalc.terms.claims import Names
 from boundcalc.terms.nodes import BigO, Expect, ForAll
 
 k, c, n = sp.symbols("k c n")
@@ -157,7 +158,7 @@ def leibniz(body, *parameters, hi=n, head=sum_over, trusted="cited sums"):
         "alternating",
         total,
         parameters or (sp.S.One,),
-        frozenset("n"),
+        Names(integers=frozenset("n")),
     )
 
 
@@ -169,11 +170,16 @@ def test_the_theorem_names_the_oracle_and_rests_on_the_guards():
     assert ("c", Trait.REAL) in theorem.declared
 
 
+def test_the_parameters_are_defined_and_the_limits_of_expectations_are_not_random():
+    assert relation(c, "!=", 0) in leibniz((-1) ** k / k, 1 / c).hypotheses
+    assert ("n", Trait.STEADY) in leibniz((-1) ** k * Expect(c**k)).declared
+
+
 @pytest.mark.parametrize(
     "misuse",
     [
         lambda: leibniz((-1) ** k / k, head=sp.Product),
-        lambda: leibniz((-1) ** k * Expect(c**k)),
+        lambda: leibniz((-1) ** k * sum_over(c**k, (c, 1, oo))),
         lambda: leibniz((-1) ** k * BigO(1 / k)),
         lambda: leibniz((-1) ** k / k, k),
         lambda: leibniz((-1) ** k / k, trusted="z3"),

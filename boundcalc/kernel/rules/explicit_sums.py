@@ -14,15 +14,12 @@ from ...terms.claims import Names
 from ...terms.domains import domain_of
 from ...terms.functions import BY_HEAD
 from ...terms.nodes import (
-    BINDERS,
-    Expect,
     ForAll,
-    Indicator,
     endless_parts,
     is_order_claim,
     names_in,
 )
-from ..admission import admit, need_defined
+from ..admission import admit, bare_series, need_defined
 from ..canonical import JOINS
 from ..statements import Converges, Known, Statement, free_names
 from ..theorems import Inference, Theorem, Trait, require, rule
@@ -150,25 +147,19 @@ def telescope(
 
 @rule
 def cite_sum(
-    step: Inference,
-    trust: Theorem,
-    name: str,
-    total: Expr,
-    parameters: tuple[Expr, ...],
-    integers: frozenset[str],
+    step: Inference, trust: Theorem, name: str, total: Expr, terms: tuple[Expr, ...], names: Names
 ) -> Statement:
-    """One of the table's results. The premise puts the table's oracle in the verdict."""
+    """One of the table's results, for some terms. The premise puts its oracle in the verdict."""
     require("cited sums" in trust.oracles, "the table is not named as an oracle")
     step.use(trust)
     body, (k, *ends) = total.args
-    fact, guards = cited(name, total, parameters)
-    require(isinstance(total, sp.Sum), "that is no sum")
-    require(not body.has(Expect, sp.oo, -sp.oo), "the terms are not explicit")
-    require(k.name not in free_names((*parameters, *ends)), "the index is also free")
-    for term in (*parameters, fact.rhs, sum_over(body, (k, ends[0], ends[0]))):
-        step.admit(term, integers)
+    require(isinstance(total, sp.Sum) and not endless_parts(body), "that is no plain sum")
+    require(k.name not in free_names((*terms, *ends)), "the index is also free")
+    fact, guards = cited(name, total, terms)
+    admit(step, fact, names)
+    step.admit(sp.Tuple(*terms, fact.rhs), names.integers)
     # An infinite sum is only ever said to equal something, which shows that it converges.
-    step.need(*guards, *(need for need in step.domain(total, integers) if need != Converges(total)))
+    step.need(*guards, *set(step.domain(total, names.integers)) - {Converges(total)})
     return fact
 
 
@@ -190,13 +181,6 @@ def by_partial_sums(
 @rule
 def converges(step: Inference, formula: Basic, theorems: tuple[Theorem, ...]) -> Statement:
     """Whatever holds is defined, and so the infinite sums of a relation converge."""
-    shown = [_in_the_open(step.use_as(sp.Rel, theorem)) for theorem in theorems]
-    require(_in_the_open(formula) <= frozenset().union(*shown), "a sum is not shown to converge")
+    shown = frozenset().union(*(bare_series(step.use_as(sp.Rel, each)) for each in theorems))
+    require(endless_parts(formula) <= bare_series(formula) & shown, "a sum may diverge")
     return Converges(formula)
-
-
-def _in_the_open(formula: Basic) -> frozenset[Basic]:
-    """Its endless parts. One under a binder or in a case would be needed at other points."""
-    for node in formula.atoms(*BINDERS, Expect, ForAll, Indicator, sp.Piecewise):
-        require(not any(map(endless_parts, node.args)), "an infinite sum is not in the open")
-    return endless_parts(formula)

@@ -42,7 +42,7 @@ def cite(
 
     def reason() -> Theorem:
         trust = oracle("cited sums", (), sp.true)
-        theorem = cite_sum(trust, name, total, parameters.args, ctx.names.integers)
+        theorem = cite_sum(trust, name, total, parameters.args, ctx.names)
         theorem = using(theorem, *(unsaid(each()) for each in reasons))
         return using(theorem, whole.reason()) if whole else theorem
 

@@ -37,8 +37,9 @@ def _compare(series: Explicit, running: Expr) -> Estimate | None:
     sign = ">=" if shown(beyond, relation(slope(height, x, 1), ">=", 0)) else "<="
     # Where f has no integral from 0, the first rectangle is kept as it is.
     for first, start in ((False, sp.S.Zero), (True, series.at(series.lo, width))):
-        kept = series.at(series.lo) if first else 0
+        kept = normal(ctx, series.at(series.lo)) if first else 0
         bound = kept + substitute(area, {x: running}) - substitute(area, {x: start})
-        if found := series.guessed(sign, bound, first, "by comparison with an integral"):
+        hints = [relation(start, "<=", series.at(t, running)) for t in (k - 1, k) if first]
+        if found := series.guessed(sign, bound, first, "by comparison with an integral", *hints):
             return found
     return None

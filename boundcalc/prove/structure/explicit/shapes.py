@@ -135,10 +135,16 @@ class Explicit:
         link = self.ctx.enter(self.lo + int(first), self.hi)[0].closed(step())
         return telescope(self.until(self.hi), sign, bound, first, self.ctx.names, link)
 
-    def guessed(self, sign: str, bound: Expr, first: bool, words: str) -> Estimate | None:
-        """`by_steps`, if the prover shows the step."""
-        if not (step := shown(*self.step(sign, bound, first))):
+    def guessed(
+        self, sign: str, bound: Expr, first: bool, words: str, *hints: Boolean
+    ) -> Estimate | None:
+        """`by_steps`, if the prover shows the step, perhaps from those of the hints that hold."""
+        inner, goal = self.step(sign, bound, first)
+        known = (normal(inner, hint) for hint in hints)
+        inner = inner.knowing({fact: why for fact in known if (why := shown(inner, fact))})
+        if not (found := shown(inner, goal)):
             return None
+        step = Later(lambda: inner.closed(found()))
         value = self.at(self.hi, bound)
         return self.estimate(sign, value, words, lambda: self.by_steps(sign, bound, first, step))
 
