@@ -162,7 +162,7 @@ def order_of_log(
     if near != below((), alone(x.term - 1)):
         require(isinstance(near, Alike) and near.term == x.term - 1, "that is not the gap")
         assert isinstance(near, Alike)
-        cap = alone(largest((*near.order, ())))
+        cap = alone(largest((*near.order, ()))) if any(near.order) else ()
         order = [product_of(step, (log.size, ONE), (g, ONE), (cap, -ONE)) for g in near.order]
     return Alike(term, tuple(order), 0)
 

@@ -8,7 +8,7 @@ from sympy import Expr
 
 from ...terms.build import build, power
 from ...terms.nodes import size
-from .measures import between, facts_of, itself, linked, of_product, outweighed, trusted
+from .measures import Lemmas, facts_of, itself, linked, of_product, outweighed, trusted
 from .monomials import ONE, Atom, Clause, Kind, Measure, Monomial, at_most
 from .region_signs import INEQUALITIES, short_ones
 from .scale import MARGIN, Scale, branch_cases
@@ -47,21 +47,23 @@ def _with_margin(expr: Expr, sign: int, scale: Scale) -> Measure | None:
     if (parts := parts_of(sign * expr, scale)) is None or scale.signs.nonnegative(-sign * expr):
         return None
     positive, negative = parts
+    own = itself(expr, scale)
+
+    def like_its_gain(*lower: Lemmas) -> Measure:
+        gain = scale.order_of(positive)
+        return linked(expr, gain, scale, outweighed([(-sign, own)], [(1, gain)]), *lower)
+
     if scale.nonnegative(positive - MARGIN * negative):
-        return between(expr, sign, scale.order_of(positive), MARGIN.p, scale)
+        return like_its_gain(outweighed([(-1, scale.order_of(positive))], [(sign * MARGIN.p, own)]))
     for _, rest in _slacks(sign * expr, scale):
-        floor = scale.order_of(rest) if scale.positive(rest) else None
-        for part in map(scale.order_of, parts) if floor is not None else ():
-            if floor is not None and scale.shows(part, floor):
-                own, gain = itself(expr, scale), scale.order_of(positive)
-                loss = itself(negative, scale) if part is gain else part
-                return linked(
-                    expr, gain, scale,
-                    outweighed([(-sign, own)], [(1, gain)]),
+        for part in map(scale.order_of, parts) if scale.positive(rest) else ():
+            if scale.shows(part, floor := scale.order_of(rest)):
+                loss = part if part.term == negative else itself(negative, scale)
+                return like_its_gain(
                     outweighed([(-1, floor)], [(sign, own)]),
-                    outweighed([(-1, gain)], [(sign, own), (1, loss)]),
+                    outweighed([(-1, scale.order_of(positive))], [(sign, own), (1, loss)]),
                     scale.lemmas(part, floor),
-                )  # fmt: skip
+                )
     return None
 
 

@@ -1,6 +1,7 @@
 """What the theorems about orders leave to be shown: signs, equations, and that cases cover."""
 
 from collections.abc import Callable, Container, Sequence
+from functools import partial
 from typing import NoReturn
 
 import sympy as sp
@@ -26,6 +27,7 @@ from ...terms.nodes import is_order_claim
 from .region_signs import short_ones, signs_on
 
 _SYMBOLS = {signs: symbol for symbol, signs in SIGNS_OF_RELATION.items()}
+_MOST_ROUNDS = 3
 _LONGEST = 70  # of the hypotheses that the prover is given first
 
 
@@ -61,22 +63,20 @@ def why(condition: Boolean, region: Claim) -> Reason | None:
 
 def closed(theorem: Theorem, region: Claim, granted: Container[Statement] = ()) -> Theorem:
     """The theorem with no formula or sign among its hypotheses but the region's, and `granted`."""
-    theorem = with_signs(theorem, region)
-    return discharged(
-        theorem, region.given, region.names.integers, granted, lambda h: why(h, region)
-    )
+    show = partial(why, region=region)
+    for _ in range(_MOST_ROUNDS):
+        theorem = with_signs(theorem, region)
+        theorem = discharged(theorem, region.given, region.names.integers, granted, show)
+        if not any(isinstance(h, Sign) for h in theorem.hypotheses):
+            break
+    return theorem
 
 
 def with_signs(theorem: Theorem, region: Claim) -> Theorem:
     """With formulas in the place of the hypotheses about the signs of exponents."""
     needs = [h for h in theorem.hypotheses if isinstance(h, Sign)]
     needs.sort(key=lambda need: (len(need.poly.nested_atoms), hash(need.poly), need.signs))
-    theorem = using(theorem, *(sign_shown(need, region) for need in needs))
-    return with_signs(theorem, region) if needs and set(needs) != _signs(theorem) else theorem
-
-
-def _signs(theorem: Theorem) -> set[Statement]:
-    return {h for h in theorem.hypotheses if isinstance(h, Sign)}
+    return using(theorem, *(sign_shown(need, region) for need in needs))
 
 
 def formula_of(poly: Poly) -> sp.Expr:

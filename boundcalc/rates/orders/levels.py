@@ -133,7 +133,7 @@ class Search:
         require(self._refutation, "the orders can be met")
         assert self._refutation
         units = (c for c in reversed(self.clauses) if len(c.options) == 1)
-        rows = {r: partial(c.grounds.row, r) for c in units if c.grounds for r in c.options[0]}
+        rows = {r: partial(c.grounds.row, r, ()) for c in units if c.grounds for r in c.options[0]}
         return self._refutation(Setting({**rows, **supposed}, nonzero, {}))
 
     def _explore(

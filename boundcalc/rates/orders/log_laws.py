@@ -86,7 +86,7 @@ def growth_law(logarithm: Logarithm) -> Clause:
 
     bounded = (Row(x), Row(x**-1), Row(size**-1))
     moving = ((Row(size, True), Row(y**TINY / size), Row(y, True)) for y in (x, x**-1))
-    return Clause((bounded, *moving), Grounds(lambda row: reasons[row](), join))
+    return Clause((bounded, *moving), Grounds(lambda row, _: reasons[row](), join))
 
 
 @lru_cache(maxsize=256)
@@ -94,6 +94,7 @@ def comparison_law(first: Logarithm, second: Logarithm) -> Clause:
     """For arguments that are turned so as to be large, if they are unbounded."""
     options: list[tuple[Row, ...]] = [(Row(each.argument**-1),) for each in (first, second)]
     reasons: dict[Row, Reason] = {}
+    leads: dict[tuple[Row, ...], Reason] = {}
     alike: list[Row] = []
     laws: dict[Row, tuple[Reason, Reason]] = {}
     for one, other in ((first, second), (second, first)):
@@ -103,10 +104,14 @@ def comparison_law(first: Logarithm, second: Logarithm) -> Clause:
         reasons[Row(x**-1)] = partial(_supposing, x, ONE)
         reasons[Row(x, True)] = partial(_supposing, x, ONE, False)
         reasons[Row(ratio, True)] = partial(_supposing, one.size, other.size, False)
-        reasons[Row(x**TINY / y)] = partial(_below_a_power, y, one, other)
+        leads[options[-1]] = partial(_below_a_power, y, one, other)
         reasons[Row(ratio)] = partial(_supposing, other.size, one.size)
         reasons[Row(x / y**SMALL)] = partial(_supposing, y**SMALL, x)
         laws[Row(x / y**SMALL)] = other.law, one.law
+
+    def reason(row: Row, case: Sequence[Row]) -> Theorem:
+        """With equal arguments, one row stands in two options, for different reasons."""
+        return (reasons.get(row) or leads[tuple(case[-2:])])()
 
     def join(branches: Sequence[Theorem]) -> Theorem:
         x_bounded, y_bounded, x_leads, y_leads, level = branches
@@ -115,4 +120,4 @@ def comparison_law(first: Logarithm, second: Logarithm) -> Clause:
         theorem = _by_cases(second.argument, ONE, y_bounded, theorem)
         return _by_cases(first.argument, ONE, x_bounded, theorem)
 
-    return Clause((*options, tuple(alike)), Grounds(lambda row: reasons[row](), join, laws))
+    return Clause((*options, tuple(alike)), Grounds(reason, join, laws))

@@ -13,7 +13,6 @@ from ...terms.nodes import Indicator
 from . import differences, exponentials
 from .measures import (
     as_one,
-    between,
     itself,
     linked,
     no_larger,
@@ -112,7 +111,7 @@ def _constant(expr: Expr, scale: Scale) -> Measure:
     if scale.nonnegative(expr) and scale.nonnegative(-expr):
         return of_product(expr, [order_of(sp.S.Zero, scale)], scale)
     # Taken apart, so that a, a² and a + b are not unrelated atoms.
-    if expr.is_Pow and scale.positive(expr.exp):
+    if expr.is_Pow and (expr.base == 0 or scale.positive(expr.exp)):
         return of_power(order_of(expr.base, scale), expr.exp, scale, expr)
     if expr.is_Add and all(map(scale.signs.nonnegative, expr.args)):
         return of_sum(expr, 1, [order_of(term, scale) for term in expr.args], scale)
@@ -150,8 +149,17 @@ def _rounded(expr: Expr, scale: Scale) -> Measure:
     sign = scale.required_sign(x)
     size, away = sign * x, (sign > 0) == isinstance(expr, sp.ceiling)
     if scale.positive(size) if away else scale.nonnegative(size - 1):
-        more = of_sum(1 + size, 1, [order_of(sp.S.One, scale), order_of(size, scale)], scale)
-        return between(expr, sign, more, 3, scale)
+        one, own, unrounded = order_of(sp.S.One, scale), itself(expr, scale), order_of(size, scale)
+        order = scale.largest((ONE, *unrounded))
+        return linked(
+            expr,
+            order,
+            scale,
+            outweighed([(-sign, own)], [(1, one), (1, unrounded)]),
+            outweighed([(-1, unrounded)], [(sign, own), (1, one)]),
+            outweighed([(-1, one)], [(sign, own)]),
+            scale.lemmas((ONE, *unrounded), order),
+        )
     zero = relation(size, "<=", 0) if away else relation(size, "<", 1)
     raise Fork([Case((negation(zero),), {}), Case((zero,), {expr: sp.S.Zero})])
 

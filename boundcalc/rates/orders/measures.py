@@ -27,7 +27,7 @@ from .monomials import (
     measure,
 )
 from .region_signs import INEQUALITIES
-from .scale import Scale
+from .scale import Fork, Scale, sign_cases
 
 # Terms of a sum, each with a rational weight.
 Weighted = Sequence[tuple[int | sp.Rational, Measure]]
@@ -119,6 +119,8 @@ def as_one(part: Measure, scale: Scale, style: type[Expr] | None = None) -> Meas
 
 def of_power(base: Measure, exponent: Expr, scale: Scale, term: Expr | None = None) -> Measure:
     term = power(base.term, exponent) if term is None else term
+    if not base and not exponent.is_Rational and not scale.positive(exponent):
+        raise Fork(sign_cases(exponent))
     if len(base) > 1 and not scale.nonnegative(exponent):
         base = as_one(base, scale)
     order = scale.power(base, exponent)
@@ -178,13 +180,3 @@ def no_larger(
     """The facts for 0 ≤ small ≤ large."""
     why = outweighed([(-1, small)], [(1, large)], given=source)
     return at_most(small, large, why, source)
-
-
-def between(term: Expr, sign: int, other: Measure, factor: int, scale: Scale) -> Measure:
-    """A formula of this sign whose size is at most the other, and at least a fraction of it."""
-    own = itself(term, scale)
-    upper, lower = (
-        outweighed([(-sign, own)], [(1, other)]),
-        outweighed([(-1, other)], [(sign * factor, own)]),
-    )
-    return linked(term, other, scale, upper, lower)

@@ -206,8 +206,8 @@ class Row(NamedTuple):
 class Grounds(NamedTuple):
     """Why a clause holds."""
 
-    # For a row, or the negation of an option's only row, its theorem in the case that has it.
-    row: Callable[[Row], Theorem]
+    # The theorem for one of the rows of a case: an option, where the earlier options fail.
+    row: Callable[[Row, Sequence[Row]], Theorem]
     # From a contradiction in each case, where the earlier cases fail, one without a case.
     join: Callable[[Sequence[Theorem]], Theorem] | None = None
     # For a row that holds only for a small enough SMALL, the logarithms that it compares.
@@ -236,7 +236,7 @@ def _fact(
     rows = {Row(bound / term): bound for bound in large}
     whole = Later(lambda: chained((term,), large, lemmas()))
 
-    def theorem(row: Row) -> Theorem:
+    def theorem(row: Row, _: Sequence[Row]) -> Theorem:
         bound = rows[row.negated() if row.strict else row]
         case = below(as_product(term), as_product(bound), not row.strict)
         return whole() if len(rows) == 1 else assume(case)

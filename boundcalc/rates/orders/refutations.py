@@ -1,6 +1,6 @@
 """From a search that found no levels to the kernel's theorem that there are none."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -28,9 +28,9 @@ class Setting(NamedTuple):
     nonzero: Callable[[Atom], bool]
     laws: Mapping[Row, tuple[Reason, Reason]]
 
-    def knowing(self, clause: Clause, rows: Iterable[Row]) -> "Setting":
+    def knowing(self, clause: Clause, rows: Sequence[Row]) -> "Setting":
         assert clause.grounds
-        added = {row: partial(clause.grounds.row, row) for row in rows}
+        added = {row: partial(clause.grounds.row, row, rows) for row in rows}
         return Setting({**added, **self.rows}, self.nonzero, {**clause.grounds.laws, **self.laws})
 
     def weighed(self, weights: Mapping[Row, Poly]) -> Theorem:

@@ -13,11 +13,11 @@ from ...kernel.rules.connectives import remark
 from ...kernel.rules.connectives import split as split_on
 from ...kernel.rules.orders import compare, constant, dominate
 from ...kernel.theorems import Rejected, Theorem
-from ...terms.build import relation
+from ...terms.build import relation, substitute
 from ...terms.claims import Claim
 from ...terms.domains import domain_of
 from ..orders.exponentials import learn_exponents, learn_some_exponent
-from ..orders.grounds import Unchecked, covered, on_trust, unchecked
+from ..orders.grounds import Unchecked, closed, covered, on_trust, unchecked
 from ..orders.levels import Search, Solution
 from ..orders.magnitudes import gain_of, gains_of, order_of
 from ..orders.monomials import Measure, Monomial, Order, Unsupported, chained
@@ -52,7 +52,9 @@ class Domination:
 
         def theorem() -> Theorem:
             cases = []
-            for part, reason in zip(parts, filter(None, reasons), strict=True):
+            for part, reason in zip(parts, reasons, strict=True):
+                if reason is None or reason is _is_empty:
+                    continue
                 own, found = part.conditions[len(whole.conditions) :], part.lifted(reason(), whole)
                 where = "Where " + " and ".join("{}" for _ in own)
                 cases.append((own, remark(found, where, own) if own and len(parts) > 1 else found))
@@ -66,6 +68,8 @@ class Domination:
             return None
         scale = scale_of(piece, self.budget)
         small, large = piece.formulas
+        if piece.claim.goal.has(sp.nan, sp.zoo):
+            return _is_empty if piece.is_empty(self.budget.at(Effort.NORMAL)) else None
         if small == large or scale.signs.nonnegative(-small):
             return lambda: piece.closed(plainly(piece.claim))
         questions: list[list[Case]] = []
@@ -83,7 +87,7 @@ class Domination:
                     [p for part in parts for p in unbranched(part, self.budget)], piece
                 )
         if piece.conditions and piece.is_empty(self.budget.at(Effort.NORMAL)):
-            return self._each([], piece)
+            return _is_empty
         return None
 
     def _finished(self, reason: Reason, piece: Piece, scale: Scale) -> Theorem:
@@ -95,8 +99,10 @@ class Domination:
         granted = {*piece.given, *domain_of(piece.claim.goal, piece.names)}
         needs = (h for h in theorem.hypotheses - granted if isinstance(h, sp.Ne) and h.rhs == 0)
         doubts = sorted((h for h in needs if not scale.is_nonzero(h.lhs)), key=sp.default_sort_key)
-        theorem = piece.closed(theorem, *doubts)
+        theorem = closed(theorem, piece.claim, {*granted, *doubts})
         for need in doubts:
+            if substitute(piece.claim.goal, {need.lhs: 0}).has(sp.nan, sp.zoo):
+                continue  # the sides are defined, so it is not zero
             again = Domination(self.budget.at(max(self.budget.effort, Effort.NORMAL)))
             zero = piece.within(Case((need.negated,), {need.lhs: sp.S.Zero}))
             found = again._each([], zero) if zero.is_empty(again.budget) else again.prove(zero)
@@ -155,6 +161,11 @@ def _by_relevance(scale: Scale, piece: Piece) -> list[list[Case]]:
         key=lambda q: (q != piece.formulas[0], not q.free_symbols & own, scale.is_constant(q)),
     )
     return [scale.questions[question] for question in asked]
+
+
+def _is_empty() -> Theorem:
+    """Stands for the reason of a case that holds no point, which `covered` shows by itself."""
+    raise Rejected("a case is empty")
 
 
 def plainly(claim: Claim) -> Theorem:

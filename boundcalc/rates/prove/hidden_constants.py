@@ -14,7 +14,7 @@ from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from ...algebra.reasons import using
-from ...kernel.rules.connectives import oracle
+from ...kernel.rules.connectives import oracle, remark
 from ...kernel.rules.hidden_constants import excesses, explicit, name_constant
 from ...kernel.statements import Known, free_names
 from ...kernel.theorems import Rejected, Theorem
@@ -97,9 +97,12 @@ class Revealer:
         unread = (h for h in shown.given if not known.shows(h))
         theorem = using(theorem, *(oracle("hidden constants", claim.given, h) for h in unread))
         for c in reversed(self.constants):
-            if c.name in free_names(tuple(theorem.hypotheses)) or c.name in dict(theorem.declared):
-                given, plain = self.named.get(c, (relation(0, "<=", 0), ()))
+            given, plain = self.named.get(c, (relation(0, "<=", 0), ()))
+            held = free_names(tuple(theorem.hypotheses)).union(dict(theorem.declared))
+            if c.name in held or theorem.hypotheses.intersection(explicit(given, c, plain)[0]):
                 theorem = name_constant(theorem, given, c, plain)
+                if c in self.named and c.name in held:
+                    theorem = remark(theorem, "Let {} be the constant of {}", (c, given))
         return closed(theorem, claim, granted)
 
     def hypothesis(self, given: Any, indexed: bool = False) -> list[Any]:

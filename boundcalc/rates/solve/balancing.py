@@ -19,11 +19,12 @@ from ...terms.build import relation, substitute
 from ...terms.claims import Claim
 from ...terms.evidence import Escape
 from ...terms.nodes import ForAll
-from ..decide import Aim, decide_order, is_accepted
+from ..decide import decide_order, is_accepted
 from ..orders.magnitudes import new_scale
 from ..orders.monomials import Unsupported
 from ..orders.pieces import Piece
 from ..orders.region_signs import signs_on
+from ..rounds import Aim
 from .comparison import Comparison, compare
 from .confirming import Stage, confirmed_choice, order_conditions, with_plain_bounds
 from .equations import untied

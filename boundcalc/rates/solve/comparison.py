@@ -13,7 +13,8 @@ from ...syntax.printing.to_text import text
 from ...terms.build import relation
 from ...terms.claims import Claim
 from ...terms.evidence import Counterexample, Escape
-from ..decide import Aim, decide_order, is_accepted
+from ..decide import decide_order, is_accepted
+from ..rounds import Aim
 from .simplify import has_order, simplify_rate, size_of, without_big_o
 from .winners import Regions, regions_of
 

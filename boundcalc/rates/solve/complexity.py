@@ -21,7 +21,7 @@ from ...terms.build import maximum, power, relation, substitute
 from ...terms.claims import Claim
 from ...terms.domains import domain_of
 from ...terms.nodes import ForAll, is_order_claim
-from ..decide import Aim, confirmed, decide_order, is_accepted
+from ..decide import confirmed, holds
 from ..orders.magnitudes import order_of
 from ..orders.monomials import Monomial, Order, Unsupported, units_in
 from ..orders.pieces import Piece
@@ -169,8 +169,7 @@ class _Inversion:
         return confirmed(small, large, self.scale.region.assuming(*given), self.budget)
 
     def _holds(self, goal: Any, *given: Any) -> bool:
-        claim = self.scale.region.assuming(*given).with_goal(goal)
-        return is_accepted(decide_order(claim, self.budget, Aim.CONFIRM), claim)
+        return holds(goal, self.scale.region.assuming(*given), self.budget, Effort.NORMAL)
 
     def solve(self) -> Expr:
         if self.axis.upper:

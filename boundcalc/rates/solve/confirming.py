@@ -15,18 +15,17 @@ from sympy import Expr, Symbol
 
 from ...core.budget import Budget, Effort
 from ...core.errors import BoundcalcError
-from ...prove.scalar import prove_scalar
 from ...terms.build import build, maximum, power, relation, substitute
 from ...terms.claims import Claim, Names
 from ...terms.domains import domain_of
 from ...terms.nodes import is_order_claim
-from ..decide import confirmed
+from ..decide import confirmed, holds
 from ..orders.magnitudes import new_scale
 from ..orders.monomials import Unsupported
 from ..orders.region_signs import signs_on
 from ..prove.hidden_constants import is_hidden, revealed
 from .simplify import simplify_rate
-from .spans import ZERO, Span, extreme, holds, span_of
+from .spans import ZERO, Span, extreme, span_of
 from .tradeoffs import Optimum, place_of
 
 Choice = dict[Symbol, Expr]
@@ -202,7 +201,7 @@ def _unproved(conditions: tuple[Any, ...], region: Claim, budget: Budget) -> lis
         )
         if edge and test.rhs == 0:
             needs += _nonzero(test.lhs, narrowed, budget)
-        elif not prove_scalar(narrowed.with_goal(condition), budget):
+        elif not holds(condition, narrowed, budget, Effort.NORMAL):
             raise Unsupported
     return needs
 

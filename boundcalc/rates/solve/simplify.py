@@ -81,7 +81,7 @@ def simplify_rate(expr: Expr, region: Claim, budget: Budget, logs: bool = True) 
         raise BoundcalcError(f"the order of {text(expr)} could not be worked out") from None
     rate = merged(found, budget)
     if rate.has(sp.Piecewise) and logs and not units_in(piece.formulas[0]):
-        rate = min(rate, piece.formulas[0], key=reading_length)
+        rate = min(rate, size_of(piece.formulas[0], piece.region), key=reading_length)
     return substitute(_without_idle_terms(rate, piece.region, budget), meanings)
 
 

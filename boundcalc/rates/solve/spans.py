@@ -16,7 +16,8 @@ from ...syntax.printing.to_text import text
 from ...terms.build import build, maximum, rational_truth, relation
 from ...terms.claims import Claim, Names
 from ...terms.nodes import size
-from ..orders.region_signs import INEQUALITIES, signs_on
+from ..decide import holds
+from ..orders.region_signs import INEQUALITIES
 from ..orders.scale import Scale
 
 
@@ -124,12 +125,6 @@ def _ends_in(hypothesis: Any, x: Symbol, scale: Scale) -> list[tuple[int, End]]:
 def positive_part(value: Expr, scale: Scale) -> Expr:
     """An end that may be negative has the order of a positive variable only where it is not."""
     return value if scale.nonnegative(value) else maximum(value, 0)
-
-
-def holds(condition: Any, region: Claim, budget: Budget) -> bool:
-    if signs_on(region.given, region.names).holds(condition):
-        return True
-    return prove_scalar(region.with_goal(condition), budget.at(Effort.QUICK)) is not None
 
 
 def extreme(side: int, values: tuple[Expr, ...], region: Claim, budget: Budget) -> Expr:
