@@ -13,10 +13,10 @@ from ...algebra.reasons import Reason, summed, times, using, weakened
 from ...algebra.symbolic import symbolic
 from ...kernel.factoring import factor
 from ...kernel.polynomials import Poly
-from ...kernel.rules.connectives import assume, oracle, split
+from ...kernel.rules.connectives import assume, oracle, split, surely
 from ...kernel.rules.reading import unpack
 from ...kernel.sign_sets import SIGNS_OF_RELATION
-from ...kernel.statements import FALSE, Known, Sign, Statement
+from ...kernel.statements import FALSE, Known, Sign, Statement, Surely
 from ...kernel.theorems import Premises, Rejected, Theorem
 from ...prove.scalar import UNHURRIED
 from ...terms.build import relation
@@ -69,7 +69,11 @@ def closed(theorem: Theorem, region: Claim, granted: Container[Statement] = ()) 
         theorem = discharged(theorem, region.given, region.names.integers, granted, show)
         if not any(isinstance(h, Sign) for h in theorem.hypotheses):
             break
-    return theorem
+    known = Known(*region.given)
+    sure = (h.statement for h in theorem.hypotheses if isinstance(h, Surely))
+    needs = (h for h in sure if isinstance(h, Boolean) and not (known.shows(h) or h in granted))
+    lemmas = (closed(assume(need), region, granted) for need in sorted(needs, key=str))
+    return using(theorem, *(surely(lemma, region.names.random) for lemma in lemmas))
 
 
 def with_signs(theorem: Theorem, region: Claim) -> Theorem:

@@ -204,10 +204,6 @@ class Revealer:
 
     def targets(self, goal: Any) -> list[Target]:
         """Comparisons of orders that together give the goal."""
-        if isinstance(goal, Asymp):
-            if goal.has(BigO):
-                raise Unsupported
-            return [Target(goal.lhs, goal.rhs), Target(goal.rhs, goal.lhs)]
         if isinstance(goal, Lesssim):
             return [self._dominated(self.highest(goal.lhs), goal.rhs)]
         if isinstance(goal, sp.Le):
