@@ -8,7 +8,6 @@ A `Product` is that of |base|^exponent, with the exponents of equal bases added 
 base is 0 and its exponent is not, whatever that exponent's sign. An `Order` is a sum of products.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TypeAlias
@@ -78,7 +77,8 @@ def largest(terms: Order) -> Largest:
     return Largest(tuple(sorted(set(terms), key=_digest)))
 
 
-def multiplied(powers: Iterable[tuple[Product, Poly]]) -> Product:
+@lru_cache(maxsize=1 << 13)
+def multiplied(*powers: tuple[Product, Poly]) -> Product:
     """A product of powers of products, in the one form that equal products share."""
     exponents: dict[Base, Poly] = {}
     for factors, power in powers:

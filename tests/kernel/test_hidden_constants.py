@@ -59,7 +59,7 @@ def test_a_small_constant(k):
     assert {name for name, trait in theorem.declared if trait is Trait.CONSTANT} == set("xyz")
     logs = [alone(Logarithm(alone(each))) for each in (y, x)]
     laws = tuple(given(LogOf(alone(each), log)) for each, log in zip((y, x), logs, strict=True))
-    between = below(multiplied([(alone(y), k.poly("c"))]), alone(x))
+    between = below(multiplied((alone(y), k.poly("c"))), alone(x))
     theorem = small_enough(given(FALSE, between), c, laws, Premises())
     assert theorem.hypotheses == {below(*logs), below(alone(x), (), False)}
 

@@ -30,7 +30,7 @@ LOG_X, LOG_Y = alone(Logarithm(X)), alone(Logarithm(Y))
 
 
 def power(*pairs):
-    return multiplied((each, as_poly(sp.S(exponent))) for each, exponent in pairs)
+    return multiplied(*((each, as_poly(sp.S(exponent))) for each, exponent in pairs))
 
 
 def given(statement, *hypotheses):

@@ -58,7 +58,7 @@ def product_of(step: Inference, *powers: tuple[Product, Poly]) -> Product:
     """A product of powers, whose exponents must be constants."""
     step.declare(free_names(tuple(exponent for _, exponent in powers)), Trait.CONSTANT)
     step.need_defined(*(e for factors, own in powers for e in (own, *(e for _, e in factors))))
-    return multiplied(powers)
+    return multiplied(*powers)
 
 
 def _single(order: Order) -> Product:

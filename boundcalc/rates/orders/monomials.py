@@ -186,7 +186,7 @@ def as_exponent(constant: Expr) -> Poly:
 
 @lru_cache(maxsize=4096)
 def as_product(monomial: Monomial) -> Product:
-    return multiplied((alone(atom.base), as_exponent(e)) for atom, e in monomial.powers.items())
+    return multiplied(*((alone(atom.base), as_exponent(e)) for atom, e in monomial.powers.items()))
 
 
 def as_order(order: Order) -> magnitudes.Order:

@@ -1,7 +1,7 @@
 """From a search that found no levels to the kernel's theorem that there are none."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import sympy as sp
@@ -19,6 +19,9 @@ from .constant_cells import Cell
 from .grounds import covered, sign_shown, with_signs
 from .monomials import EPSILON, Atom, Clause, Row
 from .parametric import Outcome, outcomes, split_by
+
+# The cases of one search end in the same few contradictions.
+_weigh = lru_cache(maxsize=1024)(weigh)
 
 
 class Setting(NamedTuple):
@@ -39,7 +42,7 @@ class Setting(NamedTuple):
         rows = [row for theorem in theorems if isinstance(row := theorem.statement, Below)]
         atoms = dict.fromkeys(atom for row in weights for atom in row.monomial.powers)
         pairs = tuple(zip(rows, weights.values(), strict=True))
-        theorem = weigh(pairs, tuple(atom.base for atom in atoms if self.nonzero(atom)))
+        theorem = _weigh(pairs, tuple(atom.base for atom in atoms if self.nonzero(atom)))
         return using(theorem, *(lemma for lemma in theorems if lemma.rule != "assume"))
 
 

@@ -53,8 +53,24 @@ class RegionSigns:
     def holds(self, condition: Any) -> bool:
         if condition not in self._answers:
             given = self._tied_to(frozenset(names_in(condition)))
-            self._answers[condition] = _holds(*self._scalar(condition, given), self.names.integers)
+            self._answers[condition] = self._by_parts(condition) or _holds(
+                *self._scalar(condition, given), self.names.integers
+            )
         return self._answers[condition]
+
+    def _by_parts(self, condition: Boolean) -> bool:
+        """The sign of a long sum, product or power, from those of parts that are asked anyway."""
+        if not (isinstance(condition, sp.Ge | sp.Gt) and condition.rhs == 0):
+            return False
+        expr, shows = (
+            condition.lhs,
+            self.positive if isinstance(condition, sp.Gt) else self.nonnegative,
+        )
+        if size(expr) <= _LONGEST_READ:
+            return False
+        if expr.is_Add:
+            return all(map(self.nonnegative, expr.args)) and any(map(shows, expr.args))
+        return all(map(shows, expr.args)) if expr.is_Mul else expr.is_Pow and shows(expr.base)
 
     def why(self, condition: Boolean) -> Reason | None:
         """The reason, unless it takes the sign of a sum or a norm."""
