@@ -131,7 +131,6 @@ def telescope(
     body, (k, lo, hi) = total.args
     require(isinstance(total, sp.Sum | sp.Product), "that is no sum and no product")
     require(sign in ("<=", ">=", "=") and not endless_parts(total), "that does not telescope")
-    require(k.name not in names_in(total), "the index is also free")
     start, terms = (lo, [substitute(body, {k: lo})]) if first else (lo - 1, [])
     known = Known(for_any_index(step, link, (k, start + 1, hi), names.integers))
     require(known.shows(one_more_term(total, sign, bound)), "that is no step")

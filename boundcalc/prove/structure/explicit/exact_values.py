@@ -2,14 +2,15 @@
 
 import sympy as sp
 from sympy import Expr
-from sympy.logic.boolalg import Boolean
 
+from ....algebra.reasons import Later, Reason
 from ....core.budget import Effort
+from ....kernel.rules.indices import constant_terms, split_range
 from ....kernel.theorems import Theorem
-from ....terms.build import cases, relation
+from ....terms.build import cases, maximum, relation
 from ....terms.summands import exponentials, product_form
 from ..factoring import tidy
-from ..steps import added
+from ..steps import Rewriting, added
 from ..terms import free, over
 from .citing import binomial_sum
 from .primitives import differences
@@ -27,20 +28,30 @@ def closed_form(series: Explicit) -> Estimate | None:
     return next((form for form in found if form and series.ctx.defined(form.value)), None)
 
 
-def _exactly(
-    series: Explicit, partial: Expr, words: str, *multiples: tuple[Expr, Boolean]
-) -> Estimate:
+def _exactly(series: Explicit, partial: Expr, words: str, *links: tuple[Expr, Reason]) -> Estimate:
     """From a formula for the partial sums that is sure to be right, and so is checked if used."""
     inner, step = series.step("=", partial, False)
 
     def link() -> Theorem:
-        known = [(m, inner.established(fact)) for m, fact in multiples]
+        known = [(multiplier, reason()) for multiplier, reason in links]
         return added(inner, step, *known) if known else inner.established(step)
 
-    def reason() -> Theorem:
-        return series.by_steps("=", partial, False, link)
-
+    reason = Later(lambda: series.by_steps("=", partial, False, link))
     return series.estimate("=", series.at(series.hi, partial), words, reason)
+
+
+def _next_power(series: Explicit, part: Expr, r: Expr) -> Theorem:
+    """That r times the geometric part is the next one."""
+    ctx, k, (base, n) = series.average.inner, series.index, part.as_base_exp()
+    goal = relation(r * part, "=", series.at(k + 1, part))
+    is_count = base == r and ctx.names.is_integer(n) and ctx.ordered(0, n)
+    if not is_count or ctx.obvious(relation(r, ">", 0)):
+        return ctx.established(goal)
+    # The scalar prover would go through the signs of the base. As products, there are no cases.
+    short, long = (over(sp.Product, r, k, 1, end) for end in (n, n + 1))
+    counts = Rewriting(ctx, {relation(maximum(0, end), "=", end): None for end in (n, n + 1)})
+    before, after = (counts.forth(constant_terms(each, ctx.names)) for each in (short, long))
+    return added(ctx, goal, after, (-1, split_range(long, n, ctx.names)), (-r, before))
 
 
 def _telescoped(series: Explicit, antidifference: Expr) -> Expr:
@@ -57,17 +68,15 @@ def _by_differences(series: Explicit) -> Estimate | None:
     choices = (sp.Mul(*((k - i) / (i + 1) for i in range(n + 1))) for n in range(len(table)))
     level = sp.Add(*(series.at(0, d) * c for d, c in zip(table, choices, strict=True)))
     partial = level = _telescoped(series, series.at(series.lo, part) * level)
-    multiples = []
+    links = []
     if r != 1:
         factor = tidy(sp.Add(*(d * (-r) ** n / (r - 1) ** (n + 1) for n, d in enumerate(table))))
         partial = _telescoped(series, part * factor)
         if series.ctx.shows(r, "!=", 1):
-            multiples = [
-                (series.at(k + 1, factor), relation(r * part, "=", series.at(k + 1, part)))
-            ]
+            links = [(series.at(k + 1, factor), Later(lambda: _next_power(series, part, r)))]
         else:
             partial = cases((level, relation(r, "=", 1)), (partial, sp.true))
-    return _exactly(series, partial, "by induction on the number of terms", *multiples)
+    return _exactly(series, partial, "by induction on the number of terms", *links)
 
 
 def _by_gosper(series: Explicit) -> Estimate | None:
