@@ -71,8 +71,8 @@ def test_equal_terms():
         formulas("x = y", "x != 0"),
     )
     formula = parse("cases((x, z > 0), (y, otherwise)) <~ 1")
-    theorem = replace_equal(given(formula), formula, ((parse("z > 0"), sp.false),), NONE)
-    assert (theorem.statement, theorem.hypotheses) == (parse("y <~ 1"), formulas("z <= 0"))
+    theorem = replace_equal(given(formula, "x > 1"), formula, ((parse("z > 0"), sp.false),), NONE)
+    assert (theorem.statement, theorem.hypotheses) == (parse("y <~ 1"), formulas("z <= 0", "x > 1"))
 
 
 def test_terms_that_are_equal_at_one_outcome_have_different_means():
@@ -89,6 +89,7 @@ def small(hypothesis):
 EITHER = sp.Or(Lesssim(x, y), Lesssim(y, x))
 IF_BOUNDED = sp.Implies(Lesssim(x, y), parse("z > 0"), evaluate=False)
 ONE_INDEX = ForAll(sp.Eq(x, BigO(t) - BigO(1), evaluate=False), (t, 1, 2))
+NESTED = sp.Implies(IF_BOUNDED, parse("z > 0"), evaluate=False)
 RANDOM = Names(constants=frozenset("c"), random=frozenset("c"))
 
 
@@ -106,6 +107,7 @@ RANDOM = Names(constants=frozenset("c"), random=frozenset("c"))
         # An upper bound is no bound from below, nor is every relation a bound.
         lambda: name_constant(given(FALSE, "-x <= c*y"), parse("x <~ y"), c, ()),
         lambda: name_constant(given(FALSE), parse("x != y"), c, ()),
+        lambda: name_constant(given(FALSE), parse("x + O(y) <= 1"), c, ()),
         lambda: name_constant(given(FALSE), parse("x <= O(y)*O(z)"), c, ()),
         lambda: name_constant(given(FALSE), parse("x <= sqrt(O(y))"), c, ()),
         lambda: name_constant(given(FALSE), Lesssim(x, BigO(y)), c, ()),
@@ -121,6 +123,7 @@ RANDOM = Names(constants=frozenset("c"), random=frozenset("c"))
         lambda: specialise(given(ONE_INDEX), sp.S.One, NONE),
         # What holds at each point need not hold on the region, and a constant is not random.
         lambda: conclude(Claim(EITHER), (given(EITHER),)),
+        lambda: conclude(Claim(NESTED), (given(NESTED),)),
         lambda: conclude(Claim(ForAll(EITHER, (t, 1, 2))), (given(ForAll(EITHER, (t, 1, 2))),)),
         lambda: conclude(Claim(parse("z > 0"), (IF_BOUNDED,)), (given("z > 0", IF_BOUNDED),)),
         lambda: conclude(

@@ -175,7 +175,10 @@ def _denies_an_order(formula: Basic) -> bool:
 
 def reaches(known: Known, goal: Basic) -> bool:
     """One of two orders holds at each point, as x <~ y or y <~ x, but neither on the region."""
-    choices = goal.atoms(sp.Or) if is_order_claim(goal) else ()
+    if not is_order_claim(goal):
+        return known.shows(goal)
+    premises, choices = (node.args[0] for node in goal.atoms(sp.Implies)), goal.atoms(sp.Or)
+    require(not any(map(_denies_an_order, premises)), "a premise denies an order")
     if not any(sum(map(is_order_claim, operands(sp.Or, choice))) > 1 for choice in choices):
         return known.shows(goal)
     if not isinstance(goal, sp.And | sp.Or):

@@ -67,6 +67,11 @@ def explicit(hypothesis: Boolean, c: Symbol, plain: tuple[Expr, ...]) -> list[li
         body, limit = hypothesis.args
         require(limit[0].name != c.name, "the constant is an index")
         return [[ForAll(part, limit) for part in parts] for parts in explicit(body, c, plain)]
+    if hypothesis.args and hypothesis.args[0].has(BigO):
+        # Beside a main term, an O(·) on the left may be meant of one term only.
+        left, right = (_apart(side, plain)[0] for side in hypothesis.args)
+        bare = isinstance(hypothesis, Lesssim) or (hypothesis.is_Equality and right == 0)
+        require(bare and left == 0, "an O(·) is out of place")
     said = []
     for small, main, large in excesses(hypothesis, sp.S.One, plain):
         said += [relation(small, "<=", main + c * large), relation(large, ">=", 0)]

@@ -71,7 +71,9 @@ class Revealer:
             body, signs = body.args[0], signs.under(body)
         if not is_order_claim(given) or (plain := signed_sizes(body, signs)) is None:
             return self.hypothesis(given)
-        if body.lhs.has(BigO) and not self._without_main_term(body.lhs):
+        try:
+            explicit(given, Symbol("C#"), plain)
+        except Rejected:
             return self.hypothesis(given)
         self.named[c := self.constant()] = given, plain
         said = []
