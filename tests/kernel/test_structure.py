@@ -48,7 +48,7 @@ def use(rule, *args):
 
 SUM, MEAN, PRODUCT = total(a(t)), Expect(X), total(a(t), head=sp.Product)
 SERIES, TOP = total(a(t), hi=sp.oo), total(a(t), head=MaxOver)
-POLE = C("x != 0")
+POLE, NOTHING = C("x != 0"), T("max(0, x*(y + 1)) - max(0, x*y + x)")
 DOUBLE = total(total(a(i, j), 1, i, j), index=i)
 SWAPPED = total(total(a(i, j), j, n, i), index=j)
 
@@ -130,6 +130,11 @@ def named(theorem, value=y):
 
 # Each use, with its statement if that is to be checked, and all its hypotheses.
 USES = [
+    (
+        lambda: use(averages.chord, x**2, (y, m, ONE), True, ">"),
+        None,
+        [C("x = m"), C("y > 0"), C("m > 0")],
+    ),
     (lambda: added("x < 2*y", (1, "x <= y"), (1, "y > 0")), None, [C("x <= y"), C("y > 0")]),
     (lambda: added("y*x <= y", (y, "x <= 1")), None, [C("x <= 1"), C("y >= 0")]),
     (lambda: added("0 <= y", (1 / x, "x*y >= 0")), None, [C("x*y >= 0"), C("1/x >= 0"), POLE]),
@@ -270,6 +275,11 @@ def test_what_a_rule_gives_and_needs(made, statement, hypotheses):
     assert statement is None or theorem.statement == statement
 
 
+def test_a_concave_power_needs_its_exponent_between_0_and_1():
+    theorem = use(averages.jensen, MEAN, ONE, X**x, False, ">")
+    assert {C("x > 0"), C("x <= 1")} <= theorem.hypotheses
+
+
 def test_sums_are_swapped_only_over_the_same_pairs():
     [*needs] = use(indices.swap_sums, DOUBLE, SWAPPED).hypotheses
     assert {(need.args[1], need.args[0].args[1]) for need in needs} == {
@@ -279,6 +289,8 @@ def test_sums_are_swapped_only_over_the_same_pairs():
 
 
 MISUSES = [
+    lambda: use(averages.triangle, u + x),
+    lambda: use(rearranging.equal, NOTHING, 0 * ONE, (relation(0, "=", u),)),
     lambda: added("x < y", (1, "x <= y")),
     lambda: added("x < y", (0, "x < 1"), (1, "x <= y")),
     lambda: added("x = y", (1, "x <= y")),

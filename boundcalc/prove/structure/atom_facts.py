@@ -6,7 +6,7 @@ from itertools import combinations, permutations
 from typing import Any
 
 import sympy as sp
-from sympy import Expr
+from sympy import Basic, Expr
 from sympy.logic.boolalg import Boolean
 
 from ...algebra.reasons import Later, Reason
@@ -49,13 +49,13 @@ def signs(pool: Pool, thorough: bool = False) -> None:
             pool.add(relation(atom, "<=", 1), why, "since it is a probability")
 
 
-def _find_sign(ctx: Context, atom: Any, thorough: bool) -> tuple[Boolean, Reason] | None:
+def _find_sign(ctx: Context, atom: Expr, thorough: bool) -> tuple[Boolean, Reason] | None:
     with ctx.work.busy_with("signs"):
         fact = ctx.remember(("sign", atom, thorough), lambda: _sign(ctx, atom, thorough))
     return fact if fact is None else ctx.remember(("sign", atom), lambda: fact)
 
 
-def _sign(ctx: Context, atom: Any, thorough: bool) -> tuple[Boolean, Reason] | None:
+def _sign(ctx: Context, atom: Expr, thorough: bool) -> tuple[Boolean, Reason] | None:
     average = Average.of(ctx, atom)
     body = average.body(atom)
     if any(isinstance(factor, dot) for factor in sp.Mul.make_args(body)):
@@ -131,7 +131,7 @@ def triangles(pool: Pool) -> None:
             pool.add(relation(size, "<=", found[0]), found[1], "by the triangle inequality")
 
 
-def _outer_bars(node: Any) -> Iterator[Expr]:
+def _outer_bars(node: Basic) -> Iterator[Expr]:
     if isinstance(node, sp.Abs):
         yield node
     elif atoms(node) not in ((), (node,)):

@@ -14,7 +14,7 @@ from ...kernel.rules.indices import reindex, split_range
 from ...kernel.theorems import Theorem
 from ...terms.build import build, substitute
 from ...terms.domains import domain_of
-from ...terms.nodes import Expect, dot
+from ...terms.nodes import Expect, dot, unknowns
 from .context import Context
 from .factoring import tidy
 from .normal import are_alike, by_rewriting, for_all, for_sure, normal, why_normal
@@ -30,7 +30,6 @@ from .terms import (
     limits,
     nested_atoms,
     over,
-    unknowns,
     with_limits,
 )
 
@@ -51,32 +50,32 @@ class Average:
         return cls(ctx, *ctx.enter(lo, hi), (lo, hi))
 
     @classmethod
-    def of(cls, ctx: Context, atom: Any) -> "Average":
+    def of(cls, ctx: Context, atom: Expr) -> "Average":
         if isinstance(atom, Expect):
             return cls(ctx, ctx.surely, None, atom.args[1:])
         return cls.over(ctx, *limits(atom))
 
-    def body(self, atom: Any) -> Any:
+    def body(self, atom: Expr) -> Basic:
         return normal(self.inner, body_at(atom, self.index) if self.index else atom.args[0])
 
-    def varies(self, node: Any) -> bool:
+    def varies(self, node: Basic) -> bool:
         return self.index in free(node) if self.index else self.outer.is_random(node, self.scope)
 
-    def is_unknown(self, node: Any) -> bool:
+    def is_unknown(self, node: Basic) -> bool:
         """Whether the formula varies in a way that no explicit function of the index does."""
         if not self.index:
             return self.varies(node)
         return any(self.varies(atom) and unknowns(atom) for atom in nested_atoms(node))
 
-    def at(self, body: Any, position: Expr, ctx: Context | None = None) -> Any:
+    def at(self, body: Expr, position: Expr, ctx: Context | None = None) -> Basic:
         return normal(ctx or self.outer, substitute(body, {self.index: position}))
 
-    def written(self, body: Any) -> Expr:
+    def written(self, body: Expr) -> Expr:
         if self.index:
             return over(sp.Sum, body, self.index, *self.scope)
         return Expect(body, *self.scope)
 
-    def total(self, body: Any) -> Expr:
+    def total(self, body: Expr) -> Expr:
         return normal(self.outer, self.written(body))
 
     def totalled(self, body: Expr) -> Theorem:
@@ -113,7 +112,7 @@ class Gathered:
 def _pieces(ctx: Context, expr: Expr, head: Any) -> list[tuple[Expr, Any]]:
     """Pairs of a term and the atom of the given kind in which it is linear, or None."""
 
-    def holds_atom(node: Any) -> bool:
+    def holds_atom(node: Basic) -> bool:
         return bool(node.has(head))
 
     pieces: list[tuple[Expr, Any]] = []
@@ -128,7 +127,7 @@ def _pieces(ctx: Context, expr: Expr, head: Any) -> list[tuple[Expr, Any]]:
     return pieces
 
 
-def gather(ctx: Context, expr: Expr, head: Any) -> Gathered | None:
+def gather(ctx: Context, expr: Expr, head: type) -> Gathered | None:
     """Bring the sums, or the expectations, in which the formula is linear under one sign."""
     pieces = _pieces(ctx, expr, head)
     found = [atom for _, atom in pieces if atom is not None]
@@ -165,7 +164,7 @@ def gather(ctx: Context, expr: Expr, head: Any) -> Gathered | None:
     return Gathered(average, body, rest, Later(reason))
 
 
-def _common_range(ctx: Context, sums: list[Any]) -> tuple[Expr, Expr]:
+def _common_range(ctx: Context, sums: list[Expr]) -> tuple[Expr, Expr]:
     part = first = limits(max(sums, key=lambda atom: has_atoms(atom.args[0])))
     for lo, hi in map(limits, sums):
         if hi - lo != first[1] - first[0] and are_near(part, (lo, hi)):

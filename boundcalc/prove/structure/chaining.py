@@ -50,7 +50,7 @@ _Used = tuple[tuple[Fraction, Row], ...]
 
 
 @lru_cache(1 << 12)
-def row_of(comparison: Any) -> Row:
+def row_of(comparison: Boolean) -> Row:
     found = collect(gap(comparison), lambda node: not node.is_Rational)
     terms = {monomial: Fraction(c.p, c.q) for monomial, c in found.items()}
     return Row(comparison, terms, terms.pop(sp.S.One, Fraction(0)))

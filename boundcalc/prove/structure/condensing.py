@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from ...algebra.reasons import using
@@ -74,18 +74,18 @@ def condensed(
             return goal, facts, steps
 
 
-def _informative(facts: Iterable[Any]) -> list[Any]:
+def _informative(facts: Iterable[Boolean]) -> list[Basic]:
     return [fact for fact in dict.fromkeys(facts) if not _is_trivial(fact)]
 
 
 @lru_cache(1 << 12)
-def _is_trivial(fact: Any) -> bool:
+def _is_trivial(fact: Boolean) -> bool:
     reflexive = isinstance(fact, sp.Eq | sp.Le | sp.Ge) and gap(fact) == 0
     return reflexive or bool(rational_truth(fact))
 
 
 @lru_cache(1 << 12)
-def _line(formula: Any, x: Symbol) -> tuple[Expr, Expr] | None:
+def _line(formula: Boolean, x: Symbol) -> tuple[Expr, Expr] | None:
     """The slope and the intercept, if the formula compares two things that are linear in x."""
     if not isinstance(formula, COMPARISONS):
         return None
@@ -94,7 +94,9 @@ def _line(formula: Any, x: Symbol) -> tuple[Expr, Expr] | None:
     return (terms[x], intercept) if list(terms) == [x] else None
 
 
-def _solved(facts: list[Any], uses: Uses) -> Iterator[tuple[dict[Symbol, Expr], Boolean | None]]:
+def _solved(
+    facts: list[Boolean], uses: Uses
+) -> Iterator[tuple[dict[Symbol, Expr], Boolean | None]]:
     for fact in facts:
         if isinstance(fact, sp.Eq) and fact.lhs in uses and fact.lhs not in free(fact.rhs):
             # A user's own name for an extremum saves a case distinction where none is needed.
@@ -103,7 +105,7 @@ def _solved(facts: list[Any], uses: Uses) -> Iterator[tuple[dict[Symbol, Expr], 
                 yield {fact.lhs: fact.rhs}, None
 
 
-def _pushed(goal: Any, uses: Uses) -> Iterator[tuple[dict[Symbol, Expr], Boolean | None]]:
+def _pushed(goal: Boolean, uses: Uses) -> Iterator[tuple[dict[Symbol, Expr], Boolean | None]]:
     """Move x to its only bound on one side, if that cannot help the goal or harm another fact."""
     for x, facts in uses.items():
         own = [formula for formula in (goal, *facts) if x in free(formula)]

@@ -7,6 +7,7 @@ from itertools import takewhile
 from typing import Any
 
 import sympy as sp
+from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from ...algebra.reasons import Reason, weakened
@@ -28,7 +29,7 @@ from .terms import atoms, body_at, free, has_atoms, is_infinite, limits
 ANY_INDEX = "Take any {} from {} to {}"
 
 
-def is_compound(goal: Any) -> bool:
+def is_compound(goal: Boolean) -> bool:
     return isinstance(goal, sp.And | sp.Implies) or bool(goal.has(ForAll))
 
 
@@ -88,7 +89,7 @@ def both_ways(ctx: Context, goal: Boolean, depth: int) -> Reason | None:
     return None
 
 
-def by_edges(ctx: Context, goal: Any, depth: int) -> Reason | None:
+def by_edges(ctx: Context, goal: Boolean, depth: int) -> Reason | None:
     """Take apart the one value of an integer at which a hypothesis just fails to apply."""
     pool = Pool(ctx, goal)
     for rule in (rule for rule in ctx.rules if triggers(rule) and not is_recurrence(rule)):
@@ -105,7 +106,7 @@ def by_edges(ctx: Context, goal: Any, depth: int) -> Reason | None:
 
 
 def _at_and_beyond(
-    ctx: Context, goal: Any, variable: Any, edge: Any, inside: tuple[Any, ...], depth: int
+    ctx: Context, goal: Boolean, variable: Symbol, edge: Expr, inside: tuple[Expr, ...], depth: int
 ) -> Reason | None:
     at, beyond = relation(variable, "=", edge), relation(inside[0], "<=", inside[1])
     step = Rewriting(ctx.assuming(at), {at: None}, sure=True)
@@ -122,7 +123,7 @@ def _at_and_beyond(
     return reason
 
 
-def _conditions(ctx: Context, node: Any, hidden: bool = False) -> Iterator[Any]:
+def _conditions(ctx: Context, node: Basic, hidden: bool = False) -> Iterator[Basic]:
     """The conditions of those cases that hide an atom from the facts, or that an atom hides."""
     if isinstance(node, sp.Piecewise | Indicator):
         condition = node.args[0] if isinstance(node, Indicator) else node.args[0][1]
@@ -134,26 +135,26 @@ def _conditions(ctx: Context, node: Any, hidden: bool = False) -> Iterator[Any]:
                 yield condition
 
 
-def _is_shielded(ctx: Context, node: Any, condition: Any) -> bool:
+def _is_shielded(ctx: Context, node: Basic, condition: Boolean) -> bool:
     """Whether the condition means something else inside the node than outside it."""
     if isinstance(node, BINDERS):
         return node.args[1][0] in free(condition)
     return isinstance(node, Expect) and ctx.is_random(condition)
 
 
-def by_cases(ctx: Context, goal: Any, depth: int) -> Reason | None:
+def by_cases(ctx: Context, goal: Boolean, depth: int) -> Reason | None:
     cased = [f for f in (goal, *ctx.facts) if f.has(sp.Piecewise, Indicator)]
     conditions = (c for formula in cased for c in _conditions(ctx, formula))
     return _split_on_first(ctx, goal, conditions, depth)
 
 
-def by_indicators(ctx: Context, goal: Any, depth: int) -> Reason | None:
+def by_indicators(ctx: Context, goal: Boolean, depth: int) -> Reason | None:
     """The cases that the scalar prover could see for itself, where it has not."""
     return _split_on_first(ctx, goal, _conditions(ctx, goal, hidden=True), depth)
 
 
 def _split_on_first(
-    ctx: Context, goal: Any, conditions: Iterator[Any], depth: int
+    ctx: Context, goal: Boolean, conditions: Iterator[Any], depth: int
 ) -> Reason | None:
     condition = next((c for c in conditions if ctx.defined(c)), None)
     if condition is None:

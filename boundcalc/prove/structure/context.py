@@ -52,6 +52,7 @@ from .terms import (
     unique,
 )
 
+# Those that the claim itself binds come first, so that an explanation keeps the author's letter.
 _INDEX_STEMS = "ijkl"
 T = TypeVar("T")
 
@@ -109,16 +110,17 @@ class Work:
 
     def bound_index(self, height: int) -> Symbol:
         """The index of each binder in normal form that has this many levels of binders inside."""
-        names = (stem + (f"_{n}" if n else "") for n in count() for stem in _INDEX_STEMS)
-        unused = (name for name in names if name not in self.reserved)
+        stems = sorted(_INDEX_STEMS, key=lambda stem: stem not in self.reserved)
+        names = (stem + (f"_{n}" if n else "") for n in count() for stem in stems)
+        unused = (name for name in names if name not in self.own_names)
         return next(Symbol(name) for level, name in enumerate(unused) if level == height)
 
-    def variable(self, term: Any) -> Symbol:
+    def variable(self, term: Expr) -> Symbol:
         if term not in self.variables:
             self.variables[term] = Symbol(f"#{len(self.variables)}")
         return self.variables[term]
 
-    def abstract(self, node: Any) -> Any:
+    def abstract(self, node: Basic) -> Any:
         """The formula with a variable in place of each atom."""
         if isinstance(node, ATOMS):
             return self.variable(node)
@@ -145,7 +147,7 @@ class Context:
     names: Names
     # The names that are free somewhere, and so cannot be a new index.
     used: frozenset[str]
-    facts: tuple[Any, ...] = ()
+    facts: tuple[Boolean, ...] = ()
     rules: tuple[ForAll, ...] = ()
     # For a sequence's name, the rule `a[t] = ...` by which its entries are written out.
     definitions: dict[str, ForAll] = field(default_factory=dict)
@@ -300,7 +302,7 @@ class Context:
             _memory={},
         )
 
-    def reveals(self, known: tuple[Any, ...], node: Any) -> bool:
+    def reveals(self, known: tuple[Expr, ...], node: Basic) -> bool:
         """Whether the node is among the `known` quantities, or is an earlier past than one."""
         if node in known or not is_past(node):
             return node in known
@@ -310,7 +312,7 @@ class Context:
             for s, t in pairs
         )
 
-    def is_random(self, node: Any, known: tuple[Any, ...] = ()) -> bool:
+    def is_random(self, node: Basic, known: tuple[Expr, ...] = ()) -> bool:
         """Whether the formula can vary between outcomes that agree on the `known` quantities."""
         if not self.names.random & free_names(node) or self.reveals(known, node):
             return False
@@ -329,14 +331,14 @@ class Context:
         given, names = self.abstracted(fact for fact in self.facts if len(atoms(fact)) <= 1)
         return Signs(given, names)
 
-    def abstracted(self, formulas: Iterable[Any]) -> tuple[tuple[Any, ...], Names]:
+    def abstracted(self, formulas: Iterable[Boolean]) -> tuple[tuple[Any, ...], Names]:
         """The formulas in scalar variables, and the declarations of those."""
         formulas = tuple(formulas)
         found = unique(atom for formula in formulas for atom in atoms(formula))
         whole = [self.work.abstract(atom).name for atom in found if self.names.is_integer(atom)]
         return tuple(map(self.work.abstract, formulas)), self.names.adding(integers=whole)
 
-    def obvious(self, goal: Any) -> bool:
+    def obvious(self, goal: Boolean) -> bool:
         """Whether the signs of its terms show the goal, with no quantified hypothesis used."""
         key = ("obvious", goal)
         if key not in self._memory:
@@ -347,16 +349,16 @@ class Context:
     def _was_obvious(self, key: Any) -> bool:
         return bool(self._memory.get(key) or (self.parent and self.parent._was_obvious(key)))
 
-    def prove(self, goal: Any, depth: int) -> Reason | None:
+    def prove(self, goal: Boolean, depth: int) -> Reason | None:
         """A proof of a goal in normal form by a search of this depth."""
         return self.work.solver(self, goal, depth)
 
-    def evident(self, lhs: Any, sign: str, rhs: Any) -> bool:
+    def evident(self, lhs: Expr, sign: str, rhs: Expr) -> bool:
         """Whether the signs of the factors, under all the hypotheses, show an inequality."""
         difference = sp.S(lhs - rhs if ">" in sign else rhs - lhs)
         return (difference == 0 and "=" in sign) or self._sign(difference, "=" not in sign) > 0
 
-    def _sign(self, expr: Any, strict: bool) -> int:
+    def _sign(self, expr: Expr, strict: bool) -> int:
         """+1 or −1 if the formula is shown to keep to that side of 0, and otherwise 0."""
         if expr.is_Rational:
             return int(sp.sign(expr))
@@ -376,14 +378,14 @@ class Context:
                 return side
         return 0
 
-    def shows(self, lhs: Any, sign: str, rhs: Any) -> bool:
+    def shows(self, lhs: Expr, sign: str, rhs: Expr) -> bool:
         """Whether a side condition follows without a search."""
         goal = relation(lhs, sign, rhs)
         if (truth := rational_truth(goal)) is not None:
             return truth
         return self.obvious(goal) or bool(self.prove(goal, SIDE))
 
-    def ordered(self, lo: Any, hi: Any) -> bool:
+    def ordered(self, lo: Expr, hi: Expr) -> bool:
         """Whether lo ≤ hi, for indices and limits."""
         if lo == -sp.oo or hi == sp.oo:
             return True
@@ -394,14 +396,14 @@ class Context:
         goal = relation(0, "<=", difference)
         return self.remember(("ordered", difference), lambda: self._follows_in_integers(goal))
 
-    def _follows_in_integers(self, goal: Any) -> bool:
+    def _follows_in_integers(self, goal: Boolean) -> bool:
         """Sums of the hypotheses that are linear in integers settle nearly all such questions."""
         rows, entangled = self.integer_rows
         if self.is_linear_in_integers(goal) and entangled.isdisjoint(free(goal)):
             return combination(row_of(goal), rows) is not None
         return combination(row_of(goal), rows) is not None or self.obvious(goal)
 
-    def is_linear_in_integers(self, fact: Any) -> bool:
+    def is_linear_in_integers(self, fact: Boolean) -> bool:
         if not isinstance(fact, COMPARISONS) or has_atoms(fact):
             return False
         row = row_of(fact)
@@ -416,6 +418,6 @@ class Context:
         others = [f for f in self.facts if f not in linear and not has_atoms(f)]
         return rows, frozenset().union(*(free(f) for f in others if not isinstance(f, sp.Ne)))
 
-    def defined(self, node: Any) -> bool:
+    def defined(self, node: Basic) -> bool:
         """Whether a formula in normal form is shown to have a value on the whole region."""
         return all(self.obvious(c) or self.prove(c, SIDE) for c in domain_of(node, self.names))

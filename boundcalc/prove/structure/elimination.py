@@ -6,12 +6,12 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import sympy as sp
-from sympy import Expr
+from sympy import Basic, Expr
 from sympy.logic.boolalg import Boolean
 
 from ...algebra.reasons import Reason
 from ...kernel.theorems import Theorem
-from ...terms.nodes import Expect, dot, norm
+from ...terms.nodes import Expect, dot, norm, unknowns
 from .averages import gather
 from .context import DIRECT, Context
 from .factoring import tidy
@@ -19,31 +19,20 @@ from .ground import first_facts
 from .remarks import said
 from .steps import added
 from .summation import applicable, multipliers, scaled_sums
-from .terms import (
-    INEQUALITIES,
-    Terms,
-    atoms,
-    collect,
-    combine,
-    gap,
-    has_atoms,
-    like,
-    unique,
-    unknowns,
-)
+from .terms import INEQUALITIES, Terms, atoms, collect, combine, gap, has_atoms, like, unique
 
 _MOST_REMAINDERS = 10
 
 
 class _Move(NamedTuple):
-    hypothesis: Any
+    hypothesis: Boolean
     multiplier: Expr
     # What the two make, which is not negative; and the comparison of which it is a multiple.
     amount: Expr
     multiple: tuple[Expr, Reason]
 
 
-def by_elimination(ctx: Context, goal: Any, depth: int) -> Reason | None:
+def by_elimination(ctx: Context, goal: Boolean, depth: int) -> Reason | None:
     """A depth-first search: each move cancels a term that may be negative."""
     if not isinstance(goal, INEQUALITIES) or ("elimination", ctx) in ctx.work.pending:
         return None
@@ -130,5 +119,5 @@ def _by_rules(ctx: Context, left: Expr, spent: set[Any]) -> Iterator[_Move]:
                     yield _Move(rule, factor, gap(fact), (sp.S.One, why))
 
 
-def _holds_any(wanted: set[Any], node: Any) -> bool:
+def _holds_any(wanted: set[Any], node: Basic) -> bool:
     return not wanted.isdisjoint(atoms(node))

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from copy import copy
 from functools import partial
 from itertools import combinations
-from typing import Any
 
 import sympy as sp
 from sympy import Expr
@@ -40,19 +39,23 @@ def _is_nonzero(ctx: Context, scalar: Expr) -> bool:
     return ctx.shows(scalar, "!=", 0)
 
 
-def vanishing(ctx: Context, fact: Any) -> Expr | None:
+def _last_norm(product: Expr) -> Expr:
+    return max(reversed(sp.Mul.make_args(product)), key=lambda factor: isinstance(factor, norm))
+
+
+def vanishing(ctx: Context, fact: Boolean) -> Expr | None:
     """The vector that the fact declares to be zero."""
     if not (isinstance(fact, sp.Eq) and fact.rhs == 0):
         return None
-    *scalars, last = sorted(sp.Mul.make_args(fact.lhs), key=lambda f: isinstance(f, norm))
-    if isinstance(last, norm) and (not scalars or _is_nonzero(ctx, sp.Mul(*scalars))):
+    last = _last_norm(fact.lhs)
+    if isinstance(last, norm) and (last == fact.lhs or _is_nonzero(ctx, fact.lhs / last)):
         return last.args[0]
     return None
 
 
 def to_zero(ctx: Context, theorem: Theorem) -> Theorem:
     """From a fact that has a `vanishing` vector, the equation that this is 0."""
-    size = norm(vanishing(ctx, theorem.formula))
+    size = _last_norm(theorem.formula.lhs)
     if (scale := theorem.formula.lhs / size) != 1:
         theorem = equation(ctx, size, sp.S.Zero, (1 / scale, theorem))
     return rephrased(ctx, theorem, relation(size.args[0], "=", 0))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import sympy as sp
 from sympy import Expr
@@ -29,7 +28,7 @@ from .summation import sum_rules, take_expectations
 from .terms import COMPARISONS, atoms, collect, free, gap, has_atoms, unsquared_in
 
 
-def by_signs(ctx: Context, goal: Any) -> Reason | None:
+def by_signs(ctx: Context, goal: Boolean) -> Reason | None:
     """By the signs of the terms, under those facts that speak of few atoms."""
     pool = Pool(ctx, goal, most_atoms=max(2, len(atoms(goal))))
     atom_facts.extrema(pool)
@@ -43,7 +42,7 @@ def by_signs(ctx: Context, goal: Any) -> Reason | None:
     return reason and (lambda: said(pool.concluded(reason()), "by the signs of its terms"))
 
 
-def attempts(ctx: Context, goal: Any, depth: int, everything: bool) -> Iterator[Reason | None]:
+def attempts(ctx: Context, goal: Boolean, depth: int, everything: bool) -> Iterator[Reason | None]:
     """One attempt for each ever larger pool of facts."""
     pool, sizes = Pool(ctx, goal), set()
     for stage, basis in enumerate(_enlarge(pool, depth, everything)):
@@ -63,12 +62,12 @@ def _concluded(pool: Pool, reason: Reason) -> Theorem:
     return pool.concluded(reason())
 
 
-def by_facts(ctx: Context, goal: Any) -> Reason | None:
+def by_facts(ctx: Context, goal: Boolean) -> Reason | None:
     """The first attempt alone."""
     return next(attempts(ctx, goal, DIRECT, everything=False))
 
 
-def first_facts(ctx: Context, goal: Any, everything: bool) -> dict[Boolean, Reason]:
+def first_facts(ctx: Context, goal: Boolean, everything: bool) -> dict[Boolean, Reason]:
     """The hypotheses that bear on a goal, and their instances."""
     pool = Pool(ctx, goal)
     recall(pool, everything)

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from math import inf
-from typing import Any
 
 import sympy as sp
 from sympy import Symbol
@@ -22,7 +21,7 @@ from ...terms.build import build, fresh_symbol, relation
 from ...terms.claims import Claim
 from ...terms.domains import domain_of, in_range, is_whole
 from ...terms.logic import negation, operands, plain_logic
-from ...terms.nodes import Expect, ForAll, is_entry, is_order_claim
+from ...terms.nodes import Expect, ForAll, is_entry, is_order_claim, unknowns
 from ...terms.randomness import expectations, exposed, has_random_limits
 from ..quantified import for_every_index, is_scalar
 from .abbreviation import abbreviations, settled_cases
@@ -32,17 +31,7 @@ from .normal import normal
 from .remarks import said
 from .side_conditions import supply
 from .steps import Rewriting, rephrased, restated
-from .terms import (
-    atoms,
-    body_at,
-    conjuncts,
-    free,
-    free_names,
-    has_atoms,
-    is_infinite,
-    limits,
-    unknowns,
-)
+from .terms import atoms, body_at, conjuncts, free, free_names, has_atoms, is_infinite, limits
 
 Solver = Callable[[Context, Boolean, int], Reason | None]
 # From a theorem of a changed goal to one of the goal as it was.
@@ -226,7 +215,7 @@ def for_signs_only(claim: Claim) -> Claim | None:
     return Claim(claim.goal, light, claim.names) if len(light) < len(claim.given) else None
 
 
-def _is_plain(claim: Claim, formula: Any) -> bool:
+def _is_plain(claim: Claim, formula: Boolean) -> bool:
     entries_only = all(isinstance(atom, AppliedUndef) for atom in atoms(formula))
     return entries_only and not free_names(formula) & claim.names.vectors
 
@@ -276,7 +265,7 @@ def _alias(claim: Claim) -> tuple[Boolean, Boolean] | None:
     return None
 
 
-def _definitions(hypotheses: list[Any]) -> dict[str, ForAll]:
+def _definitions(hypotheses: list[Boolean]) -> dict[str, ForAll]:
     """The rules `a[t] = ...` that can be written out without ever coming back to `a`."""
     found: dict[str, ForAll] = {}
     for rule in hypotheses:

@@ -7,10 +7,9 @@ go on speaking of n, so those that mention it need no special care.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import sympy as sp
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
@@ -22,7 +21,7 @@ from ...kernel.rules.quantifiers import specialise
 from ...kernel.theorems import Theorem
 from ...terms.build import power, relation, substitute
 from ...terms.domains import domain_of
-from ...terms.nodes import Expect, ForAll, is_entry
+from ...terms.nodes import Expect, ForAll, is_entry, unknowns
 from .context import SIDE, Context
 from .ground import by_facts
 from .instances import is_recurrence, links, positions, recurring, slots, triggers
@@ -45,7 +44,6 @@ from .terms import (
     nested_atoms,
     rebuild,
     unique,
-    unknowns,
     with_limits,
 )
 
@@ -56,7 +54,7 @@ _PLACE = Symbol("#k")
 class Plan:
     variable: Symbol
     # The goal with `_PLACE` where the variable is to run.
-    statement: Any
+    statement: Boolean
     start: Expr
     # +1 upwards from the start, −1 downwards.
     direction: int
@@ -67,7 +65,7 @@ class Plan:
     def at(self, ctx: Context, position: Expr) -> Boolean:
         return normal(ctx, self.written(position))
 
-    def up_to(self, ctx: Context, position: Expr) -> Any:
+    def up_to(self, ctx: Context, position: Expr) -> Basic:
         """The statement at every k from the start to the position."""
         _, k = ctx.enter(self.start, position)
         return normal(ctx, ForAll(self.written(k), (k, self.start, position)))
@@ -78,14 +76,14 @@ class Plan:
         return (first, last) if self.direction > 0 else (last, first)
 
 
-def by_induction(ctx: Context, goal: Any, depth: int) -> Reason | None:
+def by_induction(ctx: Context, goal: Boolean, depth: int) -> Reason | None:
     for plan in () if "estimate" in ctx.work.pending else _plans(ctx, goal):
         if _is_defined(ctx, plan) and (proof := _carry_out(ctx, goal, plan, depth - 1)):
             return proof
     return None
 
 
-def calls_for_induction(ctx: Context, goal: Any) -> bool:
+def calls_for_induction(ctx: Context, goal: Boolean) -> bool:
     """Whether the goal speaks of a recurrent sequence, but of no sum and of no single step."""
     pool = Pool(ctx, goal)
     recurrences = [rule for rule in ctx.rules if recurring(rule) and positions(pool, rule)]
@@ -94,7 +92,7 @@ def calls_for_induction(ctx: Context, goal: Any) -> bool:
     )
 
 
-def _plans(ctx: Context, goal: Any) -> Iterator[Plan]:
+def _plans(ctx: Context, goal: Boolean) -> Iterator[Plan]:
     held = [slot for atom in nested_atoms(goal) for slot in slots(atom)]
     growing = [n for _, value in held for n in sorted(free(value), key=str)]
     for variable in unique(reversed(growing)):
@@ -115,7 +113,7 @@ def _plans(ctx: Context, goal: Any) -> Iterator[Plan]:
                     yield Plan(variable, statement, start, direction)
 
 
-def _in_positions(node: Any, variable: Symbol) -> Any:
+def _in_positions(node: Basic, variable: Symbol) -> Basic:
     """The formula with the variable running only in outer limits and entries' indices."""
     if is_entry(node):
         return substitute(node, {variable: _PLACE})
@@ -124,7 +122,7 @@ def _in_positions(node: Any, variable: Symbol) -> Any:
     return rebuild(node, lambda arg: _in_positions(arg, variable)) if has_atoms(node) else node
 
 
-def _starts(ctx: Context, goal: Any, variable: Symbol, direction: int) -> list[Expr]:
+def _starts(ctx: Context, goal: Boolean, variable: Symbol, direction: int) -> list[Expr]:
     """The bounds on the variable from which to set out, the nearest first."""
     found = []
     for fact in ctx.facts:
@@ -233,13 +231,13 @@ def _link(ctx: Context, goal: Boolean, plan: Plan, skipped: int, depth: int) -> 
     return reason
 
 
-def _has_changing_terms(statement: Any, index: Symbol) -> bool:
+def _has_changing_terms(statement: Boolean, index: Symbol) -> bool:
     """Whether a step changes the earlier terms of a sum of unknowns, as in Σ q^(k − t) a_t."""
     sums = (atom for atom in nested_atoms(statement) if isinstance(atom, sp.Sum))
     return any(unknowns(atom) and index in free(atom.args[0]) for atom in sums)
 
 
-def _has_full_history(ctx: Context, goal: Any) -> bool:
+def _has_full_history(ctx: Context, goal: Boolean) -> bool:
     """Whether a rule bounds an entry by a sum of those before it, as in Grönwall's lemma."""
     return any(
         isinstance(atom, sp.Sum) and rule.args[1][0] in free(limits(atom)[1])
@@ -281,7 +279,7 @@ def with_invariants(ctx: Context, goal: Boolean, depth: int) -> Reason | None:
         return stronger.prove(goal, depth) if stronger is not ctx else None
 
 
-def _conjectures(ctx: Context, goal: Any) -> Iterator[list[ForAll]]:
+def _conjectures(ctx: Context, goal: Boolean) -> Iterator[list[ForAll]]:
     """For each real sequence that has a recurrence, lists of bounds, each the stronger first."""
     seen = set()
     for rule in filter(is_recurrence, ctx.rules):

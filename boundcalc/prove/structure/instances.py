@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import Any
 
 import sympy as sp
-from sympy import Expr
+from sympy import Basic, Expr
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
@@ -18,21 +18,12 @@ from ...kernel.rules.rearranging import equal
 from ...kernel.theorems import Theorem
 from ...terms.build import build, relation
 from ...terms.logic import negation
-from ...terms.nodes import Expect, ForAll
+from ...terms.nodes import Expect, ForAll, unknowns
 from .context import Context
 from .normal import normal
 from .pool import Pool, subject, subjects
 from .steps import in_cases, restated
-from .terms import (
-    RANGED,
-    atoms,
-    body_at,
-    free,
-    has_atoms,
-    limits,
-    nested_atoms,
-    unknowns,
-)
+from .terms import RANGED, atoms, body_at, free, has_atoms, limits, nested_atoms
 
 _MOST_CONGRUENCES = 30
 EQUAL_ARGUMENTS = "since the arguments are equal"
@@ -61,7 +52,7 @@ def recall(pool: Pool, everything: bool = False) -> None:
         waiting = [fact for fact in waiting if fact not in wanted]
 
 
-def slots(atom: Any) -> Iterator[tuple[Any, Expr]]:
+def slots(atom: Expr) -> Iterator[tuple[Any, Expr]]:
     """Each place of an atom that may hold an index, with what it holds."""
     if isinstance(atom, AppliedUndef):
         yield from (((atom.func, n), arg) for n, arg in enumerate(atom.args))
@@ -88,7 +79,7 @@ def is_recurrence(rule: ForAll) -> bool:
     return len({(slope, offset) for _, slope, offset in triggers(rule)}) > 1
 
 
-def recurring(rule: ForAll) -> list[Any]:
+def recurring(rule: ForAll) -> list[Basic]:
     """The places that the rule fills with more than one index."""
     places = [place for place, _, _ in triggers(rule)]
     return [place for place in dict.fromkeys(places) if places.count(place) > 1]

@@ -14,21 +14,21 @@ from ...algebra.reasons import Later, Reason, using
 from ...kernel.theorems import Theorem
 from ...terms.build import rational_truth
 from ...terms.logic import plain_logic
-from ...terms.nodes import ForAll
+from ...terms.nodes import ForAll, unknowns
 from .context import Context
 from .remarks import said
 from .steps import restated
-from .terms import RANGED, atoms, conjuncts, free_names, nested_atoms, unknowns
+from .terms import RANGED, atoms, conjuncts, free_names, nested_atoms
 
 
-def subject(atom: Any) -> Any:
+def subject(atom: Expr) -> Basic:
     """What two atoms have in common if a fact about one may bear on the other."""
     if isinstance(atom, AppliedUndef):
         return atom.func
     return (atom.func, unknowns(atom)) if isinstance(atom, RANGED) else atom
 
 
-def subjects(ctx: Context, formula: Any) -> set[Any]:
+def subjects(ctx: Context, formula: Boolean) -> set[Any]:
     special = free_names(formula) & (ctx.names.vectors | ctx.names.random)
     return {*special, *map(subject, nested_atoms(formula))}
 
@@ -36,7 +36,7 @@ def subjects(ctx: Context, formula: Any) -> set[Any]:
 class Pool:
     """Facts that hold on a context's region, each with its reason, and the atoms in them."""
 
-    def __init__(self, ctx: Context, goal: Any, most_atoms: float = inf) -> None:
+    def __init__(self, ctx: Context, goal: Boolean, most_atoms: float = inf) -> None:
         self.ctx, self.goal = ctx, goal
         # Hypotheses that speak of more atoms than this are left out.
         self.most_atoms = most_atoms
@@ -89,7 +89,7 @@ class Pool:
             theorem = outer.without_witness(theorem, extremum, index)
         return theorem
 
-    def mention(self, formula: Any) -> None:
+    def mention(self, formula: Boolean) -> None:
         # An atom in one case or alternative may be undefined in the others.
         guarded = formula.has(sp.Piecewise, sp.Or, sp.Implies)
         for atom in atoms(formula):
@@ -104,10 +104,10 @@ class Pool:
         self._seen.add(task)
         return new
 
-    def of_kind(self, *kinds: Any) -> list[Any]:
+    def of_kind(self, *kinds: Any) -> list[Basic]:
         return [atom for atom in self.atoms if isinstance(atom, kinds)]
 
-    def unseen(self, task: str, *kinds: Any) -> Iterator[Any]:
+    def unseen(self, task: str, *kinds: Any) -> Iterator[Basic]:
         """The atoms that the task has not met, including those that come up as it runs."""
         while waiting := [atom for atom in self.of_kind(*kinds) if self.first(task, atom)]:
             yield from waiting

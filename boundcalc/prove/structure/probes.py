@@ -5,11 +5,13 @@ from typing import Any
 
 import sympy as sp
 from sympy import Symbol
+from sympy.logic.boolalg import Boolean
 
 from ...numeric.exact import truth_at
 from ...terms.build import substitute
+from ...terms.nodes import unknowns
 from .context import Context
-from .terms import COMPARISONS, free, gap, has_atoms, unknowns
+from .terms import COMPARISONS, free, gap, has_atoms
 
 _WHOLE = [sp.Integer(n) for n in (0, 1, 2, 3, 6, 14, 90)]
 _REAL = [sp.Rational(n) for n in ("0", "1/50", "1/4", "1/2", "4/5", "49/50", "1", "3/2", "7", "-1")]
@@ -19,7 +21,7 @@ _LARGEST_WHOLE = 300
 Point = dict[Symbol, Any]
 
 
-def seems_false(ctx: Context, goal: Any) -> bool:
+def seems_false(ctx: Context, goal: Boolean) -> bool:
     """Whether a goal about explicit sums fails at a point that meets the explicit hypotheses."""
     if not _is_explicit(ctx, goal):
         return False
@@ -29,12 +31,12 @@ def seems_false(ctx: Context, goal: Any) -> bool:
     return any(truth_at(goal, point) is False for point in points)
 
 
-def _is_explicit(ctx: Context, formula: Any) -> bool:
+def _is_explicit(ctx: Context, formula: Boolean) -> bool:
     special = ctx.names.vectors | ctx.names.random
     return not unknowns(formula) and not any(symbol.name in special for symbol in free(formula))
 
 
-def _draw(ctx: Context, facts: list[Any], symbols: frozenset[Symbol]) -> list[Point]:
+def _draw(ctx: Context, facts: list[Boolean], symbols: frozenset[Symbol]) -> list[Point]:
     rng = Random(0)
     points: list[Point] = []
     order = sorted(symbols, key=lambda s: (s.name not in ctx.names.integers, s.name))
@@ -46,7 +48,7 @@ def _draw(ctx: Context, facts: list[Any], symbols: frozenset[Symbol]) -> list[Po
     return points
 
 
-def _extend(ctx: Context, point: Point, symbol: Symbol, facts: list[Any], rng: Random) -> bool:
+def _extend(ctx: Context, point: Point, symbol: Symbol, facts: list[Boolean], rng: Random) -> bool:
     """Give the symbol a value that meets the facts which it completes."""
     due = [f for f in facts if symbol in free(f) and free(f) <= {symbol, *point}]
     whole = symbol.name in ctx.names.integers

@@ -1,9 +1,8 @@
 """A quadratic form in vectors is non-negative if its matrix is positive semidefinite."""
 
-from typing import Any
-
 import sympy as sp
 from sympy import Expr
+from sympy.logic.boolalg import Boolean
 
 from ...algebra.reasons import Reason, using
 from ...kernel.rules.vectors import Matrix, principal_minors, semidefinite
@@ -22,7 +21,7 @@ _LARGEST_FOR_MINORS = 4
 _Form = tuple[tuple[Expr, ...], Matrix]
 
 
-def by_completing_squares(ctx: Context, goal: Any, basis: Basis) -> Reason | None:
+def by_completing_squares(ctx: Context, goal: Boolean, basis: Basis) -> Reason | None:
     if not isinstance(goal, INEQUALITIES):
         return None
     terms = collect(gap(goal), lambda node: any(isinstance(a, norm | dot) for a in atoms(node)))

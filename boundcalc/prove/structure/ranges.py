@@ -15,12 +15,12 @@ from ...kernel.rules.averages import compare_terms
 from ...kernel.rules.indices import reindex, split_range
 from ...kernel.theorems import Theorem
 from ...terms.build import power, relation
-from ...terms.nodes import BINDERS, Expect
+from ...terms.nodes import BINDERS, Expect, unknowns
 from .context import Context
 from .normal import by_rewriting, for_all, normal
 from .pool import Pool
 from .steps import Rewriting, added, equation, rephrased, restated
-from .terms import body_at, free, limits, nested_atoms, over, unique, unknowns, with_limits
+from .terms import body_at, free, limits, nested_atoms, over, unique, with_limits
 
 Range = tuple[Expr, Expr]
 
@@ -40,13 +40,13 @@ def are_near(first: Range, second: Range) -> bool:
     return all((a - b).is_Integer for a, b in zip(first, second, strict=True))
 
 
-def outside(ctx: Context, atom: Any, part: Range) -> list[Expr]:
+def outside(ctx: Context, atom: Expr, part: Range) -> list[Expr]:
     """The sums, or products, over what is before and after a part of the range."""
     (lo, hi), (start, end) = limits(atom), part
     return [normal(ctx, with_limits(atom, a, b)) for a, b in ((lo, start - 1), (end + 1, hi))]
 
 
-def split(ctx: Context, atom: Any, part: Range) -> Expr:
+def split(ctx: Context, atom: Expr, part: Range) -> Expr:
     join = sp.Add if isinstance(atom, sp.Sum) else sp.Mul
     return join(normal(ctx, with_limits(atom, *part)), *outside(ctx, atom, part))
 
@@ -67,11 +67,11 @@ def why_split(ctx: Context, atom: Expr, part: Range) -> Theorem:
     return added(ctx, goal, *cuts)
 
 
-def same_terms(a: Any, b: Any) -> bool:
+def same_terms(a: Expr, b: Expr) -> bool:
     return bool(a.func == b.func and a.args[0] == b.args[0] and a.args[1][0] == b.args[1][0])
 
 
-def _ranged(ctx: Context, found: Iterable[Any]) -> list[Any]:
+def _ranged(ctx: Context, found: Iterable[Expr]) -> list[Basic]:
     return [a for a in unique(found) if isinstance(a, sp.Sum | sp.Product) and ctx.defined(a)]
 
 
@@ -163,7 +163,7 @@ def relate_ranges(pool: Pool) -> None:
             )
 
 
-def _nestings(ctx: Context, a: Any, b: Any) -> list[tuple[Any, Range]]:
+def _nestings(ctx: Context, a: Expr, b: Expr) -> list[tuple[Any, Range]]:
     """Atoms of these terms, each with a part of its range, that tie the two together."""
     if part := overlap(ctx, limits(a), limits(b)):
         return [(atom, part) for atom in (a, b) if limits(atom) != part]

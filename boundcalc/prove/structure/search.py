@@ -5,6 +5,8 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from sympy.logic.boolalg import Boolean
+
 from ...algebra.reasons import Later, Reason
 from ...core.budget import Budget, Effort
 from ...kernel.rules.connectives import deduce, oracle
@@ -83,7 +85,7 @@ def _search(
     return None
 
 
-def _solve(ctx: Context, goal: Any, depth: int) -> Reason | None:
+def _solve(ctx: Context, goal: Boolean, depth: int) -> Reason | None:
     ctx.work.budget.check()
     known: Reason | None = ctx.inherited(("proof", goal))
     if known:
@@ -98,7 +100,7 @@ def _solve(ctx: Context, goal: Any, depth: int) -> Reason | None:
     return ctx.remember(("proof", goal), lambda: reason)
 
 
-def _attempts(ctx: Context, goal: Any, depth: int) -> Iterator[Reason | None]:
+def _attempts(ctx: Context, goal: Boolean, depth: int) -> Iterator[Reason | None]:
     ctx.work.nodes_left -= size(goal)
     if ctx.work.nodes_left < 0:
         raise Exhausted
@@ -137,6 +139,6 @@ def _attempts(ctx: Context, goal: Any, depth: int) -> Iterator[Reason | None]:
 
 
 def _each(
-    methods: Iterable[Method], ctx: Context, goal: Any, depth: int
+    methods: Iterable[Method], ctx: Context, goal: Boolean, depth: int
 ) -> Iterator[Reason | None]:
     return (method(ctx, goal, depth) for method in methods)

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import sympy as sp
-from sympy import Expr
+from sympy import Basic, Expr
 from sympy.logic.boolalg import Boolean
 
 from ...algebra.reasons import CONCLUSION, Reason
 from ...kernel.theorems import Theorem
 from ...terms.build import build, relation
-from ...terms.nodes import Expect, ForAll, MaxOver, MinOver, norm
+from ...terms.nodes import Expect, ForAll, MaxOver, MinOver, norm, unknowns
 from .averages import Average, telescoped
 from .factoring import tidy
 from .gram import expand_products, to_zero, vanishing
@@ -35,7 +34,6 @@ from .terms import (
     limits,
     nested_atoms,
     unique,
-    unknowns,
 )
 from .tower import may_tower, towered
 
@@ -54,7 +52,7 @@ def multipliers(average: Average, difference: Expr, targets: list[Expr]) -> Iter
     yield from (ratio for ratio in unique(ratios) if average.inner.defined(ratio))
 
 
-def applicable(average: Average, rule: ForAll) -> Iterator[Any]:
+def applicable(average: Average, rule: ForAll) -> Iterator[Basic]:
     """The comparisons that the rule gives at every index of a range."""
     ctx, (lo, hi), (start, end) = average.outer, limits(rule), average.scope
     if ctx.ordered(lo, start) and ctx.ordered(end, hi):
@@ -94,7 +92,7 @@ def _reaches_both_ends(pool: Pool, rule: ForAll) -> bool:
     )
 
 
-def _is_useful(pool: Pool, fact: Any) -> bool:
+def _is_useful(pool: Pool, fact: Boolean) -> bool:
     """Whether the fact speaks of no new sum of unknowns, other than of an extremum's terms."""
     known = [term for term in pool.terms if isinstance(term, RANGED)]
     extremal = [unknowns(term) for term in known if isinstance(term, MaxOver | MinOver)]

@@ -9,11 +9,22 @@ from functools import lru_cache, reduce
 from typing import Any
 
 import sympy as sp
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
+from sympy.logic.boolalg import Boolean
 
 from ...terms.build import build, substitute
-from ...terms.nodes import BINDERS, Expect, Held, MaxOver, MinOver, dot, endless_parts, norm
+from ...terms.nodes import (
+    BINDERS,
+    Expect,
+    Held,
+    MaxOver,
+    MinOver,
+    dot,
+    endless_parts,
+    norm,
+    unknowns,
+)
 
 RANGED = (sp.Sum, sp.Product, MaxOver, MinOver)
 ATOMS = (AppliedUndef, norm, dot, Expect, *RANGED)
@@ -31,7 +42,7 @@ def unique(items: Iterable[Any]) -> tuple[Any, ...]:
 
 
 @lru_cache(_REMEMBERED)
-def atoms(node: Any) -> tuple[Any, ...]:
+def atoms(node: Basic) -> tuple[Any, ...]:
     """The atoms that stand in no other atom."""
     if isinstance(node, ATOMS):
         return (node,)
@@ -39,7 +50,7 @@ def atoms(node: Any) -> tuple[Any, ...]:
 
 
 @lru_cache(_REMEMBERED)
-def free(node: Any) -> frozenset[Symbol]:
+def free(node: Basic) -> frozenset[Symbol]:
     if isinstance(node, Symbol):
         return frozenset((node,))
     if isinstance(node, BINDERS):
@@ -49,7 +60,7 @@ def free(node: Any) -> frozenset[Symbol]:
 
 
 @lru_cache(_REMEMBERED)
-def nested_atoms(node: Any) -> tuple[Any, ...]:
+def nested_atoms(node: Basic) -> tuple[Any, ...]:
     """The atoms at any depth, but for those that hold an index which the formula binds."""
     inner = unique(atom for arg in node.args for atom in nested_atoms(arg))
     if isinstance(node, BINDERS):
@@ -58,57 +69,50 @@ def nested_atoms(node: Any) -> tuple[Any, ...]:
 
 
 @lru_cache(_REMEMBERED)
-def unknowns(node: Any) -> frozenset[str]:
-    """The names of the sequences and functions."""
-    own = (node.name,) if isinstance(node, AppliedUndef) else ()
-    return frozenset(own).union(*map(unknowns, node.args))
-
-
-@lru_cache(_REMEMBERED)
-def height(node: Any) -> int:
+def height(node: Basic) -> int:
     """How deeply binders are nested."""
     return isinstance(node, BINDERS) + max(map(height, node.args), default=0)
 
 
-def is_infinite(node: Any) -> bool:
+def is_infinite(node: Basic) -> bool:
     """Whether the formula holds a sum, product or extremum of infinitely many terms."""
     return bool(endless_parts(node))
 
 
 @lru_cache(_REMEMBERED)
-def free_names(node: Any) -> frozenset[str]:
+def free_names(node: Basic) -> frozenset[str]:
     return unknowns(node) | {symbol.name for symbol in free(node)}
 
 
-def limits(binder: Any) -> tuple[Expr, Expr]:
+def limits(binder: Expr) -> tuple[Expr, Expr]:
     return binder.args[1][1], binder.args[1][2]
 
 
 @lru_cache(_REMEMBERED)
-def body_at(binder: Any, position: Any) -> Any:
+def body_at(binder: Expr, position: Expr) -> Basic:
     return substitute(binder.args[0], {binder.args[1][0]: position})
 
 
-def over(head: Any, body: Any, index: Symbol, lo: Any, hi: Any) -> Any:
+def over(head: type, body: Expr, index: Symbol, lo: Expr, hi: Expr) -> Basic:
     return build(head, sp.S(body), sp.Tuple(index, lo, hi))
 
 
-def with_limits(binder: Any, lo: Any, hi: Any) -> Any:
+def with_limits(binder: Expr, lo: Expr, hi: Expr) -> Basic:
     return over(binder.func, binder.args[0], binder.args[1][0], lo, hi)
 
 
-def gap(comparison: Any) -> Expr:
+def gap(comparison: Boolean) -> Expr:
     """The greater side less the smaller one; for an equation, the right less the left."""
     if isinstance(comparison, sp.Ge | sp.Gt):
         return comparison.lhs - comparison.rhs
     return comparison.rhs - comparison.lhs
 
 
-def is_strict(comparison: Any) -> bool:
+def is_strict(comparison: Boolean) -> bool:
     return isinstance(comparison, sp.Lt | sp.Gt)
 
 
-def like(comparison: Any, difference: Any) -> Any:
+def like(comparison: Boolean, difference: Expr) -> Basic:
     """The comparison of the same kind whose `gap` is the given one."""
     head = sp.Eq if isinstance(comparison, sp.Eq) else sp.Lt if is_strict(comparison) else sp.Le
     terms = sp.Add.make_args(sp.S(difference))
@@ -118,7 +122,7 @@ def like(comparison: Any, difference: Any) -> Any:
 
 
 @lru_cache(_REMEMBERED)
-def _unsquared(node: Any) -> frozenset[Expr]:
+def _unsquared(node: Basic) -> frozenset[Expr]:
     if isinstance(node, ATOMS):
         return frozenset([node] if isinstance(node, norm) else [])
     if node.is_Pow and isinstance(node.base, norm) and node.exp.is_Integer and node.exp % 2 == 0:
@@ -128,12 +132,12 @@ def _unsquared(node: Any) -> frozenset[Expr]:
     return frozenset().union(*map(_unsquared, node.args))
 
 
-def unsquared_in(formulas: Iterable[Any]) -> set[Expr]:
+def unsquared_in(formulas: Iterable[Boolean]) -> set[Expr]:
     """The norms that occur other than in even powers, or than to say that they are 0 or more."""
     return set().union(*map(_unsquared, formulas))
 
 
-def conjuncts(formula: Any) -> Iterator[Any]:
+def conjuncts(formula: Boolean) -> Iterator[Any]:
     if isinstance(formula, sp.And):
         for part in formula.args:
             yield from conjuncts(part)
@@ -141,7 +145,7 @@ def conjuncts(formula: Any) -> Iterator[Any]:
         yield formula
 
 
-def collect(expr: Any, varies: Test, opens: Test | None = None) -> Terms:
+def collect(expr: Expr, varies: Test, opens: Test | None = None) -> Terms:
     """The formula as a combination of monomials that vary, with coefficients that do not.
 
     Products are multiplied out over a bracket if `opens` accepts it or nothing else varies;
@@ -171,7 +175,7 @@ def combine(terms: Terms) -> Expr:
     return sp.Add(*(coefficient * monomial for monomial, coefficient in terms.items()))
 
 
-def has_atoms(node: Any) -> bool:
+def has_atoms(node: Basic) -> bool:
     return bool(atoms(node))
 
 
@@ -184,7 +188,7 @@ def content(expr: Expr, admits: Test) -> tuple[Expr, Expr]:
     return common, sp.Add(*(term / common for term in terms))
 
 
-def rewrite(node: Any, rule: Callable[[Any], Any]) -> Any:
+def rewrite(node: Basic, rule: Callable[[Any], Any]) -> Basic:
     """The formula with `rule` applied to each of its outer atoms."""
     if isinstance(node, ATOMS):
         return rule(node)
@@ -193,7 +197,7 @@ def rewrite(node: Any, rule: Callable[[Any], Any]) -> Any:
     return rebuild(node, lambda arg: rewrite(arg, rule))
 
 
-def rebuild(node: Any, change: Callable[[Any], Any]) -> Any:
+def rebuild(node: Basic, change: Callable[[Any], Any]) -> Basic:
     """The node with each of its arguments changed."""
     if isinstance(node, Held):
         return node

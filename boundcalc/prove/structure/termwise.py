@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import sympy as sp
 from sympy import Expr
@@ -40,7 +39,7 @@ from .terms import (
 )
 
 
-def term_by_term(ctx: Context, goal: Any, depth: int) -> Reason | None:
+def term_by_term(ctx: Context, goal: Boolean, depth: int) -> Reason | None:
     if not isinstance(goal, COMPARISONS):
         return None
     found = gather(ctx, gap(goal), sp.Sum) or gather(ctx, gap(goal), Expect)
@@ -49,7 +48,7 @@ def term_by_term(ctx: Context, goal: Any, depth: int) -> Reason | None:
     return next(filter(None, _attempts(ctx, goal, found, depth)), None)
 
 
-def _attempts(ctx: Context, goal: Any, found: Gathered, depth: int) -> Iterator[Reason | None]:
+def _attempts(ctx: Context, goal: Boolean, found: Gathered, depth: int) -> Iterator[Reason | None]:
     average = found.average
     terms = {m: tidy(weight) for m, weight in collect(found.body, average.is_unknown).items()}
     explicit = terms.pop(sp.S.One, sp.S.Zero)
@@ -113,7 +112,7 @@ def _inner_depth(body: Expr, depth: int) -> int:
     return depth if height(body) else DIRECT
 
 
-def _spread(goal: Any, found: Gathered, depth: int) -> Reason | None:
+def _spread(goal: Boolean, found: Gathered, depth: int) -> Reason | None:
     """Share what stands outside the sum among its terms."""
     average = found.average
     if not average.is_nonempty() and (found.rest != 0 or isinstance(goal, sp.Lt | sp.Gt)):

@@ -8,7 +8,6 @@ conditionings (see the kernel's `Chained`). Off that chain, X is first shown to 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
 
 import sympy as sp
 from sympy import Basic, Expr
@@ -98,7 +97,7 @@ def _has_moment(ctx: Context, body: Expr, order: int, supposed: Expr | None = No
     return bool(ctx.remember(("moment", body, order, supposed), compute))
 
 
-def _parts(ctx: Context, node: Any, wanted: Expr, asserted: bool) -> Iterator[Any]:
+def _parts(ctx: Context, node: Basic, wanted: Expr, asserted: bool) -> Iterator[Basic]:
     """A formula's expectations and sure equations, where they may hold the wanted entries."""
     asserted = asserted and isinstance(node, ForAll | sp.And | sp.Eq)
     if not (asserted or expectations(node)) or isinstance(node, sp.Piecewise | sp.Or | sp.Implies):
@@ -142,7 +141,7 @@ def _by_induction(ctx: Context, part: Expr, order: int) -> bool:
     return False
 
 
-def _entries(node: Any) -> list[Any]:
+def _entries(node: Basic) -> list[Basic]:
     return [atom for atom in nested_atoms(node) if is_entry(atom)]
 
 

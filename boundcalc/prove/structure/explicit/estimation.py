@@ -22,6 +22,7 @@ from ....kernel.theorems import Theorem
 from ....terms.build import relation, substitute
 from ....terms.functions import BY_HEAD
 from ....terms.logic import negation
+from ....terms.nodes import unknowns
 from ..averages import Average, gather
 from ..context import Context
 from ..normal import normal
@@ -39,7 +40,6 @@ from ..terms import (
     limits,
     rewrite,
     unique,
-    unknowns,
     with_limits,
 )
 from .citing import chernoff_bounds, series_bounds
@@ -272,10 +272,12 @@ def _with_estimate(
     weight, link = slope * (-1 if exact else -target.side), estimate.reason
     if _HOLE in free(slope):
         informed = ctx.knowing({normal(ctx, estimate.fact): estimate.reason})
-        weight, link = 1, shown(informed, relation(weaker, "<=", gap(goal)))
+        if not (found := shown(informed, relation(weaker, "<=", gap(goal)))):
+            return None
+        weight, link = 1, found
 
     def theorem() -> Theorem:
         whole = target.rejoined(ctx, added(ctx, goal, (weight, link()), (1, reason())), head)
         return said(whole, "by a bound on {}", estimate.fact.lhs)
 
-    return link and theorem
+    return theorem
