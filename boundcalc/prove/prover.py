@@ -6,7 +6,7 @@ from ..terms.claims import Claim
 from ..terms.evidence import Proof
 from .quantified import is_scalar, under_quantifiers
 from .scalar import prove_scalar
-from .structure.chaining import by_chaining
+from .structure.contexts.chaining import by_chaining
 
 
 def prove(claim: Claim, budget: Budget) -> Proof | None:

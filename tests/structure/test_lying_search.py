@@ -8,7 +8,7 @@ from boundcalc.checker.definedness import concluded
 from boundcalc.core.budget import Budget, Effort, OutOfTime
 from boundcalc.kernel.theorems import Rejected
 from boundcalc.prove.prover import prove
-from boundcalc.prove.structure.context import Context
+from boundcalc.prove.structure.contexts.context import Context
 
 
 def accepted(claim, proof):

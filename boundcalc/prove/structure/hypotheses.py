@@ -25,13 +25,22 @@ from ...terms.nodes import Expect, ForAll, is_entry, is_order_claim, unknowns
 from ...terms.randomness import expectations, exposed, has_random_limits
 from ..quantified import for_every_index, is_scalar
 from .abbreviation import abbreviations, settled_cases
-from .connectives import ANY_INDEX
-from .context import Context, Work
-from .normal import normal
-from .remarks import said
-from .side_conditions import supply
-from .steps import Rewriting, rephrased, restated
-from .terms import atoms, body_at, conjuncts, free, free_names, has_atoms, is_infinite, limits
+from .contexts.anatomy import (
+    atoms,
+    body_at,
+    conjuncts,
+    free,
+    free_names,
+    has_atoms,
+    is_infinite,
+    limits,
+)
+from .contexts.context import Context, Work
+from .contexts.normal import normal
+from .contexts.remarks import said
+from .contexts.side_conditions import supply
+from .contexts.steps import Rewriting, rephrased, restated
+from .methods.connectives import ANY_INDEX
 
 Solver = Callable[[Context, Boolean, int], Reason | None]
 # From a theorem of a changed goal to one of the goal as it was.

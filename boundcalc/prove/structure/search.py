@@ -1,4 +1,15 @@
-"""The order in which the methods are tried."""
+"""Prove a claim about sums, sequences, vectors or expectations, by reducing it to scalar claims.
+
+The hypotheses and the goal are put in a normal form, in which equal atoms are spelt alike. Facts
+about the goal's atoms are gathered, the cheapest first, and the scalar prover is asked with each
+atom as a variable. Failing that, the methods reduce the goal to others, down to some depth.
+
+Take Σₜ G[t] ≤ F[1], given F[t + 1] ≤ F[t] − G[t] for t in 1..T, F[T + 1] ≥ 0 and T ≥ 1. The sum
+speaks of G, so the rule is summed over its range, and telescopes to F[T + 1] + Σ G[t] ≤ F[1]. With
+a, b and c for the three atoms, a ≤ b follows from c + a ≤ b and c ≥ 0.
+
+Each fact and method keeps a reason. Only those that the scalar theorem used reach the kernel.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -14,9 +25,18 @@ from ...numeric.exact import truth_at
 from ...terms.build import rational_truth
 from ...terms.claims import Claim
 from ...terms.nodes import size
-from . import ground
-from .abstraction import by_algebra
-from .connectives import (
+from .contexts.abstraction import by_algebra
+from .contexts.anatomy import free_names, has_atoms, is_infinite
+from .contexts.context import DIRECT, EVIDENT, SIDE, Context, Exhausted
+from .contexts.normal import normal
+from .contexts.probes import seems_false
+from .contexts.remarks import said
+from .contexts.steps import restated
+from .explicit.endless import without_endless_sums
+from .explicit.estimation import by_closed_forms, by_estimates
+from .hypotheses import for_signs_only, start_of
+from .methods import ground
+from .methods.connectives import (
     both_ways,
     by_alternatives,
     by_cases,
@@ -25,18 +45,15 @@ from .connectives import (
     is_compound,
     take_apart,
 )
-from .context import DIRECT, EVIDENT, SIDE, Context, Exhausted
-from .elimination import by_elimination
-from .explicit.endless import without_endless_sums
-from .explicit.estimation import by_closed_forms, by_estimates
-from .hypotheses import for_signs_only, start_of
-from .induction import by_induction, calls_for_induction, with_invariants
-from .normal import normal
-from .probes import seems_false
-from .remarks import said
-from .steps import restated
-from .terms import free_names, has_atoms, is_infinite
-from .termwise import by_swapping, by_worst_terms, term_by_term, through_norms, vector_by_vector
+from .methods.elimination import by_elimination
+from .methods.induction import by_induction, calls_for_induction, with_invariants
+from .methods.termwise import (
+    by_swapping,
+    by_worst_terms,
+    term_by_term,
+    through_norms,
+    vector_by_vector,
+)
 
 Method = Callable[[Context, Any, int], Reason | None]
 

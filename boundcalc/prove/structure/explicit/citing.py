@@ -14,11 +14,11 @@ from ....terms.build import build, power
 from ....terms.cited_sums import CITED, cited
 from ....terms.nodes import ForAll
 from ....terms.summands import exponentials, slope_of
-from ..averages import Average
-from ..context import DIRECT, SIDE
-from ..factoring import tidy
-from ..remarks import unsaid
-from ..terms import free, is_infinite
+from ..contexts.anatomy import free, is_infinite
+from ..contexts.context import DIRECT, SIDE
+from ..contexts.lowest_terms import tidy
+from ..contexts.remarks import unsaid
+from ..gathering.averages import Average
 from .primitives import differences
 from .shapes import UPPER, Estimate, Explicit, leading, shown
 

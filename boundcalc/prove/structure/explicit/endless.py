@@ -10,11 +10,20 @@ from ....kernel.rules.explicit_sums import by_partial_sums, converges
 from ....kernel.statements import Converges
 from ....kernel.theorems import Theorem
 from ....terms.build import build, relation
-from ..context import Context
-from ..normal import normal
-from ..remarks import said
-from ..steps import Rewriting, added
-from ..terms import INEQUALITIES, atoms, body_at, collect, gap, is_strict, limits, with_limits
+from ..contexts.anatomy import (
+    INEQUALITIES,
+    atoms,
+    body_at,
+    collect,
+    gap,
+    is_strict,
+    limits,
+    with_limits,
+)
+from ..contexts.context import Context
+from ..contexts.normal import normal
+from ..contexts.remarks import said
+from ..contexts.steps import Rewriting, added
 from .citing import infinite_value
 from .shapes import Explicit, shown
 

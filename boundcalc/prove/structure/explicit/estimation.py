@@ -23,13 +23,7 @@ from ....terms.build import relation, substitute
 from ....terms.functions import BY_HEAD
 from ....terms.logic import negation
 from ....terms.nodes import unknowns
-from ..averages import Average, gather
-from ..context import Context
-from ..normal import normal
-from ..pool import Pool
-from ..remarks import said
-from ..steps import Rewriting, added, in_cases, restated
-from ..terms import (
+from ..contexts.anatomy import (
     INEQUALITIES,
     atoms,
     body_at,
@@ -42,6 +36,12 @@ from ..terms import (
     unique,
     with_limits,
 )
+from ..contexts.context import Context
+from ..contexts.normal import normal
+from ..contexts.remarks import said
+from ..contexts.steps import Rewriting, added, in_cases, restated
+from ..gathering.averages import Average, gather
+from ..gathering.pool import Pool
 from .citing import chernoff_bounds, series_bounds
 from .exact_values import closed_form
 from .integrals import integral_bounds

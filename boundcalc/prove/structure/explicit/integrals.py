@@ -13,8 +13,8 @@ from ....kernel.rules.explicit_sums import METHODS, Quadrature, by_integral, slo
 from ....kernel.theorems import Theorem
 from ....terms.build import build, relation
 from ....terms.functions import BY_HEAD
-from ..context import DIRECT, SIDE, Context
-from ..terms import free, has_atoms, rebuild, unique
+from ..contexts.anatomy import free, has_atoms, rebuild, unique
+from ..contexts.context import DIRECT, SIDE, Context
 from .primitives import primitive
 from .shapes import Estimate, Explicit, shown
 

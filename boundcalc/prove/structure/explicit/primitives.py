@@ -7,8 +7,8 @@ from sympy import Expr, Symbol
 
 from ....terms.build import power, substitute
 from ....terms.summands import degree
-from ..factoring import tidy
-from ..terms import collect, free
+from ..contexts.anatomy import collect, free
+from ..contexts.lowest_terms import tidy
 
 _DEEPEST = 5
 _HIGHEST_DEGREE = 12

@@ -10,9 +10,9 @@ from ....kernel.rules.averages import logarithms
 from ....kernel.theorems import Theorem
 from ....terms.build import build, power, relation
 from ....terms.functions import BY_HEAD
-from ..factoring import tidy
-from ..steps import added
-from ..terms import free, has_atoms, over, rebuild, unique
+from ..contexts.anatomy import free, has_atoms, over, rebuild, unique
+from ..contexts.lowest_terms import tidy
+from ..contexts.steps import added
 from .citing import chebyshev_bounds
 from .primitives import partial_fractions
 from .shapes import SIGNS, UPPER, Estimate, Explicit, leading, shown

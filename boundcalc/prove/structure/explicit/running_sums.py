@@ -5,9 +5,9 @@ from sympy import Expr
 
 from ....kernel.rules.explicit_sums import slope
 from ....terms.build import relation, substitute
-from ..normal import normal
-from ..pool import Pool
-from ..terms import atoms, body_at, free, limits, rewrite
+from ..contexts.anatomy import atoms, body_at, free, limits, rewrite
+from ..contexts.normal import normal
+from ..gathering.pool import Pool
 from .integrals import real_primitive
 from .shapes import Estimate, Explicit, shown
 

@@ -18,13 +18,13 @@ from ....kernel.theorems import Theorem
 from ....terms.build import power, relation, substitute
 from ....terms.nodes import ForAll
 from ....terms.summands import exponentials
-from ..averages import Average
-from ..context import DIRECT, Context
-from ..normal import normal
-from ..pool import Pool
-from ..remarks import said
-from ..steps import Rewriting, added, restated
-from ..terms import free, height, limits, over
+from ..contexts.anatomy import free, height, limits, over
+from ..contexts.context import DIRECT, Context
+from ..contexts.normal import normal
+from ..contexts.remarks import said
+from ..contexts.steps import Rewriting, added, restated
+from ..gathering.averages import Average
+from ..gathering.pool import Pool
 
 UPPER, LOWER = 1, -1
 SIGNS = {UPPER: "<=", LOWER: ">="}

@@ -10,15 +10,15 @@ from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
-from ...algebra.reasons import Later, Reason, using
-from ...kernel.theorems import Theorem
-from ...terms.build import rational_truth
-from ...terms.logic import plain_logic
-from ...terms.nodes import ForAll, unknowns
-from .context import Context
-from .remarks import said
-from .steps import restated
-from .terms import RANGED, atoms, conjuncts, free_names, nested_atoms
+from ....algebra.reasons import Later, Reason, using
+from ....kernel.theorems import Theorem
+from ....terms.build import rational_truth
+from ....terms.logic import plain_logic
+from ....terms.nodes import ForAll, unknowns
+from ..contexts.anatomy import RANGED, atoms, conjuncts, free_names, nested_atoms
+from ..contexts.context import Context
+from ..contexts.remarks import said
+from ..contexts.steps import restated
 
 
 def subject(atom: Expr) -> Basic:

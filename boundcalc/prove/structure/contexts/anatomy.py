@@ -13,8 +13,8 @@ from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
-from ...terms.build import build, substitute
-from ...terms.nodes import (
+from ....terms.build import build, substitute
+from ....terms.nodes import (
     BINDERS,
     Expect,
     Held,

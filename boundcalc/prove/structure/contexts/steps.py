@@ -11,19 +11,19 @@ import sympy as sp
 from sympy import Basic, Expr
 from sympy.logic.boolalg import Boolean
 
-from ...algebra.reasons import Reason, using, weakened
-from ...kernel.rules.connectives import assume, deduce, detach, either, imply, split
-from ...kernel.rules.quantifiers import specialise
-from ...kernel.rules.rearranging import add_up, rearrange, rewritten
-from ...kernel.statements import Known, Surely
-from ...kernel.theorems import Rejected, Theorem, require
-from ...terms.build import relation
-from ...terms.logic import operands, plain_logic
-from ...terms.nodes import Expect, ForAll, Indicator, norm, subterms
+from ....algebra.reasons import Reason, using, weakened
+from ....kernel.rules.connectives import assume, deduce, detach, either, imply, split
+from ....kernel.rules.quantifiers import specialise
+from ....kernel.rules.rearranging import add_up, rearrange, rewritten
+from ....kernel.statements import Known, Surely
+from ....kernel.theorems import Rejected, Theorem, require
+from ....terms.build import relation
+from ....terms.logic import operands, plain_logic
+from ....terms.nodes import Expect, ForAll, Indicator, norm, subterms
 from .abstraction import derived
+from .anatomy import body_at, conjuncts, limits
 from .context import Context
 from .normal import are_alike, for_all, for_sure, normal, normal_equations, unrolled
-from .terms import body_at, conjuncts, limits
 
 Multiple = tuple[Expr | int, Theorem]
 

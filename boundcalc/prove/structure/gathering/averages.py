@@ -8,19 +8,14 @@ import sympy as sp
 from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
-from ...algebra.reasons import Later, Reason, using
-from ...kernel.rules.averages import compare_terms
-from ...kernel.rules.indices import reindex, split_range
-from ...kernel.theorems import Theorem
-from ...terms.build import build, substitute
-from ...terms.domains import domain_of
-from ...terms.nodes import Expect, dot, unknowns
-from .context import Context
-from .factoring import tidy
-from .normal import are_alike, by_rewriting, for_all, for_sure, normal, why_normal
-from .ranges import are_near, outside, overlap, why_split
-from .steps import equation
-from .terms import (
+from ....algebra.reasons import Later, Reason, using
+from ....kernel.rules.averages import compare_terms
+from ....kernel.rules.indices import reindex, split_range
+from ....kernel.theorems import Theorem
+from ....terms.build import build, substitute
+from ....terms.domains import domain_of
+from ....terms.nodes import Expect, dot, unknowns
+from ..contexts.anatomy import (
     atoms,
     body_at,
     collect,
@@ -32,6 +27,11 @@ from .terms import (
     over,
     with_limits,
 )
+from ..contexts.context import Context
+from ..contexts.lowest_terms import tidy
+from ..contexts.normal import are_alike, by_rewriting, for_all, for_sure, normal, why_normal
+from ..contexts.steps import equation
+from .subranges import are_near, outside, overlap, why_split
 
 
 @dataclass(frozen=True)

@@ -21,22 +21,21 @@ import sympy as sp
 from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
-from ...algebra.reasons import Later, Reason, weakened
-from ...algebra.signs import Signs
-from ...core.budget import Budget, Effort
-from ...kernel.polynomials import variable
-from ...kernel.rules.connectives import assume, cut
-from ...kernel.rules.indices import attained
-from ...kernel.statements import Known, Statement, Surely
-from ...kernel.statements import free_names as names_of
-from ...kernel.theorems import Theorem
-from ...terms.build import rational_truth, relation
-from ...terms.claims import Names
-from ...terms.domains import domain_of
-from ...terms.logic import plain_logic
-from ...terms.nodes import Expect, ForAll, Indicator, is_past, norm
-from .chaining import Row, combination, row_of
-from .terms import (
+from ....algebra.reasons import Later, Reason, weakened
+from ....algebra.signs import Signs
+from ....core.budget import Budget, Effort
+from ....kernel.polynomials import variable
+from ....kernel.rules.connectives import assume, cut
+from ....kernel.rules.indices import attained
+from ....kernel.statements import Known, Statement, Surely
+from ....kernel.statements import free_names as names_of
+from ....kernel.theorems import Theorem
+from ....terms.build import rational_truth, relation
+from ....terms.claims import Names
+from ....terms.domains import domain_of
+from ....terms.logic import plain_logic
+from ....terms.nodes import Expect, ForAll, Indicator, is_past, norm
+from .anatomy import (
     ATOMS,
     COMPARISONS,
     atoms,
@@ -51,6 +50,7 @@ from .terms import (
     rebuild,
     unique,
 )
+from .chaining import Row, combination, row_of
 
 # Those that the claim itself binds come first, so that an explanation keeps the author's letter.
 _INDEX_STEMS = "ijkl"

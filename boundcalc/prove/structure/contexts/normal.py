@@ -15,20 +15,19 @@ import sympy as sp
 from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 
-from ...algebra.reasons import Reason, using
-from ...kernel.admission import form_of
-from ...kernel.canonical import JOINS, UNROLLED
-from ...kernel.rules.averages import compare_terms
-from ...kernel.rules.connectives import surely
-from ...kernel.rules.indices import constant_terms
-from ...kernel.rules.quantifiers import specialise
-from ...kernel.rules.rearranging import add_up, equal
-from ...kernel.theorems import Theorem
-from ...terms.build import absolute, build, maximum, power, relation, substitute
-from ...terms.nodes import BINDERS, Expect, ForAll, Indicator, dot, is_past, norm
-from ..quantified import for_every_index
-from .context import Context
-from .terms import (
+from ....algebra.reasons import Reason, using
+from ....kernel.admission import form_of
+from ....kernel.canonical import JOINS, UNROLLED
+from ....kernel.rules.averages import compare_terms
+from ....kernel.rules.connectives import surely
+from ....kernel.rules.indices import constant_terms
+from ....kernel.rules.quantifiers import specialise
+from ....kernel.rules.rearranging import add_up, equal
+from ....kernel.theorems import Theorem
+from ....terms.build import absolute, build, maximum, power, relation, substitute
+from ....terms.nodes import BINDERS, Expect, ForAll, Indicator, dot, is_past, norm
+from ...quantified import for_every_index
+from .anatomy import (
     ATOMS,
     Test,
     body_at,
@@ -45,6 +44,7 @@ from .terms import (
     unique,
     with_limits,
 )
+from .context import Context
 from .tower import may_tower, recalled, towered
 
 # A term on the way to the normal form. Unless the kernel's canonical form shows that it equals the

@@ -9,24 +9,33 @@ import sympy as sp
 from sympy import Basic, Expr
 from sympy.logic.boolalg import Boolean
 
-from ...algebra.reasons import Later, Reason
-from ...kernel.rules import averages as laws
-from ...kernel.rules.connectives import assume
-from ...kernel.rules.indices import bounds_terms, split_range
-from ...kernel.rules.quantifiers import specialise
-from ...kernel.rules.vectors import gram_minor
-from ...kernel.theorems import Theorem
-from ...terms.build import absolute, build, power, relation
-from ...terms.functions import BY_HEAD
-from ...terms.nodes import Expect, ForAll, Indicator, MaxOver, MinOver, dot, norm
+from ....algebra.reasons import Later, Reason
+from ....kernel.rules import averages as laws
+from ....kernel.rules.connectives import assume
+from ....kernel.rules.indices import bounds_terms, split_range
+from ....kernel.rules.quantifiers import specialise
+from ....kernel.rules.vectors import gram_minor
+from ....kernel.theorems import Theorem
+from ....terms.build import absolute, build, power, relation
+from ....terms.functions import BY_HEAD
+from ....terms.nodes import Expect, ForAll, Indicator, MaxOver, MinOver, dot, norm
+from ..contexts.anatomy import (
+    INEQUALITIES,
+    atoms,
+    body_at,
+    collect,
+    has_atoms,
+    limits,
+    over,
+    with_limits,
+)
+from ..contexts.context import Context
+from ..contexts.lowest_terms import tidy
+from ..contexts.normal import by_rewriting, for_all, normal
+from ..contexts.steps import Rewriting, added, in_cases
 from .averages import Average, gather
-from .context import Context
-from .factoring import tidy
 from .gram import CAUCHY_SCHWARZ
-from .normal import by_rewriting, for_all, normal
 from .pool import Pool
-from .steps import Rewriting, added, in_cases
-from .terms import INEQUALITIES, atoms, body_at, collect, has_atoms, limits, over, with_limits
 
 _MOST_COMPARED = 8
 

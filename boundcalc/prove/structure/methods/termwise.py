@@ -7,23 +7,13 @@ import sympy as sp
 from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
-from ...algebra.reasons import Reason
-from ...kernel.rules.indices import swap_sums
-from ...kernel.theorems import Theorem
-from ...terms.build import relation, substitute
-from ...terms.nodes import Expect, MaxOver, MinOver, is_entry, norm
-from .abstraction import derived
-from .atom_facts import triangle_bound, weighed
-from .averages import Gathered, gather, telescoped, telescoping
-from .context import DIRECT, Context
-from .factoring import tidy
-from .gram import from_zero, to_zero, vanishing
-from .instances import instantiate, recurring
-from .normal import by_rewriting, normal
-from .pool import Pool
-from .remarks import said
-from .steps import Rewriting, added, equation, restated
-from .terms import (
+from ....algebra.reasons import Reason
+from ....kernel.rules.indices import swap_sums
+from ....kernel.theorems import Theorem
+from ....terms.build import relation, substitute
+from ....terms.nodes import Expect, MaxOver, MinOver, is_entry, norm
+from ..contexts.abstraction import derived
+from ..contexts.anatomy import (
     COMPARISONS,
     INEQUALITIES,
     atoms,
@@ -37,6 +27,16 @@ from .terms import (
     nested_atoms,
     over,
 )
+from ..contexts.context import DIRECT, Context
+from ..contexts.lowest_terms import tidy
+from ..contexts.normal import by_rewriting, normal
+from ..contexts.remarks import said
+from ..contexts.steps import Rewriting, added, equation, restated
+from ..gathering.atom_facts import triangle_bound, weighed
+from ..gathering.averages import Gathered, gather, telescoped, telescoping
+from ..gathering.gram import from_zero, to_zero, vanishing
+from ..gathering.instances import instantiate, recurring
+from ..gathering.pool import Pool
 
 
 def term_by_term(ctx: Context, goal: Boolean, depth: int) -> Reason | None:

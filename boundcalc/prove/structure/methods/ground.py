@@ -7,25 +7,25 @@ import sympy as sp
 from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
-from ...algebra.reasons import Reason
-from ...core.budget import Effort
-from ...kernel.rules.connectives import assume
-from ...kernel.theorems import Theorem
-from ...terms.build import relation
-from . import atom_facts, gram
-from .abstraction import by_algebra, by_signs_of
-from .context import DIRECT, Context
-from .explicit.estimation import add_closed_forms, add_integral_bounds
-from .explicit.running_sums import add_running_sum_bounds
-from .instances import Reach, congruence, instantiate, recall
-from .normal import by_rewriting
-from .pool import Pool
-from .quadratic import by_completing_squares
-from .ranges import relate_ranges
-from .remarks import listed, said
-from .steps import equation
-from .summation import sum_rules, take_expectations
-from .terms import COMPARISONS, atoms, collect, free, gap, has_atoms, unsquared_in
+from ....algebra.reasons import Reason
+from ....core.budget import Effort
+from ....kernel.rules.connectives import assume
+from ....kernel.theorems import Theorem
+from ....terms.build import relation
+from ..contexts.abstraction import by_algebra, by_signs_of
+from ..contexts.anatomy import COMPARISONS, atoms, collect, free, gap, has_atoms, unsquared_in
+from ..contexts.context import DIRECT, Context
+from ..contexts.normal import by_rewriting
+from ..contexts.remarks import listed, said
+from ..contexts.steps import equation
+from ..explicit.estimation import add_closed_forms, add_integral_bounds
+from ..explicit.running_sums import add_running_sum_bounds
+from ..gathering import atom_facts, gram
+from ..gathering.instances import Reach, congruence, instantiate, recall
+from ..gathering.pool import Pool
+from ..gathering.quadratic import by_completing_squares
+from ..gathering.subranges import relate_ranges
+from ..gathering.summation import sum_rules, take_expectations
 
 
 def by_signs(ctx: Context, goal: Boolean) -> Reason | None:

@@ -7,11 +7,11 @@ import sympy as sp
 from sympy import Symbol
 from sympy.logic.boolalg import Boolean
 
-from ...numeric.exact import truth_at
-from ...terms.build import substitute
-from ...terms.nodes import unknowns
+from ....numeric.exact import truth_at
+from ....terms.build import substitute
+from ....terms.nodes import unknowns
+from .anatomy import COMPARISONS, free, gap, has_atoms
 from .context import Context
-from .terms import COMPARISONS, free, gap, has_atoms
 
 _WHOLE = [sp.Integer(n) for n in (0, 1, 2, 3, 6, 14, 90)]
 _REAL = [sp.Rational(n) for n in ("0", "1/50", "1/4", "1/2", "4/5", "49/50", "1", "3/2", "7", "-1")]

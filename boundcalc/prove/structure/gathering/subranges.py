@@ -9,18 +9,18 @@ import sympy as sp
 from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
-from ...algebra.reasons import Reason, using
-from ...kernel.canonical import JOINS
-from ...kernel.rules.averages import compare_terms
-from ...kernel.rules.indices import reindex, split_range
-from ...kernel.theorems import Theorem
-from ...terms.build import power, relation
-from ...terms.nodes import BINDERS, Expect, unknowns
-from .context import Context
-from .normal import by_rewriting, for_all, normal
+from ....algebra.reasons import Reason, using
+from ....kernel.canonical import JOINS
+from ....kernel.rules.averages import compare_terms
+from ....kernel.rules.indices import reindex, split_range
+from ....kernel.theorems import Theorem
+from ....terms.build import power, relation
+from ....terms.nodes import BINDERS, Expect, unknowns
+from ..contexts.anatomy import body_at, free, limits, nested_atoms, over, unique, with_limits
+from ..contexts.context import Context
+from ..contexts.normal import by_rewriting, for_all, normal
+from ..contexts.steps import Rewriting, added, equation, rephrased, restated
 from .pool import Pool
-from .steps import Rewriting, added, equation, rephrased, restated
-from .terms import body_at, free, limits, nested_atoms, over, unique, with_limits
 
 Range = tuple[Expr, Expr]
 

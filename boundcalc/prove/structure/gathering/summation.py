@@ -7,19 +7,11 @@ import sympy as sp
 from sympy import Basic, Expr
 from sympy.logic.boolalg import Boolean
 
-from ...algebra.reasons import CONCLUSION, Reason
-from ...kernel.theorems import Theorem
-from ...terms.build import build, relation
-from ...terms.nodes import Expect, ForAll, MaxOver, MinOver, norm, unknowns
-from .averages import Average, telescoped
-from .factoring import tidy
-from .gram import expand_products, to_zero, vanishing
-from .instances import Reach, instantiate, is_recurrence, recall, slots, triggers
-from .normal import by_rewriting, instance, normal
-from .pool import Pool
-from .ranges import overlap, same_terms
-from .steps import Rewriting, added, equation, restated
-from .terms import (
+from ....algebra.reasons import CONCLUSION, Reason
+from ....kernel.theorems import Theorem
+from ....terms.build import build, relation
+from ....terms.nodes import Expect, ForAll, MaxOver, MinOver, norm, unknowns
+from ..contexts.anatomy import (
     COMPARISONS,
     INEQUALITIES,
     RANGED,
@@ -35,7 +27,15 @@ from .terms import (
     nested_atoms,
     unique,
 )
-from .tower import may_tower, towered
+from ..contexts.lowest_terms import tidy
+from ..contexts.normal import by_rewriting, instance, normal
+from ..contexts.steps import Rewriting, added, equation, restated
+from ..contexts.tower import may_tower, towered
+from .averages import Average, telescoped
+from .gram import expand_products, to_zero, vanishing
+from .instances import Reach, instantiate, is_recurrence, recall, slots, triggers
+from .pool import Pool
+from .subranges import overlap, same_terms
 
 _MOST_MULTIPLIERS = 4
 

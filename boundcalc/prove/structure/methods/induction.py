@@ -13,24 +13,16 @@ from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
-from ...algebra.reasons import Reason
-from ...core.budget import Effort
-from ...kernel.rules.connectives import assume
-from ...kernel.rules.indices import induct
-from ...kernel.rules.quantifiers import specialise
-from ...kernel.theorems import Theorem
-from ...terms.build import power, relation, substitute
-from ...terms.domains import domain_of
-from ...terms.nodes import Expect, ForAll, is_entry, unknowns
-from .context import SIDE, Context
-from .ground import by_facts
-from .instances import is_recurrence, links, positions, recurring, slots, triggers
-from .normal import normal
-from .pool import Pool
-from .ranges import aligned, peeling
-from .remarks import said
-from .steps import Rewriting, restated
-from .terms import (
+from ....algebra.reasons import Reason
+from ....core.budget import Effort
+from ....kernel.rules.connectives import assume
+from ....kernel.rules.indices import induct
+from ....kernel.rules.quantifiers import specialise
+from ....kernel.theorems import Theorem
+from ....terms.build import power, relation, substitute
+from ....terms.domains import domain_of
+from ....terms.nodes import Expect, ForAll, is_entry, unknowns
+from ..contexts.anatomy import (
     COMPARISONS,
     INEQUALITIES,
     RANGED,
@@ -46,6 +38,14 @@ from .terms import (
     unique,
     with_limits,
 )
+from ..contexts.context import SIDE, Context
+from ..contexts.normal import normal
+from ..contexts.remarks import said
+from ..contexts.steps import Rewriting, restated
+from ..gathering.instances import is_recurrence, links, positions, recurring, slots, triggers
+from ..gathering.pool import Pool
+from ..gathering.subranges import aligned, peeling
+from .ground import by_facts
 
 _PLACE = Symbol("#k")
 

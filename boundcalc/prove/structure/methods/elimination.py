@@ -9,17 +9,27 @@ import sympy as sp
 from sympy import Basic, Expr
 from sympy.logic.boolalg import Boolean
 
-from ...algebra.reasons import Reason
-from ...kernel.theorems import Theorem
-from ...terms.nodes import Expect, dot, norm, unknowns
-from .averages import gather
-from .context import DIRECT, Context
-from .factoring import tidy
+from ....algebra.reasons import Reason
+from ....kernel.theorems import Theorem
+from ....terms.nodes import Expect, dot, norm, unknowns
+from ..contexts.anatomy import (
+    INEQUALITIES,
+    Terms,
+    atoms,
+    collect,
+    combine,
+    gap,
+    has_atoms,
+    like,
+    unique,
+)
+from ..contexts.context import DIRECT, Context
+from ..contexts.lowest_terms import tidy
+from ..contexts.remarks import said
+from ..contexts.steps import added
+from ..gathering.averages import gather
+from ..gathering.summation import applicable, multipliers, scaled_sums
 from .ground import first_facts
-from .remarks import said
-from .steps import added
-from .summation import applicable, multipliers, scaled_sums
-from .terms import INEQUALITIES, Terms, atoms, collect, combine, gap, has_atoms, like, unique
 
 _MOST_REMAINDERS = 10
 

@@ -12,18 +12,18 @@ from itertools import product
 import sympy as sp
 from sympy import Basic, Expr
 
-from ...algebra.reasons import using
-from ...kernel.rules.averages import recall, tower
-from ...kernel.rules.connectives import oracle, surely
-from ...kernel.rules.rearranging import rearrange
-from ...kernel.statements import Chained, Surely
-from ...kernel.theorems import Theorem
-from ...terms.build import relation, substitute
-from ...terms.conditioning import Conditions, are_nested, is_one_chain
-from ...terms.nodes import BINDERS, Expect, ForAll, Indicator, dot, is_entry, is_past, norm
-from ...terms.randomness import expectations
+from ....algebra.reasons import using
+from ....kernel.rules.averages import recall, tower
+from ....kernel.rules.connectives import oracle, surely
+from ....kernel.rules.rearranging import rearrange
+from ....kernel.statements import Chained, Surely
+from ....kernel.theorems import Theorem
+from ....terms.build import relation, substitute
+from ....terms.conditioning import Conditions, are_nested, is_one_chain
+from ....terms.nodes import BINDERS, Expect, ForAll, Indicator, dot, is_entry, is_past, norm
+from ....terms.randomness import expectations
+from .anatomy import collect, free, free_names, gap, limits, nested_atoms, unique
 from .context import Context
-from .terms import collect, free, free_names, gap, limits, nested_atoms, unique
 
 
 def may_tower(ctx: Context, body: Expr, through: Conditions) -> bool:

@@ -10,18 +10,17 @@ import sympy as sp
 from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
-from ...algebra.reasons import Reason, using
-from ...kernel.rules.connectives import assume
-from ...kernel.rules.quantifiers import specialise
-from ...kernel.rules.rearranging import add_up
-from ...kernel.theorems import Theorem
-from ...terms.build import fresh_symbol
-from ...terms.claims import Claim, Names
-from ...terms.domains import in_range
-from ...terms.nodes import ForAll
-from ..quantified import for_every_index
-from .remarks import listed, said
-from .terms import (
+from ....algebra.reasons import Reason, using
+from ....kernel.rules.connectives import assume
+from ....kernel.rules.quantifiers import specialise
+from ....kernel.rules.rearranging import add_up
+from ....kernel.theorems import Theorem
+from ....terms.build import fresh_symbol
+from ....terms.claims import Claim, Names
+from ....terms.domains import in_range
+from ....terms.nodes import ForAll
+from ...quantified import for_every_index
+from .anatomy import (
     COMPARISONS,
     body_at,
     collect,
@@ -33,6 +32,7 @@ from .terms import (
     limits,
     unique,
 )
+from .remarks import listed, said
 
 _MOST_VISITS = 200
 

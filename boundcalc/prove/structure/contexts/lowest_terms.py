@@ -5,9 +5,9 @@ from functools import lru_cache
 import sympy as sp
 from sympy import Expr
 
-from ...kernel.elementary import PLAIN
-from ...kernel.factoring import factor
-from ...kernel.polynomials import Poly, Unrepresentable, variable
+from ....kernel.elementary import PLAIN
+from ....kernel.factoring import factor
+from ....kernel.polynomials import Poly, Unrepresentable, variable
 
 _HIGHEST_POWER = 8
 

@@ -5,20 +5,20 @@ from contextlib import suppress
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
-from ...kernel.rules.connectives import deduce, defined_by, surely
-from ...kernel.rules.quantifiers import specialise
-from ...kernel.rules.rearranging import add_up
-from ...kernel.statements import Statement, Surely
-from ...kernel.theorems import Rejected, Theorem
-from ...terms.domains import domain_of
-from ...terms.nodes import ForAll
+from ....kernel.rules.connectives import deduce, defined_by, surely
+from ....kernel.rules.quantifiers import specialise
+from ....kernel.rules.rearranging import add_up
+from ....kernel.statements import Statement, Surely
+from ....kernel.theorems import Rejected, Theorem
+from ....terms.domains import domain_of
+from ....terms.nodes import ForAll
 from .abstraction import why_obvious
+from .anatomy import body_at, free_names, has_atoms, limits
 from .chaining import combination, row_of
 from .context import DIRECT, EVIDENT, SIDE, Context
 from .normal import for_all, normal
 from .remarks import unsaid
 from .steps import rephrased, restated
-from .terms import body_at, free_names, has_atoms, limits
 
 
 def supply(ctx: Context, need: Statement) -> Theorem | None:

@@ -15,19 +15,19 @@ from sympy import Expr
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
-from ...algebra.reasons import Later, Reason
-from ...kernel.rules.averages import triangle
-from ...kernel.rules.vectors import determinant, gram_minor, inner_bound
-from ...kernel.theorems import Theorem
-from ...terms.build import relation
-from ...terms.nodes import dot, norm
-from .context import Context
-from .factoring import tidy
+from ....algebra.reasons import Later, Reason
+from ....kernel.rules.averages import triangle
+from ....kernel.rules.vectors import determinant, gram_minor, inner_bound
+from ....kernel.theorems import Theorem
+from ....terms.build import relation
+from ....terms.nodes import dot, norm
+from ..contexts.anatomy import Terms, atoms, collect, combine, has_atoms, unique, unsquared_in
+from ..contexts.context import Context
+from ..contexts.lowest_terms import tidy
+from ..contexts.normal import by_rewriting, magnitude
+from ..contexts.steps import added, equation, rephrased, restated
 from .instances import EQUAL_ARGUMENTS
-from .normal import by_rewriting, magnitude
 from .pool import Pool
-from .steps import added, equation, rephrased, restated
-from .terms import Terms, atoms, collect, combine, has_atoms, unique, unsquared_in
 
 _LARGEST_FULL_MATRIX = 5
 CAUCHY_SCHWARZ = "by the Cauchy–Schwarz inequality"

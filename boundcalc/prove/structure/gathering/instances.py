@@ -11,19 +11,19 @@ from sympy import Basic, Expr
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
-from ...algebra.reasons import weakened
-from ...kernel.rules.connectives import assume
-from ...kernel.rules.quantifiers import specialise
-from ...kernel.rules.rearranging import equal
-from ...kernel.theorems import Theorem
-from ...terms.build import build, relation
-from ...terms.logic import negation
-from ...terms.nodes import Expect, ForAll, unknowns
-from .context import Context
-from .normal import normal
+from ....algebra.reasons import weakened
+from ....kernel.rules.connectives import assume
+from ....kernel.rules.quantifiers import specialise
+from ....kernel.rules.rearranging import equal
+from ....kernel.theorems import Theorem
+from ....terms.build import build, relation
+from ....terms.logic import negation
+from ....terms.nodes import Expect, ForAll, unknowns
+from ..contexts.anatomy import RANGED, atoms, body_at, free, has_atoms, limits, nested_atoms
+from ..contexts.context import Context
+from ..contexts.normal import normal
+from ..contexts.steps import in_cases, restated
 from .pool import Pool, subject, subjects
-from .steps import in_cases, restated
-from .terms import RANGED, atoms, body_at, free, has_atoms, limits, nested_atoms
 
 _MOST_CONGRUENCES = 30
 EQUAL_ARGUMENTS = "since the arguments are equal"

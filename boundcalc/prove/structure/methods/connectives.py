@@ -10,21 +10,21 @@ import sympy as sp
 from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
-from ...algebra.reasons import Reason, weakened
-from ...kernel.rules.connectives import assume, deduce, imply
-from ...kernel.rules.reading import unfold
-from ...kernel.theorems import Theorem
-from ...terms.build import relation
-from ...terms.logic import negation
-from ...terms.nodes import BINDERS, Expect, ForAll, Indicator
-from .abstraction import derived
-from .context import Context
-from .instances import is_recurrence, positions, triggers
-from .normal import for_all, normal
-from .pool import Pool
-from .remarks import said
-from .steps import Rewriting, in_cases, rephrased, restated
-from .terms import atoms, body_at, free, has_atoms, is_infinite, limits
+from ....algebra.reasons import Reason, weakened
+from ....kernel.rules.connectives import assume, deduce, imply
+from ....kernel.rules.reading import unfold
+from ....kernel.theorems import Theorem
+from ....terms.build import relation
+from ....terms.logic import negation
+from ....terms.nodes import BINDERS, Expect, ForAll, Indicator
+from ..contexts.abstraction import derived
+from ..contexts.anatomy import atoms, body_at, free, has_atoms, is_infinite, limits
+from ..contexts.context import Context
+from ..contexts.normal import for_all, normal
+from ..contexts.remarks import said
+from ..contexts.steps import Rewriting, in_cases, rephrased, restated
+from ..gathering.instances import is_recurrence, positions, triggers
+from ..gathering.pool import Pool
 
 ANY_INDEX = "Take any {} from {} to {}"
 

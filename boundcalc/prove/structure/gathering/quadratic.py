@@ -4,17 +4,17 @@ import sympy as sp
 from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
-from ...algebra.reasons import Reason, using
-from ...kernel.rules.vectors import Matrix, principal_minors, semidefinite
-from ...kernel.theorems import Theorem
-from ...terms.build import relation
-from ...terms.nodes import dot, norm
-from .context import DIRECT, Context
-from .factoring import tidy
+from ....algebra.reasons import Reason, using
+from ....kernel.rules.vectors import Matrix, principal_minors, semidefinite
+from ....kernel.theorems import Theorem
+from ....terms.build import relation
+from ....terms.nodes import dot, norm
+from ..contexts.anatomy import INEQUALITIES, atoms, collect, combine, gap, has_atoms, like, unique
+from ..contexts.context import DIRECT, Context
+from ..contexts.lowest_terms import tidy
+from ..contexts.remarks import listed, said, unsaid
+from ..contexts.steps import added, restated
 from .gram import Basis
-from .remarks import listed, said, unsaid
-from .steps import added, restated
-from .terms import INEQUALITIES, atoms, collect, combine, gap, has_atoms, like, unique
 
 _LARGEST_FOR_MINORS = 4
 # A quadratic form: its vectors and its matrix.

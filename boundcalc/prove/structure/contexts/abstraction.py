@@ -8,24 +8,24 @@ import sympy as sp
 from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
-from ...algebra.reasons import Later, Reason, using
-from ...algebra.signs import Signs
-from ...core.budget import Effort, OutOfTime
-from ...kernel.rules.connectives import assume
-from ...kernel.rules.quantifiers import instantiate
-from ...kernel.rules.rearranging import rearrange
-from ...kernel.rules.vectors import gram_minor
-from ...kernel.statements import free_names
-from ...kernel.theorems import Rejected, Theorem
-from ...terms.build import build, substitute
-from ...terms.claims import Claim
-from ...terms.nodes import norm
-from ..scalar import UNHURRIED, prove_scalar
+from ....algebra.reasons import Later, Reason, using
+from ....algebra.signs import Signs
+from ....core.budget import Effort, OutOfTime
+from ....kernel.rules.connectives import assume
+from ....kernel.rules.quantifiers import instantiate
+from ....kernel.rules.rearranging import rearrange
+from ....kernel.rules.vectors import gram_minor
+from ....kernel.statements import free_names
+from ....kernel.theorems import Rejected, Theorem
+from ....terms.build import build, substitute
+from ....terms.claims import Claim
+from ....terms.nodes import norm
+from ...scalar import UNHURRIED, prove_scalar
+from .anatomy import COMPARISONS, atoms, free, gap, has_atoms, unique, unsquared_in
 from .condensing import Substitution, condensed
 from .context import Context, Exhausted, Work
 from .normal import are_alike
 from .remarks import unsaid
-from .terms import COMPARISONS, atoms, free, gap, has_atoms, unique, unsquared_in
 
 # The part of the time left that one hard scalar claim may take.
 _DEEP_SHARE = 0.4

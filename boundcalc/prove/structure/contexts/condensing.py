@@ -9,14 +9,14 @@ import sympy as sp
 from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
-from ...algebra.reasons import using
-from ...kernel.rules.connectives import assume
-from ...kernel.rules.rearranging import add_up, rearrange
-from ...kernel.theorems import Theorem
-from ...terms.build import rational_truth, relation, substitute
-from ...terms.claims import Names
-from ...terms.domains import domain_of
-from .terms import COMPARISONS, INEQUALITIES, collect, free, gap, is_strict
+from ....algebra.reasons import using
+from ....kernel.rules.connectives import assume
+from ....kernel.rules.rearranging import add_up, rearrange
+from ....kernel.theorems import Theorem
+from ....terms.build import rational_truth, relation, substitute
+from ....terms.claims import Names
+from ....terms.domains import domain_of
+from .anatomy import COMPARISONS, INEQUALITIES, collect, free, gap, is_strict
 
 # For each variable that may go, the facts that speak of it.
 Uses = dict[Symbol, list[Boolean]]

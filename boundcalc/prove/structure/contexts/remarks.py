@@ -4,9 +4,9 @@ from collections.abc import Sized
 
 from sympy import Basic
 
-from ...algebra.reasons import CONCLUSION
-from ...kernel.rules.connectives import remark
-from ...kernel.theorems import Theorem
+from ....algebra.reasons import CONCLUSION
+from ....kernel.rules.connectives import remark
+from ....kernel.theorems import Theorem
 
 
 def said(theorem: Theorem, words: str, *formulas: Basic) -> Theorem:

@@ -1,0 +1,1 @@
+"""The ways to reduce a goal to others. Each returns a reason, or None."""
