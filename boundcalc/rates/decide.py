@@ -9,7 +9,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import sympy as sp
 from sympy import Expr, Symbol
@@ -22,12 +21,12 @@ from ..kernel.rules.hidden_constants import excesses, hide_constant
 from ..kernel.statements import Converges
 from ..kernel.theorems import Rejected, Theorem
 from ..prove.quantified import for_every_index
-from ..prove.scalar import prove_scalar
+from ..prove.scalar import UNHURRIED, prove_scalar
 from ..terms.build import build, fresh_symbol, relation, substitute
 from ..terms.claims import Claim
 from ..terms.domains import domain_of, domain_of_claim, in_range
 from ..terms.evidence import Counterexample, Escape
-from ..terms.nodes import Asymp, BigO, ForAll, Lesssim, is_order_claim, names_in
+from ..terms.nodes import Asymp, BigO, ForAll, Lesssim, endless_parts, is_order_claim, names_in
 from ..terms.randomness import expectations, has_random_limits
 from .orders.grounds import closed, on_trust
 from .orders.monomials import Unsupported
@@ -40,6 +39,7 @@ from .prove.hidden_constants import (
     signed_sizes,
     with_given_terms,
 )
+from .prove.opaque import with_closed_forms
 from .rounds import Aim, Outcome, ordinary, reached, then
 
 
@@ -205,8 +205,12 @@ def _by_excesses(claim: Claim, plain: tuple[Expr, ...], budget: Budget, aim: Aim
 
 
 def _with_finite_sums(claim: Claim, theorem: Theorem) -> Theorem:
-    needs = sorted((h for h in theorem.hypotheses if isinstance(h, Converges)), key=str)
-    return using(theorem, *(on_trust("order of a sum", claim, need) for need in needs))
+    """An infinite sum converges if a hypothesis holds it, or if its order was found."""
+    for need in sorted((h for h in theorem.hypotheses if isinstance(h, Converges)), key=str):
+        piece, _ = with_closed_forms((need.formula,), claim, UNHURRIED)
+        if endless_parts(piece.formulas[0]) <= endless_parts(sp.Tuple(*claim.given)):
+            theorem = using(theorem, on_trust("order of a sum", claim, need))
+    return theorem
 
 
 def _read_on_trust(claim: Claim, theorem: Theorem) -> Theorem:
@@ -217,7 +221,7 @@ def _read_on_trust(claim: Claim, theorem: Theorem) -> Theorem:
     return cut((*lemmas, theorem), goal)
 
 
-def _without_strictness(goal: Any, signs: RegionSigns) -> list[Any]:
+def _without_strictness(goal: Boolean, signs: RegionSigns) -> list[Boolean]:
     """f < m + O(g) says that f ≤ m + O(g), and that f < m where g is 0."""
     if not (is_order_claim(goal.rhs) and (values := spread(goal.rhs, signs))):
         return []

@@ -83,3 +83,9 @@ def test_a_rate_is_never_negative(rates):
     formula, region = rates.parse("min(z, x - 2) + 1"), rates.region(["x > 0", "z > 0"])
     rate = simplify.confirmed_rate(formula, region, rates.budget)
     assert rate.subs({"x": sp.Rational(1, 2), "z": 1}) > 0
+
+
+@pytest.mark.parametrize(("power", "status"), [(2, "proved"), (1, "unknown")])
+def test_an_infinite_sum_must_converge(rates, power, status):
+    total = f"Sum(1/k^{power}, (k, 1, oo))"
+    assert verdict(rates, f"{total} = O(T*{total})", "T >= 1").status == status

@@ -11,8 +11,10 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 from sympy import Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
 from ...algebra.solving import bounds_on, solutions
+from ...algebra.trees import INEQUALITIES
 from ...core.budget import Budget
 from ...terms.build import build, substitute
 from ...terms.nodes import size
@@ -20,7 +22,6 @@ from ..orders.expansion import Limits, S, Wobbles
 from ..orders.levels import Solution
 from ..orders.monomials import Unsupported, units_in
 from ..orders.pieces import Piece, scale_of
-from ..orders.region_signs import INEQUALITIES
 from ..orders.scale import Scale
 from ..orders.transseries import Growth, times
 from .sketches import Path, sketched_paths
@@ -59,7 +60,7 @@ class Hunt:
         self.at_an_edge: Escaped | None = None
         self._has_wandered = False
         self._tried: set[frozenset[Any]] = set()
-        self._truths: dict[Any, bool] = {}
+        self._truths: dict[Boolean, bool] = {}
 
     def follow(self, piece: Piece, scale: Scale, solution: Solution) -> None:
         """Try the paths that the levels suggest."""
@@ -137,7 +138,7 @@ class Hunt:
         head = sp.ceiling if upward else sp.floor
         return build(head, value) if value.has(S) else head(value)
 
-    def _holds(self, hypothesis: Any, path: Path) -> bool:
+    def _holds(self, hypothesis: Boolean, path: Path) -> bool:
         try:
             condition = substitute(hypothesis, path)
         except (TypeError, ValueError):  # SymPy refuses to compare what is not real
@@ -149,7 +150,7 @@ class Hunt:
                 self._truths[condition] = False
         return self._truths[condition]
 
-    def _repairs(self, start: Path, given: tuple[Any, ...]) -> Iterator[Path]:
+    def _repairs(self, start: Path, given: tuple[Boolean, ...]) -> Iterator[Path]:
         """Paths in the region, each made by moving names to meet the hypotheses that fail."""
         pending: list[tuple[Path, tuple[Symbol, ...]]] = [(start, ())]
         for _ in range(_MOVES + len(given)):
@@ -174,11 +175,11 @@ class Hunt:
             ranked = sorted(islice(fruitful, 4), key=lambda step: self._damage(step, given))
             pending += reversed(ranked)
 
-    def _damage(self, step: tuple[Path, tuple[Symbol, ...]], given: tuple[Any, ...]) -> int:
+    def _damage(self, step: tuple[Path, tuple[Symbol, ...]], given: tuple[Boolean, ...]) -> int:
         path, moved = step
         return sum(not self._holds(h, path) for h in given if h.has(moved[-1]))
 
-    def _moves(self, hypothesis: Any, path: Path) -> Iterator[_Move]:
+    def _moves(self, hypothesis: Boolean, path: Path) -> Iterator[_Move]:
         sides = getattr(hypothesis, "args", ())
         names = sorted(
             hypothesis.free_symbols & path.keys(),
@@ -226,7 +227,7 @@ def _growing(names: int) -> list[tuple[int, int]]:
 
 
 @lru_cache(maxsize=512)
-def _bounds(x: Symbol, hypothesis: Any) -> list[_Move]:
+def _bounds(x: Symbol, hypothesis: Boolean) -> list[_Move]:
     """Where x meets the hypothesis with equality, taking every factor to be positive."""
     if isinstance(hypothesis, INEQUALITIES):
         found = bounds_on(x, hypothesis, lambda _: True)

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 import sympy as sp
+from sympy.logic.boolalg import Boolean
 
+from ...algebra.trees import INEQUALITIES
 from ...core.budget import Budget, Effort, OutOfTime
 from ...syntax.printing.to_text import text
 from ...terms.build import relation, substitute
@@ -15,7 +16,6 @@ from ..orders.levels import Solution
 from ..orders.monomials import SMALL, TINY, Unsupported, is_unit
 from ..orders.parametric import outcomes
 from ..orders.pieces import Piece
-from ..orders.region_signs import INEQUALITIES
 from ..orders.scale import Case, Scale
 from ..orders.transseries import FLAT
 from ..prove.domination import Domination
@@ -48,7 +48,7 @@ def _variables(piece: Piece) -> list[sp.Symbol]:
     return sorted((x for x in ordinary if x.name not in piece.names.constants), key=str)
 
 
-def away_from_edges(escape: Escaped, piece: Piece, budget: Budget) -> list[Any]:
+def away_from_edges(escape: Escaped, piece: Piece, budget: Budget) -> list[Boolean]:
     """Hypotheses that keep clear of each edge where the path ends and the right side is zero."""
     limits, margins = Limits(Wobbles(), budget), []
     for hypothesis in piece.given:
@@ -98,7 +98,7 @@ def _constant_names(escape: Escaped, piece: Piece, budget: Budget) -> Iterator[s
 
 
 class _Failed(Exception):
-    def __init__(self, boundaries: list[Any]) -> None:
+    def __init__(self, boundaries: list[Boolean]) -> None:
         super().__init__()
         self.boundaries = boundaries
 
@@ -109,7 +109,7 @@ def _constant_range(escape: Escaped, piece: Piece, budget: Budget) -> Iterator[s
         yield f"The claim holds where {', or where '.join(shown)}."
 
 
-def as_intervals(ranges: list[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
+def as_intervals(ranges: list[tuple[Boolean, ...]]) -> list[tuple[Boolean, ...]]:
     """Ranges of one constant, with those that touch joined; any others as they are."""
     conditions = [condition for own in ranges for condition in own]
     if not conditions or not all(c.is_Relational for c in conditions):
@@ -123,7 +123,7 @@ def as_intervals(ranges: list[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
     return [tuple(c.canonical for c in own if not c.has(sp.oo, -sp.oo)) for own in joined]
 
 
-def _proved_ranges(piece: Piece, budget: Budget) -> list[tuple[Any, ...]]:
+def _proved_ranges(piece: Piece, budget: Budget) -> list[tuple[Boolean, ...]]:
     """Ranges of the constants on which a claim that fails elsewhere is proved."""
     symbols = sp.Tuple(*piece.formulas, *piece.given).free_symbols
     if not any(x.name in piece.names.constants and not is_hidden(x.name) for x in symbols):
@@ -131,7 +131,7 @@ def _proved_ranges(piece: Piece, budget: Budget) -> list[tuple[Any, ...]]:
     return [conditions for conditions in dict.fromkeys(_ranges(piece, budget, 2)) if conditions]
 
 
-def _ranges(piece: Piece, budget: Budget, depth: int) -> Iterator[tuple[Any, ...]]:
+def _ranges(piece: Piece, budget: Budget, depth: int) -> Iterator[tuple[Boolean, ...]]:
     """Conditions on the constants under which the claim is proved."""
 
     def observe(part: Piece, scale: Scale, solution: Solution) -> None:

@@ -4,8 +4,7 @@ The levels fall into layers, each far above the next. The lowest is a multiple o
 one is the exponential of what the lower ones give its logarithm.
 """
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Hashable, Iterator, Mapping
 
 import sympy as sp
 from flint import fmpq
@@ -14,23 +13,23 @@ from sympy import Expr, Symbol
 from ...algebra.solving import solutions
 from ...terms.build import build, substitute
 from ..orders.expansion import S
-from ..orders.levels import Solution, apart, integer_row, number
+from ..orders.levels import Solution, Unknown, apart, integer_row, number
 from ..orders.linear import Inequality, solve
 from ..orders.monomials import TINY, Atom, Kind, Monomial, Unsupported
 from ..orders.scale import Scale
 
 Path = dict[Symbol, Expr]
-Layer = dict[Any, fmpq]
+Layer = dict[Hashable, fmpq]
 
 
-def _value(row: dict[Any, Any], layer: Layer) -> fmpq:
-    return sum((c * layer.get(atom, 0) for atom, c in row.items()), fmpq(0))
+def _value(row: Mapping[Unknown, int | fmpq], layer: Layer) -> fmpq:
+    return sum((layer.get(atom, fmpq(0)) * c for atom, c in row.items()), fmpq(0))
 
 
 def _layers(solution: Solution) -> list[Layer]:
     """From the lowest up."""
     rows: list[Inequality] = []
-    far_below: list[tuple[dict[Any, int], dict[Any, int]]] = []
+    far_below: list[tuple[dict[Hashable, int], dict[Hashable, int]]] = []
     for monomial, strict in dict.fromkeys(solution.rows):
         parts = {atom: apart(exponent) for atom, exponent in monomial.powers.items()}
         plain = integer_row({atom: number(a, solution.cell) for atom, (a, _, _) in parts.items()})

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 import sympy as sp
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
 
 from ...core.budget import Budget
 from ...terms.build import build, cases, maximum, minimum, power, relation, substitute
@@ -32,7 +32,7 @@ class ClosedForms:
         self.used: dict[Expr, Expr] = {}
         self._known: dict[tuple[Expr, bool], Expr] = {}
 
-    def rewrite(self, node: Any, exactly: bool = False) -> Any:
+    def rewrite(self, node: Basic, exactly: bool = False) -> Basic:
         """With `exactly`, the node may cancel against another, so its order is not enough."""
         if not node.has(*_RANGED):
             return node
@@ -52,7 +52,7 @@ class ClosedForms:
         exactly = exactly or subtracts or isinstance(node, sp.exp)
         return build(node.func, *(self.rewrite(arg, exactly) for arg in node.args))
 
-    def _closed(self, node: Any, exactly: bool) -> Expr:
+    def _closed(self, node: Basic, exactly: bool) -> Expr:
         body, (k, lo, hi) = node.args
         if body.has(*OPAQUE) or any(h.has(k) for h in self.region.given):
             return self._renamed(node, exactly)
@@ -76,7 +76,7 @@ class ClosedForms:
                 return span.unless_empty(span.exact_sum(body), 0)
         return span.ordered_sum(body)
 
-    def _renamed(self, node: Any, exactly: bool) -> Expr:
+    def _renamed(self, node: Basic, exactly: bool) -> Expr:
         body, (k, lo, hi) = node.args
         if body.has(*OPAQUE):
             raise Unsupported

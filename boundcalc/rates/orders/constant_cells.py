@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import pairwise
-from typing import Any
 
 import sympy as sp
 from flint import fmpq
 from sympy import Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
 from ...core.budget import Budget, Effort
 from ...numeric.exact import sign_at, truth_at
@@ -26,10 +26,10 @@ class Cell:
 
     def __init__(
         self,
-        given: tuple[Any, ...],
+        given: tuple[Boolean, ...],
         names: Names,
         budget: Budget,
-        splits: tuple[Any, ...] = (),
+        splits: tuple[Boolean, ...] = (),
         sample: Point | None = None,
     ) -> None:
         self.given, self.names, self.budget, self.splits = given, names, budget, splits
@@ -131,12 +131,12 @@ class Cell:
             part._pieces |= {constant: [(sign, part)], canonical(-constant): [(-sign, part)]}
             yield sign, self if len(found) == 1 else part
 
-    def _tied_to(self, symbols: set[Symbol]) -> tuple[set[Symbol], list[Any]]:
+    def _tied_to(self, symbols: set[Symbol]) -> tuple[set[Symbol], list[Boolean]]:
         conditions = [c for c in self.given if c.free_symbols & symbols]
         group = symbols.union(*(c.free_symbols for c in conditions))
         return (group, conditions) if group == symbols else self._tied_to(group)
 
-    def _search(self, group: set[Symbol], conditions: list[Any], start: Point) -> Point | None:
+    def _search(self, group: set[Symbol], conditions: list[Boolean], start: Point) -> Point | None:
         if (point := _nearby_point(conditions, start, self.names)) is not None:
             return point
         from ...refute.search import find_point
@@ -155,7 +155,7 @@ def linear_root(gap: Expr, x: Symbol) -> Expr | None:
     return None
 
 
-def readable(constant: Expr, symbol: str) -> Any:
+def readable(constant: Expr, symbol: str) -> Boolean:
     """`constant symbol 0`, solved for its only constant or with no negative term."""
     flipped = {">": "<", "<": ">", "=": "="}[symbol]
     if len(constant.free_symbols) == 1:
@@ -183,7 +183,7 @@ def _factors(constant: Expr) -> list[tuple[Expr, int]]:
     return [(constant, 1)]
 
 
-def _nearby_point(conditions: list[Any], start: Point, names: Names) -> Point | None:
+def _nearby_point(conditions: list[Boolean], start: Point, names: Names) -> Point | None:
     """A point that meets the conditions and differs from `start` in at most one constant."""
 
     def meets(point: Point) -> bool:

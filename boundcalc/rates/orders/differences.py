@@ -1,16 +1,16 @@
 """The order of a sum whose terms may cancel."""
 
 from collections.abc import Container, Iterable, Iterator
-from typing import Any
 
 import sympy as sp
-from sympy import Expr
+from sympy import Basic, Expr
 
+from ...algebra.trees import INEQUALITIES
 from ...terms.build import build, power
 from ...terms.nodes import size
 from .measures import Lemmas, facts_of, itself, linked, of_product, outweighed, trusted
 from .monomials import ONE, Atom, Clause, Kind, Measure, Monomial, at_most
-from .region_signs import INEQUALITIES, short_ones
+from .region_signs import short_ones
 from .scale import MARGIN, Scale, branch_cases
 
 # Algebra is tried on formulas of at most this many nodes.
@@ -114,7 +114,7 @@ def _factored(expr: Expr, scale: Scale) -> Expr | None:
     # Everything but sums, products and whole powers is hidden, since SymPy would rewrite it.
     hidden: dict[Expr, Expr] = {}
 
-    def hide(node: Any) -> Any:
+    def hide(node: Basic) -> Basic:
         if node.is_Add or node.is_Mul or (node.is_Pow and node.exp.is_Integer):
             return node.func(*map(hide, node.args))
         return node if node.is_Atom else hidden.setdefault(node, sp.Dummy())

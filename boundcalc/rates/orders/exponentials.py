@@ -7,13 +7,13 @@ products, and exp of each product is an atom.
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import permutations
-from typing import Any
 
 import sympy as sp
 from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
 from ...algebra.reasons import Later, using
+from ...algebra.trees import INEQUALITIES
 from ...core.budget import Effort
 from ...kernel.rules.orders import bounded_exponent, log_of_exp
 from ...prove.scalar import prove_scalar
@@ -39,7 +39,7 @@ from .monomials import (
     measure,
     mention,
 )
-from .region_signs import INEQUALITIES, short_ones
+from .region_signs import short_ones
 from .scale import Fork, Scale, branch_cases, sign_cases
 
 # Σ constant·product, as a map from each product to its constant.
@@ -77,7 +77,7 @@ def _exp(exponent: Expr) -> Expr:
     return sp.exp(exponent, evaluate=False)
 
 
-def _with_gamma(expr: Any, scale: Scale) -> Expr:
+def _with_gamma(expr: Expr, scale: Scale) -> Expr:
     if isinstance(expr, sp.factorial):
         return build(sp.gamma, expr.args[0] + 1)
     n, k = expr.args
@@ -99,7 +99,7 @@ def _learn_binomial(order: Order, n: Expr, k: Expr, scale: Scale) -> None:
         scale.learn(at_most((ONE,), rest, unchecked(_STANDARD)))
 
 
-def _bounded_by(order: Order, key: Any, scale: Scale, *, exactly: bool) -> Expr:
+def _bounded_by(order: Order, key: object, scale: Scale, *, exactly: bool) -> Expr:
     """A symbol for a non-negative remainder of this order, or of at most this order."""
     if key not in scale.atoms:
         symbol = sp.Dummy("(remainder)")
@@ -237,7 +237,7 @@ def _multiply(first: Terms, second: Terms) -> Terms:
     return total
 
 
-def _terms(expr: Any, scale: Scale) -> Terms:
+def _terms(expr: Expr, scale: Scale) -> Terms:
     if scale.is_constant(expr):
         return {sp.S.One: canonical(expr)} if expr else {}
     if expr.is_Add or expr.is_Mul:
@@ -268,7 +268,7 @@ def _terms(expr: Any, scale: Scale) -> Terms:
     return {expr: sp.S.One}
 
 
-def _log_terms(x: Any, scale: Scale) -> Terms:
+def _log_terms(x: Expr, scale: Scale) -> Terms:
     def log(y: Expr) -> Expr:
         return sp.log(y, evaluate=scale.is_constant(y))
 
@@ -287,7 +287,7 @@ def _log_terms(x: Any, scale: Scale) -> Terms:
 
 def learn_exponents(scale: Scale) -> None:
     """Add facts exp(k·h) ≳ 1, for each hypothesis h ≥ 0 and each k that makes it meet an atom."""
-    products = [key[1] for key, atom in scale.atoms.items() if atom.kind is Kind.EXP]
+    products = [key[1] for key in scale.atoms if isinstance(key, tuple) and key[0] is Kind.EXP]
     for first, second in permutations(products[:_MOST_PAIRED], 2):
         with suppress(Fork, Unsupported):
             _learn_tangent(first, second, scale)

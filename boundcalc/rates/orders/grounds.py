@@ -23,7 +23,7 @@ from ...terms.build import relation
 from ...terms.claims import Claim
 from ...terms.domains import domain_of_claim
 from ...terms.logic import negation, plain_logic
-from ...terms.nodes import is_order_claim
+from ...terms.nodes import endless_parts, is_order_claim
 from .region_signs import short_ones, signs_on
 
 _SYMBOLS = {signs: symbol for symbol, signs in SIGNS_OF_RELATION.items()}
@@ -51,8 +51,12 @@ def why(condition: Boolean, region: Claim) -> Reason | None:
     """An ordinary condition, wherever it is defined."""
     from ...prove.prover import prove
 
-    if reason := signs_on(region.given, region.names).why(condition):
+    signs = signs_on(region.given, region.names)
+    if reason := signs.why(condition):
         return reason
+    if endless_parts(condition) and signs.holds(condition):
+        # The prover takes the sign of an infinite sum from its terms only once it has a bound.
+        return partial(on_trust, "order of a sum", region.with_goal(condition), condition)
     ordinary = tuple(h for h in region.given if not is_order_claim(h))
     for given in dict.fromkeys((short_ones(ordinary, _LONGEST), ordinary)):
         if proof := prove(Claim(condition, given, region.names), UNHURRIED):

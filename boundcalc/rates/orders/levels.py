@@ -5,14 +5,15 @@ search over that fact's options. A contradiction is then replayed with the const
 the search goes on in any range of them where it fails.
 """
 
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from itertools import combinations
 from math import gcd, lcm
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 from flint import fmpq
+from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
 from ...algebra.reasons import Reason
@@ -25,6 +26,7 @@ from .parametric import Outcome, outcomes
 from .refutations import Refutation, Setting, by_cases, by_weights
 
 _STAND_INS = {SMALL: fmpq(1, 2**24), TINY: fmpq(1, 2**48)}
+Unknown = TypeVar("Unknown", bound=Hashable)
 _DEEPEST = 80
 
 
@@ -34,7 +36,7 @@ class Solution(NamedTuple):
     cell: Cell
     rows: tuple[Row, ...]
     logarithms: tuple[Logarithm, ...]
-    values: dict[Any, fmpq]
+    values: dict[Hashable, fmpq]
 
     def level(self, monomial: Monomial) -> fmpq:
         terms = (number(e, self.cell) * self.values.get(a, 0) for a, e in monomial.powers.items())
@@ -48,7 +50,7 @@ class Solution(NamedTuple):
         return next((rows for rows in clause.options if all(map(self.meets, rows))), None)
 
 
-def number(exponent: Any, cell: Cell) -> fmpq:
+def number(exponent: Expr, cell: Cell) -> fmpq:
     """An exponent at the cell's sample."""
     if exponent.is_Rational:
         return fmpq(exponent.p, exponent.q)
@@ -57,7 +59,7 @@ def number(exponent: Any, cell: Cell) -> fmpq:
 
 
 @lru_cache(maxsize=4096)
-def apart(exponent: Any) -> tuple[Any, Any, Any]:
+def apart(exponent: Expr) -> tuple[Expr, Expr, Expr]:
     """(a, small, b) for an exponent a + small·b."""
     for small in _STAND_INS:
         if exponent.has(small):
@@ -66,9 +68,11 @@ def apart(exponent: Any) -> tuple[Any, Any, Any]:
     return exponent, None, None
 
 
-def integer_row(coefficients: dict[Any, fmpq]) -> dict[Any, int]:
+def integer_row(coefficients: Mapping[Unknown, fmpq]) -> dict[Hashable, int]:
     scale = lcm(*(int(c.q) for c in coefficients.values()))
-    whole = {unknown: int(c * scale) for unknown, c in coefficients.items() if c}
+    whole: dict[Hashable, int] = {
+        unknown: int(c * scale) for unknown, c in coefficients.items() if c
+    }
     common = gcd(*whole.values())
     return {unknown: c // common for unknown, c in whole.items()}
 
@@ -89,7 +93,7 @@ class Memory:
 
     # Sets of rows that the facts rule out on a cell, with the hypotheses that may be the cause.
     clashes: dict[Cell, list[_Clash]] = field(default_factory=dict)
-    integers: dict[tuple[Cell, Monomial], dict[Any, int]] = field(default_factory=dict)
+    integers: dict[tuple[Cell, Monomial], dict[Hashable, int]] = field(default_factory=dict)
 
 
 class Search:
@@ -107,7 +111,7 @@ class Search:
         self.clauses, self.logarithms = list(clauses), list(logarithms)
         self.sources: dict[Boolean, None] = {}
         self._refutation: Refutation | None = None
-        self.ranges: dict[Any, None] = {}
+        self.ranges: dict[Boolean, None] = {}
         self.used_logarithms = False
         seen: set[Atom] = set()
         for clause in self.clauses:  # grows as atoms bring in their own facts

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from math import gcd
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from flint import fmpq
 
@@ -14,7 +14,7 @@ _MOST_ROWS = 1500
 class Inequality(NamedTuple):
     """Σ coefficient·unknown ≥ 0, or > 0. `sources` has a bit for each input that it came from."""
 
-    coefficients: dict[Any, Any]
+    coefficients: dict[Hashable, int]
     strict: bool
     sources: int = 0
     unknowns: int = 0
@@ -44,7 +44,7 @@ def _solve(rows: Sequence[Inequality], *, prune: bool) -> dict[Hashable, fmpq] |
     rows = [row._replace(unknowns=sum(bits[u] for u in row.coefficients)) for row in rows]
     gone = 0
     while True:
-        live: dict[frozenset[Any], Inequality] = {}
+        live: dict[frozenset[tuple[Hashable, int]], Inequality] = {}
         counts: dict[Hashable, list[int]] = {}
         for row in rows:
             if not row.coefficients:
@@ -86,7 +86,9 @@ def _merit(row: Inequality) -> tuple[bool, int]:
 
 
 def _pairs(
-    lower: list[Inequality], upper: list[Inequality], live: dict[frozenset[Any], Inequality]
+    lower: list[Inequality],
+    upper: list[Inequality],
+    live: dict[frozenset[tuple[Hashable, int]], Inequality],
 ) -> list[tuple[Inequality, Inequality]]:
     """The pairs to combine: all of them, unless two rows form an equation to substitute."""
     if len(lower) > 1 and len(upper) > 1:

@@ -11,6 +11,7 @@ from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
 from ...algebra.reasons import Later, Reason
+from ...algebra.trees import INEQUALITIES
 from ...kernel.magnitudes import Alike, alone
 from ...kernel.rules import orders
 from ...kernel.theorems import Theorem
@@ -26,9 +27,9 @@ from .monomials import (
     has_remainder,
     measure,
 )
-from .region_signs import INEQUALITIES
 from .scale import Fork, Scale, sign_cases
 
+_MOST_TERMS = 48
 # Terms of a sum, each with a rational weight.
 Weighted = Sequence[tuple[int | sp.Rational, Measure]]
 Lemmas = Callable[[], Iterable[Theorem]]
@@ -101,7 +102,7 @@ def of_product(term: Expr, parts: Sequence[Measure], scale: Scale) -> Measure:
     if sum(len(part) > 1 for part in parts) > 1 and len(parts) > 2:
         first = of_product(sp.Mul(*(part.term for part in parts[:-1])), parts[:-1], scale)
         return of_product(term, [first, parts[-1]], scale)
-    if len(parts) == 2 and scale.is_too_many(len(parts[0]) * len(parts[1])):
+    if len(parts) == 2 and len(parts[0]) * len(parts[1]) > _MOST_TERMS:
         shorter, longer = sorted(parts, key=len)
         parts = [shorter, as_one(longer, scale)]
     raw = tuple(reduce(mul, factors) for factors in product(*parts))

@@ -72,7 +72,7 @@ def _plus(first: Expr, second: Expr) -> Expr:
 
 
 @lru_cache(maxsize=8192)
-def _times(first: Expr, second: Any) -> Expr:
+def _times(first: Expr, second: Boolean) -> Expr:
     return canonical(first * second)
 
 
@@ -144,7 +144,7 @@ class Monomial:
             powers[atom] = _plus(powers[atom], e) if atom in powers else e
         return Monomial(powers)
 
-    def __pow__(self, exponent: Any) -> "Monomial":
+    def __pow__(self, exponent: Expr) -> "Monomial":
         return Monomial({atom: _times(e, exponent) for atom, e in self.powers.items()})
 
     def __truediv__(self, other: "Monomial") -> "Monomial":

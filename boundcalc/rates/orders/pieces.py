@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
 from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from ...algebra.reasons import using
+from ...algebra.trees import INEQUALITIES
 from ...core.budget import Budget, Effort
 from ...kernel.rules.connectives import assume
 from ...kernel.rules.hidden_constants import replace_equal
@@ -25,7 +26,7 @@ from .grounds import closed
 from .magnitudes import gain_of, new_scale, order_of
 from .measures import facts_of, no_larger, outweighed
 from .monomials import Unsupported
-from .region_signs import INEQUALITIES, short_ones, signs_on
+from .region_signs import short_ones, signs_on
 from .scale import Case, Fork, Scale
 
 _SHORT = 30
@@ -43,9 +44,9 @@ class Piece:
     """Formulas on one part of a region, with its equations used to remove variables."""
 
     formulas: tuple[Expr, ...]
-    given: tuple[Any, ...]
+    given: tuple[Boolean, ...]
     names: Names
-    conditions: tuple[Any, ...] = ()  # those that set this part apart
+    conditions: tuple[Boolean, ...] = ()  # those that set this part apart
     solved: dict[Symbol, Expr] = field(default_factory=dict)
     chosen: Symbol | None = None  # is removed by an equation only if nothing else can be
     changes: tuple[_Change, ...] = field(default=(), compare=False, repr=False)
@@ -127,7 +128,7 @@ class Piece:
                 return piece._eliminating(equation, *solution).tidied()
         return piece
 
-    def _solution(self, equation: Any) -> tuple[Symbol, Expr] | None:
+    def _solution(self, equation: Boolean) -> tuple[Symbol, Expr] | None:
         gap, constants = equation.lhs - equation.rhs, self.names.constants
         symbols = sorted(
             gap.free_symbols, key=lambda x: (x == self.chosen, x != equation.lhs, x.name)
@@ -140,7 +141,7 @@ class Piece:
                     return x, root
         return None
 
-    def _eliminating(self, equation: Any, x: Symbol, value: Expr) -> "Piece":
+    def _eliminating(self, equation: Boolean, x: Symbol, value: Expr) -> "Piece":
         piece = self._changed(lambda node: {} if node == equation else {x: value})
         given = [h for h in piece.given if h != equation]
         if x.name in self.names.integers and not self.names.is_integer(value):
@@ -186,7 +187,7 @@ def unbranched(piece: Piece, budget: Budget) -> list[Piece]:
     return [piece]
 
 
-def _tests(node: Any) -> Iterator[Any]:
+def _tests(node: Basic) -> Iterator[Boolean]:
     """The first comparison of each outermost case distinction."""
     if isinstance(node, sp.Piecewise | Indicator):
         test = node.args[0] if isinstance(node, Indicator) else node.args[0][1]
@@ -196,7 +197,7 @@ def _tests(node: Any) -> Iterator[Any]:
             yield from _tests(arg)
 
 
-def _outcomes(test: Any) -> list[tuple[Any, Any]]:
+def _outcomes(test: Boolean) -> list[tuple[Boolean, Boolean]]:
     if not isinstance(test, sp.Eq | sp.Ne):
         return [(test, sp.true), (test.negated, sp.false)]
     equal, apart = (sp.true, sp.false) if isinstance(test, sp.Eq) else (sp.false, sp.true)
@@ -229,7 +230,7 @@ def scale_of(piece: Piece, budget: Budget) -> Scale:
     return scale
 
 
-def _relevant(piece: Piece, scale: Scale) -> list[Any]:
+def _relevant(piece: Piece, scale: Scale) -> list[Boolean]:
     """The hypotheses on constants, and those that some chain of variables ties to the formulas."""
     tied = set(scale.variables(sp.Tuple(*piece.formulas)))
     owns = {h: set(scale.variables(h)) for h in piece.given}
@@ -238,7 +239,7 @@ def _relevant(piece: Piece, scale: Scale) -> list[Any]:
     return [h for h, own in owns.items() if own <= tied or not piece.formulas]
 
 
-def _learn(gap: Expr, hypothesis: Any, scale: Scale) -> None:
+def _learn(gap: Expr, hypothesis: Boolean, scale: Scale) -> None:
     """From gap ≥ 0: what it takes away is of no higher order than what it adds."""
     if not gap.is_Add:
         return
@@ -264,7 +265,7 @@ def _learn(gap: Expr, hypothesis: Any, scale: Scale) -> None:
         _learn_of_sides(hypothesis, scale)
 
 
-def _learn_of_sides(hypothesis: Any, scale: Scale) -> None:
+def _learn_of_sides(hypothesis: Boolean, scale: Scale) -> None:
     """A side that is itself a difference, as in x ≤ 1 − y, is bounded as a whole."""
     if isinstance(hypothesis, INEQUALITIES):
         small, large = hypothesis.lts, hypothesis.gts

@@ -6,6 +6,7 @@ from typing import Any
 
 import sympy as sp
 from sympy import Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
 from ...algebra.solving import solutions
 from ...core.budget import Effort
@@ -131,7 +132,7 @@ class _Ends:
         else:
             self.scale.ask_sign(self.meaning - point)
 
-    def _closed_range(self) -> list[Any]:
+    def _closed_range(self) -> list[Boolean]:
         return [
             relation(side * self.x, ">=", side * edge)
             for edge in self._edges()

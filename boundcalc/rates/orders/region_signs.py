@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import Any
 
 import sympy as sp
-from sympy import Expr
+from sympy import Basic, Expr
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
@@ -15,13 +14,12 @@ from ...terms.build import relation, substitute
 from ...terms.claims import Names
 from ...terms.nodes import BINDERS, Expect, ForAll, dot, names_in, norm, size
 
-INEQUALITIES = (sp.Le, sp.Lt, sp.Ge, sp.Gt)
 # What has no formula, whatever its arguments are.
 OPAQUE = (AppliedUndef, norm, dot, Expect)
 _LONGEST_READ = 30
 
 
-def quantities_in(node: Any) -> Iterator[Expr]:
+def quantities_in(node: Basic) -> Iterator[Expr]:
     """The largest parts that are opaque or range over an index."""
     if isinstance(node, (*OPAQUE, *BINDERS)):
         yield from () if isinstance(node, ForAll) else (node,)
@@ -33,11 +31,11 @@ def quantities_in(node: Any) -> Iterator[Expr]:
 class RegionSigns:
     """Answers as `Signs` does. The algebra of orders asks about every subterm, in many cases."""
 
-    def __init__(self, given: tuple[Any, ...], names: Names) -> None:
+    def __init__(self, given: tuple[Boolean, ...], names: Names) -> None:
         self.given, self.names = given, names
         self._short = [(h, names_in(h)) for h in short_ones(given)]
-        self._relevant: dict[frozenset[str], tuple[Any, ...]] = {}
-        self._answers: dict[Any, bool] = dict.fromkeys(given, True)
+        self._relevant: dict[frozenset[str], tuple[Boolean, ...]] = {}
+        self._answers: dict[Boolean, bool] = dict.fromkeys(given, True)
 
     def positive(self, expr: Expr) -> bool:
         return bool(expr.p > 0) if expr.is_Rational else self.holds(_compared(sp.Gt, expr))
@@ -50,7 +48,7 @@ class RegionSigns:
     def nonzero(self, expr: Expr) -> bool:
         return self.positive(expr) or self.positive(-expr)
 
-    def holds(self, condition: Any) -> bool:
+    def holds(self, condition: Boolean) -> bool:
         if condition not in self._answers:
             given = self._tied_to(frozenset(names_in(condition)))
             self._answers[condition] = self._by_parts(condition) or _holds(
@@ -76,7 +74,9 @@ class RegionSigns:
         """The reason, unless it takes the sign of a sum or a norm."""
         return Signs(self._tied_to(frozenset(names_in(condition))), self.names).why(condition)
 
-    def _scalar(self, condition: Any, given: tuple[Any, ...]) -> tuple[Any, tuple[Any, ...]]:
+    def _scalar(
+        self, condition: Boolean, given: tuple[Boolean, ...]
+    ) -> tuple[Boolean, tuple[Boolean, ...]]:
         """With a symbol for each quantity, and its sign if its form shows that."""
         if not (quantities := dict.fromkeys(quantities_in(condition))):
             return condition, given
@@ -91,7 +91,7 @@ class RegionSigns:
             return self.nonnegative(quantity.args[0])
         return isinstance(quantity, norm)
 
-    def _tied_to(self, names: frozenset[str]) -> tuple[Any, ...]:
+    def _tied_to(self, names: frozenset[str]) -> tuple[Boolean, ...]:
         if names not in self._relevant:
             tied = [(h, own) for h, own in self._short if own & names]
             wider = names.union(*(own for _, own in tied))
@@ -99,7 +99,7 @@ class RegionSigns:
             self._relevant[names] = found
         return self._relevant[names]
 
-    def under(self, binder: Any) -> "RegionSigns":
+    def under(self, binder: Basic) -> "RegionSigns":
         """The signs inside a sum or other binder, with what is given at each index."""
         index, lo, hi = binder.args[1]
         if index in lo.free_symbols | hi.free_symbols:
@@ -114,28 +114,28 @@ class RegionSigns:
         return signs_on((*outside, *inside), self.names.under(binder))
 
 
-def _compared(head: Any, expr: Expr) -> Any:
+def _compared(head: type[Basic], expr: Expr) -> Boolean:
     return sp.Basic.__new__(head, expr, sp.S.Zero)
 
 
 @lru_cache(maxsize=8192)
-def _holds(condition: Any, given: tuple[Any, ...], integers: frozenset[str]) -> bool:
+def _holds(condition: Boolean, given: tuple[Boolean, ...], integers: frozenset[str]) -> bool:
     return Signs(given, Names(integers=integers)).holds(condition)
 
 
-def short_ones(given: Iterable[Any], longest: int = _LONGEST_READ) -> tuple[Any, ...]:
+def short_ones(given: Iterable[Boolean], longest: int = _LONGEST_READ) -> tuple[Boolean, ...]:
     """A long hypothesis is slow to read, and says little about signs."""
     return tuple(h for h in given if size(h) <= longest and not h.has(ForAll))
 
 
-def within_range(index: Expr, lo: Expr, hi: Expr) -> list[Any]:
+def within_range(index: Expr, lo: Expr, hi: Expr) -> list[Boolean]:
     return [relation(index, ">=", lo), *([] if hi is sp.oo else [relation(index, "<=", hi)])]
 
 
-def signs_on(given: Iterable[Any], names: Names) -> RegionSigns:
+def signs_on(given: Iterable[Boolean], names: Names) -> RegionSigns:
     return _shared(tuple(given), names.integers)
 
 
 @lru_cache(maxsize=128)
-def _shared(given: tuple[Any, ...], integers: frozenset[str]) -> RegionSigns:
+def _shared(given: tuple[Boolean, ...], integers: frozenset[str]) -> RegionSigns:
     return RegionSigns(given, Names(integers=integers))

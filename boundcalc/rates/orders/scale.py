@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
 from ...algebra.reasons import Later, Reason, using
 from ...core.budget import Budget, Effort
+from ...kernel.definitions import cases_of
 from ...kernel.magnitudes import Below, Largest, alone, below
 from ...kernel.rules.connectives import assume
 from ...kernel.rules.orders import below_some, log_of_power, nonzero_sum
@@ -16,8 +18,7 @@ from ...kernel.theorems import Theorem
 from ...prove.scalar import prove_scalar
 from ...terms.build import relation
 from ...terms.claims import Claim
-from ...terms.logic import negation
-from ...terms.nodes import Indicator, size
+from ...terms.nodes import size
 from .constant_cells import Cell, readable
 from .levels import Memory, Search, Solution
 from .log_laws import Logarithm
@@ -46,15 +47,14 @@ _STEPS = {Effort.QUICK: 400, Effort.NORMAL: 3000, Effort.DEEP: 30000}
 # |log q| and |q - 1| are bounded away from zero where q is this far from 1.
 MARGIN = sp.Rational(1025, 1024)
 _SHORT_SEARCH = 120
-_MOST_TERMS = 48
 _LONGEST = 70  # of the formulas that the prover is asked about
 
 
 class Case(NamedTuple):
     """Where the conditions hold, the replacements change no value."""
 
-    conditions: tuple[Any, ...]
-    replacements: dict[Any, Any]
+    conditions: tuple[Boolean, ...]
+    replacements: dict[Basic, Basic]
 
 
 class Fork(Exception):
@@ -71,25 +71,12 @@ def sign_cases(expr: Expr) -> list[Case]:
     return [Case((above,), {}), Case((zero,), {expr: sp.S.Zero}), Case((below,), {})]
 
 
-def branch_cases(expr: Any) -> list[Case]:
+def branch_cases(expr: Expr) -> list[Case]:
     """The cases in which a piecewise formula takes each of its forms."""
     if isinstance(expr, sp.Abs):
         x = expr.args[0]
         return [Case((relation(x, ">=", 0),), {expr: x}), Case((relation(x, "<", 0),), {expr: -x})]
-    if isinstance(expr, sp.Max | sp.Min):
-        symbol = ">=" if isinstance(expr, sp.Max) else "<="
-        return [
-            Case(tuple(relation(a, symbol, b) for b in expr.args if b != a), {expr: a})
-            for a in expr.args
-        ]
-    branches = [(1, expr.args[0]), (0, sp.true)] if isinstance(expr, Indicator) else expr.args
-    found = []
-    failed: list[Any] = []
-    for value, condition in branches:
-        own = () if condition == sp.true else (condition,)
-        found.append(Case((*failed, *own), {expr: value}))
-        failed += map(negation, own)
-    return found
+    return [Case(conditions, {expr: value}) for conditions, value in cases_of(expr)]
 
 
 class Scale:
@@ -109,17 +96,17 @@ class Scale:
         self.cell = Cell(tuple(filter(self.is_constant, region.given)), region.names, budget)
         self.facts: list[Clause] = []
         self.logarithms: list[Logarithm] = []
-        self.atoms: dict[Any, Atom] = {}
+        self.atoms: dict[object, Atom] = {}
         self.orders: dict[Expr, Measure | None] = {}  # None while it is being worked out
         # Splits of the region that may help, should a search fail.
-        self.questions: dict[Any, list[Case]] = {}
+        self.questions: dict[Basic, list[Case]] = {}
         self._memory = Memory()
         self._shown: dict[tuple[Expr, str], bool] = {}
 
-    def is_constant(self, node: Any) -> bool:
+    def is_constant(self, node: Basic) -> bool:
         return all(symbol.name in self.names.constants for symbol in node.free_symbols)
 
-    def variables(self, node: Any) -> list[Symbol]:
+    def variables(self, node: Basic) -> list[Symbol]:
         free = (x for x in node.free_symbols if not (is_unit(x) or self.is_constant(x)))
         return sorted(free, key=lambda x: x.name)
 
@@ -192,17 +179,9 @@ class Scale:
         symbolic = (-atom.trend * e for atom, e in powers if not e.is_Rational)
         return rational and all(map(self.signs.nonnegative, symbolic))
 
-    @staticmethod
-    def is_too_many(terms: int) -> bool:
-        return terms > _MOST_TERMS
-
     def product(self, first: Order, second: Order) -> Order:
-        if self.is_too_many(len(first) * len(second)):
-            first, second = sorted((first, second), key=len)
-            second = (self.single(second),)
-        if len(first) == 1 or len(second) == 1:
-            return tuple(a * b for a in first for b in second)
-        return self.largest(a * b for a in first for b in second)
+        terms = tuple(a * b for a in first for b in second)
+        return terms if len(first) == 1 or len(second) == 1 else self.largest(terms)
 
     def power(self, base: Order, exponent: Expr) -> Order:
         if not base:
@@ -220,7 +199,7 @@ class Scale:
         reciprocals = self.largest(self.single(order) ** -1 for order in orders)
         return (self.single(reciprocals, sp.Min) ** -1,)
 
-    def single(self, order: Order, style: Any = None) -> Monomial:
+    def single(self, order: Order, style: type[Expr] | None = None) -> Monomial:
         """The order as one monomial."""
         if not order:
             raise Unsupported

@@ -7,10 +7,10 @@ by |a| + sqrt(|b|), and down by |a| alone.
 
 from collections.abc import Callable, Sequence
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
-from sympy import Expr
+from sympy import Basic, Expr
 
 from ...terms.build import absolute, build, cases, maximum, minimum, power
 from ...terms.nodes import BigO, Expect, MaxOver, MinOver
@@ -41,7 +41,7 @@ def magnitude(expr: Expr, signs: RegionSigns) -> Expr:
     return -expr if signs.nonnegative(-expr) else absolute(expr)
 
 
-def size_of(term: Any, signs: RegionSigns) -> Expr:
+def size_of(term: Expr, signs: RegionSigns) -> Expr:
     """|g| for the term O(g), where g may hold such terms too."""
     inner = term.args[0]
     if not inner.has(BigO):
@@ -53,7 +53,7 @@ def size_of(term: Any, signs: RegionSigns) -> Expr:
     return with_terms(inner, signs, lambda size: size)
 
 
-def with_terms(node: Any, signs: RegionSigns, rule: Callable[[Expr], Expr]) -> Any:
+def with_terms(node: Basic, signs: RegionSigns, rule: Callable[[Expr], Expr]) -> Basic:
     """With `rule(|g|)` for each O(g), each on its own: two of them need not be equal."""
     if isinstance(node, BigO):
         return rule(size_of(node, signs))
@@ -66,13 +66,13 @@ def with_terms(node: Any, signs: RegionSigns, rule: Callable[[Expr], Expr]) -> A
     return build(node.func, *(with_terms(arg, signs, rule) for arg in node.args))
 
 
-def is_polynomial(expr: Any, signs: RegionSigns) -> bool:
+def is_polynomial(expr: Expr, signs: RegionSigns) -> bool:
     """Whether larger constants enlarge it, and by no more than a constant factor."""
     powers = (p for p in expr.atoms(sp.Pow) if p.has(BigO))
     return grows(expr, signs) and all(p.exp.is_Rational for p in powers)
 
 
-def rises(expr: Any, signs: RegionSigns) -> bool:
+def rises(expr: Expr, signs: RegionSigns) -> bool:
     """Whether the formula is largest when every O(·) in it is largest."""
     if not expr.has(BigO) or isinstance(expr, BigO):
         return True
@@ -88,7 +88,7 @@ def rises(expr: Any, signs: RegionSigns) -> bool:
     return signs.nonnegative(steady) and (grows if loose.is_Mul else rises)(loose, signs)
 
 
-def grows(expr: Any, signs: RegionSigns) -> bool:
+def grows(expr: Expr, signs: RegionSigns) -> bool:
     """Whether its absolute value, too, is largest when every O(·) is largest."""
     if not expr.has(BigO):
         return signs.nonnegative(expr)
@@ -101,13 +101,13 @@ def grows(expr: Any, signs: RegionSigns) -> bool:
     return isinstance(expr, sp.Add | sp.Mul | sp.Max) and all(grows(a, signs) for a in expr.args)
 
 
-def split(expr: Any) -> tuple[Expr, Expr]:
+def split(expr: Expr) -> tuple[Expr, Expr]:
     """A sum or product as its part without O(·), and its part with."""
     steady = expr.func(*(part for part in expr.args if not part.has(BigO)))
     return steady, expr.func(*(part for part in expr.args if part.has(BigO)))
 
 
-def spread(expr: Any, signs: RegionSigns) -> Spread | None:
+def spread(expr: Expr, signs: RegionSigns) -> Spread | None:
     """Exactly the values of the formula, or None if they have no such form."""
     if not expr.has(BigO):
         return Spread(expr)
@@ -182,7 +182,7 @@ def _scaled(values: Spread, factor: Expr, signs: RegionSigns) -> Spread:
     return Spread(main, plus * up + minus * down, plus * down + minus * up)
 
 
-def _of_aggregate(expr: Any, signs: RegionSigns) -> Spread | None:
+def _of_aggregate(expr: Expr, signs: RegionSigns) -> Spread | None:
     """One constant serves every index and every outcome."""
     body, *frame = expr.args
     if _has_loose_frame(expr) or not (inner := spread(body, _inside(expr, signs))):
@@ -194,7 +194,7 @@ def _of_aggregate(expr: Any, signs: RegionSigns) -> Spread | None:
     return Spread(*(part if part == 0 else build(head, part, *frame) for head, part in pairs))
 
 
-def _of_cases(expr: Any, signs: RegionSigns) -> Spread | None:
+def _of_cases(expr: Expr, signs: RegionSigns) -> Spread | None:
     values, tests = zip(*expr.args, strict=True)
     if any(test.has(BigO) for test in tests) or not (branches := _of_each(values, signs)):
         return None
@@ -204,12 +204,12 @@ def _of_cases(expr: Any, signs: RegionSigns) -> Spread | None:
     )
 
 
-def _has_loose_frame(aggregate: Any) -> bool:
+def _has_loose_frame(aggregate: Expr) -> bool:
     """Whether an O(·) stands in its limits, or in what it is conditional on."""
     return any(part.has(BigO) for part in aggregate.args[1:])
 
 
-def _inside(aggregate: Any, signs: RegionSigns) -> RegionSigns:
+def _inside(aggregate: Expr, signs: RegionSigns) -> RegionSigns:
     return signs if isinstance(aggregate, Expect) else signs.under(aggregate)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import sympy as sp
 from sympy import Expr, Symbol
@@ -15,7 +14,7 @@ from ...terms.nodes import names_in
 from ..orders.region_signs import signs_on
 
 
-def contractions(term: Expr, region: Claim) -> list[Any]:
+def contractions(term: Expr, region: Claim) -> list[Expr]:
     """The varying powers, among the factors, of a varying base that may come close to 1."""
     signs = signs_on(region.given, region.names)
 
@@ -40,7 +39,7 @@ def as_exponentials(
     Otherwise c is 1, and h is a new variable that stands for log(1/b).
     """
 
-    def holds(lhs: Expr, sign: str, rhs: Any) -> bool:
+    def holds(lhs: Expr, sign: str, rhs: Expr) -> bool:
         claim = region.with_goal(relation(lhs, sign, rhs))
         return prove_scalar(claim, budget.at(Effort.QUICK)) is not None
 

@@ -7,13 +7,14 @@ never taken to say more than proving it would have shown.
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from ...algebra.reasons import using
+from ...algebra.trees import INEQUALITIES
 from ...kernel.rules.connectives import oracle, remark
 from ...kernel.rules.hidden_constants import excesses, explicit, name_constant
 from ...kernel.statements import Known, free_names
@@ -24,7 +25,7 @@ from ...terms.domains import domain_of, domain_of_claim
 from ...terms.nodes import BINDERS, Asymp, BigO, Expect, ForAll, Lesssim, is_order_claim
 from ..orders.grounds import closed
 from ..orders.monomials import Unsupported
-from ..orders.region_signs import INEQUALITIES, RegionSigns, signs_on
+from ..orders.region_signs import RegionSigns, signs_on
 from .big_o import Spread, grows, is_polynomial, rises, split, spread, with_terms
 
 
@@ -48,9 +49,9 @@ class Revealer:
     signs: RegionSigns
     constants: list[Symbol] = field(default_factory=list)
     factors: list[Symbol] = field(default_factory=list)
-    conditions: list[Any] = field(default_factory=list)
+    conditions: list[Boolean] = field(default_factory=list)
     # The hypotheses that were left out, wholly or in part.
-    weakened: list[Any] = field(default_factory=list)
+    weakened: list[Boolean] = field(default_factory=list)
     # The hypotheses that the kernel reads, by their constants, with the terms known to be ≥ 0.
     named: dict[Symbol, tuple[Boolean, tuple[Expr, ...]]] = field(default_factory=dict)
 
@@ -107,7 +108,7 @@ class Revealer:
                     theorem = remark(theorem, "Let {} be the constant of {}", (c, given))
         return closed(theorem, claim, granted)
 
-    def hypothesis(self, given: Any, indexed: bool = False) -> list[Any]:
+    def hypothesis(self, given: Boolean, indexed: bool = False) -> list[Boolean]:
         """Ordinary hypotheses that say the same."""
         if not is_order_claim(given):
             return [given]
@@ -136,7 +137,7 @@ class Revealer:
             return [relation(small, symbol, large)]
         raise Unsupported
 
-    def _equation(self, left: Expr, right: Expr, indexed: bool) -> list[Any]:
+    def _equation(self, left: Expr, right: Expr, indexed: bool) -> list[Boolean]:
         if not right.has(BigO):
             left, right = right, left
         if not (values := spread(right, self.signs)):
@@ -150,7 +151,7 @@ class Revealer:
         sides = dict.fromkeys([(above, values.up), (below, values.down)])
         return [relation(x, "<=", bound * arm) for x, arm in sides if not self._never_positive(x)]
 
-    def _curved_equation(self, left: Expr, right: Expr, indexed: bool) -> list[Any]:
+    def _curved_equation(self, left: Expr, right: Expr, indexed: bool) -> list[Boolean]:
         """The upper bound is implied, and is what most proofs need."""
         found = []
         if rises(right, self.signs):
@@ -162,7 +163,7 @@ class Revealer:
             return found
         return [*found, build(sp.Eq, *sides), *self._needs(*sides)]
 
-    def _needs(self, *formulas: Expr) -> list[Any]:
+    def _needs(self, *formulas: Expr) -> list[Boolean]:
         """What the arbitrary terms must meet for the formulas to have a value."""
         needs = domain_of(sp.Tuple(*formulas), self.signs.names)
         return [c for c in needs if any(is_hidden(x.name) for x in c.free_symbols)]
@@ -204,7 +205,7 @@ class Revealer:
         self.conditions += [relation(factor, "<=", bound), relation(factor, ">=", -bound)]
         return factor * size
 
-    def targets(self, goal: Any) -> list[Target]:
+    def targets(self, goal: Boolean) -> list[Target]:
         """Comparisons of orders that together give the goal."""
         if isinstance(goal, Lesssim):
             return [self._dominated(self.highest(goal.lhs), goal.rhs)]
@@ -236,7 +237,7 @@ class Revealer:
     def _plain(self, expr: Expr) -> Expr:
         return with_terms(expr, self.signs, lambda size: size)
 
-    def _reaching(self, value: Expr, loose: Any, way: int) -> list[Target]:
+    def _reaching(self, value: Expr, loose: Expr, way: int) -> list[Target]:
         """Some choice of its O(·) terms takes `loose` up to the value, or for `way` −1 down."""
         if values := spread(loose, self.signs):
             return [Target(way * (value - values.main), values.up if way > 0 else values.down)]
@@ -297,7 +298,7 @@ def signed_sizes(formula: Boolean, signs: RegionSigns) -> tuple[Expr, ...] | Non
     return tuple(s * x for x in inner for s in (1, -1) if signs.nonnegative(s * x))
 
 
-def _branches(expr: Expr) -> list[Any]:
+def _branches(expr: Expr) -> list[Basic]:
     return [branch for node in expr.atoms(sp.Piecewise) for branch in node.args]
 
 
@@ -313,7 +314,7 @@ def without_o(expr: Expr) -> Expr:
     return substitute(expr, {BigO: sp.Lambda(Symbol("g"), Symbol("g"))})
 
 
-def with_given_terms(claim: Claim, signs: RegionSigns) -> Any:
+def with_given_terms(claim: Claim, signs: RegionSigns) -> Boolean:
     """The goal, with each O(h) on its right taken to be a term that is given to be O(h)."""
     terms = {}
     for h in claim.given:
@@ -357,7 +358,7 @@ def points_of(claim: Claim) -> tuple[Claim, Revealer]:
     return revealed(Claim(sp.true, narrowing, claim.names))[:2]
 
 
-def _admits_every_point(given: Any, signs: RegionSigns) -> bool:
+def _admits_every_point(given: Boolean, signs: RegionSigns) -> bool:
     if not is_order_claim(given):
         return False
     if isinstance(given, ForAll):

@@ -8,14 +8,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import combinations, permutations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
 from ...algebra.reasons import Reason, using, weakened
+from ...algebra.trees import INEQUALITIES
 from ...core.budget import Budget, Effort
 from ...kernel.rules.connectives import assume, remark
 from ...kernel.rules.hidden_constants import replace_equal
@@ -44,7 +45,7 @@ from ..orders.constant_cells import linear_root
 from ..orders.grounds import closed, on_trust
 from ..orders.monomials import Unsupported, units_in
 from ..orders.pieces import Piece
-from ..orders.region_signs import INEQUALITIES, OPAQUE, RegionSigns, quantities_in, signs_on
+from ..orders.region_signs import OPAQUE, RegionSigns, quantities_in, signs_on
 
 _UNKNOWN = (*OPAQUE, *BINDERS)
 _SHORT = 40
@@ -77,7 +78,7 @@ def _proved(claim: Claim, goal: Boolean, budget: Budget) -> Reason | None:
     return proof.reason if proof else None
 
 
-def _linear(node: Any, names: Names) -> Any:
+def _linear(node: Basic, names: Names) -> Basic:
     """With sums and expectations taken apart, and their steady factors taken out."""
     if not node.has(*OPAQUE) or isinstance(node, ForAll | AppliedUndef | norm | dot):
         return node
@@ -98,8 +99,8 @@ def _linear(node: Any, names: Names) -> Any:
 
 
 def _places(
-    hypothesis: Any, grounds: list[Expr], claim: Claim, signs: RegionSigns
-) -> Iterator[Any]:
+    hypothesis: Boolean, grounds: list[Expr], claim: Claim, signs: RegionSigns
+) -> Iterator[Expr]:
     """Each index at which the hypothesis speaks of one of the quantities."""
     body, (t, lo, hi) = hypothesis.args
     places = {
@@ -127,7 +128,7 @@ def _places(
             yield value
 
 
-def _bounds(hypothesis: Any) -> Iterator[tuple[Symbol, Expr, Expr]]:
+def _bounds(hypothesis: Boolean) -> Iterator[tuple[Symbol, Expr, Expr]]:
     """(index, quantity, bound), where the hypothesis bounds a quantity at each index."""
     if isinstance(hypothesis, ForAll):
         body, (t, _, _) = hypothesis.args
@@ -138,7 +139,7 @@ def _bounds(hypothesis: Any) -> Iterator[tuple[Symbol, Expr, Expr]]:
                     yield t, small, large
 
 
-def _unknowns(node: Any) -> set[str]:
+def _unknowns(node: Basic) -> set[str]:
     return {unknown.name for unknown in node.atoms(AppliedUndef)}
 
 
@@ -152,7 +153,7 @@ def _sizes(claim: Claim, index: Symbol | None) -> dict[Expr, Expr]:
     return {q: b for q, b in sizes.items() if not q.could_extract_minus_sign()}
 
 
-def _majorised(quantity: Any, claim: Claim) -> Iterator[Any]:
+def _majorised(quantity: Expr, claim: Claim) -> Iterator[Boolean]:
     """A sum or mean is at most that of the sizes of its terms, in both directions."""
     body, *frame = quantity.args
     sizes = _sizes(claim, None if isinstance(quantity, Expect) else frame[0][0])
@@ -165,7 +166,7 @@ def _majorised(quantity: Any, claim: Claim) -> Iterator[Any]:
             yield relation(sign * quantity, "<=", build(quantity.func, bounded, *frame))
 
 
-def _facts_about(quantity: Any, others: list[Expr], claim: Claim) -> Iterator[Any]:
+def _facts_about(quantity: Expr, others: list[Expr], claim: Claim) -> Iterator[Boolean]:
     """Relations that may hold; the prover is asked to confirm each."""
     if isinstance(quantity, sp.Sum | MaxOver):
         body, limit = quantity.args
@@ -361,7 +362,7 @@ def realised(
                 rule = sp.Lambda(rule.variables, -free)
                 nodes.append(relation(free, ">=", 0))
                 negated = True
-            values: dict[Any, Any] = {uses[0].func: rule}
+            values: dict[Basic, Basic] = {uses[0].func: rule}
             chosen[text(uses[0].func(*rule.variables))] = rule.expr
             fresh = [free] if free else []
         else:
@@ -390,18 +391,18 @@ def realised(
     return piece, chosen
 
 
-def _uses_index(binder: Any) -> bool:
+def _uses_index(binder: Basic) -> bool:
     return binder.args[1][0] in binder.args[0].free_symbols
 
 
-def _is_free_below(use: Any, nodes: list[Any]) -> bool:
+def _is_free_below(use: Expr, nodes: list[Basic]) -> bool:
     """Whether each hypothesis about all its entries has it alone on the smaller side."""
     parts = (p for h in nodes if isinstance(h, ForAll) for p in sp.And.make_args(h.args[0]))
     about = (part for part in parts if part.has(use.func))
     return all(isinstance(p, INEQUALITIES) and p.lts.func == use.func for p in about)
 
 
-def _form_of(use: Any, nodes: list[Any]) -> tuple[sp.Lambda, Symbol | None]:
+def _form_of(use: Expr, nodes: list[Basic]) -> tuple[sp.Lambda, Symbol | None]:
     """A formula for an unknown that is used under an index, and its free value if it has one."""
     k = Symbol("k") if not sp.Tuple(*nodes).has(Symbol("k")) else Symbol("index")
     for t, small, large in (bound for node in nodes for bound in _bounds(node)):
@@ -416,7 +417,7 @@ def _form_of(use: Any, nodes: list[Any]) -> tuple[sp.Lambda, Symbol | None]:
     return sp.Lambda(tuple(places), free), free
 
 
-def _in_one_dimension(node: Any) -> Any:
+def _in_one_dimension(node: Basic) -> Basic:
     if not node.has(norm, dot, Expect):
         return node
     if isinstance(node, sp.Piecewise):

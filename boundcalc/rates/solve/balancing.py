@@ -10,6 +10,7 @@ from typing import Any
 
 import sympy as sp
 from sympy import Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
 from ...core.budget import Budget, Effort, OutOfTime
 from ...core.errors import BoundcalcError, unknown_name
@@ -78,7 +79,7 @@ class Balance:
     rate: Expr  # the order of the formula, as it was minimised
     region: Claim
     # What the choice needs beyond the hypotheses, such as that it does not divide by zero.
-    where: tuple[Any, ...] = ()
+    where: tuple[Boolean, ...] = ()
     # The other names that an equation moves with the variables.
     moved: dict[str, Expr] = field(default_factory=dict)
     logs: bool = True
@@ -140,7 +141,7 @@ class Balance:
     __repr__ = __str__
 
 
-def _decided(goal: Any, region: Claim, budget: Budget) -> bool | None:
+def _decided(goal: Boolean, region: Claim, budget: Budget) -> bool | None:
     outcome = decide_order(region.with_goal(goal), budget, Aim.DECIDE)
     return (
         False

@@ -1,16 +1,18 @@
 """Changes of variable under which a trade-off becomes one between powers."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
 from sympy import Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
 from ...algebra.solving import bounds_on
+from ...algebra.trees import INEQUALITIES
 from ...terms.build import power, relation, substitute
 from ...terms.claims import Claim
 from ..orders.constant_cells import linear_root
-from ..orders.region_signs import INEQUALITIES, RegionSigns, signs_on
+from ..orders.region_signs import RegionSigns, signs_on
 
 
 class Change(NamedTuple):
@@ -58,7 +60,9 @@ def halves_of(x: Symbol, expr: Expr, region: Claim) -> Iterator[Change]:
                 yield Change(y, old, substitute(expr, {x: old}), half, total / 2)
 
 
-def _moved(hypothesis: Any, x: Symbol, y: Symbol, new: Expr, old: Expr, signs: RegionSigns) -> Any:
+def _moved(
+    hypothesis: Boolean, x: Symbol, y: Symbol, new: Expr, old: Expr, signs: RegionSigns
+) -> Boolean:
     """The same hypothesis, about y."""
     if isinstance(hypothesis, INEQUALITIES) and x in hypothesis.args and not new.is_Add:
         for value, side, strict in bounds_on(x, hypothesis, signs.nonnegative)[:1]:

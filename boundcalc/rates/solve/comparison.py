@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import sympy as sp
 from sympy import Expr
+from sympy.logic.boolalg import Boolean
 
 from ...core.budget import Budget, Effort, OutOfTime
 from ...core.errors import BoundcalcError
@@ -34,13 +35,13 @@ class Comparison:
     relation: Relation
     # If `mixed`, where that rate is the lower, with the boundary on which the two meet.
     # Otherwise, whether it is of no higher order than the other everywhere.
-    first_wins: Any
-    second_wins: Any
+    first_wins: Boolean
+    second_wins: Boolean
     # Paths on which that rate is of strictly lower order, where there are any.
     first_path: Escape | None = None
     second_path: Escape | None = None
     # Where the two are of the same order, apart from such boundaries.
-    tie: Any = sp.false
+    tie: Boolean = sp.false
 
     def to_json(self) -> dict[str, Any]:
         names = ("first", "second", "first_wins", "second_wins", "tie")

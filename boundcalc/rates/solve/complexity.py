@@ -8,10 +8,10 @@ at least of that order.
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
 import sympy as sp
 from sympy import Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
 from ...algebra.solving import solutions
 from ...core.budget import Budget, Effort
@@ -165,10 +165,10 @@ class _Inversion:
         self.target = scale.single(order_of(accuracy, scale))
         self.floor, self.moving = expr.as_independent(x, as_Add=True)
 
-    def _shown(self, small: Expr, large: Expr, *given: Any) -> bool:
+    def _shown(self, small: Expr, large: Expr, *given: Boolean) -> bool:
         return confirmed(small, large, self.scale.region.assuming(*given), self.budget)
 
-    def _holds(self, goal: Any, *given: Any) -> bool:
+    def _holds(self, goal: Boolean, *given: Boolean) -> bool:
         return holds(goal, self.scale.region.assuming(*given), self.budget, Effort.NORMAL)
 
     def solve(self) -> Expr:

@@ -8,10 +8,11 @@ point of that order will do. Otherwise it is an exact point, moved into the regi
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
 from sympy import Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
 from ...core.budget import Budget, Effort
 from ...core.errors import BoundcalcError
@@ -41,7 +42,7 @@ class Stage(NamedTuple):
 
 def confirmed_choice(
     expr: Expr, stages: list[Stage], ties: Choice, budget: Budget
-) -> tuple[Choice, tuple[Any, ...]]:
+) -> tuple[Choice, tuple[Boolean, ...]]:
     """A choice of each variable, and what it needs of the other names; or `Unsupported`."""
     region, value = stages[0].region, stages[-1].optimum.value
     budget = budget.at(Effort.NORMAL)
@@ -62,10 +63,10 @@ def _require(small: Expr, large: Expr, region: Claim, budget: Budget) -> None:
 
 def _by_orders(
     expr: Expr, stages: list[Stage], ties: Choice, budget: Budget
-) -> tuple[Choice, tuple[Any, ...]]:
+) -> tuple[Choice, tuple[Boolean, ...]]:
     whole, value = stages[0].region, stages[-1].optimum.value
     choice: Choice = {}
-    where: list[Any] = []
+    where: list[Boolean] = []
 
     def settle(x: Symbol, place: Expr, region: Claim) -> None:
         """The order of the place, whichever values of their order the later variables have."""
@@ -98,7 +99,7 @@ def _by_orders(
     return choice, tuple(where)
 
 
-def _optimal_range(stage: Stage, region: Claim, budget: Budget) -> list[Any]:
+def _optimal_range(stage: Stage, region: Claim, budget: Budget) -> list[Boolean]:
     x, start, end = stage.span.x, stage.optimum.argmin, stage.optimum.upper
     if end is None:
         return []
@@ -117,12 +118,12 @@ def _inside(span: Span, place: Expr) -> Iterator[tuple[Expr, Expr]]:
 
 def _at_a_point(
     expr: Expr, stages: list[Stage], ties: Choice, budget: Budget
-) -> tuple[Choice, tuple[Any, ...]]:
+) -> tuple[Choice, tuple[Boolean, ...]]:
     """An integer's choice is given as a real number, and is confirmed rounded up."""
     region, value = stages[0].region, stages[-1].optimum.value
     choice: Choice = {}
     point: Choice = {}
-    where: list[Any] = []
+    where: list[Boolean] = []
     for span, _, optimum in reversed(stages):
         place = _finite(substitute(place_of(optimum), point), region, budget)
         where += _unproved(domain_of(place, region.names), region.assuming(*where), budget)
@@ -182,15 +183,15 @@ def _reciprocal(expr: Expr) -> Expr:
     return power(expr, -1)
 
 
-def _provisos(order: Expr, region: Claim, budget: Budget) -> list[Any]:
+def _provisos(order: Expr, region: Claim, budget: Budget) -> list[Boolean]:
     """What an order needs, beyond the hypotheses, to be finite and not zero."""
     needs = _unproved(domain_of(order, region.names), region, budget)
     return needs + _nonzero(order, region.assuming(*needs), budget)
 
 
-def _unproved(conditions: tuple[Any, ...], region: Claim, budget: Budget) -> list[Any]:
+def _unproved(conditions: tuple[Boolean, ...], region: Claim, budget: Budget) -> list[Boolean]:
     """A condition that is not shown to hold may only say that some quantity is not zero."""
-    needs: list[Any] = []
+    needs: list[Boolean] = []
     for condition in conditions:
         narrowed = region.assuming(*needs)
         if holds(condition, narrowed, budget):
@@ -206,7 +207,7 @@ def _unproved(conditions: tuple[Any, ...], region: Claim, budget: Budget) -> lis
     return needs
 
 
-def _nonzero(expr: Expr, region: Claim, budget: Budget) -> list[Any]:
+def _nonzero(expr: Expr, region: Claim, budget: Budget) -> list[Boolean]:
     """Plain conditions under which the formula is not zero."""
     if holds(relation(expr, ">", 0), region, budget):
         return []
@@ -243,7 +244,7 @@ def with_plain_bounds(region: Claim, variables: tuple[Symbol, ...]) -> Claim:
     return Claim(sp.true, (*others, *bounds), names)
 
 
-def order_conditions(choice: Choice, region: Claim, budget: Budget) -> list[Any]:
+def order_conditions(choice: Choice, region: Claim, budget: Budget) -> list[Boolean]:
     """Claims about orders which say that the hypotheses allow a choice."""
     equations = [h for h in region.given if isinstance(h, sp.Eq) and h.has(*choice)]
     rest = replace(region, given=tuple(h for h in region.given if h not in equations))

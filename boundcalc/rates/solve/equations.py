@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 from sympy import Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
 from ...algebra.solving import solutions
 from ...core.budget import Budget, Effort
@@ -43,7 +44,7 @@ def untied(expr: Expr, over: tuple[Symbol, ...], region: Claim, budget: Budget) 
     return Untied(expr, region, tied)
 
 
-def _signs_forced_by(equation: Any, region: Claim, budget: Budget) -> list[Any]:
+def _signs_forced_by(equation: Boolean, region: Claim, budget: Budget) -> list[Boolean]:
     """Such as n > 0 from B·T = n, which is harder to see once the equation is used up."""
     signs = signs_on([h for h in region.given if h != equation], region.names)
     doubtful = (y for y in sorted(equation.free_symbols, key=str) if not signs.positive(y))
@@ -51,12 +52,12 @@ def _signs_forced_by(equation: Any, region: Claim, budget: Budget) -> list[Any]:
     return [claim.goal for claim in claims if prove_scalar(claim, budget.at(Effort.QUICK))]
 
 
-def _is_idle(hypothesis: Any) -> bool:
+def _is_idle(hypothesis: Boolean) -> bool:
     same = isinstance(hypothesis, sp.Eq) and hypothesis.lhs == hypothesis.rhs
     return same or bool(rational_truth(hypothesis))
 
 
-def _movers(equation: Any, expr: Expr, free: tuple[Symbol, ...], region: Claim) -> list[Symbol]:
+def _movers(equation: Boolean, expr: Expr, free: tuple[Symbol, ...], region: Claim) -> list[Symbol]:
     """The names that the equation may be solved for."""
     chosen = [x for x in free if equation.has(x)]
     if len(chosen) > 1 or (len(free) > 1 and equation.lhs in chosen):
@@ -81,7 +82,9 @@ def _movers(equation: Any, expr: Expr, free: tuple[Symbol, ...], region: Claim) 
     return movers
 
 
-def _solved(equation: Any, movers: list[Symbol], region: Claim, budget: Budget) -> tuple[Any, Expr]:
+def _solved(
+    equation: Boolean, movers: list[Symbol], region: Claim, budget: Budget
+) -> tuple[Any, Expr]:
     roots = [(x, root) for x in movers if (root := _root(equation, x, region, budget)) is not None]
     for x, root in roots:
         if x.name not in region.names.integers or region.names.is_integer(root):
@@ -96,7 +99,7 @@ def _solved(equation: Any, movers: list[Symbol], region: Claim, budget: Budget) 
     raise BoundcalcError(f"{text(equation)} could not be solved for {names}")
 
 
-def _root(equation: Any, x: Symbol, region: Claim, budget: Budget) -> Expr | None:
+def _root(equation: Boolean, x: Symbol, region: Claim, budget: Budget) -> Expr | None:
     """A formula such that, on the region, the equation says just that x equals it."""
     gap, signs = equation.lhs - equation.rhs, signs_on(region.given, region.names)
     if (root := linear_root(gap, x)) is not None and signs.nonzero(gap.diff(x)):

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import permutations
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import sympy as sp
 from sympy import Expr
+from sympy.logic.boolalg import Boolean
 
 from ...core.budget import Budget, Effort
 from ...core.errors import BoundcalcError, unknown_name
@@ -207,7 +208,7 @@ def merged(found: list[tuple[Piece, Expr]], budget: Budget, exactly: bool = Fals
         ]
         if len(serves[formula]) == len(found):
             return formula
-    branches: list[tuple[Expr, Any]] = []
+    branches: list[tuple[Expr, Boolean]] = []
     for n, (piece, _) in enumerate(found):
         best = max((f for f in formulas if n in serves[f]), key=lambda f: len(serves[f]))
         condition = _condition(piece, [p for p, _ in found[:n]])
@@ -217,14 +218,14 @@ def merged(found: list[tuple[Piece, Expr]], budget: Budget, exactly: bool = Fals
     return cases(*branches[:-1], (branches[-1][0], True))
 
 
-def _condition(piece: Piece, earlier: list[Piece]) -> Any:
+def _condition(piece: Piece, earlier: list[Piece]) -> Boolean:
     """What sets the piece apart, once the earlier cases are ruled out."""
     passed = {p.conditions[-1].negated for p in earlier if p.conditions[-1].is_Relational}
     own = [c for c in piece.conditions[:-1] if c not in passed] + list(piece.conditions[-1:])
     return build(sp.And, *own) if len(own) > 1 else own[0]
 
 
-def _either(first: Any, second: Any, piece: Piece) -> Any:
+def _either(first: Boolean, second: Boolean, piece: Piece) -> Boolean:
     if signs_on((first,), piece.names).holds(second):
         return second
     return build(sp.Or, first, second)

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
 from sympy import Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
 from ...algebra.solving import bounds_on
+from ...algebra.trees import INEQUALITIES
 from ...core.budget import Budget, Effort
 from ...core.errors import BoundcalcError
 from ...prove.scalar import prove_scalar
@@ -17,7 +19,6 @@ from ...terms.build import build, maximum, rational_truth, relation
 from ...terms.claims import Claim, Names
 from ...terms.nodes import size
 from ..decide import holds
-from ..orders.region_signs import INEQUALITIES
 from ..orders.scale import Scale
 
 
@@ -53,7 +54,7 @@ class Span:
 
     def nonempty(
         self, exactly_in: tuple[Symbol, ...], positive: Callable[[Expr], bool]
-    ) -> list[Any]:
+    ) -> list[Boolean]:
         """What the other names need for the variable to have a value.
 
         It is also sufficient, as far as it bears on the names in `exactly_in`.
@@ -85,7 +86,7 @@ def span_of(x: Symbol, scale: Scale) -> Span:
         ends[1].append(End(sp.S.One) if whole else ZERO)
     others = [h for h in given if not h.has(x)]
 
-    def follows(hypothesis: Any) -> bool:
+    def follows(hypothesis: Boolean) -> bool:
         stated = [
             relation(x, (">" if side > 0 else "<") + "=" * (not end.strict), end.value)
             for side, own in ends.items()
@@ -112,7 +113,7 @@ def span_of(x: Symbol, scale: Scale) -> Span:
     return Span(x, tuple(ends[1]), tuple(ends[-1]), scale.names)
 
 
-def _ends_in(hypothesis: Any, x: Symbol, scale: Scale) -> list[tuple[int, End]]:
+def _ends_in(hypothesis: Boolean, x: Symbol, scale: Scale) -> list[tuple[int, End]]:
     if not isinstance(hypothesis, INEQUALITIES):
         return []
     return [

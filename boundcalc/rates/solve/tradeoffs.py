@@ -7,10 +7,11 @@ lower bound, and to be attained.
 
 from contextlib import suppress
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
 from sympy import Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
 from ...core.budget import Budget, Effort, OutOfTime
 from ...core.errors import BoundcalcError
@@ -154,7 +155,7 @@ class _TradeOff:
             )
         return cases(*branches), None
 
-    def _shown(self, small: Expr, large: Expr, *given: Any) -> bool:
+    def _shown(self, small: Expr, large: Expr, *given: Boolean) -> bool:
         return shown(small, large, self.scale.region.assuming(*given), self.budget)
 
     def _largest(self, order: Order) -> Expr:

@@ -9,10 +9,11 @@ each term of the one rate is below some term of the other.
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
-from sympy import Expr
+from sympy import Basic, Expr
+from sympy.logic.boolalg import Boolean
 
 from ...core.budget import Budget, Effort, OutOfTime
 from ...terms.build import build, relation, substitute
@@ -32,9 +33,9 @@ _MOST_CELLS = 60
 
 
 class Regions(NamedTuple):
-    first: Any
-    second: Any
-    tie: Any
+    first: Boolean
+    second: Boolean
+    tie: Boolean
 
 
 def regions_of(first: Expr, second: Expr, region: Claim, budget: Budget) -> Regions:
@@ -58,7 +59,7 @@ def regions_of(first: Expr, second: Expr, region: Claim, budget: Budget) -> Regi
     return Regions(below, above, relation(first, "≍", second))
 
 
-def _alternatives(condition: Any) -> list[tuple[Any, ...]]:
+def _alternatives(condition: Boolean) -> list[tuple[Boolean, ...]]:
     """Sets of relations, one of which holds just where the condition does."""
     if isinstance(condition, sp.Or):
         return [own for part in condition.args for own in _alternatives(part)]
@@ -67,9 +68,9 @@ def _alternatives(condition: Any) -> list[tuple[Any, ...]]:
     return [] if condition == sp.false else [()] if condition == sp.true else [(condition,)]
 
 
-def _united(found: list[tuple[Piece, Any]]) -> Any:
+def _united(found: list[tuple[Piece, Boolean]]) -> Boolean:
     """One condition from that of each case, with the cases named only if they differ."""
-    cases: dict[Any, list[tuple[Any, ...]]] = {}
+    cases: dict[Boolean, list[tuple[Boolean, ...]]] = {}
     for part, condition in found:
         cases.setdefault(condition, []).append(part.conditions)
     if len(cases) == 1:
@@ -85,12 +86,12 @@ def _united(found: list[tuple[Piece, Any]]) -> Any:
     )
 
 
-def _joined(head: Any, parts: list[Any]) -> Any:
+def _joined(head: type[Basic], parts: list[Boolean]) -> Boolean:
     parts = [part for part in dict.fromkeys(parts) if part != head()]
     return build(head, *parts) if len(parts) > 1 else parts[0] if parts else head()
 
 
-def _split(piece: Piece, scale: Scale) -> list[Any]:
+def _split(piece: Piece, scale: Scale) -> list[Boolean]:
     first, second = (rate_of(formula, scale) for formula in piece.formulas)
     split_at_zero((*first, *second))
     if not (first and second):
@@ -119,11 +120,11 @@ def _split(piece: Piece, scale: Scale) -> list[Any]:
     return [_joined(sp.Or, [_all_of(cell, scale) for cell in cells]) for cells in unions]
 
 
-def _all_of(cell: _Cell, scale: Scale) -> Any:
+def _all_of(cell: _Cell, scale: Scale) -> Boolean:
     return _joined(sp.And, [_at_least_one(ratio, scale) for ratio in cell])
 
 
-def _termwise(small: Order, large: Order, scale: Scale) -> Any:
+def _termwise(small: Order, large: Order, scale: Scale) -> Boolean:
     """Each term of the first order must be below some term of the second."""
     needs = []
     for term in small:
@@ -216,7 +217,7 @@ def _fewest(cells: list[_Cell], scale: Scale) -> list[_Cell]:
     return kept
 
 
-def _at_least_one(ratio: Monomial, scale: Scale) -> Any:
+def _at_least_one(ratio: Monomial, scale: Scale) -> Boolean:
     exponents = list(ratio.powers.values())
     if exponents and all(exponent.is_Rational for exponent in exponents):
         ratio **= 1 / abs(sp.gcd_list(exponents))
