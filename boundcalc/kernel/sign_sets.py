@@ -19,6 +19,8 @@ def flipped(signs: int) -> int:
 
 
 def sign_sum(a: int, b: int) -> int:
+    if NIL in (a, b):
+        return b if a == NIL else a
     strict = (a | b) & NONZERO
     return ANY_SIGN if strict == NONZERO else strict | a & b & NIL
 

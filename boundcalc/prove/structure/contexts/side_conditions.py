@@ -1,24 +1,27 @@
 """The proofs of what a rule of the kernel needs, found as the search found its answers."""
 
 from contextlib import suppress
+from functools import partial
 
 import sympy as sp
+from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
-from ....kernel.rules.connectives import deduce, defined_by, surely
+from ....kernel.rules.connectives import assume, deduce, defined_by, surely
 from ....kernel.rules.quantifiers import specialise
 from ....kernel.rules.rearranging import add_up
 from ....kernel.statements import Statement, Surely
 from ....kernel.theorems import Rejected, Theorem
 from ....terms.domains import domain_of
 from ....terms.nodes import ForAll
+from ...quantified import for_every_index
 from .abstraction import why_obvious
 from .anatomy import body_at, free_names, has_atoms, limits
 from .chaining import combination, row_of
 from .context import DIRECT, EVIDENT, SIDE, Context
-from .normal import for_all, normal
+from .normal import normal
 from .remarks import unsaid
-from .steps import rephrased, restated
+from .steps import restated
 
 
 def supply(ctx: Context, need: Statement) -> Theorem | None:
@@ -43,11 +46,9 @@ def _found(ctx: Context, need: Boolean) -> Theorem | None:
     if isinstance(need, ForAll):
         inner, index = ctx.enter(*limits(need))
         each = inner.established(body := body_at(need, index))
-        return (
-            None
-            if each.rule == "assume" and not inner.rests_on(body)
-            else rephrased(ctx, for_all(ctx, *limits(need), each), need)
-        )
+        if each.rule == "assume" and not inner.rests_on(body):
+            return None
+        return for_every_index(inner.closed(each), need, index, ctx.names)
     if ctx.is_linear_in_integers(need):
         rows = [row for row in ctx.integer_rows[0] if row.source in ctx.facts]
         if (multiples := combination(row_of(need), rows)) is not None:
@@ -68,7 +69,8 @@ def _from_given(ctx: Context, need: Boolean) -> Theorem | None:
     if need in ctx.given:
         return ctx.given[need]()
     integers, held = ctx.names.integers, free_names(need)
-    for fact, reason in ctx.given.items():
+    supposed = [(h, partial(assume, h)) for h in ctx.base if isinstance(h, Relational)]
+    for fact, reason in (*ctx.given.items(), *supposed):
         quantified = isinstance(fact, ForAll)
         indices = [k for k, *ends in ctx.indices if quantified and tuple(ends) == limits(fact)]
         for body, index in [(body_at(fact, k), k) for k in indices] or [(fact, None)]:
