@@ -8,10 +8,12 @@ from sympy import Basic
 
 from ..kernel.elementary import exponent_of
 from ..kernel.factoring import factor
-from ..kernel.polynomials import Atom, Fact, Monomial, Poly, Rational, as_rational, monic
+from ..kernel.polynomials import Atom, Exponent, Fact, Monomial, Poly, Rational, as_rational, monic
 from ..kernel.sign_sets import NIL, NONNEGATIVE, NONZERO, POSITIVE, flipped, orientation
 from ..kernel.statements import Sign
 from ..terms.functions import BY_NAME
+
+_Powers = tuple[tuple[Poly, Exponent], ...]
 
 _LOGARITHMS = ("log", "loggamma")
 _HEADS = {POSITIVE: sp.Gt, NONNEGATIVE: sp.Ge, NIL: sp.Eq, NONZERO: sp.Ne}
@@ -37,11 +39,20 @@ def _relation(poly: Poly, head: Any) -> Any:
     if any(atom.kind == "sum" and e < 0 for monomial in poly.terms for atom, e in monomial):
         scale, powers = factor(poly)
         if sum(len(base) for base, e in powers if e > 0) <= len(poly) + 2:
+            scale, powers = _without_minus(scale, powers)
             factors = [_power(_formula(base), _number(as_rational(e))) for base, e in powers]
             return head(_join(sp.Mul, [_number(scale)] * (scale != 1) + factors), 0, evaluate=False)
     larger = Poly({monomial: c for monomial, c in poly.terms.items() if c > 0})
     shown = head(_formula(larger), _formula(larger - poly), evaluate=False)
     return shown.reversed if poly.variables and not larger.variables else shown
+
+
+def _without_minus(scale: Rational, powers: _Powers) -> tuple[Rational, _Powers]:
+    """The same product, with a leading minus sign taken into a difference if it has one."""
+    for base, exponent in sorted(powers, key=lambda power: power[1] < 0) if scale < 0 else ():
+        if exponent % 2 == 1 and min(base.terms.values()) < 0:
+            return -scale, tuple((-b if b == base else b, e) for b, e in powers)
+    return scale, powers
 
 
 @lru_cache(maxsize=1024)

@@ -3,7 +3,9 @@
 A mark without words hides the steps below it.
 """
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
+from itertools import count, islice
 from typing import NamedTuple, cast
 
 from sympy import Basic, Expr, Symbol
@@ -15,8 +17,10 @@ from ..kernel.statements import Statement, Surely
 from ..kernel.theorems import Theorem
 from ..syntax.printing.to_text import text
 from ..terms.build import substitute
+from ..terms.claims import Claim
 from .writing import premises_of
 
+_MADE_UP = re.compile(r"([A-Za-z]*)#[\w#]*")
 _Pairs = tuple[tuple[Symbol, Expr], ...]
 
 
@@ -41,12 +45,25 @@ class _Placed(NamedTuple):
 
 def outline(conclusion: Theorem) -> list[str]:
     """The proof of a claim's goal as indented lines, without that of its being defined."""
-    return lines_of(premises_of(conclusion)[-1])
+    claim = cast(Claim, conclusion.arguments[0])
+    lines = lines_of(premises_of(conclusion)[-1])
+    return _with_plain_names(lines, " ".join(map(text, (claim.goal, *claim.given))))
 
 
 def lines_of(theorem: Theorem) -> list[str]:
-    seen: set[_Placed] = set()
-    return [line for top in _outermost(_Placed(theorem), seen) for line in _block(top, seen)]
+    return _blocks(_Placed(theorem), set(), "")
+
+
+def _with_plain_names(lines: list[str], claim: str) -> list[str]:
+    """A search marks the names that it makes up with #. Each becomes one that is not in use."""
+    proof = "\n".join(lines)
+    taken, plain = set(re.findall(r"\w+", f"{claim} {proof}")), {}
+    for match in _MADE_UP.finditer(proof):
+        if match[0] not in plain:
+            names = (f"{match[1] or 'u'}_{number}" for number in count(1))
+            plain[match[0]] = next(name for name in names if name not in taken)
+            taken.add(plain[match[0]])
+    return [_MADE_UP.sub(lambda match: plain[match[0]], line) for line in lines]
 
 
 def _outermost(start: _Placed, seen: set[_Placed]) -> Iterator[_Placed]:
@@ -61,22 +78,46 @@ def _outermost(start: _Placed, seen: set[_Placed]) -> Iterator[_Placed]:
                 yield placed
 
 
-def _block(placed: _Placed, seen: set[_Placed]) -> list[str]:
-    remark = placed.theorem
+def _blocks(start: _Placed, seen: set[_Placed], above: str) -> list[str]:
+    """The lines below one that states `above`. None is said twice over."""
+    blocks = (tuple(_block(part, seen, above)) for part in _outermost(start, seen))
+    return [line for block in dict.fromkeys(blocks) for line in block]
+
+
+def _block(placed: _Placed, seen: set[_Placed], above: str) -> list[str]:
+    remark, premise = placed.theorem, placed.premises()[0]
     words, formulas = str(remark.arguments[1]), remark.arguments[2]
     assert isinstance(formulas, tuple)
-    below = {part: _block(part, seen) for part in _outermost(placed.premises()[0], seen)}
-    inner = [line for block in below.values() for line in block]
     label, conclusion, _ = words.partition(CONCLUSION)
-    if conclusion and [part.theorem.statement for part in below] == [remark.statement]:
-        # The one line below says the same, and gives the reason.
+    statement = placed.shown(remark.statement) if conclusion else ""
+    if conclusion and _is_restated(placed, statement, seen):
+        inner = _blocks(premise, seen, above if label else "")
         return [_filled(label, map(placed.shown, formulas)) + inner[0], *inner[1:]]
-    if conclusion:
-        words = words.replace(CONCLUSION, placed.shown(remark.statement))
-    line = _filled(words, map(placed.shown, formulas))
+    # A case need not repeat the statement that it is a case of.
+    subject = "it" if label and statement == above else statement
+    shown = [placed.shown(formula) for formula in formulas]
+    if words.endswith(f"{CONCLUSION} follows from {{}}") and shown[-1:] == [statement]:
+        words, shown = f"{label}{CONCLUSION} is a hypothesis", shown[:-1]
+    line = _filled(words.replace(CONCLUSION, subject), shown)
+    inner = _blocks(premise, seen, statement)
+    if words.startswith("Let "):
+        return [f"{line}.", *inner]
+    if not inner and any(_outermost(premise, set())):
+        return [f"{line}: see above."]
     return [line + (":" if inner else "."), *(f"  {line}" for line in inner)]
 
 
-def _filled(words: str, formulas: Iterator[str]) -> str:
+def _is_restated(placed: _Placed, statement: str, seen: set[_Placed]) -> bool:
+    """Whether the one line below says the same, and gives the reason."""
+    below = list(islice(_outermost(placed.premises()[0], set(seen)), 2))
+    if len(below) != 1:
+        return False
+    [part] = below
+    is_stated = str(part.theorem.arguments[1]).startswith(CONCLUSION)
+    same = part.theorem.statement == placed.theorem.statement
+    return same or (is_stated and part.shown(part.theorem.statement) == statement)
+
+
+def _filled(words: str, formulas: Iterable[str]) -> str:
     first, *pieces = words.split("{}")
     return first + "".join(shown + piece for piece, shown in zip(pieces, formulas, strict=False))

@@ -270,4 +270,6 @@ def _in_case(problem: Problem, subject: Basic, case: Case) -> Part:
     if case.value is not None:
         resolved += ((subject, case.value),)
     where = case.conditions or (relation(subject, "=", case.value),)
+    if isinstance(subject, sp.Abs):
+        where = (relation(subject.args[0], ">=" if case.value == subject.args[0] else "<=", 0),)
     return Part(replace(problem, given=given, resolved=resolved, is_case=True)).where(*where)

@@ -291,7 +291,8 @@ def _remarked(theorem: Theorem, role: Part, reason: str, formulas: tuple[Any, ..
     statement, words = role.task.statement, f"{CONCLUSION} {reason}"
     if isinstance(statement, Fact) and statement.poly.rational is not None:
         if theorem.statement == TRUE:
-            words, formulas = "the sides differ by {}", (statement.poly,)
+            words = "the sides differ by {}" if statement.poly else "the sides are equal"
+            formulas = (statement.poly,) if statement.poly else ()
         else:
             words = f"no point meets the hypotheses, which {reason}"
     return remark(theorem, role.label + words, tuple(map(_shown, (*role.formulas, *formulas))))

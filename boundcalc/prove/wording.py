@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 
-from sympy import Basic
+from sympy import Basic, default_sort_key
 
+from ..algebra.reasons import traced
 from ..algebra.region import Region
 from ..kernel.factoring import factor
 from ..kernel.polynomials import ONE, ZERO, Exponent, Poly, product
 from ..kernel.rules.arithmetic import Product
 from ..kernel.sign_sets import orientation
-from ..kernel.statements import Sign, Statement
+from ..kernel.statements import Sign, Statement, has_sign
 from ..kernel.theorems import Theorem
 from ..terms.nodes import size
 
@@ -19,6 +20,7 @@ _Core = tuple[tuple[Poly, Exponent], ...]
 
 _DIFFERENCE = "the difference of its sides"
 _MOST_PRODUCTS = 6
+_MOST_TERMS = 20
 _MOST_HYPOTHESES = 4
 _SHORT_BITS = 16
 _SHORT_TERMS = 12
@@ -31,16 +33,49 @@ def of_signs(
     """For a theorem that signs show, where `gap` is the difference of its sides."""
     used = [h for h in hypotheses if h in theorem.hypotheses and isinstance(h, Sign | Basic)]
     if theorem.statement in used:
-        return "is a hypothesis", ()
+        return _of_known(theorem, region)
+    used = _with_equations(used)
     sizes = (4 * len(h.poly) if isinstance(h, Sign) else size(h) for h in used)
     if len(used) > _MOST_HYPOTHESES or max(sizes, default=0) > _SHORT_HYPOTHESIS:
         return "follows from the signs of its terms and the hypotheses", ()
-    listed = " and ".join(filter(None, [", ".join(["{}"] * (len(used) - 1)), "{}" * bool(used)]))
+    listed = _slots(len(used))
     is_printed = isinstance(theorem.statement, Sign) or 0 in theorem.formula.args
     if gap is not None and (factored := _factored(gap, is_printed, region)):
         words = f"holds because {_DIFFERENCE} is{factored[0]}" + f", with {listed}" * bool(used)
         return words, (*factored[1], *used)
     return (f"follows from {listed}" if used else "holds by the signs of its terms"), tuple(used)
+
+
+def _of_known(theorem: Theorem, region: Region) -> Words:
+    """A region also holds what it has learnt, from its hypotheses or from what max means."""
+    if isinstance(theorem.statement, Basic):
+        return "is a hypothesis", ()
+    sources = traced(theorem, region.origin).hypotheses
+    written = sorted((h for h in sources if isinstance(h, Basic)), key=default_sort_key)
+    if theorem.statement in sources:
+        return "is a hypothesis", ()
+    if not sources:
+        return "holds by the definition of its terms", ()
+    if 0 < len(written) <= _MOST_HYPOTHESES and max(map(size, written)) <= _SHORT_HYPOTHESIS:
+        return f"follows from {_slots(len(written))}", tuple(written)
+    return "follows from the hypotheses", ()
+
+
+def _with_equations(used: list[Sign | Basic]) -> list[Sign | Basic]:
+    """A region keeps an equation as two inequalities."""
+    signs: dict[Poly | Sign | Basic, Sign | Basic] = {}
+    for h in used:
+        key = h.poly if isinstance(h, Sign) else h
+        earlier = signs.get(key)
+        if isinstance(h, Sign) and isinstance(earlier, Sign) and h.signs & earlier.signs:
+            signs[key] = has_sign(h.poly, h.signs & earlier.signs)
+        else:
+            signs[h if earlier is not None else key] = h
+    return list(signs.values())
+
+
+def _slots(count: int) -> str:
+    return " and ".join(filter(None, [", ".join(["{}"] * (count - 1)), "{}" * bool(count)]))
 
 
 def _factored(gap: Poly, is_printed: bool, region: Region) -> Words | None:
@@ -83,8 +118,8 @@ def of_products(gap: Poly, denial: Poly, products: Sequence[Product]) -> Words:
     scale = 1 / abs((multiple or next(iter(groups.values()))).primitive[0])
     shown = {c: w * scale for c, w in groups.items() if w and not (direct and denial in dict(c))}
     words, formulas = _sum(shown)
-    polys = (poly for core, weight in shown.items() for poly in (weight, *dict(core)))
-    if len(shown) > _MOST_PRODUCTS or _is_long(polys):
+    polys = [poly for core, weight in shown.items() for poly in (weight, *dict(core))]
+    if len(shown) > _MOST_PRODUCTS or sum(map(len, polys)) > _MOST_TERMS or _is_long(polys):
         return f"holds by a sum of {len(shown)} products of squares and known inequalities", ()
     if not direct:
         return f"holds because otherwise{words} would be positive, yet it is 0", formulas

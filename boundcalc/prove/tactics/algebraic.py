@@ -124,7 +124,8 @@ def by_factors(goal: Goal, budget: Budget) -> Offers:
             side *= own
         else:
             varying.append(base)
-    words = "holds by the signs of its factors"
+    is_product = len(powers) > 1 or bool(unknown)
+    words = "holds by the signs of its factors" if is_product else "follows from the hypotheses"
     if len(varying) > 1:
         step = _by_pivot(goal, region, sorted(varying, key=len), side, len(parts))
         cases = (*parts, *step.parts)

@@ -29,6 +29,7 @@ from .paths import End, definedness, end_of, everywhere, in_turn, segment, smoot
 
 _MAX_FORMS = 5
 _FEW_VARIABLES = 3
+_SLOPES = {1: "The derivative", -1: "Minus the derivative"}
 
 
 class _Form(NamedTuple):
@@ -180,7 +181,7 @@ def _slide(goal: Goal, form: _Form, side: int, bound: Bound | None) -> Offers:
         *smooth,
         *end.conditions,
         part(Fact(end.value, strict_end), shadow, shadow).called("As {} → {}", x, place),
-        part(Fact(form.slope * side, strict_slope), path, shadow).called("The derivative"),
+        part(Fact(form.slope * side, strict_slope), path, shadow).called(_SLOPES[side]),
     ]
 
     def justify(*theorems: Theorem) -> Theorem:
@@ -236,7 +237,7 @@ def _least_at(goal: Goal, form: _Form, place: Poly, end: End) -> Step:
         beyond = Bound(side, place, True)
         path = segment(region, x, [beyond, *slice_of(region, x).on_side(-side)])
         slope = part(Fact(form.slope * side), path, shadow)
-        slope = slope.called("The derivative, where {}", beyond.on(x))
+        slope = slope.called(f"{_SLOPES[side]}, where {{}}", beyond.on(x))
         groups.append([*smoothness(form.poly, x, path, shadow), slope])
 
     def justify(*theorems: Theorem) -> Theorem:
@@ -296,7 +297,7 @@ def _concave(goal: Goal, form: _Form, bounds: tuple[Bound, Bound]) -> Offers:
         groups.append([*end.conditions, value.called("As {} → {}", x, bound.value)])
         ends.append(end)
     groups[0].append(
-        part(Fact(bend, tight_ends == 2), path, shadow).called("The second derivative")
+        part(Fact(bend, tight_ends == 2), path, shadow).called("Minus the second derivative")
     )
 
     def justify(*theorems: Theorem) -> Theorem:
