@@ -7,6 +7,7 @@ import sympy as sp
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
+from ....algebra.reasons import Reason
 from ....kernel.rules.connectives import assume, deduce, defined_by, surely
 from ....kernel.rules.quantifiers import specialise
 from ....kernel.rules.rearranging import add_up
@@ -69,8 +70,9 @@ def _from_given(ctx: Context, need: Boolean) -> Theorem | None:
     if need in ctx.given:
         return ctx.given[need]()
     integers, held = ctx.names.integers, free_names(need)
-    supposed = [(h, partial(assume, h)) for h in ctx.base if isinstance(h, Relational)]
-    for fact, reason in (*ctx.given.items(), *supposed):
+    facts: dict[Boolean, Reason] = dict(ctx.given)
+    facts |= {h: partial(assume, h) for h in ctx.base if isinstance(h, Relational)}
+    for fact, reason in facts.items():
         quantified = isinstance(fact, ForAll)
         indices = [k for k, *ends in ctx.indices if quantified and tuple(ends) == limits(fact)]
         for body, index in [(body_at(fact, k), k) for k in indices] or [(fact, None)]:
