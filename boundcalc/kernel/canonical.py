@@ -17,7 +17,7 @@ import sympy as sp
 from sympy import Basic, Symbol
 from sympy.core.function import AppliedUndef
 
-from ..terms.build import as_written, build, substitute
+from ..terms.build import as_written, build, fresh_symbol, substitute
 from ..terms.claims import Names
 from ..terms.functions import BY_HEAD
 from ..terms.nodes import (
@@ -119,7 +119,7 @@ def form(node: Basic, sorts: Names) -> Poly:
     if isinstance(node, BINDERS):
         return _over_range(node, sorts)
     if isinstance(node, Expect):
-        return _expected(form(node.args[0], sorts), conditions_of(node, sorts))
+        return _of_mean(node.args[0], node, sorts)
     if isinstance(node, Held):
         return _part(int(variable(node)))
     if node.is_Pow and isinstance(node.base, norm) and node.exp.is_even:
@@ -295,6 +295,20 @@ def _opened(atom: Part, like: Part) -> tuple[Poly, Part]:
     """The body of a sum at an index that is named after a sum, and so stands in no form yet."""
     index = _part(("index of", int(like)))
     return _renamed(atom.parts[0], _parts_in(atom.parts[1])[0], index), _parts_in(index)[0]
+
+
+def _of_mean(body: Basic, mean: Expect, sorts: Names) -> Poly:
+    """A condition such as X + Y would be multiplied out, and so is a constant for the while."""
+    for condition in () if body.has(Expect) else mean.args[1:]:
+        plain = (
+            body.has(condition) and not condition.has(*BINDERS) and not sorts.is_vector(condition)
+        )
+        if plain and not (value := form(condition, sorts)).atom and value.variables:
+            name = fresh_symbol("#", body, mean, *map(Symbol, sorts.vectors | sorts.random))
+            if (simpler := substitute(body, {condition: name})) != body:
+                [x] = _parts_in(form(name, sorts))
+                return _renamed(_of_mean(simpler, mean, sorts), x, value)
+    return _expected(form(body, sorts), conditions_of(mean, sorts))
 
 
 def _expected(body: Poly, given: Polys) -> Poly:

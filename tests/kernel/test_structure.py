@@ -68,6 +68,7 @@ SWAPPED = total(total(a(i, j), j, n, i), index=j)
             "Expect(X*Expect(Y | past[t]) | past[t + 1])",
             "Expect(Y | past[t])*Expect(X | past[t + 1])",
         ),
+        ("Expect((X + Y)*Z | X + Y)", "(X + Y)*Expect(Z | X + Y)"),
         ("Indicator(x > y)^2", "1 - Indicator(x <= y)"),
     ],
 )
@@ -81,6 +82,8 @@ def test_terms_with_one_form(left, right):
     ("left", "right"),
     [
         ("norm(x*u)", "x*norm(u)"),
+        ("Expect(Expect(X + Y) | X + Y)", "X + Y"),
+        ("Expect(X*Z | X + Y)", "X*Expect(Z | X + Y)"),
         ("Expect(X*Y)", "Y*Expect(X)"),
         ("Expect(X*f(Z) | Y)", "f(Z)*Expect(X | Y)"),
         ("Expect(Expect(X | Y))", "Expect(X | Y)"),

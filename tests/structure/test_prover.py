@@ -1,6 +1,7 @@
 import pytest
 
 from boundcalc.certificates.outline import lines_of
+from boundcalc.checker.definedness import concluded
 from boundcalc.syntax.printing.to_text import text
 from boundcalc.syntax.reader import read_claim
 from boundcalc.terms.claims import Names
@@ -10,11 +11,21 @@ def outline(proof):
     return "\n".join(lines_of(proof.reason()))
 
 
-@pytest.mark.parametrize("family", ["vectors", "sequences", "expectations", "sums"])
+@pytest.mark.parametrize("family", ["vectors", "sequences", "expectations", "sums", "awkward"])
 def test_true_claims_are_proved_with_an_outline_in_their_own_terms(family, corpus, proof_of):
     proofs = {text(claim.goal): proof_of(claim) for claim in corpus(family)}
     assert [goal for goal, proof in proofs.items() if not proof] == []
     assert [goal for goal, proof in proofs.items() if "#" in outline(proof)] == []
+
+
+@pytest.mark.parametrize("family", ["vectors", "sequences", "expectations", "awkward"])
+def test_the_kernel_accepts_each_proof(family, corpus, proof_of):
+    for claim in corpus(family):
+
+        def show(need, claim=claim):
+            return proof_of(claim.with_goal(need)).reason()
+
+        assert concluded(claim, proof_of(claim).reason, show).oracles <= {"integrability"}
 
 
 def test_false_claims_that_tempt_a_method_are_not_proved(corpus, proof_of):

@@ -30,6 +30,7 @@ from ...quantified import for_every_index
 from .anatomy import (
     ATOMS,
     Test,
+    atoms,
     body_at,
     collect,
     combine,
@@ -84,16 +85,20 @@ def why_normal(ctx: Context, term: Expr) -> Theorem:
 
 def normal_equations(ctx: Context, *nodes: Basic) -> list[Theorem]:
     """`why_normal` for each outer atom whose normal form rests on a hypothesis."""
-    found = unique(atom for node in nodes for atom in _unquantified_atoms(node))
+    found = unique(atom for node in nodes for atom in _unquantified_atoms(ctx, node))
     return [why_normal(ctx, atom) for atom in found if not are_alike(ctx, atom, normal(ctx, atom))]
 
 
-def _unquantified_atoms(node: Basic) -> Iterator[Expr]:
+def _unquantified_atoms(ctx: Context, node: Basic) -> Iterator[Expr]:
     if isinstance(node, ATOMS):
         yield node
+    elif isinstance(node, sp.Piecewise):
+        for part in (part for branch in node.args for part in branch.args):
+            if _guarded(ctx, part) != part:
+                yield from _unquantified_atoms(ctx, part)
     elif has_atoms(node):
         for arg in node.args[isinstance(node, ForAll) :]:
-            yield from _unquantified_atoms(arg)
+            yield from _unquantified_atoms(ctx, arg)
 
 
 def by_rewriting(ctx: Context, left: Expr, right: Expr, *equations: Theorem) -> Theorem:
@@ -142,9 +147,15 @@ def _stages(ctx: Context, node: Basic) -> Iterator[Stage]:
     elif isinstance(node, sp.Eq | sp.Ne) and any(map(ctx.names.is_vector, node.args)):
         yield build(node.func, normal(ctx, norm(node.lhs - node.rhs)), sp.S.Zero), None
     else:
-        new = rebuild(node, lambda arg: normal(ctx, arg))
+        new = rebuild(node, partial(_guarded if isinstance(node, sp.Piecewise) else normal, ctx))
         yield new, lambda: by_rewriting(ctx, node, new, *normal_equations(ctx, *node.args))
         yield from _with_normal_arguments(ctx, new)
+
+
+def _guarded(ctx: Context, part: Basic) -> Basic:
+    """A part of a case distinction. One that may be undefined elsewhere waits for its case."""
+    new = normal(ctx, part)
+    return new if new == part or ctx.defined(part) or are_alike(ctx, part, new) else part
 
 
 def _with_normal_arguments(ctx: Context, node: Basic) -> Iterator[Stage]:
@@ -325,7 +336,10 @@ def _linear(ctx: Context, body: Expr, varies: Test, total: Callable[[Expr], Expr
         ways = [
             (p, *p.args[::way]) for p in products for way in (1, -1) if not varies(p.args[::way][0])
         ]
-        if len(ways) != 1 or ctx.names.is_vector(monomial):
+        # The square of such a norm holds further inner products with a fixed side.
+        norms = (atom.args[0] for atom in atoms(monomial) if isinstance(atom, norm))
+        mixed = any(not varies(v) for each in norms for v in collect(each, ctx.names.is_vector))
+        if len(ways) != 1 or mixed or ctx.names.is_vector(monomial):
             return total(monomial)
         [(product, fixed, moving)] = ways
         return _dot(ctx, fixed, _linear(ctx, monomial / product * moving, varies, total))
