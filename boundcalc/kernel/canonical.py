@@ -92,8 +92,8 @@ _INFINITIES = {end: _part(str(end)) for end in (sp.oo, -sp.oo)}
 
 
 def _is_finite_sum(atom: Atom | None) -> TypeGuard[Part]:
-    is_sum = isinstance(atom, Part) and atom.head is sp.Sum
-    return is_sum and set(_INFINITIES.values()).isdisjoint(atom.parts)  # type: ignore[union-attr]
+    endless = set(_INFINITIES.values())
+    return isinstance(atom, Part) and atom.head is sp.Sum and endless.isdisjoint(atom.parts)
 
 
 def is_vector(poly: Poly) -> bool:

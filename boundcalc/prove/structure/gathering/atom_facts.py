@@ -76,7 +76,7 @@ def _sign(ctx: Context, atom: Expr, thorough: bool) -> tuple[Boolean, Reason] | 
             sharp = (product or average.is_nonempty()) and average.inner.evident(body, strict, 0)
             sign = strict if sharp else weak
             why = partial(average.compared, relation(body, sign, 0), atom.func)
-            return relation(atom, sign, 0), Later(lambda why=why: ctx.closed(why()))  # type: ignore[misc]
+            return relation(atom, sign, 0), Later(why)
     return None
 
 

@@ -53,8 +53,9 @@ def vanishing(ctx: Context, fact: Boolean) -> Expr | None:
     return None
 
 
-def to_zero(ctx: Context, theorem: Theorem) -> Theorem:
+def to_zero(ctx: Context, reason: Reason) -> Theorem:
     """From a fact that has a `vanishing` vector, the equation that this is 0."""
+    theorem = reason()
     size = _last_norm(theorem.formula.lhs)
     if (scale := theorem.formula.lhs / size) != 1:
         theorem = equation(ctx, size, sp.S.Zero, (1 / scale, theorem))
@@ -166,7 +167,7 @@ def expand_products(pool: Pool, plain: bool = False) -> Basis:
     ctx, basis = pool.ctx, Basis(pool.ctx)
     for fact, why in pool.facts.items():
         if (vector := vanishing(ctx, fact)) is not None:
-            basis.annul(vector, lambda why=why: to_zero(ctx, why()))  # type: ignore[misc]
+            basis.annul(vector, partial(to_zero, ctx, why))
     for a, b in _equal_values(pool, basis):
         gaps = {
             (x, y): basis.expansion(x - y) for x, y in zip(a.args, b.args, strict=True) if x != y

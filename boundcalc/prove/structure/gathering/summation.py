@@ -112,7 +112,7 @@ def _summed(
         value, why = telescoped(average, vector)
 
         def reason() -> Theorem:
-            zero = average.compared(to_zero(inner, _step_of(average, rule, step)))
+            zero = average.compared(to_zero(inner, partial(_step_of, average, rule, step)))
             return equation(ctx, value, sp.S.Zero, (-1, why()), zero)
 
         yield sp.S.One, relation(normal(ctx, norm(value)), "=", 0), reason
@@ -216,4 +216,4 @@ def _substituted(average: Average, values: Rewriting, body: Expr) -> Theorem:
 
 
 def _in_expectation(average: Average, reason: Reason, of_vectors: bool) -> Theorem:
-    return average.compared(to_zero(average.inner, reason()) if of_vectors else reason())
+    return average.compared(to_zero(average.inner, reason) if of_vectors else reason())

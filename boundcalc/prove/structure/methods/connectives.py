@@ -45,8 +45,9 @@ def take_apart(ctx: Context, goal: Boolean, depth: int) -> Reason | None:
 
         return reason
     if isinstance(goal, sp.And):
-        parts = _each(ctx, goal.args, depth)
-        return parts and (lambda: said(deduce(goal, tuple(why() for why in parts)), "part by part"))  # type: ignore[return-value]
+        if not (parts := _each(ctx, goal.args, depth)):
+            return None
+        return lambda: said(deduce(goal, tuple(why() for why in parts)), "part by part")
     if isinstance(goal, sp.Implies):
         premise, integers = goal.args[0], ctx.names.integers
         if is_infinite(premise) or not (rest := ctx.assuming(premise).prove(goal.args[1], depth)):

@@ -191,7 +191,7 @@ def _vanishing_termwise(
 ) -> Theorem:
     ctx, average = found.average.outer, found.average
     links = [(-1, found.reason()), (1, average.compared(restated(average.inner, each(), terms)))]
-    links += [(-sign, to_zero(ctx, zero()))] if zero else []
+    links += [(-sign, to_zero(ctx, zero))] if zero else []
     return said(
         from_zero(ctx, equation(ctx, vanishing(ctx, goal), sp.S.Zero, *links), goal), "term by term"
     )
@@ -257,8 +257,12 @@ def _swapped(ctx: Context, atom: Expr) -> tuple[Boolean, Reason] | None:
             relation(atom, "=", normal(ctx, swapped)),
             partial(swap_sums, double, swapped, ctx.names),
         )
-        return fact, lambda: restated(ctx, law(), fact)  # noqa: B023
+        return fact, partial(_as_stated, ctx, law, fact)
     return None
+
+
+def _as_stated(ctx: Context, reason: Reason, fact: Boolean) -> Theorem:
+    return restated(ctx, reason(), fact)
 
 
 def by_worst_terms(ctx: Context, goal: Boolean, depth: int) -> Reason | None:
