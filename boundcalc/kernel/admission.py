@@ -10,12 +10,11 @@ import sympy as sp
 from sympy import Basic, Expr
 from sympy.logic.boolalg import Boolean
 
-from ..terms.build import relation
+from ..terms.build import build, relation, substitute
 from ..terms.claims import Names
 from ..terms.domains import domain_of
 from ..terms.nodes import (
     BINDERS,
-    PAST,
     Expect,
     ForAll,
     Indicator,
@@ -26,7 +25,7 @@ from ..terms.nodes import (
 )
 from ..terms.randomness import expectations, exposed
 from ..terms.sorts import is_condition
-from .canonical import form
+from .canonical import divides_by_sum, form, written_out
 from .polynomials import Poly
 from .statements import Converges, Surely
 from .theorems import Inference, Trait, require
@@ -56,15 +55,33 @@ def _is_readable(formula: Basic, sorts: Names) -> bool:
 def admit(step: Inference, formula: Basic, names: Names) -> None:
     """Take in a term or a condition, so that its canonical form has its value where it has one."""
     require(_is_readable(formula, sorts_of(names)), "the formula is ill-sorted, or has no form")
-    held = names_in(formula) - {PAST}
+    held = names_in(formula)
     step.declare(held & names.vectors, Trait.VECTOR)
     step.declare(held - names.vectors, Trait.REAL)
+    step.need(*_not_cancelled(formula, sorts_of(names)))
     if expectations(formula):
         step.declare(held - names.random, Trait.STEADY)
         step.declare(held & names.integers, Trait.INTEGER)
         # The last term of a sum of E X[t] up to a random N is not E X[N].
         step.declare(_in_limits(formula), Trait.STEADY)
         step.need(*(Surely(c) for c in _under_means(formula, names) if exposed(c) & names.random))
+
+
+@lru_cache(maxsize=1 << 13)
+def _not_cancelled(node: Basic, sorts: Names) -> tuple[Boolean, ...]:
+    """A sum that divides by a sum has a term, or else its first term would be defined."""
+    if not isinstance(node, BINDERS) or not node.args[0].has(*BINDERS):
+        return tuple(c for arg in node.args for c in _not_cancelled(arg, sorts))
+    if (short := written_out(node, sorts)) is not None:
+        return _not_cancelled(sp.Tuple(short, node.args[1]), sorts)
+    body, limit = node.args
+    index, lo, hi = limit
+    inner = _not_cancelled(body, sorts_of(sorts.under(node)))
+    needs = [*(ForAll(c, limit) for c in inner), *_not_cancelled(limit, sorts)]
+    if isinstance(node, sp.Sum) and not limit.has(sp.oo, -sp.oo) and divides_by_sum(node, sorts):
+        poles = (c for c in (*domain_of(body, sorts.under(node)), *inner) if c.has(*BINDERS))
+        needs += [build(sp.Or, relation(lo, "<=", hi), substitute(c, {index: lo})) for c in poles]
+    return tuple(needs)
 
 
 @lru_cache(maxsize=4096)

@@ -4,7 +4,7 @@ Sums and expectations are split by linearity, and lose each factor that is the s
 terms. Inner products are multiplied out, ‖v‖ is √⟨v, v⟩, and a condition is its indicator. What
 is left is a `Part`. Thus Σₜ ‖c·gₜ − u‖² becomes c²·Σᵢ⟨gᵢ, gᵢ⟩ − 2c·⟨u, Σᵢ gᵢ⟩ + ⟨u, u⟩·Σᵢ 1.
 
-Two formulas with one form have one value wherever both are defined.
+Two formulas with one form have one value wherever both are defined, and `admit`'s needs hold.
 """
 
 from collections.abc import Callable
@@ -24,7 +24,6 @@ from ..terms.nodes import (
     BINDERS,
     Expect,
     ForAll,
-    Held,
     Indicator,
     MaxOver,
     MinOver,
@@ -49,6 +48,8 @@ from .polynomials import (
     total,
     variable,
 )
+from .sign_sets import NIL
+from .statements import needs_of
 from .theorems import require
 
 # A range of at most this many terms is written out.
@@ -120,8 +121,6 @@ def form(node: Basic, sorts: Names) -> Poly:
         return _over_range(node, sorts)
     if isinstance(node, Expect):
         return _of_mean(node.args[0], node, sorts)
-    if isinstance(node, Held):
-        return _part(int(variable(node)))
     if node.is_Pow and isinstance(node.base, norm) and node.exp.is_even:
         return _scalar(sp.Pow, form(dot(*node.base.args * 2), sorts), form(node.exp / 2, sorts))
     if isinstance(node, sp.Piecewise):
@@ -209,19 +208,39 @@ def _length(poly: Poly) -> Poly:
     return product([Poly.number(abs(scale)), *lengths])
 
 
-def _over_range(node: Basic, sorts: Names) -> Poly:
+def written_out(node: Basic, sorts: Names) -> Basic | None:
+    """The terms of a short range, joined."""
     body, (index, *ends) = node.args
     lo, hi = (_INFINITIES.get(end) or form(end, sorts) for end in ends)
-    finite = _INFINITIES.keys().isdisjoint(ends)
     count, fewest = (hi - lo + 1).rational, 1 if isinstance(node, MaxOver | MinOver) else 0
-    if finite and count is not None and count.q == 1 and fewest <= count <= UNROLLED:
-        each = (substitute(body, {index: ends[0] + n}) for n in range(int(count)))
-        return form(build(JOINS[node.func], *each), sorts)
-    inside = Names(vectors=sorts.vectors - {index.name}, random=sorts.random - {index.name})
-    [x], terms = _parts_in(form(index, inside)), form(body, inside)
-    if isinstance(node, sp.Sum) and finite:
+    if count is None or count.q != 1 or not fewest <= count <= UNROLLED or ends[0] in _INFINITIES:
+        return None
+    each = (substitute(body, {index: ends[0] + n}) for n in range(int(count)))
+    return build(JOINS[node.func], *each)
+
+
+def _over_range(node: Basic, sorts: Names) -> Poly:
+    if (short := written_out(node, sorts)) is not None:
+        return form(short, sorts)
+    lo, hi = (_INFINITIES.get(end) or form(end, sorts) for end in node.args[1][1:])
+    terms, x = _inside(node, sorts)
+    if isinstance(node, sp.Sum) and _INFINITIES.keys().isdisjoint(node.args[1]):
         return _summed(terms, x, lo, hi)
     return _bound(node.func, terms, x, lo, hi)
+
+
+def _inside(node: Basic, sorts: Names) -> tuple[Poly, Part]:
+    """A binder's body and its index."""
+    body, (index, _, _) = node.args
+    inside = Names(vectors=sorts.vectors - {index.name}, random=sorts.random - {index.name})
+    return form(body, inside), _parts_in(form(index, inside))[0]
+
+
+def divides_by_sum(node: sp.Sum, sorts: Names) -> bool:
+    """Whether a factor that leaves the sum may cancel it even if it is empty: Σₜ 1/(Σᵢ 1)."""
+    terms, x = _inside(node, sorts)
+    poles = (need.poly for need in needs_of(terms) if not need.signs & NIL)
+    return any(part.height and x not in part.leaves for part in _parts_in(*poles))
 
 
 def _bound(head: type, body: Poly, x: Part, lo: Poly, hi: Poly) -> Poly:

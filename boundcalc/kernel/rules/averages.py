@@ -152,6 +152,7 @@ def chord(
     line = _at(curve, a) + share * (_at(curve, b) - _at(curve, a))
     goal = relation(curve, "<=" if convex else ">=", line)
     need_defined(step, goal, names)
+    step.admit(sp.Tuple(*way), names.integers)
     return goal
 
 

@@ -8,7 +8,7 @@ from ...terms.claims import Claim, Names
 from ...terms.conditioning import are_nested
 from ...terms.domains import domain_of, domain_of_claim
 from ...terms.logic import is_scalar_condition, negation, operands, plain_logic
-from ...terms.nodes import endless_parts, is_order_claim
+from ...terms.nodes import PAST, endless_parts, is_order_claim, is_past, subterms
 from ...terms.randomness import expectations, exposed
 from ...terms.sorts import is_condition
 from ..oracles import ORACLES
@@ -162,6 +162,8 @@ def supposing(step: Inference, claim: Claim) -> Known:
     """The hypotheses of a claim, which hold surely."""
     formulas = (claim.goal, *claim.given)
     require(all(is_condition(f, claim.names) for f in formulas), "the claim is ill-sorted")
+    dated = any(is_past(part) for formula in formulas for part in subterms(formula))
+    require(PAST in claim.names.random or not dated, "the past is not declared random")
     step.need(*map(Surely, claim.given))
     parts = (part for h in claim.given for part in (h, *operands(sp.And, plain_logic(h))))
     return Known(*(Surely(part) for part in parts if not _denies_an_order(part)))

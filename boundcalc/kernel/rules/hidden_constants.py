@@ -116,7 +116,7 @@ def hide_constant(
     _for_a_new_constant(step, theorem, c, (goal, plain), [])
     wanted = (Lesssim(small - main, large) for small, main, large in excesses(goal, c, plain))
     require(all(map(Known(theorem.statement).shows, wanted)), "a comparison is missing")
-    step.need(*(relation(term, ">=", 0) for term in plain))
+    step.need(*(relation(term, ">=", 0) for term in plain), *step.domain(goal, integers))
     for side in goal.args:
         step.admit(substitute(side, {BigO: sp.Id}), integers)
     return goal

@@ -11,7 +11,7 @@ from ..admission import admit, need_defined
 from ..canonical import JOINS
 from ..statements import Known, Statement, free_names
 from ..theorems import Inference, Theorem, require, rule
-from .quantifiers import for_any_index, need_index
+from .quantifiers import for_any_index, instance, need_index
 
 _EXTREMA = (MaxOver, MinOver)
 
@@ -114,11 +114,15 @@ def induct(
 
     require(bases and not start.is_infinite, "the induction has no start")
     admit(step, goal, names)
+    step.need(*step.domain(ForAll(sp.true, goal.args[1]), names.integers))
     for n, base in enumerate(bases):
         position = start + way * n
         proved = step.suppose(base, sp.Le(*span(position, end), evaluate=False))
-        require(Known(proved).shows(substitute(body, {k: position})), "that is no base")
-    require(Known(link.statement).shows(substitute(body, {k: k + way})), "that is no step")
+        wanted, *lost = instance(step, body, {k: position}, names.under(goal))
+        require(Known(proved).shows(wanted), "that is no base")
+        step.need(*lost)
+    following = instance(step, body, {k: k + way}, names.under(goal))
+    require(all(map(Known(link.statement).shows, following)), "that is no step")
     limit, history = (k, *span(position, end - way)), ForAll(body, (k, *span(start, k)))
     for_any_index(step, link, limit, names.integers, history)
     return goal

@@ -237,7 +237,7 @@ def outweigh(
     total = sp.Add(*(sp.Rational(int(w.p), int(w.q)) * part.term for w, part in pairs))
     exact = isinstance(inequality, sp.Eq)
     gap = inequality.lhs - inequality.rhs if exact else inequality.gts - inequality.lts
-    require(gap == total and all(weights), "that is another sum")
+    require(gap == total and all(weights) and not is_order_claim(inequality), "that is another sum")
     step.need(inequality)
     # In an equation, any one term is below the others, whatever its sign.
     if not exact or len(losses) > 1:

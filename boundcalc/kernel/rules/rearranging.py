@@ -41,15 +41,18 @@ def rewritten(node: Basic, equations: Equations) -> Basic:
     return _put(node, dict(_plain(each).args for each in equations), sure)
 
 
+def _without(index: Symbol, values: Values) -> Values:
+    """Under a binder, the name of its index means something else."""
+    return {old: new for old, new in values.items() if index.name not in free_names((old, new))}
+
+
 def _put(node: Basic, values: Values, sure: Values) -> Basic:
     if node in values or not (values and node.args) or isinstance(node, Held):
         return values.get(node, node)
     args: tuple[object, ...]
     if isinstance(node, BINDERS):
         body, (index, *ends) = node.args
-        # Under the binder, the name of its index means something else.
-        free = {k: v for k, v in values.items() if index.name not in names_in(k) | names_in(v)}
-        inside = _put(body, free, {k: v for k, v in sure.items() if k in free})
+        inside = _put(body, _without(index, values), _without(index, sure))
         args = (inside, sp.Tuple(index, *(_put(end, values, sure) for end in ends)))
     elif isinstance(node, sp.Piecewise):
         tests = (_TRUTHS.get(values.get(Indicator(test)), test) for _, test in node.args)
