@@ -87,16 +87,18 @@ class _Printer:
         return self._condition(node) if isinstance(node, Boolean) else self._call(node)
 
     def _term(self, node: Basic) -> str:
-        is_open = isinstance(node, Held) and not (node.args[0].is_Pow or node.args[0].is_Function)
+        bare = _unheld(node)
+        is_open = bare is not node and not (bare.is_Pow or bare.is_Function)
         return f"({self.show(node)})" if node.is_Add or is_open else self.show(node)
 
     def _closed(self, node: Basic) -> str:
         """A base or an exponent, in brackets unless it is one piece."""
-        bare = node.args[0] if isinstance(node, Held) else node
+        bare = _unheld(node)
         shown = self.show(bare)
         if bare.is_Rational:
             return shown if shown.isdigit() else f"({shown})"
-        return f"({shown})" if bare.is_Add or bare.is_Mul or bare.is_Pow else shown
+        is_open = bare.is_Add or bare.is_Mul or bare.is_Pow or is_reciprocal(bare)
+        return f"({shown})" if is_open else shown
 
     def _product(self, node: Basic) -> str:
         parts = fraction(node)
@@ -106,14 +108,14 @@ class _Printer:
         if bottom != 1:
             below.insert(0, _rational(bottom))
         shown = "-" * parts.negative + ("*".join(above) or "1")
-        if len(below) > 1 or any(f.is_Mul or is_reciprocal(f) for f in parts.below):
+        if len(below) > 1 or any(f.is_Mul or is_reciprocal(_unheld(f)) for f in parts.below):
             return f"{shown}/({'*'.join(below)})"
         return "/".join([shown, *below])
 
     def _condition(self, node: Basic) -> str:
         if isinstance(node, ForAll):
             body, (index, lo, hi) = node.args
-            return f"{self.show(body)} for {index} in {self.show(lo)}..{self.show(hi)}"
+            return f"{self.show(body)} for {self.show(index)} in {self.show(lo)}..{self.show(hi)}"
         return spelt_condition(node, self.show, "({})".format, _SIGNS)
 
     def _call(self, node: Basic) -> str:
@@ -137,6 +139,10 @@ class _Printer:
 
 
 _printer = cache(_Printer)
+
+
+def _unheld(node: Basic) -> Basic:
+    return _unheld(node.args[0]) if isinstance(node, Held) else node
 
 
 def _rational(number: Rational) -> str:
