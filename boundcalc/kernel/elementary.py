@@ -36,7 +36,7 @@ from .polynomials import (
     total,
     variable,
 )
-from .sign_sets import ANY_SIGN, POSITIVE, orientation, sign_of_number
+from .sign_sets import ANY_SIGN, POSITIVE, flipped, orientation, sign_of_number
 
 _PLACEHOLDERS = sp.symbols("u v", cls=sp.Dummy)
 _MAX_SHIFT = 16
@@ -63,8 +63,14 @@ def exponent_of(monomial: Monomial) -> Poly:
 class Algebra:
     """As it stands it knows no hypothesis; a subclass knows more signs."""
 
+    primitive_signs: Mapping[Poly, int] = {}
+
     def sign(self, poly: Poly) -> int:
-        return ANY_SIGN if poly.rational is None else sign_of_number(poly.rational)
+        if poly.rational is not None:
+            return sign_of_number(poly.rational)
+        scale, primitive = poly.primitive
+        signs = self.primitive_signs.get(primitive, ANY_SIGN)
+        return signs if scale > 0 else flipped(signs)
 
     def power(self, base: Poly, exponent: Exponent) -> Poly:
         large = max(exponent, -exponent) > _MODEST_POWER and not base.has_small_power(exponent)

@@ -21,6 +21,8 @@ def ball_of(poly: Poly, point: Mapping[Atom, arb]) -> arb:
 
 def coefficients(poly: Poly, x: Atom, centre: arb, count: int) -> list[arb]:
     """f, f′, f″/2, … on a ball; none unless f is shown to be analytic there."""
+    if not ball_of(poly, {x: centre}).is_finite():
+        return []  # In Arb, a series that is cut off to zero swallows a factor with no value.
     try:
         series = _evaluate(poly, {x: arb_series([centre, 1], prec=count)})
     except (ArithmeticError, AttributeError, TypeError, ValueError):

@@ -21,7 +21,7 @@ from ..terms.nodes import endless_parts, is_order_claim, names_in
 from ..terms.sorts import real_names
 from .elementary import Algebra
 from .polynomials import Poly, Unrepresentable
-from .sign_sets import ANY_SIGN, flipped
+from .sign_sets import ANY_SIGN
 from .statements import (
     Converges,
     Known,
@@ -114,7 +114,7 @@ class Inference(Algebra):
         self.premises: list[Theorem] = []
         self._ask: Callable[[Poly], Theorem | None] | None = None
         self._asked: set[Poly] = set()
-        self._signs: dict[Poly, int] = {}
+        self.primitive_signs: dict[Poly, int] = {}
 
     def inherit(self, theorem: Theorem, hypotheses: Iterable[Statement]) -> None:
         """Rest on a theorem, with these in the place of its hypotheses."""
@@ -147,21 +147,18 @@ class Inference(Algebra):
     def _take(self, theorem: Theorem) -> Statement:
         self.premises.append(theorem)
         if isinstance(statement := self.use(theorem), Sign):
-            signs = self._signs.get(statement.poly, ANY_SIGN)
-            self._signs[statement.poly] = signs & statement.signs
+            signs = self.primitive_signs.get(statement.poly, ANY_SIGN)
+            self.primitive_signs[statement.poly] = signs & statement.signs
         return statement
 
     def sign(self, poly: Poly) -> int:
         """What the premises say of this very polynomial, so that a replay finds the same."""
-        if poly.rational is not None:
-            return super().sign(poly)
-        scale, primitive = poly.primitive
-        if self._ask and primitive not in self._asked:
+        primitive = poly.primitive[1]
+        if self._ask and poly.rational is None and primitive not in self._asked:
             self._asked.add(primitive)
             if answer := self._ask(primitive):
                 self._take(answer)
-        signs = self._signs.get(primitive, ANY_SIGN)
-        return signs if scale > 0 else flipped(signs)
+        return super().sign(poly)
 
     def need(self, *statements: Statement) -> None:
         self.needed.update(statements)

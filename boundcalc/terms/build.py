@@ -17,6 +17,7 @@ from sympy.functions.elementary.piecewise import ExprCondPair
 from sympy.logic.boolalg import BooleanAtom
 
 from ..core.limits import MAX_EXACT_BITS
+from .functions import BY_HEAD
 from .nodes import BINDERS, Asymp, Held, Lesssim, names_in
 
 RELATIONS: dict[str, Any] = {
@@ -45,7 +46,27 @@ def power(base: Any, exponent: Any) -> Expr:
     if isinstance(base, sp.Add | sp.log) and names_in(base) and _leaves_base_alone(exponent):
         # SymPy would search the whole base for infinities, and then do nothing.
         return sp.Pow(base, exponent, evaluate=False)
-    return sp.Pow(base, exponent)
+    value = sp.Pow(base, exponent)
+    if exponent.is_Integer or value.args == (base, exponent):
+        return value
+    held = _holding_constants(base)
+    return value if held is base else sp.Pow(held, exponent)
+
+
+def _holding_constants(term: Expr) -> Expr:
+    """With each constant factor held whose sign SymPy, in floating point, may get wrong.
+
+    It takes a sum from 5 to 1 to be minus that from 2 to 4, and log(1 + e^-200) to be 0.
+    """
+    factors = sp.Mul.make_args(term)
+    held = tuple(Held(f) if f.args and f.is_number and _is_misjudged(f) else f for f in factors)
+    return term if held == factors else sp.Mul(*held)
+
+
+def _is_misjudged(constant: Expr) -> bool:
+    logged = (log.args[0] for total in constant.atoms(sp.Add) for log in total.atoms(sp.log))
+    near_one = (not x.is_Atom or (x.is_Rational and 1000 * abs(x - 1) < 1) for x in logged)
+    return constant.has(sp.Sum, sp.Product) or any(near_one)
 
 
 def _leaves_base_alone(exponent: Expr) -> bool:
@@ -129,8 +150,15 @@ def build(head: Any, *args: Any) -> Any:
         return cases(*(tuple(branch) for branch in args))
     if head is sp.Abs:
         return abs(args[0]) if args[0].is_Rational else sp.Abs(args[0], evaluate=False)
+    if head in BY_HEAD and (held := _holding_constants(args[0])) is not args[0]:
+        # exp(log(c²)/2) would become a root of c², wherever it is later multiplied.
+        has_power = head is sp.log and any(f.is_Pow for f in sp.Mul.make_args(args[0]))
+        return head(held if has_power else args[0], evaluate=False)
     if head is sp.exp and _hides_large_power(args[0]):
         return sp.exp(*args, evaluate=False)
+    if head is sp.binomial and not args[1].is_Integer:
+        # SymPy might write it with Γ of a negative number, which has no value here.
+        return head(*args, evaluate=False)
     if head in _FACTORIAL_LIKE and all(a.is_Rational for a in args):
         too_large = any(abs(a) > _LARGEST_EXACT_FACTORIAL for a in args)
         return Held(head(*args, evaluate=False)) if too_large else head(*args)
@@ -145,7 +173,13 @@ def build(head: Any, *args: Any) -> Any:
         node = Expr.__new__(head, args[0], sp.Tuple(*args[1]))
         node.is_commutative = True
         return node
-    if issubclass(head, Relational | sp.And | sp.Or | sp.Not | sp.Implies):
+    if head in (sp.And, sp.Or):
+        # SymPy takes `a or not a` to hold, even where `a` is undefined.
+        joined = head(*args, evaluate=False)
+        if joined is not head.zero or joined in args:
+            return joined
+        return as_written(head, tuple(sp.ordered(set(args) - {head.identity})))
+    if issubclass(head, Relational | sp.Not | sp.Implies):
         return head(*args, evaluate=False)
     return head(*args)
 
@@ -193,7 +227,7 @@ def substitute(node: Any, values: Mapping[Any, Any]) -> Any:
 def _replace(node: Any, values: dict[Any, Any], seen: dict[Any, Any]) -> Any:
     if node in values:
         return values[node]
-    if not node.args or isinstance(node, Held):
+    if not node.args or (isinstance(node, Held) and not names_in(node)):
         return node
     if node not in seen:
         if isinstance(node, BINDERS):

@@ -8,7 +8,7 @@ import sympy as sp
 from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 
-from .nodes import BINDERS, Expect, Indicator, MaxOver, MinOver, dot, norm
+from .nodes import BINDERS, Expect, Indicator, MaxOver, MinOver, bound_by, dot, norm
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Names:
     def under(self, binder: Any) -> "Names":
         """The declarations inside a sum, product or other binder, whose index is an integer."""
         assert isinstance(binder, BINDERS)
-        index = {binder.args[1][0].name}
+        index = bound_by(binder)
         return replace(
             self,
             integers=self.integers | index,

@@ -69,7 +69,7 @@ def own_conditions(head: Any, args: tuple[Any, ...], names: Names) -> list[Any]:
         if head in (MaxOver, MinOver):
             needed.append(relation(lo, "<=", hi))
     elif head is sp.Piecewise and args[-1][1] != sp.true:
-        needed = [build(sp.Or, *(condition for _, condition in args))]
+        needed = [_one_of(*(condition for _, condition in args))]
     return [condition for condition in needed if rational_truth(condition) is not True]
 
 
@@ -102,7 +102,12 @@ def in_branch(condition: Any, branches: Any, position: int) -> Any:
     earlier = [test for _, test in branches[:position]]
     own = branches[position][1]
     escapes = earlier if own == sp.true else [*earlier, negation(own)]
-    return build(sp.Or, *escapes, condition) if escapes else condition
+    return _one_of(*escapes, condition) if escapes else condition
+
+
+def _one_of(*options: Boolean) -> Boolean:
+    """Where the options are defined already, so that two opposite ones leave nothing to ask."""
+    return sp.Or(*options, evaluate=False)
 
 
 def is_whole(number: Expr) -> Boolean:
@@ -142,7 +147,7 @@ def _conditions(node: Any, names: Names) -> Iterator[Any]:
             if premise.has(ForAll):
                 yield build(sp.Implies, premise, needed)
             else:
-                yield build(sp.Or, negation(premise), needed)
+                yield _one_of(negation(premise), needed)
     else:
         for arg in node.args:
             yield from domain_of(arg, names) if arg.args else ()

@@ -171,6 +171,12 @@ def unknowns(node: Basic) -> frozenset[str]:
     return frozenset(own).union(*map(unknowns, node.args))
 
 
+def bound_by(binder: Basic) -> frozenset[str]:
+    """The name of the index. A sequence or a function of that name stays free, as does the name."""
+    body, (index, _, _) = binder.args
+    return frozenset([index.name]) - unknowns(body)
+
+
 def names_in(node: Basic) -> set[str]:
     """The names of the free variables, sequences and functions."""
     return set(_names_in(node))
@@ -181,8 +187,8 @@ def _names_in(node: Basic) -> frozenset[str]:
     if isinstance(node, Symbol):
         return frozenset({node.name})
     if isinstance(node, BINDERS) and len(node.args) == 2:
-        body, (index, *ends) = node.args
-        return (_names_in(body) - {index.name}).union(*map(_names_in, ends))
+        body, (_, *ends) = node.args
+        return (_names_in(body) - bound_by(node)).union(*map(_names_in, ends))
     if isinstance(node, Lambda):
         return _names_in(node.expr) - {variable.name for variable in node.variables}
     own = {node.name} if isinstance(node, AppliedUndef) else set()

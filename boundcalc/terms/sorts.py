@@ -13,7 +13,18 @@ from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean, BooleanFunction
 
 from .claims import Names
-from .nodes import BINDERS, Expect, ForAll, Indicator, dot, is_past, names_in, norm, unknowns
+from .nodes import (
+    BINDERS,
+    Expect,
+    ForAll,
+    Indicator,
+    bound_by,
+    dot,
+    is_past,
+    names_in,
+    norm,
+    unknowns,
+)
 
 
 class Sort(Enum):
@@ -128,5 +139,5 @@ def real_names(formula: Basic) -> frozenset[str] | None:
     found = [real_names(part) for part in parts]
     if None in found:
         return None
-    bound = {formula.args[1][0].name} if isinstance(formula, BINDERS) else set()
+    bound = bound_by(formula) if isinstance(formula, BINDERS) else frozenset()
     return frozenset().union(*filter(None, found)) - bound

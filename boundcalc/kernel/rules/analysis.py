@@ -9,7 +9,6 @@ from ..calculus import conditions_on, derivative
 from ..elementary import PLAIN, Algebra
 from ..polynomials import Atom, Poly
 from ..sign_sets import (
-    ANY_SIGN,
     NEGATIVE,
     NIL,
     NONNEGATIVE,
@@ -79,13 +78,7 @@ class _Along(Algebra):
     def __init__(self, path: Path, statements: list[Statement]) -> None:
         signs = [s.sign for s in statements if isinstance(s, Throughout) and s.path == path]
         self.path, self.known = path, Known(*signs)
-
-    def sign(self, poly: Poly) -> int:
-        if poly.rational is not None:
-            return super().sign(poly)
-        scale, primitive = poly.primitive
-        signs = self.known.signs.get(primitive, ANY_SIGN)
-        return signs if scale > 0 else flipped(signs)
+        self.primitive_signs = self.known.signs
 
     def shows(self, poly: Poly, signs: int) -> bool:
         return self.known.shows(has_sign(poly, signs))

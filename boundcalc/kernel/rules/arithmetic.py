@@ -45,20 +45,16 @@ def combine(
         for base, exponent in powers:
             require(exponent != 0, "an exponent is zero")
             step.need_defined(base)
-            _need_power_defined(step, base, exponent)
+            if exponent < 0:
+                step.need(has_sign(base, NONZERO))
+            if exponent.denominator != 1:
+                step.need(has_sign(base, NONNEGATIVE))
             own = sign_product(own, sign_power(step.sign(base), exponent))
             value *= raised(base, exponent)
         values.append(value)
         signs = sign_sum(signs, own)
     require(is_zero(total([-target, *values])), "the products do not add up to the target")
     return FALSE if step.known.absurd else has_sign(target, signs)
-
-
-def _need_power_defined(step: Inference, base: Poly, exponent: Exponent) -> None:
-    if exponent < 0:
-        step.need(has_sign(base, NONZERO))
-    if exponent.denominator != 1:
-        step.need(has_sign(base, NONNEGATIVE))
 
 
 def bounds_in(known: Known) -> dict[Atom, Range]:

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 import sympy as sp
 from sympy import Basic, Expr, Symbol
-from sympy.logic.boolalg import Boolean
+from sympy.logic.boolalg import Boolean, BooleanFunction
 
 from ...terms.build import substitute
 from ...terms.claims import Names
 from ...terms.domains import domain_of, in_range, is_whole
-from ...terms.nodes import BigO, ForAll, names_in, unknowns
+from ...terms.nodes import BigO, ForAll, endless_parts, names_in, unknowns
 from ...terms.randomness import expectations
 from ..statements import Known, Statement, free_names
 from ..theorems import Inference, Theorem, Trait, require, rule
@@ -30,7 +30,7 @@ def for_any_index(
     outer = set(step.declared)
     step.inherit(theorem, others)
     step.declared -= {(index.name, trait) for trait in traits} - outer
-    for end in (end for end in ends if not end.is_infinite):
+    for end in (end for end in ends if end not in (sp.oo, -sp.oo)):
         need_index(step, end, integers)
     return theorem.statement
 
@@ -48,11 +48,24 @@ def instance(
 
     The caller shows that the value of each variable that `names` has as an integer is one.
     """
-    result, replaced = substitute(formula, values), {x.name for x in values}
-    step.declare(names.integers.intersection(names_in(formula)) - replaced, Trait.INTEGER)
-    kept = domain_of(result, names)
-    lost = (substitute(need, values) for need in domain_of(formula, names))
-    return [result, *(need for need in lost if need not in kept)]
+    require(not endless_parts(formula), "an infinite sum may cancel")
+    require(not formula.has(BigO), "two O(·) terms may become one")
+    others = names_in(formula) - {x.name for x in values}
+    step.declare(names.integers & others, Trait.INTEGER)
+    needs = [substitute(formula, values)]
+    for before in _comparisons(formula):
+        kept = domain_of(substitute(before, values), names)
+        needs += [c for n in domain_of(before, names) if (c := substitute(n, values)) not in kept]
+    return needs
+
+
+def _comparisons(formula: Boolean) -> list[Boolean]:
+    """Each under its quantifiers. One option of `Or` does not show another to be defined."""
+    if isinstance(formula, ForAll):
+        return [ForAll(part, formula.args[1]) for part in _comparisons(formula.args[0])]
+    if isinstance(formula, BooleanFunction):
+        return [part for arg in formula.args for part in _comparisons(arg)]
+    return [formula]
 
 
 @rule
@@ -63,7 +76,10 @@ def generalise(
     body, (bound, lo, hi) = goal.args
     require(index.name not in names_in(goal), "the index is not new")
     proved = for_any_index(step, theorem, (index, lo, hi), integers)
-    require(Known(proved).shows(substitute(body, {bound: index})), "that is not the body")
+    needs = [substitute(body, {bound: index})]
+    if substitute(needs[0], {index: bound}) != body:  # SymPy has rewritten it
+        needs = instance(step, body, {bound: index}, Names(integers=integers).under(goal))
+    require(all(map(Known(proved).shows, needs)), "that is not the body")
     return goal
 
 
@@ -92,7 +108,7 @@ def instantiate(
     values, formulas = dict(pairs), (theorem.statement, *theorem.hypotheses)
     plain = all(isinstance(formula, Boolean) and not expectations(formula) for formula in formulas)
     require(plain, "the theorem is not about formulas without expectations")
-    require(not sp.Tuple(*formulas).has(BigO), "two O(·) terms may become one")
+    require(not theorem.formula.has(BigO), "two O(·) terms may become one")
     replaced = {x.name for x in values}
     require(not any(unknowns(formula) & replaced for formula in formulas), "a name has two uses")
     whole = {name for name in replaced if (name, Trait.INTEGER) in theorem.declared}

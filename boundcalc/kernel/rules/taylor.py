@@ -50,24 +50,15 @@ def taylor(
 def stop_at(poly: Poly, x: Atom, place: Poly) -> Stop:
     order = 0
     for number in coefficients(poly, x, ball_of(place, {}), ORDER)[:-1]:
-        if abs(number) > 0 or not (
-            number.is_zero() or is_zero(PLAIN.substitute(_derivative(poly, x, order), {x: place}))
-        ):
+        if abs(number) > 0 or not (number.is_zero() or is_zero(PLAIN.substitute(poly, {x: place}))):
             break
-        order += 1
+        order, poly = order + 1, derivative(poly, x)
     return Stop(place, order)
-
-
-def _derivative(poly: Poly, x: Atom, order: int) -> Poly:
-    return derivative(_derivative(poly, x, order - 1), x) if order else poly
 
 
 def is_positive(poly: Poly, x: Atom, piece: arb, left: Stop, right: Stop) -> bool:
     """Whether the function is positive at the points of a piece that lie between two stops."""
-    on_piece = coefficients(poly, x, piece, ORDER)
-    if (on_piece and on_piece[0] > 0) or ball_of(poly, {x: piece}) > 0:
-        return True
-    if on_piece and _coefficient(poly, x, piece, 0) > 0:
+    if ball_of(poly, {x: piece}) > 0 or _coefficient(poly, x, piece, 0) > 0:
         return True
     return any(
         _coefficient(poly, x, piece.union(ball_of(place, {})), order) * side**order > 0
