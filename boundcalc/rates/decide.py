@@ -24,7 +24,7 @@ from ..prove.quantified import for_every_index
 from ..prove.scalar import UNHURRIED, prove_scalar
 from ..terms.build import build, fresh_symbol, relation, substitute
 from ..terms.claims import Claim
-from ..terms.domains import domain_of, domain_of_claim, in_range
+from ..terms.domains import domain_of_claim, in_range
 from ..terms.evidence import Counterexample, Escape
 from ..terms.nodes import Asymp, BigO, ForAll, Lesssim, endless_parts, is_order_claim, names_in
 from ..terms.randomness import expectations, has_random_limits
@@ -109,7 +109,8 @@ def _decide(claim: Claim, budget: Budget, aim: Aim) -> Outcome:
     goal, names = claim.goal, claim.names
     if isinstance(goal, ForAll):
         inner, index = _at_any_index(claim)
-        granted = [need for need in domain_of(inner.goal, inner.names) if not need.has(BigO)]
+        # What the body needs may hold only because the range is not empty.
+        granted = [need for need in domain_of_claim(inner) if index.name in names_in(need)]
         return then(
             _decide(inner, budget, aim),
             lambda found: for_every_index(closed(found, inner, granted), goal, index, names),

@@ -66,7 +66,6 @@ def _eliminate(rows: list[_Sum], cell: Cell) -> list[Outcome]:
         return [(cell, None)]
     if len(rows) > _MOST_ROWS:
         raise Unsupported
-    cell.budget.check()
     columns: dict[Atom, list[Poly]] = {}
     for row in rows:
         for unknown, coefficient in row.coefficients.items():

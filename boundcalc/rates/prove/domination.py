@@ -13,6 +13,7 @@ from ...kernel.rules.connectives import remark
 from ...kernel.rules.connectives import split as split_on
 from ...kernel.rules.orders import compare, constant, dominate
 from ...kernel.theorems import Rejected, Theorem
+from ...prove.scalar import UNHURRIED
 from ...terms.build import relation, substitute
 from ...terms.claims import Claim
 from ...terms.domains import domain_of
@@ -92,6 +93,7 @@ class Domination:
 
     def _finished(self, reason: Reason, piece: Piece, scale: Scale) -> Theorem:
         """What the proof divides by may be zero, and then the claim is proved afresh."""
+        scale.budget = scale.cell.budget = UNHURRIED
         try:
             theorem = scale.without_zero_sums(reason())
         except Unchecked as method:
@@ -103,7 +105,7 @@ class Domination:
         for need in doubts:
             if substitute(piece.claim.goal, {need.lhs: 0}).has(sp.nan, sp.zoo):
                 continue  # the sides are defined, so it is not zero
-            again = Domination(self.budget.at(max(self.budget.effort, Effort.NORMAL)))
+            again = Domination(UNHURRIED)
             zero = piece.within(Case((need.negated,), {need.lhs: sp.S.Zero}))
             found = again._each([], zero) if zero.is_empty(again.budget) else again.prove(zero)
             if not found:
