@@ -33,7 +33,7 @@ from ..terms.nodes import (
     norm,
 )
 from .elementary import PLAIN
-from .factoring import factor, is_zero, raised
+from .factoring import factor, raised, together
 from .polynomials import (
     ONE,
     ZERO,
@@ -102,7 +102,25 @@ def is_vector(poly: Poly) -> bool:
 
 
 def multiplied(*polys: Poly) -> Poly:
-    return _plain_indicators(product(polys))
+    return _joined_powers(_plain_indicators(product(polys)))
+
+
+def _joined_powers(poly: Poly) -> Poly:
+    """xᵃʸ·xᵇʸ is x⁽ᵃ⁺ᵇ⁾ʸ where both are defined. None is split: (−1)²ʸ need not be a square."""
+
+    def joined(monomial: Monomial) -> Poly:
+        exponents: dict[Polys, Poly] = {}
+        for atom, times in monomial:
+            if isinstance(atom, Part) and times.denominator == 1:
+                base, exponent = atom.parts
+                key = base, exponent.primitive[1]
+                exponents[key] = exponents.get(key, ZERO) + exponent * int(times)
+        roots = monic(frozenset(pair for pair in monomial if pair[1].denominator != 1))
+        return roots * product(_part(sp.Pow, (x, y)) for (x, _), y in exponents.items() if y)
+
+    if not (powers := {atom for atom in _parts_in(poly) if atom.head is sp.Pow}):
+        return poly
+    return total(c * joined(m) for m, c in poly.collect(powers.__contains__).items())
 
 
 def _plain_indicators(poly: Poly) -> Poly:
@@ -169,7 +187,7 @@ def _scalar(head: type, *parts: Poly) -> Poly:
         multiplies = count is not None and count.q == 1 and count > 0
         values = dict(zip(_PLACES, parts if multiplies else map(_sealed, parts), strict=False))
         with suppress(Unrepresentable):
-            return _plain_indicators(PLAIN.convert(as_written(head, tuple(values)), values))
+            return multiplied(PLAIN.convert(as_written(head, tuple(values)), values))
     return _part(head, parts)
 
 
@@ -342,7 +360,7 @@ def _expected(body: Poly, given: Polys) -> Poly:
 
 def vanishes(poly: Poly) -> bool:
     """Whether it is zero, if need be once the sums over one range are brought under one sign."""
-    if is_zero(poly):
+    if not _joined_powers(together(poly)[1]):
         return True
     if not (sums := list(filter(_is_finite_sum, poly.atoms))):
         return False

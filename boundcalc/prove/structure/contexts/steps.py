@@ -3,25 +3,25 @@
 Each is first tried as one rule of the kernel, and then with the formulas in normal form.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
 import sympy as sp
-from sympy import Basic, Expr
+from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from ....algebra.reasons import Reason, using, weakened
 from ....kernel.rules.connectives import assume, deduce, detach, either, imply, split
-from ....kernel.rules.quantifiers import specialise
-from ....kernel.rules.rearranging import add_up, rearrange, rewritten
+from ....kernel.rules.quantifiers import instantiate, specialise
+from ....kernel.rules.rearranging import add_up, equal, rearrange, rewritten
 from ....kernel.statements import Known, Surely
 from ....kernel.theorems import Rejected, Theorem, require
-from ....terms.build import relation
+from ....terms.build import relation, substitute
 from ....terms.logic import operands, plain_logic
-from ....terms.nodes import Expect, ForAll, Indicator, norm, subterms
+from ....terms.nodes import Expect, ForAll, Indicator, dot, norm, subterms
 from .abstraction import derived
-from .anatomy import body_at, conjuncts, limits
+from .anatomy import body_at, conjuncts, limits, unique
 from .context import Context
 from .normal import are_alike, for_all, for_sure, normal, normal_equations, unrolled
 
@@ -141,6 +141,29 @@ def _in_normal_form(ctx: Context, goal: Boolean, pairs: list[tuple[Expr, Theorem
 def equation(ctx: Context, left: Expr, right: Expr, *links: Multiple | Theorem) -> Theorem:
     """That two terms are equal, by equations that lead from the left one to the right."""
     return added(ctx, relation(left, "=", right), *links)
+
+
+def expanded(ctx: Context, term: Expr, expand: Callable[[Expr], Expr]) -> Theorem:
+    """That a term equals what `expand` makes of it by multiplying out.
+
+    SymPy takes a power into the branches of a case distinction, and the canonical form does not.
+    So a variable stands for each such factor until the term has been multiplied out.
+    """
+    factors = unique(_set_aside(ctx, term))
+    stand_ins = {factor: Symbol(f"#f{n}") for n, factor in enumerate(factors)}
+    general = substitute(term, stand_ins)
+    theorem = equal(general, expand(general), (), ctx.names)
+    pairs = tuple((x, factor) for factor, x in stand_ins.items())
+    return instantiate(theorem, pairs, ctx.names.integers) if pairs else theorem
+
+
+def _set_aside(ctx: Context, node: Basic) -> Iterator[Expr]:
+    """The scalar case distinctions, and the means, since `instantiate` takes none."""
+    if isinstance(node, sp.Piecewise | Expect) and not ctx.names.is_vector(node):
+        yield node
+    elif isinstance(node, sp.Add | sp.Mul | sp.Pow | norm | dot):
+        for arg in node.args:
+            yield from _set_aside(ctx, arg)
 
 
 def in_cases(ctx: Context, condition: Boolean, yes: Theorem, no: Theorem) -> Theorem:

@@ -31,8 +31,8 @@ from ..contexts.anatomy import (
 )
 from ..contexts.context import Context
 from ..contexts.lowest_terms import tidy
-from ..contexts.normal import by_rewriting, for_all, normal
-from ..contexts.steps import Rewriting, added, in_cases
+from ..contexts.normal import are_alike, by_rewriting, for_all, normal
+from ..contexts.steps import Rewriting, added, equation, expanded, in_cases
 from .averages import Average, gather
 from .gram import CAUCHY_SCHWARZ
 from .pool import Pool
@@ -350,6 +350,14 @@ def multiplied_out(pool: Pool, average: Average, members: dict[Expr, Any]) -> No
                 return norm(rest) ** 2 + 2 * dot(rest, centre) + norm(centre) ** 2
         return None
 
+    def reason(body: Expr, square: Expr, terms: Expr, fact: Boolean) -> Theorem:
+        totalled = average.totalled(spread := body / square * terms)
+        if are_alike(average.inner, body, spread):
+            return totalled
+        each = expanded(average.inner, square, lambda general: opened(general.base) or general)
+        each = equation(average.inner, body, spread, (body / square, each))
+        return added(average.outer, fact, average.compared(each), totalled)
+
     for body, atom in members.items():
         for square in filter(average.is_unknown, sp.Mul.make_args(body)):
             if not (square.is_Pow and square.exp == 2) or (terms := opened(square.base)) is None:
@@ -357,8 +365,8 @@ def multiplied_out(pool: Pool, average: Average, members: dict[Expr, Any]) -> No
             total = average.total(body / square * terms)
             related = any(a in pool.atoms for a in atoms(total))
             if related or not average.index or isinstance(square.base, norm):
-                why = partial(average.totalled, body / square * terms)
-                pool.add(relation(atom, "=", total), why, "on expanding")
+                fact = relation(atom, "=", total)
+                pool.add(fact, partial(reason, body, square, terms, fact), "on expanding")
 
 
 def logarithms(pool: Pool) -> None:

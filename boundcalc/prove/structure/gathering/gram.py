@@ -6,6 +6,7 @@ norm and inner product is written in the basis's Gram matrix, which is positive 
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from copy import copy
 from functools import partial
 from itertools import combinations
@@ -17,15 +18,16 @@ from sympy.logic.boolalg import Boolean
 
 from ....algebra.reasons import Later, Reason
 from ....kernel.rules.averages import triangle
+from ....kernel.rules.rearranging import rewritten
 from ....kernel.rules.vectors import determinant, gram_minor, inner_bound
-from ....kernel.theorems import Theorem
+from ....kernel.theorems import Rejected, Theorem
 from ....terms.build import relation
 from ....terms.nodes import dot, norm
 from ..contexts.anatomy import Terms, atoms, collect, combine, has_atoms, unique, unsquared_in
 from ..contexts.context import Context
 from ..contexts.lowest_terms import tidy
 from ..contexts.normal import by_rewriting, magnitude
-from ..contexts.steps import added, equation, rephrased, restated
+from ..contexts.steps import added, equation, expanded, rephrased, restated
 from .instances import EQUAL_ARGUMENTS
 from .pool import Pool
 
@@ -115,7 +117,28 @@ class Basis:
             side for atom in atoms(term) if isinstance(atom, norm | dot) for side in atom.args
         )
         reasons = list(map(self.expansion, sides)) if self._reasons else []
-        return lambda: by_rewriting(self._ctx, term, value, *(why() for why in reasons))
+
+        def reason() -> Theorem:
+            ctx, equations = self._ctx, [why() for why in reasons]
+            with suppress(Rejected):
+                return by_rewriting(ctx, term, value, *equations)
+            changed = rewritten(term, tuple(each.statement for each in equations))
+            left, right = (expanded(ctx, side, self._spread) for side in (changed, value))
+            first = by_rewriting(ctx, term, changed, *equations)
+            return equation(ctx, term, value, first, left, (-1, right))
+
+        return reason
+
+    def _spread(self, term: Expr) -> Expr:
+        """With each square of a norm and each inner product in those of single vectors."""
+        if term.is_Add:
+            return sp.Add(*map(self._spread, term.args))
+        if term.is_Mul:
+            return combine(collect(sp.Mul(*map(self._spread, term.args)), has_atoms))
+        if isinstance(term, dot) or (term.is_Pow and isinstance(term.base, norm) and term.exp == 2):
+            sides = term.args if isinstance(term, dot) else term.base.args * 2
+            return product(*(collect(side, self._ctx.names.is_vector) for side in sides))
+        return term
 
     def _solve(self, vector: Expr, terms: Terms, pivot: Expr, zero: Reason | None) -> None:
         """The terms are the vector's coordinates, less the vector itself unless that is `zero`."""
