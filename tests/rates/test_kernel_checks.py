@@ -35,6 +35,7 @@ def verdict(rates, claim, given, **declared):
         ("X*Y = O(1/T^2)", "X = O(1/T); Y = O(1/T); T >= 1", {}),
         ("log(X) <~ log(T)", "X ≍ T; T >= 3", {}),
         ("1/T <~ 1/t for t in 1..T", "x > 0", {"integers": "T"}),
+        ("ceil(log(x + 1)) ≍ log(x + 3)", "x > 0", {}),
         ("x <= 0", "x <~ 0", {}),
         ("a[T] <~ 1", "a[t] <~ 1/t for t in 1..T; T >= 1", {"integers": "T"}),
         ("norm(u)^2 <~ 1/T", "norm(u) <~ 1/T; T >= 1", {"vectors": "u"}),

@@ -3,14 +3,18 @@
 import sympy as sp
 from sympy import Expr
 
+from ...algebra.reasons import using
 from ...core.budget import Budget
+from ...kernel.rules.connectives import assume
 from ...kernel.rules.orders import constant, log_of_power, order_of_log
+from ...kernel.rules.quantifiers import instantiate
 from ...kernel.theorems import Theorem
 from ...terms.build import build, relation
 from ...terms.claims import Claim
 from ...terms.logic import negation
 from ...terms.nodes import Indicator
 from . import differences, exponentials
+from .grounds import closed
 from .measures import (
     as_one,
     itself,
@@ -150,18 +154,26 @@ def _rounded(expr: Expr, scale: Scale) -> Measure:
     size, away = sign * x, (sign > 0) == isinstance(expr, sp.ceiling)
     if scale.positive(size) if away else scale.nonnegative(size - 1):
         one, own, unrounded = order_of(sp.S.One, scale), itself(expr, scale), order_of(size, scale)
-        order = scale.largest((ONE, *unrounded))
+        order, whole = scale.largest((ONE, *unrounded)), outweighed([(-1, one)], [(sign, own)])
         return linked(
             expr,
             order,
             scale,
             outweighed([(-sign, own)], [(1, one), (1, unrounded)]),
             outweighed([(-1, unrounded)], [(sign, own), (1, one)]),
-            outweighed([(-1, one)], [(sign, own)]),
+            lambda: [_at_least_one(expr, theorem, scale) for theorem in whole()],
             scale.lemmas((ONE, *unrounded), order),
         )
     zero = relation(size, "<=", 0) if away else relation(size, "<", 1)
     raise Fork([Case((negation(zero),), {}), Case((zero,), {expr: sp.S.Zero})])
+
+
+def _at_least_one(rounded: Expr, theorem: Theorem, scale: Scale) -> Theorem:
+    """With ⌈x⌉ ≥ 1 shown for a variable, since the prover may not see it of a formula."""
+    x = sp.Symbol("x")
+    positive = Claim(sp.true, (relation(x, ">", 0),))
+    lemma = closed(assume(relation(build(sp.ceiling, x) - 1, ">=", 0)), positive)
+    return using(theorem, instantiate(lemma, ((x, rounded.args[0]),), scale.integers))
 
 
 def _logarithm(expr: Expr, scale: Scale) -> Measure:
