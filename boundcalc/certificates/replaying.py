@@ -26,7 +26,7 @@ from ..kernel.sign_sets import ANY_SIGN
 from ..kernel.statements import Sign, has_sign
 from ..kernel.theorems import RULES, Premises, Rejected, Theorem, require
 from ..terms import nodes
-from ..terms.build import as_written
+from ..terms.build import as_written, build
 from ..terms.claims import Claim, Names
 from ..terms.functions import BY_NAME
 from .format import FORMAT, VERSION, Certificate, Entry, Row
@@ -189,6 +189,10 @@ def _formula(tag: str, parts: list[Any]) -> Basic:
     head, pattern = HEADS[tag]
     kinds = "".join(map(_kind, parts))
     require(re.fullmatch(pattern.replace("t", "[st]"), kinds), "the arguments do not fit the head")
+    if head in (sp.Pow, sp.log) and any(f.args and f.is_number for f in sp.Mul.make_args(parts[0])):
+        # SymPy evaluates these anew in each product, and might then guess a constant's sign.
+        held = map(nodes.Held, sp.Mul.make_args(parts[0]))
+        require(not build(head, *parts).has(*held), "a constant is not held")
     return as_written(head, tuple(parts))
 
 
