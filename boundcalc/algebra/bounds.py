@@ -58,7 +58,7 @@ class Slice(NamedTuple):
         return [bound for bound in self.bounds if bound.side == side]
 
 
-class _Chain:
+class _Restating:
     """A fact, turned step by step into others that say the same on a region."""
 
     def __init__(self, fact: Fact, region: Region) -> None:
@@ -94,7 +94,7 @@ class _Chain:
 
 def solve(fact: Fact, x: Atom, region: Region) -> Bound | None:
     """A bound on x that follows from the fact, and is defined where the fact holds."""
-    chain = _Chain(fact, region)
+    chain = _Restating(fact, region)
     with suppress(Unrepresentable):
         for _ in range(_MAX_INVERSIONS):
             groups = chain.poly.collect(lambda atom: x in atom.variables)
@@ -134,7 +134,7 @@ def solved(fact: Fact, x: Atom, region: Region) -> Bound | None:
 _remembered = lru_cache(maxsize=8192)(solve)
 
 
-def _to_two_terms(chain: _Chain, x: Atom) -> None:
+def _to_two_terms(chain: _Restating, x: Atom) -> None:
     """Go on to a polynomial in which x may occur in fewer terms."""
     region, groups = chain.region, chain.poly.collect(lambda atom: x in atom.variables)
     moving = [monomial for monomial in groups if monomial]
@@ -158,7 +158,7 @@ def _to_two_terms(chain: _Chain, x: Atom) -> None:
             chain.multiply(chain.poly * divisor**-1, 1, (divisor, -1))
 
 
-def _invert(chain: _Chain, monomial: Monomial, threshold: Poly, side: int) -> bool:
+def _invert(chain: _Restating, monomial: Monomial, threshold: Poly, side: int) -> bool:
     """Go on from side·(monomial − threshold) to a polynomial with one function fewer."""
     region, term = chain.region, monic(monomial)
     (atom, exponent), *others = monomial

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sympy import Basic
 
-from ..kernel.definitions import Case
+from ..kernel.definitions import Unfolding
 from ..kernel.polynomials import Fact
 from ..kernel.theorems import Theorem
 
@@ -19,7 +19,7 @@ class Choice(NamedTuple):
     """
 
     subject: Basic
-    cases: tuple[Case, ...]
+    cases: tuple[Unfolding, ...]
     # From a theorem for each case, the one that holds in all.
     join: Callable[[Sequence[Theorem]], Theorem] | None = None
     # The same cases in normal form, if each is defined on the whole region.

@@ -8,7 +8,7 @@ from flint import fmpq
 from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
-from ..kernel.definitions import Case, beats, candidates, cases_of, without
+from ..kernel.definitions import Unfolding, beats, candidates, cases_of, without
 from ..kernel.polynomials import MAX_EXPANDED_POWER, Fact, Poly, variable
 from ..kernel.ranges import REALS, Range
 from ..kernel.rules import reading
@@ -83,7 +83,9 @@ class CaseTranslator(Translator):
             only = live[0].value
             return self.rewritten(node, only, lambda: join([assume(relation(node, "=", only))]))
         # What is known anyway is not worth saying of a case.
-        shown = (Case(tuple(c for c in case[0] if not answers.get(c)), case.value) for case in live)
+        shown = (
+            Unfolding(tuple(c for c in case[0] if not answers.get(c)), case.value) for case in live
+        )
         value = self.stand_in(node, Choice(node, tuple(shown), join))
         self.learn_span(node, self.alone(CaseTranslator._hull, node))
         return value

@@ -32,7 +32,7 @@ _LONG = 1 << 16
 _COST_OF_INDIRECTNESS = 8
 
 
-class Reach(NamedTuple):
+class SearchSize(NamedTuple):
     """How far a search goes."""
 
     factors: int  # in a core, where a square counts for two
@@ -92,7 +92,7 @@ class Products:
                 self._facts.remove(core)
                 self._equations.append(core._replace(vanishes=True))
 
-    def refutation(self, reach: Reach) -> list[Product] | None:
+    def refutation(self, reach: SearchSize) -> list[Product] | None:
         """Products that add up to zero, of which none is negative and one is positive."""
         columns, rows, costs = list(islice(self._columns(reach), reach.products)), [], []
         for core, monomial, side in columns:
@@ -108,7 +108,7 @@ class Products:
             found += [times(weight * side, *letters, *powers.items())] * (ZERO not in powers)
         return found or None
 
-    def _columns(self, reach: Reach) -> Iterator[_Column]:
+    def _columns(self, reach: SearchSize) -> Iterator[_Column]:
         slack = [reach.slack * root for root in self._roots.values()]
         given = [*self._facts, *self._equations]
         highest = self._degrees(self._highest(core.degrees for core in given))

@@ -32,7 +32,7 @@ def _to_float(number: Rational) -> float:
         return np.inf if number > 0 else -np.inf
 
 
-class _Draws(NamedTuple):
+class _Fractions(NamedTuple):
     fraction: Array  # of the way along a finite interval
     distance: Array  # from the end of a half-line
     side: Array
@@ -40,7 +40,9 @@ class _Draws(NamedTuple):
 
 
 @cache
-def _draws(stream: int, count: int, open_below: bool = False, open_above: bool = False) -> _Draws:
+def _draws(
+    stream: int, count: int, open_below: bool = False, open_above: bool = False
+) -> _Fractions:
     """Many points lie on or near the boundary, where inequalities are tight."""
     rng = np.random.default_rng(stream)
     kind, uniform, side = rng.random(count), rng.random(count), rng.choice([-1.0, 1.0], count)
@@ -50,10 +52,10 @@ def _draws(stream: int, count: int, open_below: bool = False, open_above: bool =
     spread = [small * (open_below or open_above), 10 ** rng.uniform(-3, 4, count)]
     distance = np.select([kind < 0.2, kind < 0.55], spread, 10 ** rng.uniform(-1, 1, count))
     jitter = np.stack([np.zeros(count), _JITTER * side * (1 + uniform)])
-    return _Draws(fraction, distance, side, jitter)
+    return _Fractions(fraction, distance, side, jitter)
 
 
-class Samples:
+class SampleTable:
     """Each value has two rows. The second is jittered, to show how much of it is rounding.
 
     A stand-in is drawn like any variable unless the samples are `faithful`, when it is computed.
@@ -230,7 +232,7 @@ def _risk_of_no_room(x: Atom, bounds: Any, region: Region) -> int:
 def finds_counterexample(region: Region, conditions: Sequence[Any], goals: Sequence[Fact]) -> bool:
     """Whether a point seems to meet the facts and conditions as written, and to break a goal."""
     try:
-        drawn = Samples(region, _DRAWS[0], faithful=True)
+        drawn = SampleTable(region, _DRAWS[0], faithful=True)
         met = drawn.inside.copy()
         for condition in conditions:
             with np.errstate(all="ignore"):
@@ -240,11 +242,11 @@ def finds_counterexample(region: Region, conditions: Sequence[Any], goals: Seque
         return False
 
 
-def samples(region: Region) -> Samples:
+def samples(region: Region) -> SampleTable:
     if "samples" not in region.notes:
         for count in _DRAWS:
-            region.notes["samples"] = drawn = Samples(region, count)
+            region.notes["samples"] = drawn = SampleTable(region, count)
             if drawn.size >= _ENOUGH:
                 break
-    found: Samples = region.notes["samples"]
+    found: SampleTable = region.notes["samples"]
     return found

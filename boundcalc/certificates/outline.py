@@ -24,17 +24,17 @@ _MADE_UP = re.compile(r"([A-Za-z]*)#[\w#]*")
 _Pairs = tuple[tuple[Symbol, Expr], ...]
 
 
-class _Placed(NamedTuple):
+class _InPlace(NamedTuple):
     """A theorem, with the terms that later steps put for its variables, the nearest step first."""
 
     theorem: Theorem
     meanings: tuple[_Pairs, ...] = ()
 
-    def premises(self) -> list["_Placed"]:
+    def premises(self) -> list["_InPlace"]:
         rule, arguments = self.theorem.rule, self.theorem.arguments
         own = {"instantiate": arguments[1:2], "abbreviate": ((arguments[1:3],),)}.get(rule, ())
         meanings = (*cast(tuple[_Pairs, ...], own), *self.meanings)
-        return [_Placed(premise, meanings) for premise in premises_of(self.theorem)]
+        return [_InPlace(premise, meanings) for premise in premises_of(self.theorem)]
 
     def shown(self, item: Statement | Basic | Poly) -> str:
         formula = symbolic(item.statement if isinstance(item, Surely) else item)
@@ -51,7 +51,7 @@ def outline(conclusion: Theorem) -> list[str]:
 
 
 def lines_of(theorem: Theorem) -> list[str]:
-    return _blocks(_Placed(theorem), set(), "")
+    return _blocks(_InPlace(theorem), set(), "")
 
 
 def _with_plain_names(lines: list[str], claim: str) -> list[str]:
@@ -66,7 +66,7 @@ def _with_plain_names(lines: list[str], claim: str) -> list[str]:
     return [_MADE_UP.sub(lambda match: plain[match[0]], line) for line in lines]
 
 
-def _outermost(start: _Placed, seen: set[_Placed]) -> Iterator[_Placed]:
+def _outermost(start: _InPlace, seen: set[_InPlace]) -> Iterator[_InPlace]:
     """The remarks that have not been printed, and stand under no other."""
     pending = [start]
     while pending:
@@ -78,13 +78,13 @@ def _outermost(start: _Placed, seen: set[_Placed]) -> Iterator[_Placed]:
                 yield placed
 
 
-def _blocks(start: _Placed, seen: set[_Placed], above: str) -> list[str]:
+def _blocks(start: _InPlace, seen: set[_InPlace], above: str) -> list[str]:
     """The lines below one that states `above`. None is said twice over."""
     blocks = (tuple(_block(part, seen, above)) for part in _outermost(start, seen))
     return [line for block in dict.fromkeys(blocks) for line in block]
 
 
-def _block(placed: _Placed, seen: set[_Placed], above: str) -> list[str]:
+def _block(placed: _InPlace, seen: set[_InPlace], above: str) -> list[str]:
     remark, premise = placed.theorem, placed.premises()[0]
     words, formulas = str(remark.arguments[1]), remark.arguments[2]
     assert isinstance(formulas, tuple)
@@ -107,7 +107,7 @@ def _block(placed: _Placed, seen: set[_Placed], above: str) -> list[str]:
     return [line + (":" if inner else "."), *(f"  {line}" for line in inner)]
 
 
-def _is_restated(placed: _Placed, statement: str, seen: set[_Placed]) -> bool:
+def _is_restated(placed: _InPlace, statement: str, seen: set[_InPlace]) -> bool:
     """Whether the one line below says the same, and gives the reason."""
     below = list(islice(_outermost(placed.premises()[0], set(seen)), 2))
     if len(below) != 1:

@@ -23,7 +23,7 @@ from ..refute.search import find_counterexample, find_point
 from ..syntax.printing.to_text import text
 from ..terms.claims import Claim
 from ..terms.domains import domain_of_claim
-from ..terms.evidence import Counterexample, Escape, Proof, Samples, Sampling
+from ..terms.evidence import Counterexample, Escape, ProofOutline, Samples, Sampling
 from ..terms.nodes import is_order_claim
 from .definedness import concluded, plain_reason
 from .verdict import Repair, Verdict, describe_point
@@ -147,7 +147,7 @@ class _Inquiry:
         ]
         return Verdict(self.claim, samples, " ".join(filter(None, reasons)))
 
-    def conclude(self, proof: Proof) -> Verdict | None:
+    def conclude(self, proof: ProofOutline) -> Verdict | None:
         self.prepare(Effort.DEEP, region=True)
         if self.doubt():
             return None
@@ -216,7 +216,7 @@ def _pointwise(inquiry: _Inquiry) -> Iterator[Verdict]:
     claim, samples, proved = inquiry.claim, None, False
     first = [("refute", Effort.NORMAL)] if inquiry.budget.suspicious else []
     for search, effort in dict.fromkeys((*first, *_ROUNDS)):
-        found: Proof | Counterexample | Samples | None = None
+        found: ProofOutline | Counterexample | Samples | None = None
         if search == "sample":
             inquiry.prepare(effort, region=True)
             found = inquiry.sample(Sampling(), _SHARE)
@@ -227,7 +227,7 @@ def _pointwise(inquiry: _Inquiry) -> Iterator[Verdict]:
         if isinstance(found, Counterexample):
             yield _refuted(claim, found)
             return
-        if isinstance(found, Proof):
+        if isinstance(found, ProofOutline):
             if (verdict := inquiry.conclude(found)) is not None:
                 yield verdict
                 return
@@ -255,7 +255,7 @@ def _of_orders(inquiry: _Inquiry) -> Verdict:
     found = inquiry.attempt(decide_order, inquiry.claim, Effort.DEEP, 1)
     if isinstance(found, Escape | Counterexample):
         return Verdict(inquiry.claim, found)
-    if found and (verdict := inquiry.conclude(Proof("", reason=found))) is not None:
+    if found and (verdict := inquiry.conclude(ProofOutline("", reason=found))) is not None:
         return verdict
     return inquiry.undecided()
 

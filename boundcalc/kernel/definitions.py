@@ -18,7 +18,7 @@ from ..terms.nodes import Held, Indicator
 _SHORT_PRODUCT = 12
 
 
-class Case(NamedTuple):
+class Unfolding(NamedTuple):
     """Where the term is defined and the conditions hold, it equals the value."""
 
     conditions: tuple[Boolean, ...]
@@ -43,10 +43,10 @@ def without(term: Expr, beaten: Expr) -> Expr:
 
 
 @lru_cache(maxsize=4096)
-def cases_of(term: Expr) -> tuple[Case, ...]:
+def cases_of(term: Expr) -> tuple[Unfolding, ...]:
     """Wherever the term is defined, one of its cases holds. Most terms have none."""
     if terms := candidates(term):
-        return tuple(Case(tuple(beats(term, t, u) for u in terms if u != t), t) for t in terms)
+        return tuple(Unfolding(tuple(beats(term, t, u) for u in terms if u != t), t) for t in terms)
     if isinstance(term, Indicator):
         return tuple(_branches([(sp.S.One, term.args[0]), (sp.S.Zero, sp.true)]))
     if isinstance(term, sp.Piecewise):
@@ -54,34 +54,36 @@ def cases_of(term: Expr) -> tuple[Case, ...]:
     if isinstance(term, sp.binomial):
         return _binomial(*term.args)
     if isinstance(term, Held):
-        return (Case((), term.args[0]),)
+        return (Unfolding((), term.args[0]),)
     return _power(*term.args) if term.is_Pow else ()
 
 
-def _branches(branches: list[tuple[Expr, Boolean]]) -> Iterator[Case]:
+def _branches(branches: list[tuple[Expr, Boolean]]) -> Iterator[Unfolding]:
     failed: tuple[Boolean, ...] = ()
     for value, test in branches:
         if test is sp.true:
-            yield Case(failed, value)
+            yield Unfolding(failed, value)
             return
-        yield Case((*failed, plain_logic(test)), value)
+        yield Unfolding((*failed, plain_logic(test)), value)
         failed += (negation(plain_logic(test)),)
 
 
-def _power(base: Expr, exponent: Expr) -> tuple[Case, ...]:
+def _power(base: Expr, exponent: Expr) -> tuple[Unfolding, ...]:
     if base.is_Pow and base.exp.is_even and exponent.is_Rational and not exponent.is_Integer:
-        return (Case((), power(build(sp.Abs, base.base), base.exp * exponent)),)
+        return (Unfolding((), power(build(sp.Abs, base.base), base.exp * exponent)),)
     if base is sp.S.NegativeOne:
         shift, rest = exponent.as_coeff_Add()
         if shift.is_Integer and shift and rest:
-            return (Case((), base**shift * sp.Pow(base, rest, evaluate=False)),)
-        return Case((is_whole(exponent / 2),), -base), Case((is_whole((exponent + 1) / 2),), base)
+            return (Unfolding((), base**shift * sp.Pow(base, rest, evaluate=False)),)
+        return Unfolding((is_whole(exponent / 2),), -base), Unfolding(
+            (is_whole((exponent + 1) / 2),), base
+        )
     vanishes, parity = relation(base, "=", 0), sp.Pow(-1, exponent, evaluate=False)
     return (
-        Case((relation(base, ">", 0),), _positive_power(base, exponent)),
-        Case((vanishes, relation(exponent, ">", 0)), sp.S.Zero),
-        Case((vanishes, relation(exponent, "=", 0)), sp.S.One),
-        Case((relation(base, "<", 0),), _times(parity, _positive_power(-base, exponent))),
+        Unfolding((relation(base, ">", 0),), _positive_power(base, exponent)),
+        Unfolding((vanishes, relation(exponent, ">", 0)), sp.S.Zero),
+        Unfolding((vanishes, relation(exponent, "=", 0)), sp.S.One),
+        Unfolding((relation(base, "<", 0),), _times(parity, _positive_power(-base, exponent))),
     )
 
 
@@ -93,17 +95,17 @@ def _times(*factors: Expr) -> Expr:
     return sp.Mul(*factors, evaluate=False)
 
 
-def _binomial(n: Expr, k: Expr) -> tuple[Case, ...]:
+def _binomial(n: Expr, k: Expr) -> tuple[Unfolding, ...]:
     """Γ(n + 1)/(Γ(k + 1) Γ(n − k + 1)) for n > −1, which is 0 at the poles of the denominator."""
     for count in (k, n - k):
         if count.is_Integer and 0 <= count <= _SHORT_PRODUCT:
-            return (Case((), sp.Mul(*(n - j for j in range(count))) / factorial(count)),)
+            return (Unfolding((), sp.Mul(*(n - j for j in range(count))) / factorial(count)),)
     ratio = build(sp.factorial, n) / (build(sp.factorial, k) * build(sp.factorial, n - k))
     fractional = build(sp.Or, negation(is_whole(k)), negation(is_whole(n - k)))
     return (
-        Case((relation(k, ">", -1), relation(n - k, ">", -1)), ratio),
-        *(Case((is_whole(count), relation(count, "<", 0)), sp.S.Zero) for count in (k, n - k)),
-        Case((fractional,), sp.binomial(n, k, evaluate=False)),
+        Unfolding((relation(k, ">", -1), relation(n - k, ">", -1)), ratio),
+        *(Unfolding((is_whole(count), relation(count, "<", 0)), sp.S.Zero) for count in (k, n - k)),
+        Unfolding((fractional,), sp.binomial(n, k, evaluate=False)),
     )
 
 

@@ -52,7 +52,9 @@ def least_meeting(
 
     Where the conditions or the formula's domain limit the integer from above, that is up to there.
     """
-    search = _Search(IntegerCurve(formula, over, conditions, values), read_named("target", target))
+    search = _IntegerSearch(
+        IntegerCurve(formula, over, conditions, values), read_named("target", target)
+    )
     far, admitted, meets = search.far_behaviour()
     top = far if admitted else search.last_admitted(far)
     if not (meets if admitted else search.meets(top)):
@@ -144,7 +146,7 @@ def _lowest(curve: IntegerCurve) -> tuple[int | None, arb]:
     return best, far.hi if best is None else least
 
 
-class _Search:
+class _IntegerSearch:
     """An integer *meets* the target if it is admitted and the bound there is at most the target."""
 
     def __init__(self, curve: IntegerCurve, target: Expr) -> None:

@@ -7,7 +7,7 @@ from math import log2
 from ..algebra.bounds import focused
 from ..algebra.reasons import times, traced, using, weakened
 from ..algebra.region import Region
-from ..algebra.samples import Samples, samples
+from ..algebra.samples import SampleTable, samples
 from ..kernel.factoring import together
 from ..kernel.polynomials import Atom, Fact, Poly
 from ..kernel.rules.arithmetic import Product
@@ -15,7 +15,7 @@ from ..kernel.rules.connectives import split_sign
 from ..kernel.sign_sets import ANY_SIGN, NEGATIVE, NIL, POSITIVE
 from ..kernel.statements import FALSE, Known, Sign, has_sign, stated
 from ..kernel.theorems import Theorem, require
-from .search import Part, Step
+from .search import Reduction, Subtask
 from .wording import Words, of_signs
 
 
@@ -37,7 +37,7 @@ class Goal:
         return stated(self.statement)
 
     @property
-    def samples(self) -> Samples:
+    def samples(self) -> SampleTable:
         return samples(self.region)
 
     @cached_property
@@ -78,7 +78,7 @@ class Goal:
         """+1 if no sample is negative, -1 if none is positive, and 0 if both or neither are."""
         return {POSITIVE: 1, NEGATIVE: -1}.get(self.samples.signs(poly) & ~NIL, 0)
 
-    def becoming(self, poly: Poly, *assumed: Fact) -> Part:
+    def becoming(self, poly: Poly, *assumed: Fact) -> Subtask:
         """The same relation, of another polynomial or on a part of the region."""
         region = self.region.assuming(*assumed) if assumed else self.region
         return part(Fact(poly, self.strict), region).where(*assumed)
@@ -88,7 +88,7 @@ class Goal:
         cases: Iterable[list[Fact] | Poly],
         cost: float = 1.0,
         words: str = "holds in each case",
-    ) -> Step:
+    ) -> Reduction:
         """A case is some facts, or a polynomial that is zero."""
         facts, parts = [], []
         for case in cases:
@@ -99,7 +99,7 @@ class Goal:
         def justify(*theorems: Theorem) -> Theorem:
             return covered(self.region, list(zip(facts, theorems, strict=True)))
 
-        return Step(justify, words, (), tuple(parts), cost)
+        return Reduction(justify, words, (), tuple(parts), cost)
 
     def by_signs(self) -> Theorem:
         return self.region.theorem(self.statement)
@@ -107,7 +107,7 @@ class Goal:
     def signs_in_words(self, theorem: Theorem) -> Words:
         return of_signs(theorem, self.region.content, self.poly, self.region)
 
-    def received(self, part: Part, theorem: Theorem) -> Theorem:
+    def received(self, part: Subtask, theorem: Theorem) -> Theorem:
         assert isinstance(part.task, Goal)
         return traced(theorem, part.task.region.origin, (part.base or self.region).origin)
 
@@ -147,9 +147,9 @@ def covered(region: Region, cases: Sequence[tuple[Sequence[Fact], Theorem]]) -> 
     return split_sign(stated(first), yes, within(first.negation, others))
 
 
-def part(fact: Fact, region: Region, base: Region | None = None) -> Part:
-    return Part(Goal(fact, region), base=base)
+def part(fact: Fact, region: Region, base: Region | None = None) -> Subtask:
+    return Subtask(Goal(fact, region), base=base)
 
 
-def side_condition(fact: Fact, region: Region, base: Region | None = None) -> Part:
-    return Part(Goal(fact, region), routine=True, base=base)
+def side_condition(fact: Fact, region: Region, base: Region | None = None) -> Subtask:
+    return Subtask(Goal(fact, region), routine=True, base=base)

@@ -17,7 +17,7 @@ from ..algebra.samples import finds_counterexample
 from ..algebra.translation import Translator
 from ..algebra.trees import INEQUALITIES, alternatives, holds_term, variables_of
 from ..core.budget import Budget
-from ..kernel.definitions import Case
+from ..kernel.definitions import Unfolding
 from ..kernel.factoring import is_zero
 from ..kernel.polynomials import ABSURD, Fact
 from ..kernel.rules.connectives import assume, deduce, either, oracle, split
@@ -30,7 +30,7 @@ from ..terms.domains import domain_of
 from ..terms.logic import negation, operands, plain_logic
 from ..terms.nodes import size
 from .goal import Goal
-from .search import Offers, Part, Step
+from .search import Offers, Reduction, Subtask
 from .tactics.arithmetic import BRIEF, BY_Z3, by_arithmetic, needed
 from .wording import Words, of_signs
 
@@ -39,7 +39,7 @@ _PATIENCE = 3.0
 
 
 @dataclass(frozen=True)
-class Problem:
+class ScalarProblem:
     """The statement holds at each point where it is defined and all of `given` hold.
 
     A disjunction is defined where all its options are, or one of them holds.
@@ -82,7 +82,7 @@ class Problem:
     def signs_in_words(self, theorem: Theorem) -> Words:
         return of_signs(theorem, self.hypotheses, None, self.translator().region)
 
-    def received(self, part: Part, theorem: Theorem) -> Theorem:
+    def received(self, part: Subtask, theorem: Theorem) -> Theorem:
         return traced(theorem, part.task.region.origin) if isinstance(part.task, Goal) else theorem
 
     def finished(self, theorem: Theorem) -> Theorem:
@@ -97,40 +97,46 @@ class Problem:
         equations = (relation(term, "=", value) for term, value in self.resolved if term != value)
         return (*self.given, *equations)
 
-    def about(self, statement: Boolean, *assumed: Boolean) -> "Problem":
+    def about(self, statement: Boolean, *assumed: Boolean) -> "ScalarProblem":
         return replace(self, statement=statement, given=(*self.given, *assumed))
 
 
-def offers(problem: Problem, budget: Budget) -> Offers:
+def offers(problem: ScalarProblem, budget: Budget) -> Offers:
     statement = problem.statement
     if isinstance(statement, sp.And):
-        parts = tuple(Part(problem.about(part)) for part in statement.args)
-        yield Step(lambda *each: deduce(statement, each), "holds part by part", (), parts, cost=0)
+        parts = tuple(Subtask(problem.about(part)) for part in statement.args)
+        yield Reduction(
+            lambda *each: deduce(statement, each), "holds part by part", (), parts, cost=0
+        )
     elif (options := operands(sp.Or, statement)) != [statement]:
         options.sort(key=lambda option: (not isinstance(option, INEQUALITIES), -size(option)))
         for rank, chosen in enumerate(options[:3]):
             denied = [negation(option) for option in options if option != chosen]
-            rest = Part(problem.about(chosen, *denied)).where(*denied)
+            rest = Subtask(problem.about(chosen, *denied)).where(*denied)
             justify = partial(_by_one_option, problem, chosen)
-            yield Step(justify, "holds by one of its options", (), (rest,), cost=8 * bool(rank))
+            yield Reduction(
+                justify, "holds by one of its options", (), (rest,), cost=8 * bool(rank)
+            )
             yield 2 * _PATIENCE
     elif isinstance(statement, sp.Ne):
         for option in alternatives(statement):
             justify = partial(_restated, statement, problem.integers)
-            yield Step(justify, "holds with one sign", (), (Part(problem.about(option)),), cost=0)
-        denial = Part(problem.about(sp.false, negation(statement))).where(negation(statement))
+            yield Reduction(
+                justify, "holds with one sign", (), (Subtask(problem.about(option)),), cost=0
+            )
+        denial = Subtask(problem.about(sp.false, negation(statement))).where(negation(statement))
         justify = partial(_by_contradiction, problem)
-        yield Step(justify, "holds by contradiction", (), (denial,))
+        yield Reduction(justify, "holds by contradiction", (), (denial,))
     elif isinstance(statement, (*INEQUALITIES, sp.Eq)) or statement is sp.false:
         yield from _of_facts(problem, budget)
 
 
-def _by_contradiction(problem: Problem, absurdity: Theorem) -> Theorem:
+def _by_contradiction(problem: ScalarProblem, absurdity: Theorem) -> Theorem:
     statement = problem.statement
     return split(statement, problem.integers, assume(statement), weakened(absurdity, FALSE))
 
 
-def _by_one_option(problem: Problem, chosen: Boolean, theorem: Theorem) -> Theorem:
+def _by_one_option(problem: ScalarProblem, chosen: Boolean, theorem: Theorem) -> Theorem:
     """Go through the options. One that needs much may be defined only where the others fail."""
     statement, names = problem.statement, Names(integers=problem.integers)
     options = sorted(operands(sp.Or, statement), key=lambda option: len(domain_of(option, names)))
@@ -150,17 +156,17 @@ def _restated(statement: Boolean, integers: frozenset[str], *theorems: Theorem) 
     return pack(statement, integers, kept, Premises(signs))
 
 
-def _of_facts(problem: Problem, budget: Budget) -> Offers:
+def _of_facts(problem: ScalarProblem, budget: Budget) -> Offers:
     """First with stand-ins as free variables, and only then by their cases."""
     translator = problem.translator().fork()
     facts = translator.facts(problem.statement) or []
     conclude = partial(translator.concluded, problem.statement)
     if not facts[0].strict and is_zero(facts[0].poly):
-        yield Step(lambda: conclude(summed(facts[0].poly, ())), "is an identity")
+        yield Reduction(lambda: conclude(summed(facts[0].poly, ())), "is an identity")
         return
     goals = [Goal(fact, translator.region) for fact in facts]
     reason = "holds in both directions" if len(goals) > 1 else ""
-    yield Step(conclude, reason, (), tuple(map(Part, goals)), cost=0)
+    yield Reduction(conclude, reason, (), tuple(map(Subtask, goals)), cost=0)
     if plausible := all(goal.at_a_glance() is not False for goal in goals):
         yield _PATIENCE + goals[0].weight
     if choices := list(_choices(problem, translator, goals[0])):
@@ -170,12 +176,12 @@ def _of_facts(problem: Problem, budget: Budget) -> Offers:
             yield from _refine(problem, translator, facts, choices, budget)
     elif facts != [ABSURD] and (plausible or problem.is_case):
         # Hypotheses that have no bearing on the goal may still contradict each other.
-        nowhere = Part(Goal(ABSURD, translator.region))
-        yield Step(translator.closed, "holds for lack of points", (), (nowhere,))
+        nowhere = Subtask(Goal(ABSURD, translator.region))
+        yield Reduction(translator.closed, "holds for lack of points", (), (nowhere,))
 
 
 def _refine(
-    problem: Problem,
+    problem: ScalarProblem,
     translator: Translator,
     facts: list[Fact],
     choices: list[Choice],
@@ -183,24 +189,26 @@ def _refine(
 ) -> Offers:
     if large := [choice.subject for choice in choices if not choice.join]:
         opened = tuple((term, term) for term in _unmatched(large, problem) or large)
-        expanded = Part(replace(problem, resolved=problem.resolved + opened))
-        yield Step(lambda theorem: theorem, "", (), (expanded,), cost=0)
+        expanded = Subtask(replace(problem, resolved=problem.resolved + opened))
+        yield Reduction(lambda theorem: theorem, "", (), (expanded,), cost=0)
         return
     yield from _with_clauses(problem, translator, facts, budget)
     subject, cases, join, _ = choices[0]
     assert join
     parts = tuple(_in_case(problem, subject, case) for case in cases)
-    yield Step(lambda *each: join(each), "holds in each case of {}", (subject,), parts, cost=0.3)
+    yield Reduction(
+        lambda *each: join(each), "holds in each case of {}", (subject,), parts, cost=0.3
+    )
 
 
-def _unmatched(terms: list[Basic], problem: Problem) -> list[Basic]:
+def _unmatched(terms: list[Basic], problem: ScalarProblem) -> list[Basic]:
     """The terms that occur on one side of one relation only, and so cannot cancel."""
     sides = [side for relation in (problem.statement, *problem.given) for side in relation.args]
     return [term for term in terms if sum(holds_term(side, term) for side in sides) == 1]
 
 
 def _with_clauses(
-    problem: Problem, translator: Translator, facts: list[Fact], budget: Budget
+    problem: ScalarProblem, translator: Translator, facts: list[Fact], budget: Budget
 ) -> Offers:
     """z3 goes through many cases faster than they can be read one by one."""
     names, translator = Names(integers=problem.integers), translator.fork()
@@ -211,7 +219,7 @@ def _with_clauses(
     def suffice(given: list[Boolean], budget: Budget) -> bool:
         inside = (fewer := replace(problem, given=tuple(given))).translator().fork()
         offered = _with_clauses(fewer, inside, inside.facts(problem.statement) or [], budget)
-        return any(isinstance(offer, Step) for offer in offered)
+        return any(isinstance(offer, Reduction) for offer in offered)
 
     def justify() -> Theorem:
         fewer = replace(problem, given=tuple(needed(list(problem.given), suffice)))
@@ -222,11 +230,11 @@ def _with_clauses(
     if len(clauses) > 1:
         clauses = [[[fact.negation] for fact in facts], *clauses]
         # Nothing checks this step, so a proof that needs it goes through the cases after all.
-        step = Step(justify, BY_Z3, checked=lambda _: None)
+        step = Reduction(justify, BY_Z3, checked=lambda _: None)
         yield from by_arithmetic(translator.region, clauses, [BRIEF], budget, lambda _: step)
 
 
-def _choices(problem: Problem, translator: Translator, goal: Goal) -> Iterator[Choice]:
+def _choices(problem: ScalarProblem, translator: Translator, goal: Goal) -> Iterator[Choice]:
     """The case distinctions that may bear on the goal, the likeliest first."""
     waiting = dict(reversed(translator.choices.items()))
     for nearest in (goal.poly.variables, goal.region.variables):
@@ -234,7 +242,7 @@ def _choices(problem: Problem, translator: Translator, goal: Goal) -> Iterator[C
     stated = frozenset().union(*(fact.poly.variables for fact in translator.stated))
     others = [choice for atom, choice in waiting.items() if atom in stated]
     for condition, reason in translator.disjunctions.items():
-        cases = tuple(Case((option,), None) for option in alternatives(condition))
+        cases = tuple(Unfolding((option,), None) for option in alternatives(condition))
         others.append(Choice(condition, cases, partial(_in_each_option, reason, problem.integers)))
     near = variables_of(problem.statement)
     if not near:
@@ -264,7 +272,7 @@ def _in_each_option(
     return either(reason(), tuple(branches))
 
 
-def _in_case(problem: Problem, subject: Basic, case: Case) -> Part:
+def _in_case(problem: ScalarProblem, subject: Basic, case: Unfolding) -> Subtask:
     given = (*(h for h in problem.given if h != subject), *case.conditions)
     resolved = problem.resolved
     if case.value is not None:
@@ -272,4 +280,4 @@ def _in_case(problem: Problem, subject: Basic, case: Case) -> Part:
     where = case.conditions or (relation(subject, "=", case.value),)
     if isinstance(subject, sp.Abs):
         where = (relation(subject.args[0], ">=" if case.value == subject.args[0] else "<=", 0),)
-    return Part(replace(problem, given=given, resolved=resolved, is_case=True)).where(*where)
+    return Subtask(replace(problem, given=given, resolved=resolved, is_case=True)).where(*where)

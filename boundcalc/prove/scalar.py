@@ -23,7 +23,7 @@ from ..kernel.polynomials import Unrepresentable
 from ..kernel.rules.connectives import remark
 from ..kernel.theorems import Rejected, Theorem
 from ..terms.claims import Claim, Names
-from ..terms.evidence import Proof
+from ..terms.evidence import ProofOutline
 from ..terms.logic import is_scalar_condition, operands, plain_logic
 from ..terms.nodes import size
 from .wording import of_signs
@@ -33,13 +33,13 @@ _SHORT_GOAL = 24
 UNHURRIED = Budget(inf, Effort.NORMAL)
 
 
-def prove_scalar(claim: Claim, budget: Budget) -> Proof | None:
+def prove_scalar(claim: Claim, budget: Budget) -> ProofOutline | None:
     """A proof of the goal, which is taken to be defined on the region, or None.
 
     Its theorem rests on the claim's hypotheses, and on the `conditions_of` the goal.
     """
     reason = _proved(claim, budget)
-    return reason and Proof("{} by algebra.", (claim.goal,), reason=reason)
+    return reason and ProofOutline("{} by algebra.", (claim.goal,), reason=reason)
 
 
 def _proved(claim: Claim, budget: Budget) -> Reason | None:
@@ -94,14 +94,14 @@ def _by_search(claim: Claim, budget: Budget) -> Reason | None:
     from .tactics import strategy
 
     def expand(task: Any, budget: Budget) -> search.Offers:
-        offers = problem.offers if isinstance(task, problem.Problem) else strategy.offers
+        offers = problem.offers if isinstance(task, problem.ScalarProblem) else strategy.offers
         return search.guarded(offers(task, budget))
 
     goal, integers = plain_logic(claim.goal), claim.names.integers
     given = tuple(map(plain_logic, filter(is_scalar_condition, claim.given)))
     show = partial(_shown, integers)
     with suppress(Unrepresentable):
-        root = problem.Problem(goal, given, integers, conditions_of(goal, integers), show)
+        root = problem.ScalarProblem(goal, given, integers, conditions_of(goal, integers), show)
         if reason := search.search(root, expand, budget):
             return lambda: weakened(reason(), claim.goal)
     return None

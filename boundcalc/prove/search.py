@@ -49,14 +49,14 @@ class Task(Protocol):
 
     def signs_in_words(self, theorem: Theorem) -> Words: ...
 
-    def received(self, part: "Part", theorem: Theorem) -> Theorem:
+    def received(self, part: "Subtask", theorem: Theorem) -> Theorem:
         """A part's theorem, in the task's own terms."""
 
     def finished(self, theorem: Theorem) -> Theorem:
         """A step's theorem, as one of the task's statement from its hypotheses."""
 
 
-class Part(NamedTuple):
+class Subtask(NamedTuple):
     task: Task
     # What the outline says before the task's statement, with a `{}` for each of `formulas`.
     label: str = ""
@@ -64,16 +64,16 @@ class Part(NamedTuple):
     routine: bool = False  # left out of the outline if signs alone prove it
     base: Region | None = None  # whose facts its theorem is to rest on, if not those of its task
 
-    def called(self, label: str, *formulas: Any) -> "Part":
+    def called(self, label: str, *formulas: Any) -> "Subtask":
         return self._replace(label=f"{label}: ", formulas=formulas)
 
-    def where(self, *conditions: Any) -> "Part":
+    def where(self, *conditions: Any) -> "Subtask":
         """The part, as a case."""
         slots = " and ".join(["{}"] * len(conditions))
         return self.called(f"Where {slots}", *conditions) if conditions else self
 
 
-class Step(NamedTuple):
+class Reduction(NamedTuple):
     """`justify` makes the task's theorem from those of the parts, and `template` says how.
 
     A step without a template only restates the task, and is left out of the outline.
@@ -82,15 +82,15 @@ class Step(NamedTuple):
     justify: Callable[..., Theorem]
     template: str
     formulas: tuple[Any, ...] = ()
-    parts: tuple[Part, ...] = ()
+    parts: tuple[Subtask, ...] = ()
     cost: float = 1.0
     final: bool = False  # no later step of the task would do better
     # Only for a step that rests on an oracle: the search for one that does not.
-    checked: Callable[[Budget], "Step | None"] | None = None
+    checked: Callable[[Budget], "Reduction | None"] | None = None
 
 
 # A number in place of a step says that the next offer is that much dearer.
-Offers = Iterator[Step | float]
+Offers = Iterator[Reduction | float]
 
 _AT_A_GLANCE = -1
 _MOST_RETRIES = 4
@@ -106,18 +106,18 @@ class _Node:
     offers: Offers | None = None
     drawn: int = 0
     spent: float = 0.0
-    proof: "_Attempt | None" = None
+    proof: "_Try | None" = None
     failed: bool = False
     active: bool = False
     exhausted: bool = False
-    attempts: list["_Attempt"] = field(default_factory=list)
-    users: list["_Attempt"] = field(default_factory=list)
+    attempts: list["_Try"] = field(default_factory=list)
+    users: list["_Try"] = field(default_factory=list)
 
 
 @dataclass(eq=False)
-class _Attempt:
+class _Try:
     owner: _Node
-    step: Step | None  # None if signs alone prove the task
+    step: Reduction | None  # None if signs alone prove the task
     parts: list[_Node]
     number: int
 
@@ -158,7 +158,7 @@ class _Search:
             verdict = task.at_a_glance()
             node.failed = verdict is False
             if verdict and (task.key, _AT_A_GLANCE) not in self.barred:
-                node.proof = _Attempt(node, None, [], _AT_A_GLANCE)
+                node.proof = _Try(node, None, [], _AT_A_GLANCE)
         return self.nodes[task.key]
 
     def activate(self, node: _Node) -> None:
@@ -179,23 +179,23 @@ class _Search:
         offer, node.drawn = next(node.offers, None), node.drawn + 1
         if offer is not None and self.barred and (node.task.key, node.drawn) in self.barred:
             offer = 0.0
-        if isinstance(offer, Step) and offer.checked and not self.trusting:
+        if isinstance(offer, Reduction) and offer.checked and not self.trusting:
             offer = offer.checked(self.budget) or 0.0
-        if isinstance(offer, Step):
+        if isinstance(offer, Reduction):
             try:
                 self.attempt(node, offer)
             except Unrepresentable:
                 offer = 0.0
-        if offer is None or (isinstance(offer, Step) and offer.final):
+        if offer is None or (isinstance(offer, Reduction) and offer.final):
             node.exhausted = True
             self.give_up_if_stuck(node)
             return 0.0
-        node.spent += _COST_OF_AN_OFFER if isinstance(offer, Step) else offer
+        node.spent += _COST_OF_AN_OFFER if isinstance(offer, Reduction) else offer
         self.enqueue(node)
         return 1.0
 
-    def attempt(self, owner: _Node, step: Step) -> None:
-        attempt = _Attempt(owner, step, [], owner.drawn)
+    def attempt(self, owner: _Node, step: Reduction) -> None:
+        attempt = _Try(owner, step, [], owner.drawn)
         for part in step.parts:
             attempt.parts.append(
                 self.node(part.task, owner.depth + step.cost + owner.spent * _INHERITED)
@@ -205,7 +205,7 @@ class _Search:
         owner.attempts.append(attempt)
         self.advance(attempt)
 
-    def advance(self, attempt: _Attempt) -> None:
+    def advance(self, attempt: _Try) -> None:
         """Work on an attempt's first open part or, if none is left, record the proof."""
         if not attempt.alive:
             self.give_up_if_stuck(attempt.owner)
@@ -225,7 +225,7 @@ class _Search:
             for user in node.users:
                 self.give_up_if_stuck(user.owner)
 
-    def theorem(self, node: _Node, role: Part) -> Theorem:
+    def theorem(self, node: _Node, role: Subtask) -> Theorem:
         """The theorem of a proved node, marked with its line of the explanation."""
         assert node.proof is not None
         if (step := node.proof.step) and step.checked and (detour := self._detour(node, step)):
@@ -249,7 +249,7 @@ class _Search:
             self.barred.add((node.task.key, node.proof.number))
             raise _Barred(str(complaint), self.trusting) from complaint
 
-    def _detour(self, node: _Node, step: Step) -> "tuple[_Search, _Node] | None":
+    def _detour(self, node: _Node, step: Reduction) -> "tuple[_Search, _Node] | None":
         """A proof that takes the place of an oracle's step."""
         assert step.checked
         assert node.proof
@@ -259,13 +259,13 @@ class _Search:
             with suppress(OutOfTime):
                 if better := step.checked(Budget(inf, Effort.NORMAL)):
                     root = _Node(node.task, 0)
-                    root.proof = _Attempt(root, better, [], node.proof.number)
+                    root.proof = _Try(root, better, [], node.proof.number)
                     self.detours[node] = other, root
                 elif found := other.run(node.task):
                     self.detours[node] = other, found
         return self.detours[node]
 
-    def _by_step(self, node: _Node, step: Step) -> Theorem:
+    def _by_step(self, node: _Node, step: Reduction) -> Theorem:
         assert node.proof is not None
         pairs = zip(step.parts, node.proof.parts, strict=True)
         theorems = [node.task.received(part, self.theorem(child, part)) for part, child in pairs]
@@ -287,7 +287,7 @@ def _serves(node: _Node, root: _Node, seen: set[_Node]) -> bool:
     return node is root or any(owner not in seen and _serves(owner, root, seen) for owner in owners)
 
 
-def _remarked(theorem: Theorem, role: Part, reason: str, formulas: tuple[Any, ...]) -> Theorem:
+def _remarked(theorem: Theorem, role: Subtask, reason: str, formulas: tuple[Any, ...]) -> Theorem:
     statement, words = role.task.statement, f"{CONCLUSION} {reason}"
     if isinstance(statement, Fact) and statement.poly.rational is not None:
         if theorem.statement == TRUE:
@@ -317,13 +317,13 @@ def search(task: Task, expand: Expand, budget: Budget) -> Reason | None:
         first.budget = Budget.of(allowance, Effort.NORMAL)
         for _ in range(_MOST_RETRIES):
             try:
-                return current.theorem(root, Part(task))
+                return current.theorem(root, Subtask(task))
             except _Barred as fault:
                 current = _Search(expand, Budget(inf, Effort.NORMAL), barred, fault.trusting)
                 if (again := current.run(task)) is None:
                     raise
                 root = again
-        return current.theorem(root, Part(task))
+        return current.theorem(root, Subtask(task))
 
     return Later(reason)
 

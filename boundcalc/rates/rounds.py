@@ -71,7 +71,7 @@ def reached(target: Target, region: Claim, budget: Budget, aim: Aim) -> Outcome:
         # The lower half of an equation often holds by a sign that takes the prover to see.
         by_sign = target.from_below and is_opaque(region, (target.small,))
         found = ordinary(claim, budget.at(Effort.QUICK), refute=False) if by_sign else None
-        return then(found, not_positive) or _Comparison(target, region, budget, aim).decide()
+        return then(found, not_positive) or _Contest(target, region, budget, aim).decide()
     found = ordinary(claim, budget, refute=aim > Aim.PROVE and target.exact)
     if isinstance(found, Counterexample):
         # The sides that it shows would be those of the target, not of the claim.
@@ -100,7 +100,7 @@ def _adds_powers(total: Expr) -> bool:
     return isinstance(total, sp.Sum) and base == index and bool(exponent.is_Rational)
 
 
-class _Comparison:
+class _Contest:
     """small ≲ large, on a region with ordinary hypotheses."""
 
     def __init__(self, target: Target, region: Claim, budget: Budget, aim: Aim) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 
 @dataclass(frozen=True)
-class Proof:
+class ProofOutline:
     """One inference of an outline, with the inferences that it rests on.
 
     Each `{}` in `template` stands for one of `formulas`, which are printed only when read.
@@ -14,10 +14,10 @@ class Proof:
 
     template: str
     formulas: tuple[Any, ...] = ()
-    parts: tuple["Proof", ...] = ()
+    parts: tuple["ProofOutline", ...] = ()
     reason: Any = field(default=None, compare=False)
 
-    def walk(self, depth: int = 0) -> Iterator[tuple[int, "Proof"]]:
+    def walk(self, depth: int = 0) -> Iterator[tuple[int, "ProofOutline"]]:
         yield depth, self
         for part in self.parts:
             yield from part.walk(depth + 1)

@@ -29,7 +29,7 @@ class trigamma(sp.Function):
     nargs = 1
 
 
-class Lemma(NamedTuple):
+class KnownBound(NamedTuple):
     """A standard inequality, which holds on the function's whole domain."""
 
     name: str
@@ -57,7 +57,7 @@ class FunctionRecord:
     reflection: Formula | None = None  # f(x) + f(1 − x), for 0 < x < 1
     multiplication: Callable[[int], Formula] | None = None  # for each whole m ≥ 2, f(mx)
     addition: Callable[[Expr, Expr], Any] | None = None  # f(x + y)
-    lemmas: tuple[Lemma, ...] = ()
+    lemmas: tuple[KnownBound, ...] = ()
 
     @property
     def takes_positives(self) -> bool:
@@ -82,7 +82,7 @@ def _gauss(m: int) -> Formula:
     )
 
 
-def _stirling(head: Any, order: int) -> tuple[Lemma, ...]:
+def _stirling(head: Any, order: int) -> tuple[KnownBound, ...]:
     """Bounds on a derivative of log Γ: it lies between successive sums of Stirling's series."""
 
     def cut_after(count: int) -> Formula:
@@ -95,7 +95,7 @@ def _stirling(head: Any, order: int) -> tuple[Lemma, ...]:
 
         return statement
 
-    return tuple(Lemma("Stirling's series", cut_after(count)) for count in range(4))
+    return tuple(KnownBound("Stirling's series", cut_after(count)) for count in range(4))
 
 
 RECORDS = (
@@ -103,16 +103,16 @@ RECORDS = (
         "exp", r"\exp", sp.exp, sp.exp, "numpy.exp", lambda x: x.exp(),
         direction=1, curvature=1, image=(0, oo), log_floats="numpy.positive",
         lemmas=(
-            Lemma("the tangent to exp", lambda x: sp.exp(x) >= 1 + x),
-            Lemma("the tangent to exp", lambda x: (1 - x) * sp.exp(x) <= 1),
+            KnownBound("the tangent to exp", lambda x: sp.exp(x) >= 1 + x),
+            KnownBound("the tangent to exp", lambda x: (1 - x) * sp.exp(x) <= 1),
         ),
     ),
     FunctionRecord(
         "log", r"\log", log, lambda x: 1 / x, "numpy.log", lambda x: x.log(),
         domain=_positive, direction=1, curvature=-1,
         lemmas=(
-            Lemma("the tangent to log", lambda x: log(x) <= x - 1),
-            Lemma("the tangent to log", lambda x: log(x) >= 1 - 1 / x),
+            KnownBound("the tangent to log", lambda x: log(x) <= x - 1),
+            KnownBound("the tangent to log", lambda x: log(x) >= 1 - 1 / x),
         ),
     ),
     FunctionRecord(
@@ -144,16 +144,16 @@ RECORDS = (
         "sin", r"\sin", sp.sin, sp.cos, "numpy.sin", lambda x: x.sin(), image=(-1, 1), parity=-1,
         addition=lambda x, y: sp.sin(x) * sp.cos(y) + sp.cos(x) * sp.sin(y),
         lemmas=(
-            Lemma("the tangent to sin", lambda x: sp.sin(x) ** 2 <= x**2),
-            Lemma("Pythagoras", lambda x: sp.sin(x) ** 2 + sp.cos(x) ** 2 <= 1),
-            Lemma("Pythagoras", lambda x: sp.sin(x) ** 2 + sp.cos(x) ** 2 >= 1),
+            KnownBound("the tangent to sin", lambda x: sp.sin(x) ** 2 <= x**2),
+            KnownBound("Pythagoras", lambda x: sp.sin(x) ** 2 + sp.cos(x) ** 2 <= 1),
+            KnownBound("Pythagoras", lambda x: sp.sin(x) ** 2 + sp.cos(x) ** 2 >= 1),
         ),
     ),
     FunctionRecord(
         "cos", r"\cos", sp.cos, lambda x: -sp.sin(x), "numpy.cos", lambda x: x.cos(),
         image=(-1, 1), parity=1,
         addition=lambda x, y: sp.cos(x) * sp.cos(y) - sp.sin(x) * sp.sin(y),
-        lemmas=(Lemma("Taylor's theorem for cos", lambda x: sp.cos(x) >= 1 - x**2 / 2),),
+        lemmas=(KnownBound("Taylor's theorem for cos", lambda x: sp.cos(x) >= 1 - x**2 / 2),),
     ),
     FunctionRecord(
         "tan", r"\tan", sp.tan, lambda x: 1 / sp.cos(x) ** 2, "numpy.tan", lambda x: x.tan(),

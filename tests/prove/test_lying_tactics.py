@@ -9,7 +9,7 @@ from boundcalc.core.budget import Budget
 from boundcalc.kernel.rules.connectives import assume, oracle
 from boundcalc.kernel.sign_sets import POSITIVE
 from boundcalc.kernel.statements import TRUE
-from boundcalc.prove.search import Step
+from boundcalc.prove.search import Reduction
 from boundcalc.prove.tactics import strategy
 
 LIES = {
@@ -35,7 +35,7 @@ def unopposed(monkeypatch, blindfolded):
 @pytest.mark.parametrize("lie", LIES)
 def test_a_lying_tactic_yields_unknown(scalar, monkeypatch, unopposed, lie):
     def offers(goal, budget):
-        yield Step(lambda: LIES[lie](goal), "holds because I say so")
+        yield Reduction(lambda: LIES[lie](goal), "holds because I say so")
 
     monkeypatch.setattr(strategy, "offers", offers)
     verdict = decide.decide(scalar.read("x^2 >= x | x > 0"), Budget.of(60))
@@ -54,7 +54,7 @@ def test_the_search_goes_on_past_a_lie(scalar, monkeypatch):
 
     def offers(goal, budget):
         if goal.functions:
-            yield Step(lambda: assume(goal.sign), "holds because I say so")
+            yield Reduction(lambda: assume(goal.sign), "holds because I say so")
         yield from honest(goal, budget)
 
     monkeypatch.setattr(strategy, "offers", offers)

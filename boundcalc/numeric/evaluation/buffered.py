@@ -24,7 +24,7 @@ from ..program import COMPARISONS, Instruction, Program
 _FADED, _SWAMPED = -400.0, 1e150
 
 
-class _Step(NamedTuple):
+class _Call(NamedTuple):
     function: Callable[..., Any]  # called with the operands and then the buffer for its result
     operands: tuple[int, ...]
 
@@ -136,14 +136,14 @@ class _Builder:
         self._varying = set(program.depending_on(*range(varying)))
         self._values = {position: position for position in range(self._inputs)}
         self._numbers: dict[object, int] = {}
-        self.steps: list[_Step] = []
+        self.steps: list[_Call] = []
         self.scalars = set(range(varying, self._inputs))
 
     def _step(self, function: Callable[..., Any], *operands: int, key: object = None) -> int:
         key = (key or function, operands)
         if key not in self._numbers:
             self._numbers[key] = self._inputs + len(self.steps)
-            self.steps.append(_Step(function, operands))
+            self.steps.append(_Call(function, operands))
             if self.scalars.issuperset(operands):
                 self.scalars.add(self._numbers[key])
         return self._numbers[key]

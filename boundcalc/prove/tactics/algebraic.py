@@ -26,7 +26,7 @@ from ...kernel.statements import has_sign, stated
 from ...kernel.theorems import Premises, Theorem
 from ...terms.functions import BY_NAME
 from ..goal import Goal, part
-from ..search import Offers, Part, Step
+from ..search import Offers, Reduction, Subtask
 
 
 def use_equation(goal: Goal, budget: Budget) -> Offers:
@@ -40,7 +40,7 @@ def use_equation(goal: Goal, budget: Budget) -> Offers:
         )
 
 
-def substituted(goal: Goal, region: Region, x: Atom, value: Poly, equation: Reason) -> Step:
+def substituted(goal: Goal, region: Region, x: Atom, value: Poly, equation: Reason) -> Reduction:
     """To the goal without x, on a region where x has this value."""
 
     def carried(known: Theorem, source: Poly, target: Poly, original: Poly) -> Theorem:
@@ -59,7 +59,9 @@ def substituted(goal: Goal, region: Region, x: Atom, value: Poly, equation: Reas
     inner = Region(integers=region.integers - {x}, origin=origin_of(changed, region.origin))
     result = region.substitute(goal.poly, {x: value})
     rest = part(Fact(result, goal.strict), inner.assuming(*facts), region)
-    return Step(lambda theorem: carried(theorem, result, goal.poly, goal.poly), "", (), (rest,), 0)
+    return Reduction(
+        lambda theorem: carried(theorem, result, goal.poly, goal.poly), "", (), (rest,), 0
+    )
 
 
 def _solved_equations(region: Region) -> Iterator[tuple[Atom, Poly, Reason]]:
@@ -85,7 +87,9 @@ def by_factors(goal: Goal, budget: Budget) -> Offers:
     """Settle the sign of each factor on its own."""
     scale, powers = factor(goal.poly)
     if not scale:
-        yield from [] if goal.strict else [Step(lambda: summed(goal.poly, ()), "is an identity")]
+        yield from (
+            [] if goal.strict else [Reduction(lambda: summed(goal.poly, ()), "is an identity")]
+        )
         return
     region, side = goal.region, 1 if scale > 0 else -1
     unknown, nonzero, vanishing = [], [], []
@@ -116,7 +120,7 @@ def by_factors(goal: Goal, budget: Budget) -> Offers:
     if len(unknown) == 1 and not nonzero:
         core = part(Fact(unknown[0] * side, goal.strict), region)
         if _is_simpler(core, goal) or sum(len(b) > 1 and e > 0 for b, e in powers) > 1:
-            yield Step(justify, "has the sign of its factor", (), (core,), cost=0, final=True)
+            yield Reduction(justify, "has the sign of its factor", (), (core,), cost=0, final=True)
         return
     for base in unknown:
         if own := goal.seen_side(base):
@@ -129,10 +133,12 @@ def by_factors(goal: Goal, budget: Budget) -> Offers:
     if len(varying) > 1:
         step = _by_pivot(goal, region, sorted(varying, key=len), side, len(parts))
         cases = (*parts, *step.parts)
-        yield Step(lambda *each: unless_vanishing(step.justify(*each)), words, (), cases, cost=0.2)
+        yield Reduction(
+            lambda *each: unless_vanishing(step.justify(*each)), words, (), cases, cost=0.2
+        )
     elif varying or side > 0:
         parts += [part(Fact(base * side, goal.strict), region) for base in varying]
-        yield Step(justify, words, (), tuple(parts), cost=0.2)
+        yield Reduction(justify, words, (), tuple(parts), cost=0.2)
 
 
 def _of_factors(goal: Goal, factors: Product, *theorems: Theorem) -> Theorem:
@@ -141,7 +147,7 @@ def _of_factors(goal: Goal, factors: Product, *theorems: Theorem) -> Theorem:
     return combine(goal.poly, (factors,), premises)
 
 
-def _by_pivot(goal: Goal, region: Region, varying: list[Poly], side: int, others: int) -> Step:
+def _by_pivot(goal: Goal, region: Region, varying: list[Poly], side: int, others: int) -> Reduction:
     """The product of all but one of the factors changes its sign with that one."""
     pivot, rest = varying[0], product(varying[1:])
     cases, parts = [Fact(pivot * way, not goal.strict) for way in (1, -1)], []
@@ -162,10 +168,10 @@ def _by_pivot(goal: Goal, region: Region, varying: list[Poly], side: int, others
             second = split_sign(stated(cases[1]), second, zero)
         return split_sign(stated(cases[0]), first, second)
 
-    return Step(justify, "", (), tuple(parts))
+    return Reduction(justify, "", (), tuple(parts))
 
 
-def _is_simpler(core: Part, goal: Goal) -> bool:
+def _is_simpler(core: Subtask, goal: Goal) -> bool:
     lone_term = len(goal.poly) == 1 and core.task.key != goal.key
     return lone_term or core.task.weight < goal.weight - 0.6
 
@@ -204,7 +210,9 @@ def _pivots(goal: Goal) -> Iterator[Poly]:
 
 
 def vacuous(goal: Goal, budget: Budget) -> Offers:
-    yield Step(lambda absurd: absurd, "holds for lack of points", (), (part(ABSURD, goal.region),))
+    yield Reduction(
+        lambda absurd: absurd, "holds for lack of points", (), (part(ABSURD, goal.region),)
+    )
 
 
 def deny(goal: Goal, budget: Budget) -> Offers:
@@ -215,7 +223,7 @@ def deny(goal: Goal, budget: Budget) -> Offers:
     ):
         denial = goal.statement.negation
         parts = (part(ABSURD, goal.region.assuming(denial)).where(denial),)
-        yield Step(partial(by_contradiction, goal.sign), "holds by contradiction", (), parts)
+        yield Reduction(partial(by_contradiction, goal.sign), "holds by contradiction", (), parts)
 
 
 def contradict(goal: Goal, budget: Budget) -> Offers:
@@ -227,7 +235,7 @@ def contradict(goal: Goal, budget: Budget) -> Offers:
         rest = tuple(f for f in region.facts if f != fact)
         others = Region(region.ranges, rest, region.integers, region.origin)
         justify = partial(_against, fact)
-        yield Step(
+        yield Reduction(
             justify, "holds as the hypothesis {} cannot", (fact,), (part(fact.negation, others),)
         )
 

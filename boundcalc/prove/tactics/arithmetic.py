@@ -10,7 +10,7 @@ from math import inf
 from typing import NamedTuple, TypeVar
 
 from ...algebra.choices import Clause
-from ...algebra.products import Reach
+from ...algebra.products import SearchSize
 from ...algebra.reasons import using
 from ...algebra.region import Region
 from ...core.budget import Budget, Effort
@@ -19,7 +19,7 @@ from ...kernel.rules.connectives import oracle
 from ...kernel.statements import Whole, needs_of, stated
 from ...kernel.theorems import Theorem
 from ..goal import Goal
-from ..search import Offers, Step
+from ..search import Offers, Reduction
 from ..smt import Query
 from .lemmas import Instance, known_facts
 from .positivity import FAR, NEAR, by_products
@@ -59,11 +59,11 @@ def at_length(goal: Goal, budget: Budget) -> Offers:
 
 
 def _on_goal(
-    goal: Goal, attempts: Sequence[Attempt], reaches: Sequence[Reach], budget: Budget
+    goal: Goal, attempts: Sequence[Attempt], reaches: Sequence[SearchSize], budget: Budget
 ) -> Offers:
-    def closing(lemmas: list[Instance]) -> Step:
+    def closing(lemmas: list[Instance]) -> Reduction:
         checked = partial(by_products, goal, lemmas, reaches)
-        return Step(partial(_on_trust, goal, lemmas), BY_Z3, checked=checked)
+        return Reduction(partial(_on_trust, goal, lemmas), BY_Z3, checked=checked)
 
     denial = [[goal.statement.negation]]
     undecided = yield from by_arithmetic(goal.region, [denial], attempts, budget, closing)
@@ -100,8 +100,8 @@ def by_arithmetic(
     clauses: Sequence[Clause],
     attempts: Sequence[Attempt],
     budget: Budget,
-    closing: Callable[[list[Instance]], Step],
-) -> Generator[Step | float, None, bool]:
+    closing: Callable[[list[Instance]], Reduction],
+) -> Generator[Reduction | float, None, bool]:
     """Offer to close a task if no point of the region meets the clauses; say if z3 gave up.
 
     `closing` makes the step, given the lemmas that z3 was told.

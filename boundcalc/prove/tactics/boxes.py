@@ -25,7 +25,7 @@ from ...kernel.sign_sets import NEGATIVE, NONNEGATIVE, POSITIVE
 from ...kernel.statements import Path, has_sign, stated
 from ...kernel.theorems import Premises, Theorem
 from ..goal import Goal
-from ..search import Offers, Step
+from ..search import Offers, Reduction
 from .paths import everywhere
 
 _MAX_VARIABLES = 4
@@ -43,7 +43,7 @@ def subdivide(goal: Goal, budget: Budget) -> Offers:
         tried = count(1)
         if reason := (yield from _covered(goal, ends, tried, budget)):
             words = f"holds on each of {next(tried) // 2} boxes that cover the region"
-            yield Step(reason, words + ", by intervals for its values and slopes")
+            yield Reduction(reason, words + ", by intervals for its values and slopes")
 
 
 def _covered(

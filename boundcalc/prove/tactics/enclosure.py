@@ -23,7 +23,7 @@ from ...kernel.rules.taylor import BITS, Stop, is_positive, stop_at, taylor
 from ...kernel.statements import stated
 from ...kernel.theorems import Theorem
 from ..goal import Goal
-from ..search import Offers, Step
+from ..search import Offers, Reduction
 
 _PRECISIONS = (64, 256, 2048)
 _PIECES_PER_OFFER = 40
@@ -35,14 +35,14 @@ _MAX_GUESSED_ZEROS = 4
 def evaluate(goal: Goal, budget: Budget) -> Offers:
     if is_zero(goal.poly):
         if not goal.strict:
-            yield Step(lambda: summed(goal.poly, ()), "is an identity")
+            yield Reduction(lambda: summed(goal.poly, ()), "is an identity")
         return
     for bits in _PRECISIONS:
         with working_precision(bits):
             value = ball_of(goal.poly, {})
         if value > 0:
             # With bits to spare, since rounding depends on the order of the terms.
-            yield Step(
+            yield Reduction(
                 partial(arithmetic.evaluate, goal.poly, 2 * bits), "holds in ball arithmetic"
             )
         if value < 0:
@@ -111,7 +111,7 @@ def cover(goal: Goal, budget: Budget) -> Offers:
     zeros = [stop for stop in stops if stop.order]
     tight = "".join(f"; at {{}} the difference has a zero of order {stop.order}" for stop in zeros)
     template = f"holds for {{}} from {{}} to {{}} by Taylor's theorem, in ball arithmetic{tight}"
-    yield Step(
+    yield Reduction(
         justify, template, (x, ends[1].value, ends[-1].value, *(stop.place for stop in zeros))
     )
 

@@ -23,7 +23,7 @@ from ...kernel.sign_sets import POSITIVE
 from ...kernel.theorems import Premises, Theorem
 from ...terms.functions import BY_NAME
 from ..goal import Goal
-from ..search import Offers, Step
+from ..search import Offers, Reduction
 
 _MAX_MULTIPLE = 6
 _MAX_REWRITES = 24
@@ -47,7 +47,7 @@ def use_identities(goal: Goal, budget: Budget) -> Offers:
             yield step._replace(template=words, formulas=(rule.atom,), cost=0.3)
     angles = {atom.argument for atom in goal.functions if BY_NAME[atom.kind].addition}
     if len(angles) > 1 or (angles and not goal.seen_side(poly)):
-        chain: list[_Link] = []
+        chain: list[_Rewrite] = []
         while len(chain) < _MAX_REWRITES and (found := next(_additions(poly, region), None)):
             chain.append(_applied(found, poly, region))
             poly = chain[-1].result
@@ -57,28 +57,28 @@ def use_identities(goal: Goal, budget: Budget) -> Offers:
             yield _to_equal(goal, chain)._replace(template=words, cost=2 * bool(poly))
 
 
-class _Link(NamedTuple):
+class _Rewrite(NamedTuple):
     """A polynomial that equals the one before it, and why."""
 
     result: Poly
     reason: Reason
 
 
-def _applied(rule: _Rule, poly: Poly, region: Region) -> _Link:
+def _applied(rule: _Rule, poly: Poly, region: Region) -> _Rewrite:
     def reason() -> Theorem:
         return using(rewrite(poly, ((rule.atom, rule.value),), region.premises), rule.reason())
 
-    return _Link(region.substitute(poly, {rule.atom: rule.value}), reason)
+    return _Rewrite(region.substitute(poly, {rule.atom: rule.value}), reason)
 
 
-def _to_equal(goal: Goal, chain: list[_Link]) -> Step:
+def _to_equal(goal: Goal, chain: list[_Rewrite]) -> Reduction:
     polys = [goal.poly, *(link.result for link in chain)]
     products = [*(times(1, old - new) for old, new in pairwise(polys)), times(1, polys[-1])]
 
     def justify(theorem: Theorem) -> Theorem:
         return goal.as_sum(products, *(link.reason() for link in chain), theorem)
 
-    return Step(justify, "", (), (goal.becoming(polys[-1]),))
+    return Reduction(justify, "", (), (goal.becoming(polys[-1]),))
 
 
 def _gamma_like_rules(goal: Goal) -> Iterator[_Rule]:
@@ -124,7 +124,7 @@ def _additions(poly: Poly, region: Region) -> Iterator[_Rule]:
         yield _Rule("addition", atom, value, reason)
 
 
-def _without_squared_cosines(poly: Poly, region: Region) -> _Link:
+def _without_squared_cosines(poly: Poly, region: Region) -> _Rewrite:
     common, numerator = together(poly)
     removed: dict[Poly, tuple[Poly, Poly]] = {}
     for atom in numerator.atoms:
@@ -143,4 +143,4 @@ def _without_squared_cosines(poly: Poly, region: Region) -> _Link:
         theorems = (cite(sine, n, angle, Premises()) for angle in removed for n in positions)
         return summed(poly - result, (times(1, *pair) for pair in removed.values()), *theorems)
 
-    return _Link(result, reason)
+    return _Rewrite(result, reason)

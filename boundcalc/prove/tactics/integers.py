@@ -9,7 +9,7 @@ from ...kernel.rules.analysis import stepwise
 from ...kernel.statements import Path
 from ...kernel.theorems import Premises, Theorem
 from ..goal import Goal, part
-from ..search import Offers, Step, guarded
+from ..search import Offers, Reduction, guarded
 from .paths import definedness, everywhere, value_at
 
 _FEW_VALUES = 40
@@ -67,7 +67,7 @@ def _from(goal: Goal, n: Atom, start: Bound) -> Offers:
         return using(theorem, *(bound.theorem(n) for bound in (start, *ahead)))
 
     way = "upwards" if side > 0 else "downwards"
-    yield Step(justify, f"holds by induction on {{}}, {way}", (n,), parts, cost=0.5)
+    yield Reduction(justify, f"holds by induction on {{}}, {way}", (n,), parts, cost=0.5)
 
 
 def split_values(goal: Goal, budget: Budget) -> Offers:

@@ -18,7 +18,7 @@ from ...kernel.statements import has_sign
 from ...kernel.theorems import Theorem
 from ...terms.functions import BY_NAME, FunctionRecord
 from ..goal import Goal, part, side_condition
-from ..search import Offers, Step
+from ..search import Offers, Reduction
 
 _MAX_ARGUMENTS = 5
 _MAX_LEMMAS = 3
@@ -141,7 +141,7 @@ def _replacing(goal: Goal, atoms: list[Atom], order: int, shifted: bool) -> Offe
         return goal.as_sum([*products, times(1, poly)], *lemmas, *sharp, *theorems)
 
     parts = (*signs, part(Fact(poly, strict), region))
-    yield Step(justify, template, tuple(known.fact for known in used), parts)
+    yield Reduction(justify, template, tuple(known.fact for known in used), parts)
 
 
 def _coefficient(poly: Poly, atom: Atom) -> Poly | None:

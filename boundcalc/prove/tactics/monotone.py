@@ -23,7 +23,7 @@ from ...kernel.sign_sets import NEGATIVE, POSITIVE
 from ...kernel.statements import Path, stated
 from ...kernel.theorems import Premises, Theorem
 from ..goal import Goal, part, side_condition
-from ..search import Offers, Part, Step, guarded
+from ..search import Offers, Reduction, Subtask, guarded
 from .enclosure import constant_ends, where_nonzero
 from .paths import End, definedness, end_of, everywhere, in_turn, segment, smoothness, value_at
 
@@ -39,16 +39,16 @@ class _Form(NamedTuple):
     poly: Poly
     slope: Poly
     divisor: Poly
-    condition: Part
+    condition: Subtask
 
     def step(
         self,
         goal: Goal,
         behaviour: str,
         formulas: tuple[Any, ...],
-        parts: list[Part],
+        parts: list[Subtask],
         justify: Callable[..., Theorem],
-    ) -> Step:
+    ) -> Reduction:
         """`justify` proves the form's inequality from the shadow, and from bounds on x."""
         subject = "the difference of its sides"
         shown: tuple[Poly, ...] = ()
@@ -65,7 +65,7 @@ class _Form(NamedTuple):
             return goal.as_sum([times(1, self.divisor, self.poly)], positive, theorem)
 
         template = f"holds because {subject} {behaviour}"
-        return Step(for_goal, template, (*shown, *formulas), (self.condition, *parts))
+        return Reduction(for_goal, template, (*shown, *formulas), (self.condition, *parts))
 
 
 def _is_linear(poly: Poly, x: Atom) -> bool:
@@ -132,7 +132,7 @@ def slide_linear(goal: Goal, budget: Budget) -> Offers:
             strict = goal.strict and not (bound.strict and region.sign(slope * side) == POSITIVE)
             parts = side_condition(Fact(slope * side), region), part(Fact(value, strict), shadow)
             justify = partial(_from_bound, goal, x, slope * side, bound)
-            yield Step(
+            yield Reduction(
                 justify, "is linear in {} and follows, by {}, from", (x, bound.on(x)), parts, 0.1
             )
 
@@ -223,7 +223,7 @@ def _turn(goal: Goal, form: _Form) -> Offers:
         return
 
 
-def _least_at(goal: Goal, form: _Form, place: Poly, end: End) -> Step:
+def _least_at(goal: Goal, form: _Form, place: Poly, end: End) -> Reduction:
     x, region, shadow = form.x, goal.region, without(goal.region, form.x)
     # The place is a guess, and must itself be shown to be defined.
     groups = [
@@ -255,7 +255,7 @@ def _least_at(goal: Goal, form: _Form, place: Poly, end: End) -> Step:
     return form.step(goal, "is least at {} = {}", (x, place), [*chain(*groups)], justify)
 
 
-def _regrouped(theorems: Iterable[Theorem], groups: list[list[Part]]) -> list[list[Theorem]]:
+def _regrouped(theorems: Iterable[Theorem], groups: list[list[Subtask]]) -> list[list[Theorem]]:
     rest = iter(theorems)
     return [list(islice(rest, len(group))) for group in groups]
 

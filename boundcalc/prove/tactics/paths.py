@@ -20,7 +20,7 @@ from ...kernel.sign_sets import NEGATIVE, NIL, POSITIVE
 from ...kernel.statements import TRUE, Path
 from ...kernel.theorems import Rejected, Theorem
 from ..goal import side_condition
-from ..search import Part
+from ..search import Subtask
 
 _LENGTHS = (2, 3, 5, 9)
 
@@ -33,7 +33,7 @@ class End(NamedTuple):
 
     value: Poly
     theorem: Callable[..., Theorem]
-    conditions: tuple[Part, ...] = ()
+    conditions: tuple[Subtask, ...] = ()
 
 
 def segment(region: Region, x: Atom, bounds: Iterable[Bound]) -> Region:
@@ -45,7 +45,7 @@ def segment(region: Region, x: Atom, bounds: Iterable[Bound]) -> Region:
     return found
 
 
-def smoothness(poly: Poly, x: Atom, path: Region, shadow: Region) -> tuple[Part, ...]:
+def smoothness(poly: Poly, x: Atom, path: Region, shadow: Region) -> tuple[Subtask, ...]:
     """What makes the formula smooth in x at every point of the path, and its derivative defined."""
     needs = {c.poly.primitive[1]: c for c in conditions_on(poly, x)}
     for condition in conditions_on(derivative(poly, x), x):
@@ -54,11 +54,11 @@ def smoothness(poly: Poly, x: Atom, path: Region, shadow: Region) -> tuple[Part,
     return tuple(_of_one_sign(c.poly, c.signs & ~NIL, path, shadow) for c in own)
 
 
-def definedness(poly: Poly, x: Atom, region: Region, base: Region) -> tuple[Part, ...]:
+def definedness(poly: Poly, x: Atom, region: Region, base: Region) -> tuple[Subtask, ...]:
     return tuple(_of_one_sign(*condition, region, base) for condition in conditions_on(poly, x))
 
 
-def _of_one_sign(poly: Poly, signs: int, region: Region, base: Region) -> Part:
+def _of_one_sign(poly: Poly, signs: int, region: Region, base: Region) -> Subtask:
     if signs & NEGATIVE and region.sign(poly) != POSITIVE:
         negative = region.sign(poly) == NEGATIVE or samples(region).signs(poly) & NEGATIVE
         poly = -poly if negative else poly

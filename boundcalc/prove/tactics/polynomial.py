@@ -13,7 +13,7 @@ from ...kernel.rules.connectives import assume, split_sign
 from ...kernel.statements import stated
 from ...kernel.theorems import Premises, Theorem
 from ..goal import Goal, side_condition
-from ..search import Offers, Step
+from ..search import Offers, Reduction
 from .positivity import NEAR, by_products
 
 _MAX_ORDERED = 4
@@ -40,7 +40,9 @@ def by_orderings(goal: Goal, budget: Budget) -> Offers:
         "holds because, for each order of the variables' sizes, its numerator is a "
         "polynomial with non-negative coefficients in the least size and the gaps"
     )
-    by_cases = Step(lambda: goal.from_cleared(_in_each_order(poly, [], variables, signed)), words)
+    by_cases = Reduction(
+        lambda: goal.from_cleared(_in_each_order(poly, [], variables, signed)), words
+    )
     yield by_products(goal, [], NEAR[1:2], budget) or by_cases
 
 
@@ -86,7 +88,7 @@ def square(goal: Goal, budget: Budget) -> Offers:
             needed = [] if region.shows(Fact(small)) else [Fact(small, not goal.strict)]
             parts = side_condition(Fact(large), region), goal.becoming(large**2 - small**2, *needed)
             justify = partial(_from_squares, goal, large, small, needed)
-            yield Step(justify, "holds by squaring both sides", (), parts, cost=0.5)
+            yield Reduction(justify, "holds by squaring both sides", (), parts, cost=0.5)
 
 
 def _from_squares(

@@ -5,7 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 
-from ...algebra.products import Products, Reach, roots_in
+from ...algebra.products import Products, SearchSize, roots_in
 from ...algebra.propagation import facts_of
 from ...algebra.reasons import Later, Reason, by_contradiction, summed, times, using, weakened
 from ...algebra.region import Region
@@ -18,18 +18,18 @@ from ...kernel.sign_sets import NONZERO, orientation
 from ...kernel.statements import has_sign, stated
 from ...kernel.theorems import Theorem
 from ..goal import Goal
-from ..search import Step
+from ..search import Reduction
 from ..smt import coarse
 from ..wording import of_products
 from .lemmas import Instance
 
-NEAR = (Reach(1, 0, 1, 300), Reach(2, 0, 2, 600), Reach(3, 1, 2, 1200))
-FAR = (*NEAR, Reach(6, 2, 3, 3000))
+NEAR = (SearchSize(1, 0, 1, 300), SearchSize(2, 0, 2, 600), SearchSize(3, 1, 2, 1200))
+FAR = (*NEAR, SearchSize(6, 2, 3, 3000))
 
 
 def by_products(
-    goal: Goal, lemmas: Sequence[Instance], reaches: Sequence[Reach], budget: Budget
-) -> Step | None:
+    goal: Goal, lemmas: Sequence[Instance], reaches: Sequence[SearchSize], budget: Budget
+) -> Reduction | None:
     with suppress(Unrepresentable):
         facts = _facts(goal, lemmas)
         products = Products(list(facts), goal.region.sign)
@@ -38,7 +38,7 @@ def by_products(
             budget.check()
             if reach not in failed and (found := products.refutation(reach)):
                 words = of_products(goal.poly, next(iter(facts)).poly, found)
-                return Step(partial(_refuted, goal, facts, found), *words)
+                return Reduction(partial(_refuted, goal, facts, found), *words)
             failed.add(reach)
     return None
 

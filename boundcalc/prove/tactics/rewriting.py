@@ -22,7 +22,7 @@ from ...kernel.statements import has_sign, stated
 from ...kernel.theorems import Premises, Theorem
 from ...terms.functions import BY_NAME
 from ..goal import Goal, part, side_condition
-from ..search import Offers, Step
+from ..search import Offers, Reduction
 from .algebraic import substituted
 
 
@@ -43,7 +43,7 @@ def take_logarithms(goal: Goal, budget: Budget) -> Offers:
         logs = Fact(inside.log(large) - inside.log(small), goal.strict)
         parts = (*signs, part(logs, inside, inside).where(*where))
         justify = partial(_from_logarithms, goal, large, inside, where)
-        yield Step(justify, "holds by taking logarithms of both sides", (), parts, cost=0.3)
+        yield Reduction(justify, "holds by taking logarithms of both sides", (), parts, cost=0.3)
 
 
 def _from_logarithms(
@@ -99,7 +99,7 @@ def exponentiate(goal: Goal, budget: Budget) -> Offers:
         def justify(theorem: Theorem) -> Theorem:
             return goal.from_cleared(undone(stated(Fact(poly, goal.strict)), apply, theorem))
 
-        yield Step(justify, "holds by exponentiating both sides", (), (goal.becoming(gap),))
+        yield Reduction(justify, "holds by exponentiating both sides", (), (goal.becoming(gap),))
 
 
 def change_variable(goal: Goal, budget: Budget) -> Offers:
@@ -120,7 +120,7 @@ def change_variable(goal: Goal, budget: Budget) -> Offers:
             if all(len(core.variables) < len(goal.variables) for core in cores):
                 step = substituted(goal, named, x, value, equation)
                 justify = partial(_without_name, step, u, inner, named, region)
-                yield Step(justify, "becomes, with {} = {}", (u, inner), step.parts, cost=0.3)
+                yield Reduction(justify, "becomes, with {} = {}", (u, inner), step.parts, cost=0.3)
                 return
 
 
@@ -130,7 +130,7 @@ def _as_of_value(bound: Fact, u: Atom, value: Poly, region: Region) -> Theorem:
 
 
 def _without_name(
-    step: Step, u: Atom, value: Poly, named: Region, region: Region, theorem: Theorem
+    step: Reduction, u: Atom, value: Poly, named: Region, region: Region, theorem: Theorem
 ) -> Theorem:
     return let(u, value, traced(named.settled(step.justify(theorem)), named.origin, region.origin))
 

@@ -21,7 +21,7 @@ from ...terms.nodes import size
 from ..orders.expansion import Limits, S, Wobbles
 from ..orders.levels import Solution
 from ..orders.monomials import Unsupported, units_in
-from ..orders.pieces import Piece, scale_of
+from ..orders.pieces import RegionPiece, scale_of
 from ..orders.scale import Scale
 from ..orders.transseries import Growth, times
 from .sketches import Path, sketched_paths
@@ -39,7 +39,7 @@ class Escaped(Exception):
         self.path, self.ratio, self.solution = path, ratio, solution
 
 
-class _Move(NamedTuple):
+class _Push(NamedTuple):
     x: Symbol
     value: Expr
     upward: bool = True
@@ -48,7 +48,7 @@ class _Move(NamedTuple):
 class Hunt:
     """The search for an escape from formulas[0] ≲ formulas[1]; it raises `Escaped`."""
 
-    def __init__(self, whole: Piece, budget: Budget) -> None:
+    def __init__(self, whole: RegionPiece, budget: Budget) -> None:
         self.whole, self.names, self.budget = whole, whole.names, budget
         everything = sp.Tuple(*whole.formulas, *whole.given)
         self.symbols = sorted(everything.free_symbols.difference(units_in(everything)), key=str)
@@ -62,7 +62,7 @@ class Hunt:
         self._tried: set[frozenset[Any]] = set()
         self._truths: dict[Boolean, bool] = {}
 
-    def follow(self, piece: Piece, scale: Scale, solution: Solution) -> None:
+    def follow(self, piece: RegionPiece, scale: Scale, solution: Solution) -> None:
         """Try the paths that the levels suggest."""
         with suppress(Unsupported):
             constants = {x for x in self.symbols if scale.is_constant(x)} - piece.solved.keys()
@@ -103,7 +103,7 @@ class Hunt:
     def _is_constant(self, x: Symbol) -> bool:
         return x.name in self.names.constants
 
-    def _menu(self, x: Symbol, piece: Piece) -> list[Expr]:
+    def _menu(self, x: Symbol, piece: RegionPiece) -> list[Expr]:
         bounds = [move for h in piece.given if h.has(x) for move in _bounds(x, h)]
         if self._is_constant(x):
             edges = [move.value for move in bounds if not move.value.free_symbols]
@@ -121,7 +121,7 @@ class Hunt:
         negative = [] if any(move.upward for move in bounds) else [-S]
         return [*outward[:1], *inward[:1], *near, *negative, *outward[1:], *inward[1:]]
 
-    def _try(self, path: Path, piece: Piece, solution: Solution | None = None) -> None:
+    def _try(self, path: Path, piece: RegionPiece, solution: Solution | None = None) -> None:
         free = [x for x in self.symbols if x not in piece.solved]
         start = {x: self._admissible(x, path.get(x, sp.S.One), upward=True) for x in free}
         if (key := frozenset(start.items())) in self._tried:
@@ -179,27 +179,27 @@ class Hunt:
         path, moved = step
         return sum(not self._holds(h, path) for h in given if h.has(moved[-1]))
 
-    def _moves(self, hypothesis: Boolean, path: Path) -> Iterator[_Move]:
+    def _moves(self, hypothesis: Boolean, path: Path) -> Iterator[_Push]:
         sides = getattr(hypothesis, "args", ())
         names = sorted(
             hypothesis.free_symbols & path.keys(),
             key=lambda x: (self._is_constant(x), x not in sides, not path[x].has(S), x.name),
         )
         bounds = [
-            _Move(x, substitute(value, path), upward)
+            _Push(x, substitute(value, path), upward)
             for x in names
             for _, value, upward in _bounds(x, hypothesis)
         ]
         for x, edge, upward in bounds:
             if path[x].has(S) and edge.is_positive and (factor := edge / path[x]).is_number:
-                yield _Move(x, path[x] * factor, upward)
+                yield _Push(x, path[x] * factor, upward)
         yield from bounds
         for x, edge, upward in bounds:
-            yield _Move(x, edge * 2 if upward else edge / 2, upward)
-            yield _Move(x, edge + (1 if upward else -1), upward)
-            yield _Move(x, edge * (sp.Rational(9, 8) if upward else sp.Rational(7, 8)), upward)
+            yield _Push(x, edge * 2 if upward else edge / 2, upward)
+            yield _Push(x, edge + (1 if upward else -1), upward)
+            yield _Push(x, edge * (sp.Rational(9, 8) if upward else sp.Rational(7, 8)), upward)
         for factor, x in product((2, sp.S.Half, 16, sp.Rational(1, 16)), names):
-            yield _Move(x, path[x] * factor)
+            yield _Push(x, path[x] * factor)
 
     def _confirm(self, path: Path, solution: Solution | None) -> None:
         """The only place where a path becomes a refutation."""
@@ -227,14 +227,14 @@ def _growing(names: int) -> list[tuple[int, int]]:
 
 
 @lru_cache(maxsize=512)
-def _bounds(x: Symbol, hypothesis: Boolean) -> list[_Move]:
+def _bounds(x: Symbol, hypothesis: Boolean) -> list[_Push]:
     """Where x meets the hypothesis with equality, taking every factor to be positive."""
     if isinstance(hypothesis, INEQUALITIES):
         found = bounds_on(x, hypothesis, lambda _: True)
-        return [_Move(x, bound.value, not bound.side.is_negative) for bound in found]
+        return [_Push(x, bound.value, not bound.side.is_negative) for bound in found]
     if isinstance(hypothesis, sp.Eq | sp.Ne):
         roots = solutions(x, hypothesis.lhs - hypothesis.rhs, lambda _: True)
-        return [_Move(x, root) for root in roots]
+        return [_Push(x, root) for root in roots]
     return []
 
 

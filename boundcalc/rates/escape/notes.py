@@ -15,8 +15,8 @@ from ..orders.expansion import Limits, S, Wobbles
 from ..orders.levels import Solution
 from ..orders.monomials import SMALL, TINY, Unsupported, is_unit
 from ..orders.parametric import outcomes
-from ..orders.pieces import Piece
-from ..orders.scale import Case, Scale
+from ..orders.pieces import RegionPiece
+from ..orders.scale import RegionCase, Scale
 from ..orders.transseries import FLAT
 from ..prove.domination import Domination
 from ..prove.hidden_constants import is_hidden
@@ -26,7 +26,7 @@ _MOST_NAMES = 5
 _EDGE = "This is only about an edge:"
 
 
-def notes_on(escape: Escaped, piece: Piece, budget: Budget) -> list[str]:
+def notes_on(escape: Escaped, piece: RegionPiece, budget: Budget) -> list[str]:
     """Each note rests on a proof of the claim as the note changes it."""
     budget = budget.at(Effort.QUICK)
     found: list[str] = []
@@ -38,17 +38,17 @@ def notes_on(escape: Escaped, piece: Piece, budget: Budget) -> list[str]:
     return found
 
 
-def _holds(piece: Piece, budget: Budget) -> bool:
+def _holds(piece: RegionPiece, budget: Budget) -> bool:
     return Domination(budget).prove(piece) is not None
 
 
-def _variables(piece: Piece) -> list[sp.Symbol]:
+def _variables(piece: RegionPiece) -> list[sp.Symbol]:
     symbols = sp.Tuple(*piece.formulas).free_symbols
     ordinary = (x for x in symbols if not (is_unit(x) or is_hidden(x.name)))
     return sorted((x for x in ordinary if x.name not in piece.names.constants), key=str)
 
 
-def away_from_edges(escape: Escaped, piece: Piece, budget: Budget) -> list[Boolean]:
+def away_from_edges(escape: Escaped, piece: RegionPiece, budget: Budget) -> list[Boolean]:
     """Hypotheses that keep clear of each edge where the path ends and the right side is zero."""
     limits, margins = Limits(Wobbles(), budget), []
     for hypothesis in piece.given:
@@ -65,11 +65,11 @@ def away_from_edges(escape: Escaped, piece: Piece, budget: Budget) -> list[Boole
     return margins
 
 
-def _edge(escape: Escaped, piece: Piece, budget: Budget) -> Iterator[str]:
+def _edge(escape: Escaped, piece: RegionPiece, budget: Budget) -> Iterator[str]:
     large = piece.formulas[1]
     for margin in away_from_edges(escape, piece, budget):
         edge = {margin.lhs: margin.rhs / 3 if isinstance(margin, sp.Ge) else margin.rhs * 3}
-        narrowed = piece.within(Case((margin,), {}))
+        narrowed = piece.within(RegionCase((margin,), {}))
         if (
             substitute(large, edge) == 0
             and not narrowed.is_empty(budget)
@@ -83,7 +83,7 @@ def _edge(escape: Escaped, piece: Piece, budget: Budget) -> Iterator[str]:
             return
 
 
-def _constant_names(escape: Escaped, piece: Piece, budget: Budget) -> Iterator[str]:
+def _constant_names(escape: Escaped, piece: RegionPiece, budget: Budget) -> Iterator[str]:
     variables = _variables(piece)
     if not 1 < len(variables) <= _MOST_NAMES:
         return
@@ -103,7 +103,7 @@ class _Failed(Exception):
         self.boundaries = boundaries
 
 
-def _constant_range(escape: Escaped, piece: Piece, budget: Budget) -> Iterator[str]:
+def _constant_range(escape: Escaped, piece: RegionPiece, budget: Budget) -> Iterator[str]:
     if ranges := _proved_ranges(piece, budget):
         shown = (" and ".join(map(text, conditions)) for conditions in as_intervals(ranges))
         yield f"The claim holds where {', or where '.join(shown)}."
@@ -123,7 +123,7 @@ def as_intervals(ranges: list[tuple[Boolean, ...]]) -> list[tuple[Boolean, ...]]
     return [tuple(c.canonical for c in own if not c.has(sp.oo, -sp.oo)) for own in joined]
 
 
-def _proved_ranges(piece: Piece, budget: Budget) -> list[tuple[Boolean, ...]]:
+def _proved_ranges(piece: RegionPiece, budget: Budget) -> list[tuple[Boolean, ...]]:
     """Ranges of the constants on which a claim that fails elsewhere is proved."""
     symbols = sp.Tuple(*piece.formulas, *piece.given).free_symbols
     if not any(x.name in piece.names.constants and not is_hidden(x.name) for x in symbols):
@@ -131,10 +131,10 @@ def _proved_ranges(piece: Piece, budget: Budget) -> list[tuple[Boolean, ...]]:
     return [conditions for conditions in dict.fromkeys(_ranges(piece, budget, 2)) if conditions]
 
 
-def _ranges(piece: Piece, budget: Budget, depth: int) -> Iterator[tuple[Boolean, ...]]:
+def _ranges(piece: RegionPiece, budget: Budget, depth: int) -> Iterator[tuple[Boolean, ...]]:
     """Conditions on the constants under which the claim is proved."""
 
-    def observe(part: Piece, scale: Scale, solution: Solution) -> None:
+    def observe(part: RegionPiece, scale: Scale, solution: Solution) -> None:
         # The laws of logarithms add no boundary of their own, and are slow to eliminate.
         rows = [
             r for r in solution.rows if not sp.Tuple(*r.monomial.powers.values()).has(SMALL, TINY)
@@ -157,11 +157,11 @@ def _ranges(piece: Piece, budget: Budget, depth: int) -> Iterator[tuple[Boolean,
             # The boundary itself is tried with one side at most.
             for symbol in (s for s in symbols if "=" not in s or not any("=" in f for f in found)):
                 condition = relation(left, symbol, right)
-                part = piece.within(Case((condition,), {}))
+                part = piece.within(RegionCase((condition,), {}))
                 if part.is_empty(budget):
                     break
                 if (rest := next(_ranges(part, budget, depth - 1), None)) is not None:
-                    edge_only = piece.within(Case((relation(left, symbol[0], right),), {}))
+                    edge_only = piece.within(RegionCase((relation(left, symbol[0], right),), {}))
                     exact = relation(left, "=", right) if edge_only.is_empty(budget) else condition
                     found.add(symbol)
                     yield (exact, *rest)

@@ -15,7 +15,7 @@ from ...terms.build import build, substitute
 from ..orders.expansion import S
 from ..orders.levels import Solution, Unknown, apart, integer_row, number
 from ..orders.linear import Inequality, solve
-from ..orders.monomials import TINY, Atom, Kind, Monomial, Unsupported
+from ..orders.monomials import TINY, Kind, Monomial, OrderAtom, Unsupported
 from ..orders.scale import Scale
 
 Path = dict[Symbol, Expr]
@@ -95,7 +95,7 @@ def sketched_paths(scale: Scale, solution: Solution) -> Iterator[Path]:
     """Paths with these levels; they may yet miss the region by constant factors."""
     sketch = _Sketch(solution)
     path: Path = {}
-    cancelling: list[tuple[Expr, Atom]] = []
+    cancelling: list[tuple[Expr, OrderAtom]] = []
     for expr, atom in scale.atoms.items():
         if atom.kind is Kind.PLAIN and isinstance(expr, Expr):
             if expr.is_Symbol:
@@ -114,7 +114,7 @@ def sketched_paths(scale: Scale, solution: Solution) -> Iterator[Path]:
     yield from paths
 
 
-def _cancels(expr: Expr, atom: Atom, scale: Scale, solution: Solution) -> bool:
+def _cancels(expr: Expr, atom: OrderAtom, scale: Scale, solution: Solution) -> bool:
     own = solution.level(Monomial.of(atom))
     orders = (scale.orders.get(term) or scale.orders.get(-term) or () for term in expr.args)
     levels = [solution.level(monomial) for order in orders for monomial in order]

@@ -66,7 +66,7 @@ class ClosedForms:
         if body.has(*_RANGED):
             raise Unsupported
         units = [relation(unit, ">", 0) for unit in units_in(body)]
-        span = _Span(k, lo, hi, signs_on((*inner.given, *units), inner.names), self)
+        span = _Indices(k, lo, hi, signs_on((*inner.given, *units), inner.names), self)
         if isinstance(node, MaxOver | MinOver):
             return span.extreme(body, maximum if isinstance(node, MaxOver) else minimum)
         if isinstance(node, sp.Product):
@@ -86,7 +86,7 @@ class ClosedForms:
         )
 
 
-class _Span:
+class _Indices:
     """The range of an index, on which `signs` answers."""
 
     def __init__(

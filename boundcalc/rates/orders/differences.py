@@ -9,7 +9,7 @@ from ...algebra.trees import INEQUALITIES
 from ...terms.build import build, power
 from ...terms.nodes import size
 from .measures import Lemmas, facts_of, itself, linked, of_product, outweighed, trusted
-from .monomials import ONE, Atom, Clause, Kind, Measure, Monomial, at_most
+from .monomials import ONE, Clause, Kind, Measure, Monomial, OrderAtom, at_most
 from .region_signs import short_ones
 from .scale import MARGIN, Scale, branch_cases
 
@@ -170,7 +170,7 @@ def unresolved(expr: Expr, scale: Scale) -> Measure:
         return of_product(expr, [scale.order_of(-sp.S.One), unresolved(-expr, scale)], scale)
     sign = scale.sign(expr)
     formula = sign * expr if sign else build(sp.Abs, expr)
-    atom = scale.atoms[expr] = Atom(Kind.PLAIN, formula, term=expr)
+    atom = scale.atoms[expr] = OrderAtom(Kind.PLAIN, formula, term=expr)
     own = unresolved(expr, scale)
     if sign is None or not scale.positive(sign * expr):
         scale.ask_sign(expr)

@@ -17,7 +17,17 @@ from ...terms.logic import negation
 from ...terms.nodes import Indicator
 from .monomials import Unsupported
 from .region_signs import RegionSigns, signs_on
-from .transseries import FLAT, ZERO, Algebra, Growth, Series, bound_of, constant, growth_of, times
+from .transseries import (
+    FLAT,
+    ZERO,
+    Growth,
+    Series,
+    SeriesAlgebra,
+    bound_of,
+    constant,
+    growth_of,
+    times,
+)
 
 S = sp.Symbol("(s)", positive=True)
 _LENGTHS = (2, 5, 10)
@@ -74,7 +84,9 @@ class Limits:
     ) -> None:
         self.wobbles, self.budget = wobbles, budget
         self.names = Names(integers=frozenset({S.name} if whole else ()))
-        self._expanders = [_Expander(self, Algebra(sign or wobbles.sign, n)) for n in _LENGTHS]
+        self._expanders = [
+            _Expander(self, SeriesAlgebra(sign or wobbles.sign, n)) for n in _LENGTHS
+        ]
         self.algebra = self._expanders[0].algebra
 
     def _ask(self, question: Callable[["_Expander"], _Answer]) -> _Answer:
@@ -117,7 +129,7 @@ class _NoExpansion(Unsupported):
 
 
 class _Expander:
-    def __init__(self, limits: Limits, algebra: Algebra) -> None:
+    def __init__(self, limits: Limits, algebra: SeriesAlgebra) -> None:
         self.limits, self.wobbles, self.algebra = limits, limits.wobbles, algebra
         self._known: dict[Expr, Series] = {S: Series(((growth_of(0), sp.S.One),))}
 

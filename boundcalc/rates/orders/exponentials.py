@@ -20,16 +20,16 @@ from ...prove.scalar import prove_scalar
 from ...terms import nodes
 from ...terms.build import build, power, relation
 from .grounds import unchecked
-from .log_laws import Logarithm
+from .log_laws import LogOrder
 from .measures import as_one, linked, no_larger, of_power, of_product, trusted
 from .monomials import (
     ONE,
-    Atom,
     Clause,
     Kind,
     Measure,
     Monomial,
     Order,
+    OrderAtom,
     Unsupported,
     at_most,
     canonical,
@@ -103,7 +103,7 @@ def _bounded_by(order: Order, key: object, scale: Scale, *, exactly: bool) -> Ex
     """A symbol for a non-negative remainder of this order, or of at most this order."""
     if key not in scale.atoms:
         symbol = sp.Dummy("(remainder)")
-        atom = scale.atoms[key] = Atom(Kind.PLAIN, build(sp.Abs, symbol))
+        atom = scale.atoms[key] = OrderAtom(Kind.PLAIN, build(sp.Abs, symbol))
         atom.facts = at_most((Monomial.of(atom),), (ONE,), unchecked(_STANDARD))
         atom.learn_trend(*atom.facts)
         order = order if exactly else scale.product(order, (Monomial.of(atom),))
@@ -136,7 +136,7 @@ def _tie(order: Measure, sign: int, scale: Scale) -> None:
     if size := scale.order_of(order.term.args[0]):
         size = as_one(size, scale)
         law = Later(lambda: log_of_exp(order.why(), size.why()))
-        if (logarithm := Logarithm(order[0], size[0], law).turned(sign)) not in scale.logarithms:
+        if (logarithm := LogOrder(order[0], size[0], law).turned(sign)) not in scale.logarithms:
             scale.logarithms.append(logarithm)
             scale.learn([*_beside_one(order, sign, scale), mention(logarithm.size)])
 
@@ -202,7 +202,7 @@ def _exp_of_product(product: Expr, scale: Scale) -> Measure:
         sign *= scale.required_sign(factor)
     key, term = (Kind.EXP, product), _exp(sign * product)
     if is_new := key not in scale.atoms:
-        scale.atoms[key] = Atom(
+        scale.atoms[key] = OrderAtom(
             Kind.EXP, build(sp.exp, sign * product), scale.single(size), term=term
         )
     atom = scale.atoms[key]

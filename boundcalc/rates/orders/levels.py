@@ -20,8 +20,18 @@ from ...algebra.reasons import Reason
 from ...kernel.theorems import Theorem, require
 from .constant_cells import Cell
 from .linear import Inequality, solve
-from .log_laws import Logarithm, comparison_law, growth_law
-from .monomials import SMALL, TINY, Atom, Clause, Kind, Monomial, Row, Unsupported, canonical
+from .log_laws import LogOrder, comparison_law, growth_law
+from .monomials import (
+    SMALL,
+    TINY,
+    Clause,
+    Kind,
+    LevelRow,
+    Monomial,
+    OrderAtom,
+    Unsupported,
+    canonical,
+)
 from .parametric import Outcome, outcomes
 from .refutations import Refutation, Setting, by_cases, by_weights
 
@@ -34,19 +44,19 @@ class Solution(NamedTuple):
     """Levels that break no fact: a sketch of a path on which the claim may fail."""
 
     cell: Cell
-    rows: tuple[Row, ...]
-    logarithms: tuple[Logarithm, ...]
+    rows: tuple[LevelRow, ...]
+    logarithms: tuple[LogOrder, ...]
     values: dict[Hashable, fmpq]
 
     def level(self, monomial: Monomial) -> fmpq:
         terms = (number(e, self.cell) * self.values.get(a, 0) for a, e in monomial.powers.items())
         return sum(terms, fmpq(0))
 
-    def meets(self, row: Row) -> bool:
+    def meets(self, row: LevelRow) -> bool:
         level = self.level(row.monomial)
         return bool(level > 0 if row.strict else level >= 0)
 
-    def option_met(self, clause: Clause) -> tuple[Row, ...] | None:
+    def option_met(self, clause: Clause) -> tuple[LevelRow, ...] | None:
         return next((rows for rows in clause.options if all(map(self.meets, rows))), None)
 
 
@@ -78,7 +88,7 @@ def integer_row(coefficients: Mapping[Unknown, fmpq]) -> dict[Hashable, int]:
 
 
 class _Clash(NamedTuple):
-    rows: frozenset[Row]
+    rows: frozenset[LevelRow]
     sources: tuple[Boolean, ...]
     refutation: Refutation
 
@@ -96,13 +106,13 @@ class Memory:
     integers: dict[tuple[Cell, Monomial], dict[Hashable, int]] = field(default_factory=dict)
 
 
-class Search:
+class LevelSearch:
     """One search. Afterwards, `sources` holds the hypotheses that its contradictions used."""
 
     def __init__(
         self,
         clauses: list[Clause],
-        logarithms: Iterable[Logarithm],
+        logarithms: Iterable[LogOrder],
         cell: Cell,
         steps: int,
         memory: Memory,
@@ -113,7 +123,7 @@ class Search:
         self._refutation: Refutation | None = None
         self.ranges: dict[Boolean, None] = {}
         self.used_logarithms = False
-        seen: set[Atom] = set()
+        seen: set[OrderAtom] = set()
         for clause in self.clauses:  # grows as atoms bring in their own facts
             for atom in (a for rows in clause.options for r in rows for a in r.monomial.powers):
                 if atom not in seen:
@@ -121,18 +131,20 @@ class Search:
                     self._introduce(atom)
         self.clauses.sort(key=lambda clause: len(clause.options))
 
-    def _introduce(self, atom: Atom) -> None:
+    def _introduce(self, atom: OrderAtom) -> None:
         self.clauses += atom.facts
         if atom.inner is not None and atom.law:
             own = Monomial.of(atom)
             pair = (atom.inner, own) if atom.kind is Kind.LOG else (own, atom.inner)
-            self.logarithms.append(Logarithm(*pair, atom.law))
+            self.logarithms.append(LogOrder(*pair, atom.law))
 
     def solutions(self) -> Iterator[Solution]:
         path = [(row, c) for c in self.clauses if len(c.options) == 1 for row in c.options[0]]
         _, self._refutation = yield from self._explore(self.cell, path, 0)
 
-    def absurdity(self, supposed: Mapping[Row, Reason], nonzero: Callable[[Atom], bool]) -> Theorem:
+    def absurdity(
+        self, supposed: Mapping[LevelRow, Reason], nonzero: Callable[[OrderAtom], bool]
+    ) -> Theorem:
         """The contradiction, once no solution was found. The `supposed` rows have no grounds."""
         require(self._refutation, "the orders can be met")
         assert self._refutation
@@ -141,7 +153,7 @@ class Search:
         return self._refutation(Setting({**rows, **supposed}, nonzero, {}))
 
     def _explore(
-        self, cell: Cell, path: list[tuple[Row, Clause]], depth: int
+        self, cell: Cell, path: list[tuple[LevelRow, Clause]], depth: int
     ) -> Generator[Solution, None, _Ending]:
         self.steps -= 1
         if self.steps < 0 or depth > _DEEPEST:
@@ -170,7 +182,7 @@ class Search:
             yield solution._replace(rows=(*rows, *self._chosen(solution)))
             return -1, None
         inherited, used = (1 << len(path)) - 1, 0
-        excluded: list[Row] = []
+        excluded: list[LevelRow] = []
         branches = []
         for option in broken.options:
             added = (*excluded, *option)
@@ -184,13 +196,15 @@ class Search:
                 excluded.append(option[0].negated())
         return self._learnt(cell, rows, used, partial(by_cases, broken, branches))
 
-    def _learnt(self, cell: Cell, rows: tuple[Row, ...], core: int, why: Refutation) -> _Ending:
+    def _learnt(
+        self, cell: Cell, rows: tuple[LevelRow, ...], core: int, why: Refutation
+    ) -> _Ending:
         if core > 0:
             clash = frozenset(row for n, row in enumerate(rows) if core >> n & 1)
             self.memory.clashes.setdefault(cell, []).append(_Clash(clash, tuple(self.sources), why))
         return core, None if core < 0 else why
 
-    def _recalled(self, cell: Cell, rows: tuple[Row, ...]) -> _Ending | None:
+    def _recalled(self, cell: Cell, rows: tuple[LevelRow, ...]) -> _Ending | None:
         present = frozenset(rows)
         for clash, sources, refutation in self.memory.clashes.get(cell, ()):
             if clash <= present:
@@ -198,14 +212,14 @@ class Search:
                 return sum(1 << rows.index(row) for row in clash), refutation
         return None
 
-    def _inequality(self, row: Row, cell: Cell, source: int) -> Inequality:
+    def _inequality(self, row: LevelRow, cell: Cell, source: int) -> Inequality:
         key = cell, row.monomial
         if key not in self.memory.integers:
             powers = row.monomial.powers.items()
             self.memory.integers[key] = integer_row({atom: number(e, cell) for atom, e in powers})
         return Inequality(self.memory.integers[key], row.strict, source)
 
-    def _parts(self, core: list[Row], cell: Cell) -> list[Outcome]:
+    def _parts(self, core: list[LevelRow], cell: Cell) -> list[Outcome]:
         """Where rows that clash at the sample do so too; nothing if that is plainly everywhere."""
         parts = [apart(e) for row in core for e in row.monomial.powers.values()]
         self.used_logarithms |= any(small for _, small, _ in parts)
@@ -214,7 +228,7 @@ class Search:
             return []
         return outcomes(core, cell)
 
-    def _chosen(self, solution: Solution) -> Iterator[Row]:
+    def _chosen(self, solution: Solution) -> Iterator[LevelRow]:
         for clause in self._choices(solution):
             yield from solution.option_met(clause) or ()
 

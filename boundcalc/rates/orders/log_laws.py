@@ -26,8 +26,8 @@ from .monomials import (
     TINY,
     Clause,
     Grounds,
+    LevelRow,
     Monomial,
-    Row,
     as_exponent,
     as_product,
     chained,
@@ -35,18 +35,18 @@ from .monomials import (
 
 
 @dataclass(frozen=True)
-class Logarithm:
+class LogOrder:
     """|log(argument)| has the order `size`, wherever either is unbounded."""
 
     argument: Monomial
     size: Monomial
     law: Reason = field(compare=False)  # the kernel's `LogOf`
 
-    def turned(self, side: int) -> "Logarithm":
+    def turned(self, side: int) -> "LogOrder":
         """For side −1, with the reciprocal as its argument."""
         if side > 0:
             return self
-        return Logarithm(self.argument**-1, self.size, lambda: log_of_reciprocal(self.law()))
+        return LogOrder(self.argument**-1, self.size, lambda: log_of_reciprocal(self.law()))
 
 
 def _supposing(small: Monomial, large: Monomial, holds: bool = True) -> Theorem:
@@ -57,21 +57,23 @@ def _by_cases(small: Monomial, large: Monomial, yes: Theorem, no: Theorem) -> Th
     return split_order(below(as_product(small), as_product(large)), yes, no)
 
 
-def _below_a_power(small: Monomial, x: Logarithm, *lesser: Logarithm) -> Theorem:
+def _below_a_power(small: Monomial, x: LogOrder, *lesser: LogOrder) -> Theorem:
     theorem = below_powers(x.law(), as_exponent(TINY), tuple(each.law() for each in lesser))
     return chained((small,), (x.argument**TINY,), [theorem])
 
 
 @lru_cache(maxsize=256)
-def growth_law(logarithm: Logarithm) -> Clause:
+def growth_law(logarithm: LogOrder) -> Clause:
     x, size = logarithm.argument, logarithm.size
-    reasons: dict[Row, Reason] = {Row(size**-1): lambda: bounded_log(logarithm.law(), True)}
-    reasons[Row(size, True)] = partial(_supposing, size, ONE, False)
+    reasons: dict[LevelRow, Reason] = {
+        LevelRow(size**-1): lambda: bounded_log(logarithm.law(), True)
+    }
+    reasons[LevelRow(size, True)] = partial(_supposing, size, ONE, False)
     for turned in map(logarithm.turned, (1, -1)):
         y = turned.argument
-        reasons[Row(y**-1)] = partial(_supposing, y, ONE)
-        reasons[Row(y, True)] = partial(_supposing, y, ONE, False)
-        reasons[Row(y**TINY / size)] = partial(_below_a_power, size, turned)
+        reasons[LevelRow(y**-1)] = partial(_supposing, y, ONE)
+        reasons[LevelRow(y, True)] = partial(_supposing, y, ONE, False)
+        reasons[LevelRow(y**TINY / size)] = partial(_below_a_power, size, turned)
 
     def unbounded(y: Monomial, branch: Theorem) -> Theorem:
         """Were the logarithm bounded, so would its argument be."""
@@ -84,32 +86,36 @@ def growth_law(logarithm: Logarithm) -> Clause:
         not_rising = _by_cases(x**-1, ONE, level, unbounded(x**-1, falling))
         return _by_cases(x, ONE, not_rising, unbounded(x, rising))
 
-    bounded = (Row(x), Row(x**-1), Row(size**-1))
-    moving = ((Row(size, True), Row(y**TINY / size), Row(y, True)) for y in (x, x**-1))
+    bounded = (LevelRow(x), LevelRow(x**-1), LevelRow(size**-1))
+    moving = (
+        (LevelRow(size, True), LevelRow(y**TINY / size), LevelRow(y, True)) for y in (x, x**-1)
+    )
     return Clause((bounded, *moving), Grounds(lambda row, _: reasons[row](), join))
 
 
 @lru_cache(maxsize=256)
-def comparison_law(first: Logarithm, second: Logarithm) -> Clause:
+def comparison_law(first: LogOrder, second: LogOrder) -> Clause:
     """For arguments that are turned so as to be large, if they are unbounded."""
-    options: list[tuple[Row, ...]] = [(Row(each.argument**-1),) for each in (first, second)]
-    reasons: dict[Row, Reason] = {}
-    leads: dict[tuple[Row, ...], Reason] = {}
-    alike: list[Row] = []
-    laws: dict[Row, tuple[Reason, Reason]] = {}
+    options: list[tuple[LevelRow, ...]] = [
+        (LevelRow(each.argument**-1),) for each in (first, second)
+    ]
+    reasons: dict[LevelRow, Reason] = {}
+    leads: dict[tuple[LevelRow, ...], Reason] = {}
+    alike: list[LevelRow] = []
+    laws: dict[LevelRow, tuple[Reason, Reason]] = {}
     for one, other in ((first, second), (second, first)):
         x, y, ratio = one.argument, other.argument, one.size / other.size
-        options.append((Row(ratio, True), Row(x**TINY / y)))
-        alike += [Row(ratio), Row(x / y**SMALL)]
-        reasons[Row(x**-1)] = partial(_supposing, x, ONE)
-        reasons[Row(x, True)] = partial(_supposing, x, ONE, False)
-        reasons[Row(ratio, True)] = partial(_supposing, one.size, other.size, False)
+        options.append((LevelRow(ratio, True), LevelRow(x**TINY / y)))
+        alike += [LevelRow(ratio), LevelRow(x / y**SMALL)]
+        reasons[LevelRow(x**-1)] = partial(_supposing, x, ONE)
+        reasons[LevelRow(x, True)] = partial(_supposing, x, ONE, False)
+        reasons[LevelRow(ratio, True)] = partial(_supposing, one.size, other.size, False)
         leads[options[-1]] = partial(_below_a_power, y, one, other)
-        reasons[Row(ratio)] = partial(_supposing, other.size, one.size)
-        reasons[Row(x / y**SMALL)] = partial(_supposing, y**SMALL, x)
-        laws[Row(x / y**SMALL)] = other.law, one.law
+        reasons[LevelRow(ratio)] = partial(_supposing, other.size, one.size)
+        reasons[LevelRow(x / y**SMALL)] = partial(_supposing, y**SMALL, x)
+        laws[LevelRow(x / y**SMALL)] = other.law, one.law
 
-    def reason(row: Row, case: Sequence[Row]) -> Theorem:
+    def reason(row: LevelRow, case: Sequence[LevelRow]) -> Theorem:
         """With equal arguments, one row stands in two options, for different reasons."""
         return (reasons.get(row) or leads[tuple(case[-2:])])()
 

@@ -30,11 +30,11 @@ from .measures import (
 )
 from .monomials import (
     ONE,
-    Atom,
     Kind,
     Measure,
     Monomial,
     Order,
+    OrderAtom,
     Unsupported,
     as_exponent,
     as_product,
@@ -42,7 +42,7 @@ from .monomials import (
     equivalent,
     is_unit,
 )
-from .scale import MARGIN, Case, Fork, Scale, branch_cases
+from .scale import MARGIN, Fork, RegionCase, Scale, branch_cases
 
 
 def new_scale(region: Claim, budget: Budget) -> Scale:
@@ -119,7 +119,7 @@ def _constant(expr: Expr, scale: Scale) -> Measure:
         return of_power(order_of(expr.base, scale), expr.exp, scale, expr)
     if expr.is_Add and all(map(scale.signs.nonnegative, expr.args)):
         return of_sum(expr, 1, [order_of(term, scale) for term in expr.args], scale)
-    atom = scale.atoms[expr] = Atom(Kind.CONSTANT, expr, term=expr)
+    atom = scale.atoms[expr] = OrderAtom(Kind.CONSTANT, expr, term=expr)
     own = (Monomial.of(atom),)
     atom.facts = at_most(own, (ONE,), lambda: [constant(expr, 0, scale.integers)])
     atom.learn_trend(*atom.facts)
@@ -165,7 +165,7 @@ def _rounded(expr: Expr, scale: Scale) -> Measure:
             scale.lemmas((ONE, *unrounded), order),
         )
     zero = relation(size, "<=", 0) if away else relation(size, "<", 1)
-    raise Fork([Case((negation(zero),), {}), Case((zero,), {expr: sp.S.Zero})])
+    raise Fork([RegionCase((negation(zero),), {}), RegionCase((zero,), {expr: sp.S.Zero})])
 
 
 def _at_least_one(rounded: Expr, theorem: Theorem, scale: Scale) -> Theorem:
@@ -208,7 +208,7 @@ def _logarithm(expr: Expr, scale: Scale) -> Measure:
     if is_far or is_near:
         return found
     # It is printed as the formula, which reads better than its order.
-    atom = Atom(Kind.NAMED, sp.log(x), inner=order[0], excess=scale.single(gap), term=expr)
+    atom = OrderAtom(Kind.NAMED, sp.log(x), inner=order[0], excess=scale.single(gap), term=expr)
     atom.facts = equivalent((Monomial.of(atom),), order, lambda: [found.why()])
     scale.atoms[Kind.NAMED, expr] = atom
     return linked(expr, (Monomial.of(atom),), scale)

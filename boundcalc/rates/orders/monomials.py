@@ -86,7 +86,7 @@ class Kind(Enum):
 
 
 @dataclass(eq=False)
-class Atom:
+class OrderAtom:
     kind: Kind
     formula: Any = None
     inner: "Monomial | None" = None
@@ -130,12 +130,12 @@ class Monomial:
 
     __slots__ = ("_key", "powers")
 
-    def __init__(self, powers: Mapping[Atom, Expr]) -> None:
+    def __init__(self, powers: Mapping[OrderAtom, Expr]) -> None:
         self.powers = {atom: e for atom, e in powers.items() if e is not sp.S.Zero}
         self._key = frozenset(self.powers.items())
 
     @staticmethod
-    def of(atom: Atom) -> "Monomial":
+    def of(atom: OrderAtom) -> "Monomial":
         return Monomial({atom: sp.S.One})
 
     def __mul__(self, other: "Monomial") -> "Monomial":
@@ -156,7 +156,7 @@ class Monomial:
     def __hash__(self) -> int:
         return hash(self._key)
 
-    def without(self, atoms: Iterable[Atom]) -> "Monomial":
+    def without(self, atoms: Iterable[OrderAtom]) -> "Monomial":
         dropped = set(atoms)
         return Monomial({atom: e for atom, e in self.powers.items() if atom not in dropped})
 
@@ -193,31 +193,31 @@ def as_order(order: Order) -> magnitudes.Order:
     return tuple(map(as_product, order))
 
 
-class Row(NamedTuple):
+class LevelRow(NamedTuple):
     """The monomial's level is at least zero or, if `strict`, above it."""
 
     monomial: Monomial
     strict: bool = False
 
-    def negated(self) -> "Row":
-        return Row(self.monomial**-1, not self.strict)
+    def negated(self) -> "LevelRow":
+        return LevelRow(self.monomial**-1, not self.strict)
 
 
 class Grounds(NamedTuple):
     """Why a clause holds."""
 
     # The theorem for one of the rows of a case: an option, where the earlier options fail.
-    row: Callable[[Row, Sequence[Row]], Theorem]
+    row: Callable[[LevelRow, Sequence[LevelRow]], Theorem]
     # From a contradiction in each case, where the earlier cases fail, one without a case.
     join: Callable[[Sequence[Theorem]], Theorem] | None = None
     # For a row that holds only for a small enough SMALL, the logarithms that it compares.
-    laws: Mapping[Row, tuple[Reason, Reason]] = {}
+    laws: Mapping[LevelRow, tuple[Reason, Reason]] = {}
 
 
 class Clause(NamedTuple):
     """All the rows of at least one option hold; `source` is the hypothesis that says so."""
 
-    options: tuple[tuple[Row, ...], ...]
+    options: tuple[tuple[LevelRow, ...], ...]
     grounds: Grounds | None = None
     source: Boolean | None = None
 
@@ -233,10 +233,10 @@ def at_most(
 def _fact(
     term: Monomial, large: Order, lemmas: Callable[[], tuple[Theorem, ...]], source: Boolean | None
 ) -> Clause:
-    rows = {Row(bound / term): bound for bound in large}
+    rows = {LevelRow(bound / term): bound for bound in large}
     whole = Later(lambda: chained((term,), large, lemmas()))
 
-    def theorem(row: Row, _: Sequence[Row]) -> Theorem:
+    def theorem(row: LevelRow, _: Sequence[LevelRow]) -> Theorem:
         bound = rows[row.negated() if row.strict else row]
         case = below(as_product(term), as_product(bound), not row.strict)
         return whole() if len(rows) == 1 else assume(case)
@@ -263,10 +263,10 @@ def equivalent(first: Order, second: Order, why: Callable[[], Iterable[Theorem]]
 
 def mention(monomial: Monomial) -> Clause:
     """A trivial fact, which brings the facts of the monomial's atoms into a search."""
-    return Clause(((Row(monomial),), (Row(monomial**-1),)))
+    return Clause(((LevelRow(monomial),), (LevelRow(monomial**-1),)))
 
 
-def atoms_in(monomials: Iterable[Monomial]) -> Iterator[Atom]:
+def atoms_in(monomials: Iterable[Monomial]) -> Iterator[OrderAtom]:
     """The atoms of the monomials and those that they are made of, with repeats."""
     for monomial in monomials:
         for atom in monomial.powers:

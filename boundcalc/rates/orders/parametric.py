@@ -11,22 +11,22 @@ from ...kernel.factoring import is_zero
 from ...kernel.polynomials import ONE, ZERO, Poly, variable
 from .constant_cells import Cell
 from .grounds import formula_of
-from .monomials import EPSILON, Atom, Row, Unsupported, as_exponent
+from .monomials import EPSILON, LevelRow, OrderAtom, Unsupported, as_exponent
 
 Key = TypeVar("Key")
 _MOST_ROWS = 300
 _SMALL = variable(EPSILON)
 # A part of a cell, with multipliers that add the rows up to 0 > 0 on it, or None if there are none.
-Outcome = tuple[Cell, dict[Row, Poly] | None]
+Outcome = tuple[Cell, dict[LevelRow, Poly] | None]
 
 
 class _Sum(NamedTuple):
-    coefficients: dict[Atom, Poly]
+    coefficients: dict[OrderAtom, Poly]
     strict: bool
-    weights: dict[Row, Poly]
+    weights: dict[LevelRow, Poly]
 
 
-def outcomes(rows: Iterable[Row], cell: Cell) -> list[Outcome]:
+def outcomes(rows: Iterable[LevelRow], cell: Cell) -> list[Outcome]:
     """The parts that cover the cell, for all small enough SMALL."""
     sums = [
         _Sum({a: as_exponent(e) for a, e in row.monomial.powers.items()}, row.strict, {row: ONE})
@@ -66,7 +66,7 @@ def _eliminate(rows: list[_Sum], cell: Cell) -> list[Outcome]:
         return [(cell, None)]
     if len(rows) > _MOST_ROWS:
         raise Unsupported
-    columns: dict[Atom, list[Poly]] = {}
+    columns: dict[OrderAtom, list[Poly]] = {}
     for row in rows:
         for unknown, coefficient in row.coefficients.items():
             columns.setdefault(unknown, []).append(coefficient)

@@ -27,20 +27,20 @@ from .magnitudes import gain_of, new_scale, order_of
 from .measures import facts_of, no_larger, outweighed
 from .monomials import Unsupported
 from .region_signs import short_ones, signs_on
-from .scale import Case, Fork, Scale
+from .scale import Fork, RegionCase, Scale
 
 _SHORT = 30
 
 
-class _Change(NamedTuple):
+class _Derivation(NamedTuple):
     """How a piece was made from another: by replacements that hold under its conditions."""
 
-    before: "Piece"
+    before: "RegionPiece"
     replacements: dict[Basic, dict[Basic, Basic]]  # for the goal, and for each hypothesis
 
 
 @dataclass(frozen=True)
-class Piece:
+class RegionPiece:
     """Formulas on one part of a region, with its equations used to remove variables."""
 
     formulas: tuple[Expr, ...]
@@ -49,9 +49,9 @@ class Piece:
     conditions: tuple[Boolean, ...] = ()  # those that set this part apart
     solved: dict[Symbol, Expr] = field(default_factory=dict)
     chosen: Symbol | None = None  # is removed by an equation only if nothing else can be
-    changes: tuple[_Change, ...] = field(default=(), compare=False, repr=False)
+    changes: tuple[_Derivation, ...] = field(default=(), compare=False, repr=False)
 
-    def choosing(self, x: Symbol) -> "Piece":
+    def choosing(self, x: Symbol) -> "RegionPiece":
         return replace(self, chosen=x)
 
     @property
@@ -72,7 +72,7 @@ class Piece:
         claim = self.claim.assuming(*conditions)
         return closed(theorem, claim, domain_of(claim.goal, self.names))
 
-    def lifted(self, theorem: Theorem, whole: "Piece") -> Theorem:
+    def lifted(self, theorem: Theorem, whole: "RegionPiece") -> Theorem:
         """From a theorem for its `claim`, one for that of the whole under its conditions."""
         for before, replacements in reversed(self.changes[len(whole.changes) :]):
             claim, integers = before.claim, before.names.integers
@@ -90,7 +90,7 @@ class Piece:
 
     def _changed(
         self, replacing: Callable[[Basic], dict[Basic, Basic]], conditions: tuple[Boolean, ...] = ()
-    ) -> "Piece":
+    ) -> "RegionPiece":
         values = {node: replacing(node) for node in (sp.Tuple(*self.formulas), *self.given)}
         formulas, *given = (substitute(node, own) for node, own in values.items())
         return replace(
@@ -98,10 +98,10 @@ class Piece:
             formulas=tuple(formulas),
             given=(*given, *conditions),
             conditions=(*self.conditions, *conditions),
-            changes=(*self.changes, _Change(self, values)),
+            changes=(*self.changes, _Derivation(self, values)),
         )
 
-    def within(self, case: Case) -> "Piece":
+    def within(self, case: RegionCase) -> "RegionPiece":
         """The part that lies in a case; one that replaces a variable keeps it as an equation."""
         terms = {old: new for old, new in case.replacements.items() if not old.is_Symbol}
         branching = {k: v for k, v in terms.items() if v != 0 or isinstance(k, _BRANCHING)}
@@ -109,7 +109,7 @@ class Piece:
             lambda node: terms if isinstance(node, sp.Tuple) else branching, case.conditions
         ).tidied()
 
-    def settling(self, test: Boolean, truth: Boolean, *conditions: Boolean) -> "Piece":
+    def settling(self, test: Boolean, truth: Boolean, *conditions: Boolean) -> "RegionPiece":
         """With the test's truth put into each case distinction."""
         known = {test: truth, test.negated: ~truth}
 
@@ -120,7 +120,7 @@ class Piece:
 
         return self._changed(replacing, conditions)
 
-    def tidied(self) -> "Piece":
+    def tidied(self) -> "RegionPiece":
         given = tuple(dict.fromkeys(c for h in self.given for c in sp.And.make_args(h)))
         piece = replace(self, given=tuple(h for h in given if rational_truth(h) is not True))
         for equation in piece.given:
@@ -141,7 +141,7 @@ class Piece:
                     return x, root
         return None
 
-    def _eliminating(self, equation: Boolean, x: Symbol, value: Expr) -> "Piece":
+    def _eliminating(self, equation: Boolean, x: Symbol, value: Expr) -> "RegionPiece":
         piece = self._changed(lambda node: {} if node == equation else {x: value})
         given = [h for h in piece.given if h != equation]
         if x.name in self.names.integers and not self.names.is_integer(value):
@@ -163,13 +163,13 @@ class Piece:
 _BRANCHING = (sp.Piecewise, Indicator, sp.Max, sp.Min, sp.Abs, sp.floor, sp.ceiling)
 
 
-def split(piece: Piece, choices: list[Case], budget: Budget) -> list[Piece]:
+def split(piece: RegionPiece, choices: list[RegionCase], budget: Budget) -> list[RegionPiece]:
     """The parts of the piece that may hold a point."""
     parts = [piece.within(case) for case in choices]
     return [part for part in parts if not part.is_empty(budget)]
 
 
-def unbranched(piece: Piece, budget: Budget) -> list[Piece]:
+def unbranched(piece: RegionPiece, budget: Budget) -> list[RegionPiece]:
     """Parts with no case distinction in their formulas, and none on constants in hypotheses."""
     signs = signs_on(piece.given, piece.names)
     for node in (*piece.formulas, *piece.given):
@@ -208,12 +208,12 @@ def _pairs(values: dict[Basic, Basic], formula: Basic) -> tuple[tuple[Basic, Bas
     return tuple((old, new) for old, new in values.items() if old in subterms(formula))
 
 
-def scale_of(piece: Piece, budget: Budget) -> Scale:
+def scale_of(piece: RegionPiece, budget: Budget) -> Scale:
     """The scale of a piece, with what its hypotheses say about orders."""
     scale = new_scale(piece.region, budget)
     for hypothesis in sorted(_relevant(piece, scale), key=size):
         if isinstance(hypothesis, sp.Or) and not scale.signs.holds(hypothesis):
-            scale.questions[hypothesis] = [Case((part,), {}) for part in hypothesis.args]
+            scale.questions[hypothesis] = [RegionCase((part,), {}) for part in hypothesis.args]
         if scale.is_constant(hypothesis):
             continue
         gaps = []
@@ -230,7 +230,7 @@ def scale_of(piece: Piece, budget: Budget) -> Scale:
     return scale
 
 
-def _relevant(piece: Piece, scale: Scale) -> list[Boolean]:
+def _relevant(piece: RegionPiece, scale: Scale) -> list[Boolean]:
     """The hypotheses on constants, and those that some chain of variables ties to the formulas."""
     tied = set(scale.variables(sp.Tuple(*piece.formulas)))
     owns = {h: set(scale.variables(h)) for h in piece.given}

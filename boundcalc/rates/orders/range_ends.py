@@ -23,8 +23,8 @@ from .monomials import (
     Clause,
     Grounds,
     Kind,
+    LevelRow,
     Monomial,
-    Row,
     Unsupported,
     units_in,
 )
@@ -83,12 +83,12 @@ class _Ends:
         if (growth := limits.bound(moving)) is None:
             return
         ratio = self.monomial(growth, large) / own
-        rows = [Row(ratio)]
+        rows = [LevelRow(ratio)]
         with suppress(Unsupported):
             limits.leading(moving)
-            rows.append(Row(ratio**-1))
+            rows.append(LevelRow(ratio**-1))
             self.ratios.append(ratio)
-        self.scale.learn([Clause(((Row(large**-1),), tuple(rows)), _BY_SERIES)])
+        self.scale.learn([Clause(((LevelRow(large**-1),), tuple(rows)), _BY_SERIES)])
 
     def learn_middle(self, formula: Expr, own: Monomial) -> None:
         """A continuous formula is of order 1 on a closed range, away from its zeros."""
@@ -101,9 +101,9 @@ class _Ends:
                     with suppress(Unsupported):
                         self._learn_near(formula, own, point, side, gap)
         if scale.thorough and any(self.is_regular(formula, s * formula, points) for s in (1, -1)):
-            moving = [(Row(self.level**sign, strict=True),) for sign in (1, -1)]
-            near = [(Row(gap**-1, strict=True),) for gap in gaps]
-            scale.learn([Clause(((Row(own), Row(own**-1)), *moving, *near), _BY_SERIES)])
+            moving = [(LevelRow(self.level**sign, strict=True),) for sign in (1, -1)]
+            near = [(LevelRow(gap**-1, strict=True),) for gap in gaps]
+            scale.learn([Clause(((LevelRow(own), LevelRow(own**-1)), *moving, *near), _BY_SERIES)])
 
     def is_regular(self, formula: Expr, positive: Expr, except_at: Sequence[Expr] = ()) -> bool:
         """Whether both are continuous, and the second positive, on the range with its edges."""
@@ -257,6 +257,6 @@ def by_continuity(small: Expr, large: Expr, scale: Scale) -> bool:
             top = limits.bound(substitute(small, {x: end}))
             sign, bottom = limits.leading(substitute(large, {x: end}))
             if top is None or (sign > 0 and limits.algebra.compare(top, bottom) <= 0):
-                scale.learn([Clause(((Row(unbounded**-1),),), _BY_SERIES)])
+                scale.learn([Clause(((LevelRow(unbounded**-1),),), _BY_SERIES)])
                 settled += 1
     return settled == len(reachable) and ends.is_regular(small, large)

@@ -17,7 +17,7 @@ from ...kernel.theorems import Premises, Theorem
 from ...terms.claims import Claim
 from .constant_cells import Cell
 from .grounds import covered, sign_shown, with_signs
-from .monomials import EPSILON, Atom, Clause, Row
+from .monomials import EPSILON, Clause, LevelRow, OrderAtom
 from .parametric import Outcome, outcomes, split_by
 
 # The cases of one search end in the same few contradictions.
@@ -27,16 +27,16 @@ _weigh = lru_cache(maxsize=1024)(weigh)
 class Setting(NamedTuple):
     """The rows that hold at one place in the search, and which atoms are known not to be zero."""
 
-    rows: Mapping[Row, Reason]
-    nonzero: Callable[[Atom], bool]
-    laws: Mapping[Row, tuple[Reason, Reason]]
+    rows: Mapping[LevelRow, Reason]
+    nonzero: Callable[[OrderAtom], bool]
+    laws: Mapping[LevelRow, tuple[Reason, Reason]]
 
-    def knowing(self, clause: Clause, rows: Sequence[Row]) -> "Setting":
+    def knowing(self, clause: Clause, rows: Sequence[LevelRow]) -> "Setting":
         assert clause.grounds
         added = {row: partial(clause.grounds.row, row, rows) for row in rows}
         return Setting({**added, **self.rows}, self.nonzero, {**clause.grounds.laws, **self.laws})
 
-    def weighed(self, weights: Mapping[Row, Poly]) -> Theorem:
+    def weighed(self, weights: Mapping[LevelRow, Poly]) -> Theorem:
         """The contradiction that these multiples of the rows add up to."""
         theorems = [self.rows[row]() for row in weights]
         rows = [row for theorem in theorems if isinstance(row := theorem.statement, Below)]
@@ -50,7 +50,7 @@ Refutation = Callable[[Setting], Theorem]
 
 
 def by_cases(
-    clause: Clause, branches: Sequence[tuple[Sequence[Row], Refutation]], setting: Setting
+    clause: Clause, branches: Sequence[tuple[Sequence[LevelRow], Refutation]], setting: Setting
 ) -> Theorem:
     assert clause.grounds
     assert clause.grounds.join
@@ -58,7 +58,7 @@ def by_cases(
 
 
 def by_weights(
-    core: Sequence[Row],
+    core: Sequence[LevelRow],
     cell: Cell,
     parts: Sequence[Outcome],
     exceptions: Mapping[Cell, Refutation],

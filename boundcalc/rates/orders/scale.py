@@ -20,17 +20,17 @@ from ...terms.build import relation
 from ...terms.claims import Claim
 from ...terms.nodes import size
 from .constant_cells import Cell, readable
-from .levels import Memory, Search, Solution
-from .log_laws import Logarithm
+from .levels import LevelSearch, Memory, Solution
+from .log_laws import LogOrder
 from .monomials import (
     ONE,
-    Atom,
     Clause,
     Kind,
+    LevelRow,
     Measure,
     Monomial,
     Order,
-    Row,
+    OrderAtom,
     Unsupported,
     as_exponent,
     as_order,
@@ -50,7 +50,7 @@ _SHORT_SEARCH = 120
 _LONGEST = 70  # of the formulas that the prover is asked about
 
 
-class Case(NamedTuple):
+class RegionCase(NamedTuple):
     """Where the conditions hold, the replacements change no value."""
 
     conditions: tuple[Boolean, ...]
@@ -60,23 +60,30 @@ class Case(NamedTuple):
 class Fork(Exception):
     """The region must be split into these cases, which cover it."""
 
-    def __init__(self, cases: list[Case]) -> None:
+    def __init__(self, cases: list[RegionCase]) -> None:
         super().__init__()
         self.cases = cases
 
 
-def sign_cases(expr: Expr) -> list[Case]:
+def sign_cases(expr: Expr) -> list[RegionCase]:
     solved = expr.args and all(t.as_coeff_Mul()[1].is_Atom for t in sp.Add.make_args(expr))
     above, zero, below = (readable(expr, s) if solved else relation(expr, s, 0) for s in ">=<")
-    return [Case((above,), {}), Case((zero,), {expr: sp.S.Zero}), Case((below,), {})]
+    return [
+        RegionCase((above,), {}),
+        RegionCase((zero,), {expr: sp.S.Zero}),
+        RegionCase((below,), {}),
+    ]
 
 
-def branch_cases(expr: Expr) -> list[Case]:
+def branch_cases(expr: Expr) -> list[RegionCase]:
     """The cases in which a piecewise formula takes each of its forms."""
     if isinstance(expr, sp.Abs):
         x = expr.args[0]
-        return [Case((relation(x, ">=", 0),), {expr: x}), Case((relation(x, "<", 0),), {expr: -x})]
-    return [Case(conditions, {expr: value}) for conditions, value in cases_of(expr)]
+        return [
+            RegionCase((relation(x, ">=", 0),), {expr: x}),
+            RegionCase((relation(x, "<", 0),), {expr: -x}),
+        ]
+    return [RegionCase(conditions, {expr: value}) for conditions, value in cases_of(expr)]
 
 
 class Scale:
@@ -95,11 +102,11 @@ class Scale:
         self.signs = signs_on(region.given, region.names)
         self.cell = Cell(tuple(filter(self.is_constant, region.given)), region.names, budget)
         self.facts: list[Clause] = []
-        self.logarithms: list[Logarithm] = []
-        self.atoms: dict[object, Atom] = {}
+        self.logarithms: list[LogOrder] = []
+        self.atoms: dict[object, OrderAtom] = {}
         self.orders: dict[Expr, Measure | None] = {}  # None while it is being worked out
         # Splits of the region that may help, should a search fail.
-        self.questions: dict[Basic, list[Case]] = {}
+        self.questions: dict[Basic, list[RegionCase]] = {}
         self._memory = Memory()
         self._shown: dict[tuple[Expr, str], bool] = {}
 
@@ -207,7 +214,7 @@ class Scale:
             return order[0]
         key = frozenset(order)
         if key not in self.atoms:
-            atom = self.atoms[key] = Atom(Kind.SUM, style, terms=order)
+            atom = self.atoms[key] = OrderAtom(Kind.SUM, style, terms=order)
             own = (Monomial.of(atom),)
             atom.facts = equivalence(own, order, tuple)
             if large := tuple(term for term in order if self.plainly_bounded(term**-1)):
@@ -225,7 +232,7 @@ class Scale:
             argument = Monomial.of(first)
         key = Kind.LOG, frozenset((argument, argument**-1))
         if key not in self.atoms:
-            atom = self.atoms[key] = Atom(Kind.LOG, inner=argument)
+            atom = self.atoms[key] = OrderAtom(Kind.LOG, inner=argument)
             atom.facts = [*at_most((ONE,), (Monomial.of(atom),), tuple), mention(argument)]
             atom.learn_trend(atom.facts[0])
             atom.law = Later(lambda: log_of_power(as_product(argument), as_exponent(sp.S.One)))
@@ -242,9 +249,11 @@ class Scale:
                 if exponent.is_Rational and not atom.trend:
                     atom.learn_trend(clause)
 
-    def search(self, rows: Iterable[Row], steps: int = 0, also: Sequence[Clause] = ()) -> Search:
+    def search(
+        self, rows: Iterable[LevelRow], steps: int = 0, also: Sequence[Clause] = ()
+    ) -> LevelSearch:
         assumed = [Clause(((row,),)) for row in rows]
-        return Search(
+        return LevelSearch(
             [*assumed, *also, *self.facts],
             self.logarithms,
             self.cell,
@@ -253,9 +262,9 @@ class Scale:
             Memory(integers=self._memory.integers) if also else self._memory,
         )
 
-    def exceeding(self, term: Monomial, bound: Order, steps: int = 0) -> Search:
+    def exceeding(self, term: Monomial, bound: Order, steps: int = 0) -> LevelSearch:
         """The search for levels at which the term is of higher order than the bound."""
-        return self.search((Row(term / other, strict=True) for other in bound), steps)
+        return self.search((LevelRow(term / other, strict=True) for other in bound), steps)
 
     def exceptions(self, small: Order, large: Order, steps: int = 0) -> Iterator[Solution]:
         for term in small:
@@ -288,11 +297,11 @@ class Scale:
         supposed = [Clause(((row,),)) for row in _exceeding(term, large)]
         clauses, laws = [*supposed, *self.facts[:facts]], self.logarithms[:logarithms]
         memory = Memory(integers=self._memory.integers) if later else self._memory
-        search = Search(clauses, laws, self.cell, _STEPS[Effort.NORMAL], memory)
+        search = LevelSearch(clauses, laws, self.cell, _STEPS[Effort.NORMAL], memory)
         next(search.solutions(), None)
         return self.by_search(term, large, search)
 
-    def by_search(self, term: Monomial, large: Order, search: Search) -> Theorem:
+    def by_search(self, term: Monomial, large: Order, search: LevelSearch) -> Theorem:
         """From a search that found no levels at which the term is `exceeding` the others."""
         absurdity = search.absurdity(_exceeding(term, large), self._is_nonzero)
         return below_some(as_product(term), as_order(large), absurdity)
@@ -308,7 +317,7 @@ class Scale:
             setting = setting.knowing(atom.trend_fact, [row])
         return below_some(as_product(term), as_order((bound,)), setting.weighed(weights))
 
-    def _is_nonzero(self, atom: Atom) -> bool:
+    def _is_nonzero(self, atom: OrderAtom) -> bool:
         if atom.kind is Kind.SUM:
             return any(all(map(self._is_nonzero, term.powers)) for term in atom.terms)
         return atom.kind in (Kind.LOG, Kind.EXP) or self.is_nonzero(atom.base)
@@ -330,8 +339,8 @@ class Scale:
         return theorem
 
 
-def _exceeding(term: Monomial, large: Order) -> dict[Row, Reason]:
+def _exceeding(term: Monomial, large: Order) -> dict[LevelRow, Reason]:
     def supposed(bound: Monomial) -> Theorem:
         return assume(below(as_product(term), as_product(bound), False))
 
-    return {Row(term / bound, strict=True): partial(supposed, bound) for bound in large}
+    return {LevelRow(term / bound, strict=True): partial(supposed, bound) for bound in large}

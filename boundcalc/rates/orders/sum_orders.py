@@ -17,8 +17,8 @@ from ...core.budget import Budget
 from ...terms.build import build, cases, maximum, minimum, power, relation, substitute
 from ...terms.claims import Claim
 from .magnitudes import new_scale, order_of
-from .monomials import ONE, Atom, Kind, Monomial, Unsupported, canonical
-from .pieces import Piece, scale_of
+from .monomials import ONE, Kind, Monomial, OrderAtom, Unsupported, canonical
+from .pieces import RegionPiece, scale_of
 from .region_signs import within_range
 from .scale import Fork, Scale, sign_cases
 from .writing_out import written
@@ -35,7 +35,7 @@ class _Regime(NamedTuple):
     before: tuple[Monomial, ...] = ()
 
 
-class _Range(NamedTuple):
+class _SumRange(NamedTuple):
     """The whole numbers from `lo` to `hi`, or the reals: the sum and the integral are alike."""
 
     k: Symbol
@@ -48,20 +48,20 @@ def sum_order(total: Any, region: Claim, budget: Budget) -> Expr:
     """A formula with the sign and the order of a sum whose terms all have one sign."""
     body, (index, lo, hi) = total.args
     k = sp.Dummy(f"({index.name})")
-    return _Summation(budget).signed(substitute(body, {index: k}), _Range(k, lo, hi), region, 0)
+    return _Summation(budget).signed(substitute(body, {index: k}), _SumRange(k, lo, hi), region, 0)
 
 
 class _Summation:
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
 
-    def _scale(self, span: _Range, region: Claim) -> Scale:
+    def _scale(self, span: _SumRange, region: Claim) -> Scale:
         k, lo, hi, whole = span
         given = within_range(k, lo, hi)
         names = region.names.adding(integers=[k.name] if whole else [])
-        return scale_of(Piece((), (*region.given, *given), names), self.budget)
+        return scale_of(RegionPiece((), (*region.given, *given), names), self.budget)
 
-    def signed(self, body: Expr, span: _Range, region: Claim, depth: int) -> Expr:
+    def signed(self, body: Expr, span: _SumRange, region: Claim, depth: int) -> Expr:
         k, lo, hi, whole = span
         outer = new_scale(region, self.budget)
         if depth > _DEEPEST or lo.is_infinite:
@@ -74,7 +74,7 @@ class _Summation:
                 (self.signed(body, span, region.assuming(some), depth + 1), some), (0, True)
             )
         if not outer.nonnegative(lo - 1):
-            shifted = _Range(k, sp.S.One, hi - lo + 1, whole)
+            shifted = _SumRange(k, sp.S.One, hi - lo + 1, whole)
             return self.signed(substitute(body, {k: k + lo - 1}), shifted, region, depth + 1)
         scale = self._scale(span, region)
         try:
@@ -87,7 +87,7 @@ class _Summation:
                 return self._in_parts(body, span, region, depth)
             branches = []
             for conditions, replacements in fork.cases:
-                part = Piece((), (*region.given, *conditions), region.names)
+                part = RegionPiece((), (*region.given, *conditions), region.names)
                 if not part.is_empty(self.budget):
                     equal = {c.lhs: c.rhs for c in conditions if isinstance(c, sp.Eq)}
                     narrowed = substitute(body, replacements | equal)
@@ -97,7 +97,7 @@ class _Summation:
         except Unsupported:
             return self._in_parts(body, span, region, depth)
 
-    def _in_parts(self, body: Expr, span: _Range, region: Claim, depth: int) -> Expr:
+    def _in_parts(self, body: Expr, span: _SumRange, region: Claim, depth: int) -> Expr:
         """Set the first term aside, or count the second half of the range from its end."""
         k, lo, hi, whole = span
         sign = self._scale(span, region).sign(body)
@@ -109,8 +109,8 @@ class _Summation:
             any(not substitute(add, {k: hi - k}).free_symbols & ends for add in differences)
             and ends
         ):
-            first = _Range(k, lo, (lo + hi) / 2, whole)
-            second = _Range(k, sp.S.One, (hi - lo) / 2 + 1, whole)
+            first = _SumRange(k, lo, (lo + hi) / 2, whole)
+            second = _SumRange(k, sp.S.One, (hi - lo) / 2 + 1, whole)
             mirrored = substitute(body, {k: hi + 1 - k})
             halves = ((body, first), (mirrored, second))
             return sp.Add(*(self.signed(f, half, region, depth + 2) for f, half in halves))
@@ -123,11 +123,11 @@ class _Summation:
 class _Term:
     """The sum of one monomial in k, which is at least 1 on the range."""
 
-    def __init__(self, summation: _Summation, scale: Scale, span: _Range, region: Claim) -> None:
+    def __init__(self, summation: _Summation, scale: Scale, span: _SumRange, region: Claim) -> None:
         self.summation, self.scale, self.span, self.region = summation, scale, span, region
         self.k = span.k
 
-    def _depends(self, atom: Atom) -> bool:
+    def _depends(self, atom: OrderAtom) -> bool:
         if atom.kind in (Kind.SUM, Kind.LOG):
             parts = atom.terms if atom.inner is None else (atom.inner,)
             return any(self._depends(a) for part in parts for a in part.powers)
@@ -219,7 +219,7 @@ class _Term:
                 tuple(point for regime in choice for point in regime.before),
             )
 
-    def _atom_regimes(self, atom: Atom, exponent: Expr) -> list[_Regime]:
+    def _atom_regimes(self, atom: OrderAtom, exponent: Expr) -> list[_Regime]:
         if not self._depends(atom):
             return [_Regime(Monomial.of(atom) ** exponent)]
         if atom.formula == self.k:
@@ -253,8 +253,8 @@ class _Term:
             factors.setdefault(regime.degree, []).append(regime.factor)
         return [_Regime(self.scale.single(self.scale.largest(f)), d) for d, f in factors.items()]
 
-    def _logarithms(self, term: Monomial) -> dict[Atom, Expr]:
-        found: dict[Atom, Expr] = {}
+    def _logarithms(self, term: Monomial) -> dict[OrderAtom, Expr]:
+        found: dict[OrderAtom, Expr] = {}
         for atom, exponent in term.powers.items():
             if atom.kind is Kind.NAMED and atom.inner is not None:
                 found |= self._logarithms(atom.inner**exponent)
@@ -304,7 +304,7 @@ class _Term:
         ordered = self.region.assuming(
             *([] if end is sp.oo else [relation(ends[1], ">=", ends[0])])
         )
-        span = _Range(u, ends[0], ends[1], whole=False)
+        span = _SumRange(u, ends[0], ends[1], whole=False)
         return level * self.summation.signed(body, span, ordered, 3)
 
     def _is_linear(self, argument: Monomial, exponent: Expr) -> bool:

@@ -70,7 +70,7 @@ def formula_of(growth: Growth, s: Expr) -> Expr:
     )
 
 
-class Algebra:
+class SeriesAlgebra:
     """Arithmetic on series of `length` terms. `sign` is None for a constant that it cannot tell."""
 
     def __init__(self, sign: Callable[[Expr], int | None], length: int) -> None:

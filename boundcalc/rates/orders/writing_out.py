@@ -9,7 +9,7 @@ from sympy import Expr
 
 from ...terms.build import build, minimum, power
 from ...terms.nodes import size
-from .monomials import ONE, Atom, Kind, Monomial, Order, canonical
+from .monomials import ONE, Kind, Monomial, Order, OrderAtom, canonical
 from .scale import MARGIN, Scale
 
 _MOST_TERMS_TO_FACTOR = 16
@@ -164,7 +164,7 @@ def _tidy(exponent: Expr) -> Expr:
     return exponent if exponent.is_polynomial() else sp.factor(exponent)
 
 
-def _formula(atom: Atom, scale: Scale) -> Expr:
+def _formula(atom: OrderAtom, scale: Scale) -> Expr:
     if atom.kind is Kind.SUM:
         return written(atom.terms, scale)
     if atom.kind is Kind.LOG:

@@ -19,16 +19,16 @@ from ...terms.claims import Claim
 from ...terms.domains import domain_of
 from ..orders.exponentials import learn_exponents, learn_some_exponent
 from ..orders.grounds import Unchecked, closed, covered, on_trust, unchecked
-from ..orders.levels import Search, Solution
+from ..orders.levels import LevelSearch, Solution
 from ..orders.magnitudes import gain_of, gains_of, order_of
 from ..orders.monomials import Measure, Monomial, Order, Unsupported, chained
-from ..orders.pieces import Piece, scale_of, split, unbranched
+from ..orders.pieces import RegionPiece, scale_of, split, unbranched
 from ..orders.range_ends import by_continuity, is_delicate, learn_cancellations
-from ..orders.scale import Case, Fork, Scale
+from ..orders.scale import Fork, RegionCase, Scale
 from ..orders.writing_out import written
 
 # Is told of each sketch of a failure, and may end the search by raising.
-Observer = Callable[[Piece, Scale, Solution], None]
+Observer = Callable[[RegionPiece, Scale, Solution], None]
 _PIECES = {Effort.QUICK: 24, Effort.NORMAL: 80, Effort.DEEP: 400}
 _SKETCHES = {Effort.QUICK: 2, Effort.NORMAL: 6, Effort.DEEP: 20}
 
@@ -42,11 +42,11 @@ class Domination:
         self.budget, self.observer, self.series = budget, observer, series
         self.pieces_left = _PIECES[budget.effort]
 
-    def prove(self, piece: Piece) -> Reason | None:
+    def prove(self, piece: RegionPiece) -> Reason | None:
         """The reason for the piece's `claim`."""
         return self._each(unbranched(piece.tidied(), self.budget), piece)
 
-    def _each(self, parts: list[Piece], whole: Piece) -> Reason | None:
+    def _each(self, parts: list[RegionPiece], whole: RegionPiece) -> Reason | None:
         reasons = list(takewhile(bool, map(self._one, parts)))
         if len(reasons) < len(parts):
             return None
@@ -63,7 +63,7 @@ class Domination:
 
         return theorem
 
-    def _one(self, piece: Piece) -> Reason | None:
+    def _one(self, piece: RegionPiece) -> Reason | None:
         self.pieces_left -= 1
         if self.pieces_left < 0:
             return None
@@ -73,7 +73,7 @@ class Domination:
             return _is_empty if piece.is_empty(self.budget.at(Effort.NORMAL)) else None
         if small == large or scale.signs.nonnegative(-small):
             return lambda: piece.closed(plainly(piece.claim))
-        questions: list[list[Case]] = []
+        questions: list[list[RegionCase]] = []
         try:
             if reason := self._compare(piece, scale):
                 return partial(self._finished, reason, piece, scale)
@@ -91,7 +91,7 @@ class Domination:
             return _is_empty
         return None
 
-    def _finished(self, reason: Reason, piece: Piece, scale: Scale) -> Theorem:
+    def _finished(self, reason: Reason, piece: RegionPiece, scale: Scale) -> Theorem:
         """What the proof divides by may be zero, and then the claim is proved afresh."""
         scale.budget = scale.cell.budget = UNHURRIED
         try:
@@ -106,7 +106,7 @@ class Domination:
             if substitute(piece.claim.goal, {need.lhs: 0}).has(sp.nan, sp.zoo):
                 continue  # the sides are defined, so it is not zero
             again = Domination(UNHURRIED)
-            zero = piece.within(Case((need.negated,), {need.lhs: sp.S.Zero}))
+            zero = piece.within(RegionCase((need.negated,), {need.lhs: sp.S.Zero}))
             found = again._each([], zero) if zero.is_empty(again.budget) else again.prove(zero)
             if not found:
                 raise Rejected("a quantity may be zero")
@@ -114,7 +114,7 @@ class Domination:
             theorem = split_on(need, scale.integers, theorem, apart)
         return piece.closed(theorem)
 
-    def _compare(self, piece: Piece, scale: Scale) -> Reason | None:
+    def _compare(self, piece: RegionPiece, scale: Scale) -> Reason | None:
         small, large = piece.formulas
         # In one variable, series settle what would otherwise need many facts.
         delicate = is_delicate(sp.Tuple(small, large), scale)
@@ -128,8 +128,8 @@ class Domination:
             return reason
         if not scale.signs.nonnegative(small):
             scale.questions[small] = [
-                Case((relation(small, ">", 0),), {}),
-                Case((relation(small, "<=", 0),), {}),
+                RegionCase((relation(small, ">", 0),), {}),
+                RegionCase((relation(small, "<=", 0),), {}),
             ]
         order = order_of(small, scale)
         if reason := _termwise(order, bound, piece, scale):
@@ -147,7 +147,9 @@ class Domination:
         self._observe(piece, scale, order, bound, _SKETCHES[self.budget.effort])
         return None
 
-    def _observe(self, piece: Piece, scale: Scale, order: Order, bound: Order, most: int) -> None:
+    def _observe(
+        self, piece: RegionPiece, scale: Scale, order: Order, bound: Order, most: int
+    ) -> None:
         if self.observer is None:
             return
         for term in order:
@@ -155,7 +157,7 @@ class Domination:
                 self.observer(piece, scale, solution)
 
 
-def _by_relevance(scale: Scale, piece: Piece) -> list[list[Case]]:
+def _by_relevance(scale: Scale, piece: RegionPiece) -> list[list[RegionCase]]:
     """The open questions, those about the formulas themselves first."""
     own = sp.Tuple(*piece.formulas).free_symbols
     asked = sorted(
@@ -188,7 +190,7 @@ def _trusted(name: str, claim: Claim) -> Theorem:
     return remark(on_trust(name, claim, claim.goal), f"{CONCLUSION}, {words[name]}", ())
 
 
-def _termwise(order: Measure, bound: Measure, piece: Piece, scale: Scale) -> Reason | None:
+def _termwise(order: Measure, bound: Measure, piece: RegionPiece, scale: Scale) -> Reason | None:
     steps: list[Reason] = []
     for term in order:
         plain = next((other for other in bound if scale.plainly_bounded(term / other)), None)
@@ -214,7 +216,7 @@ def _by_factors(term: Monomial, bound: Monomial, scale: Scale) -> Theorem:
     return remark(scale.factor_by_factor(term, bound), "{} <~ {}, factor by factor", sides)
 
 
-def _by_exponents(term: Monomial, bound: Order, search: Search, scale: Scale) -> Theorem:
+def _by_exponents(term: Monomial, bound: Order, search: LevelSearch, scale: Scale) -> Theorem:
     words = "{} cannot outgrow every term on the right, by linear arithmetic on the exponents"
     if search.sources:
         words += ", using " + ", ".join("{}" for _ in search.sources)

@@ -44,7 +44,7 @@ from ..orders.closed_forms import ClosedForms
 from ..orders.constant_cells import linear_root
 from ..orders.grounds import closed, on_trust
 from ..orders.monomials import Unsupported, units_in
-from ..orders.pieces import Piece
+from ..orders.pieces import RegionPiece
 from ..orders.region_signs import OPAQUE, RegionSigns, quantities_in, signs_on
 
 _UNKNOWN = (*OPAQUE, *BINDERS)
@@ -60,7 +60,7 @@ def is_opaque(claim: Claim, formulas: tuple[Expr, ...]) -> bool:
 
 def with_closed_forms(
     formulas: tuple[Expr, ...], region: Claim, budget: Budget
-) -> tuple[Piece, ClosedForms]:
+) -> tuple[RegionPiece, ClosedForms]:
     """The formulas and hypotheses with their sums in closed form, where one is found."""
     plain = tuple(h for h in region.given if not h.has(*_UNKNOWN))
     forms = ClosedForms(Claim(sp.true, plain, region.names), budget)
@@ -68,7 +68,7 @@ def with_closed_forms(
     given = [h if isinstance(h, ForAll) else forms.rewrite(h) for h in region.given]
     units = units_in(*formulas, *given)
     given += [relation(unit, ">", 0) for unit in units]
-    return Piece(formulas, tuple(given), region.names), forms
+    return RegionPiece(formulas, tuple(given), region.names), forms
 
 
 def _proved(claim: Claim, goal: Boolean, budget: Budget) -> Reason | None:
@@ -200,7 +200,7 @@ def _facts_about(quantity: Expr, others: list[Expr], claim: Claim) -> Iterator[B
 class Abstraction(NamedTuple):
     """A scalar problem that implies a claim's, and the way back."""
 
-    piece: Piece
+    piece: RegionPiece
     meanings: dict[Symbol, Expr]  # the quantity that each new variable is
     closed_forms: dict[Expr, Expr]
     sources: dict[Boolean, Reason]  # what each of the piece's hypotheses was, in their order
@@ -295,7 +295,9 @@ def _instance(hypothesis: ForAll, place: Expr, part: Boolean, names: Names) -> T
     return weakened(specialise(assume(hypothesis), place, names.integers), part)
 
 
-def _by_differences(piece: Piece, meanings: dict[Symbol, Expr]) -> tuple[Piece, dict[Symbol, Expr]]:
+def _by_differences(
+    piece: RegionPiece, meanings: dict[Symbol, Expr]
+) -> tuple[RegionPiece, dict[Symbol, Expr]]:
     """Where two quantities matter only through their difference, one variable stands for that."""
     for a, b in permutations(meanings, 2):
         nodes = [node for node in (*piece.formulas, *piece.given) if node.has(a, b)]
@@ -309,12 +311,12 @@ def _by_differences(piece: Piece, meanings: dict[Symbol, Expr]) -> tuple[Piece, 
             if size(sp.Tuple(*formulas, *given)) < size(sp.Tuple(*piece.formulas, *piece.given)):
                 varying = set() if b.name in piece.names.constants else {a.name}
                 names = replace(piece.names, constants=piece.names.constants - varying)
-                piece = Piece(formulas, given, names)
+                piece = RegionPiece(formulas, given, names)
                 meanings = meanings | {a: meanings[a] - meanings[b]}
     return piece, meanings
 
 
-def _named(piece: Piece) -> tuple[Piece, dict[Symbol, Expr]]:
+def _named(piece: RegionPiece) -> tuple[RegionPiece, dict[Symbol, Expr]]:
     """The piece with a variable for each quantity that has no formula."""
     names, symbols = piece.names, dict[Expr, Symbol]()
     replacements = {}
@@ -328,12 +330,12 @@ def _named(piece: Piece) -> tuple[Piece, dict[Symbol, Expr]]:
     formulas = tuple(substitute(formula, replacements) for formula in piece.formulas)
     given = tuple(substitute(h, replacements) for h in piece.given)
     meanings = {symbol: quantity for quantity, symbol in replacements.items()}
-    return Piece(formulas, given, names), meanings
+    return RegionPiece(formulas, given, names), meanings
 
 
 def realised(
     formulas: tuple[Expr, ...], claim: Claim, budget: Budget, *, negative: bool = False
-) -> tuple[Piece, dict[str, Expr]]:
+) -> tuple[RegionPiece, dict[str, Expr]]:
     """One instance of the claim in real numbers, and the formula that each unknown was given.
 
     Vectors have one dimension and random quantities are certain. A sequence equals its bound, if

@@ -23,7 +23,7 @@ from ...terms.nodes import ForAll
 from ..decide import decide_order, is_accepted
 from ..orders.magnitudes import new_scale
 from ..orders.monomials import Unsupported
-from ..orders.pieces import Piece
+from ..orders.pieces import RegionPiece
 from ..orders.region_signs import signs_on
 from ..rounds import Aim
 from .comparison import Comparison, compare
@@ -170,7 +170,7 @@ def balance(
         return solve(expr, over, region, budget.share(0.6 if edges else 0.9))
     # An answer may be shown away from the edges where a name is zero, and then says so.
     with suppress(Unsupported):
-        if edges and not Piece((), (*region.given, *edges), region.names).is_empty(budget):
+        if edges and not RegionPiece((), (*region.given, *edges), region.names).is_empty(budget):
             found = solve(expr, over, region.assuming(*edges), budget)
             return replace(found, where=(*edges, *found.where))
     hint = "; try without logarithms" if logs and expr.has(sp.log) else ""

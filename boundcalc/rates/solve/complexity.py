@@ -24,7 +24,7 @@ from ...terms.nodes import ForAll, is_order_claim
 from ..decide import confirmed, holds
 from ..orders.magnitudes import order_of
 from ..orders.monomials import Monomial, Order, Unsupported, units_in
-from ..orders.pieces import Piece
+from ..orders.pieces import RegionPiece
 from ..orders.region_signs import signs_on
 from ..orders.scale import Fork, Scale, sign_cases
 from ..orders.writing_out import factored
@@ -117,7 +117,7 @@ def _inverse(
     # A hypothesis that gives the accuracy only up to a factor lets no more be reached.
     loose = up_to_factors or any(is_order_claim(h) and h.has(accuracy) for h in region.given)
 
-    def invert(part: Piece, scale: Scale) -> Expr:
+    def invert(part: RegionPiece, scale: Scale) -> Expr:
         if x in part.solved or any(c.has(x) for c in part.conditions):
             raise Unsupported
         target = substitute(accuracy, part.solved)

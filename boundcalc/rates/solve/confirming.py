@@ -26,7 +26,7 @@ from ..orders.monomials import Unsupported
 from ..orders.region_signs import signs_on
 from ..prove.hidden_constants import is_hidden, revealed
 from .simplify import simplify_rate
-from .spans import ZERO, Span, extreme, span_of
+from .spans import ZERO, Leeway, extreme, span_of
 from .tradeoffs import Optimum, place_of
 
 Choice = dict[Symbol, Expr]
@@ -35,7 +35,7 @@ Choice = dict[Symbol, Expr]
 class Stage(NamedTuple):
     """One variable's optimum, in terms of the variables of the later stages."""
 
-    span: Span
+    span: Leeway
     region: Claim
     optimum: Optimum
 
@@ -110,7 +110,7 @@ def _optimal_range(stage: Stage, region: Claim, budget: Budget) -> list[Boolean]
     return [*bounds, relation(x, "<~", end)]
 
 
-def _inside(span: Span, place: Expr) -> Iterator[tuple[Expr, Expr]]:
+def _inside(span: Leeway, place: Expr) -> Iterator[tuple[Expr, Expr]]:
     """Comparisons of orders which say that a value of the order `place` lies in the span."""
     yield from ((end.value, place) for end in span.lower if end.value != 0)
     yield from ((place, end.value) for end in span.upper)
@@ -147,7 +147,7 @@ def _rounded_up(value: Expr, names: Names) -> Expr:
     return value if names.is_integer(value) else build(sp.ceiling, value)
 
 
-def _clamped(place: Expr, span: Span, point: Choice, region: Claim, budget: Budget) -> Expr:
+def _clamped(place: Expr, span: Leeway, point: Choice, region: Claim, budget: Budget) -> Expr:
     """The nearest value in the span. A bound with a hidden constant limits only the order."""
     for inward, ends in ((-1, span.upper), (1, span.lower)):
         for end in ends:

@@ -7,14 +7,23 @@ from sympy import Expr, Symbol
 
 from ...terms.build import substitute
 from ..orders.magnitudes import order_of
-from ..orders.monomials import ONE, Atom, Kind, Monomial, Order, Unsupported, atoms_in, canonical
+from ..orders.monomials import (
+    ONE,
+    Kind,
+    Monomial,
+    Order,
+    OrderAtom,
+    Unsupported,
+    atoms_in,
+    canonical,
+)
 from ..orders.scale import Fork, Scale, sign_cases
 from ..orders.writing_out import common_factor, written
 from .shortening import mapped, pruned, shortened
 from .spans import positive_part, span_of
 
 
-class Exponential(NamedTuple):
+class ExponentialTail(NamedTuple):
     """exp(sign·factor·(x/knee)^degree), where the factor is a positive constant."""
 
     sign: int
@@ -37,13 +46,13 @@ class Axis:
         self.bottom = scale.largest(m for bound in self.lower for m in order_of(bound, scale))
         self.top = scale.least(order_of(u, scale) for u in self.upper) if self.upper else ()
 
-    def depends(self, atom: Atom) -> bool:
+    def depends(self, atom: OrderAtom) -> bool:
         return any(
             a.kind not in (Kind.SUM, Kind.LOG) and a.formula.has(self.x)
             for a in atoms_in([Monomial.of(atom)])
         )
 
-    def moving(self, term: Monomial) -> list[Atom]:
+    def moving(self, term: Monomial) -> list[OrderAtom]:
         return [atom for atom in term.powers if self.depends(atom)]
 
     def tame_part(self, term: Monomial) -> Monomial:
@@ -58,7 +67,7 @@ class Axis:
             raise Fork(sign_cases(constant))
         return sign
 
-    def exponential(self, term: Monomial) -> Exponential | None:
+    def exponential(self, term: Monomial) -> ExponentialTail | None:
         scale = self.scale
         atoms = [atom for atom in self.moving(term) if atom.kind is Kind.EXP]
         if not atoms:
@@ -84,7 +93,7 @@ class Axis:
         if below_one := next((f for f in logarithms if scale.positive(-f)), None):
             factor *= -sp.log(1 / below_one.args[0], evaluate=False) / below_one
         knee = scale.single(order_of(rate, scale)) ** (-1 / degree)
-        return Exponential(sign, factor, knee, degree)
+        return ExponentialTail(sign, factor, knee, degree)
 
     def direction(self, term: Monomial) -> int:
         """1 if the term rises with the variable, -1 if it falls, and 0 if it does neither."""

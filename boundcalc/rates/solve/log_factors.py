@@ -12,7 +12,7 @@ from ...terms.build import build, maximum
 from ...terms.claims import Names
 from ...terms.nodes import names_in, subterms
 from ..orders.magnitudes import order_of
-from ..orders.monomials import ONE, Atom, Kind, Monomial, Order, Unsupported, atoms_in
+from ..orders.monomials import ONE, Kind, Monomial, Order, OrderAtom, Unsupported, atoms_in
 from ..orders.scale import Fork, Scale
 from ..orders.writing_out import written
 from .shortening import mapped
@@ -37,7 +37,7 @@ def without_logs(order: Order, scale: Scale) -> Order:
 def only_logs_fall(order: Order, x: Symbol, scale: Scale) -> bool:
     """Whether a term may fall with x by a logarithm alone, and so look flat without it."""
 
-    def moves(atom: Atom) -> bool:
+    def moves(atom: OrderAtom) -> bool:
         leaves = atoms_in([Monomial.of(atom)])
         return any(a.kind not in (Kind.SUM, Kind.LOG) and a.formula.has(x) for a in leaves)
 
@@ -50,7 +50,7 @@ def only_logs_fall(order: Order, x: Symbol, scale: Scale) -> bool:
 
 
 def _without_logs(term: Monomial, scale: Scale) -> Monomial:
-    def rule(atom: Atom) -> Monomial | None:
+    def rule(atom: OrderAtom) -> Monomial | None:
         if atom.kind is Kind.NAMED and atom.inner is not None:
             plain = _without_logs(atom.inner, scale)
             kept = any(part.kind is Kind.LOG for part in plain.powers)
@@ -83,7 +83,7 @@ def _exponent(monomial: Monomial, scale: Scale) -> Expr:
     return sp.Add(*terms)
 
 
-def _atom_exponent(atom: Atom, scale: Scale) -> Expr:
+def _atom_exponent(atom: OrderAtom, scale: Scale) -> Expr:
     if atom.kind is Kind.SUM:
         return maximum(*(_exponent(term, scale) for term in atom.terms))
     if atom.inner is not None:

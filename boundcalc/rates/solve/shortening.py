@@ -5,11 +5,11 @@ from itertools import combinations, permutations
 
 import sympy as sp
 
-from ..orders.monomials import ONE, Atom, Kind, Monomial, Order, atoms_in, canonical
+from ..orders.monomials import ONE, Kind, Monomial, Order, OrderAtom, atoms_in, canonical
 from ..orders.scale import Scale
 from ..orders.writing_out import factored, reading_length, written
 
-Rule = Callable[[Atom], Monomial | None]
+Rule = Callable[[OrderAtom], Monomial | None]
 
 
 def mapped(monomial: Monomial, rule: Rule, scale: Scale) -> Monomial:
@@ -53,7 +53,7 @@ def pruned(order: Order, scale: Scale) -> Order:
 
 def shortened(order: Order, scale: Scale) -> Order:
     order = pruned(spread(order, scale), scale)
-    tried: set[tuple[Atom, Monomial]] = set()
+    tried: set[tuple[OrderAtom, Monomial]] = set()
     while True:
         for atom, simpler in _replacements(order, scale):
             if (atom, simpler) in tried:
@@ -74,12 +74,12 @@ def _length(order: Order, scale: Scale) -> float:
     return sum(reading_length(written((term,), scale)) for term in order)
 
 
-def _in_context(order: Order) -> list[Atom]:
+def _in_context(order: Order) -> list[OrderAtom]:
     """The atoms that may matter only in part of the region: sums, and what is inside them."""
     return list(atoms_in(Monomial.of(atom) for atom in atoms_in(order) if atom.kind is Kind.SUM))
 
 
-def _replacements(order: Order, scale: Scale) -> Iterator[tuple[Atom, Monomial]]:
+def _replacements(order: Order, scale: Scale) -> Iterator[tuple[OrderAtom, Monomial]]:
     for atom in dict.fromkeys(atoms_in(order)):
         if atom.kind is Kind.SUM:
             for term in sorted(atom.terms, key=lambda t: -reading_length(written((t,), scale))):
@@ -115,7 +115,7 @@ def _plainer(argument: Monomial) -> Iterator[Monomial]:
             yield from (argument.without([atom]) * term ** powers[atom] for term in atom.terms)
 
 
-def _likenesses(atom: Atom, scale: Scale) -> Iterator[Monomial]:
+def _likenesses(atom: OrderAtom, scale: Scale) -> Iterator[Monomial]:
     """What a difference may be like: its order at one end of the range, or at each."""
     yield from atom.likenesses
     for first, second in permutations(atom.likenesses[:4], 2):

@@ -21,7 +21,7 @@ from ..decide import confirmed, shown
 from ..orders.exponentials import learn_exponents
 from ..orders.magnitudes import order_of
 from ..orders.monomials import Kind, Order, Unsupported, atoms_in, is_unit, units_in
-from ..orders.pieces import Piece, scale_of, split, unbranched
+from ..orders.pieces import RegionPiece, scale_of, split, unbranched
 from ..orders.range_ends import by_continuity, is_delicate, leading_terms, learn_cancellations
 from ..orders.region_signs import signs_on
 from ..orders.scale import Fork, Scale, sign_cases
@@ -69,7 +69,7 @@ def simplify_rate(expr: Expr, region: Claim, budget: Budget, logs: bool = True) 
     """The order of |expr|. A constant that may be zero stays in it, where that matters."""
     piece, meanings = scalar_piece((without_big_o(expr, region, budget),), region, budget)
 
-    def shortest(part: Piece, scale: Scale) -> Expr:
+    def shortest(part: RegionPiece, scale: Scale) -> Expr:
         order = rate_of(_by_series(part, scale), scale, logs)
         with suppress(Unsupported):
             return formula_for(order, scale)
@@ -112,7 +112,7 @@ def logs_can_go(expr: Expr, over: Iterable[sp.Symbol], region: Claim, budget: Bu
     """Whether the Õ form still shows each way in which the formula falls with these variables."""
     piece, _ = scalar_piece((expr,), region, budget)
 
-    def hides(part: Piece, scale: Scale) -> bool:
+    def hides(part: RegionPiece, scale: Scale) -> bool:
         order = order_of(part.formulas[0], scale)
         return any(only_logs_fall(order, x, scale) for x in over)
 
@@ -122,7 +122,7 @@ def logs_can_go(expr: Expr, over: Iterable[sp.Symbol], region: Claim, budget: Bu
         return False
 
 
-def _by_series(piece: Piece, scale: Scale) -> Expr:
+def _by_series(piece: RegionPiece, scale: Scale) -> Expr:
     """In one variable, the leading term at an end of the range, if that is the order throughout."""
     (expr,) = piece.formulas
     for term in leading_terms(expr, scale) if is_delicate(expr, scale) else ():
@@ -134,19 +134,19 @@ def _by_series(piece: Piece, scale: Scale) -> Expr:
 
 def scalar_piece(
     formulas: tuple[Expr, ...], region: Claim, budget: Budget
-) -> tuple[Piece, dict[sp.Symbol, Expr]]:
+) -> tuple[RegionPiece, dict[sp.Symbol, Expr]]:
     """The formulas in real variables alone, and what each new variable stands for."""
     explicit, _, _ = revealed(region)
     return abstracted(tuple(map(without_o, formulas)), explicit, budget)[:2]
 
 
 def in_each_case(
-    piece: Piece, budget: Budget, work: Callable[[Piece, Scale], _Found]
-) -> list[tuple[Piece, _Found]]:
+    piece: RegionPiece, budget: Budget, work: Callable[[RegionPiece, Scale], _Found]
+) -> list[tuple[RegionPiece, _Found]]:
     """The work's result on each of the parts that it needs the region split into."""
     quick = budget.at(Effort.QUICK)
     pending = unbranched(piece.tidied(), quick)
-    found: list[tuple[Piece, _Found]] = []
+    found: list[tuple[RegionPiece, _Found]] = []
     for _ in range(_MOST_CASES):
         if not pending:
             return found
@@ -194,7 +194,7 @@ def formula_for(order: Order, scale: Scale) -> Expr:
     raise Unsupported
 
 
-def merged(found: list[tuple[Piece, Expr]], budget: Budget, exactly: bool = False) -> Expr:
+def merged(found: list[tuple[RegionPiece, Expr]], budget: Budget, exactly: bool = False) -> Expr:
     """One formula, with cases only where none serves for both: by its order, or `exactly`."""
     if len(found) == 1:
         return found[0][1]
@@ -218,20 +218,20 @@ def merged(found: list[tuple[Piece, Expr]], budget: Budget, exactly: bool = Fals
     return cases(*branches[:-1], (branches[-1][0], True))
 
 
-def _condition(piece: Piece, earlier: list[Piece]) -> Boolean:
+def _condition(piece: RegionPiece, earlier: list[RegionPiece]) -> Boolean:
     """What sets the piece apart, once the earlier cases are ruled out."""
     passed = {p.conditions[-1].negated for p in earlier if p.conditions[-1].is_Relational}
     own = [c for c in piece.conditions[:-1] if c not in passed] + list(piece.conditions[-1:])
     return build(sp.And, *own) if len(own) > 1 else own[0]
 
 
-def _either(first: Boolean, second: Boolean, piece: Piece) -> Boolean:
+def _either(first: Boolean, second: Boolean, piece: RegionPiece) -> Boolean:
     if signs_on((first,), piece.names).holds(second):
         return second
     return build(sp.Or, first, second)
 
 
-def _serves(formula: Expr, piece: Piece, own: Expr, budget: Budget) -> bool:
+def _serves(formula: Expr, piece: RegionPiece, own: Expr, budget: Budget) -> bool:
     formula = substitute(formula, piece.solved)
     if formula == own:
         return True

@@ -22,35 +22,35 @@ from ..decide import holds
 from ..orders.scale import Scale
 
 
-class End(NamedTuple):
+class SpanEnd(NamedTuple):
     value: Expr
     strict: bool = False
 
 
-ZERO = End(sp.S.Zero, strict=True)
+ZERO = SpanEnd(sp.S.Zero, strict=True)
 
 
 @dataclass(frozen=True)
-class Span:
+class Leeway:
     """The variable may take just the values between all of these ends."""
 
     x: Symbol
-    lower: tuple[End, ...]
-    upper: tuple[End, ...]
+    lower: tuple[SpanEnd, ...]
+    upper: tuple[SpanEnd, ...]
     names: Names
 
     @property
     def is_whole(self) -> bool:
         return self.x.name in self.names.integers
 
-    def rounded(self, end: End, inward: int) -> End:
+    def rounded(self, end: SpanEnd, inward: int) -> SpanEnd:
         """For an integer, the first value inside a lower end (+1) or an upper one (-1)."""
         if not self.is_whole:
             return end
         value = end.value
         if not self.names.is_integer(value):
             value = build(sp.ceiling if (inward > 0) != end.strict else sp.floor, value)
-        return End(value + inward * end.strict)
+        return SpanEnd(value + inward * end.strict)
 
     def nonempty(
         self, exactly_in: tuple[Symbol, ...], positive: Callable[[Expr], bool]
@@ -75,15 +75,15 @@ class Span:
         return [need for need in needs if not rational_truth(need)]
 
 
-def span_of(x: Symbol, scale: Scale) -> Span:
+def span_of(x: Symbol, scale: Scale) -> Leeway:
     """Each hypothesis on the variable is shown to follow from the ends that are read from them."""
     given, positive = scale.region.given, scale.positive(x)
     # As a real variable, or else T >= 1 would follow from T > 0 and be lost.
     real = replace(scale.names, integers=scale.names.integers - {x.name})
     whole = x.name in scale.names.integers
-    ends: dict[int, list[End]] = {1: [], -1: []}
+    ends: dict[int, list[SpanEnd]] = {1: [], -1: []}
     if positive:
-        ends[1].append(End(sp.S.One) if whole else ZERO)
+        ends[1].append(SpanEnd(sp.S.One) if whole else ZERO)
     others = [h for h in given if not h.has(x)]
 
     def follows(hypothesis: Boolean) -> bool:
@@ -110,14 +110,14 @@ def span_of(x: Symbol, scale: Scale) -> Span:
             raise BoundcalcError(f"{text(hypothesis)} could not be solved for {text(x)}")
     if any(scale.signs.positive(end.value) for end in ends[1]):
         ends[1] = [end for end in ends[1] if end.value != 0]
-    return Span(x, tuple(ends[1]), tuple(ends[-1]), scale.names)
+    return Leeway(x, tuple(ends[1]), tuple(ends[-1]), scale.names)
 
 
-def _ends_in(hypothesis: Boolean, x: Symbol, scale: Scale) -> list[tuple[int, End]]:
+def _ends_in(hypothesis: Boolean, x: Symbol, scale: Scale) -> list[tuple[int, SpanEnd]]:
     if not isinstance(hypothesis, INEQUALITIES):
         return []
     return [
-        (sign, End(value, strict))
+        (sign, SpanEnd(value, strict))
         for value, side, strict in bounds_on(x, hypothesis, scale.nonnegative)
         if (sign := scale.sign(side)) and not value.has(x)
     ]

@@ -20,7 +20,7 @@ from ...terms.build import cases, maximum, minimum, relation, substitute
 from ...terms.claims import Claim
 from ..decide import shown
 from ..orders.monomials import Monomial, Order, Unsupported
-from ..orders.pieces import Piece
+from ..orders.pieces import RegionPiece
 from ..orders.region_signs import signs_on
 from ..orders.scale import Scale
 from ..orders.writing_out import written
@@ -71,7 +71,7 @@ def _minimise_directly(expr: Expr, x: Symbol, region: Claim, budget: Budget) -> 
     if any(quantity.has(x) for quantity in meanings.values()):
         raise BoundcalcError(f"the order of {text(expr)} in {x} could not be worked out")
 
-    def optimum(part: Piece, scale: Scale) -> Optimum:
+    def optimum(part: RegionPiece, scale: Scale) -> Optimum:
         if x in part.solved:
             raise Unsupported
         with suppress(Unsupported):

@@ -20,8 +20,18 @@ from ...terms.build import build, relation, substitute
 from ...terms.claims import Claim
 from ..decide import confirmed
 from ..escape.notes import as_intervals
-from ..orders.monomials import ONE, Atom, Clause, Kind, Monomial, Order, Row, Unsupported, atoms_in
-from ..orders.pieces import Piece
+from ..orders.monomials import (
+    ONE,
+    Clause,
+    Kind,
+    LevelRow,
+    Monomial,
+    Order,
+    OrderAtom,
+    Unsupported,
+    atoms_in,
+)
+from ..orders.pieces import RegionPiece
 from ..orders.scale import Fork, Scale, sign_cases
 from ..orders.writing_out import as_quotient, written
 from .shortening import mapped
@@ -68,7 +78,7 @@ def _alternatives(condition: Boolean) -> list[tuple[Boolean, ...]]:
     return [] if condition == sp.false else [()] if condition == sp.true else [(condition,)]
 
 
-def _united(found: list[tuple[Piece, Boolean]]) -> Boolean:
+def _united(found: list[tuple[RegionPiece, Boolean]]) -> Boolean:
     """One condition from that of each case, with the cases named only if they differ."""
     cases: dict[Boolean, list[tuple[Boolean, ...]]] = {}
     for part, condition in found:
@@ -91,7 +101,7 @@ def _joined(head: type[Basic], parts: list[Boolean]) -> Boolean:
     return build(head, *parts) if len(parts) > 1 else parts[0] if parts else head()
 
 
-def _split(piece: Piece, scale: Scale) -> list[Boolean]:
+def _split(piece: RegionPiece, scale: Scale) -> list[Boolean]:
     first, second = (rate_of(formula, scale) for formula in piece.formulas)
     split_at_zero((*first, *second))
     if not (first and second):
@@ -106,7 +116,7 @@ def _split(piece: Piece, scale: Scale) -> list[Boolean]:
         sides = [
             (own, way)
             for own, way in zip(wins, (ratio, ratio**-1), strict=True)
-            if _meets(cell, scale, Row(way, strict=True))
+            if _meets(cell, scale, LevelRow(way, strict=True))
         ]
         for own, way in sides:
             own.append((*cell, way))
@@ -162,7 +172,7 @@ def _cells(cell: _Cell, ratio: Monomial, scale: Scale) -> Iterator[tuple[_Cell, 
             yield from _cells(narrower, mapped(ratio, {atom: term}.get, scale), scale)
 
 
-def _terms_of(atom: Atom, scale: Scale) -> Order:
+def _terms_of(atom: OrderAtom, scale: Scale) -> Order:
     """The terms of a sum; the logarithm of a product of large factors is one."""
     if atom.kind is Kind.NAMED and atom.inner is not None:
         return (atom.inner,)
@@ -181,15 +191,15 @@ def _settle_signs(ratio: Monomial, scale: Scale) -> None:
         raise Fork(sign_cases(exponents[0]))
 
 
-def _meets(cell: _Cell, scale: Scale, *rows: Row) -> bool:
-    return next(scale.search((*map(Row, cell), *rows)).solutions(), None) is not None
+def _meets(cell: _Cell, scale: Scale, *rows: LevelRow) -> bool:
+    return next(scale.search((*map(LevelRow, cell), *rows)).solutions(), None) is not None
 
 
 def _covered(cell: _Cell, others: list[_Cell], scale: Scale) -> bool:
     if () in others:
         return True
-    outside = [Clause(tuple((Row(ratio).negated(),) for ratio in other)) for other in others]
-    return next(scale.search(map(Row, cell), also=outside).solutions(), None) is None
+    outside = [Clause(tuple((LevelRow(ratio).negated(),) for ratio in other)) for other in others]
+    return next(scale.search(map(LevelRow, cell), also=outside).solutions(), None) is None
 
 
 def _fewest(cells: list[_Cell], scale: Scale) -> list[_Cell]:

@@ -40,7 +40,7 @@ class Placement(NamedTuple):
     anchor: Edge | Expr = S.Zero
 
 
-class _End(NamedTuple):
+class _Border(NamedTuple):
     value: arb
     bound: SolvedBound
     strict: bool
@@ -51,8 +51,8 @@ class Position(NamedTuple):
 
     place: Placement
     value: arb
-    low: _End | None = None
-    high: _End | None = None
+    low: _Border | None = None
+    high: _Border | None = None
 
 
 class Coordinates:
@@ -61,7 +61,7 @@ class Coordinates:
         self.symbols = [axis.symbol for axis in self.axes]
         self._index = {x: n for n, x in enumerate(self.symbols)}
         self._programs: dict[tuple[Expr, ...], tuple[Program, list[int]]] = {}
-        self._fixed_ends: dict[tuple[int, int], tuple[_End | None, _End | None]] = {}
+        self._fixed_ends: dict[tuple[int, int], tuple[_Border | None, _Border | None]] = {}
 
     def locate(self, places: Sequence[Placement]) -> list[Position] | None:
         """The point, in balls at the working precision; None where a value is undefined."""
@@ -99,21 +99,21 @@ class Coordinates:
         program, inputs = self._programs[formulas]
         return run_balls(program, [values[n] for n in inputs], ctx.prec)
 
-    def _ends(self, n: int, values: list[arb]) -> tuple[_End | None, _End | None]:
+    def _ends(self, n: int, values: list[arb]) -> tuple[_Border | None, _Border | None]:
         axis, formulas = self.axes[n], self.axes[n].formulas
         if not formulas:
             return None, None
         if (n, ctx.prec) in self._fixed_ends:
             return self._fixed_ends[n, ctx.prec]
         results = self._evaluate(formulas, values)
-        ends: dict[int, _End] = {}
+        ends: dict[int, _Border] = {}
         for bound, value, side in zip(axis.bounds, results[::2], results[1::2], strict=True):
             inward = (side > 0) - (side < 0)
             if not inward or not value.is_finite():
                 continue
-            end = _End(value, bound, bound.strict)
+            end = _Border(value, bound, bound.strict)
             if axis.is_integer:
-                end = _End(inward * _ceiling(inward * value, bound.strict), bound, False)
+                end = _Border(inward * _ceiling(inward * value, bound.strict), bound, False)
             gain = inward * (end.value - ends[inward].value) if inward in ends else arb(1)
             if gain > 0 or (end.strict and not gain < 0):
                 ends[inward] = end
@@ -132,15 +132,15 @@ class Coordinates:
         if axis.is_integer and not value.contains_integer():
             value = arb.nan()
         return Position(Placement(ZERO, Edge.HIGH if other else Edge.LOW), value, *[
-            _End(value, SolvedBound(solution, S.Zero), False)] * 2)  # fmt: skip
+            _Border(value, SolvedBound(solution, S.Zero), False)] * 2)  # fmt: skip
 
     def _placed(
         self,
         axis: DrawAxis,
         place: Placement,
         values: list[arb],
-        low: _End | None,
-        high: _End | None,
+        low: _Border | None,
+        high: _Border | None,
     ) -> Position:
         offset, anchor = place
         if isinstance(anchor, Edge):
@@ -166,7 +166,7 @@ class Coordinates:
         return Position(place, value, low, high)
 
     @staticmethod
-    def _at_edge(axis: DrawAxis, edge: Edge, low: _End | None, high: _End | None) -> Position:
+    def _at_edge(axis: DrawAxis, edge: Edge, low: _Border | None, high: _Border | None) -> Position:
         end = low if edge is Edge.LOW else high
         assert end is not None
         if not end.strict:
@@ -187,7 +187,7 @@ def _unit(anchor: arb) -> arb:
     return arb(1) if anchor.contains(0) else abs(anchor)
 
 
-def _inwards(edge: Edge, offset: Offset, low: _End | None, high: _End | None) -> arb:
+def _inwards(edge: Edge, offset: Offset, low: _Border | None, high: _Border | None) -> arb:
     end = low if edge is Edge.LOW else high
     assert end is not None
     unit = high.value - low.value if low and high else _unit(end.value)

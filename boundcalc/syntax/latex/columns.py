@@ -15,7 +15,7 @@ _CONTINUATIONS = ("RELATION", "SIGN", "TIMES", "OVER")
 
 
 @dataclass
-class _Segment:
+class _CellRun:
     """The tokens between two breaks, the break before them, and the cell that they start in."""
 
     gap: list[Node] = field(default_factory=list)
@@ -118,7 +118,7 @@ def is_table(tokens: list[Node]) -> bool:
 
 
 def _opened(
-    segment: _Segment, before: _StatementColumn, others: list[_StatementColumn]
+    segment: _CellRun, before: _StatementColumn, others: list[_StatementColumn]
 ) -> tuple[_StatementColumn, list[_StatementColumn]]:
     """A new statement's column, and the columns that are then open, from left to right."""
     if segment.starts_row:
@@ -142,7 +142,7 @@ def _opened(
 
 
 def _makes_way(
-    before: _StatementColumn, segmentes: list[_Segment], open_columns: list[_StatementColumn]
+    before: _StatementColumn, segmentes: list[_CellRun], open_columns: list[_StatementColumn]
 ) -> bool:
     """Whether the first of these segmentes starts another statement."""
     segment = segmentes[0]
@@ -160,7 +160,7 @@ def _makes_way(
     return before.complete and _begins_statement(segmentes, open_columns)
 
 
-def _begins_statement(segmentes: list[_Segment], open_columns: list[_StatementColumn]) -> bool:
+def _begins_statement(segmentes: list[_CellRun], open_columns: list[_StatementColumn]) -> bool:
     """Whether the first segment is a left side, with a relation after it in its own column."""
     segment = segmentes[0]
     first = segment.body[0]
@@ -177,9 +177,9 @@ def _begins_statement(segmentes: list[_Segment], open_columns: list[_StatementCo
     return not any(parted) and (first != "-" or following.cell == segment.cell + 1)
 
 
-def _segmentes(tokens: list[Node]) -> list[_Segment]:
+def _segmentes(tokens: list[Node]) -> list[_CellRun]:
     """Breaks that an inner environment has settled, which have a `column`, part nothing."""
-    segmentes, cell = [_Segment()], 0
+    segmentes, cell = [_CellRun()], 0
     for position, (part, depth) in enumerate(zip(tokens, depths(tokens), strict=True)):
         spaced = any(near.type == "GAP" for near in tokens[max(position - 1, 0) : position + 2])
         leads_row = not segmentes[-1].body and (segmentes[-1].starts_row or len(segmentes) == 1)
@@ -189,7 +189,7 @@ def _segmentes(tokens: list[Node]) -> list[_Segment]:
             part.column = cell = 0 if part.type == "ROW" else cell + (part == "&")
         parts = own and depth == 0
         if segmentes[-1].body and (parts or (part.type == "FOR" and depth == 0)):
-            segmentes.append(_Segment(cell=cell))
+            segmentes.append(_CellRun(cell=cell))
         segment = segmentes[-1]
         if parts:
             segment.gap.append(part)

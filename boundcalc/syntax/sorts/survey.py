@@ -22,7 +22,7 @@ _OF_FUNCTIONS = ("max", "min", "Expect")
 _REACH = 3
 
 
-class _Setting(NamedTuple):
+class _Surroundings(NamedTuple):
     # Whether only a number can stand here.
     scalar: bool = False
     # Whether a name that stands here by itself is an operand.
@@ -51,7 +51,7 @@ def usage_in(formula: sp.Basic) -> Usage:
 
 
 def survey(pieces: list[Piece]) -> Usage:
-    clues = {*_statements(pieces, _Setting()), *said_sorts(pieces)}
+    clues = {*_statements(pieces, _Surroundings()), *said_sorts(pieces)}
     # Nobody writes both `AB` and `BA` of numbers.
     pairs = {(clue.key, clue.other) for clue in clues if clue.use is Use.MULTIPLIES}
     swapped = (a for a, b in pairs if a != b and is_capital(b) and (b, a) in pairs)
@@ -59,7 +59,7 @@ def survey(pieces: list[Piece]) -> Usage:
     return Usage(frozenset(clues))
 
 
-def _statements(pieces: list[Piece], place: _Setting) -> Iterator[Clue]:
+def _statements(pieces: list[Piece], place: _Surroundings) -> Iterator[Clue]:
     if all(piece.kind in ("NUMBER", "SIGN", "OVER") and not piece.above for piece in pieces):
         return
     listed: list[list[Piece]] = []
@@ -93,7 +93,7 @@ def _is_usual_function(piece: Piece) -> bool:
     return letter_of(piece.value) in USUAL_FUNCTIONS or piece.value.endswith("_cal")
 
 
-def _chain(sides: list[list[Piece]], signs: set[str], place: _Setting) -> Iterator[Clue]:
+def _chain(sides: list[list[Piece]], signs: set[str], place: _Surroundings) -> Iterator[Clue]:
     summed = [terms(side) for side in sides]
     every = [term for side in summed for term in side]
     bare = {
@@ -117,7 +117,7 @@ def _chain(sides: list[list[Piece]], signs: set[str], place: _Setting) -> Iterat
             yield from _term(term, inner)
 
 
-def _compared(sides: list[list[Piece]], signs: set[str], place: _Setting) -> Iterator[Clue]:
+def _compared(sides: list[list[Piece]], signs: set[str], place: _Surroundings) -> Iterator[Clue]:
     """What a relation shows of the names that are whole sides of it."""
     lone = [side[0] for side in sides if _is_lone(side)]
     if "in" in signs:
@@ -147,7 +147,7 @@ def _is_range(side: list[Piece]) -> bool:
     return first.is_("NAME", "R_bb", "N_bb", "Z_bb", "Q_bb")
 
 
-def _term(term: list[Piece], place: _Setting) -> Iterator[Clue]:
+def _term(term: list[Piece], place: _Surroundings) -> Iterator[Clue]:
     factors = [piece for piece in term if piece.kind in ("NAME", "NUMBER", "GROUP")]
     transposes = any(piece.may_be_transposed and piece is not term[-1] for piece in term)
     if transposes or any("T" in piece.marks for piece in term):
@@ -171,26 +171,26 @@ def _term(term: list[Piece], place: _Setting) -> Iterator[Clue]:
             # One letter above a name may be a label, as in `V^\pi`.
             counts = piece.kind in ("NUMBER", "OPERATOR")
             yield from _statements(
-                piece.above, _Setting(counts, counts or not piece.is_raised_to_t)
+                piece.above, _Surroundings(counts, counts or not piece.is_raised_to_t)
             )
     yield from _products(term)
 
 
-def _after(before: Piece | None, place: _Setting) -> _Setting:
+def _after(before: Piece | None, place: _Surroundings) -> _Surroundings:
     if before and before.kind == "OVER":
         return place._replace(scalar=True, operand=True, measured=False)
     if before and before.kind == "OPERATOR":
         if before.value in _OF_FUNCTIONS:
             return place._replace(of_functions=True)
         if before.value in ("norm", "dot"):
-            return _Setting(measured=True, unread=place.unread)
+            return _Surroundings(measured=True, unread=place.unread)
         if before.value not in ("∑", "∏", "Sum", "Product", "cases", "nabla"):
             return place._replace(operand=True, raised=True, measured=False)
     return place
 
 
 def _name(
-    name: Piece, before: Piece | None, after: Piece | None, place: _Setting
+    name: Piece, before: Piece | None, after: Piece | None, place: _Surroundings
 ) -> Iterator[Clue]:
     key = name.key
     if before and before.is_("OPERATOR", "nabla"):
@@ -213,9 +213,9 @@ def _name(
         yield Clue(Use.SCALAR, key)
 
 
-def _group(group: Piece, before: Piece | None, place: _Setting) -> Iterator[Clue]:
+def _group(group: Piece, before: Piece | None, place: _Surroundings) -> Iterator[Clue]:
     if group.value in _MEASURES:
-        place = _Setting(measured=True, unread=place.unread)
+        place = _Surroundings(measured=True, unread=place.unread)
     elif group.value in _OF_NUMBERS:
         place = place._replace(operand=True, raised=True, measured=False)
         place = place._replace(scalar=False, of_functions=True) if group.value == "abs" else place
@@ -223,11 +223,13 @@ def _group(group: Piece, before: Piece | None, place: _Setting) -> Iterator[Clue
         top, *bottom = split(group.inside, lambda piece: piece.kind == "COMMA") or [[]]
         yield from _statements(top, place._replace(operand=True))
         for part in bottom:
-            yield from _statements(part, _Setting(scalar=True, operand=True, unread=place.unread))
+            yield from _statements(
+                part, _Surroundings(scalar=True, operand=True, unread=place.unread)
+            )
         return
     elif before and before.kind == "NAME":
         # These may be arguments, of any sort.
-        place = _Setting(of_functions=True, unread=place.unread, head=before.key)
+        place = _Surroundings(of_functions=True, unread=place.unread, head=before.key)
     elif before and before.is_("OPERATOR", *_OF_FUNCTIONS):
         place = place._replace(operand=False)
     elif not before and sum(piece.kind == "COMMA" for piece in group.inside) == 2:

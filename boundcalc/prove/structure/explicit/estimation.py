@@ -106,7 +106,7 @@ def add_integral_bounds(pool: Pool) -> None:
 
 
 @dataclass(frozen=True)
-class _Target:
+class _GapGoal:
     """A goal whose gap is `frame` with `atom` in the hole, and which side of that is wanted."""
 
     goal: Boolean
@@ -150,7 +150,7 @@ def by_estimates(ctx: Context, goal: Boolean, depth: int) -> Reason | None:
         frames.append((merged.rest + sign * _HOLE, merged.average.written(sign * body)))
     for frame, atom in frames:
         direction = _direction(ctx, frame, atom, atom)
-        if direction and (reason := _bound(ctx, _Target(goal, frame, atom, -direction), depth)):
+        if direction and (reason := _bound(ctx, _GapGoal(goal, frame, atom, -direction), depth)):
             links = [merged.reason] if merged and atom != found[0] else []
             return lambda: added(ctx, goal, *(each() for each in (reason, *links)))
     return None
@@ -186,7 +186,7 @@ def _weak_sign(ctx: Context, value: Expr) -> int:
     return 1 if ctx.shows(value, ">=", 0) else -1 if ctx.shows(value, "<=", 0) else 0
 
 
-def _bound(ctx: Context, target: _Target, depth: int) -> Reason | None:
+def _bound(ctx: Context, target: _GapGoal, depth: int) -> Reason | None:
     """Take short ranges one by one, and in the longer ones bound all but the first few terms."""
     atom, (lo, hi) = target.atom, limits(target.atom)
     short: dict[int, Reason | None] = {}
@@ -206,7 +206,7 @@ def _bound(ctx: Context, target: _Target, depth: int) -> Reason | None:
 
 
 def _by_length(
-    ctx: Context, target: _Target, short: dict[int, Reason | None], long: Reason
+    ctx: Context, target: _GapGoal, short: dict[int, Reason | None], long: Reason
 ) -> Theorem:
     (lo, hi), theorem = limits(target.atom), long()
     for count, reason in reversed(short.items()):
@@ -217,7 +217,7 @@ def _by_length(
     return said(theorem, "by cases") if any(short.values()) else theorem
 
 
-def _with_few_terms(ctx: Context, target: _Target, count: int, depth: int) -> Reason | None:
+def _with_few_terms(ctx: Context, target: _GapGoal, count: int, depth: int) -> Reason | None:
     (lo, hi), tail = limits(target.atom), target.tail(count)
     case = relation(hi, "=" if count else "<=", lo + count - 1)
     region, nothing = ctx.assuming(case), sp.Integer(isinstance(tail, sp.Product))
@@ -254,7 +254,7 @@ def _estimates(series: Explicit, side: int, depth: int) -> Iterator[Estimate]:
 
 
 def _with_estimate(
-    ctx: Context, target: _Target, head: int, estimate: Estimate, depth: int
+    ctx: Context, target: _GapGoal, head: int, estimate: Estimate, depth: int
 ) -> Reason | None:
     value = normal(ctx, target.whole(head, estimate.value))
     weaker = normal(ctx, target.gap(head, estimate.value))
