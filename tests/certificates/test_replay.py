@@ -189,3 +189,9 @@ def test_a_step_for_each_of_one_index_and_all_of_another_names_its_oracle():
     claim = bc.replay(bc.verify("nested.bound").certificate).claims[-1]
     assert (claim.failure, "events" in claim.oracles) == ("delta", True)
     assert claim.claim.endswith("in 1..T")
+
+
+def test_a_stored_certificate_of_version_1_still_stands():
+    """If a rule's arguments or meaning have changed, the format needs a new version."""
+    (claim,) = bc.replay(Path(__file__).with_name("version_1.json")).claims
+    assert (claim.claim, claim.given, claim.oracles) == ("x + 1/x >= 2", ["x > 0"], [])
