@@ -144,7 +144,7 @@ class _Contest:
     def _other_proofs(self, oracles: frozenset[str]) -> Iterator[Reason | None]:
         budget, sums = self.budget.at(Effort.QUICK), self.claim.goal.atoms(*BINDERS)
         # A failed search about any other sum takes ten times as long as the proof in hand.
-        if not sums or (len(sums) == 1 and _adds_powers(*sums)):
+        if not sums or (len(sums) == 1 and sums <= set(self.formulas) and _adds_powers(*sums)):
             yield with_a_number(self.claim, (100,), budget)
         if oracles == {"series"}:
             reason = Domination(budget, series=False).prove(self.scalar.piece)
