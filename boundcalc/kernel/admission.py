@@ -24,7 +24,7 @@ from ..terms.nodes import (
     subterms,
 )
 from ..terms.randomness import expectations, exposed
-from ..terms.sorts import is_condition
+from ..terms.sorts import is_condition, real_names
 from .canonical import divides_by_sum, form, written_out
 from .polynomials import Poly
 from .statements import Converges, Surely
@@ -46,10 +46,12 @@ def form_of(formula: Basic, names: Names) -> Poly:
 
 @lru_cache(maxsize=1 << 13)
 def _is_readable(formula: Basic, sorts: Names) -> bool:
-    is_term = isinstance(formula, Expr)
-    well_sorted = is_condition(relation(formula, "=", 0) if is_term else formula, sorts)
+    whole = relation(formula, "=", 0) if isinstance(formula, Expr) else formula
+    # Only the end of a range may be infinite.
+    parts = (arg for node in subterms(whole) if type(node) is not sp.Tuple for arg in node.args)
+    real = all(real_names(part) is not None for part in parts if not part.args)
     endless = any(endless_parts(mean.node) for mean in expectations(formula))
-    return well_sorted and not endless and not is_order_claim(formula)
+    return is_condition(whole, sorts) and real and not endless and not is_order_claim(formula)
 
 
 def admit(step: Inference, formula: Basic, names: Names) -> None:

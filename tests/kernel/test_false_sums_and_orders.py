@@ -118,3 +118,9 @@ def test_the_past_is_random_whether_or_not_it_is_declared():
         conclude(Claim(positive, (positive,), names), ())
     mean = Expect(1 / positive.lhs)
     assert ("past", Trait.STEADY) in rearranging.equal(mean, mean, (), names).declared
+
+
+def test_no_term_is_infinite():
+    """This sum is 0, and would be 0·∞ too, which absorbs whatever is added to it."""
+    with pytest.raises(Rejected):
+        indices.constant_terms(build(sp.Sum, sp.oo, (t, 1, 0)), NAMES)
