@@ -172,6 +172,10 @@ def build(head: Any, *args: Any) -> Any:
         # SymPy's constructor folds cases outwards and merges nested sums.
         node = Expr.__new__(head, args[0], sp.Tuple(*args[1]))
         node.is_commutative = True
+        if head is sp.Product:
+            # SymPy would take a product of zeros to be 0, though there may be none.
+            node._assumptions = node._assumptions.copy()
+            node._assumptions["zero"] = None
         return node
     if head in (sp.And, sp.Or):
         # SymPy takes `a or not a` to hold, even where `a` is undefined.

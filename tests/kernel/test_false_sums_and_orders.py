@@ -4,6 +4,7 @@ import pytest
 import sympy as sp
 from flint import fmpq
 
+import boundcalc as bc
 from boundcalc.kernel.rules import averages, hidden_constants, indices, orders, rearranging
 from boundcalc.kernel.rules.connectives import assume, conclude, deduce
 from boundcalc.kernel.statements import Surely
@@ -124,3 +125,9 @@ def test_no_term_is_infinite():
     """This sum is 0, and would be 0·∞ too, which absorbs whatever is added to it."""
     with pytest.raises(Rejected):
         indices.constant_terms(build(sp.Sum, sp.oo, (t, 1, 0)), NAMES)
+
+
+@pytest.mark.parametrize("factor", ["0", "Sum(0, (s, 1, t))"])
+def test_a_product_of_zeros_may_be_empty(factor):
+    goal = f"exp(Product({factor}, (t, 1, n))) = 1"
+    assert bc.check(goal, "n >= 0", integers="n").witness == {"n": 0}
