@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
+from ..algebra.reasons import Reason
 from ..certificates.writing import certificate_of
 from ..core.budget import Budget, Effort, OutOfTime
 from ..core.errors import BoundcalcError, ContradictionError, UndefinedError
@@ -23,7 +24,7 @@ from ..refute.search import find_counterexample, find_point
 from ..syntax.printing.to_text import text
 from ..terms.claims import Claim
 from ..terms.domains import domain_of_claim
-from ..terms.evidence import Counterexample, Escape, ProofOutline, Samples, Sampling
+from ..terms.evidence import Counterexample, Escape, Samples, Sampling
 from ..terms.nodes import is_order_claim
 from .definedness import concluded, plain_reason
 from .verdict import Repair, Verdict, describe_point
@@ -90,7 +91,7 @@ class _Inquiry:
         for condition in self.undefined_unless:
             needed = self.region.with_goal(condition)
             if proof := self.attempt(prove, needed, effort, _SHARE):
-                self.conditions[condition] = proof.reason
+                self.conditions[condition] = proof
             elif found := self.attempt(find_counterexample, needed, effort, _SHARE):
                 point = {x: value for x, value in found.point.items() if "#" not in x}
                 place = f" at {describe_point(point)}" if point else ""
@@ -147,14 +148,12 @@ class _Inquiry:
         ]
         return Verdict(self.claim, samples, " ".join(filter(None, reasons)))
 
-    def conclude(self, proof: ProofOutline) -> Verdict | None:
+    def conclude(self, proof: Reason) -> Verdict | None:
         self.prepare(Effort.DEEP, region=True)
         if self.doubt():
             return None
         try:
-            return Verdict(
-                self.claim, certificate_of(concluded(self.claim, proof.reason, self.show))
-            )
+            return Verdict(self.claim, certificate_of(concluded(self.claim, proof, self.show)))
         except (OutOfTime, BoundcalcError):
             raise
         except Exception as fault:
@@ -172,8 +171,7 @@ class _Inquiry:
             with suppress(Rejected):
                 return reason()
         if proof := self.attempt(prove, self.region.with_goal(need), Effort.NORMAL, _SHARE):
-            theorem: Theorem = proof.reason()
-            return theorem
+            return proof()
         raise Rejected("a term is not shown to be defined")
 
     def sample(self, sampling: Sampling, share: float) -> Counterexample | Samples | None:
@@ -216,7 +214,7 @@ def _pointwise(inquiry: _Inquiry) -> Iterator[Verdict]:
     claim, samples, proved = inquiry.claim, None, False
     first = [("refute", Effort.NORMAL)] if inquiry.budget.suspicious else []
     for search, effort in dict.fromkeys((*first, *_ROUNDS)):
-        found: ProofOutline | Counterexample | Samples | None = None
+        found: Reason | Counterexample | Samples | None = None
         if search == "sample":
             inquiry.prepare(effort, region=True)
             found = inquiry.sample(Sampling(), _SHARE)
@@ -227,7 +225,7 @@ def _pointwise(inquiry: _Inquiry) -> Iterator[Verdict]:
         if isinstance(found, Counterexample):
             yield _refuted(claim, found)
             return
-        if isinstance(found, ProofOutline):
+        if callable(found):
             if (verdict := inquiry.conclude(found)) is not None:
                 yield verdict
                 return
@@ -255,7 +253,7 @@ def _of_orders(inquiry: _Inquiry) -> Verdict:
     found = inquiry.attempt(decide_order, inquiry.claim, Effort.DEEP, 1)
     if isinstance(found, Escape | Counterexample):
         return Verdict(inquiry.claim, found)
-    if found and (verdict := inquiry.conclude(ProofOutline("", reason=found))) is not None:
+    if found and (verdict := inquiry.conclude(found)) is not None:
         return verdict
     return inquiry.undecided()
 

@@ -23,7 +23,6 @@ from ..kernel.polynomials import Unrepresentable
 from ..kernel.rules.connectives import remark
 from ..kernel.theorems import Rejected, Theorem
 from ..terms.claims import Claim, Names
-from ..terms.evidence import ProofOutline
 from ..terms.logic import is_scalar_condition, operands, plain_logic
 from ..terms.nodes import size
 from .wording import of_signs
@@ -33,16 +32,11 @@ _SHORT_GOAL = 24
 UNHURRIED = Budget(inf, Effort.NORMAL)
 
 
-def prove_scalar(claim: Claim, budget: Budget) -> ProofOutline | None:
+def prove_scalar(claim: Claim, budget: Budget) -> Reason | None:
     """A proof of the goal, which is taken to be defined on the region, or None.
 
     Its theorem rests on the claim's hypotheses, and on the `conditions_of` the goal.
     """
-    reason = _proved(claim, budget)
-    return reason and ProofOutline("{} by algebra.", (claim.goal,), reason=reason)
-
-
-def _proved(claim: Claim, budget: Budget) -> Reason | None:
     short = size(claim.goal) <= _SHORT_GOAL or any(side.is_Number for side in claim.goal.args)
     if (short or claim.goal in claim.given) and (reason := by_signs(claim)):
         return Later(lambda: _explained(claim, reason()))
@@ -103,5 +97,5 @@ def _by_search(claim: Claim, budget: Budget) -> Reason | None:
     with suppress(Unrepresentable):
         root = problem.ScalarProblem(goal, given, integers, conditions_of(goal, integers), show)
         if reason := search.search(root, expand, budget):
-            return lambda: weakened(reason(), claim.goal)
+            return Later(lambda: weakened(reason(), claim.goal))
     return None

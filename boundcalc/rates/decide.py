@@ -91,7 +91,7 @@ def holds(condition: Boolean, region: Claim, budget: Budget, effort: Effort = Ef
         proof = prove_scalar(claim, budget.at(effort))
         if not (proof or signs.holds(condition)):
             return False
-        reason = proof.reason if proof else partial(assume, condition)
+        reason = proof or partial(assume, condition)
     return is_accepted(Later(lambda: closed(reason(), region, domain_of_claim(claim))), claim)
 
 

@@ -86,7 +86,7 @@ def ordinary(claim: Claim, budget: Budget, refute: bool) -> Outcome:
     for effort in (effort for effort in Effort if effort <= budget.effort):
         with suppress(OutOfTime):
             if proof := prove(claim, budget.at(effort).share(0.5)):
-                return Later(proof.reason)
+                return Later(proof)
         if refute and (found := find_counterexample(claim, budget.at(effort))):
             point = {name: value for name, value in found.point.items() if not is_hidden(name)}
             note = "The hidden constants are taken large enough there."

@@ -1,26 +1,8 @@
-"""What the searches hand to the checker, which alone turns it into a verdict."""
+"""What the searches for a counterexample hand to the checker."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
-
-
-@dataclass(frozen=True)
-class ProofOutline:
-    """One inference of an outline, with the inferences that it rests on.
-
-    Each `{}` in `template` stands for one of `formulas`, which are printed only when read.
-    """
-
-    template: str
-    formulas: tuple[Any, ...] = ()
-    parts: tuple["ProofOutline", ...] = ()
-    reason: Any = field(default=None, compare=False)
-
-    def walk(self, depth: int = 0) -> Iterator[tuple[int, "ProofOutline"]]:
-        yield depth, self
-        for part in self.parts:
-            yield from part.walk(depth + 1)
 
 
 @dataclass(frozen=True)

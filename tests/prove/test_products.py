@@ -81,7 +81,7 @@ def test_z3_stands_where_nothing_else_is_found_on_the_hypotheses_that_it_needs(s
     monkeypatch.setattr(Products, "refutation", lambda *_: None)
     only(monkeypatch, arithmetic.briefly)
     claim = scalar.read("x^2 + y^2 + 1 >= x*y + z | z <= x + y; x > -5; x*z < 7")
-    theorem = scalar.prove(claim).reason()
+    theorem = scalar.prove(claim)()
     assert (theorem.oracles, theorem.hypotheses) == ({"z3"}, {claim.given[0]})
 
 
@@ -89,7 +89,7 @@ def test_so_it_does_for_many_cases(scalar, monkeypatch):
     only(monkeypatch)
     claim = scalar.read("abs(x*y - u) + abs(u - v) + w >= abs(x*y - v) + x^2 | w >= x^2; u*v < 9")
     monkeypatch.setattr("boundcalc.prove.search._Search._detour", lambda *_: None)
-    theorem = scalar.prove(claim).reason()
+    theorem = scalar.prove(claim)()
     assert (theorem.oracles, theorem.hypotheses) == ({"z3"}, {claim.given[0]})
 
 
@@ -98,13 +98,13 @@ def test_a_rejected_identity_is_not_made_up_for_by_z3(scalar, monkeypatch):
     monkeypatch.setattr(Products, "refutation", lambda *args: (honest(*args) or [])[1:] or None)
     only(monkeypatch, arithmetic.briefly, arithmetic.at_length)
     with pytest.raises(Rejected, match="do not add up"):
-        scalar.prove("p^2 + q^2 + 1 >= p*q + p + q").reason()
+        scalar.prove("p^2 + q^2 + 1 >= p*q + p + q")()
 
 
 def test_each_order_of_sizes_of_either_sign(scalar, monkeypatch):
     monkeypatch.setattr(Products, "refutation", lambda *_: None)
     only(monkeypatch, polynomial.by_orderings)
-    theorem = scalar.prove("a^4 + b^4 + c^4 >= a*b*c*(a - b + c) | c >= 0").reason()
+    theorem = scalar.prove("a^4 + b^4 + c^4 >= a*b*c*(a - b + c) | c >= 0")()
     assert not theorem.oracles
     assert "each order" in lines_of(theorem)[0]
 

@@ -11,7 +11,7 @@ KL = "p*log(p/q) + (1-p)*log((1-p)/(1-q))"
 
 
 def outline(proof):
-    return "\n".join(lines_of(proof.reason()))
+    return "\n".join(lines_of(proof()))
 
 
 @pytest.mark.parametrize(

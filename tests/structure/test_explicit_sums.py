@@ -52,4 +52,4 @@ def test_a_wrong_closed_form_is_rejected(monkeypatch, proof_of):
     monkeypatch.setattr(exact_values, "differences", lambda weight, k: [weight])
     claim = read_claim("Sum(k + 1, (k, 1, n)) = n", ["n >= 1"], WHOLE)
     with pytest.raises(Rejected):
-        conclude(claim, (proof_of(claim, "QUICK").reason(),))
+        conclude(claim, (proof_of(claim, "QUICK")(),))

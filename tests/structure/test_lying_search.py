@@ -15,10 +15,10 @@ def accepted(claim, proof):
     def show(need):
         if not (found := prove(claim.with_goal(need), Budget.of(60, Effort.QUICK))):
             raise Rejected
-        return found.reason()
+        return found()
 
     with suppress(Rejected):
-        return concluded(claim, proof.reason, show)
+        return concluded(claim, proof, show)
     return None
 
 

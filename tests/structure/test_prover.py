@@ -8,7 +8,7 @@ from boundcalc.terms.claims import Names
 
 
 def outline(proof):
-    return "\n".join(lines_of(proof.reason()))
+    return "\n".join(lines_of(proof()))
 
 
 @pytest.mark.parametrize("family", ["vectors", "sequences", "expectations", "sums", "awkward"])
@@ -23,9 +23,9 @@ def test_the_kernel_accepts_each_proof(family, corpus, proof_of):
     for claim in corpus(family):
 
         def show(need, claim=claim):
-            return proof_of(claim.with_goal(need)).reason()
+            return proof_of(claim.with_goal(need))()
 
-        assert concluded(claim, proof_of(claim).reason, show).oracles <= {"integrability"}
+        assert concluded(claim, proof_of(claim), show).oracles <= {"integrability"}
 
 
 def test_false_claims_that_tempt_a_method_are_not_proved(corpus, proof_of):

@@ -60,8 +60,7 @@ def why(condition: Boolean, region: Claim) -> Reason | None:
     ordinary = tuple(h for h in region.given if not is_order_claim(h))
     for given in dict.fromkeys((short_ones(ordinary, _LONGEST), ordinary)):
         if proof := prove(Claim(condition, given, region.names), UNHURRIED):
-            found: Reason = proof.reason
-            return found
+            return proof
     return None
 
 

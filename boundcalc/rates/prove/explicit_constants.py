@@ -40,7 +40,7 @@ def with_a_number(claim: Claim, factors: Sequence[int], budget: Budget) -> Reaso
         with suppress(OutOfTime):
             if proof := prove(claim.with_goal(goal), budget.share(0.2)):
                 words = "It holds with an explicit constant"
-                return lambda: remark(using(_by_factor(claim, factor), proof.reason()), words, ())
+                return lambda: remark(using(_by_factor(claim, factor), proof()), words, ())
     return None
 
 

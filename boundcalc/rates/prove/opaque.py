@@ -74,8 +74,7 @@ def with_closed_forms(
 def _proved(claim: Claim, goal: Boolean, budget: Budget) -> Reason | None:
     from ...prove.prover import prove
 
-    proof = prove(claim.with_goal(goal), budget.at(Effort.QUICK))
-    return proof.reason if proof else None
+    return prove(claim.with_goal(goal), budget.at(Effort.QUICK))
 
 
 def _linear(node: Basic, names: Names) -> Basic:

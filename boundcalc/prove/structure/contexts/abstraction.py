@@ -8,7 +8,7 @@ import sympy as sp
 from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
-from ....algebra.reasons import Later, Reason, using
+from ....algebra.reasons import Reason, using
 from ....algebra.signs import Signs
 from ....core.budget import Effort, OutOfTime
 from ....kernel.rules.connectives import assume
@@ -92,7 +92,7 @@ def derived(ctx: Context, goal: Boolean, *theorems: Theorem) -> Theorem:
         abstract, names = ctx.abstracted(given)
         effort = Effort.QUICK if given is formulas else Effort.NORMAL
         if proof := prove_scalar(Claim(abstract[0], abstract[1:], names), UNHURRIED.at(effort)):
-            return using(_concrete(ctx, unsaid(proof.reason()), abstract, given), *theorems)
+            return using(_concrete(ctx, unsaid(proof()), abstract, given), *theorems)
     raise Rejected("a step does not follow by algebra")
 
 
@@ -128,14 +128,12 @@ def _attempt(work: Work, claim: Claim, effort: Effort) -> Reason | None:
             raise Exhausted
         if effort is Effort.DEEP:
             with suppress(OutOfTime):
-                proof = prove_scalar(claim, work.budget.share(_DEEP_SHARE))
-                return proof.reason if proof else None
+                return prove_scalar(claim, work.budget.share(_DEEP_SHARE))
             return None
         if (claim, effort) not in _answers:
             if len(_answers) >= _MOST_ANSWERS:
                 _answers.clear()
-            proof = prove_scalar(claim, work.budget.at(effort))
-            _answers[claim, effort] = Later(proof.reason) if proof else None
+            _answers[claim, effort] = prove_scalar(claim, work.budget.at(effort))
         return _answers[claim, effort]
 
     return work.once((claim, effort), compute)
