@@ -57,3 +57,9 @@ def test_a_falling_function_is_not_said_to_have_a_positive_derivative():
 def test_no_statement_opens_with_a_minus_before_a_difference(claim, given):
     lines = explained(claim, given).splitlines()
     assert [line for line in lines if line.strip().startswith("-(")] == []
+
+
+def test_a_condition_of_definedness_is_not_listed_as_a_hypothesis():
+    given = ["r[1] = 1", "r[t+1] = (1 + sqrt(1 + 4*r[t]^2))/2 for t in 1..T"]
+    words = explained("r[t] >= (t + 1)/2 for t in 1..T", given, integers="T")
+    assert words.count("by a hypothesis") == 1

@@ -180,12 +180,14 @@ def _root(start: Start) -> Context:
     ctx = replace(
         ctx, definitions=definitions, reasons={**ctx.reasons, **reasons}, parent=None, _memory={}
     )
+    needs = {need for h in (claim.goal, *structured) for need in domain_of(h, ctx.names)}
     # Signs of entries come first, since the normal form of the others depends on them.
     for plain in (True, False):
-        batch = (
-            _usable(ctx, h, why) for h, why in structured.items() if _is_plain(claim, h) == plain
-        )
-        ctx = ctx.knowing(dict(batch), surely=True)
+        batch = {
+            h: _usable(ctx, h, why) for h, why in structured.items() if _is_plain(claim, h) == plain
+        }
+        ctx.work.routine.update(fact for h, (fact, _) in batch.items() if h in needs)
+        ctx = ctx.knowing(dict(batch.values()), surely=True)
     return ctx
 
 

@@ -86,6 +86,8 @@ class Work:
     pending: list[Any] = field(default_factory=list)
     # The indices of the goal that were left free.
     freed: frozenset[str] = frozenset()
+    # The hypotheses that only say that a term is defined, and have no line in an explanation.
+    routine: set[Boolean] = field(default_factory=set)
     # For `tower`: the claim's formulas and free names, and the conditionings that it has passed.
     written: tuple[Any, ...] = ()
     own_names: frozenset[str] = frozenset()

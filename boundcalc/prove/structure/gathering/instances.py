@@ -157,7 +157,8 @@ def _add_instance(pool: Pool, rule: ForAll, position: Expr, guarded: bool) -> No
             theorem = in_cases(ctx, relation(a, "<=", b), theorem, outside)
         return theorem
 
-    words = "by a hypothesis" if rule not in pool.rules else "since no term is negative"
+    words = "since no term is negative" if rule in pool.rules else "by a hypothesis"
+    words = "" if rule in ctx.work.routine else words
     if not (ends := _unshown_ends(pool, rule, position)):
         instance = body_at(rule, position)
         pool.add(instance if position.is_Symbol else normal(ctx, instance), reason, words)
