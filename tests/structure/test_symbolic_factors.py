@@ -32,6 +32,7 @@ x, y, z = sp.symbols("x y z")
         ("Sum(r[t]/T^a, (t, 1, T))/T^a <= T^(1 - 2*a)", ["r[t] <= 1 for t in 1..T", "T >= 1"]),
         ("Expect((X + (1 - b)^t)^2) = Expect(X^2) + (1 - b)^(2*t)", ["Expect(X) = 0", "t >= 1"]),
         ("norm(y)^2 <= c^2", [f"y = {CLIPPED}*g", "c > 0"]),
+        (f"norm(x - {STEP}*g)^2 <= 2*norm(x)^2 + 2*{STEP}^2*norm(g)^2", []),
         (f"Expect((X + {STEP})^2) = Expect(X^2) + {STEP}^2", ["Expect(X) = 0"]),
     ],
 )

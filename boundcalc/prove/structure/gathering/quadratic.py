@@ -34,6 +34,9 @@ def by_completing_squares(ctx: Context, goal: Boolean, basis: Basis) -> Reason |
     entries: dict[tuple[Expr, Expr], Expr] = {}
     for monomial, sides in pairs.items():
         left, right = map(basis.coordinates, sides or ())
+        # SymPy squares a case distinction branch by branch, which the kernel would not follow.
+        if sp.Tuple(*left.values(), *right.values()).has(sp.Piecewise):
+            return None
         for u, a in left.items():
             for v, b in right.items():
                 for place in ((u, v), (v, u)):
