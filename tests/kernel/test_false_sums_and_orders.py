@@ -131,3 +131,14 @@ def test_no_term_is_infinite():
 def test_a_product_of_zeros_may_be_empty(factor):
     goal = f"exp(Product({factor}, (t, 1, n))) = 1"
     assert bc.check(goal, "n >= 0", integers="n").witness == {"n": 0}
+
+
+@pytest.mark.parametrize(
+    ("ending", "least", "status"),
+    [("<= 1", 0, "proved"), ("= 1", 1, "proved"), ("= 1", 0, "refuted")],
+)
+def test_shares_add_up_to_one_unless_there_are_none(ending, least, status):
+    goal = f"Sum(a[t]/Sum(a[s], (s, 1, n)), (t, 1, n)) {ending}"
+    assert (
+        bc.check(goal, [f"n >= {least}", "a[t] > 0 for t in 1..n"], integers="n").status == status
+    )

@@ -32,6 +32,7 @@ from .contexts.normal import normal
 from .contexts.probes import seems_false
 from .contexts.remarks import said
 from .contexts.steps import restated
+from .empty_ranges import by_emptiness
 from .explicit.endless import without_endless_sums
 from .explicit.estimation import by_closed_forms, by_estimates
 from .hypotheses import for_signs_only, start_of
@@ -79,6 +80,10 @@ _QUICK_NODES = 2200
 
 
 def prove_structured(claim: Claim, budget: Budget) -> Reason | None:
+    return by_emptiness(claim, budget, _in_passes) or _in_passes(claim, budget)
+
+
+def _in_passes(claim: Claim, budget: Budget) -> Reason | None:
     if (lighter := for_signs_only(claim)) and (proof := _search(lighter, budget, _SIGN_PASSES)):
         return proof
     passes = _PASSES[budget.effort]
