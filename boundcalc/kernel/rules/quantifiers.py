@@ -50,8 +50,7 @@ def instance(
     """
     require(not endless_parts(formula), "an infinite sum may cancel")
     require(not formula.has(BigO), "two O(·) terms may become one")
-    others = names_in(formula) - {x.name for x in values}
-    step.declare(names.integers & others, Trait.INTEGER)
+    step.declare((names.integers & names_in(formula)) - {x.name for x in values}, Trait.INTEGER)
     needs = [substitute(formula, values)]
     for before in _comparisons(formula):
         kept = domain_of(substitute(before, values), names)
