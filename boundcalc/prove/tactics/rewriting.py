@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import permutations
+from itertools import combinations, permutations
 
 import sympy as sp
 
@@ -122,6 +122,29 @@ def change_variable(goal: Goal, budget: Budget) -> Offers:
                 justify = partial(_without_name, step, u, inner, named, region)
                 yield Reduction(justify, "becomes, with {} = {}", (u, inner), step.parts, cost=0.3)
                 return
+
+
+def by_ratios(goal: Goal, budget: Budget) -> Offers:
+    """In a homogeneous polynomial, write each variable as a multiple of one, which factors out."""
+    region, u, variables = goal.region, _unused_variable(goal), goal.variables
+    if goal.poly.buried or region.facts or region.integers or not 3 <= len(variables) <= 4:
+        return
+    for scaled in (s for n in range(len(variables), 1, -1) for s in combinations(variables, n)):
+        if len({sum(e for x, e in m if x in scaled) for m in goal.poly.terms}) > 1:
+            continue
+        unit = max(map(Poly.of, scaled), key=lambda x: abs(region.strict_side(x)))
+        if not region.strict_side(unit):
+            yield goal.by_cases([[Fact(unit, True)], [Fact(-unit, True)], unit], cost=0.3)
+            return
+        x = next(x for x in scaled if x != unit.atom)
+        ratio = Poly.of(x) * unit**-1
+        bounds = facts_of(Poly.of(u), region.span(ratio))
+        named = region.knowing({f: partial(_as_of_value, f, u, ratio, region) for f in bounds})
+        if solution := root(ratio - Poly.of(u), x, named):
+            step = substituted(goal, named, x, *solution)
+            justify = partial(_without_name, step, u, ratio, named, region)
+            yield Reduction(justify, "becomes, with {} = {}", (u, ratio), step.parts, cost=0.1)
+        return
 
 
 def _as_of_value(bound: Fact, u: Atom, value: Poly, region: Region) -> Theorem:

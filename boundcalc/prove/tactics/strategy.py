@@ -25,10 +25,10 @@ _CONSTANT: tuple[Tactic, ...] = (
     enclosure.evaluate, arithmetic.briefly, algebraic.contradict, arithmetic.at_length,
 )  # fmt: skip
 _ALGEBRAIC: tuple[Tactic, ...] = (
-    monotone.thin_out, polynomial.by_orderings, arithmetic.briefly, polynomial.square,
-    monotone.slide, enclosure.cover, integers.split_values, monotone.to_turning_point,
-    monotone.to_ends, algebraic.split_on_sign, algebraic.deny, arithmetic.at_length,
-    boxes.subdivide,
+    monotone.thin_out, polynomial.by_orderings, arithmetic.briefly, rewriting.by_ratios,
+    polynomial.square, monotone.slide, enclosure.cover, integers.split_values,
+    monotone.to_turning_point, monotone.to_ends, algebraic.split_on_sign, algebraic.deny,
+    arithmetic.at_length, boxes.subdivide,
 )  # fmt: skip
 _TRANSCENDENTAL: tuple[Tactic, ...] = (
     monotone.slide_linear, enclosure.cover, arithmetic.briefly, rewriting.take_logarithms,
