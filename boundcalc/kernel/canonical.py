@@ -230,8 +230,10 @@ def written_out(node: Basic, sorts: Names) -> Basic | None:
     """The terms of a short range, joined."""
     body, (index, *ends) = node.args
     lo, hi = (_INFINITIES.get(end) or form(end, sorts) for end in ends)
-    count, fewest = (hi - lo + 1).rational, 1 if isinstance(node, MaxOver | MinOver) else 0
-    if count is None or count.q != 1 or not fewest <= count <= UNROLLED or ends[0] in _INFINITIES:
+    count = (hi - lo + 1).rational
+    if count is None or count.q != 1 or count > UNROLLED or ends[0] in _INFINITIES:
+        return None
+    if count < 1 and isinstance(node, MaxOver | MinOver):
         return None
     each = (substitute(body, {index: ends[0] + n}) for n in range(int(count)))
     return build(JOINS[node.func], *each)

@@ -38,6 +38,8 @@ def by_algebra(
     ctx: Context, goal: Boolean, given: Iterable[Boolean], effort: Effort
 ) -> Reason | None:
     """The theorem rests on some of `given`, and on what its terms need."""
+    if not _has_values(ctx, goal):
+        return None
     work, formulas = ctx.work, (goal, *given)
     plain, names = ctx.abstracted(formulas)
     found = unique(atom for formula in formulas for atom in atoms(formula))
@@ -72,9 +74,16 @@ def by_algebra(
 
 def by_signs_of(ctx: Context, goal: Boolean, given: list[Boolean]) -> Reason | None:
     """The same, where it takes no search."""
+    if not _has_values(ctx, goal):
+        return None
     abstract, names = ctx.abstracted(formulas := (goal, *given))
     reason = Signs(abstract[1:], names).why(abstract[0])
     return reason and (lambda: _concrete(ctx, reason(), abstract, formulas))
+
+
+def _has_values(ctx: Context, goal: Boolean) -> bool:
+    """An atom in one branch of a case distinction may be defined in that case alone."""
+    return not goal.has(sp.Piecewise) or all(map(ctx.defined, atoms(goal)))
 
 
 def why_obvious(ctx: Context, goal: Boolean) -> Theorem | None:
