@@ -11,7 +11,7 @@ import boundcalc
 
 PACKAGE = Path(boundcalc.__file__).parent
 # The kernel has its own beside those of a paper.
-SHARED_NAMES = {"Theorem", "Fact"}
+SHARED_NAMES = {"Theorem"}
 
 
 def modules_under(package):

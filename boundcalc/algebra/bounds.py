@@ -12,7 +12,6 @@ from ..kernel.polynomials import (
     ZERO,
     Atom,
     Exponent,
-    Fact,
     Monomial,
     Poly,
     Rational,
@@ -22,9 +21,10 @@ from ..kernel.polynomials import (
 from ..kernel.rules.arithmetic import apply_function, apply_power
 from ..kernel.rules.connectives import assume, deduce
 from ..kernel.sign_sets import NEGATIVE, NIL, POSITIVE, orientation
-from ..kernel.statements import has_sign, stated
+from ..kernel.statements import has_sign
 from ..kernel.theorems import Theorem
 from ..terms.functions import BY_NAME, FunctionRecord
+from .inequalities import Inequality, stated
 from .reasons import Later, Origin, Reason, times, weakened
 from .region import Region, origin_of
 
@@ -41,8 +41,8 @@ class Bound(NamedTuple):
     strict: bool
     reason: Reason | None = None  # None for an end of the variable's range
 
-    def on(self, x: Atom) -> Fact:
-        return Fact((Poly.of(x) - self.value) * self.side, self.strict)
+    def on(self, x: Atom) -> Inequality:
+        return Inequality((Poly.of(x) - self.value) * self.side, self.strict)
 
     def theorem(self, x: Atom) -> Theorem:
         return self.reason() if self.reason else assume(stated(self.on(x)))
@@ -52,7 +52,7 @@ class Slice(NamedTuple):
     """What a region says of one variable."""
 
     bounds: tuple[Bound, ...]
-    unsolved: tuple[Fact, ...]
+    unsolved: tuple[Inequality, ...]
 
     def on_side(self, side: int) -> list[Bound]:
         return [bound for bound in self.bounds if bound.side == side]
@@ -61,7 +61,7 @@ class Slice(NamedTuple):
 class _Restating:
     """A fact, turned step by step into others that say the same on a region."""
 
-    def __init__(self, fact: Fact, region: Region) -> None:
+    def __init__(self, fact: Inequality, region: Region) -> None:
         self.poly, self.strict, self.region = fact.poly, fact.strict, region
         self.reason: Reason = lambda: assume(stated(fact))
 
@@ -88,11 +88,11 @@ class _Restating:
         )
 
     def _become(self, poly: Poly, reason: Reason) -> None:
-        fact = Fact(poly, self.strict)
+        fact = Inequality(poly, self.strict)
         self.poly, self.reason = poly, Later(lambda: weakened(reason(), stated(fact)))
 
 
-def solve(fact: Fact, x: Atom, region: Region) -> Bound | None:
+def solve(fact: Inequality, x: Atom, region: Region) -> Bound | None:
     """A bound on x that follows from the fact, and is defined where the fact holds."""
     chain = _Restating(fact, region)
     with suppress(Unrepresentable):
@@ -119,14 +119,14 @@ def solve(fact: Fact, x: Atom, region: Region) -> Bound | None:
 
 def root(poly: Poly, x: Atom, region: Region) -> tuple[Poly, Reason] | None:
     """What x equals wherever the polynomial is zero, and why."""
-    one, other = (solve(Fact(poly * side), x, region) for side in (1, -1))
+    one, other = (solve(Inequality(poly * side), x, region) for side in (1, -1))
     if not (one and other and one.value == other.value and one.side != other.side):
         return None
     equation = has_sign(Poly.of(x) - one.value, NIL)
     return one.value, Later(lambda: deduce(equation, (one.theorem(x), other.theorem(x))))
 
 
-def solved(fact: Fact, x: Atom, region: Region) -> Bound | None:
+def solved(fact: Inequality, x: Atom, region: Region) -> Bound | None:
     """`solve`, by the hypotheses on the fact's own variables, for which it is remembered."""
     return _remembered(fact, x, region.about(fact.poly.variables))
 
@@ -189,7 +189,7 @@ def slice_of(region: Region, x: Atom) -> Slice:
     return found
 
 
-def _slice(facts: Iterable[Fact], x: Atom, region: Region) -> Slice:
+def _slice(facts: Iterable[Inequality], x: Atom, region: Region) -> Slice:
     bounds, unsolved = list(_numeric_bounds(region, x)), []
     for fact in facts:
         if x in fact.poly.variables:
@@ -210,17 +210,19 @@ def _numeric_bounds(region: Region, x: Atom) -> Iterator[Bound]:
 
 
 def _implies(one: Bound, other: Bound, region: Region) -> bool:
-    gap = Fact((one.value - other.value) * one.side, other.strict and not one.strict)
+    gap = Inequality((one.value - other.value) * one.side, other.strict and not one.strict)
     return one.side == other.side and region.shows(gap)
 
 
-def _pairings(found: Slice, x: Atom, region: Region) -> dict[Fact, Reason]:
+def _pairings(found: Slice, x: Atom, region: Region) -> dict[Inequality, Reason]:
     def reason(gap: Poly, *bounds: Bound) -> Theorem:
         products = [times(1, bound.on(x).poly) for bound in bounds]
         return region.combined(gap, products, *(bound.theorem(x) for bound in bounds))
 
     return {
-        Fact(gap.reduced, lower.strict or upper.strict): Later(partial(reason, gap, lower, upper))
+        Inequality(gap.reduced, lower.strict or upper.strict): Later(
+            partial(reason, gap, lower, upper)
+        )
         for lower in found.on_side(1)
         for upper in found.on_side(-1)
         for gap in [upper.value - lower.value]
@@ -228,7 +230,7 @@ def _pairings(found: Slice, x: Atom, region: Region) -> dict[Fact, Reason]:
 
 
 def _restricted(
-    region: Region, facts: Sequence[Fact], variables: frozenset[Atom], origin: Origin
+    region: Region, facts: Sequence[Inequality], variables: frozenset[Atom], origin: Origin
 ) -> Region:
     ranges = {atom: span for atom, span in region.ranges.items() if atom in variables}
     old = tuple(fact for fact in facts if fact in region.cleared)
@@ -266,7 +268,7 @@ def focused(region: Region, needed: frozenset[Atom]) -> Region:
     return narrow
 
 
-def _connected(facts: list[Fact], variables: frozenset[Atom]) -> list[Fact]:
+def _connected(facts: list[Inequality], variables: frozenset[Atom]) -> list[Inequality]:
     while True:
         # A fact without variables is a contradiction that elimination has brought out.
         near = [f for f in facts if variables & f.poly.variables or not f.poly.variables]
@@ -277,8 +279,8 @@ def _connected(facts: list[Fact], variables: frozenset[Atom]) -> list[Fact]:
 
 
 def _eliminate_one(
-    facts: list[Fact], needed: frozenset[Atom], region: Region
-) -> tuple[list[Fact], dict[Fact, Reason]] | None:
+    facts: list[Inequality], needed: frozenset[Atom], region: Region
+) -> tuple[list[Inequality], dict[Inequality, Reason]] | None:
     """Fourier–Motzkin elimination of a variable, where it loses nothing and adds no facts."""
     for x in sorted(frozenset().union(*(fact.poly.variables for fact in facts)) - needed):
         own = tuple(fact for fact in facts if x in fact.poly.variables)
@@ -289,7 +291,9 @@ def _eliminate_one(
     return None
 
 
-def _shadow_facts(facts: Sequence[Fact], x: Atom, region: Region) -> dict[Fact, Reason] | None:
+def _shadow_facts(
+    facts: Sequence[Inequality], x: Atom, region: Region
+) -> dict[Inequality, Reason] | None:
     if (
         any(x in fact.poly.buried for fact in facts)
         and sum(len(f.poly) for f in facts) > _FEW_TERMS

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from sympy import Basic
 
 from ..kernel.definitions import Unfolding
-from ..kernel.polynomials import Fact
 from ..kernel.theorems import Theorem
+from .inequalities import Inequality
 
-Clause = Sequence[Sequence[Fact]]  # all the facts of at least one of its options hold
+Clause = Sequence[Sequence[Inequality]]  # all the facts of at least one of its options hold
 
 
 class Choice(NamedTuple):

@@ -9,13 +9,13 @@ from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
 from ..kernel.definitions import Unfolding, beats, candidates, cases_of, without
-from ..kernel.polynomials import MAX_EXPANDED_POWER, Fact, Poly, variable
+from ..kernel.polynomials import MAX_EXPANDED_POWER, Poly, variable
 from ..kernel.ranges import REALS, Range
 from ..kernel.rules import reading
 from ..kernel.rules.arithmetic import at_least_one, enclose
 from ..kernel.rules.connectives import assume, clash, deduce
 from ..kernel.sign_sets import NIL, POSITIVE
-from ..kernel.statements import FALSE, has_sign, stated
+from ..kernel.statements import FALSE, has_sign
 from ..kernel.theorems import Premises, Theorem
 from ..terms.build import relation
 from ..terms.claims import Names
@@ -24,6 +24,7 @@ from ..terms.logic import negation
 from ..terms.nodes import size
 from .choices import Choice
 from .definedness import discharged
+from .inequalities import Inequality, stated
 from .propagation import facts_of
 from .reasons import Later, Reason, summed, times, using, weakened
 from .region import Region
@@ -105,7 +106,7 @@ class CaseTranslator(Translator):
                 )
         hull = reduce(Range.hull, (span.range for span in spans.values())) if spans else REALS
 
-        def in_case(fact: Fact, position: int) -> Theorem:
+        def in_case(fact: Inequality, position: int) -> Theorem:
             inside, (conditions, value) = insides[position], cases_of(node)[position]
             equation = relation(node, "=", value)
             if position in spans:
@@ -116,13 +117,13 @@ class CaseTranslator(Translator):
             given = (*conditions, equation)
             return discharged(inside.closed(theorem), given, self.integers, left, inside.why)
 
-        def bound(fact: Fact) -> Theorem:
+        def bound(fact: Inequality) -> Theorem:
             branches = tuple(in_case(fact, position) for position in range(len(insides)))
             return weakened(reading.by_definition(node, self.integers, branches), stated(fact))
 
         return self.closed_span(hull, lambda: map(bound, facts_of(Poly.of(variable(node)), hull)))
 
-    def _bound_by(self, fact: Fact, equation: Theorem, span: Span) -> Theorem:
+    def _bound_by(self, fact: Inequality, equation: Theorem, span: Span) -> Theorem:
         """A bound on the left side of an equation, from the span of the right."""
         node, value = equation.formula.args
         kept = (node,) if value.is_Rational else (node, value)
@@ -139,17 +140,19 @@ class CaseTranslator(Translator):
         for position, new in enumerate(terms):
             pairs = [pair for old in terms[:position] for pair in ((old, new), (new, old))]
             for winner, beaten in pairs:
-                if region.shows(gap := Fact((polys[winner] - polys[beaten]) * side)):
+                if region.shows(gap := Inequality((polys[winner] - polys[beaten]) * side)):
                     reason = partial(self._pruned, node, winner, beaten, gap, region)
                     return self.rewritten(node, without(node, beaten), reason)
         own = Poly.of(variable(node))
-        attained = [[Fact((poly - own) * side)] for poly in polys.values()]
+        attained = [[Inequality((poly - own) * side)] for poly in polys.values()]
         join = partial(self._in_each_candidate, node)
         self.stand_in(node, Choice(node, cases_of(node), join, attained))
         self.learn(self._bounds_on_extremum(node, polys, side, region))
         return own
 
-    def _pruned(self, node: Expr, winner: Expr, beaten: Expr, gap: Fact, region: Region) -> Theorem:
+    def _pruned(
+        self, node: Expr, winner: Expr, beaten: Expr, gap: Inequality, region: Region
+    ) -> Theorem:
         # What was learnt after this region may rest on the term's value.
         condition = self.packed(beats(node, winner, beaten), region.theorem(gap), region=region)
         return using(reading.prune(node, winner, beaten, self.integers), condition)
@@ -159,7 +162,7 @@ class CaseTranslator(Translator):
 
     def _bounds_on_extremum(
         self, node: Expr, polys: dict[Expr, Poly], side: int, region: Region
-    ) -> dict[Fact, Reason]:
+    ) -> dict[Inequality, Reason]:
         own = Poly.of(variable(node))
         gaps = {term: (own - poly) * side for term, poly in polys.items()}
 
@@ -169,12 +172,12 @@ class CaseTranslator(Translator):
         beyond = {term: Later(partial(extremal, term)) for term in polys}
         spans = {term: region.span(poly * side) for term, poly in polys.items()}
 
-        def through(term: Expr, fact: Fact) -> Theorem:
-            rest = Fact(fact.poly - gaps[term], fact.strict)
+        def through(term: Expr, fact: Inequality) -> Theorem:
+            rest = Inequality(fact.poly - gaps[term], fact.strict)
             products = [times(1, gaps[term]), times(1, rest.poly)]
             return summed(fact.poly, products, beyond[term](), region.theorem(rest))
 
-        def attained(fact: Fact) -> Theorem:
+        def attained(fact: Inequality) -> Theorem:
             equations = (assume(relation(node, "=", term)) for term in polys)
             branches = [
                 carried(fact, own, poly, self.unpacked(equation), region.theorem)
@@ -182,7 +185,9 @@ class CaseTranslator(Translator):
             ]
             return self._in_each_candidate(node, branches)
 
-        facts: dict[Fact, Reason] = {Fact(gap): beyond[term] for term, gap in gaps.items()}
+        facts: dict[Inequality, Reason] = {
+            Inequality(gap): beyond[term] for term, gap in gaps.items()
+        }
         for term, span in spans.items():
             for fact in facts_of(own * side, Range(span.lo, None, span.lo_open)):
                 facts.setdefault(fact, partial(through, term, fact))
@@ -191,17 +196,21 @@ class CaseTranslator(Translator):
             facts[fact] = partial(attained, fact)
         if isinstance(node, sp.Abs):
             halves = [times(1 / fmpq(2), gap) for gap in gaps.values()]
-            facts[Fact(own)] = lambda: summed(own, halves, *(why() for why in beyond.values()))
+            facts[Inequality(own)] = lambda: summed(
+                own, halves, *(why() for why in beyond.values())
+            )
         return facts
 
     def _rounded(self, node: Expr) -> Poly:
         side, [argument] = 1 if isinstance(node, sp.floor) else -1, node.args
         inner, own = self.poly(argument), Poly.of(variable(node))
         region, span = self.region, self.region.range(inner * side)
-        near = Fact((inner - own) * side)
-        facts: dict[Fact, Reason] = {
+        near = Inequality((inner - own) * side)
+        facts: dict[Inequality, Reason] = {
             near: lambda: reading.rounded(node, self.value(argument), False),
-            Fact(-near.poly + 1, True): lambda: reading.rounded(node, self.value(argument), True),
+            Inequality(-near.poly + 1, True): lambda: reading.rounded(
+                node, self.value(argument), True
+            ),
         }
         if region.is_integer(inner) or self.is_whole(argument):
             value = inner

@@ -17,9 +17,10 @@ from math import lcm
 from typing import NamedTuple
 
 from ..kernel.factoring import together
-from ..kernel.polynomials import ZERO, Atom, Exponent, Fact, Poly, Unrepresentable
+from ..kernel.polynomials import ZERO, Atom, Exponent, Poly, Unrepresentable
 from ..kernel.rules.arithmetic import Product
 from ..kernel.sign_sets import NIL, orientation
+from .inequalities import Inequality
 from .linear import farkas
 from .reasons import times
 from .squares import likely_bases
@@ -80,7 +81,7 @@ def roots_in(polys: Iterable[Poly]) -> dict[Atom, int]:
 class Products:
     """The products of some facts without denominators, of which the first is the denied goal."""
 
-    def __init__(self, facts: Sequence[Fact], sign: Callable[[Poly], int]) -> None:
+    def __init__(self, facts: Sequence[Inequality], sign: Callable[[Poly], int]) -> None:
         self._denial, self._roots = facts[0].poly, roots_in(fact.poly for fact in facts)
         self._letters = [Poly.of(atom, Fraction(1, root)) for atom, root in self._roots.items()]
         self._signs, self._sign = list(map(sign, self._letters)), cache(self._sign_of)
@@ -88,7 +89,7 @@ class Products:
         self._facts = [self._core(fact.poly, fact.strict) for fact in facts]
         self._equations = [self._root(atom) for atom in self._roots if atom.kind == "sum"]
         for fact, core in list(zip(facts, self._facts, strict=True))[1:]:
-            if not fact.strict and Fact(-fact.poly) in facts[1:]:
+            if not fact.strict and Inequality(-fact.poly) in facts[1:]:
                 self._facts.remove(core)
                 self._equations.append(core._replace(vanishes=True))
 

@@ -11,14 +11,15 @@ from functools import partial
 
 from flint import fmpq
 
-from ..kernel.polynomials import Atom, Exponent, Fact, Poly, Rational
+from ..kernel.polynomials import Atom, Exponent, Poly, Rational
 from ..kernel.ranges import FROM_ZERO, REALS, Box, Range, image
 from ..kernel.rules.arithmetic import at_least_one, enclose
 from ..kernel.rules.connectives import assume, cut
 from ..kernel.sign_sets import NEGATIVE, NIL, POSITIVE
-from ..kernel.statements import FALSE, Statement, stated
+from ..kernel.statements import FALSE, Statement
 from ..kernel.theorems import Premises, Theorem
 from ..terms.functions import BY_NAME
+from .inequalities import Inequality, stated
 from .reasons import Later, Origin, Reason, by_contradiction, contradiction
 
 _PROPAGATION_ROUNDS = 6
@@ -31,7 +32,7 @@ class Hypotheses(Box):
     def __init__(
         self,
         ranges: dict[Atom, Range],
-        facts: tuple[Fact, ...],
+        facts: tuple[Inequality, ...],
         integers: frozenset[Atom],
         origin: Origin | None,
     ) -> None:
@@ -39,7 +40,7 @@ class Hypotheses(Box):
         self.facts, self.integers, self.origin = facts, integers, origin
         self.empty = False  # True once a contradiction has been met
 
-    def _absorb(self, facts: Iterable[Fact]) -> None:
+    def _absorb(self, facts: Iterable[Inequality]) -> None:
         changed: set[Atom] = set()
         for fact in sorted(facts, key=lambda fact: (len(fact.poly.atoms), len(fact.poly))):
             changed |= self._add(fact)
@@ -47,14 +48,16 @@ class Hypotheses(Box):
             affected = [f for f in self.facts if not changed.isdisjoint(f.poly.nested_atoms)]
             changed = {atom for fact in affected for atom in self._narrow(fact)}
 
-    def _add(self, fact: Fact) -> set[Atom]:
+    def _add(self, fact: Inequality) -> set[Atom]:
         poly, strict = fact.poly.reduced, fact.strict
         if meets(self.range(poly).signs, strict):
             return set()
-        fact = Fact(poly, strict)
+        fact = Inequality(poly, strict)
         if strict and self.is_integer(poly):
-            fact = Fact(poly - 1)
-            reasons = Later(lambda: {stated(Fact(poly - 1)): Later(partial(at_least_one, poly))})
+            fact = Inequality(poly - 1)
+            reasons = Later(
+                lambda: {stated(Inequality(poly - 1)): Later(partial(at_least_one, poly))}
+            )
             self.origin = Origin(self.origin, reasons)
         changed = self._narrow(fact)
         single = fact.poly.varying.primitive[1].atom
@@ -62,7 +65,7 @@ class Hypotheses(Box):
             self.facts += (fact,)
         return changed
 
-    def _narrow(self, fact: Fact) -> set[Atom]:
+    def _narrow(self, fact: Inequality) -> set[Atom]:
         """Bound each term of a fact by the others, and then each of its atoms."""
         spans = {m: self.monomial_range(m).scaled(c) for m, c in fact.poly.terms.items()}
         unbounded = [monomial for monomial, span in spans.items() if span.hi is None]
@@ -89,7 +92,9 @@ class Hypotheses(Box):
                     changed |= self._confine(fact, atom, exponent, powers)
         return changed
 
-    def _confine(self, fact: Fact, atom: Atom, exponent: Exponent, allowed: Range) -> set[Atom]:
+    def _confine(
+        self, fact: Inequality, atom: Atom, exponent: Exponent, allowed: Range
+    ) -> set[Atom]:
         """Record that, by a fact, a power of an atom lies in a range."""
         if atom.kind not in ("variable", "log") or not atom.variables:
             return set()
@@ -136,12 +141,12 @@ def meets(signs: int, strict: bool) -> bool:
     return signs == POSITIVE if strict else not signs & NEGATIVE
 
 
-def facts_of(poly: Poly, span: Range) -> Iterator[Fact]:
+def facts_of(poly: Poly, span: Range) -> Iterator[Inequality]:
     """That a polynomial lies in a range."""
     if span.lo is not None:
-        yield Fact(poly - span.lo, span.lo_open)
+        yield Inequality(poly - span.lo, span.lo_open)
     if span.hi is not None:
-        yield Fact(-poly + span.hi, span.hi_open)
+        yield Inequality(-poly + span.hi, span.hi_open)
 
 
 def enclosed(poly: Poly, ranges: Mapping[Atom, Range], *others: Theorem) -> Theorem:
@@ -149,16 +154,16 @@ def enclosed(poly: Poly, ranges: Mapping[Atom, Range], *others: Theorem) -> Theo
     return enclose(poly, Premises((*(assume(stated(bound)) for bound in bounds), *others)))
 
 
-def _refuted(fact: Fact, ranges: Mapping[Atom, Range], *others: Theorem) -> Theorem:
+def _refuted(fact: Inequality, ranges: Mapping[Atom, Range], *others: Theorem) -> Theorem:
     supposed = assume(stated(fact))
     return contradiction(supposed, enclosed(fact.poly, ranges, supposed, *others))
 
 
 def _new_bounds(
-    fact: Fact, ranges: Mapping[Atom, Range], x: Atom, new: Range, is_whole: bool
+    fact: Inequality, ranges: Mapping[Atom, Range], x: Atom, new: Range, is_whole: bool
 ) -> dict[Statement, Reason]:
-    def reason(bound: Fact) -> Theorem:
-        weaker = stated(Fact(bound.poly + 1, True) if is_whole else bound)
+    def reason(bound: Inequality) -> Theorem:
+        weaker = stated(Inequality(bound.poly + 1, True) if is_whole else bound)
         theorem = by_contradiction(weaker, _refuted(fact, ranges, assume(weaker.negation)))
         return cut((theorem,), at_least_one(bound.poly + 1)) if is_whole else theorem
 

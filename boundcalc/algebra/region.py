@@ -23,7 +23,6 @@ from ..kernel.polynomials import (
     UNIT,
     ZERO,
     Atom,
-    Fact,
     Monomial,
     Poly,
     Rational,
@@ -48,9 +47,10 @@ from ..kernel.sign_sets import (
     sign_product,
     sign_sum,
 )
-from ..kernel.statements import FALSE, Known, Sign, Statement, Whole, has_sign, needs_of, stated
+from ..kernel.statements import FALSE, Known, Sign, Statement, Whole, has_sign, needs_of
 from ..kernel.theorems import Premises, Theorem
 from ..terms.functions import BY_NAME, FunctionRecord
+from .inequalities import Inequality, stated
 from .propagation import Hypotheses, enclosed, facts_of, meets
 from .reasons import Later, Origin, Reason, times, undone, using, weakened, with_factors
 
@@ -71,7 +71,7 @@ class Region(Hypotheses, Algebra):
     def __init__(
         self,
         ranges: dict[Atom, Range] | None = None,
-        facts: tuple[Fact, ...] = (),
+        facts: tuple[Inequality, ...] = (),
         integers: frozenset[Atom] = frozenset(),
         origin: Origin | None = None,
     ) -> None:
@@ -103,20 +103,20 @@ class Region(Hypotheses, Algebra):
         region: Region = self.notes[key]
         return region
 
-    def all_facts(self) -> Iterator[Fact]:
+    def all_facts(self) -> Iterator[Inequality]:
         for atom, bounds in self.ranges.items():
             yield from facts_of(Poly.of(atom), bounds)
         yield from self.facts
 
-    def assuming(self, *facts: Fact, integers: Iterable[Atom] = ()) -> "Region":
+    def assuming(self, *facts: Inequality, integers: Iterable[Atom] = ()) -> "Region":
         return self._with(facts, integers, self.origin)
 
-    def knowing(self, facts: Mapping[Fact, Reason]) -> "Region":
+    def knowing(self, facts: Mapping[Inequality, Reason]) -> "Region":
         """With facts that follow from the region's own."""
         return self._with(facts, (), origin_of(facts, self.origin))
 
     def _with(
-        self, facts: Iterable[Fact], integers: Iterable[Atom], origin: Origin | None
+        self, facts: Iterable[Inequality], integers: Iterable[Atom], origin: Origin | None
     ) -> "Region":
         region = Region(dict(self.ranges), self.facts, self.integers.union(integers), origin)
         region.empty, region._monomials = self.empty, dict(self._monomials)
@@ -127,7 +127,7 @@ class Region(Hypotheses, Algebra):
         """The range, narrowed by what is known of the sign."""
         return self.range(poly).meet(range_of_signs(self.sign(poly)))
 
-    def shows(self, fact: Fact) -> bool:
+    def shows(self, fact: Inequality) -> bool:
         return (
             self.empty
             or meets(self.range(fact.poly).signs, fact.strict)
@@ -259,12 +259,16 @@ class Region(Hypotheses, Algebra):
         return best
 
     def _with_fact(
-        self, poly: Poly, products: tuple[Product, ...], fact: Fact, other: Reason | None = None
+        self,
+        poly: Poly,
+        products: tuple[Product, ...],
+        fact: Inequality,
+        other: Reason | None = None,
     ) -> Theorem:
         theorems = (self.holding(fact), *([other()] if other else []))
         return using(combine(poly, products, Premises(theorems, Asked(self).theorem)), theorems[0])
 
-    def _remainders(self, poly: Poly) -> Iterator[tuple[Poly, Fact, Monomial, Rational]]:
+    def _remainders(self, poly: Poly) -> Iterator[tuple[Poly, Inequality, Monomial, Rational]]:
         """`poly` less a non-negative multiple of a fact, with that fact and multiple."""
         harmful = {
             monomial
@@ -283,9 +287,9 @@ class Region(Hypotheses, Algebra):
                         yield poly + fact.poly * Poly({multiple: -c / d}), fact, multiple, c / d
 
     @lazy
-    def _terms_led_by(self) -> dict[tuple[Atom, bool], list[tuple[Fact, Monomial, Rational]]]:
+    def _terms_led_by(self) -> dict[tuple[Atom, bool], list[tuple[Inequality, Monomial, Rational]]]:
         """The facts' terms, by their first atom and the sign of their coefficient."""
-        index: dict[tuple[Atom, bool], list[tuple[Fact, Monomial, Rational]]] = {}
+        index: dict[tuple[Atom, bool], list[tuple[Inequality, Monomial, Rational]]] = {}
         for fact in sorted(
             dict.fromkeys((*self.cleared, *self.facts)), key=lambda fact: len(fact.poly)
         ):
@@ -295,27 +299,27 @@ class Region(Hypotheses, Algebra):
         return index
 
     @lazy
-    def _stated(self) -> dict[Poly, list[Fact]]:
-        index: dict[Poly, list[Fact]] = {}
+    def _stated(self) -> dict[Poly, list[Inequality]]:
+        index: dict[Poly, list[Inequality]] = {}
         for fact in dict.fromkeys((*self.facts, *self.cleared)):
             index.setdefault(fact.poly.varying.primitive[1], []).append(fact)
         return index
 
     @lazy
-    def cleared(self) -> dict[Fact, Reason]:
+    def cleared(self) -> dict[Inequality, Reason]:
         """The facts, without denominators and common factors whose sign is known."""
-        facts: dict[Fact, Reason] = {}
+        facts: dict[Inequality, Reason] = {}
         for fact in self.facts:
             common, numerator = together(fact.poly)
             signs = POSITIVE
             for atom, exponent in common.items():
                 signs = sign_product(signs, sign_power(self.atom_range(atom).signs, exponent))
             side = {POSITIVE: 1, NEGATIVE: -1}.get(signs & ~NIL if fact.strict else signs)
-            new = Fact(numerator.reduced * side, fact.strict) if side else fact
+            new = Inequality(numerator.reduced * side, fact.strict) if side else fact
             facts.setdefault(new, Later(partial(self._why_cleared, fact, new)))
         return facts
 
-    def _why_cleared(self, fact: Fact, new: Fact) -> Theorem:
+    def _why_cleared(self, fact: Inequality, new: Inequality) -> Theorem:
         """Were the numerator of the other sign, so would the fact be."""
         if new in self.facts:
             return assume(stated(new))
@@ -328,7 +332,7 @@ class Region(Hypotheses, Algebra):
 
         return using(undone(stated(new), multiplied, supposed), supposed)
 
-    def holding(self, fact: Fact) -> Theorem:
+    def holding(self, fact: Inequality) -> Theorem:
         """One of its facts, cleared or not."""
         return self.cleared[fact]() if fact in self.cleared else assume(stated(fact))
 
@@ -362,9 +366,9 @@ class Region(Hypotheses, Algebra):
     def premises(self) -> Premises:
         return Premises((), self.ask)
 
-    def theorem(self, wanted: Fact | Sign) -> Theorem:
+    def theorem(self, wanted: Inequality | Sign) -> Theorem:
         """The theorem for something that the region shows."""
-        sign = stated(wanted) if isinstance(wanted, Fact) else wanted
+        sign = stated(wanted) if isinstance(wanted, Inequality) else wanted
         if self.empty or sign in self.content:
             return weakened(assume(FALSE if self.empty else sign), sign)
         plain = not self.range(sign.poly).signs & ~sign.signs
@@ -445,13 +449,13 @@ def premises_of(theorem: Theorem) -> tuple[Theorem, ...]:
     return premises.theorems
 
 
-def origin_of(facts: Mapping[Fact, Reason], earlier: Origin | None) -> Origin:
+def origin_of(facts: Mapping[Inequality, Reason], earlier: Origin | None) -> Origin:
     return Origin(earlier, Later(lambda: {stated(fact): reason for fact, reason in facts.items()}))
 
 
 @lru_cache(maxsize=1024)
 def _shared(
-    ranges: frozenset[tuple[Atom, Range]], facts: tuple[Fact, ...], integers: frozenset[Atom]
+    ranges: frozenset[tuple[Atom, Range]], facts: tuple[Inequality, ...], integers: frozenset[Atom]
 ) -> Region:
     return Region(dict(sorted(ranges)), facts, integers)
 

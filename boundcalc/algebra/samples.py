@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.errors import BoundcalcError
-from ..kernel.polynomials import Atom, Fact, Poly, Rational, as_rational, variable
+from ..kernel.polynomials import Atom, Poly, Rational, as_rational, variable
 from ..kernel.sign_sets import NEGATIVE, NIL, POSITIVE
 from ..numeric import floats
 from ..numeric.arrays import run_floats
 from ..numeric.program import Program, lower
 from ..terms.functions import BY_NAME
 from .bounds import Slice, solved
+from .inequalities import Inequality
 from .region import Region
 from .trees import variables_of
 
@@ -186,7 +187,7 @@ def _drawing_order(
     region: Region, drawn_in: Callable[[Poly], frozenset[Atom]]
 ) -> list[tuple[Atom, Slice]]:
     """Variables, each with its bounds in terms of earlier ones, so that few draws are wasted."""
-    holding: dict[Atom, list[Fact]] = {}
+    holding: dict[Atom, list[Inequality]] = {}
     for fact in region.cleared:
         for x in sorted(drawn_in(fact.poly)):
             holding.setdefault(x, []).append(fact)
@@ -229,7 +230,9 @@ def _risk_of_no_room(x: Atom, bounds: Any, region: Region) -> int:
     return 3 * pinned + sum(bool(region.range(gap).signs & NEGATIVE) for gap in gaps)
 
 
-def finds_counterexample(region: Region, conditions: Sequence[Any], goals: Sequence[Fact]) -> bool:
+def finds_counterexample(
+    region: Region, conditions: Sequence[Any], goals: Sequence[Inequality]
+) -> bool:
     """Whether a point seems to meet the facts and conditions as written, and to break a goal."""
     try:
         drawn = SampleTable(region, _DRAWS[0], faithful=True)

@@ -8,10 +8,11 @@ from sympy import Basic
 
 from ..kernel.elementary import exponent_of
 from ..kernel.factoring import factor
-from ..kernel.polynomials import Atom, Exponent, Fact, Monomial, Poly, Rational, as_rational, monic
+from ..kernel.polynomials import Atom, Exponent, Monomial, Poly, Rational, as_rational, monic
 from ..kernel.sign_sets import NIL, NONNEGATIVE, NONZERO, POSITIVE, flipped, orientation
 from ..kernel.statements import Sign
 from ..terms.functions import BY_NAME
+from .inequalities import Inequality
 
 _Powers = tuple[tuple[Poly, Exponent], ...]
 
@@ -19,9 +20,9 @@ _LOGARITHMS = ("log", "loggamma")
 _HEADS = {POSITIVE: sp.Gt, NONNEGATIVE: sp.Ge, NIL: sp.Eq, NONZERO: sp.Ne}
 
 
-def symbolic(item: Basic | Sign | Fact | Poly | Atom) -> Basic:
+def symbolic(item: Basic | Sign | Inequality | Poly | Atom) -> Basic:
     """The SymPy form of a sign, a fact, a polynomial or an atom; a formula is kept."""
-    if isinstance(item, Fact):
+    if isinstance(item, Inequality):
         return _relation(item.poly, sp.Gt if item.strict else sp.Ge)
     if isinstance(item, Sign):
         if item.poly.rational is not None:

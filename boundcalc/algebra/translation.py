@@ -23,19 +23,20 @@ from sympy.logic.boolalg import Boolean
 
 from ..kernel.definitions import whole_if
 from ..kernel.elementary import PLAIN
-from ..kernel.polynomials import ABSURD, Atom, Fact, Poly, Unrepresentable, variable
+from ..kernel.polynomials import Atom, Poly, Unrepresentable, variable
 from ..kernel.ranges import Range
 from ..kernel.rules import reading
 from ..kernel.rules.arithmetic import enclose
 from ..kernel.rules.connectives import assume, clash, deduce, either
 from ..kernel.sign_sets import NEGATIVE, NIL, POSITIVE, SIGNS_OF_RELATION, orientation
-from ..kernel.statements import Known, Sign, Whole, has_sign, needs_of, stated
+from ..kernel.statements import Known, Sign, Whole, has_sign, needs_of
 from ..kernel.theorems import Premises, Theorem
 from ..terms.build import build, relation
 from ..terms.claims import Names
 from ..terms.logic import is_scalar_condition, negation, operands, plain_logic
 from ..terms.nodes import size
 from .choices import Choice, Clause
+from .inequalities import ABSURD, Inequality, stated
 from .propagation import facts_of
 from .reasons import Later, Reason, summed, times, traced, using, weakened
 from .region import Asked, Region
@@ -62,7 +63,7 @@ class Translator:
 
     def __init__(self, region: Region, integers: frozenset[str]) -> None:
         self.region, self.integers, self._base = region, integers, region.content.keys()
-        self.stated: list[Fact] = []  # the hypotheses, without what is known of stand-ins
+        self.stated: list[Inequality] = []  # the hypotheses, without what is known of stand-ins
         self.disjunctions: dict[Boolean, Reason] = {}  # the hypotheses that are not in the region
         self.choices: dict[Atom, Choice] = {}
         self.resolved: Mapping[Expr, Expr] = {}
@@ -201,20 +202,20 @@ class Translator:
     def gap(self, comparison: Relational) -> Poly:
         return self.poly(comparison.lhs) - self.poly(comparison.rhs)
 
-    def facts(self, condition: Boolean) -> list[Fact] | None:
+    def facts(self, condition: Boolean) -> list[Inequality] | None:
         """Facts that together say the same as a condition; None if it is a disjunction."""
         if isinstance(condition, INEQUALITIES):
             gap = self.poly(condition.gts) - self.poly(condition.lts)
-            return [Fact(gap, isinstance(condition, sp.Lt | sp.Gt))]
+            return [Inequality(gap, isinstance(condition, sp.Lt | sp.Gt))]
         if isinstance(condition, sp.And):
             parts = [self.facts(part) for part in condition.args]
             return None if None in parts else [fact for part in parts for fact in part or ()]
         if isinstance(condition, sp.Eq | sp.Ne):
             gap = self.gap(condition)
             if isinstance(condition, sp.Eq):
-                return [Fact(gap), Fact(-gap)]
+                return [Inequality(gap), Inequality(-gap)]
             side = orientation(self.region.sign(gap))
-            return [Fact(gap * side, True)] if side else None
+            return [Inequality(gap * side, True)] if side else None
         return [] if condition is sp.true else [ABSURD] if condition is sp.false else None
 
     def unpacked(self, theorem: Theorem) -> Theorem:
@@ -238,7 +239,7 @@ class Translator:
     def _take(self, conditions: Mapping[Boolean, Reason]) -> None:
         """Read hypotheses, the plain ones first, since they give the signs for the rest."""
         flat = {part: (c, conditions[c]) for c in conditions for part in operands(sp.And, c)}
-        batch: dict[Fact, Reason] = {}
+        batch: dict[Inequality, Reason] = {}
         for condition in sorted(flat, key=lambda c: (not is_rational_function(c), size(c))):
             if batch and (not is_rational_function(condition) or size(condition) > _LARGE):
                 self.learn(batch)
@@ -252,14 +253,14 @@ class Translator:
         self.learn(batch)
         self._settle_disjunctions()
 
-    def _why_stated(self, fact: Fact, reason: Reason, region: Region) -> Theorem:
+    def _why_stated(self, fact: Inequality, reason: Reason, region: Region) -> Theorem:
         condition = reason().formula
         theorem = self.unpacked(reason()) if condition.is_Relational else reason()
         if isinstance(condition, sp.Ne):
-            return deduce(stated(fact), (theorem, region.theorem(Fact(fact.poly))))
+            return deduce(stated(fact), (theorem, region.theorem(Inequality(fact.poly))))
         return weakened(theorem, stated(fact))
 
-    def learn(self, facts: Mapping[Fact, Reason]) -> None:
+    def learn(self, facts: Mapping[Inequality, Reason]) -> None:
         if facts:
             self.region = self.region.knowing({f: Later(reason) for f, reason in facts.items()})
 
@@ -389,10 +390,10 @@ class Translator:
     def closed_span(self, span: Range, premises: Callable[[], Iterable[Theorem]]) -> Span:
         return Span(span, Later(lambda: [self.closed(theorem) for theorem in premises()]))
 
-    def ends(self, node: Expr, span: Span) -> dict[Fact, Reason]:
+    def ends(self, node: Expr, span: Span) -> dict[Inequality, Reason]:
         """The bounds of a span, as facts about the variable that stands for its term."""
 
-        def reason(fact: Fact) -> Theorem:
+        def reason(fact: Inequality) -> Theorem:
             premises, side = tuple(span.premises()), fact.poly.terms[frozenset([(atom, 1)])]
             if direct := [theorem for theorem in premises if theorem.statement == stated(fact)]:
                 return direct[0]
@@ -415,11 +416,15 @@ class Translator:
 
 
 def carried(
-    fact: Fact, value: Poly, poly: Poly, equation: Theorem, prove: Callable[[Fact], Theorem]
+    fact: Inequality,
+    value: Poly,
+    poly: Poly,
+    equation: Theorem,
+    prove: Callable[[Inequality], Theorem],
 ) -> Theorem:
     """A fact that is linear in a stand-in, from the same of the polynomial that it equals."""
     slope = fact.poly.terms[next(iter(value.terms))]
-    moved = Fact(fact.poly - (value - poly) * slope, fact.strict)
+    moved = Inequality(fact.poly - (value - poly) * slope, fact.strict)
     products = [times(1, moved.poly), times(slope, value - poly)]
     return weakened(
         using(summed(fact.poly, products, equation, prove(moved)), equation), stated(fact)

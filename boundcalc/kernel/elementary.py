@@ -12,7 +12,6 @@ from typing import Any
 import sympy as sp
 from flint import fmpq, fmpz
 from sympy import Expr
-from sympy.core.relational import Relational
 
 from ..terms.build import build
 from ..terms.functions import BY_HEAD, BY_NAME, FunctionRecord
@@ -23,7 +22,6 @@ from .polynomials import (
     ZERO,
     Atom,
     Exponent,
-    Fact,
     Monomial,
     Poly,
     Rational,
@@ -169,13 +167,11 @@ class Algebra:
         values = dict(zip(_PLACEHOLDERS, arguments, strict=False))
         return self.read(_template(formula, len(arguments)), values)
 
-    def statement(self, formula: Callable[..., Any], argument: Poly) -> Fact:
-        """An inequality of the function table, at this argument."""
-        return self.fact(_template(formula, 1), {_PLACEHOLDERS[0]: argument})
-
-    def fact(self, inequality: Relational, values: dict[Expr, Poly]) -> Fact:
-        gap = self.read(inequality.gts, values) - self.read(inequality.lts, values)
-        return Fact(gap, isinstance(inequality, sp.Lt | sp.Gt))
+    def excess(self, inequality: Callable[..., Any], argument: Poly) -> tuple[Poly, bool]:
+        """For an inequality of the table, the greater side less the other, and if it is strict."""
+        relation, values = _template(inequality, 1), {_PLACEHOLDERS[0]: argument}
+        gap = self.read(relation.gts, values) - self.read(relation.lts, values)
+        return gap, isinstance(relation, sp.Lt | sp.Gt)
 
     def read(self, node: Expr, values: dict[Expr, Poly]) -> Poly:
         """A smooth SymPy formula. `values` holds the subterms that are already known."""

@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import lru_cache
 from hashlib import blake2b
 from math import floor, gcd, lcm
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
 from flint import fmpq
 from sympy import Basic, pi
@@ -323,17 +323,3 @@ ZERO = Poly.number(0)
 ONE = Poly.number(1)
 PI = Atom(digest("pi"))
 PI.kind, PI.argument, PI.node, PI.variables = "pi", ZERO, pi, frozenset()
-
-
-class Fact(NamedTuple):
-    """`poly > 0` if strict, and otherwise `poly ≥ 0`."""
-
-    poly: Poly
-    strict: bool = False
-
-    @property
-    def negation(self) -> "Fact":
-        return Fact(-self.poly, not self.strict)
-
-
-ABSURD = Fact(-ONE)

@@ -17,8 +17,8 @@ from ..terms.build import rational_truth
 from ..terms.logic import operands, plain_logic
 from ..terms.nodes import names_in
 from .calculus import conditions
-from .polynomials import ONE, Atom, Fact, Poly
-from .sign_sets import ANY_SIGN, POSITIVE, above_zero, flipped, sign_of_number
+from .polynomials import ONE, Atom, Poly
+from .sign_sets import ANY_SIGN, POSITIVE, flipped, sign_of_number
 
 
 class Judgement:
@@ -50,10 +50,6 @@ def has_sign(poly: Poly, signs: int) -> Sign:
         return TRUE if signs and sign_of_number(poly.rational) & signs else FALSE
     scale, primitive = poly.primitive
     return Sign(primitive, signs if scale > 0 else flipped(signs))
-
-
-def stated(fact: Fact) -> Sign:
-    return has_sign(fact.poly, above_zero(fact.strict))
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,22 +5,23 @@ from functools import cached_property
 from math import log2
 
 from ..algebra.bounds import focused
+from ..algebra.inequalities import Inequality, stated
 from ..algebra.reasons import times, traced, using, weakened
 from ..algebra.region import Region
 from ..algebra.samples import SampleTable, samples
 from ..kernel.factoring import together
-from ..kernel.polynomials import Atom, Fact, Poly
+from ..kernel.polynomials import Atom, Poly
 from ..kernel.rules.arithmetic import Product
 from ..kernel.rules.connectives import split_sign
 from ..kernel.sign_sets import ANY_SIGN, NEGATIVE, NIL, POSITIVE
-from ..kernel.statements import FALSE, Known, Sign, has_sign, stated
+from ..kernel.statements import FALSE, Known, Sign, has_sign
 from ..kernel.theorems import Theorem, require
 from .search import Reduction, Subtask
 from .wording import Words, of_signs
 
 
 class Goal:
-    def __init__(self, fact: Fact, region: Region) -> None:
+    def __init__(self, fact: Inequality, region: Region) -> None:
         self.poly, self.strict = fact.poly.reduced, fact.strict
         self.statement = fact
         self.shown = region.shows(fact)
@@ -78,21 +79,21 @@ class Goal:
         """+1 if no sample is negative, -1 if none is positive, and 0 if both or neither are."""
         return {POSITIVE: 1, NEGATIVE: -1}.get(self.samples.signs(poly) & ~NIL, 0)
 
-    def becoming(self, poly: Poly, *assumed: Fact) -> Subtask:
+    def becoming(self, poly: Poly, *assumed: Inequality) -> Subtask:
         """The same relation, of another polynomial or on a part of the region."""
         region = self.region.assuming(*assumed) if assumed else self.region
-        return part(Fact(poly, self.strict), region).where(*assumed)
+        return part(Inequality(poly, self.strict), region).where(*assumed)
 
     def by_cases(
         self,
-        cases: Iterable[list[Fact] | Poly],
+        cases: Iterable[list[Inequality] | Poly],
         cost: float = 1.0,
         words: str = "holds in each case",
     ) -> Reduction:
         """A case is some facts, or a polynomial that is zero."""
         facts, parts = [], []
         for case in cases:
-            facts.append([Fact(case), Fact(-case)] if isinstance(case, Poly) else case)
+            facts.append([Inequality(case), Inequality(-case)] if isinstance(case, Poly) else case)
             each = self.becoming(self.poly, *facts[-1])
             parts.append(each.where(has_sign(case, NIL)) if isinstance(case, Poly) else each)
 
@@ -128,7 +129,7 @@ class Goal:
         return self.as_sum([times(ratio, Poly.term(common), self.cleared)], theorem)
 
 
-def covered(region: Region, cases: Sequence[tuple[Sequence[Fact], Theorem]]) -> Theorem:
+def covered(region: Region, cases: Sequence[tuple[Sequence[Inequality], Theorem]]) -> Theorem:
     """From a theorem for each of some cases, where the signs show that no point is left out."""
     if region.empty or not cases:
         return region.theorem(FALSE)
@@ -139,7 +140,7 @@ def covered(region: Region, cases: Sequence[tuple[Sequence[Fact], Theorem]]) -> 
     if region.shows(first):
         return using(covered(region, [(more, theorem), *others]), region.theorem(first))
 
-    def within(fact: Fact, rest: Sequence[tuple[Sequence[Fact], Theorem]]) -> Theorem:
+    def within(fact: Inequality, rest: Sequence[tuple[Sequence[Inequality], Theorem]]) -> Theorem:
         inside = region.assuming(fact)
         return traced(covered(inside, rest), inside.origin, region.origin)
 
@@ -147,9 +148,9 @@ def covered(region: Region, cases: Sequence[tuple[Sequence[Fact], Theorem]]) -> 
     return split_sign(stated(first), yes, within(first.negation, others))
 
 
-def part(fact: Fact, region: Region, base: Region | None = None) -> Subtask:
+def part(fact: Inequality, region: Region, base: Region | None = None) -> Subtask:
     return Subtask(Goal(fact, region), base=base)
 
 
-def side_condition(fact: Fact, region: Region, base: Region | None = None) -> Subtask:
+def side_condition(fact: Inequality, region: Region, base: Region | None = None) -> Subtask:
     return Subtask(Goal(fact, region), routine=True, base=base)

@@ -10,6 +10,7 @@ from sympy.logic.boolalg import Boolean
 
 from ..algebra.choices import Choice
 from ..algebra.definedness import discharged
+from ..algebra.inequalities import ABSURD, Inequality
 from ..algebra.nonsmooth import translated
 from ..algebra.reasons import Reason, summed, traced, using, weakened
 from ..algebra.region import Region
@@ -19,7 +20,6 @@ from ..algebra.trees import INEQUALITIES, alternatives, holds_term, variables_of
 from ..core.budget import Budget
 from ..kernel.definitions import Unfolding
 from ..kernel.factoring import is_zero
-from ..kernel.polynomials import ABSURD, Fact
 from ..kernel.rules.connectives import assume, deduce, either, oracle, split
 from ..kernel.rules.reading import pack, unpack
 from ..kernel.statements import FALSE
@@ -183,7 +183,7 @@ def _of_facts(problem: ScalarProblem, budget: Budget) -> Offers:
 def _refine(
     problem: ScalarProblem,
     translator: Translator,
-    facts: list[Fact],
+    facts: list[Inequality],
     choices: list[Choice],
     budget: Budget,
 ) -> Offers:
@@ -208,7 +208,7 @@ def _unmatched(terms: list[Basic], problem: ScalarProblem) -> list[Basic]:
 
 
 def _with_clauses(
-    problem: ScalarProblem, translator: Translator, facts: list[Fact], budget: Budget
+    problem: ScalarProblem, translator: Translator, facts: list[Inequality], budget: Budget
 ) -> Offers:
     """z3 goes through many cases faster than they can be read one by one."""
     names, translator = Names(integers=problem.integers), translator.fork()

@@ -16,12 +16,13 @@ from itertools import count
 from math import inf
 from typing import Any, NamedTuple, Protocol
 
+from ..algebra.inequalities import Inequality, stated
 from ..algebra.reasons import CONCLUSION, Later, Reason
 from ..algebra.region import Region
 from ..core.budget import Budget, Effort, OutOfTime
-from ..kernel.polynomials import Atom, Fact, Poly, Unrepresentable
+from ..kernel.polynomials import Atom, Poly, Unrepresentable
 from ..kernel.rules.connectives import remark
-from ..kernel.statements import TRUE, stated
+from ..kernel.statements import TRUE
 from ..kernel.theorems import Rejected, Theorem
 from .wording import Words
 
@@ -289,7 +290,7 @@ def _serves(node: _Node, root: _Node, seen: set[_Node]) -> bool:
 
 def _remarked(theorem: Theorem, role: Subtask, reason: str, formulas: tuple[Any, ...]) -> Theorem:
     statement, words = role.task.statement, f"{CONCLUSION} {reason}"
-    if isinstance(statement, Fact) and statement.poly.rational is not None:
+    if isinstance(statement, Inequality) and statement.poly.rational is not None:
         if theorem.statement == TRUE:
             words = "the sides differ by {}" if statement.poly else "the sides are equal"
             formulas = (statement.poly,) if statement.poly else ()
@@ -301,7 +302,7 @@ def _remarked(theorem: Theorem, role: Subtask, reason: str, formulas: tuple[Any,
 def _shown(item: Any) -> Any:
     if isinstance(item, Atom):
         return Poly.of(item)
-    return stated(item) if isinstance(item, Fact) else item
+    return stated(item) if isinstance(item, Inequality) else item
 
 
 def search(task: Task, expand: Expand, budget: Budget) -> Reason | None:

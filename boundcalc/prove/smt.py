@@ -14,12 +14,13 @@ import sympy as sp
 from flint import fmpq
 
 from ..algebra.choices import Clause
+from ..algebra.inequalities import Inequality
 from ..algebra.nonsmooth import translated
 from ..algebra.propagation import facts_of
 from ..algebra.region import Region
 from ..core.budget import Budget
 from ..kernel.factoring import together
-from ..kernel.polynomials import Atom, Fact, Poly, Rational, Unrepresentable
+from ..kernel.polynomials import Atom, Poly, Rational, Unrepresentable
 
 _MAX_DEGREE = 60
 _LONG_RUN = 100_000
@@ -34,7 +35,7 @@ class Query:
     """Whether some point of a region meets further facts and clauses."""
 
     def __init__(
-        self, region: Region, facts: Iterable[Fact], clauses: Iterable[Clause] = ()
+        self, region: Region, facts: Iterable[Inequality], clauses: Iterable[Clause] = ()
     ) -> None:
         self._region = region
         stated = [[[fact]] for fact in (*region.cleared, *facts)] + [list(c) for c in clauses]
@@ -82,7 +83,7 @@ class Query:
         options = (f"(and true {' '.join(map(self._fact, option))})" for option in clause)
         return f"(or false {' '.join(options)})"
 
-    def _fact(self, fact: Fact) -> str:
+    def _fact(self, fact: Inequality) -> str:
         """The fact without denominators, and without the common factors whose sign is known."""
         common, numerator = together(fact.poly)
         unsigned = {}

@@ -13,13 +13,14 @@ from ..sign_sets import (
     NONNEGATIVE,
     NONZERO,
     POSITIVE,
+    above_zero,
     flipped,
     sign_of_number,
     sign_power,
     sign_product,
     sign_sum,
 )
-from ..statements import FALSE, Known, Sign, Statement, has_sign, stated, variables_in
+from ..statements import FALSE, Known, Sign, Statement, has_sign, variables_in
 from ..theorems import Inference, Premises, Theorem, require, rule
 
 # A rational times powers of polynomials.
@@ -166,7 +167,8 @@ def cite(
     """One of the table's inequalities."""
     step.draw_on(premises)
     _need_in_domain(step, record, x)
-    return stated(step.statement(record.lemmas[position].statement, x))
+    gap, strict = step.excess(record.lemmas[position].statement, x)
+    return has_sign(gap, above_zero(strict))
 
 
 @rule

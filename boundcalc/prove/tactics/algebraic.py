@@ -5,6 +5,7 @@ from functools import partial
 from itertools import combinations
 
 from ...algebra.bounds import root, slice_of
+from ...algebra.inequalities import ABSURD, Inequality, stated
 from ...algebra.reasons import (
     Later,
     Reason,
@@ -18,11 +19,11 @@ from ...algebra.reasons import (
 from ...algebra.region import Region, origin_of
 from ...core.budget import Budget
 from ...kernel.factoring import factor
-from ...kernel.polynomials import ABSURD, UNIT, Atom, Fact, Poly, product
+from ...kernel.polynomials import UNIT, Atom, Poly, product
 from ...kernel.rules.arithmetic import Product, combine, rewrite
 from ...kernel.rules.connectives import assume, split_sign
 from ...kernel.sign_sets import ANY_SIGN, NEGATIVE, NIL, POSITIVE, orientation
-from ...kernel.statements import has_sign, stated
+from ...kernel.statements import has_sign
 from ...kernel.theorems import Premises, Theorem
 from ...terms.functions import BY_NAME
 from ..goal import Goal, part
@@ -48,17 +49,17 @@ def substituted(goal: Goal, region: Region, x: Atom, value: Poly, equation: Reas
         theorem = summed(target, [times(1, source), times(1, target - source)], known, same)
         return region.settled(theorem, equation(), *([known] if source is original else []), same)
 
-    def forwards(old: Fact, new: Fact) -> Theorem:
+    def forwards(old: Inequality, new: Inequality) -> Theorem:
         return weakened(carried(assume(stated(old)), old.poly, new.poly, old.poly), stated(new))
 
-    facts: dict[Fact, Reason] = {}
+    facts: dict[Inequality, Reason] = {}
     for old in region.all_facts():
-        new = Fact(region.substitute(old.poly, {x: value}), old.strict)
+        new = Inequality(region.substitute(old.poly, {x: value}), old.strict)
         facts[new] = Later(partial(forwards, old, new))
     changed = {new: why for new, why in facts.items() if new not in set(region.all_facts())}
     inner = Region(integers=region.integers - {x}, origin=origin_of(changed, region.origin))
     result = region.substitute(goal.poly, {x: value})
-    rest = part(Fact(result, goal.strict), inner.assuming(*facts), region)
+    rest = part(Inequality(result, goal.strict), inner.assuming(*facts), region)
     return Reduction(
         lambda theorem: carried(theorem, result, goal.poly, goal.poly), "", (), (rest,), 0
     )
@@ -70,7 +71,7 @@ def _solved_equations(region: Region) -> Iterator[tuple[Atom, Poly, Reason]]:
             equation = has_sign(Poly.of(x) - span.lo, NIL)
             yield x, Poly.number(span.lo), Later(partial(region.theorem, equation))
     for fact in region.cleared:
-        if fact.poly.primitive[0] > 0 and Fact(-fact.poly) in region.cleared:
+        if fact.poly.primitive[0] > 0 and Inequality(-fact.poly) in region.cleared:
             for x in sorted(fact.poly.variables - fact.poly.buried or fact.poly.variables):
                 if solution := root(fact.poly, x, region):
                     yield x, *solution
@@ -97,12 +98,12 @@ def by_factors(goal: Goal, budget: Budget) -> Offers:
         signs = goal.region.sign(base) & (~NIL if exponent < 0 else ANY_SIGN)
         if exponent % 2 != 1:
             if goal.strict and signs & NIL:
-                nonzero.append(part(Fact(base * (goal.seen_side(base) or 1), True), region))
+                nonzero.append(part(Inequality(base * (goal.seen_side(base) or 1), True), region))
         elif (own := orientation(signs)) and not (goal.strict and signs & NIL):
             side *= own
             # Where a factor vanishes there is nothing to prove.
             if signs & NIL:
-                vanishing.append(Fact(base * own, True))
+                vanishing.append(Inequality(base * own, True))
                 region = region.assuming(vanishing[-1])
         else:
             unknown.append(base)
@@ -118,13 +119,13 @@ def by_factors(goal: Goal, budget: Budget) -> Offers:
 
     parts, varying = [*nonzero], []
     if len(unknown) == 1 and not nonzero:
-        core = part(Fact(unknown[0] * side, goal.strict), region)
+        core = part(Inequality(unknown[0] * side, goal.strict), region)
         if _is_simpler(core, goal) or sum(len(b) > 1 and e > 0 for b, e in powers) > 1:
             yield Reduction(justify, "has the sign of its factor", (), (core,), cost=0, final=True)
         return
     for base in unknown:
         if own := goal.seen_side(base):
-            parts.append(part(Fact(base * own, goal.strict), region))
+            parts.append(part(Inequality(base * own, goal.strict), region))
             side *= own
         else:
             varying.append(base)
@@ -137,7 +138,7 @@ def by_factors(goal: Goal, budget: Budget) -> Offers:
             lambda *each: unless_vanishing(step.justify(*each)), words, (), cases, cost=0.2
         )
     elif varying or side > 0:
-        parts += [part(Fact(base * side, goal.strict), region) for base in varying]
+        parts += [part(Inequality(base * side, goal.strict), region) for base in varying]
         yield Reduction(justify, words, (), tuple(parts), cost=0.2)
 
 
@@ -150,10 +151,12 @@ def _of_factors(goal: Goal, factors: Product, *theorems: Theorem) -> Theorem:
 def _by_pivot(goal: Goal, region: Region, varying: list[Poly], side: int, others: int) -> Reduction:
     """The product of all but one of the factors changes its sign with that one."""
     pivot, rest = varying[0], product(varying[1:])
-    cases, parts = [Fact(pivot * way, not goal.strict) for way in (1, -1)], []
+    cases, parts = [Inequality(pivot * way, not goal.strict) for way in (1, -1)], []
     for way, case in zip((1, -1), cases, strict=True):
         needed = [rest * side * way] + [pivot * way] * goal.strict
-        parts += [part(Fact(p, goal.strict), region.assuming(case)).where(case) for p in needed]
+        parts += [
+            part(Inequality(p, goal.strict), region.assuming(case)).where(case) for p in needed
+        ]
 
     def justify(*theorems: Theorem) -> Theorem:
         scale, powers = factor(goal.poly)
@@ -185,9 +188,11 @@ def split_on_sign(goal: Goal, budget: Budget) -> Offers:
             continue
         seen.add(poly.primitive[1])
         if not (side := orientation(signs)):
-            yield goal.by_cases([[Fact(poly)], [Fact(-poly, goal.seen_side(poly) > 0)]], cost=1.5)
+            yield goal.by_cases(
+                [[Inequality(poly)], [Inequality(-poly, goal.seen_side(poly) > 0)]], cost=1.5
+            )
         elif poly.atom or (len(poly) == 2 and UNIT in poly.terms):
-            yield goal.by_cases([[Fact(poly * side, True)], poly], cost=1.5)
+            yield goal.by_cases([[Inequality(poly * side, True)], poly], cost=1.5)
 
 
 def _pivots(goal: Goal) -> Iterator[Poly]:
@@ -240,5 +245,5 @@ def contradict(goal: Goal, budget: Budget) -> Offers:
         )
 
 
-def _against(fact: Fact, denial: Theorem) -> Theorem:
+def _against(fact: Inequality, denial: Theorem) -> Theorem:
     return contradiction(assume(stated(fact)), denial)

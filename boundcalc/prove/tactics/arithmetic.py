@@ -10,13 +10,14 @@ from math import inf
 from typing import NamedTuple, TypeVar
 
 from ...algebra.choices import Clause
+from ...algebra.inequalities import Inequality, stated
 from ...algebra.products import SearchSize
 from ...algebra.reasons import using
 from ...algebra.region import Region
 from ...core.budget import Budget, Effort
-from ...kernel.polynomials import Fact, Poly, Unrepresentable
+from ...kernel.polynomials import Poly, Unrepresentable
 from ...kernel.rules.connectives import oracle
-from ...kernel.statements import Whole, needs_of, stated
+from ...kernel.statements import Whole, needs_of
 from ...kernel.theorems import Theorem
 from ..goal import Goal
 from ..search import Offers, Reduction
@@ -73,7 +74,7 @@ def _on_goal(
 
 
 def _on_trust(goal: Goal, lemmas: list[Instance]) -> Theorem:
-    def suffice(facts: list[Fact], budget: Budget) -> bool:
+    def suffice(facts: list[Inequality], budget: Budget) -> bool:
         region = Region(integers=goal.region.integers).assuming(*facts)
         query = Query(region, [goal.statement.negation])
         return query.is_satisfiable(*BRIEF, budget) is False

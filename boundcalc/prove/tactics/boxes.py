@@ -11,18 +11,19 @@ from itertools import count
 
 from flint import arb, fmpq
 
+from ...algebra.inequalities import Inequality, stated
 from ...algebra.reasons import Reason, contradiction, times
 from ...algebra.region import Region
 from ...core.budget import Budget
 from ...kernel.calculus import conditions, derivative
 from ...kernel.elementary import PLAIN
 from ...kernel.enclosures import ball_of
-from ...kernel.polynomials import Atom, Fact, Poly, Rational
+from ...kernel.polynomials import Atom, Poly, Rational
 from ...kernel.ranges import Range
 from ...kernel.rules.analysis import continuous, monotone
 from ...kernel.rules.connectives import assume, split_sign
 from ...kernel.sign_sets import NEGATIVE, NONNEGATIVE, POSITIVE
-from ...kernel.statements import Path, has_sign, stated
+from ...kernel.statements import Path, has_sign
 from ...kernel.theorems import Premises, Theorem
 from ..goal import Goal
 from ..search import Offers, Reduction
@@ -75,10 +76,10 @@ def _covered(
     lower = upper and (yield from _covered(goal, ends | {x: (lo, cut)}, tried, budget))
     if not (upper and lower):
         return None
-    return lambda: split_sign(stated(Fact(Poly.of(x) - cut)), upper(), lower())
+    return lambda: split_sign(stated(Inequality(Poly.of(x) - cut)), upper(), lower())
 
 
-def _outside(wall: Fact, box: Region) -> Theorem:
+def _outside(wall: Inequality, box: Region) -> Theorem:
     return contradiction(assume(stated(wall)), box.found(wall.poly, NEGATIVE))
 
 

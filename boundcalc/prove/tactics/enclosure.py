@@ -9,6 +9,7 @@ from math import exp, isclose, isfinite, log, nan, pi
 from flint import arb, fmpq
 
 from ...algebra.bounds import Bound, slice_of
+from ...algebra.inequalities import Inequality, stated
 from ...algebra.reasons import summed, using
 from ...algebra.region import Region
 from ...core.budget import Budget
@@ -16,11 +17,10 @@ from ...core.precision import working_precision
 from ...kernel.elementary import PLAIN
 from ...kernel.enclosures import ball_of, coefficients
 from ...kernel.factoring import is_zero
-from ...kernel.polynomials import ONE, PI, ZERO, Atom, Fact, Poly, as_rational
+from ...kernel.polynomials import ONE, PI, ZERO, Atom, Poly, as_rational
 from ...kernel.rules import arithmetic
 from ...kernel.rules.connectives import split_sign
 from ...kernel.rules.taylor import BITS, Stop, is_positive, stop_at, taylor
-from ...kernel.statements import stated
 from ...kernel.theorems import Theorem
 from ..goal import Goal
 from ..search import Offers, Reduction
@@ -105,7 +105,7 @@ def cover(goal: Goal, budget: Budget) -> Offers:
             for (left, right), own in zip(pairwise(stops), cuts, strict=True)
         )
         for stop, before in reversed(list(zip(stops[1:], earlier, strict=False))):
-            theorem = split_sign(stated(Fact(Poly.of(x) - stop.place)), theorem, before)
+            theorem = split_sign(stated(Inequality(Poly.of(x) - stop.place)), theorem, before)
         return goal.from_cleared(using(theorem, *(end.theorem(x) for end in ends.values())))
 
     zeros = [stop for stop in stops if stop.order]

@@ -1,10 +1,11 @@
 """Induction on an integer, and its first values one by one."""
 
 from ...algebra.bounds import Bound, slice_of, without
+from ...algebra.inequalities import Inequality
 from ...algebra.reasons import traced, using
 from ...algebra.region import Asked
 from ...core.budget import Budget
-from ...kernel.polynomials import Atom, Fact, Poly
+from ...kernel.polynomials import Atom, Poly
 from ...kernel.rules.analysis import stepwise
 from ...kernel.statements import Path
 from ...kernel.theorems import Premises, Theorem
@@ -36,7 +37,7 @@ def _from(goal: Goal, n: Atom, start: Bound) -> Offers:
     following = asked.substitute(goal.poly, {n: Poly.of(n) + side})
     # The same value, with the recurrences that the narrower range allows.
     current = asked.substitute(goal.poly, {n: Poly.of(n)})
-    step = part(Fact(following - current), left, shadow)
+    step = part(Inequality(following - current), left, shadow)
     if step.task.at_a_glance() is False or not (
         base := value_at(goal.poly, n, side, first, shadow)
     ):
@@ -45,7 +46,7 @@ def _from(goal: Goal, n: Atom, start: Bound) -> Offers:
     parts = (
         *defined,
         *base.conditions,
-        part(Fact(base.value, goal.strict), shadow, shadow).called("At {} = {}", n, first),
+        part(Inequality(base.value, goal.strict), shadow, shadow).called("At {} = {}", n, first),
         step.called("The change in the difference of the sides"),
     )
 
@@ -80,10 +81,10 @@ def split_values(goal: Goal, budget: Budget) -> Offers:
             continue
         bounds = [b for b in slice_of(goal.region, n).bounds if goal.region.is_integer(b.value)]
         if not bounds:
-            yield goal.by_cases([[Fact(x - 1)], [Fact(-x)]])
+            yield goal.by_cases([[Inequality(x - 1)], [Inequality(-x)]])
         for count in _FIRST_VALUES if len(goal.variables) == 1 else _FIRST_VALUES[:1]:
             for distance in (bound.on(n).poly for bound in bounds):
                 yield goal.by_cases(
-                    [*(distance - j for j in range(count)), [Fact(distance - count)]]
+                    [*(distance - j for j in range(count)), [Inequality(distance - count)]]
                 )
             yield 1.0

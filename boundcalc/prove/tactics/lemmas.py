@@ -6,11 +6,12 @@ from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
+from ...algebra.inequalities import Inequality
 from ...algebra.reasons import CONCLUSION, Later, Reason, times
 from ...algebra.region import Region
 from ...core.budget import Budget
 from ...kernel.elementary import exponent_of
-from ...kernel.polynomials import UNIT, Atom, Fact, Poly, monic
+from ...kernel.polynomials import UNIT, Atom, Poly, monic
 from ...kernel.rules.arithmetic import apply_function, cite
 from ...kernel.rules.connectives import remark
 from ...kernel.sign_sets import NIL, POSITIVE, orientation
@@ -29,7 +30,7 @@ class Instance(NamedTuple):
     """An inequality of the table, at some argument."""
 
     name: str
-    fact: Fact
+    fact: Inequality
     reason: Reason
 
     def cited(self) -> Theorem:
@@ -40,7 +41,7 @@ class Instance(NamedTuple):
 def _instance(region: Region, record: FunctionRecord, position: int, x: Poly) -> Instance:
     name, statement = record.lemmas[position]
     reason = Later(lambda: cite(record, position, x, region.premises))
-    return Instance(name, region.statement(statement, x), reason)
+    return Instance(name, Inequality(*region.excess(statement, x)), reason)
 
 
 def _monotonicity(region: Region, record: FunctionRecord, a: Poly, b: Poly) -> Theorem:
@@ -80,7 +81,7 @@ def known_facts(region: Region, polys: list[Poly]) -> list[Instance]:
             signs = region.sign(one - other)
             if side := orientation(signs) * record.direction:
                 gap = region.call(record, one) - region.call(record, other)
-                fact = Fact(gap * side, not signs & NIL)
+                fact = Inequality(gap * side, not signs & NIL)
                 reason = Later(partial(_monotonicity, region, record, one, other))
                 found.append(Instance(f"the monotonicity of {kind}", fact, reason))
     return [known for known in found if _is_relevant(known.fact.poly, present)]
@@ -132,7 +133,7 @@ def _replacing(goal: Goal, atoms: list[Atom], order: int, shifted: bool) -> Offe
         strict &= not (bounds[order].fact.strict and region.sign(coefficient * side) == POSITIVE)
     names = " and ".join(dict.fromkeys(known.name for known in used))
     template = f"follows by {names} ({'; '.join(['{}'] * len(used))}) from"
-    signs = [side_condition(Fact(multiple), region) for multiple in factors]
+    signs = [side_condition(Inequality(multiple), region) for multiple in factors]
 
     def justify(*theorems: Theorem) -> Theorem:
         products = [times(1, c, known.fact.poly) for c, known in zip(factors, used, strict=True)]
@@ -140,7 +141,7 @@ def _replacing(goal: Goal, atoms: list[Atom], order: int, shifted: bool) -> Offe
         lemmas = (known.reason() for known in used)
         return goal.as_sum([*products, times(1, poly)], *lemmas, *sharp, *theorems)
 
-    parts = (*signs, part(Fact(poly, strict), region))
+    parts = (*signs, part(Inequality(poly, strict), region))
     yield Reduction(justify, template, tuple(known.fact for known in used), parts)
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import sympy as sp
 
 from ...algebra.bounds import Bound, slice_of, solve, without
+from ...algebra.inequalities import Inequality, stated
 from ...algebra.reasons import times, traced, using
 from ...algebra.region import Region
 from ...algebra.samples import samples
@@ -16,11 +17,11 @@ from ...core.budget import Budget
 from ...kernel.calculus import derivative
 from ...kernel.elementary import PLAIN
 from ...kernel.factoring import factor, raised, reciprocal, together
-from ...kernel.polynomials import ONE, ZERO, Atom, Fact, Poly, Unrepresentable, monic, product
+from ...kernel.polynomials import ONE, ZERO, Atom, Poly, Unrepresentable, monic, product
 from ...kernel.rules.analysis import concave, continuous, monotone
 from ...kernel.rules.connectives import split_sign
 from ...kernel.sign_sets import NEGATIVE, POSITIVE
-from ...kernel.statements import Path, stated
+from ...kernel.statements import Path
 from ...kernel.theorems import Premises, Theorem
 from ..goal import Goal, part, side_condition
 from ..search import Offers, Reduction, Subtask, guarded
@@ -87,7 +88,7 @@ def _forms(goal: Goal, budget: Budget) -> Iterator[_Form]:
         if side := goal.region.strict_side(divisor) or goal.seen_side(divisor):
             try:
                 poly = goal.poly * reciprocal(divisor * side)
-                sign = side_condition(Fact(divisor * side, True), goal.region)
+                sign = side_condition(Inequality(divisor * side, True), goal.region)
                 yield _Form(x, poly, derivative(poly, x), divisor * side, sign)
             except Unrepresentable:
                 continue
@@ -130,7 +131,10 @@ def slide_linear(goal: Goal, budget: Budget) -> Offers:
             shadow = without(region, x)
             value = PLAIN.substitute(goal.poly, {x: bound.value})
             strict = goal.strict and not (bound.strict and region.sign(slope * side) == POSITIVE)
-            parts = side_condition(Fact(slope * side), region), part(Fact(value, strict), shadow)
+            parts = (
+                side_condition(Inequality(slope * side), region),
+                part(Inequality(value, strict), shadow),
+            )
             justify = partial(_from_bound, goal, x, slope * side, bound)
             yield Reduction(
                 justify, "is linear in {} and follows, by {}, from", (x, bound.on(x)), parts, 0.1
@@ -180,8 +184,8 @@ def _slide(goal: Goal, form: _Form, side: int, bound: Bound | None) -> Offers:
     parts = [
         *smooth,
         *end.conditions,
-        part(Fact(end.value, strict_end), shadow, shadow).called("As {} → {}", x, place),
-        part(Fact(form.slope * side, strict_slope), path, shadow).called(_SLOPES[side]),
+        part(Inequality(end.value, strict_end), shadow, shadow).called("As {} → {}", x, place),
+        part(Inequality(form.slope * side, strict_slope), path, shadow).called(_SLOPES[side]),
     ]
 
     def justify(*theorems: Theorem) -> Theorem:
@@ -217,7 +221,7 @@ def _turn(goal: Goal, form: _Form) -> Offers:
             continue
         yield _least_at(goal, form, place, end)
         for bound in slice_of(region, x).bounds:
-            within = Fact((place - bound.value) * bound.side)
+            within = Inequality((place - bound.value) * bound.side)
             if not goal.seen_side(within.poly) and within.poly.variables:
                 yield goal.by_cases([[within], [within.negation]])
         return
@@ -231,12 +235,12 @@ def _least_at(goal: Goal, form: _Form, place: Poly, end: End) -> Reduction:
     ]
     groups += [
         [*end.conditions],
-        [part(Fact(end.value, goal.strict), shadow, shadow).called("There")],
+        [part(Inequality(end.value, goal.strict), shadow, shadow).called("There")],
     ]
     for side in (1, -1):
         beyond = Bound(side, place, True)
         path = segment(region, x, [beyond, *slice_of(region, x).on_side(-side)])
-        slope = part(Fact(form.slope * side), path, shadow)
+        slope = part(Inequality(form.slope * side), path, shadow)
         slope = slope.called(f"{_SLOPES[side]}, where {{}}", beyond.on(x))
         groups.append([*smoothness(form.poly, x, path, shadow), slope])
 
@@ -250,7 +254,7 @@ def _least_at(goal: Goal, form: _Form, place: Poly, end: End) -> Reduction:
             )
             premises = Premises((*everywhere(way, own), using(value, limit)))
             halves.append(monotone(form.poly, way, side, limit, goal.strict, None, premises))
-        return using(split_sign(stated(Fact(Poly.of(x) - place)), *halves), *in_turn(defined))
+        return using(split_sign(stated(Inequality(Poly.of(x) - place)), *halves), *in_turn(defined))
 
     return form.step(goal, "is least at {} = {}", (x, place), [*chain(*groups)], justify)
 
@@ -270,7 +274,7 @@ def _places(goal: Goal, form: _Form) -> Iterator[Poly]:
         one.argument - other.argument for one, other in combinations(goal.functions[:5], 2)
     ]
     for poly in suspects:
-        if x in poly.variables and (bound := solve(Fact(poly), x, goal.region)):
+        if x in poly.variables and (bound := solve(Inequality(poly), x, goal.region)):
             yield bound.value
 
 
@@ -293,11 +297,11 @@ def _concave(goal: Goal, form: _Form, bounds: tuple[Bound, Bound]) -> Offers:
             return
         tight = goal.strict and bound.strict and _may_vanish(end, shadow)
         tight_ends += tight
-        value = part(Fact(end.value, goal.strict and not tight), shadow, shadow)
+        value = part(Inequality(end.value, goal.strict and not tight), shadow, shadow)
         groups.append([*end.conditions, value.called("As {} → {}", x, bound.value)])
         ends.append(end)
     groups[0].append(
-        part(Fact(bend, tight_ends == 2), path, shadow).called("Minus the second derivative")
+        part(Inequality(bend, tight_ends == 2), path, shadow).called("Minus the second derivative")
     )
 
     def justify(*theorems: Theorem) -> Theorem:

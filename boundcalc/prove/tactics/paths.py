@@ -9,11 +9,12 @@ from functools import partial
 from typing import NamedTuple
 
 from ...algebra.bounds import Bound, without
+from ...algebra.inequalities import Inequality
 from ...algebra.reasons import using, with_factors
 from ...algebra.region import Asked, Region
 from ...algebra.samples import samples
 from ...kernel.calculus import conditions_on, derivative
-from ...kernel.polynomials import Atom, Fact, Poly, Unrepresentable
+from ...kernel.polynomials import Atom, Poly, Unrepresentable
 from ...kernel.rules.analysis import continuous, throughout
 from ...kernel.rules.series import TOO_SHORT, Expansion, by_series
 from ...kernel.sign_sets import NEGATIVE, NIL, POSITIVE
@@ -62,7 +63,7 @@ def _of_one_sign(poly: Poly, signs: int, region: Region, base: Region) -> Subtas
     if signs & NEGATIVE and region.sign(poly) != POSITIVE:
         negative = region.sign(poly) == NEGATIVE or samples(region).signs(poly) & NEGATIVE
         poly = -poly if negative else poly
-    return side_condition(Fact(poly, not signs & NIL), region, base)
+    return side_condition(Inequality(poly, not signs & NIL), region, base)
 
 
 def in_turn(theorems: Iterable[Theorem]) -> list[Theorem]:

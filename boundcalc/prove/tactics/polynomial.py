@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import accumulate, pairwise, permutations
 
+from ...algebra.inequalities import Inequality, stated
 from ...algebra.reasons import summed, times, undone, using, weakened
 from ...core.budget import Budget
 from ...kernel.elementary import PLAIN
-from ...kernel.polynomials import ZERO, Atom, Fact, Poly, monic, total
+from ...kernel.polynomials import ZERO, Atom, Poly, monic, total
 from ...kernel.rules.arithmetic import apply_power
 from ...kernel.rules.connectives import assume, split_sign
-from ...kernel.statements import stated
 from ...kernel.theorems import Premises, Theorem
 from ..goal import Goal, side_condition
 from ..search import Offers, Reduction
@@ -29,7 +29,7 @@ def by_orderings(goal: Goal, budget: Budget) -> Offers:
     if goal.strict:
         return
     # A variable of either sign is replaced by its size, and each term odd in it by the worse sign.
-    signed = [x for x in variables if not goal.region.shows(Fact(Poly.of(x)))]
+    signed = [x for x in variables if not goal.region.shows(Inequality(Poly.of(x)))]
     odd = {m for m in poly.terms if any(x in signed and e % 2 for x, e in m)}
     worst = Poly({m: -abs(c) if m in odd else c for m, c in poly.terms.items()})
     for order in permutations(map(Poly.of, variables)):
@@ -59,18 +59,22 @@ def _in_each_order(poly: Poly, sizes: list[Poly], rest: list[Atom], signed: list
     if not rest:
         terms = _in_gaps(poly, sizes).terms.items()
         products = [times(c, *((gaps[x], e) for x, e in sorted(m))) for m, c in terms]
-        theorem = summed(poly, products, *(assume(stated(Fact(gap))) for gap in gaps.values()))
-        return weakened(theorem, stated(Fact(poly)))
+        theorem = summed(
+            poly, products, *(assume(stated(Inequality(gap))) for gap in gaps.values())
+        )
+        return weakened(theorem, stated(Inequality(poly)))
 
     def inserted(size: Poly, place: int = 0) -> Theorem:
         here = _in_each_order(poly, [*sizes[:place], size, *sizes[place:]], rest[1:], signed)
         if place == len(sizes):
             return here
-        return split_sign(stated(Fact(sizes[place] - size)), here, inserted(size, place + 1))
+        return split_sign(stated(Inequality(sizes[place] - size)), here, inserted(size, place + 1))
 
     x = Poly.of(rest[0])
     return (
-        split_sign(stated(Fact(x)), inserted(x), inserted(-x)) if rest[0] in signed else inserted(x)
+        split_sign(stated(Inequality(x)), inserted(x), inserted(-x))
+        if rest[0] in signed
+        else inserted(x)
     )
 
 
@@ -85,16 +89,19 @@ def square(goal: Goal, budget: Budget) -> Offers:
         if side := goal.seen_side(rooted):
             large = rooted if side > 0 else poly - rooted
             small = large - poly
-            needed = [] if region.shows(Fact(small)) else [Fact(small, not goal.strict)]
-            parts = side_condition(Fact(large), region), goal.becoming(large**2 - small**2, *needed)
+            needed = [] if region.shows(Inequality(small)) else [Inequality(small, not goal.strict)]
+            parts = (
+                side_condition(Inequality(large), region),
+                goal.becoming(large**2 - small**2, *needed),
+            )
             justify = partial(_from_squares, goal, large, small, needed)
             yield Reduction(justify, "holds by squaring both sides", (), parts, cost=0.5)
 
 
 def _from_squares(
-    goal: Goal, large: Poly, small: Poly, needed: list[Fact], sign: Theorem, squares: Theorem
+    goal: Goal, large: Poly, small: Poly, needed: list[Inequality], sign: Theorem, squares: Theorem
 ) -> Theorem:
-    gap = stated(Fact(large - small, goal.strict))
+    gap = stated(Inequality(large - small, goal.strict))
     theorem = undone(gap, lambda denial: apply_power(2, large, small, denial, Premises()), squares)
     theorem = using(theorem, sign)
     for case in needed:

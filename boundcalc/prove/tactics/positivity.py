@@ -5,17 +5,18 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 
+from ...algebra.inequalities import Inequality, stated
 from ...algebra.products import Products, SearchSize, roots_in
 from ...algebra.propagation import facts_of
 from ...algebra.reasons import Later, Reason, by_contradiction, summed, times, using, weakened
 from ...algebra.region import Region
 from ...core.budget import Budget
 from ...kernel.factoring import together
-from ...kernel.polynomials import ZERO, Fact, Poly, Unrepresentable
+from ...kernel.polynomials import ZERO, Poly, Unrepresentable
 from ...kernel.rules.arithmetic import Product, at_least_one
 from ...kernel.rules.connectives import assume
 from ...kernel.sign_sets import NONZERO, orientation
-from ...kernel.statements import has_sign, stated
+from ...kernel.statements import has_sign
 from ...kernel.theorems import Theorem
 from ..goal import Goal
 from ..search import Reduction
@@ -43,31 +44,33 @@ def by_products(
     return None
 
 
-def _facts(goal: Goal, lemmas: Sequence[Instance]) -> dict[Fact, Reason]:
+def _facts(goal: Goal, lemmas: Sequence[Instance]) -> dict[Inequality, Reason]:
     """The denied goal, and all else that is known but the signs of single atoms."""
-    region, denial = goal.region, Fact(-goal.poly, not goal.strict)
+    region, denial = goal.region, Inequality(-goal.poly, not goal.strict)
     given = {denial: partial(assume, stated(denial))} | region.cleared
     given |= {lemma.fact: lemma.cited for lemma in lemmas if lemma.fact.poly}
     facts = dict(_cleared(fact, Later(reason), region) for fact, reason in given.items())
     for fact, reason in list(facts.items()):
         if fact.strict and fact.poly.variables and region.is_integer(fact.poly):
-            facts.setdefault(Fact((fact.poly - 1).reduced), partial(_at_least_one, fact, reason))
+            facts.setdefault(
+                Inequality((fact.poly - 1).reduced), partial(_at_least_one, fact, reason)
+            )
     for atom, root in roots_in(fact.poly for fact in facts).items():
         letter = Poly.of(atom, Fraction(1, root))
         spans = {letter: coarse(region.range(letter))}
         spans |= {Poly.of(atom): region.ranges[atom]} if atom in region.ranges else {}
         for bound in (fact for poly, span in spans.items() for fact in facts_of(poly, span)):
             if len(bound.poly) > 1:
-                fact = Fact(bound.poly.reduced, bound.strict)
+                fact = Inequality(bound.poly.reduced, bound.strict)
                 facts.setdefault(fact, partial(region.theorem, fact))
     return facts
 
 
-def _at_least_one(fact: Fact, reason: Reason) -> Theorem:
+def _at_least_one(fact: Inequality, reason: Reason) -> Theorem:
     return using(at_least_one(fact.poly), reason())
 
 
-def _cleared(fact: Fact, reason: Reason, region: Region) -> tuple[Fact, Reason]:
+def _cleared(fact: Inequality, reason: Reason, region: Region) -> tuple[Inequality, Reason]:
     """The fact without denominators, and without the common factors whose sign is known."""
     (common, poly), powers, scale = together(fact.poly), [], 1
     for atom, exponent in common.items():
@@ -79,7 +82,7 @@ def _cleared(fact: Fact, reason: Reason, region: Region) -> tuple[Fact, Reason]:
             # A denominator of unknown sign is cleared by an even power.
             powers.append((base, -exponent + (not side)))
             poly, scale = poly * (side or base), scale * (side or 1)
-    new = Fact(poly.reduced, fact.strict)
+    new = Inequality(poly.reduced, fact.strict)
 
     def multiplied() -> Theorem:
         signs = [assume(has_sign(base, NONZERO)) for base, _ in powers]
@@ -90,9 +93,9 @@ def _cleared(fact: Fact, reason: Reason, region: Region) -> tuple[Fact, Reason]:
     return new, Later(multiplied) if powers else reason
 
 
-def _refuted(goal: Goal, facts: dict[Fact, Reason], products: list[Product]) -> Theorem:
+def _refuted(goal: Goal, facts: dict[Inequality, Reason], products: list[Product]) -> Theorem:
     bases = dict.fromkeys(base for _, powers in products for base, _ in powers)
-    equations = {-base for base in bases if Fact(base) in facts}
+    equations = {-base for base in bases if Inequality(base) in facts}
     used = [why() for fact, why in facts.items() if fact.poly in bases or fact.poly in equations]
     signs = filter(None, (goal.region.ask(base) for base in bases if len(base) == 1))
     return by_contradiction(goal.sign, using(summed(ZERO, products, *used, *signs), *used))

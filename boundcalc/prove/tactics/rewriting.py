@@ -7,6 +7,7 @@ from itertools import combinations, permutations
 import sympy as sp
 
 from ...algebra.bounds import root
+from ...algebra.inequalities import Inequality, stated
 from ...algebra.propagation import facts_of
 from ...algebra.reasons import summed, times, traced, undone, using
 from ...algebra.region import Region
@@ -14,11 +15,11 @@ from ...algebra.translation import carried
 from ...core.budget import Budget
 from ...kernel.elementary import exponent_of
 from ...kernel.factoring import factor
-from ...kernel.polynomials import UNIT, Atom, Fact, Poly, monic, total, variable
+from ...kernel.polynomials import UNIT, Atom, Poly, monic, total, variable
 from ...kernel.rules.arithmetic import apply_function, let
 from ...kernel.rules.connectives import assume, split_sign
 from ...kernel.sign_sets import NEGATIVE, NIL, POSITIVE
-from ...kernel.statements import has_sign, stated
+from ...kernel.statements import has_sign
 from ...kernel.theorems import Premises, Theorem
 from ...terms.functions import BY_NAME
 from ..goal import Goal, part, side_condition
@@ -34,20 +35,22 @@ def take_logarithms(goal: Goal, budget: Budget) -> Offers:
             continue
         region, where = goal.region, []
         if region.sign(small) != POSITIVE:
-            where = [Fact(small, True)]
+            where = [Inequality(small, True)]
             region = region.assuming(*where)
-        signs = [side_condition(Fact(large, True), region)]
+        signs = [side_condition(Inequality(large, True), region)]
         if where:
-            signs.append(side_condition(Fact(large, goal.strict), goal.region))
-        inside = region.assuming(Fact(large, True)) if region.sign(large) != POSITIVE else region
-        logs = Fact(inside.log(large) - inside.log(small), goal.strict)
+            signs.append(side_condition(Inequality(large, goal.strict), goal.region))
+        inside = (
+            region.assuming(Inequality(large, True)) if region.sign(large) != POSITIVE else region
+        )
+        logs = Inequality(inside.log(large) - inside.log(small), goal.strict)
         parts = (*signs, part(logs, inside, inside).where(*where))
         justify = partial(_from_logarithms, goal, large, inside, where)
         yield Reduction(justify, "holds by taking logarithms of both sides", (), parts, cost=0.3)
 
 
 def _from_logarithms(
-    goal: Goal, large: Poly, inside: Region, where: list[Fact], *theorems: Theorem
+    goal: Goal, large: Poly, inside: Region, where: list[Inequality], *theorems: Theorem
 ) -> Theorem:
     positive, *sign, logs = theorems
     small = large - goal.poly
@@ -97,7 +100,7 @@ def exponentiate(goal: Goal, budget: Budget) -> Offers:
             return apply_function(BY_NAME["exp"], positive, positive - poly, denial, Premises())
 
         def justify(theorem: Theorem) -> Theorem:
-            return goal.from_cleared(undone(stated(Fact(poly, goal.strict)), apply, theorem))
+            return goal.from_cleared(undone(stated(Inequality(poly, goal.strict)), apply, theorem))
 
         yield Reduction(justify, "holds by exponentiating both sides", (), (goal.becoming(gap),))
 
@@ -134,7 +137,9 @@ def by_ratios(goal: Goal, budget: Budget) -> Offers:
             continue
         unit = max(map(Poly.of, scaled), key=lambda x: abs(region.strict_side(x)))
         if not region.strict_side(unit):
-            yield goal.by_cases([[Fact(unit, True)], [Fact(-unit, True)], unit], cost=0.3)
+            yield goal.by_cases(
+                [[Inequality(unit, True)], [Inequality(-unit, True)], unit], cost=0.3
+            )
             return
         x = next(x for x in scaled if x != unit.atom)
         ratio = Poly.of(x) * unit**-1
@@ -147,7 +152,7 @@ def by_ratios(goal: Goal, budget: Budget) -> Offers:
         return
 
 
-def _as_of_value(bound: Fact, u: Atom, value: Poly, region: Region) -> Theorem:
+def _as_of_value(bound: Inequality, u: Atom, value: Poly, region: Region) -> Theorem:
     name = Poly.of(u)
     return carried(bound, name, value, assume(has_sign(name - value, NIL)), region.theorem)
 

@@ -7,10 +7,11 @@ from math import floor, frexp, isfinite
 from flint import fmpq
 
 from ...algebra.bounds import Bound
+from ...algebra.inequalities import Inequality
 from ...core.budget import Budget
 from ...kernel.calculus import derivative
 from ...kernel.enclosures import ball_of
-from ...kernel.polynomials import Atom, Fact, Poly, Rational, Unrepresentable
+from ...kernel.polynomials import Atom, Poly, Rational, Unrepresentable
 from ..goal import Goal
 from ..search import Offers
 from .enclosure import constant_ends, is_singular
@@ -30,7 +31,7 @@ def cut_off_ends(goal: Goal, budget: Budget) -> Offers:
     for margin in _MARGINS:
         numbers = {side: _cut(goal, x, side, places, margin) for side in rough}
         cuts = [Bound(side, Poly.number(cut), False).on(x) for side, cut in numbers.items()]
-        cases = [cuts, *([Fact(-cut.poly)] for cut in cuts)]
+        cases = [cuts, *([Inequality(-cut.poly)] for cut in cuts)]
         yield goal.by_cases(cases, words="holds on each part of the range")
         yield 2.0
 

@@ -14,7 +14,7 @@ from ...algebra.solving import solutions
 from ...terms.build import build, substitute
 from ..orders.expansion import S
 from ..orders.levels import Solution, Unknown, apart, integer_row, number
-from ..orders.linear import Inequality, solve
+from ..orders.linear import Constraint, solve
 from ..orders.monomials import TINY, Kind, Monomial, OrderAtom, Unsupported
 from ..orders.scale import Scale
 
@@ -28,21 +28,21 @@ def _value(row: Mapping[Unknown, int | fmpq], layer: Layer) -> fmpq:
 
 def _layers(solution: Solution) -> list[Layer]:
     """From the lowest up."""
-    rows: list[Inequality] = []
+    rows: list[Constraint] = []
     far_below: list[tuple[dict[Hashable, int], dict[Hashable, int]]] = []
     for monomial, strict in dict.fromkeys(solution.rows):
         parts = {atom: apart(exponent) for atom, exponent in monomial.powers.items()}
         plain = integer_row({atom: number(a, solution.cell) for atom, (a, _, _) in parts.items()})
         smalls = {small for _, small, _ in parts.values() if small}
         if not smalls:
-            rows.append(Inequality(plain, strict))
+            rows.append(Constraint(plain, strict))
         elif smalls == {TINY}:
             large = {a: number(b, solution.cell) for a, (_, small, b) in parts.items() if small}
             far_below.append((plain, integer_row(large)))
     layers = []
     while any(row.strict for row in rows):
-        system = [Inequality(row.coefficients, False) for row in rows]
-        system += [Inequality(negated, False) for negated, _ in far_below]
+        system = [Constraint(row.coefficients, False) for row in rows]
+        system += [Constraint(negated, False) for negated, _ in far_below]
         layer: Layer = {}
         for row in rows:
             if row.strict and _value(row.coefficients, layer) > 0:

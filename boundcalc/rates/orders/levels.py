@@ -19,7 +19,7 @@ from sympy.logic.boolalg import Boolean
 from ...algebra.reasons import Reason
 from ...kernel.theorems import Theorem, require
 from .constant_cells import Cell
-from .linear import Inequality, solve
+from .linear import Constraint, solve
 from .log_laws import LogOrder, comparison_law, growth_law
 from .monomials import (
     SMALL,
@@ -212,12 +212,12 @@ class LevelSearch:
                 return sum(1 << rows.index(row) for row in clash), refutation
         return None
 
-    def _inequality(self, row: LevelRow, cell: Cell, source: int) -> Inequality:
+    def _inequality(self, row: LevelRow, cell: Cell, source: int) -> Constraint:
         key = cell, row.monomial
         if key not in self.memory.integers:
             powers = row.monomial.powers.items()
             self.memory.integers[key] = integer_row({atom: number(e, cell) for atom, e in powers})
-        return Inequality(self.memory.integers[key], row.strict, source)
+        return Constraint(self.memory.integers[key], row.strict, source)
 
     def _parts(self, core: list[LevelRow], cell: Cell) -> list[Outcome]:
         """Where rows that clash at the sample do so too; nothing if that is plainly everywhere."""

@@ -11,7 +11,7 @@ from .monomials import Unsupported
 _MOST_ROWS = 1500
 
 
-class Inequality(NamedTuple):
+class Constraint(NamedTuple):
     """Σ coefficient·unknown ≥ 0, or > 0. `sources` has a bit for each input that it came from."""
 
     coefficients: dict[Hashable, int]
@@ -20,7 +20,7 @@ class Inequality(NamedTuple):
     unknowns: int = 0
 
 
-def solve(rows: Sequence[Inequality]) -> dict[Hashable, fmpq] | int:
+def solve(rows: Sequence[Constraint]) -> dict[Hashable, fmpq] | int:
     """A solution with many zeros, or the `sources` of a contradiction."""
     found = _solve(rows, prune=True)
     if isinstance(found, int) or all(_is_met(row, found) for row in rows):
@@ -28,12 +28,12 @@ def solve(rows: Sequence[Inequality]) -> dict[Hashable, fmpq] | int:
     return _solve(rows, prune=False)
 
 
-def _is_met(row: Inequality, values: dict[Hashable, fmpq]) -> bool:
+def _is_met(row: Constraint, values: dict[Hashable, fmpq]) -> bool:
     total = sum(c * values.get(unknown, 0) for unknown, c in row.coefficients.items())
     return bool(total > 0 if row.strict else total >= 0)
 
 
-def _solve(rows: Sequence[Inequality], *, prune: bool) -> dict[Hashable, fmpq] | int:
+def _solve(rows: Sequence[Constraint], *, prune: bool) -> dict[Hashable, fmpq] | int:
     """With `prune`, a row with more sources than it can need is dropped (Imbert's rule).
 
     That is nearly always harmless, and can never make a contradiction.
@@ -44,7 +44,7 @@ def _solve(rows: Sequence[Inequality], *, prune: bool) -> dict[Hashable, fmpq] |
     rows = [row._replace(unknowns=sum(bits[u] for u in row.coefficients)) for row in rows]
     gone = 0
     while True:
-        live: dict[frozenset[tuple[Hashable, int]], Inequality] = {}
+        live: dict[frozenset[tuple[Hashable, int]], Constraint] = {}
         counts: dict[Hashable, list[int]] = {}
         for row in rows:
             if not row.coefficients:
@@ -81,15 +81,15 @@ def _solve(rows: Sequence[Inequality], *, prune: bool) -> dict[Hashable, fmpq] |
     return values
 
 
-def _merit(row: Inequality) -> tuple[bool, int]:
+def _merit(row: Constraint) -> tuple[bool, int]:
     return row.strict, -row.sources.bit_count()
 
 
 def _pairs(
-    lower: list[Inequality],
-    upper: list[Inequality],
-    live: dict[frozenset[tuple[Hashable, int]], Inequality],
-) -> list[tuple[Inequality, Inequality]]:
+    lower: list[Constraint],
+    upper: list[Constraint],
+    live: dict[frozenset[tuple[Hashable, int]], Constraint],
+) -> list[tuple[Constraint, Constraint]]:
     """The pairs to combine: all of them, unless two rows form an equation to substitute."""
     if len(lower) > 1 and len(upper) > 1:
         for a in lower:
@@ -98,7 +98,7 @@ def _pairs(
     return [(a, b) for a in lower for b in upper]
 
 
-def _combined(x: Hashable, lower: Inequality, upper: Inequality) -> Inequality:
+def _combined(x: Hashable, lower: Constraint, upper: Constraint) -> Constraint:
     p, q = -upper.coefficients[x], lower.coefficients[x]
     total = {u: p * c for u, c in lower.coefficients.items()}
     for u, c in upper.coefficients.items():
@@ -106,15 +106,15 @@ def _combined(x: Hashable, lower: Inequality, upper: Inequality) -> Inequality:
     common = gcd(*total.values())
     reduced = {u: c // common for u, c in total.items() if c}
     strict = lower.strict or upper.strict
-    return Inequality(
+    return Constraint(
         reduced, strict, lower.sources | upper.sources, lower.unknowns | upper.unknowns
     )
 
 
 def _value_between(
-    x: Hashable, lower: list[Inequality], upper: list[Inequality], values: dict[Hashable, fmpq]
+    x: Hashable, lower: list[Constraint], upper: list[Constraint], values: dict[Hashable, fmpq]
 ) -> fmpq:
-    def edge(row: Inequality) -> tuple[fmpq, bool]:
+    def edge(row: Constraint) -> tuple[fmpq, bool]:
         rest = sum((c * values[u] for u, c in row.coefficients.items() if u in values), fmpq(0))
         return -rest / abs(row.coefficients[x]), row.strict
 
