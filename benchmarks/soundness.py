@@ -27,7 +27,7 @@ from boundcalc.checker.worker import call
 from boundcalc.core.budget import Budget, Effort, OutOfTime
 from boundcalc.prove.prover import prove
 from boundcalc.refute.confirm.judge import at_one_index
-from boundcalc.refute.search import find_counterexample, find_point
+from boundcalc.refute.counterexamples import find_counterexample, find_point
 from boundcalc.results.link_claims import link_claim
 from boundcalc.terms.claims import Claim
 from boundcalc.terms.nodes import is_order_claim

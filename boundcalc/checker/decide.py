@@ -20,7 +20,7 @@ from ..core.budget import Budget, Effort, OutOfTime
 from ..core.errors import BoundcalcError, ContradictionError, UndefinedError
 from ..kernel.theorems import Rejected, Theorem
 from ..prove.prover import prove
-from ..refute.search import find_counterexample, find_point
+from ..refute.counterexamples import find_counterexample, find_point
 from ..syntax.printing.to_text import text
 from ..terms.claims import Claim
 from ..terms.domains import domain_of_claim

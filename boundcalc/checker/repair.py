@@ -11,7 +11,7 @@ from sympy.logic.boolalg import Boolean
 from ..core.budget import Budget, Effort, OutOfTime
 from ..core.errors import BoundcalcError
 from ..refute.confirm.judge import at_one_index
-from ..refute.search import find_counterexample, find_point
+from ..refute.counterexamples import find_counterexample, find_point
 from ..refute.witness import SIDES_EQUAL
 from ..syntax.printing.to_text import text
 from ..terms.build import build, relation

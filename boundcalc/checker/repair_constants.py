@@ -10,8 +10,8 @@ from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
 from ..core.budget import Budget
-from ..refute.extremes import supremum
 from ..refute.points.offsets import recognised
+from ..refute.supremum import supremum
 from ..syntax.printing.to_text import text
 from ..terms.build import build
 from ..terms.claims import Claim

@@ -7,10 +7,10 @@ from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from ..algebra.solving import solutions
+from ..algebra.trees import INEQUALITIES
 from ..core.budget import Budget
 from ..numeric.exact import truth_at
-from ..refute.extremes import supremum
-from ..refute.glance import INEQUALITIES
+from ..refute.supremum import supremum
 from ..terms.build import relation
 from ..terms.claims import Claim
 from ..terms.evidence import Counterexample

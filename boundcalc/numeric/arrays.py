@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from . import floats, logs
 from .floats import Array
 from .logs import SignedLog
-from .loops.sampled import run_loop
+from .loops.in_floats import run_loop
 from .program import NumberTable, Program
 
 # Run these under `np.errstate`.

@@ -19,7 +19,7 @@ def _loop(table: NumberTable, op: str, body: Body, operands: list[Real]) -> Real
     span = IndexRange(table, body, outer, first, last)
     if span.length <= SHORT_LOOP:
         return span.fold(op)
-    from .loops.rigorous import long_loop  # most claims never need it
+    from .loops.in_balls import long_loop  # most claims never need it
 
     return long_loop(op, span)
 

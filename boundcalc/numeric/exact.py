@@ -1,7 +1,7 @@
 """Decide a condition or a sign at an exact point.
 
 Rationals and Arb at rising precision settle everything but an exact tie between irrational
-numbers, which goes to `ties`.
+numbers, which goes to `exact_algebra`.
 """
 
 from collections.abc import Callable, Mapping
@@ -12,9 +12,9 @@ from sympy import Basic, Expr
 from ..core.errors import BoundcalcError
 from ..core.precision import working_precision
 from .balls import BALLS, to_real
+from .exact_algebra import Ties, Undecided, Undefined
 from .program import program_of
 from .reals import Number, Real, is_defined
-from .ties import Ties, Undecided, Undefined
 
 _TIES = Ties(BALLS)
 _Answer = TypeVar("_Answer")

@@ -20,9 +20,9 @@ from ..syntax.printing.to_text import text
 from ..terms.build import relation
 from . import interval, reals
 from .balls import to_ball
-from .curve import IntegerCurve
 from .evaluation.conditions import read_named, shown, to_mpf
 from .exact import truth_at
+from .integer_curve import IntegerCurve
 from .interval import Interval
 from .reals import Truth
 

@@ -81,7 +81,7 @@ def reached(target: Target, region: Claim, budget: Budget, aim: Aim) -> Outcome:
 
 def ordinary(claim: Claim, budget: Budget, refute: bool) -> Outcome:
     from ..prove.prover import prove
-    from ..refute.search import find_counterexample
+    from ..refute.counterexamples import find_counterexample
 
     for effort in (effort for effort in Effort if effort <= budget.effort):
         with suppress(OutOfTime):
@@ -220,7 +220,7 @@ class _Contest:
         if self.signed:
             return True
         from ..prove.prover import prove
-        from ..refute.search import find_counterexample
+        from ..refute.counterexamples import find_counterexample
 
         claim = region.with_goal(relation(large, ">=", 0))
         with suppress(OutOfTime):
@@ -239,7 +239,7 @@ class _Contest:
 
     def _zero(self, hunt: Hunt) -> Escaped | None:
         """A point where the right side is zero and the left is positive."""
-        from ..refute.search import find_counterexample
+        from ..refute.counterexamples import find_counterexample
 
         small, large = hunt.whole.formulas
         region = hunt.whole.region

@@ -21,12 +21,12 @@ from ..terms.claims import Claim
 from ..terms.evidence import Counterexample, Samples, Sampling
 from ..terms.nodes import names_in
 from .confirm.judge import Point, at_one_index
+from .counterexamples import ModelSearch, attempts, find_point, focus
+from .informative_points import Tally, value_of
 from .points.batches import ROUNDING, Batch, FloatDraws
+from .points.draw_and_refine import PointHunt
 from .points.draws import plain_places
-from .points.hunt import PointHunt
 from .points.margins import CARE, Finding, Trial
-from .search import ModelSearch, attempts, find_point, focus
-from .tally import Tally, value_of
 
 _DEFAULT_SAMPLES = 20_000
 # This many distinct points that are not degenerate make a claim `sampled`.

@@ -12,9 +12,9 @@ from ..numeric.program import lower
 from ..syntax.printing.to_text import text
 from ..terms.build import relation, substitute
 from ..terms.evidence import Counterexample
+from ..terms.nodes import BINDERS
 from .confirm.judge import Point, truth
 from .confirm.roots import balls_at_roots, has_roots
-from .glance import loops_in
 from .models.orbits import Orbits
 from .models.unrolling import Slot, UnrolledClaim, Value, symbol_of, weights
 from .points.offsets import Offset
@@ -93,7 +93,7 @@ def _sides(goal: Basic, point: Point, orbits: Orbits | None = None) -> tuple[str
         goal = failed[0 if isinstance(goal, sp.And) else -1] if failed else sp.false
     if not goal.is_Relational:
         return "", "", ()
-    for bits in (128, 1024, 8192, 32768)[: 2 if loops_in(goal) else 4]:
+    for bits in (128, 1024, 8192, 32768)[: 2 if goal.has(*BINDERS) else 4]:
         lhs, rhs = (orbits.run if orbits else _values)(goal.args, point, bits)
         with working_precision(bits):
             gap = lhs - rhs

@@ -24,7 +24,7 @@ from ..syntax.reader import canonical_name
 from .noise import Oracle
 from .problems import GivenProblem, Problem
 from .sgd import SGD
-from .vectors import Array
+from .vector_arrays import Array
 
 _LARGEST = 10**18
 _MOST_DIMENSIONS = 100_000

@@ -18,8 +18,8 @@ from ..core.errors import BoundcalcError, LimitError
 from ..results.theorems import Result
 from ..terms.nodes import Expect
 from .experiment import Experiment, value_of
-from .formulas import Observer
-from .vectors import Array
+from .observer import Observer
+from .vector_arrays import Array
 
 Progress = Callable[[int, int], None]
 Values = Mapping[str, float]

@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 from numpy.random import Generator
 
-from .vectors import Array, inner
+from .vector_arrays import Array, inner
 
 # -log(1 - U) for NumPy's uniform U, which is a multiple of 2^-53, is at most this.
 _LARGEST_EXPONENTIAL = 53 * math.log(2)

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import mpmath
 from mpmath import mpf
 
-from .following import StepCheck
 from .statistics import Statistic
-from .vectors import Array
+from .step_checks import StepCheck
+from .vector_arrays import Array
 
 _ORIGINS = {"given": "given", "default": "by default", "problem": "from the problem"}
 

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.random import Generator
 
 from ..core.errors import BoundcalcError
-from .vectors import Array, empty
+from .vector_arrays import Array, empty
 
 
 class NotKnown(BoundcalcError):

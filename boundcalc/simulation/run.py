@@ -16,10 +16,10 @@ from ..results.theorems import Result
 from ..syntax.printing.to_text import text
 from . import statistics
 from .experiment import Experiment, Settings, value_of
-from .following import follow
 from .measuring import Measurement, Progress
 from .outcome import Horizon, Simulation
-from .vectors import Array
+from .step_checks import follow
+from .vector_arrays import Array
 
 _MOST_RUNS = 10**7
 _SHORTER = (1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2)  # horizons through which a slope is fitted

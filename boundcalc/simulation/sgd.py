@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from .noise import Oracle
 from .problems import Problem, Risk
-from .vectors import Array, clipped, empty
+from .vector_arrays import Array, clipped, empty
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .vectors import Array
+from .vector_arrays import Array
 
 _TAIL = 0.025
 _NORMAL_QUANTILE = 1.959964

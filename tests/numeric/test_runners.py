@@ -164,5 +164,5 @@ def test_threads_keep_their_own_precision():
 
 def test_rigorous_code_does_not_load_numpy():
     modules = "boundcalc.numeric.inversion, boundcalc.numeric.evaluator"
-    code = f"import sys, {modules}, boundcalc.numeric.loops.rigorous; print('numpy' in sys.modules)"
+    code = f"import sys, {modules}, boundcalc.numeric.loops.in_balls; print('numpy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

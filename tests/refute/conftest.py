@@ -3,7 +3,7 @@ import pytest
 from benchmarks.soundness import recheck
 from benchmarks.soundness_claims import claim_of
 from boundcalc.core.budget import Budget, Effort
-from boundcalc.refute.search import find_counterexample
+from boundcalc.refute.counterexamples import find_counterexample
 
 
 @pytest.fixture

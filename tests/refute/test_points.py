@@ -9,7 +9,7 @@ import sympy as sp
 from benchmarks.soundness import recheck
 from benchmarks.soundness_claims import claim_of, rows_of
 from boundcalc.core.budget import Budget, Effort
-from boundcalc.refute.search import find_point
+from boundcalc.refute.counterexamples import find_point
 from boundcalc.terms.claims import Claim
 
 
@@ -69,7 +69,7 @@ def test_the_quick_search_needs_neither_numpy_nor_z3():
 import sys
 from boundcalc.core.budget import Budget, Effort
 from boundcalc.terms.claims import Names
-from boundcalc.refute.search import find_counterexample, find_point
+from boundcalc.refute.counterexamples import find_counterexample, find_point
 from boundcalc.syntax.reader import read_claim
 claim = read_claim("Sum(1/t, (t, 1, T)) <= T", ["T >= 1"], Names(integers=frozenset("T")))
 assert find_point(claim, Budget.of(300, Effort.QUICK))

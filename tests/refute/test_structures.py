@@ -4,7 +4,7 @@ import pytest
 import sympy as sp
 
 from boundcalc.core.budget import Budget, Effort
-from boundcalc.refute.search import find_point
+from boundcalc.refute.counterexamples import find_point
 
 KINDS = {"integers": "T c", "vectors": "u v w g", "functions": "f", "random": "X Y"}
 

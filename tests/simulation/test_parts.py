@@ -8,7 +8,7 @@ from boundcalc.simulation import statistics
 from boundcalc.simulation.noise import Mixture, SubWeibull
 from boundcalc.simulation.problems import LeastSquares, Wells
 from boundcalc.simulation.sgd import SGD
-from boundcalc.simulation.vectors import empty
+from boundcalc.simulation.vector_arrays import empty
 
 length = lambda vectors: np.linalg.norm(vectors, axis=-1)  # noqa: E731
 WELLS, SQUARES = Wells(1.7, 3, samples=2), LeastSquares(1.7, 0.4, 3, samples=2)

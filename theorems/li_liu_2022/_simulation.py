@@ -17,7 +17,7 @@ from boundcalc.authoring import maximum, norm, substitute
 from boundcalc.simulation.experiment import Experiment, Settings, value_of
 from boundcalc.simulation.noise import SubWeibull
 from boundcalc.simulation.problems import GivenProblem, LeastSquares, Problem, Wells
-from boundcalc.simulation.vectors import clipped
+from boundcalc.simulation.vector_arrays import clipped
 
 from . import notation as s
 from .algorithm_2 import algorithm_2, tau

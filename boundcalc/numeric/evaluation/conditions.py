@@ -27,7 +27,7 @@ from ...terms.logic import negation
 from ...terms.nodes import BINDERS, Held, Indicator, MaxOver, MinOver, subterms
 from .. import reals
 from ..balls import BALLS, to_real
-from ..edges import mending
+from ..boundary_values import mending
 from ..exact import sign_at, truth_at
 from ..program import program_of
 

@@ -13,11 +13,11 @@ from sympy import Symbol
 
 from ...core.errors import BoundcalcError
 from ..floats import Array
+from .beyond_floats import as_result, from_ball
 from .buffered import BufferPool
 from .conditions import ROUNDING, ConditionedBound, is_array
 from .regimes import Plans, Regimes
 from .tiles import Tile, in_parallel, tiles_of
-from .wide import as_result, from_ball
 
 _plans = lru_cache(maxsize=128)(Plans)
 

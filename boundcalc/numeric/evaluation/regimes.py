@@ -14,9 +14,9 @@ from ..floats import Array
 from ..logs import SignedLog
 from ..program import lower
 from ..reals import NAN
+from .beyond_floats import as_result, from_ball, run_wide
 from .buffered import BufferedProgram, BufferPool
 from .conditions import ConditionedBound, Point, accurately, in_regime, lenient
-from .wide import as_result, from_ball, run_wide
 
 Truths = tuple[bool, ...]  # of the bound's tests; they name a regime
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from .. import reals
-from ..edges import mending
+from ..boundary_values import mending
 from ..program import Body, NumberTable, Program
 from ..reals import NAN, Real
 

@@ -139,7 +139,7 @@ class Cell:
     def _search(self, group: set[Symbol], conditions: list[Boolean], start: Point) -> Point | None:
         if (point := _nearby_point(conditions, start, self.names)) is not None:
             return point
-        from ...refute.search import find_point
+        from ...refute.counterexamples import find_point
 
         region = Claim(sp.true, tuple(conditions), self.names)
         found = find_point(region, self.budget.at(Effort.NORMAL))

@@ -10,12 +10,13 @@ import sympy as sp
 from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 
+from ...algebra.trees import INEQUALITIES
 from ...core.budget import Effort
 from ...core.errors import BoundcalcError
 from ...core.precision import working_precision
 from ...terms.claims import Claim
 from ...terms.nodes import BINDERS, PAST, Expect, ForAll, Indicator, dot, is_entry, names_in, norm
-from ..glance import INEQUALITIES, tied_to
+from ..linked_hypotheses import tied_to
 from ..points.coordinates import Edge, Placement
 from ..points.draws import Draws
 from ..points.margins import CARE, Finding, SearchTarget

@@ -21,9 +21,8 @@ from ...numeric.reals import Number, Real
 from ...terms.build import relation, substitute
 from ...terms.claims import Claim, Names
 from ...terms.domains import domain_of
-from ...terms.nodes import BINDERS, ForAll
+from ...terms.nodes import BINDERS, ForAll, unknowns
 from ..confirm.judge import Point, in_region
-from ..glance import has_unknowns
 from .recurrences import recurrences, shift_of
 from .unrolling import NoInstance, Slot, UnrolledClaim, symbol_of
 
@@ -183,7 +182,7 @@ class _Entries:
 
 
 def _term_by_term(table: NumberTable, op: str, body: Body, operands: list[Real]) -> Real:
-    if not has_unknowns(body.formula):
+    if not unknowns(body.formula):
         return BALLS.loop(BALLS, op, body, operands)
     first, last = map(reals.as_integer, operands[:2])
     if first is None or last is None or last - first > _MOST_STEPS:

@@ -33,7 +33,7 @@ from ...terms.nodes import (
     names_in,
     norm,
 )
-from ..glance import declared_in
+from ..linked_hypotheses import declared_in
 
 _MOST_TERMS = 130
 _FOLDS = {sp.Sum: sp.Add, sp.Product: sp.Mul, MaxOver: sp.Max, MinOver: sp.Min, ForAll: sp.And}

@@ -8,10 +8,10 @@ import sympy as sp
 from sympy import Basic, Expr, Symbol
 
 from ...algebra.solving import IsNonnegative, SolvedBound, bounds_on, occurrences, solutions
+from ...algebra.trees import INEQUALITIES
 from ...terms.build import relation, substitute
 from ...terms.claims import Names
 from ...terms.nodes import ForAll, size
-from ..glance import INEQUALITIES
 
 # Eliminating a variable leaves conditions on the rest. Only a few small ones repay their cost.
 _MOST_DERIVED = 4

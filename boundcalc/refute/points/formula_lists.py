@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
 
 from flint import arb, ctx
 from sympy import Basic, Expr, Symbol
@@ -10,8 +11,7 @@ from sympy.core.function import AppliedUndef
 from ...numeric.balls import run_balls
 from ...numeric.program import lower
 from ...numeric.reals import Real
-from ...terms.nodes import BINDERS
-from ..glance import has_unknowns, loops_in
+from ...terms.nodes import BINDERS, unknowns
 
 # How far a long sum may be off in floats, relative to its size.
 _ROUGHNESS = 1e-11
@@ -27,7 +27,7 @@ class FormulaList:
         self, formulas: Sequence[Basic], symbols: Sequence[Symbol], recurrences: Runner | None
     ):
         self.formulas, self.symbols = formulas, symbols
-        self._runner = recurrences if any(map(has_unknowns, formulas)) else None
+        self._runner = recurrences if any(map(unknowns, formulas)) else None
         self.program = lower([] if self._runner else formulas, symbols)
         lengths = dict(pair for formula in formulas for pair in _lengths(formula, set(symbols)))
         self._lengths, self._depths = lower(list(lengths), symbols), list(lengths.values())
@@ -62,7 +62,7 @@ class FormulaList:
 
 def _lengths(node: Basic, symbols: set[Symbol]) -> Iterator[tuple[Expr, int]]:
     """Each loop's length with its depth of nesting, and each index of a recurrence."""
-    if not (loops_in(node) or has_unknowns(node)):
+    if not (_depth(node) or unknowns(node)):
         return
     if isinstance(node, (AppliedUndef, *BINDERS)):
         length = node.args[1][2] - node.args[1][1] if isinstance(node, BINDERS) else node.args[0]
@@ -72,6 +72,7 @@ def _lengths(node: Basic, symbols: set[Symbol]) -> Iterator[tuple[Expr, int]]:
         yield from _lengths(arg, symbols)
 
 
+@lru_cache(maxsize=1 << 14)
 def _depth(node: Basic) -> int:
     return int(isinstance(node, BINDERS)) + max(map(_depth, node.args), default=0)
 

@@ -21,8 +21,7 @@ from ...core.precision import working_precision
 from ...numeric.reals import Real
 from ...terms.build import build, relation, substitute
 from ...terms.claims import Names
-from ...terms.nodes import ForAll
-from ..glance import has_unknowns, loops_in
+from ...terms.nodes import BINDERS, ForAll, unknowns
 from .coordinates import Coordinates, Placement, Position
 from .formula_lists import FormulaList, Runner
 
@@ -90,7 +89,7 @@ class SearchTarget:
         recurrences: Runner | None = None,
     ) -> None:
         self.given, self.goal, self.names, self.recurrences = given, goal, names, recurrences
-        self.coordinates = Coordinates(variables, [h for h in given if not has_unknowns(h)], names)
+        self.coordinates = Coordinates(variables, [h for h in given if not unknowns(h)], names)
         self.conditions = list(dict.fromkeys(spot_checks(given)))
         self._open = [n for n, c in enumerate(self.conditions) if isinstance(c, _OPEN)]
         self._region = self._listed(self.conditions)
@@ -100,7 +99,8 @@ class SearchTarget:
         self.size = 0.5 + steps / 30 + len(variables) / 4
         self.work = 0.0
         # Floats take a long sum for an integral, which an oscillating one is not.
-        loops = (n for f in (*self.conditions, *self._goal.formulas) for n in loops_in(f))
+        looping = (f for part in (self._region, self._goal) if part.depth for f in part.formulas)
+        loops = (n for f in looping for n in f.atoms(*BINDERS))
         self._most_rough_terms = 0 if any(n.has(sp.sin, sp.cos) for n in loops) else math.inf
 
     def _listed(self, formulas: Sequence[Basic]) -> FormulaList:
@@ -249,7 +249,7 @@ def spot_checks(conditions: Sequence[Basic]) -> Iterator[Basic]:
         elif isinstance(condition, ForAll):
             body, (index, lo, hi) = condition.args
             if hi is sp.oo:
-                steps = _SPOTS[:3] if has_unknowns(body) else _SPOTS
+                steps = _SPOTS[:3] if unknowns(body) else _SPOTS
                 yield from spot_checks([substitute(body, {index: lo + step}) for step in steps])
                 continue
             plain = body.is_Relational and index in body.args

@@ -9,6 +9,7 @@ import sympy as sp
 from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 
+from ..algebra.trees import INEQUALITIES
 from ..core.budget import Budget, Effort, OutOfTime
 from ..core.errors import BoundcalcError
 from ..core.precision import working_precision
@@ -21,13 +22,12 @@ from ..terms.functions import BY_HEAD
 from ..terms.logic import negation
 from ..terms.nodes import BINDERS, ForAll
 from .confirm.judge import Point, breaks
-from .glance import INEQUALITIES
 from .models.orbits import Orbits
 from .points.coordinates import Placement
-from .points.hunt import PointHunt
+from .points.draw_and_refine import PointHunt
 from .points.margins import CARE, Finding, SearchTarget, Trial
 from .points.offsets import Offset
-from .points.simplest import simplest
+from .points.simplification import simplest
 
 _MOST_WAYS = 40
 # However large the claim, a search has room for its small draws and one sweep.

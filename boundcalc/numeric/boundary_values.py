@@ -12,9 +12,9 @@ from sympy import Basic, Expr
 
 from ..terms.build import substitute
 from . import reals
+from .exact_algebra import Ties, Undecided
 from .program import COMPARISONS, Arithmetic, Instruction, NumberTable, Program
 from .reals import Real
-from .ties import Ties, Undecided
 
 
 def _has_edge(instruction: Instruction) -> bool:

@@ -8,7 +8,7 @@ Take `eta*L <= 1` given `L > 0` and `0 < eta <= 2/L`.
    between 0 and 2/L. A point is a place for each between its bounds, so it lies in the region by
    construction, and an end such as 2/L is met exactly.
 3. Places are drawn at many scales, and the closest calls are improved by descent on the margin
-   (`points/hunt`). z3's models are taken as further proposals.
+   (`points/draw_and_refine`). z3's models are taken as further proposals.
 4. A point that seems to fail is simplified one variable at a time, here to L = 1 and eta = 2.
 5. `confirm/` evaluates the whole claim there, in exact numbers and balls. Only that makes it a
    witness, so nothing in `points/` needs to be trusted.
@@ -30,7 +30,7 @@ from ..terms.claims import Claim
 from ..terms.evidence import Counterexample
 from ..terms.nodes import is_order_claim, names_in, size
 from .confirm.judge import Point, at_one_index
-from .glance import declared_in, independent_parts, tied_to
+from .linked_hypotheses import declared_in, independent_parts, tied_to
 from .models.candidates import (
     driven_shapes,
     is_structured,
@@ -41,7 +41,7 @@ from .models.candidates import (
 )
 from .models.orbits import Orbits
 from .models.unrolling import NoInstance, Shape, UnrolledClaim, instance
-from .proposals import ScalarSearch
+from .scalar_search import ScalarSearch
 from .witness import model_witness, scalar_witness
 
 # Work is counted in evaluations of a small formula, so that a search is repeatable.

@@ -19,9 +19,9 @@ from ..results.theorems import Result
 from ..terms.build import substitute
 from ..terms.nodes import is_order_claim
 from .experiment import Experiment, value_of
-from .formulas import Observer
 from .measuring import by_symbol
-from .vectors import Array, inner
+from .observer import Observer
+from .vector_arrays import Array, inner
 
 _RUNS = 16
 _MOST_CELLS = 2000  # runs times dimension

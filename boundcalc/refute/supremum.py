@@ -9,8 +9,8 @@ from sympy import Expr
 from ..core.budget import Budget, Effort
 from ..terms.build import relation
 from ..terms.claims import Claim
+from .counterexamples import attempts, focus
 from .points.margins import Finding
-from .search import attempts, focus
 
 _WORK = 1500
 _CEILING = 10**15

@@ -1,28 +1,11 @@
-"""What a claim shows at a glance: its loops, its unknowns, and which names are linked."""
+"""Which hypotheses share names, so that the others can be searched apart."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
-import sympy as sp
 from sympy import Basic
-from sympy.core.function import AppliedUndef
 
 from ..terms.claims import Names
-from ..terms.nodes import BINDERS, names_in
-
-INEQUALITIES = (sp.Le, sp.Lt, sp.Ge, sp.Gt)
-
-
-@lru_cache(maxsize=1 << 14)
-def loops_in(node: Basic) -> tuple[Basic, ...]:
-    inner = tuple(loop for arg in node.args for loop in loops_in(arg))
-    return (node, *inner) if isinstance(node, BINDERS) else inner
-
-
-@lru_cache(maxsize=1 << 14)
-def has_unknowns(node: Basic) -> bool:
-    """Whether it holds an entry of a sequence or a value of a function."""
-    return isinstance(node, AppliedUndef) or any(map(has_unknowns, node.args))
+from ..terms.nodes import names_in
 
 
 def tied_to(start: set[str], given: Sequence[Basic], names: Names) -> tuple[set[str], list[Basic]]:

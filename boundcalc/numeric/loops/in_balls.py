@@ -1,8 +1,8 @@
 """Rigorous values of long loops at one point: by a closed form, or else by blocks.
 
-Σ 1/k² over k ≥ 1 is a value of the zeta function (`closed`). Σ log(k)/k² is not, so its range is
-cut into `blocks`. A short block is run term by term, a narrow one is summed from the term's
-`power_series`, and a wide one is enclosed by the term's rate of `growth`. The block with the
+Σ 1/k² over k ≥ 1 is a value of the zeta function (`closed_sums`). Σ log(k)/k² is not, so its
+range is cut into `blocks`. A short block is run term by term, a narrow one is summed from the
+term's `power_series`, and a wide one is enclosed by the term's rate of `growth`. The block with the
 widest enclosure is halved until the total is as tight as the working precision.
 """
 
@@ -17,7 +17,7 @@ from .. import reals
 from ..program import Body, lower
 from ..reals import Real
 from .blocks import block_extremum, block_sum, block_truth
-from .closed import closed_sum
+from .closed_sums import closed_sum
 from .index_range import SHORT_LOOP, IndexRange
 
 _AFFORDABLE = 20_000  # terms, when nothing else is tight

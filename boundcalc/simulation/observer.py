@@ -20,7 +20,7 @@ from ..terms.nodes import BINDERS, BigO, Expect, ForAll, MaxOver, MinOver, dot, 
 from .experiment import Experiment
 from .problems import NotKnown
 from .sgd import Segment
-from .vectors import Array, inner
+from .vector_arrays import Array, inner
 
 _ROUNDING = 1e-9
 _MOST_CELLS = 10**7  # of an array over nested ranges, runs and coordinates
