@@ -55,7 +55,7 @@ class _Inquiry:
         self.conditions = {need: plain_reason(need, self.region) for need in domain_of_claim(claim)}
         self._concealed: Callable[[Theorem], Theorem] = lambda theorem: theorem
         if len(pointwise) < len(claim.given):
-            from ..rates.prove.hidden_constants import points_of
+            from ..rates.prove.named_constants import points_of
 
             self.region, revealer = points_of(claim)
             self._concealed = lambda theorem: revealer.concealed(theorem, claim, self.region)
@@ -247,7 +247,7 @@ def _by_sampling(inquiry: _Inquiry, sampling: Sampling) -> Verdict:
 
 
 def _of_orders(inquiry: _Inquiry) -> Verdict:
-    from ..rates.decide import decide_order
+    from ..rates.order_claims import decide_order
 
     inquiry.prepare(Effort.NORMAL, region=True)
     found = inquiry.attempt(decide_order, inquiry.claim, Effort.DEEP, 1)

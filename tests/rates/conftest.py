@@ -8,7 +8,7 @@ import sympy as sp
 
 from boundcalc.algebra.reasons import Later
 from boundcalc.core.budget import Budget, Effort
-from boundcalc.rates.decide import decide_order, is_accepted
+from boundcalc.rates.order_claims import decide_order, is_accepted
 from boundcalc.syntax.reader import parse, read_claim, read_region
 from boundcalc.terms.claims import Names
 from boundcalc.terms.evidence import Counterexample, Escape

@@ -11,10 +11,10 @@ from benchmarks.strategies import for_examples, order_claims
 from boundcalc.algebra.reasons import Later
 from boundcalc.core.budget import Effort
 from boundcalc.core.errors import BoundcalcError
-from boundcalc.rates.decide import decide_order
+from boundcalc.rates.order_claims import decide_order
 from boundcalc.rates.orders.expansion import Limits, S, Wobbles
 from boundcalc.rates.orders.transseries import formula_of
-from boundcalc.rates.rounds import Aim
+from boundcalc.rates.proof_or_path import Aim
 from boundcalc.rates.solve.simplify import confirmed_rate
 from boundcalc.terms.build import relation, substitute
 from boundcalc.terms.evidence import Escape

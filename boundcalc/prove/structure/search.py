@@ -33,8 +33,8 @@ from .contexts.probes import seems_false
 from .contexts.remarks import said
 from .contexts.steps import restated
 from .empty_ranges import by_emptiness
-from .explicit.endless import without_endless_sums
 from .explicit.estimation import by_closed_forms, by_estimates
+from .explicit.infinite_sums import without_endless_sums
 from .hypotheses import for_signs_only, start_of
 from .methods import ground
 from .methods.connectives import (

@@ -8,8 +8,8 @@ from sympy import Basic, Expr
 from ...algebra.trees import INEQUALITIES
 from ...terms.build import build, power
 from ...terms.nodes import size
-from .measures import Lemmas, facts_of, itself, linked, of_product, outweighed, trusted
 from .monomials import ONE, Clause, Kind, Measure, Monomial, OrderAtom, at_most
+from .order_rules import Lemmas, facts_of, itself, linked, of_product, outweighed, trusted
 from .region_signs import short_ones
 from .scale import MARGIN, Scale, branch_cases
 

@@ -19,9 +19,7 @@ from ...kernel.rules.orders import bounded_exponent, log_of_exp
 from ...prove.scalar import prove_scalar
 from ...terms import nodes
 from ...terms.build import build, power, relation
-from .grounds import unchecked
 from .log_laws import LogOrder
-from .measures import as_one, linked, no_larger, of_power, of_product, trusted
 from .monomials import (
     ONE,
     Clause,
@@ -39,6 +37,8 @@ from .monomials import (
     measure,
     mention,
 )
+from .obligations import unchecked
+from .order_rules import as_one, linked, no_larger, of_power, of_product, trusted
 from .region_signs import short_ones
 from .scale import Fork, Scale, branch_cases, sign_cases
 

@@ -27,7 +27,7 @@ from ...kernel.rules.connectives import assume
 from ...kernel.rules.orders import below_one, compare, split_order
 from ...kernel.theorems import Theorem
 from ...terms.nodes import size
-from .grounds import Unchecked
+from .obligations import Unchecked
 
 # In exponents: a positive number as small as is needed, and its square, which is far smaller.
 SMALL = sp.Dummy("small")

@@ -10,8 +10,8 @@ from typing import NamedTuple, TypeVar
 from ...kernel.factoring import is_zero
 from ...kernel.polynomials import ONE, ZERO, Poly, variable
 from .constant_cells import Cell
-from .grounds import formula_of
 from .monomials import EPSILON, LevelRow, OrderAtom, Unsupported, as_exponent
+from .obligations import formula_of
 
 Key = TypeVar("Key")
 _MOST_ROWS = 300

@@ -16,8 +16,6 @@ from ...terms.claims import Claim, Names
 from ...terms.domains import domain_of
 from ...terms.nodes import Indicator, size
 from .expansion import Limits, S, Wobbles
-from .grounds import unchecked
-from .magnitudes import order_of
 from .monomials import (
     ONE,
     Clause,
@@ -28,8 +26,10 @@ from .monomials import (
     Unsupported,
     units_in,
 )
+from .obligations import unchecked
 from .region_signs import signs_on
 from .scale import Fork, Scale, sign_cases
+from .term_orders import order_of
 from .transseries import Growth, formula_of
 
 _JUMPS = (sp.floor, sp.ceiling, sp.Piecewise, Indicator)

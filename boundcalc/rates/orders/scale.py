@@ -20,7 +20,8 @@ from ...terms.build import relation
 from ...terms.claims import Claim
 from ...terms.nodes import size
 from .constant_cells import Cell, readable
-from .levels import LevelSearch, Memory, Solution
+from .contradictions import Setting
+from .level_search import LevelSearch, Memory, Solution
 from .log_laws import LogOrder
 from .monomials import (
     ONE,
@@ -40,7 +41,6 @@ from .monomials import (
     mention,
 )
 from .monomials import equivalent as equivalence
-from .refutations import Setting
 from .region_signs import short_ones, signs_on
 
 _STEPS = {Effort.QUICK: 400, Effort.NORMAL: 3000, Effort.DEEP: 30000}

@@ -16,11 +16,11 @@ from sympy import Expr, Symbol
 from ...core.budget import Budget
 from ...terms.build import build, cases, maximum, minimum, power, relation, substitute
 from ...terms.claims import Claim
-from .magnitudes import new_scale, order_of
 from .monomials import ONE, Kind, Monomial, OrderAtom, Unsupported, canonical
-from .pieces import RegionPiece, scale_of
+from .region_pieces import RegionPiece, scale_of
 from .region_signs import within_range
 from .scale import Fork, Scale, sign_cases
+from .term_orders import new_scale, order_of
 from .writing_out import written
 
 _DEEPEST = 6

@@ -18,13 +18,13 @@ from ...terms.build import relation, substitute
 from ...terms.claims import Claim
 from ...terms.domains import domain_of
 from ..orders.exponentials import learn_exponents, learn_some_exponent
-from ..orders.grounds import Unchecked, closed, covered, on_trust, unchecked
-from ..orders.levels import LevelSearch, Solution
-from ..orders.magnitudes import gain_of, gains_of, order_of
+from ..orders.level_search import LevelSearch, Solution
 from ..orders.monomials import Measure, Monomial, Order, Unsupported, chained
-from ..orders.pieces import RegionPiece, scale_of, split, unbranched
+from ..orders.obligations import Unchecked, closed, covered, on_trust, unchecked
 from ..orders.range_ends import by_continuity, is_delicate, learn_cancellations
+from ..orders.region_pieces import RegionPiece, scale_of, split, unbranched
 from ..orders.scale import Fork, RegionCase, Scale
+from ..orders.term_orders import gain_of, gains_of, order_of
 from ..orders.writing_out import written
 
 # Is told of each sketch of a failure, and may end the search by raising.

@@ -20,19 +20,19 @@ from ...terms.build import relation, substitute
 from ...terms.claims import Claim
 from ...terms.evidence import Escape
 from ...terms.nodes import ForAll
-from ..decide import decide_order, is_accepted
-from ..orders.magnitudes import new_scale
+from ..order_claims import decide_order, is_accepted
 from ..orders.monomials import Unsupported
-from ..orders.pieces import RegionPiece
+from ..orders.region_pieces import RegionPiece
 from ..orders.region_signs import signs_on
-from ..rounds import Aim
+from ..orders.term_orders import new_scale
+from ..proof_or_path import Aim
 from .comparison import Comparison, compare
 from .confirming import Stage, confirmed_choice, order_conditions, with_plain_bounds
 from .equations import untied
 from .log_factors import has_exponential
 from .simplify import logs_can_go, simplify_rate, without_big_o
-from .spans import span_of
 from .tradeoffs import minimise
+from .variable_ranges import span_of
 
 
 @dataclass(frozen=True)

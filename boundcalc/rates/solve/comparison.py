@@ -14,10 +14,10 @@ from ...syntax.printing.to_text import text
 from ...terms.build import relation
 from ...terms.claims import Claim
 from ...terms.evidence import Counterexample, Escape
-from ..decide import decide_order, is_accepted
-from ..rounds import Aim
+from ..order_claims import decide_order, is_accepted
+from ..proof_or_path import Aim
 from .simplify import has_order, simplify_rate, size_of, without_big_o
-from .winners import Regions, regions_of
+from .winning_regions import Regions, regions_of
 
 Relation = Literal["same", "smaller", "larger", "mixed"]
 _RELATIONS: dict[tuple[bool, bool], Relation] = {

@@ -21,12 +21,12 @@ from ...terms.build import maximum, power, relation, substitute
 from ...terms.claims import Claim
 from ...terms.domains import domain_of
 from ...terms.nodes import ForAll, is_order_claim
-from ..decide import confirmed, holds
-from ..orders.magnitudes import order_of
+from ..order_claims import confirmed, holds
 from ..orders.monomials import Monomial, Order, Unsupported, units_in
-from ..orders.pieces import RegionPiece
+from ..orders.region_pieces import RegionPiece
 from ..orders.region_signs import signs_on
 from ..orders.scale import Fork, Scale, sign_cases
+from ..orders.term_orders import order_of
 from ..orders.writing_out import factored
 from ..prove.contractions import as_exponentials
 from .balancing import check_variable

@@ -20,14 +20,14 @@ from ...terms.build import build, maximum, power, relation, substitute
 from ...terms.claims import Claim, Names
 from ...terms.domains import domain_of
 from ...terms.nodes import is_order_claim
-from ..decide import confirmed, holds
-from ..orders.magnitudes import new_scale
+from ..order_claims import confirmed, holds
 from ..orders.monomials import Unsupported
 from ..orders.region_signs import signs_on
-from ..prove.hidden_constants import is_hidden, revealed
+from ..orders.term_orders import new_scale
+from ..prove.named_constants import is_hidden, revealed
 from .simplify import simplify_rate
-from .spans import ZERO, Leeway, extreme, span_of
 from .tradeoffs import Optimum, place_of
+from .variable_ranges import ZERO, Leeway, extreme, span_of
 
 Choice = dict[Symbol, Expr]
 

@@ -6,7 +6,6 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from ...terms.build import substitute
-from ..orders.magnitudes import order_of
 from ..orders.monomials import (
     ONE,
     Kind,
@@ -18,9 +17,10 @@ from ..orders.monomials import (
     canonical,
 )
 from ..orders.scale import Fork, Scale, sign_cases
+from ..orders.term_orders import order_of
 from ..orders.writing_out import common_factor, written
 from .shortening import mapped, pruned, shortened
-from .spans import positive_part, span_of
+from .variable_ranges import positive_part, span_of
 
 
 class ExponentialTail(NamedTuple):

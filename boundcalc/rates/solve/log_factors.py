@@ -11,9 +11,9 @@ from sympy import Expr, Symbol
 from ...terms.build import build, maximum
 from ...terms.claims import Names
 from ...terms.nodes import names_in, subterms
-from ..orders.magnitudes import order_of
 from ..orders.monomials import ONE, Kind, Monomial, Order, OrderAtom, Unsupported, atoms_in
 from ..orders.scale import Fork, Scale
+from ..orders.term_orders import order_of
 from ..orders.writing_out import written
 from .shortening import mapped
 

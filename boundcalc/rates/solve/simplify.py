@@ -17,19 +17,19 @@ from ...terms.build import build, cases, substitute
 from ...terms.claims import Claim
 from ...terms.domains import domain_of
 from ...terms.nodes import names_in
-from ..decide import confirmed, shown
+from ..order_claims import confirmed, shown
 from ..orders.exponentials import learn_exponents
-from ..orders.magnitudes import order_of
 from ..orders.monomials import Kind, Order, Unsupported, atoms_in, is_unit, units_in
-from ..orders.pieces import RegionPiece, scale_of, split, unbranched
 from ..orders.range_ends import by_continuity, is_delicate, leading_terms, learn_cancellations
+from ..orders.region_pieces import RegionPiece, scale_of, split, unbranched
 from ..orders.region_signs import signs_on
 from ..orders.scale import Fork, Scale, sign_cases
+from ..orders.term_orders import order_of
 from ..orders.writing_out import factored, reading_length
 from ..prove.big_o import magnitude
 from ..prove.domination import Domination
-from ..prove.hidden_constants import revealed, without_o
-from ..prove.opaque import abstracted
+from ..prove.named_constants import revealed, without_o
+from ..prove.unknown_terms import abstracted
 from .log_factors import only_logs_fall, without_logs
 from .shortening import shortened
 

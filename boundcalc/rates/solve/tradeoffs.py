@@ -18,9 +18,9 @@ from ...core.errors import BoundcalcError
 from ...syntax.printing.to_text import text
 from ...terms.build import cases, maximum, minimum, relation, substitute
 from ...terms.claims import Claim
-from ..decide import shown
+from ..order_claims import shown
 from ..orders.monomials import Monomial, Order, Unsupported
-from ..orders.pieces import RegionPiece
+from ..orders.region_pieces import RegionPiece
 from ..orders.region_signs import signs_on
 from ..orders.scale import Scale
 from ..orders.writing_out import written
@@ -28,7 +28,7 @@ from .changes_of_variable import changes_of, halves_of
 from .crossings import Axis
 from .shortening import shortened
 from .simplify import formula_for, in_each_case, merged, rate_of, scalar_piece
-from .spans import extreme
+from .variable_ranges import extreme
 
 _STRETCHES = (1, 2, 4, sp.S.Half)
 

@@ -20,7 +20,7 @@ from ..contexts.lowest_terms import tidy
 from ..contexts.remarks import unsaid
 from ..gathering.averages import Average
 from .primitives import differences
-from .shapes import UPPER, Estimate, Explicit, leading, shown
+from .terms_and_steps import UPPER, Estimate, Explicit, leading, shown
 
 
 def cite(

@@ -46,7 +46,7 @@ from .citing import chernoff_bounds, series_bounds
 from .exact_values import closed_form
 from .integrals import integral_bounds
 from .relaxations import by_extreme_term, by_ratio, product_bounds, simpler_sums
-from .shapes import LOWER, UPPER, Estimate, Explicit, shown
+from .terms_and_steps import LOWER, UPPER, Estimate, Explicit, shown
 
 _HOLE = Symbol("#sum")
 # How many terms are taken exactly, before the rest are bounded.

@@ -14,7 +14,7 @@ from ..contexts.lowest_terms import tidy
 from ..contexts.steps import Rewriting, added
 from .citing import binomial_sum
 from .primitives import differences
-from .shapes import Estimate, Explicit
+from .terms_and_steps import Estimate, Explicit
 
 _LARGEST_FOR_GOSPER = 40
 

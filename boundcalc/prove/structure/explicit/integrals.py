@@ -16,7 +16,7 @@ from ....terms.functions import BY_HEAD
 from ..contexts.anatomy import free, has_atoms, rebuild, unique
 from ..contexts.context import DIRECT, SIDE, Context
 from .primitives import primitive
-from .shapes import Estimate, Explicit, shown
+from .terms_and_steps import Estimate, Explicit, shown
 
 
 def is_elementary(node: Basic, x: Symbol) -> bool:

@@ -15,7 +15,7 @@ from ..contexts.lowest_terms import tidy
 from ..contexts.steps import added
 from .citing import chebyshev_bounds
 from .primitives import partial_fractions
-from .shapes import SIGNS, UPPER, Estimate, Explicit, leading, shown
+from .terms_and_steps import SIGNS, UPPER, Estimate, Explicit, leading, shown
 
 
 def by_extreme_term(series: Explicit, side: int) -> Iterator[Estimate]:

@@ -9,7 +9,7 @@ from ..contexts.anatomy import atoms, body_at, free, limits, rewrite
 from ..contexts.normal import normal
 from ..gathering.pool import Pool
 from .integrals import real_primitive
-from .shapes import Estimate, Explicit, shown
+from .terms_and_steps import Estimate, Explicit, shown
 
 
 def add_running_sum_bounds(pool: Pool) -> None:

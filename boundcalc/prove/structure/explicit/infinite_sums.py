@@ -25,7 +25,7 @@ from ..contexts.normal import normal
 from ..contexts.remarks import said
 from ..contexts.steps import Rewriting, added
 from .citing import infinite_value
-from .shapes import Explicit, shown
+from .terms_and_steps import Explicit, shown
 
 
 def is_endless(atom: Expr) -> bool:

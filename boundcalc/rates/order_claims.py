@@ -28,19 +28,19 @@ from ..terms.domains import domain_of_claim, in_range
 from ..terms.evidence import Counterexample, Escape
 from ..terms.nodes import Asymp, BigO, ForAll, Lesssim, endless_parts, is_order_claim, names_in
 from ..terms.randomness import expectations, has_random_limits
-from .orders.grounds import closed, on_trust
 from .orders.monomials import Unsupported
+from .orders.obligations import closed, on_trust
 from .orders.region_signs import RegionSigns, signs_on
+from .proof_or_path import Aim, Outcome, ordinary, reached, then
 from .prove.big_o import spread
-from .prove.hidden_constants import (
+from .prove.named_constants import (
     Revealer,
     Target,
     revealed,
     signed_sizes,
     with_given_terms,
 )
-from .prove.opaque import with_closed_forms
-from .rounds import Aim, Outcome, ordinary, reached, then
+from .prove.unknown_terms import with_closed_forms
 
 
 def decide_order(claim: Claim, budget: Budget, aim: Aim = Aim.EXPLAIN) -> Outcome:

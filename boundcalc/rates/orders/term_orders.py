@@ -14,20 +14,6 @@ from ...terms.claims import Claim
 from ...terms.logic import negation
 from ...terms.nodes import Indicator
 from . import differences, exponentials
-from .grounds import closed
-from .measures import (
-    as_one,
-    itself,
-    linked,
-    no_larger,
-    of_constant,
-    of_least,
-    of_power,
-    of_product,
-    of_sum,
-    outweighed,
-    trusted,
-)
 from .monomials import (
     ONE,
     Kind,
@@ -41,6 +27,20 @@ from .monomials import (
     at_most,
     equivalent,
     is_unit,
+)
+from .obligations import closed
+from .order_rules import (
+    as_one,
+    itself,
+    linked,
+    no_larger,
+    of_constant,
+    of_least,
+    of_power,
+    of_product,
+    of_sum,
+    outweighed,
+    trusted,
 )
 from .scale import MARGIN, Fork, RegionCase, Scale, branch_cases
 

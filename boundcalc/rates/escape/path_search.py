@@ -19,12 +19,12 @@ from ...core.budget import Budget
 from ...terms.build import build, substitute
 from ...terms.nodes import size
 from ..orders.expansion import Limits, S, Wobbles
-from ..orders.levels import Solution
+from ..orders.level_search import Solution
 from ..orders.monomials import Unsupported, units_in
-from ..orders.pieces import RegionPiece, scale_of
+from ..orders.region_pieces import RegionPiece, scale_of
 from ..orders.scale import Scale
 from ..orders.transseries import Growth, times
-from .sketches import Path, sketched_paths
+from .level_paths import Path, sketched_paths
 
 _MOVES = 14  # tried to bring one path into the region
 _FIRST_PATHS = 12

@@ -23,8 +23,8 @@ from ...terms.build import absolute, build, cases, power, relation, substitute
 from ...terms.claims import Claim, Names
 from ...terms.domains import domain_of, domain_of_claim
 from ...terms.nodes import BINDERS, Asymp, BigO, Expect, ForAll, Lesssim, is_order_claim
-from ..orders.grounds import closed
 from ..orders.monomials import Unsupported
+from ..orders.obligations import closed
 from ..orders.region_signs import RegionSigns, signs_on
 from .big_o import Spread, grows, is_polynomial, rises, split, spread, with_terms
 

@@ -18,7 +18,7 @@ from ...syntax.printing.to_text import text
 from ...terms.build import build, maximum, rational_truth, relation
 from ...terms.claims import Claim, Names
 from ...terms.nodes import size
-from ..decide import holds
+from ..order_claims import holds
 from ..orders.scale import Scale
 
 

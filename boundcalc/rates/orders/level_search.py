@@ -19,6 +19,7 @@ from sympy.logic.boolalg import Boolean
 from ...algebra.reasons import Reason
 from ...kernel.theorems import Theorem, require
 from .constant_cells import Cell
+from .contradictions import Refutation, Setting, by_cases, by_weights
 from .linear import Constraint, solve
 from .log_laws import LogOrder, comparison_law, growth_law
 from .monomials import (
@@ -33,7 +34,6 @@ from .monomials import (
     canonical,
 )
 from .parametric import Outcome, outcomes
-from .refutations import Refutation, Setting, by_cases, by_weights
 
 _STAND_INS = {SMALL: fmpq(1, 2**24), TINY: fmpq(1, 2**48)}
 Unknown = TypeVar("Unknown", bound=Hashable)

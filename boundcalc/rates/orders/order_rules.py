@@ -16,7 +16,6 @@ from ...kernel.magnitudes import Alike, alone
 from ...kernel.rules import orders
 from ...kernel.theorems import Theorem
 from ...terms.build import power, relation
-from .grounds import Unchecked, on_trust
 from .monomials import (
     ONE,
     Clause,
@@ -27,6 +26,7 @@ from .monomials import (
     has_remainder,
     measure,
 )
+from .obligations import Unchecked, on_trust
 from .scale import Fork, Scale, sign_cases
 
 _MOST_TERMS = 48

@@ -13,7 +13,7 @@ from sympy import Expr, Symbol
 from ...algebra.solving import solutions
 from ...terms.build import build, substitute
 from ..orders.expansion import S
-from ..orders.levels import Solution, Unknown, apart, integer_row, number
+from ..orders.level_search import Solution, Unknown, apart, integer_row, number
 from ..orders.linear import Constraint, solve
 from ..orders.monomials import TINY, Kind, Monomial, OrderAtom, Unsupported
 from ..orders.scale import Scale

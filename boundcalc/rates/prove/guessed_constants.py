@@ -16,8 +16,8 @@ from ...kernel.theorems import Theorem
 from ...terms.build import relation
 from ...terms.claims import Claim
 from ...terms.domains import domain_of_claim
-from ..orders.grounds import closed
-from .hidden_constants import is_hidden
+from ..orders.obligations import closed
+from .named_constants import is_hidden
 
 
 def _by_factor(claim: Claim, factor: Expr) -> Theorem:

@@ -42,9 +42,9 @@ from ...terms.nodes import (
 )
 from ..orders.closed_forms import ClosedForms
 from ..orders.constant_cells import linear_root
-from ..orders.grounds import closed, on_trust
 from ..orders.monomials import Unsupported, units_in
-from ..orders.pieces import RegionPiece
+from ..orders.obligations import closed, on_trust
+from ..orders.region_pieces import RegionPiece
 from ..orders.region_signs import OPAQUE, RegionSigns, quantities_in, signs_on
 
 _UNKNOWN = (*OPAQUE, *BINDERS)

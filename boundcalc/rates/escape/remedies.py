@@ -12,15 +12,15 @@ from ...core.budget import Budget, Effort, OutOfTime
 from ...syntax.printing.to_text import text
 from ...terms.build import relation, substitute
 from ..orders.expansion import Limits, S, Wobbles
-from ..orders.levels import Solution
+from ..orders.level_search import Solution
 from ..orders.monomials import SMALL, TINY, Unsupported, is_unit
 from ..orders.parametric import outcomes
-from ..orders.pieces import RegionPiece
+from ..orders.region_pieces import RegionPiece
 from ..orders.scale import RegionCase, Scale
 from ..orders.transseries import FLAT
 from ..prove.domination import Domination
-from ..prove.hidden_constants import is_hidden
-from .hunt import Escaped
+from ..prove.named_constants import is_hidden
+from .path_search import Escaped
 
 _MOST_NAMES = 5
 _EDGE = "This is only about an edge:"

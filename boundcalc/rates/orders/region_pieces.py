@@ -22,12 +22,12 @@ from ...terms.claims import Claim, Names
 from ...terms.domains import domain_of
 from ...terms.nodes import Indicator, Lesssim, names_in, size, subterms
 from .constant_cells import linear_root
-from .grounds import closed
-from .magnitudes import gain_of, new_scale, order_of
-from .measures import facts_of, no_larger, outweighed
 from .monomials import Unsupported
+from .obligations import closed
+from .order_rules import facts_of, no_larger, outweighed
 from .region_signs import short_ones, signs_on
 from .scale import Fork, RegionCase, Scale
+from .term_orders import gain_of, new_scale, order_of
 
 _SHORT = 30
 

@@ -20,21 +20,21 @@ from ..terms.claims import Claim
 from ..terms.domains import domain_of_claim
 from ..terms.evidence import Counterexample, Escape
 from ..terms.nodes import BINDERS, Lesssim
-from .escape.hunt import Escaped, Hunt
-from .escape.notes import notes_on
+from .escape.path_search import Escaped, Hunt
+from .escape.remedies import notes_on
 from .orders.expansion import S
-from .orders.grounds import closed
 from .orders.monomials import Unsupported, units_in
+from .orders.obligations import closed
 from .orders.region_signs import signs_on
 from .orders.transseries import formula_of
 from .prove.contractions import contractions
 from .prove.domination import Domination, plainly
-from .prove.explicit_constants import by_terms, with_a_number
-from .prove.hidden_constants import (
+from .prove.guessed_constants import by_terms, with_a_number
+from .prove.named_constants import (
     Target,
     is_hidden,
 )
-from .prove.opaque import abstracted, is_opaque, realised
+from .prove.unknown_terms import abstracted, is_opaque, realised
 
 Outcome = Later[Theorem] | Escape | Counterexample | None
 _PATHS = {Effort.QUICK: 12, Effort.NORMAL: 120, Effort.DEEP: 1500}

@@ -16,8 +16,8 @@ from ...kernel.statements import free_names, has_sign
 from ...kernel.theorems import Premises, Theorem
 from ...terms.claims import Claim
 from .constant_cells import Cell
-from .grounds import covered, sign_shown, with_signs
 from .monomials import EPSILON, Clause, LevelRow, OrderAtom
+from .obligations import covered, sign_shown, with_signs
 from .parametric import Outcome, outcomes, split_by
 
 # The cases of one search end in the same few contradictions.

@@ -18,8 +18,8 @@ from sympy.logic.boolalg import Boolean
 from ...core.budget import Budget, Effort, OutOfTime
 from ...terms.build import build, relation, substitute
 from ...terms.claims import Claim
-from ..decide import confirmed
-from ..escape.notes import as_intervals
+from ..escape.remedies import as_intervals
+from ..order_claims import confirmed
 from ..orders.monomials import (
     ONE,
     Clause,
@@ -31,7 +31,7 @@ from ..orders.monomials import (
     Unsupported,
     atoms_in,
 )
-from ..orders.pieces import RegionPiece
+from ..orders.region_pieces import RegionPiece
 from ..orders.scale import Fork, Scale, sign_cases
 from ..orders.writing_out import as_quotient, written
 from .shortening import mapped
