@@ -197,6 +197,8 @@ def _formula(tag: str, parts: list[Any]) -> Basic:
 
 
 def _kind(part: object) -> str:
+    if part in nodes.SPACES or (isinstance(part, sp.Tuple) and part[1] in nodes.SPACES):
+        return "q" if isinstance(part, sp.Tuple) else "p"
     kinds = ((Symbol, "s"), (Expr, "t"), (Boolean, "c"), (ExprCondPair, "b"), (sp.Tuple, "l"))
     return next(letter for kind, letter in kinds if isinstance(part, kind))
 

@@ -16,8 +16,12 @@ from ..terms.functions import BY_NAME
 for _module in iter_modules(rules.__path__):
     import_module(f"{rules.__name__}.{_module.name}")
 
-CONSTANTS = {"pi": sp.pi, "e": sp.E, "oo": sp.oo, "-oo": -sp.oo, "true": sp.true, "false": sp.false}
-# Each head, with a pattern for its arguments: a term, a condition, a limit or a branch.
+CONSTANTS = {
+    "pi": sp.pi, "e": sp.E, "oo": sp.oo, "-oo": -sp.oo, "true": sp.true, "false": sp.false,
+    "reals": nodes.REALS, "vectors": nodes.VECTORS,
+}  # fmt: skip
+# Each head, with a pattern for its arguments: a term, a symbol, a condition, a branch, a space (p),
+# and a limit that is a range (l) or a space (q).
 HEADS: dict[str, tuple[Any, str]] = {
     "+": (sp.Add, "tt+"), "*": (sp.Mul, "tt+"), "^": (sp.Pow, "tt"),
     "max": (sp.Max, "tt+"), "min": (sp.Min, "tt+"), "abs": (sp.Abs, "t"),
@@ -26,13 +30,13 @@ HEADS: dict[str, tuple[Any, str]] = {
     **{name: (record.head, "t") for name, record in BY_NAME.items()},
     "cases": (sp.Piecewise, "b+"), "branch": (sp.functions.elementary.piecewise.ExprCondPair, "tc"),
     "indicator": (nodes.Indicator, "c"), "norm": (nodes.norm, "t"), "dot": (nodes.dot, "tt"),
-    "expect": (nodes.Expect, "t+"), "O": (nodes.BigO, "t"), "limit": (sp.Tuple, "stt"),
+    "expect": (nodes.Expect, "t+"), "O": (nodes.BigO, "t"), "limit": (sp.Tuple, "stt|sp"),
     "sum": (sp.Sum, "tl"), "product": (sp.Product, "tl"),
     "max over": (nodes.MaxOver, "tl"), "min over": (nodes.MinOver, "tl"),
     "<": (sp.Lt, "tt"), "<=": (sp.Le, "tt"), ">": (sp.Gt, "tt"), ">=": (sp.Ge, "tt"),
     "=": (sp.Eq, "tt"), "!=": (sp.Ne, "tt"), "<~": (nodes.Lesssim, "tt"), "≍": (nodes.Asymp, "tt"),
     "and": (sp.And, "c+"), "or": (sp.Or, "c+"), "not": (sp.Not, "c"), "implies": (sp.Implies, "cc"),
-    "if": (sp.ITE, "ccc"), "for all": (nodes.ForAll, "cl"),
+    "if": (sp.ITE, "ccc"), "for all": (nodes.ForAll, "c[lq]"),
 }  # fmt: skip
 TAGS = {head: tag for tag, (head, _) in HEADS.items()}
 JUDGEMENTS = {

@@ -77,10 +77,10 @@ def _not_cancelled(node: Basic, sorts: Names) -> tuple[Boolean, ...]:
     if (short := written_out(node, sorts)) is not None:
         return _not_cancelled(sp.Tuple(short, node.args[1]), sorts)
     body, limit = node.args
-    index, lo, hi = limit
     inner = _not_cancelled(body, sorts_of(sorts.under(node)))
     needs = [*(ForAll(c, limit) for c in inner), *_not_cancelled(limit, sorts)]
     if isinstance(node, sp.Sum) and not limit.has(sp.oo, -sp.oo) and divides_by_sum(node, sorts):
+        index, lo, hi = limit
         poles = (c for c in (*domain_of(body, sorts.under(node)), *inner) if c.has(*BINDERS))
         needs += [build(sp.Or, relation(lo, "<=", hi), substitute(c, {index: lo})) for c in poles]
     return tuple(needs)
@@ -90,8 +90,8 @@ def _not_cancelled(node: Basic, sorts: Names) -> tuple[Boolean, ...]:
 def _in_limits(node: Basic) -> frozenset[str]:
     if not isinstance(node, BINDERS):
         return frozenset().union(*map(_in_limits, node.args))
-    body, (index, lo, hi) = node.args
-    return (_in_limits(body) - {index.name}) | exposed(lo) | exposed(hi)
+    body, (index, *ends) = node.args
+    return (_in_limits(body) - {index.name}).union(*map(exposed, ends))
 
 
 def _under_means(node: Basic, names: Names) -> list[Boolean]:

@@ -22,6 +22,8 @@ from ..terms.claims import Names
 from ..terms.functions import BY_HEAD
 from ..terms.nodes import (
     BINDERS,
+    SPACES,
+    VECTORS,
     Expect,
     ForAll,
     Indicator,
@@ -89,7 +91,7 @@ def _part(head: object, parts: Polys = (), vector: bool = False, drawn: bool = F
     return Poly.of(atom)
 
 
-_INFINITIES = {end: _part(str(end)) for end in (sp.oo, -sp.oo)}
+_INFINITIES = {end: _part(str(end)) for end in (sp.oo, -sp.oo, *SPACES)}
 
 
 def _is_finite_sum(atom: Atom | None) -> TypeGuard[Part]:
@@ -229,9 +231,11 @@ def _length(poly: Poly) -> Poly:
 def written_out(node: Basic, sorts: Names) -> Basic | None:
     """The terms of a short range, joined."""
     body, (index, *ends) = node.args
-    lo, hi = (_INFINITIES.get(end) or form(end, sorts) for end in ends)
+    if not _INFINITIES.keys().isdisjoint(ends):
+        return None
+    lo, hi = (form(end, sorts) for end in ends)
     count = (hi - lo + 1).rational
-    if count is None or count.q != 1 or count > UNROLLED or ends[0] in _INFINITIES:
+    if count is None or count.q != 1 or count > UNROLLED:
         return None
     if count < 1 and isinstance(node, MaxOver | MinOver):
         return None
@@ -242,17 +246,18 @@ def written_out(node: Basic, sorts: Names) -> Basic | None:
 def _over_range(node: Basic, sorts: Names) -> Poly:
     if (short := written_out(node, sorts)) is not None:
         return form(short, sorts)
-    lo, hi = (_INFINITIES.get(end) or form(end, sorts) for end in node.args[1][1:])
+    ends = [_INFINITIES.get(end) or form(end, sorts) for end in node.args[1][1:]]
     terms, x = _inside(node, sorts)
     if isinstance(node, sp.Sum) and _INFINITIES.keys().isdisjoint(node.args[1]):
-        return _summed(terms, x, lo, hi)
-    return _bound(node.func, terms, x, lo, hi)
+        return _summed(terms, x, *ends)
+    return _bound(node.func, terms, x, *ends)
 
 
 def _inside(node: Basic, sorts: Names) -> tuple[Poly, Part]:
     """A binder's body and its index."""
-    body, (index, _, _) = node.args
-    inside = Names(vectors=sorts.vectors - {index.name}, random=sorts.random - {index.name})
+    body, (index, over, *_) = node.args
+    vectors = sorts.vectors | {index.name} if over == VECTORS else sorts.vectors - {index.name}
+    inside = Names(vectors=vectors, random=sorts.random - {index.name})
     return form(body, inside), _parts_in(form(index, inside))[0]
 
 
@@ -263,10 +268,11 @@ def divides_by_sum(node: sp.Sum, sorts: Names) -> bool:
     return any(part.height and x not in part.leaves for part in _parts_in(*poles))
 
 
-def _bound(head: type, body: Poly, x: Part, lo: Poly, hi: Poly) -> Poly:
+def _bound(head: type, body: Poly, x: Part, *ends: Poly) -> Poly:
     """The index is named after the depth of the binders inside, none of which can then catch it."""
-    index = _part(("index", max((part.height for part in _parts_in(body)), default=0)))
-    return _part(head, (_renamed(body, x, index), index, lo, hi), is_vector(body))
+    height = max((part.height for part in _parts_in(body)), default=0)
+    index = _part(("index", height), (), x.is_vector)
+    return _part(head, (_renamed(body, x, index), index, *ends), is_vector(body))
 
 
 @lru_cache(maxsize=1 << 13)

@@ -52,13 +52,13 @@ def under_quantifiers(claim: Claim, prove: Callable[[Claim], Reason | None]) -> 
 
 def for_every_index(theorem: Theorem, goal: ForAll, index: Symbol, names: Names) -> Theorem:
     """`generalise`. What the theorem still needs at its index is then needed at every index."""
-    limit, integers = goal.args[1], names.integers | {index.name}
+    limit = goal.args[1]
     ends, instances = in_range((index, *limit[1:])), []
     for need in theorem.hypotheses:
         formula = need.statement if isinstance(need, Surely) else need
         if isinstance(formula, Boolean) and index.name in names_in(formula) and need not in ends:
             bound = index if limit[0].name in names_in(formula) else limit[0]
             each = ForAll(substitute(formula, {index: bound}), (bound, *limit[1:]))
-            instance = specialise(assume(each), index, integers)
+            instance = specialise(assume(each), index, names.adding(integers=[index.name]))
             instances.append(instance if need is formula else surely(instance, names.random))
     return generalise(using(theorem, *instances), goal, index, names.integers)

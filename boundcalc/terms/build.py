@@ -251,7 +251,7 @@ def _replace(node: Any, values: dict[Any, Any], seen: dict[Any, Any]) -> Any:
 def _replace_under_index(
     node: Any, values: dict[Any, Any], seen: dict[Any, Any]
 ) -> tuple[Any, ...]:
-    body, (index, lo, hi) = node.args
+    body, (index, *ends) = node.args
     inner = {
         key: value
         for key, value in values.items()
@@ -260,5 +260,5 @@ def _replace_under_index(
     if any(index in value.free_symbols for value in inner.values()):
         renamed = fresh_symbol(index.name, node, *inner.values())
         inner[index], index = renamed, renamed
-    limit = sp.Tuple(index, _replace(lo, values, seen), _replace(hi, values, seen))
+    limit = sp.Tuple(index, *(_replace(end, values, seen) for end in ends))
     return _replace(body, inner, {}), limit

@@ -2,13 +2,24 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
-from typing import Any
 
 import sympy as sp
 from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
+from sympy.logic.boolalg import Boolean
 
-from .nodes import BINDERS, Expect, Indicator, MaxOver, MinOver, bound_by, dot, norm
+from .nodes import (
+    BINDERS,
+    SPACES,
+    VECTORS,
+    Expect,
+    Indicator,
+    MaxOver,
+    MinOver,
+    bound_by,
+    dot,
+    norm,
+)
 
 
 @dataclass(frozen=True)
@@ -60,14 +71,14 @@ class Names:
         closed = sp.Add | sp.Mul | sp.Max | sp.Min | sp.Abs | sp.factorial | sp.binomial
         return isinstance(node, closed) and all(map(self.is_integer, node.args))
 
-    def under(self, binder: Any) -> "Names":
-        """The declarations inside a sum, product or other binder, whose index is an integer."""
+    def under(self, binder: Basic) -> "Names":
+        """The declarations inside a binder, whose variable has the sort that its limit gives."""
         assert isinstance(binder, BINDERS)
-        index = bound_by(binder)
+        index, (variable, over, *_) = bound_by(binder), binder.args[1]
         return replace(
             self,
-            integers=self.integers | index,
-            vectors=self.vectors - index,
+            integers=self.integers - {variable.name} if over in SPACES else self.integers | index,
+            vectors=self.vectors | index if over == VECTORS else self.vectors - index,
             random=self.random - index,
             maybe_random=self.maybe_random - index,
             constants=self.constants - index,
@@ -81,14 +92,14 @@ class Claim:
     A goal or hypothesis is a relation, or `ForAll`, `And`, `Or` or `Implies` of them.
     """
 
-    goal: Any
-    given: tuple[Any, ...] = ()
+    goal: Boolean
+    given: tuple[Boolean, ...] = ()
     names: Names = field(default_factory=Names)
     # What the goal, as typed, needs in order to be defined; `x/x` has lost it on construction.
-    defined: tuple[Any, ...] = ()
+    defined: tuple[Boolean, ...] = ()
 
-    def with_goal(self, goal: Any) -> "Claim":
+    def with_goal(self, goal: Boolean) -> "Claim":
         return Claim(goal, self.given, self.names)
 
-    def assuming(self, *hypotheses: Any) -> "Claim":
+    def assuming(self, *hypotheses: Boolean) -> "Claim":
         return replace(self, given=(*self.given, *hypotheses))

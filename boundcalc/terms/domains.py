@@ -19,6 +19,7 @@ from .functions import BY_HEAD
 from .logic import negation
 from .nodes import (
     BINDERS,
+    SPACES,
     BigO,
     ForAll,
     Held,
@@ -61,7 +62,7 @@ def own_conditions(head: Any, args: tuple[Any, ...], names: Names) -> list[Any]:
         needed = [domain(args[0])]
     elif head in (sp.factorial, sp.binomial):
         needed = [relation(args[0], ">", -1)]
-    elif head in BINDERS:
+    elif head in BINDERS and args[1][1] not in SPACES:
         _, lo, hi = args[1]
         needed = [
             is_whole(end) for end in (lo, hi) if not (names.is_integer(end) or end.is_infinite)
@@ -89,7 +90,9 @@ def for_each_index(condition: Any, limit: Any) -> Any:
 
 
 def in_range(limit: Any) -> tuple[Any, ...]:
-    """That the index of a limit lies between its ends."""
+    """That the variable of a limit lies between its ends, if it has any."""
+    if limit[1] in SPACES:
+        return ()
     index, lo, hi = limit
     ends = ((lo, index), (index, hi))
     return tuple(

@@ -5,12 +5,13 @@ an integer, a vector or random is said by `Names`. A sequence entry `r[t]` and a
 `f(x)` are both applications of an undefined function, an *unknown*.
 """
 
+from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any
+from typing import Self
 
-from sympy import Basic, Expr, Function, Lambda, Product, Sum, Symbol, Tuple, oo
+from sympy import Atom, Basic, Expr, Function, Lambda, Product, Sum, Symbol, Tuple, oo
 from sympy.core.function import AppliedUndef, UndefinedFunction
-from sympy.logic.boolalg import Boolean
+from sympy.logic.boolalg import Boolean, Implies
 
 
 class norm(Function):
@@ -52,11 +53,23 @@ class Held(Expr):
     is_number = False
 
 
-class _OverIndex(Basic):
-    """A node `(body, Tuple(index, lo, hi))` that binds an integer index, as `Sum` does."""
+class Reals(Atom):
+    """All the real numbers, as what a variable runs over."""
 
-    def __new__(cls, body: Any, limit: Any) -> Any:
-        return Basic.__new__(cls, body, Tuple(*limit))
+
+class Vectors(Atom):
+    """All the vectors, in the dimension that the others have."""
+
+
+REALS, VECTORS = SPACES = Reals(), Vectors()
+
+
+class _Binder(Basic):
+    """A node `(body, limit)`. The limit is a variable, and then what it runs over."""
+
+    def __new__(cls, body: Basic, limit: Iterable[Basic | int]) -> Self:
+        node: Self = Basic.__new__(cls, body, Tuple(*limit))
+        return node
 
     @property
     def bound_symbols(self) -> list[Symbol]:
@@ -64,24 +77,39 @@ class _OverIndex(Basic):
 
     @property
     def free_symbols(self) -> set[Symbol]:
-        body, (index, lo, hi) = self.args
-        return set((body.free_symbols - {index}) | lo.free_symbols | hi.free_symbols)
+        body, (variable, *ends) = self.args
+        return set(body.free_symbols - {variable}).union(*(end.free_symbols for end in ends))
 
 
-class MaxOver(_OverIndex, Expr):
+class MaxOver(_Binder, Expr):
     """The largest value of the body over a range, which must not be empty."""
 
     is_commutative = True
 
 
-class MinOver(_OverIndex, Expr):
+class MinOver(_Binder, Expr):
     """The least value of the body over a range, which must not be empty."""
 
     is_commutative = True
 
 
-class ForAll(_OverIndex, Boolean):
-    """The body holds at every integer from `lo` to `hi`; `hi` may be `oo`."""
+class ForAll(_Binder, Boolean):
+    """The body holds for every value of a variable, whose sort the limit gives.
+
+    | Limit | The variable is |
+    |---|---|
+    | `(t, lo, hi)` | An integer from `lo` to `hi`, either of which may be infinite |
+    | `(s, REALS)`, or just `s` | A real number |
+    | `(u, VECTORS)` | A vector |
+
+    Any further guard is a premise of the body, which need be defined only where that holds.
+    """
+
+    def __new__(
+        cls, body: Boolean, limit: Symbol | Iterable[Basic | int], guard: Boolean | None = None
+    ) -> Self:
+        body = body if guard is None else Implies(guard, body, evaluate=False)
+        return super().__new__(cls, body, (limit, REALS) if isinstance(limit, Atom) else limit)
 
 
 class _OrderRelation(Boolean):
@@ -108,7 +136,8 @@ class Asymp(_OrderRelation):
     rel_op = "≍"
 
 
-# Each has the arguments `(body, (index, lo, hi))`. An empty sum is 0 and an empty product 1.
+# Each has the arguments `(body, (index, lo, hi))`, but for `ForAll` over one of the `SPACES`.
+# An empty sum is 0 and an empty product 1.
 BINDERS = (Sum, Product, MaxOver, MinOver, ForAll)
 
 
@@ -171,9 +200,15 @@ def unknowns(node: Basic) -> frozenset[str]:
     return frozenset(own).union(*map(unknowns, node.args))
 
 
+@lru_cache(maxsize=1 << 14)
+def has_space(node: Basic) -> bool:
+    """Whether it speaks, at any depth, of all reals or all vectors."""
+    return isinstance(node, Reals | Vectors) or any(map(has_space, node.args))
+
+
 def bound_by(binder: Basic) -> frozenset[str]:
     """The name of the index. A sequence or a function of that name stays free, as does the name."""
-    body, (index, _, _) = binder.args
+    body, (index, *_) = binder.args
     return frozenset([index.name]) - unknowns(body)
 
 

@@ -15,6 +15,7 @@ from sympy.logic.boolalg import Boolean, BooleanFunction
 from .claims import Names
 from .nodes import (
     BINDERS,
+    SPACES,
     Expect,
     ForAll,
     Indicator,
@@ -94,11 +95,12 @@ def _of_binder(node: Basic, vectors: frozenset[str]) -> Sort:
     body, (index, *ends) = node.args
     if index.name in unknowns(body):
         raise IllSorted("{} is both an index and a sequence or a function in {}", index, node)
-    _require(Sort.REAL, node, ends, vectors)
+    _require(Sort.REAL, node, (end for end in ends if end not in SPACES), vectors)
+    inside = Names(vectors=vectors).under(node).vectors
     if isinstance(node, sp.Sum):
-        return _alike(node, [body], vectors - {index.name})
+        return _alike(node, [body], inside)
     sort = Sort.CONDITION if isinstance(node, ForAll) else Sort.REAL
-    _require(sort, node, [body], vectors - {index.name})
+    _require(sort, node, [body], inside)
     return sort
 
 

@@ -120,7 +120,7 @@ RANDOM = Names(constants=frozenset("c"), random=frozenset("c"))
         ),
         lambda: replace_equal(given("x <~ y"), parse("y <~ x"), (), NONE),
         lambda: instantiate(given("x = O(y) - O(z)"), ((y, z),), NONE),
-        lambda: specialise(given(ONE_INDEX), sp.S.One, NONE),
+        lambda: specialise(given(ONE_INDEX), sp.S.One, Names()),
         # What holds at each point need not hold on the region, and a constant is not random.
         lambda: conclude(Claim(EITHER), (given(EITHER),)),
         lambda: conclude(Claim(NESTED), (given(NESTED),)),

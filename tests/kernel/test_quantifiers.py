@@ -6,6 +6,7 @@ from boundcalc.kernel.rules.connectives import assume, cut, oracle, surely
 from boundcalc.kernel.rules.quantifiers import generalise, instantiate, specialise
 from boundcalc.kernel.rules.reading import whole
 from boundcalc.kernel.theorems import Inference, Rejected, Trait, rule
+from boundcalc.terms.claims import Names
 from boundcalc.terms.nodes import Expect, ForAll, function
 
 NONE, N = frozenset(), frozenset("n")
@@ -53,7 +54,7 @@ def test_what_cannot_be_generalised(theorem, index):
 
 
 def test_specialise():
-    theorem = specialise(assume(EACH), 1 / y, N)
+    theorem = specialise(assume(EACH), 1 / y, Names(integers=N))
     assert theorem.statement == parse("1/y > x")
     needs = ["1 <= 1/y", "1/y <= n", "y != 0", "floor(1/y) = 1/y"]
     assert theorem.hypotheses == {EACH, *map(parse, needs)}
@@ -61,7 +62,7 @@ def test_specialise():
 
 def test_an_expectation_is_not_specialised_at_a_random_index():
     means = ForAll(sp.Gt(Expect(t * x), 0, evaluate=False), (t, 1, sp.oo))
-    assert ("n", Trait.STEADY) in specialise(assume(means), n, N).declared
+    assert ("n", Trait.STEADY) in specialise(assume(means), n, Names(integers=N)).declared
 
 
 def test_instantiate():

@@ -9,28 +9,30 @@ from sympy.logic.boolalg import Boolean, BooleanFunction
 from ...terms.build import substitute
 from ...terms.claims import Names
 from ...terms.domains import domain_of, in_range, is_whole
-from ...terms.nodes import BigO, ForAll, endless_parts, names_in, unknowns
+from ...terms.nodes import REALS, SPACES, VECTORS, BigO, ForAll, endless_parts, names_in, unknowns
 from ...terms.randomness import expectations
+from ..admission import need_defined
 from ..statements import Known, Statement, free_names
 from ..theorems import Inference, Theorem, Trait, require, rule
 
-_OF_AN_INDEX = {Trait.REAL, Trait.INTEGER, Trait.STEADY}
+_SORTS = {REALS: {Trait.REAL}, VECTORS: {Trait.VECTOR}}
 
 
 def for_any_index(
     step: Inference, theorem: Theorem, limit: Basic, integers: frozenset[str], *supposed: Statement
 ) -> Statement:
-    """The statement of a theorem that knows nothing of an index but its range, and `supposed`."""
+    """The statement of a theorem that knows of a variable only its limit, and `supposed`."""
     index, *ends = limit
     known = Known(*in_range(limit), *supposed)
     others = [h for h in theorem.hypotheses if not known.shows(h)]
     require(index.name not in free_names((*others, *ends)), "the index is not free to vary")
     traits = {trait for name, trait in theorem.declared if name == index.name}
-    require(traits <= _OF_AN_INDEX, "the index is taken to be more than an integer")
+    sort = _SORTS.get(ends[0], {Trait.REAL, Trait.INTEGER})
+    require(traits <= {*sort, Trait.STEADY}, "the variable is taken to be more than of its sort")
     outer = set(step.declared)
     step.inherit(theorem, others)
     step.declared -= {(index.name, trait) for trait in traits} - outer
-    for end in (end for end in ends if end not in (sp.oo, -sp.oo)):
+    for end in (end for end in ends if end not in (sp.oo, -sp.oo, *SPACES)):
         need_index(step, end, integers)
     return theorem.statement
 
@@ -71,10 +73,10 @@ def _comparisons(formula: Boolean) -> list[Boolean]:
 def generalise(
     step: Inference, theorem: Theorem, goal: ForAll, index: Symbol, integers: frozenset[str]
 ) -> Statement:
-    """From its body at an index of which nothing is known but the range."""
-    body, (bound, lo, hi) = goal.args
+    """From its body at a new variable, of which nothing is known but its sort and its range."""
+    body, (bound, *ends) = goal.args
     require(index.name not in names_in(goal), "the index is not new")
-    proved = for_any_index(step, theorem, (index, lo, hi), integers)
+    proved = for_any_index(step, theorem, (index, *ends), integers)
     needs = [substitute(body, {bound: index})]
     if substitute(needs[0], {index: bound}) != body:  # SymPy has rewritten it
         needs = instance(step, body, {bound: index}, Names(integers=integers).under(goal))
@@ -83,13 +85,17 @@ def generalise(
 
 
 @rule
-def specialise(
-    step: Inference, theorem: Theorem, position: Expr, integers: frozenset[str]
-) -> Statement:
-    body, (index, lo, hi) = step.use_as(ForAll, theorem).args
+def specialise(step: Inference, theorem: Theorem, position: Expr, names: Names) -> Statement:
+    """The body at a term of the variable's sort. Its guard stays, as a premise."""
+    body, (index, *ends) = step.use_as(ForAll, theorem).args
     require(not body.has(BigO), "two O(·) terms may become one")
-    need_index(step, position, integers)
-    step.need(*in_range((position, lo, hi)))
+    if ends[0] in SPACES:
+        fits = position == 0 or names.is_vector(position) == (ends[0] == VECTORS)
+        require(fits, "the term is of another sort")
+        need_defined(step, position, names)
+    else:
+        need_index(step, position, names.integers)
+    step.need(*in_range((position, *ends)))
     if expectations(body):
         # E X[t] at a random t is not the expectation of X at that t.
         step.declare(names_in(position), Trait.STEADY)

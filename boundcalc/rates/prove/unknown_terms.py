@@ -291,7 +291,7 @@ def abstracted(formulas: tuple[Expr, ...], claim: Claim, budget: Budget) -> Abst
 
 
 def _instance(hypothesis: ForAll, place: Expr, part: Boolean, names: Names) -> Theorem:
-    return weakened(specialise(assume(hypothesis), place, names.integers), part)
+    return weakened(specialise(assume(hypothesis), place, names), part)
 
 
 def _by_differences(

@@ -107,7 +107,7 @@ def by_chaining(claim: Claim) -> Reason | None:
         ends = (
             add_up(e, combination(row_of(e), rows) or (), inside) for e in wider if e not in own
         )
-        return using(specialise(assume(rule), index, inside.integers), *ends)
+        return using(specialise(assume(rule), index, inside), *ends)
 
     def reason() -> Theorem:
         theorem = each()

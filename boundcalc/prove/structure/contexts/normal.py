@@ -127,7 +127,7 @@ def for_sure(ctx: Context, theorem: Theorem) -> Theorem:
 
 
 def instance(ctx: Context, rule: ForAll, position: Expr) -> Theorem:
-    return specialise(ctx.established(rule), position, ctx.names.integers)
+    return specialise(ctx.established(rule), position, ctx.names)
 
 
 def length(ctx: Context, lo: Expr, hi: Expr) -> Expr:

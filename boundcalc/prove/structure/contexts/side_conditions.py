@@ -78,6 +78,6 @@ def _from_given(ctx: Context, need: Boolean) -> Theorem | None:
         for body, index in [(body_at(fact, k), k) for k in indices] or [(fact, None)]:
             defining = body.is_Relational and held <= free_names(body)
             if body == need or (defining and need in domain_of(body, ctx.names)):
-                theorem = reason() if index is None else specialise(reason(), index, integers)
+                theorem = reason() if index is None else specialise(reason(), index, ctx.names)
                 return theorem if body == need else defined_by(theorem, integers, need)
     return None

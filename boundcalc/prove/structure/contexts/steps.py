@@ -71,9 +71,7 @@ def restated(ctx: Context, theorem: Theorem, goal: Boolean, *equations: Theorem)
     if isinstance(goal, ForAll) and isinstance(source, ForAll):
         lo, hi = (normal(ctx, end) for end in limits(goal))
         inner, index = ctx.enter(lo, hi)
-        each = restated(
-            inner, specialise(theorem, index, inner.names.integers), body_at(goal, index)
-        )
+        each = restated(inner, specialise(theorem, index, inner.names), body_at(goal, index))
         return rephrased(
             ctx, for_all(ctx, lo, hi, each), goal, *normal_equations(ctx, goal), back=True
         )

@@ -159,14 +159,12 @@ class Explicit:
         return None
 
     def _from_end(self, inner: Context, claim: Boolean, way: int, step: Reason) -> Theorem:
-        k, integers, start = self.index, inner.names.integers, self.lo if way > 0 else self.hi
+        k, names, start = self.index, inner.names, self.lo if way > 0 else self.hi
         history = ForAll(claim, (k, *(start, k)[::way]))
-        after = added(
-            inner, self.at(k + way, claim), specialise(assume(history), k, integers), step()
-        )
+        after = added(inner, self.at(k + way, claim), specialise(assume(history), k, names), step())
         cases = self.ctx.established(self.at(start, claim)), inner.resting_on(history).closed(after)
         always = induct(ForAll(claim, (k, self.lo, self.hi)), way > 0, cases, self.ctx.names)
-        return specialise(always, k, integers)
+        return specialise(always, k, names)
 
 
 def leading(expr: Expr, x: Symbol) -> tuple[Expr, Expr] | None:

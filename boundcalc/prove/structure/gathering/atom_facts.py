@@ -325,7 +325,7 @@ def weighed(average: Average, weight: Expr, term: Expr, bound: Expr | Boolean) -
     if there is None:
         each = inner.established(relation(term, "<=", bound))
     else:
-        each = specialise(bounds_terms(there.lhs, inner.names), average.index, inner.names.integers)
+        each = specialise(bounds_terms(there.lhs, inner.names), average.index, inner.names)
     # The weights of a minimum are not positive.
     scale = weight if isinstance(each.formula, sp.Le) else -weight
     theorem = average.compared(

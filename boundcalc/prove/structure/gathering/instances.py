@@ -147,7 +147,7 @@ def _add_instance(pool: Pool, rule: ForAll, position: Expr, guarded: bool) -> No
 
     def reason() -> Theorem:
         general = pool.rules[rule]() if rule in pool.rules else ctx.established(rule)
-        return specialise(general, position, ctx.names.integers)
+        return specialise(general, position, ctx.names)
 
     def unless_outside(fact: Boolean) -> Theorem:
         inside = ctx.assuming(*(relation(a, "<=", b) for a, b in ends))

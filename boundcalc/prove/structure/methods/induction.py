@@ -173,7 +173,7 @@ def _by_rule(ctx: Context, goal: Boolean, plan: Plan, cases: list[Reason]) -> Th
     _, k = ctx.enter(*plan.span())
     each = ForAll(plan.written(k), (k, *plan.span()))
     theorem = induct(each, plan.direction > 0, tuple(why() for why in cases), ctx.names)
-    theorem = restated(ctx, specialise(theorem, plan.variable, ctx.names.integers), goal)
+    theorem = restated(ctx, specialise(theorem, plan.variable, ctx.names), goal)
     return said(theorem, "by induction on {}", plan.variable)
 
 
@@ -201,7 +201,7 @@ def _link(ctx: Context, goal: Boolean, plan: Plan, skipped: int, depth: int) -> 
     powers = _in_powers_of(inner, before, last)
 
     def earlier(n: int, fact: Boolean, steps: list[Rewriting]) -> Theorem:
-        theorem = specialise(assume(history), k - way * n, inner.names.integers)
+        theorem = specialise(assume(history), k - way * n, inner.names)
         for step in steps:
             theorem = step.forth(restated(inner, theorem, normal(inner, theorem.formula)))
         return restated(inner, theorem, fact)
