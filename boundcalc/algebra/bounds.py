@@ -18,7 +18,7 @@ from ..kernel.polynomials import (
     Unrepresentable,
     monic,
 )
-from ..kernel.rules.arithmetic import apply_function, apply_power
+from ..kernel.rules.arithmetic import apply_function
 from ..kernel.rules.connectives import assume, deduce
 from ..kernel.sign_sets import NEGATIVE, NIL, POSITIVE, orientation
 from ..kernel.statements import has_sign
@@ -74,17 +74,13 @@ class _Restating:
         """A monotone function or a power, to both sides of side·(a − b) ≥ 0."""
         region, before = self.region, self.reason
         if isinstance(function, Fraction):
-            result = (region.power(a, function) - region.power(b, function)) * (
-                1 if function > 0 else -1
-            )
-            rule = partial(apply_power, function)
+            result = region.power(a, function) - region.power(b, function)
+            side *= 1 if function > 0 else -1
         else:
-            result, rule = (
-                region.call(function, a) - region.call(function, b),
-                partial(apply_function, function),
-            )
+            result = region.call(function, a) - region.call(function, b)
+        rule = partial(apply_function, function, a, b)
         self._become(
-            result * side, lambda: region.settled(rule(a, b, before(), region.premises), before())
+            result * side, lambda: region.settled(rule(before(), region.premises), before())
         )
 
     def _become(self, poly: Poly, reason: Reason) -> None:

@@ -167,7 +167,7 @@ class CaseTranslator(Translator):
         gaps = {term: (own - poly) * side for term, poly in polys.items()}
 
         def extremal(term: Expr) -> Theorem:
-            return reading.extremal(node, self.value(term), self.integers)
+            return reading.bracket(node, self.value(term), False, self.integers)
 
         beyond = {term: Later(partial(extremal, term)) for term in polys}
         spans = {term: region.span(poly * side) for term, poly in polys.items()}
@@ -206,16 +206,18 @@ class CaseTranslator(Translator):
         inner, own = self.poly(argument), Poly.of(variable(node))
         region, span = self.region, self.region.range(inner * side)
         near = Inequality((inner - own) * side)
+
+        def moved(far: bool) -> Theorem:
+            return reading.bracket(node, self.value(argument), far, self.integers)
+
         facts: dict[Inequality, Reason] = {
-            near: lambda: reading.rounded(node, self.value(argument), False),
-            Inequality(-near.poly + 1, True): lambda: reading.rounded(
-                node, self.value(argument), True
-            ),
+            near: partial(moved, False),
+            Inequality(-near.poly + 1, True): partial(moved, True),
         }
         if region.is_integer(inner) or self.is_whole(argument):
-            value = inner
+            result, value = argument, inner
         elif span.lo is not None and span.lo.floor() == (top := span.whole().hi):
-            value = Poly.number(top * side)
+            result, value = sp.Integer(int(top * side)), Poly.number(top * side)
         else:
             self.stand_in(node)
             self.learn(facts)
@@ -237,12 +239,11 @@ class CaseTranslator(Translator):
             return summed((own - value) * way, products, step, *theorems[1:])
 
         def reason() -> Theorem:
-            named = reading.read(node, self.integers, (node,), Premises())
+            equation, inside = relation(node, "=", result), Premises((self.value(argument),))
             same = deduce(has_sign(own - value, NIL), (equal(1), equal(-1)))
-            return using(reading.restate(named, value), self.value(argument), same)
+            return using(reading.pack(equation, self.integers, (node,), inside), same)
 
-        self.explain(node, reason)
-        return value
+        return self.rewritten(node, result, reason)
 
 
 def _ruled_out(condition: Boolean, denial: Reason) -> Theorem:

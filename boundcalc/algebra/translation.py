@@ -26,7 +26,6 @@ from ..kernel.elementary import PLAIN
 from ..kernel.polynomials import Atom, Poly, Unrepresentable, variable
 from ..kernel.ranges import Range
 from ..kernel.rules import reading
-from ..kernel.rules.arithmetic import enclose
 from ..kernel.rules.connectives import assume, clash, deduce, either
 from ..kernel.sign_sets import NEGATIVE, NIL, POSITIVE, SIGNS_OF_RELATION, orientation
 from ..kernel.statements import Known, Sign, Whole, has_sign, needs_of
@@ -336,15 +335,13 @@ class Translator:
         signs = spans[condition.lhs].range.plus(spans[condition.rhs].range.scaled(-1)).signs
         if signs & ~SIGNS_OF_RELATION[condition.rel_op]:
             return None
-        region, kept = self.region, tuple(side for side in spans if not side.is_Rational)
+        region, [term, *_] = self.region, sorted(spans, key=lambda side: side.is_Rational)
 
         def reason() -> Theorem:
-            ends = [why() for side in kept for why in self.ends(side, spans[side]).values()]
-            left, right = (
-                Poly.of(variable(side)) if side in kept else PLAIN.read(side, {})
-                for side in condition.args
-            )
-            sign = enclose(left - right, Premises(tuple(ends)))
+            kept = () if term.is_Rational else (term,)
+            gap = PLAIN.read(condition, {side: Poly.of(variable(side)) for side in kept})
+            premises = Premises(tuple(spans[term].premises()))
+            sign = reading.estimate(gap, term, self.integers, premises)
             theorem = reading.pack(condition, self.integers, kept, Premises((sign,)))
             return self.closed(theorem, region)
 
@@ -394,13 +391,11 @@ class Translator:
         """The bounds of a span, as facts about the variable that stands for its term."""
 
         def reason(fact: Inequality) -> Theorem:
-            premises, side = tuple(span.premises()), fact.poly.terms[frozenset([(atom, 1)])]
+            premises = tuple(span.premises())
             if direct := [theorem for theorem in premises if theorem.statement == stated(fact)]:
                 return direct[0]
-            bound = reading.estimate(node, int(side), self.integers, Premises(premises))
-            if bound.statement == stated(fact):
-                return bound
-            return weakened(enclose(fact.poly, Premises((bound,))), stated(fact))
+            bound = reading.estimate(fact.poly, node, self.integers, Premises(premises))
+            return weakened(bound, stated(fact))
 
         atom = variable(node)
         return {fact: partial(reason, fact) for fact in facts_of(Poly.of(atom), span.range)}

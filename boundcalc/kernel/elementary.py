@@ -7,11 +7,10 @@ signs were right and the formula is defined.
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
-from typing import Any
 
 import sympy as sp
 from flint import fmpq, fmpz
-from sympy import Expr
+from sympy import Basic, Expr
 
 from ..terms.build import build
 from ..terms.functions import BY_HEAD, BY_NAME, FunctionRecord
@@ -42,7 +41,7 @@ _MODEST_POWER = 24
 
 
 @cache
-def _template(formula: Callable[..., Any], arity: int) -> Any:
+def template(formula: Callable[..., Basic], arity: int) -> Basic:
     return formula(*_PLACEHOLDERS[:arity])
 
 
@@ -59,9 +58,12 @@ def exponent_of(monomial: Monomial) -> Poly:
 
 
 class Algebra:
-    """As it stands it knows no hypothesis; a subclass knows more signs."""
+    """It knows the signs of some primitive polynomials; a subclass may find more."""
 
     primitive_signs: Mapping[Poly, int] = {}
+
+    def __init__(self, primitive_signs: Mapping[Poly, int] = primitive_signs) -> None:
+        self.primitive_signs = primitive_signs
 
     def sign(self, poly: Poly) -> int:
         if poly.rational is not None:
@@ -162,19 +164,13 @@ class Algebra:
                 return None if value.has(record.head) else self.read(value, {})
         return None
 
-    def instance(self, formula: Callable[..., Any], *arguments: Poly) -> Poly:
+    def instance(self, formula: Callable[..., Basic], *arguments: Poly) -> Poly:
         """A formula of the function table, at these arguments."""
         values = dict(zip(_PLACEHOLDERS, arguments, strict=False))
-        return self.read(_template(formula, len(arguments)), values)
-
-    def excess(self, inequality: Callable[..., Any], argument: Poly) -> tuple[Poly, bool]:
-        """For an inequality of the table, the greater side less the other, and if it is strict."""
-        relation, values = _template(inequality, 1), {_PLACEHOLDERS[0]: argument}
-        gap = self.read(relation.gts, values) - self.read(relation.lts, values)
-        return gap, isinstance(relation, sp.Lt | sp.Gt)
+        return self.read(template(formula, len(arguments)), values)
 
     def read(self, node: Expr, values: dict[Expr, Poly]) -> Poly:
-        """A smooth SymPy formula. `values` holds the subterms that are already known."""
+        """A smooth formula, or a relation's left side less its right. `values` has known parts."""
         if node not in values:
             values[node] = self.convert(node, values)
         return values[node]
@@ -188,6 +184,8 @@ class Algebra:
             return Poly.of(PI) if node is sp.pi else self.exp(ONE)
         if node.is_Add or node.is_Mul:
             return (total if node.is_Add else product)([self.read(a, values) for a in node.args])
+        if node.is_Relational:
+            return self.read(node.lhs, values) - self.read(node.rhs, values)
         if node.is_Pow:
             return self.general_power(*(self.read(part, values) for part in node.args))
         if isinstance(node, sp.factorial):

@@ -73,33 +73,6 @@ class Converges(Judgement):
 
 
 @dataclass(frozen=True, slots=True)
-class Path(Judgement):
-    """Values for x: the reals strictly between the ends or, if `whole`, the integers from one to
-    the other. An end that is None is infinite, and an x in an end keeps its value at the point.
-    """
-
-    x: Atom
-    lo: Poly | None
-    hi: Poly | None
-    whole: bool
-
-    @staticmethod
-    def leading(
-        x: Atom, side: int, start: Poly | None, end: Poly | None, whole: bool = False
-    ) -> "Path":
-        """The path that starts at its lower (`side` +1) or upper end."""
-        return Path(x, start, end, whole) if side > 0 else Path(x, end, start, whole)
-
-
-@dataclass(frozen=True, slots=True)
-class Throughout(Judgement):
-    """The sign holds for each value on the path, with the other variables fixed."""
-
-    path: Path
-    sign: Sign
-
-
-@dataclass(frozen=True, slots=True)
 class Tends(Judgement):
     """The formula tends to `value` as x falls (`side` +1) or rises (-1) to `place`.
 

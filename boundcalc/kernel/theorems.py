@@ -28,7 +28,6 @@ from .statements import (
     Sign,
     Statement,
     Tends,
-    Throughout,
     Whole,
     needs_of,
 )
@@ -98,7 +97,7 @@ class Premises(NamedTuple):
     ask: Callable[[Poly], Theorem | None] | None = None
 
 
-_ABOUT_POLYNOMIALS = (Sign, Whole, Throughout, Tends)
+_ABOUT_POLYNOMIALS = (Sign, Whole, Tends)
 
 
 class Inference(Algebra):

@@ -7,14 +7,14 @@ name unless they reason about its algebra. `Abs`, `Min`, `Max`, `floor`, `ceilin
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
 import sympy as sp
-from sympy import Expr, Rational, log, oo, pi
+from sympy import Basic, Expr, Rational, cos, log, oo, pi, sin
+from sympy.core.relational import Relational
 
-Formula = Callable[[Expr], Any]
+Formula = Callable[[Expr], Basic]
 
 
 class digamma(sp.Function):
@@ -29,42 +29,45 @@ class trigamma(sp.Function):
     nargs = 1
 
 
-class KnownBound(NamedTuple):
-    """A standard inequality, which holds on the function's whole domain."""
+class Law(NamedTuple):
+    """A standard relation, for any arguments in the function's domain."""
 
     name: str
-    statement: Formula
+    statement: Callable[..., Relational]
+    positive: Formula | None = None  # what must be positive besides
 
 
 @dataclass(frozen=True, eq=False)
 class FunctionRecord:
     name: str  # in plain text
     latex: str
-    head: Any  # the SymPy class
+    head: sp.FunctionClass  # the SymPy class
     derivative: Formula | None
     floats: str  # the dotted name of its NumPy or SciPy form, imported when first needed
     ball: Callable[[Any], Any]  # on an Arb ball and, where Arb has it, a power series
     domain: Formula | None = None  # the condition for a real value; None for all reals
     direction: int = 0  # +1 if strictly increasing on its domain, -1 if strictly decreasing
     curvature: int = 0  # +1 if strictly convex on its domain, -1 if strictly concave
-    image: tuple[Any, Any] = (-oo, oo)  # a closed interval that holds every value
+    image: tuple[Expr | int, Expr | int] = (-oo, oo)  # a closed interval that holds every value
     log_floats: str | None = None  # the form of its logarithm, where it outgrows float64
     # The rest is for the prover. Every function is analytic on its domain.
     definition: Formula | None = None  # by other functions, whose facts then serve
     parity: int = 0  # +1 if even, -1 if odd
-    limit: Any = None  # its value at +∞, from which it differs by O(1/x)
+    limit: Expr | int | None = None  # its value at +∞, from which it differs by O(1/x)
     increment: Formula | None = None  # f(x + 1) − f(x)
-    reflection: Formula | None = None  # f(x) + f(1 − x), for 0 < x < 1
-    multiplication: Callable[[int], Formula] | None = None  # for each whole m ≥ 2, f(mx)
-    addition: Callable[[Expr, Expr], Any] | None = None  # f(x + y)
-    lemmas: tuple[KnownBound, ...] = ()
+    lemmas: tuple[Law, ...] = ()  # inequalities
+    identities: tuple[Law, ...] = ()
+
+    @property
+    def laws(self) -> tuple[Law, ...]:
+        return self.lemmas + self.identities
 
     @property
     def takes_positives(self) -> bool:
         return self.domain is _positive
 
 
-def _positive(x: Expr) -> Any:
+def _positive(x: Expr) -> Relational:
     return sp.Gt(x, 0, evaluate=False)
 
 
@@ -72,21 +75,30 @@ def trigamma_floats(x: Any) -> Any:
     return import_module("scipy.special").zeta(2, x)
 
 
-@cache
-def _gauss(m: int) -> Formula:
-    """Gauss's multiplication formula for log Γ(mx); m = 2 is Legendre's duplication formula."""
-    return lambda x: (
-        sum(sp.loggamma(x + Rational(k, m)) for k in range(m))
-        + (m * x - Rational(1, 2)) * log(m)
-        - Rational(m - 1, 2) * log(2 * pi)
-    )
+def _equal(left: Expr, right: Expr) -> Relational:
+    return sp.Eq(left, right, evaluate=False)
 
 
-def _stirling(head: Any, order: int) -> tuple[KnownBound, ...]:
+def _gauss(m: int) -> Law:
+    """Gauss's formula for log Γ(mx); m = 2 is Legendre's duplication formula."""
+
+    def statement(x: Expr) -> Relational:
+        shifted = sum(sp.loggamma(x + Rational(k, m)) for k in range(m))
+        rest = (m * x - Rational(1, 2)) * log(m) - Rational(m - 1, 2) * log(2 * pi)
+        return _equal(sp.loggamma(m * x), shifted + rest)
+
+    return Law("multiplication", statement)
+
+
+def _reflection(x: Expr) -> Relational:
+    return _equal(sp.loggamma(x) + sp.loggamma(1 - x), log(pi) - log(sin(pi * x)))
+
+
+def _stirling(head: sp.FunctionClass, order: int) -> tuple[Law, ...]:
     """Bounds on a derivative of log Γ: it lies between successive sums of Stirling's series."""
 
     def cut_after(count: int) -> Formula:
-        def statement(x: Expr) -> Any:
+        def statement(x: Expr) -> Relational:
             series = (x - Rational(1, 2)) * log(x) - x + log(2 * pi) / 2
             for k in range(1, count + 1):
                 series += sp.bernoulli(2 * k) / (2 * k * (2 * k - 1) * x ** (2 * k - 1))
@@ -95,7 +107,7 @@ def _stirling(head: Any, order: int) -> tuple[KnownBound, ...]:
 
         return statement
 
-    return tuple(KnownBound("Stirling's series", cut_after(count)) for count in range(4))
+    return tuple(Law("Stirling's series", cut_after(count)) for count in range(4))
 
 
 RECORDS = (
@@ -103,16 +115,16 @@ RECORDS = (
         "exp", r"\exp", sp.exp, sp.exp, "numpy.exp", lambda x: x.exp(),
         direction=1, curvature=1, image=(0, oo), log_floats="numpy.positive",
         lemmas=(
-            KnownBound("the tangent to exp", lambda x: sp.exp(x) >= 1 + x),
-            KnownBound("the tangent to exp", lambda x: (1 - x) * sp.exp(x) <= 1),
+            Law("the tangent to exp", lambda x: sp.exp(x) >= 1 + x),
+            Law("the tangent to exp", lambda x: (1 - x) * sp.exp(x) <= 1),
         ),
     ),
     FunctionRecord(
         "log", r"\log", log, lambda x: 1 / x, "numpy.log", lambda x: x.log(),
         domain=_positive, direction=1, curvature=-1,
         lemmas=(
-            KnownBound("the tangent to log", lambda x: log(x) <= x - 1),
-            KnownBound("the tangent to log", lambda x: log(x) >= 1 - 1 / x),
+            Law("the tangent to log", lambda x: log(x) <= x - 1),
+            Law("the tangent to log", lambda x: log(x) >= 1 - 1 / x),
         ),
     ),
     FunctionRecord(
@@ -125,7 +137,7 @@ RECORDS = (
         "loggamma", r"\operatorname{loggamma}", sp.loggamma, digamma,
         "scipy.special.gammaln", lambda x: x.lgamma(),
         domain=_positive, curvature=1, image=(Rational(-1, 8), oo), increment=log,
-        reflection=lambda x: log(pi) - log(sp.sin(pi * x)), multiplication=_gauss,
+        identities=(Law("reflection", _reflection, lambda x: 1 - x), *map(_gauss, range(2, 7))),
         lemmas=_stirling(sp.loggamma, 0),
     ),
     FunctionRecord(
@@ -141,24 +153,28 @@ RECORDS = (
         increment=lambda x: -1 / x**2, lemmas=_stirling(trigamma, 2),
     ),
     FunctionRecord(
-        "sin", r"\sin", sp.sin, sp.cos, "numpy.sin", lambda x: x.sin(), image=(-1, 1), parity=-1,
-        addition=lambda x, y: sp.sin(x) * sp.cos(y) + sp.cos(x) * sp.sin(y),
+        "sin", r"\sin", sin, cos, "numpy.sin", lambda x: x.sin(), image=(-1, 1), parity=-1,
+        identities=(
+            Law("addition", lambda x, y: _equal(sin(x + y), sin(x) * cos(y) + cos(x) * sin(y))),
+        ),
         lemmas=(
-            KnownBound("the tangent to sin", lambda x: sp.sin(x) ** 2 <= x**2),
-            KnownBound("Pythagoras", lambda x: sp.sin(x) ** 2 + sp.cos(x) ** 2 <= 1),
-            KnownBound("Pythagoras", lambda x: sp.sin(x) ** 2 + sp.cos(x) ** 2 >= 1),
+            Law("the tangent to sin", lambda x: sin(x) ** 2 <= x**2),
+            Law("Pythagoras", lambda x: sin(x) ** 2 + cos(x) ** 2 <= 1),
+            Law("Pythagoras", lambda x: sin(x) ** 2 + cos(x) ** 2 >= 1),
         ),
     ),
     FunctionRecord(
-        "cos", r"\cos", sp.cos, lambda x: -sp.sin(x), "numpy.cos", lambda x: x.cos(),
+        "cos", r"\cos", cos, lambda x: -sin(x), "numpy.cos", lambda x: x.cos(),
         image=(-1, 1), parity=1,
-        addition=lambda x, y: sp.cos(x) * sp.cos(y) - sp.sin(x) * sp.sin(y),
-        lemmas=(KnownBound("Taylor's theorem for cos", lambda x: sp.cos(x) >= 1 - x**2 / 2),),
+        identities=(
+            Law("addition", lambda x, y: _equal(cos(x + y), cos(x) * cos(y) - sin(x) * sin(y))),
+        ),
+        lemmas=(Law("Taylor's theorem for cos", lambda x: cos(x) >= 1 - x**2 / 2),),
     ),
     FunctionRecord(
-        "tan", r"\tan", sp.tan, lambda x: 1 / sp.cos(x) ** 2, "numpy.tan", lambda x: x.tan(),
-        domain=lambda x: sp.Ne(sp.cos(x), 0, evaluate=False),
-        definition=lambda x: sp.sin(x) / sp.cos(x),
+        "tan", r"\tan", sp.tan, lambda x: 1 / cos(x) ** 2, "numpy.tan", lambda x: x.tan(),
+        domain=lambda x: sp.Ne(cos(x), 0, evaluate=False),
+        definition=lambda x: sin(x) / cos(x),
     ),
     FunctionRecord(
         "atan", r"\arctan", sp.atan, lambda x: 1 / (1 + x**2), "numpy.arctan", lambda x: x.atan(),

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
@@ -50,7 +51,7 @@ def test_no_exponent_is_zero(k):
     with pytest.raises(Rejected):
         rules.combine(k.poly("1"), ((one, ((x, 0),)),), k.premises("x = 0"))
     with pytest.raises(Rejected):
-        rules.apply_power(0, x, k.poly("1"), k.supposed("x > 1"), NO_PREMISES)
+        rules.apply_function(0, x, k.poly("1"), k.supposed("x > 1"), NO_PREMISES)
 
 
 def test_intervals(k):
@@ -116,9 +117,10 @@ def test_monotone_functions(k):
     assert theorem.hypotheses == k.signs("x > y", "x > 0", "y > 0")
     falling = rules.apply_function(BY_NAME["trigamma"], b, a, gap, NO_PREMISES)
     assert falling.statement == k.sign("trigamma(y) > trigamma(x)")
-    for record, premise in ((SIN, gap), (LOG, k.supposed("x > 0"))):
-        with pytest.raises(Rejected):
-            rules.apply_function(record, a, b, premise, NO_PREMISES)
+    unrelated = rules.apply_function(LOG, a, b, k.supposed("x > 0"), NO_PREMISES)
+    assert unrelated.statement.signs == ANY_SIGN
+    with pytest.raises(Rejected):
+        rules.apply_function(SIN, a, b, gap, NO_PREMISES)
 
 
 @pytest.mark.parametrize(
@@ -126,7 +128,7 @@ def test_monotone_functions(k):
     [(2, "x^2 > y^2", ["x >= 0", "y >= 0"]), (-1, "1/x < 1/y", ["x > 0", "y > 0"])],
 )
 def test_powers(k, exponent, statement, needs):
-    theorem = rules.apply_power(
+    theorem = rules.apply_function(
         exponent, k.poly("x"), k.poly("y"), k.supposed("x > y"), NO_PREMISES
     )
     assert (theorem.statement, theorem.hypotheses) == (k.sign(statement), k.signs("x > y", *needs))
@@ -134,23 +136,21 @@ def test_powers(k, exponent, statement, needs):
 
 def test_both_sides_must_be_defined(k):
     a, b = k.poly("x + 1/z"), k.poly("1/z")
-    theorem = rules.apply_power(2, a, b, k.supposed("x > 0"), k.premises())
+    theorem = rules.apply_function(2, a, b, k.supposed("x > 0"), k.premises())
     assert k.sign("z != 0") in theorem.hypotheses
 
 
 def test_the_table(k):
     x, y = k.poly("x"), k.poly("1/y")
-    tangent = rules.cite(LOG, 0, x, NO_PREMISES)
+    tangent = rules.cite(LOG, 0, (x,), NO_PREMISES)
     assert (tangent.statement, tangent.hypotheses) == (k.sign("log(x) <= x - 1"), k.signs("x > 0"))
-    assert rules.addition_formula(SIN, x, y, NO_PREMISES).hypotheses == k.signs("y != 0")
-    assert rules.multiplication_formula(LOGGAMMA, 2, x, NO_PREMISES).hypotheses == k.signs("x > 0")
-    assert rules.reflection_formula(LOGGAMMA, x, NO_PREMISES).hypotheses == k.signs(
-        "x > 0", "x < 1"
-    )
+    addition = rules.cite(SIN, len(SIN.lemmas), (x, y), NO_PREMISES)
+    assert addition.statement == k.sign("sin(x + 1/y) = sin(x)*cos(1/y) + cos(x)*sin(1/y)")
+    assert addition.hypotheses == k.signs("y != 0")
+    reflection = rules.cite(LOGGAMMA, len(LOGGAMMA.lemmas), (x,), NO_PREMISES)
+    assert reflection.hypotheses == k.signs("x > 0", "x < 1")
     with pytest.raises(Rejected):
-        rules.multiplication_formula(LOGGAMMA, 1, x, NO_PREMISES)
-    with pytest.raises(Rejected):
-        rules.cite(TAN, 0, x, NO_PREMISES)
+        rules.cite(replace(TAN, lemmas=SIN.lemmas), 0, (x,), NO_PREMISES)
 
 
 def test_polynomials_that_are_defined_nowhere_or_are_too_large(k):

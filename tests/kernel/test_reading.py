@@ -8,7 +8,7 @@ from boundcalc.kernel.definitions import cases_of
 from boundcalc.kernel.polynomials import Poly, variable
 from boundcalc.kernel.rules import reading as rules
 from boundcalc.kernel.rules.connectives import assume, oracle
-from boundcalc.kernel.sign_sets import NONNEGATIVE, POSITIVE
+from boundcalc.kernel.sign_sets import ANY_SIGN, NONNEGATIVE, POSITIVE
 from boundcalc.kernel.statements import FALSE, Converges, Equals, Whole, has_sign
 from boundcalc.kernel.theorems import Premises, Rejected, Trait
 from boundcalc.terms.build import rational_truth, relation, substitute
@@ -70,8 +70,6 @@ def test_relations(k):
 
 
 def test_values(k):
-    restated = rules.restate(read("x + 1/z"), k.poly("y + 1/z + 1/w"))
-    assert k.signs("x = y + 1/w", "w != 0") <= restated.hypotheses
     equation = parse("y = log(x)")
     moved = rules.transfer(assume(equation), read("log(x)"), NONE)
     assert (moved.statement, moved.hypotheses) == (Equals(parse("y"), k.poly("log(x)")), {equation})
@@ -125,26 +123,26 @@ def test_extrema(k):
     pruned = rules.prune(term, winner, beaten, NONE)
     assert pruned.statement == relation(term, "=", parse("min(x, log(z))"))
     assert pruned.hypotheses == {parse("x <= y"), parse("z > 0")}
-    bound = rules.extremal(term, read("x"), NONE)
+    bound = rules.bracket(term, read("x"), True, NONE)
     assert bound.statement == has_sign(k.poly("x") - Poly.of(variable(term)), NONNEGATIVE)
     assert bound.hypotheses == {parse("z > 0")}
     for wrong in (beaten, parse("w")):
         with pytest.raises(Rejected):
             rules.prune(term, wrong, beaten, NONE)
     with pytest.raises(Rejected):
-        rules.extremal(term, read("w"), NONE)
+        rules.bracket(term, read("w"), False, NONE)
 
 
 def test_rounding(k):
     gap = k.poly("x") - named("floor(x)")
-    near, far = (rules.rounded(parse("floor(x)"), read("x"), far) for far in (False, True))
+    near, far = (rules.bracket(parse("floor(x)"), read("x"), far, NONE) for far in (False, True))
     assert (near.statement, far.statement) == (
         has_sign(gap, NONNEGATIVE),
         has_sign(-gap + 1, POSITIVE),
     )
-    for wrong in ("floor(y)", "abs(x)"):
+    for wrong in ("floor(y)", "exp(x)"):
         with pytest.raises(Rejected):
-            rules.rounded(parse(wrong), read("x"), False)
+            rules.bracket(parse(wrong), read("x"), False, NONE)
 
 
 def test_integers_by_form():
@@ -158,9 +156,9 @@ def test_integers_by_form():
 
 def test_estimates(k):
     term = parse("(x + 1)*(2 + sqrt(y))")
-    theorem = rules.estimate(term, 1, NONE, k.premises("x > 1"))
-    assert theorem.statement == has_sign(Poly.of(variable(term)) - 4, POSITIVE)
+    gap = Poly.of(variable(term)) - 4
+    theorem = rules.estimate(gap, term, NONE, k.premises("x > 1"))
+    assert theorem.statement == has_sign(gap, POSITIVE)
     assert theorem.hypotheses == {k.sign("x > 1"), parse("y >= 0")}
-    assert rules.estimate(term, 1, NONE, k.premises("x > 1", "x < 0")).statement == FALSE
-    with pytest.raises(Rejected):
-        rules.estimate(term, -1, NONE, k.premises("x > 1"))
+    assert rules.estimate(gap, term, NONE, k.premises("x > 1", "x < 0")).statement == FALSE
+    assert rules.estimate(gap - 1, term, NONE, k.premises("x > 1")).statement.signs == ANY_SIGN

@@ -1,5 +1,6 @@
 """Every record, and every fact in it, against mpmath."""
 
+from inspect import signature
 from itertools import pairwise
 
 import mpmath as mp
@@ -77,12 +78,10 @@ def test_identities(record, f, xs, at):
             sides.append((f(-x), record.parity * f(x)))
         if record.increment:
             sides.append((f(x + 1) - f(x), at(record.increment(X), x)))
-        if record.reflection and x < 1:
-            sides.append((f(x) + f(1 - x), at(record.reflection(X), x)))
-        if record.multiplication:
-            sides += [(f(m * x), at(record.multiplication(m)(X), x)) for m in (2, 3, 6)]
-        if record.addition:
-            sides.append((f(x + 0.75), at(record.addition(X, Y), x, 0.75)))
+        for law in record.identities:
+            if not law.positive or at(law.positive(X), x) > 0:
+                equation = law.statement(*(X, Y)[: len(signature(law.statement).parameters)])
+                sides.append([at(side, x, 0.75) for side in equation.args])
         assert all(close(left, right) for left, right in sides)
 
 

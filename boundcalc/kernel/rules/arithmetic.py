@@ -4,6 +4,7 @@ from flint import fmpq
 
 from ...core.precision import working_precision
 from ...terms.functions import FunctionRecord
+from ..elementary import Algebra, template
 from ..enclosures import ball_of
 from ..factoring import is_zero, raised
 from ..polynomials import Atom, Exponent, Poly, total
@@ -13,8 +14,8 @@ from ..sign_sets import (
     NONNEGATIVE,
     NONZERO,
     POSITIVE,
+    SIGNS_OF_RELATION,
     above_zero,
-    flipped,
     sign_of_number,
     sign_power,
     sign_product,
@@ -26,7 +27,6 @@ from ..theorems import Inference, Premises, Theorem, require, rule
 # A rational times powers of polynomials.
 Product = tuple[fmpq, tuple[tuple[Poly, Exponent], ...]]
 _MOST_BITS = 4096
-_LARGEST_MULTIPLE = 12
 
 
 @rule
@@ -58,10 +58,11 @@ def combine(
     return FALSE if step.known.absurd else has_sign(target, signs)
 
 
-def bounds_in(known: Known) -> dict[Atom, Range]:
-    """The numbers between which the known signs put single variables."""
+def bounds_in(step: Inference, premises: Premises) -> dict[Atom, Range]:
+    """The numbers between which the premises put single atoms."""
+    step.draw_on(premises)
     ranges: dict[Atom, Range] = {}
-    for poly, signs in known.signs.items():
+    for poly, signs in step.known.signs.items():
         scale, primitive = poly.varying.primitive
         if (atom := primitive.atom) is not None:
             span = range_of_signs(signs).plus(Range.point(-poly.constant_term)).scaled(1 / scale)
@@ -69,15 +70,16 @@ def bounds_in(known: Known) -> dict[Atom, Range]:
     return ranges
 
 
+def enclosure(step: Inference, target: Poly, ranges: dict[Atom, Range]) -> Sign:
+    step.need_defined(target)
+    empty = any(span.empty for span in ranges.values())
+    return FALSE if empty else has_sign(target, Box(ranges).range(target).signs)
+
+
 @rule
 def enclose(step: Inference, target: Poly, premises: Premises) -> Statement:
     """By interval arithmetic, from bounds on the variables."""
-    step.draw_on(premises)
-    step.need_defined(target)
-    ranges = bounds_in(step.known)
-    if any(span.empty for span in ranges.values()):
-        return FALSE
-    return has_sign(target, Box(ranges).range(target).signs)
+    return enclosure(step, target, bounds_in(step, premises))
 
 
 @rule
@@ -121,83 +123,34 @@ def let(step: Inference, x: Atom, value: Poly, theorem: Theorem) -> Statement:
 
 @rule
 def apply_function(
-    step: Inference, record: FunctionRecord, a: Poly, b: Poly, gap: Theorem, premises: Premises
+    step: Inference, f: FunctionRecord | Exponent, a: Poly, b: Poly, gap: Theorem, signs: Premises
 ) -> Statement:
-    """From the sign of a − b, that of f(a) − f(b) for a strictly monotone f."""
-    require(record.direction, "the function is not monotone")
-    signs = _signs_of_gap(step, a, b, gap, premises)
-    _need_in_domain(step, record, a, b)
-    return has_sign((step.call(record, a) - step.call(record, b)) * record.direction, signs)
-
-
-@rule
-def apply_power(
-    step: Inference, exponent: Exponent, a: Poly, b: Poly, gap: Theorem, premises: Premises
-) -> Statement:
-    """The same for a power of numbers that are not negative."""
-    require(exponent != 0, "an exponent is zero")
-    signs = _signs_of_gap(step, a, b, gap, premises)
-    step.need(*(has_sign(base, NONNEGATIVE if exponent > 0 else POSITIVE) for base in (a, b)))
-    difference = step.power(a, exponent) - step.power(b, exponent)
-    return has_sign(difference, signs if exponent > 0 else flipped(signs))
-
-
-def _signs_of_gap(step: Inference, a: Poly, b: Poly, gap: Theorem, premises: Premises) -> int:
-    step.draw_on(premises)
+    """From the sign of a − b, that of f(a) − f(b) for a strictly monotone function or a power."""
+    step.draw_on(signs)
     step.need_defined(a, b)
-    sign = step.use_as(Sign, gap)
-    if (number := (a - b).rational) is not None:
-        return sign_of_number(number)
-    scale, primitive = (a - b).primitive
-    require(sign.poly == primitive, "the premise is about another difference")
-    return sign.signs if scale > 0 else flipped(sign.signs)
+    if isinstance(f, FunctionRecord):
+        _need_in_domain(step, f, a, b)
+        direction, change = f.direction, step.call(f, a) - step.call(f, b)
+    else:
+        step.need(*(has_sign(base, above_zero(f < 0)) for base in (a, b)))
+        direction, change = (f > 0) - (f < 0), step.power(a, f) - step.power(b, f)
+    require(direction, "the function is not monotone")
+    known = Algebra({(sign := step.use_as(Sign, gap)).poly: sign.signs})
+    return has_sign(change * direction, known.sign(a - b))
 
 
 def _need_in_domain(step: Inference, record: FunctionRecord, *arguments: Poly) -> None:
-    step.need_defined(*arguments)
-    if record.domain:
-        require(record.takes_positives, "the function's domain is not an interval")
-        step.need(*(has_sign(argument, POSITIVE) for argument in arguments))
+    require(record.takes_positives or not record.domain, "the function's domain is no interval")
+    step.need(*(has_sign(argument, POSITIVE) for argument in arguments if record.domain))
 
 
 @rule
 def cite(
-    step: Inference, record: FunctionRecord, position: int, x: Poly, premises: Premises
+    step: Inference, record: FunctionRecord, position: int, at: tuple[Poly, ...], signs: Premises
 ) -> Statement:
-    """One of the table's inequalities."""
-    step.draw_on(premises)
-    _need_in_domain(step, record, x)
-    gap, strict = step.excess(record.lemmas[position].statement, x)
-    return has_sign(gap, above_zero(strict))
-
-
-@rule
-def addition_formula(
-    step: Inference, record: FunctionRecord, x: Poly, y: Poly, premises: Premises
-) -> Statement:
-    assert record.addition
-    step.draw_on(premises)
-    _need_in_domain(step, record, x, y, x + y)
-    return has_sign(step.call(record, x + y) - step.instance(record.addition, x, y), NIL)
-
-
-@rule
-def multiplication_formula(
-    step: Inference, record: FunctionRecord, m: int, x: Poly, premises: Premises
-) -> Statement:
-    assert record.multiplication
-    require(2 <= m <= _LARGEST_MULTIPLE, "the multiple is out of range")
-    step.draw_on(premises)
-    _need_in_domain(step, record, x)
-    return has_sign(step.call(record, x * m) - step.instance(record.multiplication(m), x), NIL)
-
-
-@rule
-def reflection_formula(
-    step: Inference, record: FunctionRecord, x: Poly, premises: Premises
-) -> Statement:
-    assert record.reflection
-    step.draw_on(premises)
-    _need_in_domain(step, record, x, -x + 1)
-    both = step.call(record, x) + step.call(record, -x + 1)
-    return has_sign(both - step.instance(record.reflection, x), NIL)
+    """One of the table's laws, at some arguments."""
+    _, law, positive = record.laws[position]
+    step.draw_on(signs)
+    step.need_defined(*at)
+    _need_in_domain(step, record, *at, *([step.instance(positive, *at)] if positive else []))
+    return has_sign(step.instance(law, *at), SIGNS_OF_RELATION[template(law, len(at)).rel_op])

@@ -17,10 +17,10 @@ from ...terms.functions import BY_HEAD
 from ..definitions import beats, candidates, cases_of, whole_if, without
 from ..polynomials import Atom, Poly, as_exponent, variable
 from ..ranges import REALS, Range, image
-from ..sign_sets import NIL, NONNEGATIVE, POSITIVE, SIGNS_OF_RELATION, above_zero
-from ..statements import FALSE, Equals, Statement, Whole, has_sign
+from ..sign_sets import NIL, NONNEGATIVE, POSITIVE, SIGNS_OF_RELATION
+from ..statements import Equals, Statement, Whole, has_sign
 from ..theorems import Inference, Premises, Theorem, require, rule
-from .arithmetic import bounds_in
+from .arithmetic import bounds_in, enclosure
 from .connectives import in_each_case
 
 Integers = frozenset[str]
@@ -32,9 +32,9 @@ def _values(step: Inference, kept: Kept, premises: Premises) -> dict[Expr, Poly]
     return known | {term: Poly.of(variable(term)) for term in kept}
 
 
-def _compared(step: Inference, formula: Relational, values: dict[Expr, Poly]) -> Statement:
-    gap = step.read(formula.lhs, values) - step.read(formula.rhs, values)
-    return has_sign(gap, SIGNS_OF_RELATION[formula.rel_op])
+def _compared(step: Inference, formula: Relational, kept: Kept, premises: Premises) -> Statement:
+    signs = SIGNS_OF_RELATION[formula.rel_op]
+    return has_sign(step.read(formula, _values(step, kept, premises)), signs)
 
 
 def _is_defined(step: Inference, formula: Basic, integers: Integers) -> None:
@@ -60,7 +60,7 @@ def unpack(
     """A relation, as the sign of the difference of its sides."""
     formula = theorem.statement
     require(isinstance(formula, Relational), "the premise is no relation")
-    sign = _compared(step, formula, _values(step, kept, premises))
+    sign = _compared(step, formula, kept, premises)
     _is_defined(step, formula, integers)
     step.use(theorem)
     return sign
@@ -72,7 +72,7 @@ def pack(
 ) -> Statement:
     """A relation, given the sign of the difference of its sides."""
     step.admit(formula, integers)
-    step.need(_compared(step, formula, _values(step, kept, premises)))
+    step.need(_compared(step, formula, kept, premises))
     return formula
 
 
@@ -81,14 +81,6 @@ def equate(step: Inference, theorem: Theorem) -> Statement:
     """What a term equals, as an equation for the variable that stands for it."""
     value = step.use_as(Equals, theorem)
     return has_sign(Poly.of(variable(value.term)) - value.poly, NIL)
-
-
-@rule
-def restate(step: Inference, theorem: Theorem, poly: Poly) -> Statement:
-    value = step.use_as(Equals, theorem)
-    step.need_defined(poly)
-    step.need(has_sign(value.poly - poly, NIL))
-    return Equals(value.term, poly)
 
 
 @rule
@@ -131,23 +123,14 @@ def prune(step: Inference, term: Expr, winner: Expr, beaten: Expr, integers: Int
 
 
 @rule
-def extremal(step: Inference, term: Expr, theorem: Theorem, integers: Integers) -> Statement:
-    """An extremum bounds each of its candidates."""
-    value = step.use_as(Equals, theorem)
-    require(value.term in candidates(term), "that is no candidate")
+def bracket(step: Inference, term: Expr, part: Theorem, far: bool, integers: Integers) -> Statement:
+    """An extremum is beyond each candidate; and a rounding beyond its argument, by less than 1."""
+    value, rounds = step.use_as(Equals, part), isinstance(term, sp.floor | sp.ceiling)
+    require(value.term in (term.args if rounds else candidates(term)), "that is not its part")
     step.admit(term, integers)
     gap = Poly.of(variable(term)) - value.poly
-    return has_sign(-gap if isinstance(term, sp.Min) else gap, NONNEGATIVE)
-
-
-@rule
-def rounded(step: Inference, term: Expr, theorem: Theorem, far: bool) -> Statement:
-    """Rounding moves a number one way or, for the `far` side, by less than 1."""
-    value = step.use_as(Equals, theorem)
-    is_rounding = isinstance(term, sp.floor | sp.ceiling) and term.args == (value.term,)
-    require(is_rounding, "the term does not round that value")
-    change = (Poly.of(variable(term)) - value.poly) * (-1 if isinstance(term, sp.floor) else 1)
-    return has_sign(-change + 1, POSITIVE) if far else has_sign(change, NONNEGATIVE)
+    gap = -gap if isinstance(term, sp.Min | sp.floor) else gap
+    return has_sign(-gap + 1, POSITIVE) if far and rounds else has_sign(gap, NONNEGATIVE)
 
 
 @rule
@@ -161,23 +144,13 @@ def whole(step: Inference, term: Expr, integers: Integers) -> Statement:
 
 @rule
 def estimate(
-    step: Inference, term: Expr, side: int, integers: Integers, premises: Premises
+    step: Inference, target: Poly, term: Expr, integers: Integers, premises: Premises
 ) -> Statement:
-    """A lower (`side` +1) or upper bound, by interval arithmetic on the term as it is written."""
-    step.draw_on(premises)
+    """`enclose`, with the range that a term has as it is written for its variable."""
     step.admit(term, integers)
-    ranges = bounds_in(step.known)
-    try:
-        span = _by_form(term, ranges).scaled(1 if side > 0 else -1)
-    except _NoValue:
-        return FALSE
-    require(span.lo is not None, "the term has no bound on that side")
-    value = Poly.of(variable(term)) * (1 if side > 0 else -1)
-    return has_sign(value - span.lo, above_zero(span.lo_open))
-
-
-class _NoValue(Exception):
-    pass
+    ranges = bounds_in(step, premises)
+    _by_form(term, ranges)
+    return enclosure(step, target, ranges)
 
 
 def form_range(term: Expr, parts: list[Range]) -> Range:
@@ -198,8 +171,6 @@ def form_parts(term: Expr) -> tuple[Expr, ...]:
 def _by_form(term: Expr, ranges: dict[Atom, Range]) -> Range:
     if term.is_Rational:
         return Range.point(fmpq(term.p, term.q))
-    parts = [_by_form(part, ranges) for part in form_parts(term)]
-    span = (form_range(term, parts) if parts else REALS).meet(ranges.get(variable(term), REALS))
-    if span.empty:
-        raise _NoValue
-    return span
+    parts, x = [_by_form(part, ranges) for part in form_parts(term)], variable(term)
+    ranges[x] = (form_range(term, parts) if parts else REALS).meet(ranges.get(x, REALS))
+    return ranges[x]

@@ -23,11 +23,11 @@ from ...kernel.ranges import Range
 from ...kernel.rules.analysis import continuous, monotone
 from ...kernel.rules.connectives import assume, split_sign
 from ...kernel.sign_sets import NEGATIVE, NONNEGATIVE, POSITIVE
-from ...kernel.statements import Path, has_sign
+from ...kernel.statements import has_sign
 from ...kernel.theorems import Premises, Theorem
 from ..goal import Goal
 from ..search import Offers, Reduction
-from .paths import everywhere
+from .paths import along
 
 _MAX_VARIABLES = 4
 _BOXES_PER_OFFER = 60
@@ -101,10 +101,10 @@ def _positive(poly: Poly, box: Region) -> Reason | None:
         return None
 
     def theorem() -> Theorem:
-        path, end = Path.leading(x, side, near, far), continuous(rising, x, side, near, Premises())
+        end = continuous(rising, x, side, near, Premises())
         signs = [*smooth.items(), (derivative(rising, x) * side, NONNEGATIVE)]
-        along = everywhere(path, (box.settled(box.theorem(has_sign(*sign))) for sign in signs))
-        rises = monotone(rising, path, side, end, True, None, Premises((*along, start())))
+        inside = along(box.settled(box.theorem(has_sign(*sign))) for sign in signs)
+        rises = monotone((end, start()), far, inside, True, None)
         return box.combined(poly, [times(1, rising), times(fall, ahead)][: 1 + bool(fall)], rises)
 
     return theorem

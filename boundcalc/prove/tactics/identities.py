@@ -12,21 +12,16 @@ from ...algebra.region import Region
 from ...core.budget import Budget
 from ...kernel.factoring import together
 from ...kernel.polynomials import ZERO, Atom, Poly, monic
-from ...kernel.rules.arithmetic import (
-    addition_formula,
-    cite,
-    multiplication_formula,
-    reflection_formula,
-    rewrite,
-)
+from ...kernel.rules.arithmetic import cite, rewrite
 from ...kernel.sign_sets import POSITIVE
 from ...kernel.theorems import Premises, Theorem
-from ...terms.functions import BY_NAME
+from ...terms.functions import BY_NAME, Law
 from ..goal import Goal
 from ..search import Offers, Reduction
 
 _MAX_MULTIPLE = 6
 _MAX_REWRITES = 24
+_TRIGONOMETRIC = ("sin", "cos")
 
 
 class _Rule(NamedTuple):
@@ -45,7 +40,7 @@ def use_identities(goal: Goal, budget: Budget) -> Offers:
         if step.parts[0].task.weight < goal.weight:
             words = f"holds by the {rule.name} formula for {{}}"
             yield step._replace(template=words, formulas=(rule.atom,), cost=0.3)
-    angles = {atom.argument for atom in goal.functions if BY_NAME[atom.kind].addition}
+    angles = {atom.argument for atom in goal.functions if atom.kind in _TRIGONOMETRIC}
     if len(angles) > 1 or (angles and not goal.seen_side(poly)):
         chain: list[_Rewrite] = []
         while len(chain) < _MAX_REWRITES and (found := next(_additions(poly, region), None)):
@@ -81,37 +76,31 @@ def _to_equal(goal: Goal, chain: list[_Rewrite]) -> Reduction:
     return Reduction(justify, "", (), (goal.becoming(polys[-1]),))
 
 
+def _solved(atom: Atom, law: Law, region: Region, *at: Poly) -> _Rule:
+    """An identity of the table, whose left side holds the atom once."""
+    record = BY_NAME[atom.kind]
+    reason = partial(cite, record, record.laws.index(law), at, region.premises)
+    return _Rule(law.name, atom, Poly.of(atom) - region.instance(law.statement, *at), reason)
+
+
 def _gamma_like_rules(goal: Goal) -> Iterator[_Rule]:
-    region = goal.region
-    for one, other in permutations(goal.functions, 2):
-        record = BY_NAME[one.kind]
-        if one.kind != other.kind:
-            continue
-        for m in range(2, _MAX_MULTIPLE + 1) if record.multiplication else ():
-            x = one.argument * fmpq(1, m)
-            if record.multiplication and (x - other.argument).rational is not None:
-                # The normal form may shift the argument, now that more is known of it.
-                excess = Poly.of(one) - region.call(record, one.argument)
-                value = region.instance(record.multiplication(m), x) + excess
-                reason = partial(multiplication_formula, record, m, x, region.premises)
-                yield _Rule("multiplication", one, value, reason)
-        if record.reflection and (one.argument + other.argument).rational is not None:
+    region, (reflection, *multiplications) = goal.region, BY_NAME["loggamma"].identities
+    for one, other in permutations((a for a in goal.functions if a.kind == "loggamma"), 2):
+        for m, multiplication in enumerate(multiplications, 2):
+            if ((x := one.argument * fmpq(1, m)) - other.argument).rational is not None:
+                yield _solved(one, multiplication, region, x)
+        if (one.argument + other.argument).rational is not None:
             # The normal form may have raised the argument by one.
             for x in (one.argument, one.argument - 1):
                 if region.sign(x) == POSITIVE == region.sign(-x + 1):
-                    excess = Poly.of(one) - region.call(record, x)
-                    value = region.instance(record.reflection, x) - region.call(record, -x + 1)
-                    reason = partial(reflection_formula, record, x, region.premises)
-                    yield _Rule("reflection", one, value + excess, reason)
+                    yield _solved(one, reflection, region, x)
 
 
 def _additions(poly: Poly, region: Region) -> Iterator[_Rule]:
     """Towards angles that are each the least multiple of a monomial that occurs."""
-    records = {a: BY_NAME[a.kind] for a in poly.nested_atoms if a.kind in BY_NAME}
-    angles = [atom.argument for atom, record in records.items() if record.addition]
-    for atom, record in records.items():
-        if record.addition is None:
-            continue
+    atoms = [atom for atom in poly.nested_atoms if atom.kind in _TRIGONOMETRIC]
+    angles = [atom.argument for atom in atoms]
+    for atom in atoms:
         first, *others = atom.argument.summands()
         if not others:
             ((monomial, c),) = first.terms.items()
@@ -119,9 +108,8 @@ def _additions(poly: Poly, region: Region) -> Iterator[_Rule]:
             if (c / unit).q != 1 or not 1 < abs(c / unit) <= _MAX_MULTIPLE:
                 continue
             first = monic(monomial) * (unit if c > 0 else -unit)
-        reason = partial(addition_formula, record, first, atom.argument - first, region.premises)
-        value = region.instance(record.addition, first, atom.argument - first)
-        yield _Rule("addition", atom, value, reason)
+        [addition] = BY_NAME[atom.kind].identities
+        yield _solved(atom, addition, region, first, atom.argument - first)
 
 
 def _without_squared_cosines(poly: Poly, region: Region) -> _Rewrite:
@@ -140,7 +128,7 @@ def _without_squared_cosines(poly: Poly, region: Region) -> _Rewrite:
     def reason() -> Theorem:
         sine = BY_NAME["sin"]
         positions = [n for n, lemma in enumerate(sine.lemmas) if lemma.name == "Pythagoras"]
-        theorems = (cite(sine, n, angle, Premises()) for angle in removed for n in positions)
+        theorems = (cite(sine, n, (angle,), Premises()) for angle in removed for n in positions)
         return summed(poly - result, (times(1, *pair) for pair in removed.values()), *theorems)
 
     return _Rewrite(result, reason)

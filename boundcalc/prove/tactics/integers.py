@@ -7,11 +7,10 @@ from ...algebra.region import Asked
 from ...core.budget import Budget
 from ...kernel.polynomials import Atom, Poly
 from ...kernel.rules.analysis import stepwise
-from ...kernel.statements import Path
-from ...kernel.theorems import Premises, Theorem
+from ...kernel.theorems import Theorem
 from ..goal import Goal, part
 from ..search import Offers, Reduction, guarded
-from .paths import definedness, everywhere, value_at
+from .paths import along, definedness, value_at
 
 _FEW_VALUES = 40
 _FIRST_VALUES = (1, 4, 16)
@@ -31,8 +30,8 @@ def _from(goal: Goal, n: Atom, start: Bound) -> Offers:
     first = start.value + side * start.strict
     ahead = slice_of(goal.region, n).on_side(-side)
     begun = Bound(side, first, False).on(n)
-    visited = shadow.assuming(begun, *(bound.on(n) for bound in ahead), integers=[n])
-    left = visited.assuming(*(bound._replace(value=bound.value - side).on(n) for bound in ahead))
+    before_last = (bound._replace(value=bound.value - side).on(n) for bound in ahead)
+    left = shadow.assuming(begun, *before_last, integers=[n])
     asked = Asked(left)
     following = asked.substitute(goal.poly, {n: Poly.of(n) + side})
     # The same value, with the recurrences that the narrower range allows.
@@ -42,7 +41,7 @@ def _from(goal: Goal, n: Atom, start: Bound) -> Offers:
         base := value_at(goal.poly, n, side, first, shadow)
     ):
         return
-    defined = definedness(goal.poly, n, visited, shadow)
+    defined = definedness(goal.poly, n, left, shadow)
     parts = (
         *defined,
         *base.conditions,
@@ -52,18 +51,11 @@ def _from(goal: Goal, n: Atom, start: Bound) -> Offers:
 
     def justify(*theorems: Theorem) -> Theorem:
         *conditions, at_start, change = theorems
-        path, steps = (
-            Path.leading(n, side, first, last, whole=True)
-            for last in (Poly.of(n), Poly.of(n) - side)
-        )
         answers = filter(None, (asked.theorem(poly.primitive[1]) for poly in asked.answers))
         signs = [traced(left.settled(each), left.origin, shadow.origin) for each in answers]
-        along = [
-            *everywhere(path, conditions[: len(defined)]),
-            *everywhere(steps, [*signs, change]),
-        ]
+        inside = along([*conditions[: len(defined)], *signs, change])
         end = base.theorem(*conditions[len(defined) :])
-        theorem = stepwise(goal.poly, path, side, end, Premises((*along, using(at_start, end))))
+        theorem = stepwise((end, using(at_start, end)), inside)
         theorem = traced(shadow.settled(theorem), shadow.origin, goal.region.origin)
         return using(theorem, *(bound.theorem(n) for bound in (start, *ahead)))
 

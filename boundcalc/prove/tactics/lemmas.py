@@ -10,11 +10,11 @@ from ...algebra.inequalities import Inequality
 from ...algebra.reasons import CONCLUSION, Later, Reason, times
 from ...algebra.region import Region
 from ...core.budget import Budget
-from ...kernel.elementary import exponent_of
+from ...kernel.elementary import exponent_of, template
 from ...kernel.polynomials import UNIT, Atom, Poly, monic
 from ...kernel.rules.arithmetic import apply_function, cite
 from ...kernel.rules.connectives import remark
-from ...kernel.sign_sets import NIL, POSITIVE, orientation
+from ...kernel.sign_sets import NIL, POSITIVE, SIGNS_OF_RELATION, orientation
 from ...kernel.statements import has_sign
 from ...kernel.theorems import Theorem
 from ...terms.functions import BY_NAME, FunctionRecord
@@ -39,9 +39,10 @@ class Instance(NamedTuple):
 
 
 def _instance(region: Region, record: FunctionRecord, position: int, x: Poly) -> Instance:
-    name, statement = record.lemmas[position]
-    reason = Later(lambda: cite(record, position, x, region.premises))
-    return Instance(name, Inequality(*region.excess(statement, x)), reason)
+    name, statement, _ = record.lemmas[position]
+    signs = SIGNS_OF_RELATION[template(statement, 1).rel_op]
+    fact = Inequality(region.instance(statement, x) * orientation(signs), not signs & NIL)
+    return Instance(name, fact, Later(lambda: cite(record, position, (x,), region.premises)))
 
 
 def _monotonicity(region: Region, record: FunctionRecord, a: Poly, b: Poly) -> Theorem:

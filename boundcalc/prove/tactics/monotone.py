@@ -18,15 +18,14 @@ from ...kernel.calculus import derivative
 from ...kernel.elementary import PLAIN
 from ...kernel.factoring import factor, raised, reciprocal, together
 from ...kernel.polynomials import ONE, ZERO, Atom, Poly, Unrepresentable, monic, product
-from ...kernel.rules.analysis import concave, continuous, monotone
+from ...kernel.rules.analysis import continuous, monotone
 from ...kernel.rules.connectives import split_sign
 from ...kernel.sign_sets import NEGATIVE, POSITIVE
-from ...kernel.statements import Path
-from ...kernel.theorems import Premises, Theorem
+from ...kernel.theorems import Theorem
 from ..goal import Goal, part, side_condition
 from ..search import Offers, Reduction, Subtask, guarded
 from .enclosure import constant_ends, where_nonzero
-from .paths import End, definedness, end_of, everywhere, in_turn, segment, smoothness, value_at
+from .paths import End, along, definedness, end_of, in_turn, segment, smoothness, value_at
 
 _MAX_FORMS = 5
 _FEW_VARIABLES = 3
@@ -190,9 +189,9 @@ def _slide(goal: Goal, form: _Form, side: int, bound: Bound | None) -> Offers:
 
     def justify(*theorems: Theorem) -> Theorem:
         *conditions, value, slope = theorems
-        way, limit = Path.leading(x, side, near, far), end.theorem(*conditions[len(smooth) :])
-        premises = (*everywhere(way, [*conditions[: len(smooth)], slope]), using(value, limit))
-        return monotone(form.poly, way, side, limit, goal.strict, probe, Premises(premises))
+        limit, inside = end.theorem(*conditions[len(smooth) :]), conditions[: len(smooth)]
+        ends = limit, using(value, limit)
+        return monotone(ends, far, along([*inside, slope]), goal.strict, probe)
 
     behaviour = f"{'increases' if side > 0 else 'decreases'} in {{}}"
     yield form.step(goal, behaviour, (x,), parts, justify)
@@ -248,12 +247,11 @@ def _least_at(goal: Goal, form: _Form, place: Poly, end: End) -> Reduction:
         defined, conditions, [value], *slopes = _regrouped(theorems, groups)
         halves = []
         for side, own in zip((1, -1), slopes, strict=True):
-            way = Path.leading(x, side, place, Poly.of(x))
             limit = using(
                 continuous(form.poly, x, side, place, shadow.premises), *in_turn(conditions)
             )
-            premises = Premises((*everywhere(way, own), using(value, limit)))
-            halves.append(monotone(form.poly, way, side, limit, goal.strict, None, premises))
+            ends = limit, using(value, limit)
+            halves.append(monotone(ends, Poly.of(x), along(own), goal.strict, None))
         return using(split_sign(stated(Inequality(Poly.of(x) - place)), *halves), *in_turn(defined))
 
     return form.step(goal, "is least at {} = {}", (x, place), [*chain(*groups)], justify)
@@ -305,10 +303,9 @@ def _concave(goal: Goal, form: _Form, bounds: tuple[Bound, Bound]) -> Offers:
     )
 
     def justify(*theorems: Theorem) -> Theorem:
-        along, (*first, low), (*last, high) = _regrouped(theorems, groups)
-        way = Path(x, bounds[0].value, bounds[1].value, False)
+        inside, (*first, low), (*last, high) = _regrouped(theorems, groups)
         limits = ends[0].theorem(*first), ends[1].theorem(*last)
-        premises = (*everywhere(way, along), using(low, limits[0]), using(high, limits[1]))
-        return concave(form.poly, way, limits, goal.strict, Premises(premises))
+        values = using(low, limits[0]), using(high, limits[1])
+        return monotone((*limits, *values), bounds[1].value, along(inside), goal.strict, None)
 
     yield form.step(goal, "is concave in {}", (x,), [*chain(*groups)], justify)

@@ -15,10 +15,10 @@ from ...algebra.region import Asked, Region
 from ...algebra.samples import samples
 from ...kernel.calculus import conditions_on, derivative
 from ...kernel.polynomials import Atom, Poly, Unrepresentable
-from ...kernel.rules.analysis import continuous, throughout
+from ...kernel.rules.analysis import continuous
 from ...kernel.rules.series import TOO_SHORT, Expansion, by_series
 from ...kernel.sign_sets import NEGATIVE, NIL, POSITIVE
-from ...kernel.statements import TRUE, Path
+from ...kernel.statements import TRUE
 from ...kernel.theorems import Rejected, Theorem
 from ..goal import side_condition
 from ..search import Subtask
@@ -74,9 +74,9 @@ def in_turn(theorems: Iterable[Theorem]) -> list[Theorem]:
     return done
 
 
-def everywhere(path: Path, theorems: Iterable[Theorem]) -> list[Theorem]:
-    """Theorems that rest on a shadow and on bounds for x, as statements about a whole path."""
-    return [throughout(path, theorem) for theorem in in_turn(theorems) if theorem.statement != TRUE]
+def along(theorems: Iterable[Theorem]) -> tuple[Theorem, ...]:
+    """Theorems that rest on a shadow and on bounds for x, as the premises for a whole path."""
+    return tuple(theorem for theorem in in_turn(theorems) if theorem.statement != TRUE)
 
 
 def value_at(poly: Poly, x: Atom, side: int, place: Poly, shadow: Region) -> End | None:

@@ -9,7 +9,7 @@ from ...algebra.reasons import summed, times, undone, using, weakened
 from ...core.budget import Budget
 from ...kernel.elementary import PLAIN
 from ...kernel.polynomials import ZERO, Atom, Poly, monic, total
-from ...kernel.rules.arithmetic import apply_power
+from ...kernel.rules.arithmetic import apply_function
 from ...kernel.rules.connectives import assume, split_sign
 from ...kernel.theorems import Premises, Theorem
 from ..goal import Goal, side_condition
@@ -102,7 +102,9 @@ def _from_squares(
     goal: Goal, large: Poly, small: Poly, needed: list[Inequality], sign: Theorem, squares: Theorem
 ) -> Theorem:
     gap = stated(Inequality(large - small, goal.strict))
-    theorem = undone(gap, lambda denial: apply_power(2, large, small, denial, Premises()), squares)
+    theorem = undone(
+        gap, lambda denial: apply_function(2, large, small, denial, Premises()), squares
+    )
     theorem = using(theorem, sign)
     for case in needed:
         products = [times(1, large), times(-1, small)]
