@@ -11,8 +11,8 @@ from ..kernel.polynomials import Unrepresentable
 from ..kernel.rules.connectives import assume
 from ..terms.claims import Names
 from ..terms.logic import is_scalar_condition, plain_logic
-from .nonsmooth import short_hypotheses, translated
 from .reasons import Later, Reason, weakened
+from .terms_by_cases import short_hypotheses, translated
 
 
 class Signs:

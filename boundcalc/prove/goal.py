@@ -16,7 +16,7 @@ from ..kernel.rules.connectives import split_sign
 from ..kernel.sign_sets import ANY_SIGN, NEGATIVE, NIL, POSITIVE
 from ..kernel.statements import FALSE, Known, Sign, has_sign
 from ..kernel.theorems import Theorem, require
-from .search import Reduction, Subtask
+from .engine import Reduction, Subtask
 from .wording import Words, of_signs
 
 

@@ -9,12 +9,12 @@ from sympy import Basic, Expr
 from sympy.logic.boolalg import Boolean
 
 from ..algebra.choices import Choice
-from ..algebra.definedness import discharged
+from ..algebra.discharging import discharged
 from ..algebra.inequalities import ABSURD, Inequality
-from ..algebra.nonsmooth import translated
 from ..algebra.reasons import Reason, summed, traced, using, weakened
 from ..algebra.region import Region
 from ..algebra.samples import finds_counterexample
+from ..algebra.terms_by_cases import translated
 from ..algebra.translation import Translator
 from ..algebra.trees import INEQUALITIES, alternatives, holds_term, variables_of
 from ..core.budget import Budget
@@ -29,9 +29,9 @@ from ..terms.claims import Names
 from ..terms.domains import domain_of
 from ..terms.logic import negation, operands, plain_logic
 from ..terms.nodes import size
+from .engine import Offers, Reduction, Subtask
 from .goal import Goal
-from .search import Offers, Reduction, Subtask
-from .tactics.arithmetic import BRIEF, BY_Z3, by_arithmetic, needed
+from .tactics.asking_z3 import BRIEF, BY_Z3, by_arithmetic, needed
 from .wording import Words, of_signs
 
 # How much dearer than the goal itself its steps may grow before cases are tried.

@@ -5,7 +5,7 @@ from ..core.budget import Budget, Effort
 from ..terms.claims import Claim
 from .quantified import is_scalar, under_quantifiers
 from .scalar import prove_scalar
-from .structure.contexts.chaining import by_chaining
+from .structure.contexts.combinations import by_chaining
 
 
 def prove(claim: Claim, budget: Budget) -> Reason | None:
@@ -16,6 +16,6 @@ def prove(claim: Claim, budget: Budget) -> Reason | None:
     # Most domain conditions end here.
     if reason := under_quantifiers(claim, lambda part: prove_scalar(part, budget.at(Effort.QUICK))):
         return reason
-    from .structure.search import prove_structured
+    from .structure.passes import prove_structured
 
     return by_chaining(claim) or prove_structured(claim, budget)

@@ -13,10 +13,10 @@ from typing import Any
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
-from ..algebra.definedness import conditions_of, discharged
-from ..algebra.nonsmooth import short_hypotheses, translated
+from ..algebra.discharging import conditions_of, discharged
 from ..algebra.reasons import CONCLUSION, Later, Reason, weakened
 from ..algebra.signs import Signs
+from ..algebra.terms_by_cases import short_hypotheses, translated
 from ..algebra.trees import INEQUALITIES
 from ..core.budget import Budget, Effort
 from ..kernel.polynomials import Unrepresentable
@@ -84,18 +84,18 @@ def _by_search(claim: Claim, budget: Budget) -> Reason | None:
     if not is_scalar_condition(claim.goal):
         return None
     # Domain conditions seldom come this far, and so do not wait for NumPy to be imported.
-    from . import problem, search
+    from . import engine, problem
     from .tactics import strategy
 
-    def expand(task: Any, budget: Budget) -> search.Offers:
+    def expand(task: Any, budget: Budget) -> engine.Offers:
         offers = problem.offers if isinstance(task, problem.ScalarProblem) else strategy.offers
-        return search.guarded(offers(task, budget))
+        return engine.guarded(offers(task, budget))
 
     goal, integers = plain_logic(claim.goal), claim.names.integers
     given = tuple(map(plain_logic, filter(is_scalar_condition, claim.given)))
     show = partial(_shown, integers)
     with suppress(Unrepresentable):
         root = problem.ScalarProblem(goal, given, integers, conditions_of(goal, integers), show)
-        if reason := search.search(root, expand, budget):
+        if reason := engine.search(root, expand, budget):
             return Later(lambda: weakened(reason(), claim.goal))
     return None

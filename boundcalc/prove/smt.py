@@ -15,9 +15,9 @@ from flint import fmpq
 
 from ..algebra.choices import Clause
 from ..algebra.inequalities import Inequality
-from ..algebra.nonsmooth import translated
 from ..algebra.propagation import facts_of
 from ..algebra.region import Region
+from ..algebra.terms_by_cases import translated
 from ..core.budget import Budget
 from ..kernel.factoring import together
 from ..kernel.polynomials import Atom, Poly, Rational, Unrepresentable

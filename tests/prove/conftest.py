@@ -10,7 +10,7 @@ import pytest
 import sympy as sp
 
 from boundcalc.algebra import samples
-from boundcalc.algebra.nonsmooth import _translated
+from boundcalc.algebra.terms_by_cases import _translated
 from boundcalc.core.budget import Budget, Effort
 from boundcalc.prove import problem
 from boundcalc.prove.goal import Goal

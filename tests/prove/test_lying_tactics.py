@@ -9,7 +9,7 @@ from boundcalc.core.budget import Budget
 from boundcalc.kernel.rules.connectives import assume, oracle
 from boundcalc.kernel.sign_sets import POSITIVE
 from boundcalc.kernel.statements import TRUE
-from boundcalc.prove.search import Reduction
+from boundcalc.prove.engine import Reduction
 from boundcalc.prove.tactics import strategy
 
 LIES = {

@@ -6,13 +6,13 @@ import sympy as sp
 from flint import arb
 
 from benchmarks.strategies import comparisons, for_examples
-from boundcalc.algebra.nonsmooth import translated
 from boundcalc.algebra.signs import Signs
 from boundcalc.algebra.symbolic import symbolic
+from boundcalc.algebra.terms_by_cases import translated
 from boundcalc.kernel.calculus import derivative
 from boundcalc.kernel.factoring import is_zero
 from boundcalc.kernel.polynomials import variable
-from boundcalc.prove.tactics.paths import limit
+from boundcalc.prove.tactics.segments import limit
 from boundcalc.syntax.reader import parse
 from boundcalc.terms.claims import Names
 

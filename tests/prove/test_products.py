@@ -10,7 +10,7 @@ from boundcalc.checker.decide import decide
 from boundcalc.core.budget import Budget
 from boundcalc.kernel.theorems import Rejected
 from boundcalc.prove.smt import Query
-from boundcalc.prove.tactics import arithmetic, boxes, polynomial, strategy
+from boundcalc.prove.tactics import asking_z3, boxes, orderings, strategy
 
 LINES = (Path(__file__).parent / "paper_claims.txt").read_text().splitlines()
 BY_PRODUCTS = [
@@ -73,13 +73,13 @@ def test_the_explanation_shows_the_identity_or_the_hypotheses(scalar, claim, wor
 )
 def test_no_products_are_found_for_what_is_false(scalar, monkeypatch, blindfolded, claim):
     monkeypatch.setattr(Query, "is_satisfiable", lambda *_: None)
-    only(monkeypatch, arithmetic.at_length)
+    only(monkeypatch, asking_z3.at_length)
     assert not scalar.prove(claim)
 
 
 def test_z3_stands_where_nothing_else_is_found_on_the_hypotheses_that_it_needs(scalar, monkeypatch):
     monkeypatch.setattr(Products, "refutation", lambda *_: None)
-    only(monkeypatch, arithmetic.briefly)
+    only(monkeypatch, asking_z3.briefly)
     claim = scalar.read("x^2 + y^2 + 1 >= x*y + z | z <= x + y; x > -5; x*z < 7")
     theorem = scalar.prove(claim)()
     assert (theorem.oracles, theorem.hypotheses) == ({"z3"}, {claim.given[0]})
@@ -88,7 +88,7 @@ def test_z3_stands_where_nothing_else_is_found_on_the_hypotheses_that_it_needs(s
 def test_so_it_does_for_many_cases(scalar, monkeypatch):
     only(monkeypatch)
     claim = scalar.read("abs(x*y - u) + abs(u - v) + w >= abs(x*y - v) + x^2 | w >= x^2; u*v < 9")
-    monkeypatch.setattr("boundcalc.prove.search._Search._detour", lambda *_: None)
+    monkeypatch.setattr("boundcalc.prove.engine._Search._detour", lambda *_: None)
     theorem = scalar.prove(claim)()
     assert (theorem.oracles, theorem.hypotheses) == ({"z3"}, {claim.given[0]})
 
@@ -96,14 +96,14 @@ def test_so_it_does_for_many_cases(scalar, monkeypatch):
 def test_a_rejected_identity_is_not_made_up_for_by_z3(scalar, monkeypatch):
     honest = Products.refutation
     monkeypatch.setattr(Products, "refutation", lambda *args: (honest(*args) or [])[1:] or None)
-    only(monkeypatch, arithmetic.briefly, arithmetic.at_length)
+    only(monkeypatch, asking_z3.briefly, asking_z3.at_length)
     with pytest.raises(Rejected, match="do not add up"):
         scalar.prove("p^2 + q^2 + 1 >= p*q + p + q")()
 
 
 def test_each_order_of_sizes_of_either_sign(scalar, monkeypatch):
     monkeypatch.setattr(Products, "refutation", lambda *_: None)
-    only(monkeypatch, polynomial.by_orderings)
+    only(monkeypatch, orderings.by_orderings)
     theorem = scalar.prove("a^4 + b^4 + c^4 >= a*b*c*(a - b + c) | c >= 0")()
     assert not theorem.oracles
     assert "each order" in lines_of(theorem)[0]

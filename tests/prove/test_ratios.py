@@ -1,12 +1,12 @@
 """A homogeneous inequality has one variable fewer once the others are ratios to it."""
 
 from boundcalc.certificates.outline import lines_of
-from boundcalc.prove.tactics import arithmetic, rewriting, strategy
+from boundcalc.prove.tactics import asking_z3, rewriting, strategy
 
 
 def test_ratios_leave_a_claim_in_the_plane(scalar, monkeypatch):
     def in_the_plane(goal, budget):
-        return arithmetic.briefly(goal, budget) if len(goal.variables) < 3 else iter(())
+        return asking_z3.briefly(goal, budget) if len(goal.variables) < 3 else iter(())
 
     monkeypatch.setattr(strategy, "_ALGEBRAIC", (rewriting.by_ratios, in_the_plane))
     reason = scalar.prove("a*b + b*c + c*a <= a^2 + b^2 + c^2")

@@ -15,7 +15,7 @@ from ...terms.functions import BY_HEAD
 from ...terms.logic import negation
 from ...terms.nodes import BINDERS, Indicator, size
 from ..quantified import is_scalar
-from .contexts.anatomy import free, free_names, unique
+from .contexts.atoms import free, free_names, unique
 
 _BULKY = 8
 # A term in an integer may be what an induction is about, and is spared for longer.

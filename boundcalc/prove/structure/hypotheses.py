@@ -25,7 +25,7 @@ from ...terms.nodes import Expect, ForAll, is_entry, is_order_claim, unknowns
 from ...terms.randomness import expectations, exposed, has_random_limits
 from ..quantified import for_every_index, is_scalar
 from .abbreviation import abbreviations, settled_cases
-from .contexts.anatomy import (
+from .contexts.atoms import (
     atoms,
     body_at,
     conjuncts,
@@ -36,11 +36,11 @@ from .contexts.anatomy import (
     limits,
 )
 from .contexts.context import Context, Work
-from .contexts.normal import normal
+from .contexts.normal_form import normal
 from .contexts.remarks import said
+from .contexts.restating import Rewriting, rephrased, restated
 from .contexts.side_conditions import supply
-from .contexts.steps import Rewriting, rephrased, restated
-from .methods.connectives import ANY_INDEX
+from .methods.compound_goals import ANY_INDEX
 
 Solver = Callable[[Context, Boolean, int], Reason | None]
 # From a theorem of a changed goal to one of the goal as it was.

@@ -26,8 +26,8 @@ from ...kernel.sign_sets import ANY_SIGN, NEGATIVE, NIL, POSITIVE, orientation
 from ...kernel.statements import has_sign
 from ...kernel.theorems import Premises, Theorem
 from ...terms.functions import BY_NAME
+from ..engine import Offers, Reduction, Subtask
 from ..goal import Goal, part
-from ..search import Offers, Reduction, Subtask
 
 
 def use_equation(goal: Goal, budget: Budget) -> Offers:

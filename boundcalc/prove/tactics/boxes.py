@@ -25,9 +25,9 @@ from ...kernel.rules.connectives import assume, split_sign
 from ...kernel.sign_sets import NEGATIVE, NONNEGATIVE, POSITIVE
 from ...kernel.statements import has_sign
 from ...kernel.theorems import Premises, Theorem
+from ..engine import Offers, Reduction
 from ..goal import Goal
-from ..search import Offers, Reduction
-from .paths import along
+from .segments import along
 
 _MAX_VARIABLES = 4
 _BOXES_PER_OFFER = 60

@@ -16,8 +16,8 @@ from ...kernel.rules.arithmetic import cite, rewrite
 from ...kernel.sign_sets import POSITIVE
 from ...kernel.theorems import Premises, Theorem
 from ...terms.functions import BY_NAME, Law
+from ..engine import Offers, Reduction
 from ..goal import Goal
-from ..search import Offers, Reduction
 
 _MAX_MULTIPLE = 6
 _MAX_REWRITES = 24

@@ -8,9 +8,9 @@ from ...core.budget import Budget
 from ...kernel.polynomials import Atom, Poly
 from ...kernel.rules.analysis import stepwise
 from ...kernel.theorems import Theorem
+from ..engine import Offers, Reduction, guarded
 from ..goal import Goal, part
-from ..search import Offers, Reduction, guarded
-from .paths import along, definedness, value_at
+from .segments import along, definedness, value_at
 
 _FEW_VALUES = 40
 _FIRST_VALUES = (1, 4, 16)

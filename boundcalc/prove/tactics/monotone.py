@@ -22,10 +22,10 @@ from ...kernel.rules.analysis import continuous, monotone
 from ...kernel.rules.connectives import split_sign
 from ...kernel.sign_sets import NEGATIVE, POSITIVE
 from ...kernel.theorems import Theorem
+from ..engine import Offers, Reduction, Subtask, guarded
 from ..goal import Goal, part, side_condition
-from ..search import Offers, Reduction, Subtask, guarded
-from .enclosure import constant_ends, where_nonzero
-from .paths import End, along, definedness, end_of, in_turn, segment, smoothness, value_at
+from .segments import End, along, definedness, end_of, in_turn, segment, smoothness, value_at
+from .taylor_cover import constant_ends, where_nonzero
 
 _MAX_FORMS = 5
 _FEW_VARIABLES = 3

@@ -18,11 +18,11 @@ from ...kernel.rules.connectives import assume
 from ...kernel.sign_sets import NONZERO, orientation
 from ...kernel.statements import has_sign
 from ...kernel.theorems import Theorem
+from ..engine import Reduction
 from ..goal import Goal
-from ..search import Reduction
 from ..smt import coarse
 from ..wording import of_products
-from .lemmas import Instance
+from .function_bounds import Instance
 
 NEAR = (SearchSize(1, 0, 1, 300), SearchSize(2, 0, 2, 600), SearchSize(3, 1, 2, 1200))
 FAR = (*NEAR, SearchSize(6, 2, 3, 3000))

@@ -22,8 +22,8 @@ from ...kernel.sign_sets import NEGATIVE, NIL, POSITIVE
 from ...kernel.statements import has_sign
 from ...kernel.theorems import Premises, Theorem
 from ...terms.functions import BY_NAME
+from ..engine import Offers, Reduction
 from ..goal import Goal, part, side_condition
-from ..search import Offers, Reduction
 from .algebraic import substituted
 
 

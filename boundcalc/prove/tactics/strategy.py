@@ -3,39 +3,39 @@
 from collections.abc import Callable, Iterator
 
 from ...core.budget import Budget
+from ..engine import Offers, guarded
 from ..goal import Goal
-from ..search import Offers, guarded
 from . import (
     algebraic,
-    arithmetic,
+    asking_z3,
     boxes,
-    enclosure,
+    function_bounds,
     identities,
     integers,
-    lemmas,
+    line_ends,
     monotone,
-    polynomial,
+    orderings,
     rewriting,
-    tails,
+    taylor_cover,
 )
 
 Tactic = Callable[[Goal, Budget], Offers]
 
 _CONSTANT: tuple[Tactic, ...] = (
-    enclosure.evaluate, arithmetic.briefly, algebraic.contradict, arithmetic.at_length,
+    taylor_cover.evaluate, asking_z3.briefly, algebraic.contradict, asking_z3.at_length,
 )  # fmt: skip
 _ALGEBRAIC: tuple[Tactic, ...] = (
-    monotone.thin_out, polynomial.by_orderings, arithmetic.briefly, rewriting.by_ratios,
-    polynomial.square, monotone.slide, enclosure.cover, integers.split_values,
+    monotone.thin_out, orderings.by_orderings, asking_z3.briefly, rewriting.by_ratios,
+    orderings.square, monotone.slide, taylor_cover.cover, integers.split_values,
     monotone.to_turning_point, monotone.to_ends, algebraic.split_on_sign, algebraic.deny,
-    arithmetic.at_length, boxes.subdivide,
+    asking_z3.at_length, boxes.subdivide,
 )  # fmt: skip
 _TRANSCENDENTAL: tuple[Tactic, ...] = (
-    monotone.slide_linear, enclosure.cover, arithmetic.briefly, rewriting.take_logarithms,
+    monotone.slide_linear, taylor_cover.cover, asking_z3.briefly, rewriting.take_logarithms,
     monotone.slide, monotone.to_turning_point, monotone.to_ends, rewriting.change_variable,
-    integers.induct, lemmas.replace_function, tails.cut_off_ends, integers.split_values,
-    rewriting.exponentiate, polynomial.square, algebraic.split_on_sign, boxes.subdivide,
-    algebraic.deny, arithmetic.at_length,
+    integers.induct, function_bounds.replace_function, line_ends.cut_off_ends,
+    integers.split_values, rewriting.exponentiate, orderings.square, algebraic.split_on_sign,
+    boxes.subdivide, algebraic.deny, asking_z3.at_length,
 )  # fmt: skip
 
 

@@ -8,7 +8,7 @@ import sympy as sp
 from sympy import Symbol
 from sympy.logic.boolalg import Boolean
 
-from ...algebra.definedness import discharged
+from ...algebra.discharging import discharged
 from ...algebra.reasons import Reason, summed, times, using, weakened
 from ...algebra.symbolic import symbolic
 from ...kernel.factoring import factor

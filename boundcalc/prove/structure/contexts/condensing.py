@@ -16,7 +16,7 @@ from ....kernel.theorems import Theorem
 from ....terms.build import rational_truth, relation, substitute
 from ....terms.claims import Names
 from ....terms.domains import domain_of
-from .anatomy import COMPARISONS, INEQUALITIES, collect, free, gap, is_strict
+from .atoms import COMPARISONS, INEQUALITIES, collect, free, gap, is_strict
 
 # For each variable that may go, the facts that speak of it.
 Uses = dict[Symbol, list[Boolean]]

@@ -35,7 +35,7 @@ from ....terms.claims import Names
 from ....terms.domains import domain_of
 from ....terms.logic import plain_logic
 from ....terms.nodes import Expect, ForAll, Indicator, is_past, norm
-from .anatomy import (
+from .atoms import (
     ATOMS,
     COMPARISONS,
     atoms,
@@ -50,7 +50,7 @@ from .anatomy import (
     rebuild,
     unique,
 )
-from .chaining import Row, combination, row_of
+from .combinations import Row, combination, row_of
 
 # Those that the claim itself binds come first, so that an explanation keeps the author's letter.
 _INDEX_STEMS = "ijkl"

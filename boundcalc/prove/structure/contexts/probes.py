@@ -10,7 +10,7 @@ from sympy.logic.boolalg import Boolean
 from ....numeric.exact import truth_at
 from ....terms.build import substitute
 from ....terms.nodes import unknowns
-from .anatomy import COMPARISONS, free, gap, has_atoms
+from .atoms import COMPARISONS, free, gap, has_atoms
 from .context import Context
 
 _WHOLE = [sp.Integer(n) for n in (0, 1, 2, 3, 6, 14, 90)]

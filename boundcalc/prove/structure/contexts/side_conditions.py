@@ -16,13 +16,13 @@ from ....kernel.theorems import Rejected, Theorem
 from ....terms.domains import domain_of
 from ....terms.nodes import ForAll
 from ...quantified import for_every_index
-from .abstraction import why_obvious
-from .anatomy import body_at, free_names, has_atoms, limits
-from .chaining import combination, row_of
+from .atoms import body_at, free_names, has_atoms, limits
+from .combinations import combination, row_of
 from .context import DIRECT, EVIDENT, SIDE, Context
-from .normal import normal
+from .normal_form import normal
 from .remarks import unsaid
-from .steps import restated
+from .restating import restated
+from .to_scalar import why_obvious
 
 
 def supply(ctx: Context, need: Statement) -> Theorem | None:

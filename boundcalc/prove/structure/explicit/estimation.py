@@ -23,7 +23,7 @@ from ....terms.build import relation, substitute
 from ....terms.functions import BY_HEAD
 from ....terms.logic import negation
 from ....terms.nodes import unknowns
-from ..contexts.anatomy import (
+from ..contexts.atoms import (
     INEQUALITIES,
     atoms,
     body_at,
@@ -37,11 +37,11 @@ from ..contexts.anatomy import (
     with_limits,
 )
 from ..contexts.context import Context
-from ..contexts.normal import normal
+from ..contexts.normal_form import normal
 from ..contexts.remarks import said
-from ..contexts.steps import Rewriting, added, in_cases, restated
-from ..gathering.averages import Average, gather
-from ..gathering.pool import Pool
+from ..contexts.restating import Rewriting, added, in_cases, restated
+from ..gathering.gathered_facts import Pool
+from ..gathering.sums_and_means import Average, gather
 from .citing import chernoff_bounds, series_bounds
 from .exact_values import closed_form
 from .integrals import integral_bounds

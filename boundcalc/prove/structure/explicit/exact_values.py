@@ -9,9 +9,9 @@ from ....kernel.rules.indices import constant_terms, split_range
 from ....kernel.theorems import Theorem
 from ....terms.build import cases, maximum, relation
 from ....terms.summands import exponentials, product_form
-from ..contexts.anatomy import free, over
+from ..contexts.atoms import free, over
 from ..contexts.lowest_terms import tidy
-from ..contexts.steps import Rewriting, added
+from ..contexts.restating import Rewriting, added
 from .citing import binomial_sum
 from .primitives import differences
 from .terms_and_steps import Estimate, Explicit

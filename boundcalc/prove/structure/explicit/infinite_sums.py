@@ -10,7 +10,7 @@ from ....kernel.rules.explicit_sums import by_partial_sums, converges
 from ....kernel.statements import Converges
 from ....kernel.theorems import Theorem
 from ....terms.build import build, relation
-from ..contexts.anatomy import (
+from ..contexts.atoms import (
     INEQUALITIES,
     atoms,
     body_at,
@@ -21,9 +21,9 @@ from ..contexts.anatomy import (
     with_limits,
 )
 from ..contexts.context import Context
-from ..contexts.normal import normal
+from ..contexts.normal_form import normal
 from ..contexts.remarks import said
-from ..contexts.steps import Rewriting, added
+from ..contexts.restating import Rewriting, added
 from .citing import infinite_value
 from .terms_and_steps import Explicit, shown
 

@@ -13,7 +13,7 @@ from ....kernel.rules.explicit_sums import METHODS, Quadrature, by_integral, slo
 from ....kernel.theorems import Theorem
 from ....terms.build import build, relation
 from ....terms.functions import BY_HEAD
-from ..contexts.anatomy import free, has_atoms, rebuild, unique
+from ..contexts.atoms import free, has_atoms, rebuild, unique
 from ..contexts.context import DIRECT, SIDE, Context
 from .primitives import primitive
 from .terms_and_steps import Estimate, Explicit, shown

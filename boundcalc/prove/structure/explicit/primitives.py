@@ -7,7 +7,7 @@ from sympy import Expr, Symbol
 
 from ....terms.build import power, substitute
 from ....terms.summands import degree
-from ..contexts.anatomy import collect, free
+from ..contexts.atoms import collect, free
 from ..contexts.lowest_terms import tidy
 
 _DEEPEST = 5

@@ -10,9 +10,9 @@ from ....kernel.rules.averages import logarithms
 from ....kernel.theorems import Theorem
 from ....terms.build import build, power, relation
 from ....terms.functions import BY_HEAD
-from ..contexts.anatomy import free, has_atoms, over, rebuild, unique
+from ..contexts.atoms import free, has_atoms, over, rebuild, unique
 from ..contexts.lowest_terms import tidy
-from ..contexts.steps import added
+from ..contexts.restating import added
 from .citing import chebyshev_bounds
 from .primitives import partial_fractions
 from .terms_and_steps import SIGNS, UPPER, Estimate, Explicit, leading, shown

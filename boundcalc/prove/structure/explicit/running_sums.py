@@ -5,9 +5,9 @@ from sympy import Expr
 
 from ....kernel.rules.explicit_sums import slope
 from ....terms.build import relation, substitute
-from ..contexts.anatomy import atoms, body_at, free, limits, rewrite
-from ..contexts.normal import normal
-from ..gathering.pool import Pool
+from ..contexts.atoms import atoms, body_at, free, limits, rewrite
+from ..contexts.normal_form import normal
+from ..gathering.gathered_facts import Pool
 from .integrals import real_primitive
 from .terms_and_steps import Estimate, Explicit, shown
 

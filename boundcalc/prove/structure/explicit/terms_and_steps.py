@@ -18,13 +18,13 @@ from ....kernel.theorems import Theorem
 from ....terms.build import power, relation, substitute
 from ....terms.nodes import ForAll
 from ....terms.summands import exponentials
-from ..contexts.anatomy import free, height, limits, over
+from ..contexts.atoms import free, height, limits, over
 from ..contexts.context import DIRECT, Context
-from ..contexts.normal import normal
+from ..contexts.normal_form import normal
 from ..contexts.remarks import said
-from ..contexts.steps import Rewriting, added, restated
-from ..gathering.averages import Average
-from ..gathering.pool import Pool
+from ..contexts.restating import Rewriting, added, restated
+from ..gathering.gathered_facts import Pool
+from ..gathering.sums_and_means import Average
 
 UPPER, LOWER = 1, -1
 SIGNS = {UPPER: "<=", LOWER: ">="}

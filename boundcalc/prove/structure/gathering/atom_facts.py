@@ -19,7 +19,7 @@ from ....kernel.theorems import Theorem
 from ....terms.build import absolute, build, power, relation
 from ....terms.functions import BY_HEAD
 from ....terms.nodes import Expect, ForAll, Indicator, MaxOver, MinOver, dot, norm
-from ..contexts.anatomy import (
+from ..contexts.atoms import (
     INEQUALITIES,
     atoms,
     body_at,
@@ -31,11 +31,11 @@ from ..contexts.anatomy import (
 )
 from ..contexts.context import Context
 from ..contexts.lowest_terms import tidy
-from ..contexts.normal import are_alike, by_rewriting, for_all, normal
-from ..contexts.steps import Rewriting, added, equation, expanded, in_cases
-from .averages import Average, gather
+from ..contexts.normal_form import are_alike, by_rewriting, for_all, normal
+from ..contexts.restating import Rewriting, added, equation, expanded, in_cases
+from .gathered_facts import Pool
 from .gram import CAUCHY_SCHWARZ
-from .pool import Pool
+from .sums_and_means import Average, gather
 
 _MOST_COMPARED = 8
 

@@ -23,13 +23,13 @@ from ....kernel.rules.vectors import determinant, gram_minor, inner_bound
 from ....kernel.theorems import Rejected, Theorem
 from ....terms.build import relation
 from ....terms.nodes import dot, norm
-from ..contexts.anatomy import Terms, atoms, collect, combine, has_atoms, unique, unsquared_in
+from ..contexts.atoms import Terms, atoms, collect, combine, has_atoms, unique, unsquared_in
 from ..contexts.context import Context
 from ..contexts.lowest_terms import tidy
-from ..contexts.normal import by_rewriting, magnitude
-from ..contexts.steps import added, equation, expanded, rephrased, restated
+from ..contexts.normal_form import by_rewriting, magnitude
+from ..contexts.restating import added, equation, expanded, rephrased, restated
+from .gathered_facts import Pool
 from .instances import EQUAL_ARGUMENTS
-from .pool import Pool
 
 _LARGEST_FULL_MATRIX = 5
 CAUCHY_SCHWARZ = "by the Cauchy–Schwarz inequality"

@@ -19,11 +19,11 @@ from ....kernel.theorems import Theorem
 from ....terms.build import build, relation
 from ....terms.logic import negation
 from ....terms.nodes import Expect, ForAll, unknowns
-from ..contexts.anatomy import RANGED, atoms, body_at, free, has_atoms, limits, nested_atoms
+from ..contexts.atoms import RANGED, atoms, body_at, free, has_atoms, limits, nested_atoms
 from ..contexts.context import Context
-from ..contexts.normal import normal
-from ..contexts.steps import in_cases, restated
-from .pool import Pool, subject, subjects
+from ..contexts.normal_form import normal
+from ..contexts.restating import in_cases, restated
+from .gathered_facts import Pool, subject, subjects
 
 _MOST_CONGRUENCES = 30
 EQUAL_ARGUMENTS = "since the arguments are equal"

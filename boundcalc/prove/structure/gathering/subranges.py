@@ -16,11 +16,11 @@ from ....kernel.rules.indices import reindex, split_range
 from ....kernel.theorems import Theorem
 from ....terms.build import power, relation
 from ....terms.nodes import BINDERS, Expect, unknowns
-from ..contexts.anatomy import body_at, free, limits, nested_atoms, over, unique, with_limits
+from ..contexts.atoms import body_at, free, limits, nested_atoms, over, unique, with_limits
 from ..contexts.context import Context
-from ..contexts.normal import by_rewriting, for_all, normal
-from ..contexts.steps import Rewriting, added, equation, rephrased, restated
-from .pool import Pool
+from ..contexts.normal_form import by_rewriting, for_all, normal
+from ..contexts.restating import Rewriting, added, equation, rephrased, restated
+from .gathered_facts import Pool
 
 Range = tuple[Expr, Expr]
 

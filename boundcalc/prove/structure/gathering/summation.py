@@ -11,7 +11,7 @@ from ....algebra.reasons import CONCLUSION, Reason
 from ....kernel.theorems import Theorem
 from ....terms.build import build, relation
 from ....terms.nodes import Expect, ForAll, MaxOver, MinOver, norm, unknowns
-from ..contexts.anatomy import (
+from ..contexts.atoms import (
     COMPARISONS,
     INEQUALITIES,
     RANGED,
@@ -28,14 +28,14 @@ from ..contexts.anatomy import (
     unique,
 )
 from ..contexts.lowest_terms import tidy
-from ..contexts.normal import by_rewriting, instance, normal
-from ..contexts.steps import Rewriting, added, equation, restated
-from ..contexts.tower import may_tower, towered
-from .averages import Average, telescoped
+from ..contexts.normal_form import by_rewriting, instance, normal
+from ..contexts.restating import Rewriting, added, equation, restated
+from ..contexts.tower_rule import may_tower, towered
+from .gathered_facts import Pool
 from .gram import expand_products, to_zero, vanishing
 from .instances import Reach, instantiate, is_recurrence, recall, slots, triggers
-from .pool import Pool
 from .subranges import overlap, same_terms
+from .sums_and_means import Average, telescoped
 
 _MOST_MULTIPLIERS = 4
 

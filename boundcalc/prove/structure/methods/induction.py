@@ -22,7 +22,7 @@ from ....kernel.theorems import Theorem
 from ....terms.build import power, relation, substitute
 from ....terms.domains import domain_of
 from ....terms.nodes import Expect, ForAll, is_entry, unknowns
-from ..contexts.anatomy import (
+from ..contexts.atoms import (
     COMPARISONS,
     INEQUALITIES,
     RANGED,
@@ -39,13 +39,13 @@ from ..contexts.anatomy import (
     with_limits,
 )
 from ..contexts.context import SIDE, Context
-from ..contexts.normal import normal
+from ..contexts.normal_form import normal
 from ..contexts.remarks import said
-from ..contexts.steps import Rewriting, restated
+from ..contexts.restating import Rewriting, restated
+from ..gathering.gathered_facts import Pool
 from ..gathering.instances import is_recurrence, links, positions, recurring, slots, triggers
-from ..gathering.pool import Pool
 from ..gathering.subranges import aligned, peeling
-from .ground import by_facts
+from .from_facts import by_facts
 
 _PLACE = Symbol("#k")
 

@@ -12,8 +12,7 @@ from ....kernel.rules.indices import swap_sums
 from ....kernel.theorems import Theorem
 from ....terms.build import relation, substitute
 from ....terms.nodes import Expect, MaxOver, MinOver, is_entry, norm
-from ..contexts.abstraction import derived
-from ..contexts.anatomy import (
+from ..contexts.atoms import (
     COMPARISONS,
     INEQUALITIES,
     atoms,
@@ -29,14 +28,15 @@ from ..contexts.anatomy import (
 )
 from ..contexts.context import DIRECT, Context
 from ..contexts.lowest_terms import tidy
-from ..contexts.normal import by_rewriting, normal
+from ..contexts.normal_form import by_rewriting, normal
 from ..contexts.remarks import said
-from ..contexts.steps import Rewriting, added, equation, restated
+from ..contexts.restating import Rewriting, added, equation, restated
+from ..contexts.to_scalar import derived
 from ..gathering.atom_facts import triangle_bound, weighed
-from ..gathering.averages import Gathered, gather, telescoped, telescoping
+from ..gathering.gathered_facts import Pool
 from ..gathering.gram import from_zero, to_zero, vanishing
 from ..gathering.instances import instantiate, recurring
-from ..gathering.pool import Pool
+from ..gathering.sums_and_means import Gathered, gather, telescoped, telescoping
 
 
 def term_by_term(ctx: Context, goal: Boolean, depth: int) -> Reason | None:

@@ -19,10 +19,10 @@ from ...kernel.polynomials import Poly, Unrepresentable
 from ...kernel.rules.connectives import oracle
 from ...kernel.statements import Whole, needs_of
 from ...kernel.theorems import Theorem
+from ..engine import Offers, Reduction
 from ..goal import Goal
-from ..search import Offers, Reduction
 from ..smt import Query
-from .lemmas import Instance, known_facts
+from .function_bounds import Instance, known_facts
 from .positivity import FAR, NEAR, by_products
 
 Hypothesis = TypeVar("Hypothesis")

@@ -12,17 +12,17 @@ from ....core.budget import Effort
 from ....kernel.rules.connectives import assume
 from ....kernel.theorems import Theorem
 from ....terms.build import relation
-from ..contexts.abstraction import by_algebra, by_signs_of
-from ..contexts.anatomy import COMPARISONS, atoms, collect, free, gap, has_atoms, unsquared_in
+from ..contexts.atoms import COMPARISONS, atoms, collect, free, gap, has_atoms, unsquared_in
 from ..contexts.context import DIRECT, Context
-from ..contexts.normal import by_rewriting
+from ..contexts.normal_form import by_rewriting
 from ..contexts.remarks import listed, said
-from ..contexts.steps import equation
+from ..contexts.restating import equation
+from ..contexts.to_scalar import by_algebra, by_signs_of
 from ..explicit.estimation import add_closed_forms, add_integral_bounds
 from ..explicit.running_sums import add_running_sum_bounds
 from ..gathering import atom_facts, gram
+from ..gathering.gathered_facts import Pool
 from ..gathering.instances import Reach, congruence, instantiate, recall
-from ..gathering.pool import Pool
 from ..gathering.quadratic import by_completing_squares
 from ..gathering.subranges import relate_ranges
 from ..gathering.summation import sum_rules, take_expectations

@@ -25,19 +25,19 @@ from ...numeric.exact import truth_at
 from ...terms.build import rational_truth
 from ...terms.claims import Claim
 from ...terms.nodes import size
-from .contexts.abstraction import by_algebra
-from .contexts.anatomy import free_names, has_atoms, is_infinite
+from .contexts.atoms import free_names, has_atoms, is_infinite
 from .contexts.context import DIRECT, EVIDENT, SIDE, Context, Exhausted
-from .contexts.normal import normal
+from .contexts.normal_form import normal
 from .contexts.probes import seems_false
 from .contexts.remarks import said
-from .contexts.steps import restated
+from .contexts.restating import restated
+from .contexts.to_scalar import by_algebra
 from .empty_ranges import by_emptiness
 from .explicit.estimation import by_closed_forms, by_estimates
 from .explicit.infinite_sums import without_endless_sums
 from .hypotheses import for_signs_only, start_of
-from .methods import ground
-from .methods.connectives import (
+from .methods import from_facts
+from .methods.compound_goals import (
     both_ways,
     by_alternatives,
     by_cases,
@@ -46,8 +46,8 @@ from .methods.connectives import (
     is_compound,
     take_apart,
 )
-from .methods.elimination import by_elimination
 from .methods.induction import by_induction, calls_for_induction, with_invariants
+from .methods.subtraction import by_elimination
 from .methods.termwise import (
     by_swapping,
     by_worst_terms,
@@ -137,27 +137,27 @@ def _attempts(ctx: Context, goal: Boolean, depth: int) -> Iterator[Reason | None
         yield without_endless_sums(ctx, goal, depth)
         return
     if depth == EVIDENT:
-        yield ground.by_signs(ctx, goal)
+        yield from_facts.by_signs(ctx, goal)
         return
-    from_facts = ground.attempts(ctx, goal, depth, everything=depth > DIRECT)
+    staged = from_facts.attempts(ctx, goal, depth, everything=depth > DIRECT)
     if depth < DIRECT:
-        yield next(from_facts)
+        yield next(staged)
     elif not has_atoms(goal):
         plain = [fact for fact in ctx.facts if not has_atoms(fact)]
         yield by_algebra(ctx, goal, plain, ctx.work.effort)
-        yield next(from_facts)
+        yield next(staged)
         yield from _each((by_cases, by_elimination) if depth > DIRECT else (), ctx, goal, depth)
-        yield from from_facts
+        yield from staged
     elif ctx.work.budget.effort == Effort.QUICK or ctx.work.meanings or not seems_false(ctx, goal):
         yield by_closed_forms(ctx, goal, depth)
-        yield next(from_facts)
+        yield next(staged)
         if depth > DIRECT and calls_for_induction(ctx, goal):
             yield from _each((by_edges, by_induction), ctx, goal, depth)
         yield from _each(_DIRECT_METHODS, ctx, goal, depth)
-        yield next(from_facts)
+        yield next(staged)
         yield from _each(_SEARCHING_METHODS if depth > DIRECT else (), ctx, goal, depth)
         yield from _each((by_indicators, by_alternatives, both_ways), ctx, goal, depth)
-        yield from from_facts
+        yield from staged
 
 
 def _each(

@@ -17,14 +17,14 @@ from ....kernel.theorems import Theorem
 from ....terms.build import relation
 from ....terms.logic import negation
 from ....terms.nodes import BINDERS, Expect, ForAll, Indicator
-from ..contexts.abstraction import derived
-from ..contexts.anatomy import atoms, body_at, free, has_atoms, is_infinite, limits
+from ..contexts.atoms import atoms, body_at, free, has_atoms, is_infinite, limits
 from ..contexts.context import Context
-from ..contexts.normal import for_all, normal
+from ..contexts.normal_form import for_all, normal
 from ..contexts.remarks import said
-from ..contexts.steps import Rewriting, in_cases, rephrased, restated
+from ..contexts.restating import Rewriting, in_cases, rephrased, restated
+from ..contexts.to_scalar import derived
+from ..gathering.gathered_facts import Pool
 from ..gathering.instances import is_recurrence, positions, triggers
-from ..gathering.pool import Pool
 
 ANY_INDEX = "Take any {} from {} to {}"
 

@@ -20,7 +20,7 @@ from ....terms.claims import Claim, Names
 from ....terms.domains import in_range
 from ....terms.nodes import ForAll
 from ...quantified import for_every_index
-from .anatomy import (
+from .atoms import (
     COMPARISONS,
     body_at,
     collect,

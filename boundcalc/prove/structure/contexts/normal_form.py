@@ -27,7 +27,7 @@ from ....kernel.theorems import Theorem
 from ....terms.build import absolute, build, maximum, power, relation, substitute
 from ....terms.nodes import BINDERS, Expect, ForAll, Indicator, dot, is_past, norm
 from ...quantified import for_every_index
-from .anatomy import (
+from .atoms import (
     ATOMS,
     Test,
     atoms,
@@ -46,7 +46,7 @@ from .anatomy import (
     with_limits,
 )
 from .context import Context
-from .tower import may_tower, recalled, towered
+from .tower_rule import may_tower, recalled, towered
 
 # A term on the way to the normal form. Unless the kernel's canonical form shows that it equals the
 # one before, the reason does; its equation may have sides of the same canonical forms.

@@ -12,7 +12,7 @@ from sympy.logic.boolalg import Boolean
 from ....algebra.reasons import Reason
 from ....kernel.theorems import Theorem
 from ....terms.nodes import Expect, dot, norm, unknowns
-from ..contexts.anatomy import (
+from ..contexts.atoms import (
     INEQUALITIES,
     Terms,
     atoms,
@@ -26,10 +26,10 @@ from ..contexts.anatomy import (
 from ..contexts.context import DIRECT, Context
 from ..contexts.lowest_terms import tidy
 from ..contexts.remarks import said
-from ..contexts.steps import added
-from ..gathering.averages import gather
+from ..contexts.restating import added
 from ..gathering.summation import applicable, multipliers, scaled_sums
-from .ground import first_facts
+from ..gathering.sums_and_means import gather
+from .from_facts import first_facts
 
 _MOST_REMAINDERS = 10
 

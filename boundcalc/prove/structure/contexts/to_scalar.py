@@ -21,10 +21,10 @@ from ....terms.build import build, substitute
 from ....terms.claims import Claim
 from ....terms.nodes import norm
 from ...scalar import UNHURRIED, prove_scalar
-from .anatomy import COMPARISONS, atoms, free, gap, has_atoms, unique, unsquared_in
+from .atoms import COMPARISONS, atoms, free, gap, has_atoms, unique, unsquared_in
 from .condensing import Substitution, condensed
 from .context import Context, Exhausted, Work
-from .normal import are_alike
+from .normal_form import are_alike
 from .remarks import unsaid
 
 # The part of the time left that one hard scalar claim may take.

@@ -23,7 +23,7 @@ from ..terms.domains import domain_of
 from ..terms.logic import negation
 from ..terms.nodes import size
 from .choices import Choice
-from .definedness import discharged
+from .discharging import discharged
 from .inequalities import Inequality, stated
 from .propagation import facts_of
 from .reasons import Later, Reason, summed, times, using, weakened

@@ -20,8 +20,8 @@ from ...kernel.rules.series import TOO_SHORT, Expansion, by_series
 from ...kernel.sign_sets import NEGATIVE, NIL, POSITIVE
 from ...kernel.statements import TRUE
 from ...kernel.theorems import Rejected, Theorem
+from ..engine import Subtask
 from ..goal import side_condition
-from ..search import Subtask
 
 _LENGTHS = (2, 3, 5, 9)
 

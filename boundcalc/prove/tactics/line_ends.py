@@ -12,9 +12,9 @@ from ...core.budget import Budget
 from ...kernel.calculus import derivative
 from ...kernel.enclosures import ball_of
 from ...kernel.polynomials import Atom, Poly, Rational, Unrepresentable
+from ..engine import Offers
 from ..goal import Goal
-from ..search import Offers
-from .enclosure import constant_ends, is_singular
+from .taylor_cover import constant_ends, is_singular
 
 _MARGINS = (2, 16)
 

@@ -20,10 +20,10 @@ from ....kernel.theorems import Rejected, Theorem, require
 from ....terms.build import relation, substitute
 from ....terms.logic import operands, plain_logic
 from ....terms.nodes import Expect, ForAll, Indicator, dot, norm, subterms
-from .abstraction import derived
-from .anatomy import body_at, conjuncts, limits, unique
+from .atoms import body_at, conjuncts, limits, unique
 from .context import Context
-from .normal import are_alike, for_all, for_sure, normal, normal_equations, unrolled
+from .normal_form import are_alike, for_all, for_sure, normal, normal_equations, unrolled
+from .to_scalar import derived
 
 Multiple = tuple[Expr | int, Theorem]
 

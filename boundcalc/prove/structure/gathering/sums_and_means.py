@@ -15,7 +15,7 @@ from ....kernel.theorems import Theorem
 from ....terms.build import build, substitute
 from ....terms.domains import domain_of
 from ....terms.nodes import Expect, dot, unknowns
-from ..contexts.anatomy import (
+from ..contexts.atoms import (
     atoms,
     body_at,
     collect,
@@ -29,8 +29,8 @@ from ..contexts.anatomy import (
 )
 from ..contexts.context import Context
 from ..contexts.lowest_terms import tidy
-from ..contexts.normal import are_alike, by_rewriting, for_all, for_sure, normal, why_normal
-from ..contexts.steps import equation
+from ..contexts.normal_form import are_alike, by_rewriting, for_all, for_sure, normal, why_normal
+from ..contexts.restating import equation
 from .subranges import are_near, outside, overlap, why_split
 
 

@@ -12,8 +12,8 @@ from ...kernel.polynomials import ZERO, Atom, Poly, monic, total
 from ...kernel.rules.arithmetic import apply_function
 from ...kernel.rules.connectives import assume, split_sign
 from ...kernel.theorems import Premises, Theorem
+from ..engine import Offers, Reduction
 from ..goal import Goal, side_condition
-from ..search import Offers, Reduction
 from .positivity import NEAR, by_products
 
 _MAX_ORDERED = 4

@@ -22,8 +22,8 @@ from ...kernel.rules import arithmetic
 from ...kernel.rules.connectives import split_sign
 from ...kernel.rules.taylor import BITS, Stop, is_positive, stop_at, taylor
 from ...kernel.theorems import Theorem
+from ..engine import Offers, Reduction
 from ..goal import Goal
-from ..search import Offers, Reduction
 
 _PRECISIONS = (64, 256, 2048)
 _PIECES_PER_OFFER = 40

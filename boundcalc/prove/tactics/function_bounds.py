@@ -18,8 +18,8 @@ from ...kernel.sign_sets import NIL, POSITIVE, SIGNS_OF_RELATION, orientation
 from ...kernel.statements import has_sign
 from ...kernel.theorems import Theorem
 from ...terms.functions import BY_NAME, FunctionRecord
+from ..engine import Offers, Reduction
 from ..goal import Goal, part, side_condition
-from ..search import Offers, Reduction
 
 _MAX_ARGUMENTS = 5
 _MAX_LEMMAS = 3
