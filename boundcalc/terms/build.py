@@ -33,6 +33,7 @@ def relation(lhs: Any, sign: str, rhs: Any) -> Any:
     return build(RELATIONS[sign], sp.sympify(lhs, strict=True), sp.sympify(rhs, strict=True))
 
 
+@lru_cache(maxsize=1 << 13, typed=True)
 def power(base: Any, exponent: Any) -> Expr:
     """base^exponent, with any number that would be enormous held unevaluated."""
     base, exponent = sp.sympify(base, strict=True), sp.sympify(exponent, strict=True)
@@ -127,6 +128,7 @@ def cases(*branches: tuple[Any, Any]) -> Expr:
     return Basic.__new__(sp.Piecewise, *(Basic.__new__(ExprCondPair, *pair) for pair in live))
 
 
+@lru_cache(maxsize=1 << 14, typed=True)
 def rational_truth(condition: Any) -> bool | None:
     """The truth of a condition, where comparing rationals settles it."""
     if isinstance(condition, bool | BooleanAtom):
@@ -142,6 +144,12 @@ def rational_truth(condition: Any) -> bool | None:
 
 def build(head: Any, *args: Any) -> Any:
     """`head(*args)`, by the safe constructor where SymPy's own is not."""
+    return _built(head, *args)
+
+
+# Equal nodes are then mostly one object, and compare at once.
+@lru_cache(maxsize=1 << 16, typed=True)
+def _built(head: Any, *args: Any) -> Any:
     if head is sp.Pow:
         return power(*args)
     if head is sp.Max or head is sp.Min:
@@ -188,7 +196,7 @@ def build(head: Any, *args: Any) -> Any:
     return head(*args)
 
 
-# Equal nodes are then one object, and compare at once, in every claim that a worker is sent.
+# The same holds in every claim that a worker is sent.
 @lru_cache(maxsize=1 << 16)
 def as_written(head: Any, args: tuple[Basic, ...]) -> Basic:
     """A node with exactly these arguments, as it was taken apart."""
@@ -224,8 +232,12 @@ def substitute(node: Any, values: Mapping[Any, Any]) -> Any:
 
     A bound index is neither replaced nor allowed to capture a symbol of a replacement.
     """
-    exact = {key: sp.sympify(value, strict=True) for key, value in values.items()}
-    return _replace(node, exact, {}) if exact else node
+    return _substituted(node, tuple(values.items())) if values else node
+
+
+@lru_cache(maxsize=1 << 14)
+def _substituted(node: Basic, pairs: tuple[tuple[object, object], ...]) -> Basic:
+    return _replace(node, {key: sp.sympify(value, strict=True) for key, value in pairs}, {})
 
 
 def _replace(node: Any, values: dict[Any, Any], seen: dict[Any, Any]) -> Any:

@@ -33,6 +33,7 @@ def is_scalar_condition(condition: Boolean) -> bool:
     return isinstance(condition, BooleanAtom)
 
 
+@lru_cache(maxsize=1 << 13)
 def plain_logic(condition: Boolean) -> Boolean:
     """With `And` and `Or` for the other connectives, where no quantifier is denied."""
     if not isinstance(condition, BooleanFunction):
