@@ -12,7 +12,7 @@ that the loop is given:
 | `balls.BALLS` (`reals`) | An exact rational, or an Arb ball | Yes |
 | `interval.INTERVALS` | Two endpoints, which may be far apart | Yes |
 | `slopes` | An interval, and one for its derivative | Yes |
-| `exact_algebra` | An exact SymPy constant | Yes |
+| `exact_algebra` | A ball, and the kernel's normal form of its number | Yes |
 | `loops.power_series`, `loops.growth` | A series, or a rate of growth, in an index | Yes |
 | `arrays.FLOATS` (`floats`) | An array of float64 | No |
 | `arrays.LOGS` (`logs`) | An array of signs, and one of logarithms | No |

@@ -1,69 +1,58 @@
 """Decide a condition or a sign at an exact point.
 
 Rationals and Arb at rising precision settle everything but an exact tie between irrational
-numbers, which goes to `exact_algebra`.
+numbers, for which the balls are joined by `exact_algebra`.
 """
 
-from collections.abc import Callable, Mapping
-from typing import TypeVar
+from collections.abc import Mapping
 
 from sympy import Basic, Expr
 
 from ..core.errors import BoundcalcError
 from ..core.precision import working_precision
+from ..terms.build import relation, substitute
 from .balls import BALLS, to_real
-from .exact_algebra import Ties, Undecided, Undefined
+from .exact_algebra import ExactArithmetic
 from .program import program_of
-from .reals import Number, Real, is_defined
+from .reals import Number, Truth, is_defined
 
-_TIES = Ties(BALLS)
-_Answer = TypeVar("_Answer")
-_BEFORE_ALGEBRA = (64, 256)
-_AFTER_ALGEBRA = (1024, 4096, 32768)
+_FIRST_BITS = 64
+_BITS_WITH_ALGEBRA = (256, 1024, 4096, 32768)
 
 
-def truth_at(condition: Basic, point: Mapping[Basic, Number]) -> bool | None:
+def truth_at(condition: Basic, point: Mapping[Basic, Number]) -> Truth:
     """The truth of a condition; None where it is undefined or could not be decided."""
     if isinstance(condition, bool):
         return condition
-    return _decide(condition, point, lambda truth: truth, _TIES.truth)
+    sides = condition.args if condition.is_Relational else ()
+    try:
+        program = program_of((condition, *sides), tuple(point))
+    except BoundcalcError:
+        return None
+    truth: Truth
+    with working_precision(_FIRST_BITS):
+        truth, *values = program.run(BALLS.apply, map(to_real, point.values()))
+    for bits in _BITS_WITH_ALGEBRA if truth is None else ():
+        arithmetic = ExactArithmetic(BALLS)
+        with working_precision(bits):
+            truth, *values = arithmetic.run(program, point.values())
+        if truth is not None or not arithmetic.in_doubt:
+            break
+        if sides and all(map(is_defined, values)) and _are_alike(*sides, point):
+            return condition.rel_op in ("==", "<=", ">=")
+    return truth
 
 
 def sign_at(expr: Expr, point: Mapping[Basic, Number]) -> int | None:
     """-1, 0 or 1; None where the formula is undefined or its sign could not be decided."""
-    return _decide(expr, point, _sign_of, _TIES.sign)
+    if truth := truth_at(relation(expr, ">", 0), point):
+        return 1
+    negative = None if truth is None else truth_at(relation(expr, "<", 0), point)
+    return None if negative is None else -negative
 
 
-def _sign_of(value: Real) -> int | None:
-    if not is_defined(value):
-        return None
-    return 1 if value > 0 else -1 if value < 0 else 0 if value == 0 else None
-
-
-def _decide(
-    node: Basic,
-    point: Mapping[Basic, Number],
-    read: Callable[[Real], _Answer | None],
-    by_algebra: Callable[[Basic, Mapping[Basic, Number]], _Answer],
-) -> _Answer | None:
-    try:
-        program = program_of((node,), tuple(point))
-    except BoundcalcError:
-        return None
-
-    def by_balls(precisions: tuple[int, ...]) -> _Answer | None:
-        for bits in precisions:
-            with working_precision(bits):
-                answer = read(program.run(BALLS.apply, map(to_real, point.values()))[0])
-            if answer is not None:
-                return answer
-        return None
-
-    if (answer := by_balls(_BEFORE_ALGEBRA)) is not None:
-        return answer
-    try:
-        return by_algebra(node, point)
-    except Undefined:
-        return None
-    except Undecided:
-        return by_balls(_AFTER_ALGEBRA)
+def _are_alike(a: Expr, b: Expr, point: Mapping[Basic, Number]) -> bool:
+    """Whether two defined formulas are written the same at the point, as for x = Sum(...)."""
+    if not all(isinstance(value, Basic | int) for value in point.values()):
+        return False
+    return bool(substitute(a, point) - substitute(b, point) == 0)

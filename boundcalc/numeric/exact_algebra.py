@@ -1,228 +1,211 @@
-"""Exact algebra at one point, for ties that no precision settles: √2·√2 = 2, log 8 = 3 log 2.
+"""Balls together with algebra, for the ties that no precision settles.
 
-A register holds a real SymPy constant, a truth, or the reason why it has neither. Every domain,
-case and rounding is decided here and not by SymPy, whose rules are those of complex numbers.
+At x = √2, the ball of x² − 2 holds 0 and numbers of both signs. Its sign is then open, its floor
+is −1 or 0, and its root is nan. So each ball keeps a way to write its number in the kernel's normal
+form. When a ball holds an integer, or two balls overlap, the forms are compared: here x² is 2, and
+the register becomes that exact rational. Domains, cases and roundings are still left to the balls.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
+from functools import cache, lru_cache, partial
 from math import prod
-from typing import Any, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import sympy as sp
 from flint import arb, fmpq
-from sympy import Basic, Expr
+from sympy import Basic, Expr, Symbol
 
 from ..core.errors import BoundcalcError
-from ..core.precision import working_precision
 from ..kernel.elementary import Algebra
 from ..kernel.enclosures import ball_of
 from ..kernel.factoring import is_zero
-from ..kernel.polynomials import Poly, Unrepresentable, variable
+from ..kernel.polynomials import Atom, Exponent, Poly, Unrepresentable, product, total, variable
 from ..kernel.sign_sets import NEGATIVE, POSITIVE
-from ..terms.build import build, substitute
-from ..terms.claims import Names
-from ..terms.domains import own_conditions
-from ..terms.nodes import Held
+from ..terms.build import substitute
 from . import reals
-from .program import COMPARISONS, Body, Instruction, NumberTable, lower
-from .reals import Number
+from .program import COMPARISONS, Body, Instruction, NumberTable, Program, program_of
+from .reals import NAN, Number, Real, Truth
 
-_BITS = 256
-_LONGEST_LOOP = 64
-_HIGHEST_DEGREE = 32
-_LONGEST_RADICAND = 700  # bits
-_FOLDS = {"sum": sp.Add, "product": sp.Mul, "maxover": sp.Max, "minover": sp.Min}
+_LONGEST_LOOP = 64  # that is written out
+_HIGHEST_DEGREE, _HIGHEST_POWER = 32, 1000
+_FOLDS = {"sum": "add", "product": "mul", "maxover": "max", "minover": "min", "forall": "and"}
 
 
-class Undecided(Exception):
-    """The algebra here does not settle the question."""
+class _Inexact(NamedTuple):
+    ball: arb
+    form: Callable[[], Poly]
 
 
-class Undefined(Undecided):
-    """The formula has no real value at the point."""
+# Rationals, truths and nan stand for themselves.
+_Register: TypeAlias = _Inexact | Real | Truth
 
 
-_Value: TypeAlias = Expr | bool | Undecided
-
-
-class Ties:
-    """The algebra. Signs that are no tie are read from `balls`."""
+class ExactArithmetic(Algebra):
+    """At the working precision. A number that the normal form cannot open becomes a variable."""
 
     def __init__(self, balls: NumberTable) -> None:
         self._balls = balls
+        self._variables: dict[Hashable, Atom] = {}
+        self._values: dict[Atom, arb] = {}
+        self.in_doubt = False  # whether more precision might settle something that was left open
 
-    def truth(self, condition: Basic, point: Mapping[Basic, Number]) -> bool:
-        return bool(_known(self._value(condition, point)))
+    def run(self, program: Program, inputs: Iterable[Number]) -> list[Real]:
+        return list(map(_ball, program.run(self._step, map(self._read, inputs))))
 
-    def sign(self, formula: Expr, point: Mapping[Basic, Number]) -> int:
-        return self._sign(_known(self._value(formula, point)))
+    def _read(self, number: Number) -> _Register:
+        if isinstance(number, Basic):
+            with suppress(BoundcalcError):
+                return program_of((number,), ()).run(self._step, [])[0]
+        ball = reals.read(number, self._balls)
+        return self._settled(ball, partial(self._variable, object(), ball))
 
-    def _value(self, node: object, point: Mapping[Basic, Number]) -> _Value:
-        if not isinstance(node, Basic):
-            return sp.Integer(node) if isinstance(node, int) else Undecided()
-        try:
-            program = lower([node], list(point))
-        except BoundcalcError:
-            return Undecided()
-        return program.run(self._step, [self._value(x, {}) for x in point.values()])[0]
-
-    def _step(self, instruction: Instruction, operands: list[Any]) -> _Value:
+    def _step(self, instruction: Instruction, operands: list[_Register]) -> _Register:
         op, _, data, node = instruction
-        if op in reals.LOGIC:
-            return _connected(op, operands)
+        balls = list(map(_ball, operands))
         if op == "cases":
             branches = zip(operands[::2], operands[1::2], strict=True)
-            return next((x if t is True else t for x, t in branches if t is not False), Undefined())
-        if op == "const":
-            return bool(data) if data.is_Boolean else data if data.is_finite else Undefined()
-        try:
-            if isinstance(data, Body):
-                return self._loop(op, node, data, operands)
-            args = tuple(map(_known, [*operands, data] if op == "powq" else operands))
-            if op in COMPARISONS:
-                return bool(node.func(self._sign(args[0] - args[1]), 0))
-            if op == "indicator":
-                return sp.Integer(args[0])
-            if not all(self.truth(c, {}) for c in own_conditions(node.func, args, Names())):
-                raise Undefined
-            return self._apply(node.func, args)
-        except Undecided as failure:
-            return failure
-
-    def _loop(self, op: str, node: Basic, body: Body, operands: list[Any]) -> _Value:
-        lo, hi, *outer = operands
-        first, last = _known(lo), sp.oo if body.upper is sp.oo else _known(hi)
-        if first.is_Integer and last.is_Integer and last - first < _LONGEST_LOOP:
-            indices = map(sp.Integer, range(first, last + 1))
-            terms = [body.run(self._step, [index, *outer])[0] for index in indices]
-            if op == "forall":
-                return _connected("and", terms)
-            empty = not terms and op in ("maxover", "minover")
-            return Undefined() if empty else self._apply(_FOLDS[op], tuple(map(_known, terms)))
-        if op == "forall":
-            return Undecided()
-        # A value that is too long to write out can only cancel against itself.
-        term = substitute(body.formula, dict(zip(body.inputs[1:], map(_known, outer), strict=True)))
-        whole = Held(build(node.func, term, sp.Tuple(body.inputs[0], first, last)))
-        return whole if self._ball(whole).is_finite() else Undecided()
-
-    def _apply(self, head: type, args: tuple[Expr, ...]) -> Expr:
-        if head is sp.Abs:
-            return args[0] * self._sign(args[0])
-        if head in (sp.Max, sp.Min):
-            best = args[0]
-            for other in args[1:]:
-                if self._sign(other - best) == (1 if head is sp.Max else -1):
-                    best = other
+            return next((x if truth else NAN for x, truth in branches if truth is not False), NAN)
+        if op in reals.LOGIC or op == "indicator":
+            return self._balls.apply(instruction, balls)
+        if op in COMPARISONS:
+            order = self._order(*operands)
+            return None if order is None else reals.OPERATIONS[op](order, 0)
+        if op in ("max", "min") and (best := self._extreme(op, operands)) is not None:
             return best
-        if head is sp.floor:
-            return self._floor(args[0])
-        if head is sp.ceiling:
-            return -self._floor(-args[0])
-        if head is sp.factorial:
-            return build(sp.gamma, args[0] + 1)
-        if head is sp.binomial and not all(arg.is_Integer for arg in args):
-            n, k = args
-            if any(x.is_Integer and x < 0 for x in (k, n - k)):
-                return sp.S.Zero
-            if any(self._sign(x + 1) <= 0 for x in (k, n - k)):
-                raise Undecided  # gamma is defined only for positive numbers here
-            return build(sp.gamma, n + 1) / (build(sp.gamma, k + 1) * build(sp.gamma, n - k + 1))
-        if head is sp.exp and args[0].has(sp.log):
-            return sp.Mul(*map(_exponential, sp.Add.make_args(args[0])))
-        if head is sp.Pow:
-            base, exponent = args
-            if not exponent.is_Integer and any(_is_long(r) for r in base.atoms(sp.Rational)):
-                return Held(sp.Pow(*args, evaluate=False))  # SymPy would search for factors
-            base_sign = self._sign(base)
-            if base_sign == 0:
-                return sp.Integer(self._sign(exponent) == 0)
-            return build(sp.Pow, base, exponent if base_sign > 0 else self._floor(exponent))
-        return build(head, *args)
+        if type(data) is Body and (indices := _short_range(*balls[:2])):
+            terms = [data.run(self._step, [fmpq(k), *operands[2:]])[0] for k in indices]
+            return self._step(Instruction(_FOLDS[op], (), None, node), terms)
+        ball = self._balls.apply(instruction, balls)
+        if ball is None or (type(ball) is arb and ball.is_nan()):
+            self.in_doubt |= not _is_surely_undefined(instruction, balls)
+        return self._settled(ball, partial(self._form, instruction, operands, ball))
 
-    def _floor(self, constant: Expr) -> Expr:
-        if constant.is_Rational:
-            return sp.Integer(constant.p // constant.q)
-        with working_precision(_BITS):
-            ball = self._ball(constant)
-            nearest = (
-                reals.as_integer((ball.mid() + fmpq(1, 2)).mid().floor())
-                if ball.is_finite()
-                else None
-            )
-            if nearest is None or not abs(ball - nearest) < 1:
-                raise Undecided
-        return sp.Integer(nearest - (self._sign(constant - nearest) < 0))
+    def _settled(self, ball: Real, form: Callable[[], Poly]) -> _Register:
+        if type(ball) is not arb or not ball.is_finite():
+            return ball
+        number = _Inexact(ball, cache(form))
+        if ball.rad() < 0.25 and ball.contains_integer():
+            nearest = reals.floor((ball + 0.5).mid())
+            if type(nearest) is fmpq and self._order(number, nearest) == 0:
+                return nearest
+        return number
 
-    def _ball(self, constant: Expr) -> arb:
-        with working_precision(_BITS):
-            return arb(reals.read(constant, self._balls))
-
-    def _sign(self, constant: Expr) -> int:
-        if constant.is_Rational:
-            return int(sp.sign(constant))
-        if (ball := self._ball(constant)) > 0 or ball < 0:
-            return 1 if ball > 0 else -1
-        with suppress(Unrepresentable):
-            normal = _Constants(self._ball).read(constant, {})
-            if normal.rational is not None:
-                return int(normal.rational > 0) - int(normal.rational < 0)
-            if is_zero(normal):
-                return 0
-        if _is_algebraic_zero(constant):
+    def _order(self, a: _Register, b: _Register) -> int | None:
+        """The sign of a − b."""
+        gap = _ball(a) - _ball(b)
+        if gap > 0 or gap < 0:
+            return 1 if gap > 0 else -1
+        if not reals.is_defined(gap):
+            return None
+        difference = _form_of(a) - _form_of(b)
+        if (number := difference.rational) is not None:
+            return int(number > 0) - int(number < 0)
+        if _vanishes(difference):
             return 0
-        raise Undecided
+        self.in_doubt = True
+        return None
 
+    def _extreme(self, op: str, terms: list[_Register]) -> _Register | None:
+        best = terms[0]
+        for term in terms[1:]:
+            if (order := self._order(term, best)) is None:
+                return None
+            best = term if order == (1 if op == "max" else -1) else best
+        return best
 
-def _known(value: _Value) -> Expr:
-    if isinstance(value, Undecided):
-        raise value
-    return value
+    def _form(self, instruction: Instruction, operands: list[_Register], ball: arb) -> Poly:
+        """Only a number with a finite ball is asked for, so the operation is defined."""
+        op, _, data, node = instruction
+        if type(data) is Body:
+            return self._variable(_long_loop(op, data, operands), ball)
+        parts = list(map(_form_of, operands))
+        with suppress(Unrepresentable):
+            if op in ("add", "mul"):
+                return (total if op == "add" else product)(parts)
+            if op == "abs" and (side := self._order(operands[0], reals.ZERO)) is not None:
+                return parts[0] * side
+            if op == "binomial":
+                n, k = parts
+                if self.sign(k + 1) == self.sign(n - k + 1) == POSITIVE:
+                    return self.instance(_by_factorials, n, k)
+            if op in ("const", "call", "pow", "powq", "factorial"):
+                return self.convert(node, dict(zip(node.args, parts, strict=False)))
+        return self._variable((op, data, *parts), ball)
 
+    def _variable(self, meaning: Hashable, ball: arb) -> Poly:
+        """Numbers that are made in the same way get the same one."""
+        x = self._variables.setdefault(meaning, variable(Symbol(f" number {len(self._variables)}")))
+        self._values[x] = ball
+        return Poly.of(x)
 
-def _connected(connective: str, parts: list[bool | Undecided]) -> bool | Undecided:
-    truth = reals.LOGIC[connective](*(part if type(part) is bool else None for part in parts))
-    failures = (part for part in parts if isinstance(part, Undecided))
-    return min(failures, key=lambda part: isinstance(part, Undefined)) if truth is None else truth
-
-
-def _exponential(term: Expr) -> Expr:
-    """SymPy would turn exp(c·log b) into b^c itself, and write it out however large it is."""
-    factor, rest = term.as_coeff_Mul()
-    return build(sp.Pow, rest.args[0], factor) if isinstance(rest, sp.log) else build(sp.exp, term)
-
-
-def _is_long(number: sp.Rational) -> bool:
-    return bool(max(abs(number.p), number.q).bit_length() > _LONGEST_RADICAND)
-
-
-class _Constants(Algebra):
-    """The kernel's normal form, for constants. What it cannot open becomes a variable."""
-
-    def __init__(self, ball: Callable[[Expr], arb]) -> None:
-        self._ball = ball
+    def power(self, base: Poly, exponent: Exponent) -> Poly:
+        """Powers of 1 + √2 stay short, so even high ones are multiplied out."""
+        if exponent not in range(2, _HIGHEST_POWER) or len(base) != 2 or not _is_algebraic(base):
+            return super().power(base, exponent)
+        half = self.power(base, exponent // 2)
+        return half * half * base if exponent % 2 else half * half
 
     def sign(self, poly: Poly) -> int:
-        with working_precision(_BITS):
-            ball = ball_of(poly, {x: self._ball(x.node) for x in poly.variables})
+        ball = ball_of(poly, self._values)
         return POSITIVE if ball > 0 else NEGATIVE if ball < 0 else super().sign(poly)
 
-    def convert(self, node: Expr, values: dict[Expr, Poly]) -> Poly:
-        try:
-            return super().convert(node, values)
-        except Unrepresentable:
-            return Poly.of(variable(node))
+
+def _ball(x: _Register) -> Real:
+    return x.ball if isinstance(x, _Inexact) else x
 
 
-def _is_algebraic_zero(constant: Expr) -> bool:
-    """For nested roots, such as √(3 + 2√2) − 1 − √2, which the normal form leaves as they are."""
-    nodes = list(sp.preorder_traversal(constant))
-    powers = {node for node in nodes if node.is_Pow}
-    if not all(n.is_Rational or n.is_Add or n.is_Mul or n.is_Pow for n in nodes):
+def _form_of(x: _Register) -> Poly:
+    return x.form() if isinstance(x, _Inexact) else Poly.number(x)
+
+
+def _by_factorials(n: Expr, k: Expr) -> Expr:
+    return sp.factorial(n) / (sp.factorial(k) * sp.factorial(n - k))
+
+
+def _short_range(lo: Real, hi: Real) -> range | None:
+    first, last = reals.as_integer(lo), reals.as_integer(hi)
+    if first is None or last is None or last - first >= _LONGEST_LOOP:
+        return None
+    return range(first, last + 1)
+
+
+def _long_loop(op: str, body: Body, operands: list[_Register]) -> Hashable:
+    """What tells it from other loops. It can only cancel against itself."""
+    outer = dict(zip(body.inputs[1:], operands[2:], strict=True))
+    plain = {x: sp.Rational(int(v.p), int(v.q)) for x, v in outer.items() if type(v) is fmpq}
+    others = frozenset((x, v.form()) for x, v in outer.items() if isinstance(v, _Inexact))
+    ends = (_form_of(end) for end in operands[:2] if reals.is_defined(_ball(end)))
+    return op, body.inputs[0], substitute(body.formula, plain), others, *ends
+
+
+def _is_surely_undefined(instruction: Instruction, balls: list[Real]) -> bool:
+    op, _, data, _ = instruction
+    if op == "const" or any(type(x) is arb and x.is_nan() for x in balls):
+        return True
+    return (op in ("pow", "powq") or (op == "call" and data.takes_positives)) and balls[0] <= 0
+
+
+@lru_cache(maxsize=256)
+def _vanishes(poly: Poly) -> bool:
+    """The normal form leaves nested roots as they are, as in √(3 + 2√2) − 1 − √2."""
+    with suppress(Unrepresentable):
+        if is_zero(poly):
+            return True
+    if not _is_algebraic(poly):
         return False
-    if not all(p.exp.is_Rational for p in powers):
-        return False
-    if prod(p.exp.q for p in powers) > _HIGHEST_DEGREE:
-        return False
-    return bool(sp.minimal_polynomial(constant).is_Symbol)
+    number = _radicals(poly)
+    degree = prod(root.exp.q for root in number.atoms(sp.Pow))
+    return degree <= _HIGHEST_DEGREE and bool(sp.minimal_polynomial(number).is_Symbol)
+
+
+def _is_algebraic(poly: Poly) -> bool:
+    return all(atom.kind == "sum" for atom in poly.nested_atoms)
+
+
+def _radicals(poly: Poly) -> Expr:
+    terms = []
+    for monomial, c in poly.terms.items():
+        roots = (sp.Pow(_radicals(a.argument), sp.S(e), evaluate=False) for a, e in monomial)
+        terms.append(sp.Mul(sp.Rational(int(c.p), int(c.q)), *roots, evaluate=False))
+    return sp.Add(*terms, evaluate=False)

@@ -27,13 +27,14 @@ from ...terms.logic import negation
 from ...terms.nodes import BINDERS, Held, Indicator, MaxOver, MinOver, subterms
 from .. import reals
 from ..balls import BALLS, to_real
-from ..boundary_values import mending
 from ..exact import sign_at, truth_at
+from ..exact_algebra import ExactArithmetic
 from ..program import program_of
 
 # By this much of its size, a float may miss a boundary or an integer: 1/(2*beta) is rounded.
 ROUNDING = sp.Rational(1, 10**14)
 _EXTRA_BITS = (40, 200, 2000, 20_000)
+_LEAST_BITS = 42  # of accuracy, where no precision gives more
 _UNEVEN = (sp.floor, sp.ceiling, sp.Abs, sp.Max, sp.Min, sp.Piecewise, Indicator, sp.sin, sp.cos)
 
 
@@ -248,29 +249,20 @@ def accurately(
     program = program_of(tuple(nodes), tuple(values))
     for extra in _EXTRA_BITS:
         with working_precision(bits + extra):
-            registers = program.registers(map(to_real, values.values()))
-            outputs = program.fill(mending(BALLS, program, registers), registers, program.steps)
+            if extra == _EXTRA_BITS[0]:
+                outputs = program.run(BALLS.apply, map(to_real, values.values()))
+            else:
+                outputs = ExactArithmetic(BALLS).run(program, values.values())
             results = [arb(x) if type(x) is fmpq else x for x in outputs]
         if all(_is_accurate(x, bits) for x in results):
-            return results
-    return [
-        x if _is_accurate(x, bits) else _last_resort(node, x, values)
-        for node, x in zip(nodes, results, strict=True)
-    ]
+            break
+    return [x if x is None or _is_accurate(x, _LEAST_BITS) else reals.NAN for x in results]
 
 
 def _is_accurate(x: reals.Real, bits: int) -> bool:
     return isinstance(x, bool) or (
         x is not None and x.is_finite() and x.rel_accuracy_bits() >= bits
     )
-
-
-def _last_resort(node: Basic, rough: reals.Real, values: Mapping[Symbol, Expr]) -> reals.Real:
-    if rough is None:
-        return truth_at(node, values)
-    if _is_accurate(rough, 42):
-        return rough
-    return arb(0) if rough.is_finite() and sign_at(node, values) == 0 else reals.NAN
 
 
 def to_mpf(ball: arb) -> mpf:

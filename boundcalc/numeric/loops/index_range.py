@@ -1,20 +1,21 @@
 """A loop's term on a range of its indices, at one point, and its value term by term."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import reduce
 from typing import NamedTuple
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from .. import reals
-from ..boundary_values import mending
+from ..exact_algebra import ExactArithmetic
 from ..program import Body, NumberTable, Program
 from ..reals import NAN, Real
 
 # A loop over at most this many indices is run term by term.
 SHORT_LOOP = 300
-# Algebra on an edge is slow, and a hypothesis that ties at every index is for the prover.
-_FEW_TRIES, _MANY_TRIES = 6, 200
+# Algebra is slow, and a hypothesis that ties at every index is for the prover.
+_FEW_TRIES, _MANY_TRIES = 6, 1000
 _FOLDS = {
     "sum": (reals.add, reals.ZERO),
     "product": (reals.multiply, reals.ONE),
@@ -46,15 +47,31 @@ class IndexRange(NamedTuple):
         return program.run(self.balls.apply, [fmpq(index), *self.outer])
 
     def fold(self, op: str) -> Real:
-        """The loop's value, term by term. What does not vary is computed once."""
+        """The loop's value, term by term."""
+        combine, empty = _FOLDS[op]
+        terms = self._terms(_FEW_TRIES if op == "forall" else _MANY_TRIES)
+        return reduce(combine, terms, next(terms, empty))
+
+    def _terms(self, tries: int) -> Iterator[Real]:
+        """What does not vary is computed once.
+
+        At t = n, log(t) − log(n) is a ball around 0, and its root or floor would spoil a whole sum.
+        Such a term is computed again with algebra, until that fails.
+        """
         assert self.last is not None
-        body, (combine, result) = self.body, _FOLDS[op]
-        if self.last < self.first:
-            return result
-        registers = body.registers([fmpq(self.first), *self.outer])
-        step = mending(self.balls, body, registers, _FEW_TRIES if op == "forall" else _MANY_TRIES)
-        (result,) = body.fill(step, registers, body.steps)
-        for index in range(self.first + 1, self.last + 1):
+        body = self.body
+        registers = body.registers([None, *self.outer])
+        roundings = [n for n in body.steps if body.instructions[n].op in ("floor", "ceil")]
+        for index in range(self.first, self.last + 1):
             registers[0] = fmpq(index)
-            result = combine(result, *body.fill(step, registers, body.varying_steps))
-        return result
+            steps = body.steps if index == self.first else body.varying_steps
+            (term,) = body.fill(self.balls.apply, registers, steps)
+            if tries and (_is_lost(term) or any(type(registers[n]) is arb for n in roundings)):
+                arithmetic = ExactArithmetic(self.balls)
+                (term,) = arithmetic.run(body, [index, *self.outer])
+                tries = 0 if arithmetic.in_doubt or _is_lost(term) else tries - 1
+            yield term
+
+
+def _is_lost(term: Real) -> bool:
+    return term is None or (type(term) is arb and term.is_nan())
