@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .checker.claims import check as check
-    from .checker.orders import balance as balance
-    from .checker.orders import complexity as complexity
-    from .checker.orders import rate as rate
+    from .checker.checking import check as check
+    from .checker.rate_queries import balance as balance
+    from .checker.rate_queries import complexity as complexity
+    from .checker.rate_queries import rate as rate
     from .checker.replay import replay as replay
     from .checker.verdict import Verdict as Verdict
     from .core.errors import BoundcalcError as BoundcalcError
@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     from .results.catalogue import prior_work as prior_work
     from .results.catalogue import theorem as theorem
     from .results.report import Report as Report
-    from .results.theorems import Result as Result
-    from .results.theorems import compare as compare
+    from .results.result import Result as Result
+    from .results.result import compare as compare
     from .results.verification import errata as errata
     from .results.verification import verify as verify
     from .simulation.outcome import Simulation as Simulation
@@ -35,8 +35,8 @@ if TYPE_CHECKING:
 
 # Each name is imported on first use, so that `--help` does not wait for SymPy.
 _MODULES = {
-    "checker.claims": ["check"],
-    "checker.orders": ["balance", "complexity", "rate"],
+    "checker.checking": ["check"],
+    "checker.rate_queries": ["balance", "complexity", "rate"],
     "checker.replay": ["replay"],
     "checker.verdict": ["Verdict"],
     "core.errors": [
@@ -49,7 +49,7 @@ _MODULES = {
     ],
     "results.catalogue": ["catalogue", "prior_work", "theorem"],
     "results.report": ["Report"],
-    "results.theorems": ["Result", "compare"],
+    "results.result": ["Result", "compare"],
     "results.verification": ["errata", "verify"],
     "render.page": ["audit_page"],
     "render.plots": ["plot"],

@@ -2,8 +2,8 @@
 
 from .results.papers import CitedRate, Paper
 from .results.proof import Proof
+from .results.result import Assumption, Lemma, Theorem
 from .results.statement import Case
-from .results.theorems import Assumption, Lemma, Theorem
 from .syntax.building.order_terms import WrittenO as BigO
 from .terms.build import absolute, cases, maximum, minimum, relation, substitute, sum_over
 from .terms.nodes import (

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .checker.claims import check
+from .checker.checking import check
 from .checker.verdict import Verdict
 from .results.report import Report
 from .results.verification import verify

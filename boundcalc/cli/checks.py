@@ -54,7 +54,7 @@ def _write_certificate(path: Path, certificate: dict[str, Any] | None) -> None:
 
 
 def check(arguments: Namespace) -> Answer:
-    from ..checker.claims import check
+    from ..checker.checking import check
     from ..render.verdicts import verdict_json, verdict_text
 
     outputs = _outputs(arguments, "certificate")

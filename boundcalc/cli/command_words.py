@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from ..core.errors import BoundcalcError
 from ..results.catalogue import paper_ids, theorem
-from ..results.theorems import Result, as_result
+from ..results.result import Result, as_result
 from ..syntax.reader import canonical_name
 
 # Such as 3.5, 3.5c, 3.5(c), A.5 or paper:main. None of these is likely to be meant as a formula.

@@ -3,11 +3,11 @@
 from argparse import Namespace
 from typing import Any
 
-from ..checker import orders
+from ..checker import rate_queries
 from ..render.appraisal import balance_appraisal, rate_appraisal
 from ..render.lines import formula_text
-from ..results.theorems import Result
-from ..results.theorems import compare as compare_rates
+from ..results.result import Result
+from ..results.result import compare as compare_rates
 from ..syntax.printing.to_text import text
 from .command_words import rate_subject, result_or_formula
 from .output import Answer
@@ -27,7 +27,7 @@ def rate(arguments: Namespace) -> Answer:
     options = {"logs": arguments.logs, "keep": arguments.keep}
     if isinstance(subject, Result):
         return Answer.of(*rate_appraisal(subject, **options))
-    found = orders.rate(subject, **_region(arguments), **options)
+    found = rate_queries.rate(subject, **_region(arguments), **options)
     return Answer.of(formula_text(found), {"rate": text(found)})
 
 
@@ -35,7 +35,7 @@ def balance(arguments: Namespace) -> Answer:
     subject = rate_subject(arguments)
     if isinstance(subject, Result):
         return Answer.of(*balance_appraisal(subject, arguments.over, logs=arguments.logs))
-    found = orders.balance(subject, arguments.over, **_region(arguments), logs=arguments.logs)
+    found = rate_queries.balance(subject, arguments.over, **_region(arguments), logs=arguments.logs)
     return Answer(found.__str__, found.to_json)
 
 
@@ -44,7 +44,7 @@ def complexity(arguments: Namespace) -> Answer:
     if isinstance(subject, Result):
         found = subject.complexity(arguments.over, logs=arguments.logs)
     else:
-        found = orders.complexity(
+        found = rate_queries.complexity(
             subject, arguments.over, **_region(arguments),
             accuracy=arguments.accuracy or "epsilon", logs=arguments.logs,
         )  # fmt: skip

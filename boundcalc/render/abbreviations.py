@@ -11,7 +11,7 @@ import sympy as sp
 from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
-from ..results.theorems import Result
+from ..results.result import Result
 from ..syntax.printing.ordering import ordered_terms
 from ..terms.build import build, cases, power, substitute
 from ..terms.nodes import BINDERS, size

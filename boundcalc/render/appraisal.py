@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from ..checker.orders import compute
+from ..checker.rate_queries import compute
 from ..core.errors import BoundcalcError
-from ..results.theorems import Result
+from ..results.result import Result
 from ..syntax.printing.to_text import text
 from .lines import folded, joined, plain
 from .sheet import case_label, choice_line, region_line

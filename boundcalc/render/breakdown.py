@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..numeric.evaluator import Evaluator
-from ..results.theorems import Result
+from ..results.result import Result
 from ..syntax.printing.to_text import text
 from ..syntax.reader import GivenFormula
 from .abbreviations import abbreviated, additive_terms

@@ -11,7 +11,7 @@ from sympy import Symbol
 
 from ..core.errors import BoundcalcError, ConditionError
 from ..numeric.evaluator import Evaluator
-from ..results.theorems import Result
+from ..results.result import Result
 from ..syntax.reader import GivenFormula, read_number
 from ..terms.build import substitute
 from .abbreviations import abbreviated, additive_terms, as_chain

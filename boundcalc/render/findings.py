@@ -13,7 +13,7 @@ from ..core.errors import BoundcalcError
 from ..facts import CONCLUSION, Fact, ancestry
 from ..kernel.oracles import ORACLES
 from ..results.report import STATUSES, CheckedErratum, Report, Step
-from ..results.theorems import Assumption, Result
+from ..results.result import Assumption, Result
 from ..syntax.reader import parse
 from ..terms.evidence import Counterexample, Escape
 from ..terms.nodes import ForAll, is_order_claim, names_in, size

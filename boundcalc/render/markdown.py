@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..results.report import Report, Step
-from ..results.theorems import Result
+from ..results.result import Result
 from .findings import MOST_REPAIRED, as_printed, caveat, outcome, place, standings
 from .lines import Citation, Line, joined
 from .sheet import rests_on, sheet

@@ -16,7 +16,7 @@ from sympy import Basic
 from sympy.logic.boolalg import Boolean
 
 from ..results.report import CheckedErratum, Report, Step
-from ..results.theorems import Result
+from ..results.result import Result
 from ..syntax.printing.to_latex import latex
 from . import findings
 from .abbreviations import named_constants

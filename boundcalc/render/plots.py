@@ -19,7 +19,7 @@ from sympy import Expr, Symbol
 from ..checker.options import as_list
 from ..core.errors import BoundcalcError, LimitError
 from ..results.catalogue import theorem
-from ..results.theorems import Result, as_result
+from ..results.result import Result, as_result
 from ..syntax.reader import GivenName, canonical_name, read_number
 from .curves import (
     DrawnCurve,

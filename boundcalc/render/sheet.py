@@ -10,7 +10,7 @@ from sympy.logic.boolalg import Boolean
 
 from ..core.errors import BoundcalcError
 from ..facts import CONCLUSION, Fact
-from ..results.theorems import Assumption, Result
+from ..results.result import Assumption, Result
 from ..syntax.printing.to_text import text
 from ..terms.build import relation
 from ..terms.nodes import BigO, ForAll

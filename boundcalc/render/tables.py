@@ -10,7 +10,7 @@ from ..checker.options import as_list
 from ..core.errors import BoundcalcError, unknown_name
 from ..results.catalogue import paper_ids, prior_work, select
 from ..results.papers import CitedRate
-from ..results.theorems import Result
+from ..results.result import Result
 from ..syntax.reader import GivenFormula, canonical_name
 from .output_files import signed
 from .sheet import has_rate

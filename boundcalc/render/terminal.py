@@ -9,7 +9,7 @@ from threading import Thread
 from ..checker.worker import start_workers
 from ..results.listed_assumptions import listing_problems, listing_remarks
 from ..results.report import UPPER_BOUND_ALONE, CheckedErratum, Report, Step
-from ..results.theorems import Result
+from ..results.result import Result
 from ..syntax.printing.to_text import text
 from .findings import (
     MOST_REPAIRED,

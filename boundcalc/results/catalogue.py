@@ -16,7 +16,7 @@ from typing import Any
 
 from ..core.errors import BoundcalcError, unknown_name
 from .papers import CitedRate, Paper
-from .theorems import Result
+from .result import Result
 
 _INSTALLED = Path(__file__).parent.parent / "_theorems"
 _SHELF = _INSTALLED if _INSTALLED.is_dir() else Path(__file__).parents[2] / "theorems"

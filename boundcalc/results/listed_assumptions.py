@@ -9,8 +9,8 @@ from ..facts import CONCLUSION, Fact, ancestry
 from ..terms.claims import Names
 from ..terms.logic import negation
 from .proof import as_fact
+from .result import Assumption, Result, Theorem
 from .statement import Case
-from .theorems import Assumption, Result, Theorem
 
 
 def listing_problems(result: Result) -> Iterator[str]:

@@ -8,7 +8,7 @@ from itertools import cycle
 from threading import get_ident
 from typing import TypeVar
 
-from ..checker.claims import check_claim
+from ..checker.checking import check_claim
 from ..checker.verdict import Verdict
 from ..checker.worker import kill_busy_workers, start_workers
 from ..core.budget import Budget

@@ -14,7 +14,7 @@ from ..certificates.format import Certificate, merged
 from ..checker.verdict import Verdict
 from ..facts import Erratum, Fact
 from ..syntax.printing.to_text import text
-from .theorems import Result
+from .result import Result
 
 StepStatus = Literal["proved", "refuted", "sampled", "unknown", "assumed", "skipped"]
 # Worst first.

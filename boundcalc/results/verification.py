@@ -14,7 +14,7 @@ from .catalogue import authors_fault, paper_ids, select
 from .listed_assumptions import listing_problems, listing_remarks
 from .parallel_checker import ParallelChecker, Progress
 from .report import CheckedErratum, Report, Step
-from .theorems import Result
+from .result import Result
 
 _TEXT_SUFFIXES = (".bound", ".tex")
 STEP_TIMEOUT = 10

@@ -19,7 +19,7 @@ from ..numeric.balls import to_ball
 from ..numeric.evaluation.conditions import ConditionedBound, is_array
 from ..numeric.evaluator import Evaluator
 from ..numeric.program import lower
-from ..results.theorems import Result
+from ..results.result import Result
 from ..syntax.reader import canonical_name
 from .noise import Oracle
 from .problems import GivenProblem, Problem

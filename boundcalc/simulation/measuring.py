@@ -15,7 +15,7 @@ from numpy.random import SeedSequence
 from sympy import Symbol
 
 from ..core.errors import BoundcalcError, LimitError
-from ..results.theorems import Result
+from ..results.result import Result
 from ..terms.nodes import Expect
 from .experiment import Experiment, value_of
 from .observer import Observer

@@ -12,7 +12,7 @@ from mpmath import mpf
 from ..core.cores import usable_cores
 from ..core.errors import BoundcalcError, ConditionError
 from ..results.catalogue import paper_ids, theorem, volume
-from ..results.theorems import Result
+from ..results.result import Result
 from ..syntax.printing.to_text import text
 from . import statistics
 from .experiment import Experiment, Settings, value_of

@@ -15,7 +15,7 @@ from sympy.core.function import AppliedUndef
 
 from ..core.errors import BoundcalcError
 from ..facts import Fact, ancestry
-from ..results.theorems import Result
+from ..results.result import Result
 from ..terms.build import substitute
 from ..terms.nodes import is_order_claim
 from .experiment import Experiment, value_of

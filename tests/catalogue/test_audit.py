@@ -5,7 +5,7 @@ from unittest.mock import patch
 import pytest
 
 import boundcalc as bc
-from boundcalc.checker.claims import check_claim
+from boundcalc.checker.checking import check_claim
 from boundcalc.facts import CONCLUSION, ancestry
 
 THEOREMS = [r for r in bc.catalogue() if r.kind == "Theorem"]

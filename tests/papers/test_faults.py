@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import boundcalc as bc
-from boundcalc.checker.claims import check_claim
+from boundcalc.checker.checking import check_claim
 from boundcalc.core.budget import Budget
 from boundcalc.facts import ancestry
 from boundcalc.results.ledger import Ledger

@@ -8,14 +8,14 @@ from math import prod
 import sympy as sp
 from sympy import Basic, Symbol
 
-from ...checker.claims import check_claim
-from ...checker.orders import DEFAULT_TIMEOUT
+from ...checker.checking import check_claim
+from ...checker.rate_queries import DEFAULT_TIMEOUT
 from ...core.budget import Budget
 from ...core.errors import BoundcalcError, ConditionError, LimitError
 from ...results.papers import CitedRate
 from ...results.report import CheckedErratum
+from ...results.result import Result
 from ...results.statement import Statement
-from ...results.theorems import Result
 from ...syntax.reader import GivenFormula, read_number
 from ...terms.nodes import BigO
 from ..abbreviations import branches, definitions

@@ -156,7 +156,7 @@ class Result(Statement):
 
     def _order(self, job: str, choice: dict[Symbol, Expr], *over: object, **options: Any) -> Any:
         """A function of the rate algebra, of the bound on its rate region at this choice."""
-        from ..checker.orders import compute
+        from ..checker.rate_queries import compute
 
         bound = substitute(self.explicit_bound, choice)
         return compute(job, bound, *over, self.region_at(choice), **options)
@@ -216,7 +216,7 @@ def compare(
 
     A result stands for its derived rate, and brings its rate region and constants.
     """
-    from ..checker.orders import DEFAULT_TIMEOUT, compare_formulas, region_of
+    from ..checker.rate_queries import DEFAULT_TIMEOUT, compare_formulas, region_of
 
     region = region_of(given, constants, integers, first, second)
     formulas = []
