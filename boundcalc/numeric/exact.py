@@ -38,7 +38,7 @@ def truth_at(condition: Basic, point: Mapping[Basic, Number]) -> Truth:
             truth, *values = arithmetic.run(program, point.values())
         if truth is not None or not arithmetic.in_doubt:
             break
-        if sides and all(map(is_defined, values)) and _are_alike(*sides, point):
+        if sides and all(map(is_defined, values)) and _are_alike(condition, point):
             return condition.rel_op in ("==", "<=", ">=")
     return truth
 
@@ -51,8 +51,8 @@ def sign_at(expr: Expr, point: Mapping[Basic, Number]) -> int | None:
     return None if negative is None else -negative
 
 
-def _are_alike(a: Expr, b: Expr, point: Mapping[Basic, Number]) -> bool:
-    """Whether two defined formulas are written the same at the point, as for x = Sum(...)."""
+def _are_alike(comparison: Basic, point: Mapping[Basic, Number]) -> bool:
+    """Whether its sides, both defined, are written the same at the point, as for x = Sum(...)."""
     if not all(isinstance(value, Basic | int) for value in point.values()):
         return False
-    return bool(substitute(a, point) - substitute(b, point) == 0)
+    return bool(substitute(comparison.lhs, point) - substitute(comparison.rhs, point) == 0)
