@@ -3,13 +3,15 @@
 from typing import Any
 
 from .checker.checking import check
+from .checker.options import GivenFormulas
 from .checker.verdict import Verdict
+from .results.catalogue import Targets
 from .results.report import Report
 from .results.verification import verify
 from .syntax.reader import GivenFormula
 
 
-def assert_proved(claim: GivenFormula, given: Any = (), **options: Any) -> Verdict:
+def assert_proved(claim: GivenFormula, given: GivenFormulas = (), **options: Any) -> Verdict:
     """Fail unless `check`, which takes the same arguments, proves the claim."""
     __tracebackhide__ = True
     verdict = check(claim, given, **options)
@@ -18,7 +20,7 @@ def assert_proved(claim: GivenFormula, given: Any = (), **options: Any) -> Verdi
     return verdict
 
 
-def assert_verified(target: Any, *, strict: bool = False, **options: Any) -> Report:
+def assert_verified(target: Targets, *, strict: bool = False, **options: Any) -> Report:
     """Fail unless `verify` passes; with `strict`, also on a sampled or skipped step."""
     __tracebackhide__ = True
     report = verify(target, **options)

@@ -1,35 +1,32 @@
 """`check`: one claim in, one verdict out, under a deadline."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from ..core.budget import Budget, read_timeout
-from ..syntax.reader import read_claim
+from ..syntax.reader import GivenFormula, read_claim
 from ..terms.claims import Claim
 from ..terms.evidence import Sampling
 from .decide import last_verdict, verdicts
-from .options import as_list, declared, read_sampling, read_seed
+from .options import GivenFormulas, GivenNames, Ranges, as_list, declared, read_sampling, read_seed
 from .readings import under_both_readings
 from .verdict import Verdict
 from .worker import stream
 
 
 def check(
-    claim: Any,
-    given: Any = (),
+    claim: GivenFormula,
+    given: GivenFormulas = (),
     *,
-    integers: Any = (),
-    vectors: Any = (),
-    matrices: Any = (),
-    constants: Any = (),
-    sequences: Any = (),
-    functions: Any = (),
-    random: Any = (),
+    integers: GivenNames = (),
+    vectors: GivenNames = (),
+    matrices: GivenNames = (),
+    constants: GivenNames = (),
+    sequences: GivenNames = (),
+    functions: GivenNames = (),
+    random: GivenNames = (),
     timeout: float = 5,
     seed: int = 0,
     method: str = "auto",
     samples: int | None = None,
-    ranges: Mapping[str, tuple[Any, Any]] | None = None,
+    ranges: Ranges | None = None,
 ) -> Verdict:
     """Prove or refute a claim on the region where `given` holds.
 

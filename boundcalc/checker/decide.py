@@ -106,7 +106,7 @@ class _Inquiry:
             clash = ", ".join(map(text, self._clashing_hypotheses(effort)))
             raise ContradictionError(f"the hypotheses contradict each other: {clash}")
 
-    def _clashing_hypotheses(self, effort: Effort) -> tuple[Any, ...]:
+    def _clashing_hypotheses(self, effort: Effort) -> tuple[Boolean, ...]:
         kept = self.region.given
         for hypothesis in reversed(self.region.given):
             others = tuple(h for h in kept if h != hypothesis)

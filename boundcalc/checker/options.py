@@ -3,38 +3,45 @@
 import re
 from collections.abc import Iterable, Mapping
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeAlias
+
+from sympy import Expr
 
 from ..core.errors import BoundcalcError, unknown_name
-from ..syntax.reader import canonical_name, read_number
+from ..syntax.reader import GivenFormula, GivenName, canonical_name, read_number
 from ..terms.claims import Names
 from ..terms.evidence import Sampling
 
+# One item or several.
+GivenFormulas: TypeAlias = GivenFormula | Iterable[GivenFormula] | None
+GivenNames: TypeAlias = GivenName | Iterable[GivenName] | None
+Ranges: TypeAlias = Mapping[str, tuple[GivenFormula, GivenFormula]]
 
-def as_list(items: Any) -> list[Any]:
+
+def as_list(items: object) -> list[Any]:
     """A list, of the one item if that is what was given."""
     if items is None:
         return []
     return list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]
 
 
-def read_names(names: Any) -> tuple[str, ...]:
+def read_names(names: GivenNames) -> tuple[str, ...]:
     """Names given singly, as a list, or with commas between them."""
     words = (part for name in as_list(names) for part in re.split(r",(?![^({]*[)}])", str(name)))
     return tuple(canonical_name(word.strip()) for word in words if word.strip())
 
 
-def declared(**kinds: Any) -> Names:
+def declared(**kinds: GivenNames) -> Names:
     return Names().adding(**{kind: read_names(names) for kind, names in kinds.items()})
 
 
-def read_seed(seed: Any) -> int:
+def read_seed(seed: object) -> int:
     if not isinstance(seed, Integral) or int(seed) < 0:
         raise BoundcalcError(f"seed is a whole number from 0 up, not {seed!r}")
     return int(seed)
 
 
-def read_sampling(method: str, samples: Any, ranges: Mapping[Any, Any] | None) -> Sampling | None:
+def read_sampling(method: str, samples: int | None, ranges: Ranges | None) -> Sampling | None:
     """The sampling run that was asked for, or None for the full checker."""
     if method not in ("auto", "sample"):
         raise unknown_name("method", str(method), ["auto", "sample"])
@@ -51,7 +58,7 @@ def read_sampling(method: str, samples: Any, ranges: Mapping[Any, Any] | None) -
     return Sampling(None if count is None else int(count), ends)
 
 
-def _read_range(name: Any, ends: Any) -> tuple[Any, Any]:
+def _read_range(name: str, ends: object) -> tuple[Expr, Expr]:
     pair = [read_number(end) for end in as_list(ends)]
     if len(pair) != 2 or pair[0] > pair[1]:
         raise BoundcalcError(f"the range of {name} is a pair (low, high), not {ends!r}")

@@ -12,10 +12,10 @@ from ..core.budget import Budget, OutOfTime, read_timeout
 from ..core.errors import BoundcalcError
 from ..syntax.from_sympy import assumed_of
 from ..syntax.printing.to_text import text
-from ..syntax.reader import read, read_region, scope_of
+from ..syntax.reader import GivenFormula, read, read_region, scope_of
 from ..terms.claims import Claim
 from .decide import require_sound
-from .options import as_list, declared, read_names
+from .options import GivenFormulas, GivenNames, as_list, declared, read_names
 from .worker import call
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def compute(
         raise BoundcalcError(f"no answer was found within {timeout:g} s") from None
 
 
-def read_rate(formula: Any, region: Claim) -> Claim:
+def read_rate(formula: GivenFormula, region: Claim) -> Claim:
     """A formula on its region, held as the goal of a claim."""
     reading = read(formula, scope_of(region))
     if not isinstance(reading.value, Expr):
@@ -57,20 +57,22 @@ def read_rate(formula: Any, region: Claim) -> Claim:
     return Claim(reading.value, region.given, reading.names, tuple(reading.defined))
 
 
-def region_of(given: Any, constants: Any, integers: Any, *formulas: Any) -> Claim:
+def region_of(
+    given: GivenFormulas, constants: GivenNames, integers: GivenNames, *formulas: object
+) -> Claim:
     """Where `given` holds, and all that SymPy assumes of the formulas' symbols."""
-    given = as_list(given)
-    objects = [formula for formula in (*formulas, *given) if isinstance(formula, sp.Basic)]
+    hypotheses = as_list(given)
+    objects = [formula for formula in (*formulas, *hypotheses) if isinstance(formula, sp.Basic)]
     assumed, names = assumed_of(objects, declared(constants=constants, integers=integers))
-    region = read_region(given, names)
+    region = read_region(hypotheses, names)
     return replace(region, given=tuple(dict.fromkeys((*region.given, *assumed))))
 
 
-def symbols_named(names: Any) -> tuple[Symbol, ...]:
+def symbols_named(names: GivenNames) -> tuple[Symbol, ...]:
     return tuple(map(Symbol, read_names(names)))
 
 
-def one_symbol(name: Any) -> Symbol:
+def one_symbol(name: GivenNames) -> Symbol:
     found = symbols_named(name)
     if len(found) != 1:
         raise BoundcalcError(f"expected one variable, not {name!r}")
@@ -82,13 +84,13 @@ def _without_goal(claim: Claim) -> Claim:
 
 
 def rate(
-    formula: Any,
-    given: Any = (),
+    formula: GivenFormula,
+    given: GivenFormulas = (),
     *,
-    constants: Any = (),
-    integers: Any = (),
+    constants: GivenNames = (),
+    integers: GivenNames = (),
     logs: bool = True,
-    keep: Any = (),
+    keep: GivenNames = (),
     timeout: float = DEFAULT_TIMEOUT,
 ) -> Expr:
     """The shortest formula of the same order on the region.
@@ -103,12 +105,12 @@ def rate(
 
 
 def balance(
-    formula: Any,
-    over: Any,
-    given: Any = (),
+    formula: GivenFormula,
+    over: GivenNames,
+    given: GivenFormulas = (),
     *,
-    constants: Any = (),
-    integers: Any = (),
+    constants: GivenNames = (),
+    integers: GivenNames = (),
     logs: bool = True,
     timeout: float = DEFAULT_TIMEOUT,
 ) -> "Balance":
@@ -122,13 +124,13 @@ def balance(
 
 
 def complexity(
-    formula: Any,
-    over: Any,
-    given: Any = (),
+    formula: GivenFormula,
+    over: GivenNames,
+    given: GivenFormulas = (),
     *,
-    constants: Any = (),
-    integers: Any = (),
-    accuracy: Any = "epsilon",
+    constants: GivenNames = (),
+    integers: GivenNames = (),
+    accuracy: GivenNames = "epsilon",
     logs: bool = True,
     timeout: float = DEFAULT_TIMEOUT,
 ) -> Expr:
@@ -140,7 +142,9 @@ def complexity(
     )  # fmt: skip
 
 
-def compare_formulas(first: Any, second: Any, region: Claim, timeout: float) -> "Comparison":
+def compare_formulas(
+    first: GivenFormula, second: GivenFormula, region: Claim, timeout: float
+) -> "Comparison":
     claims = [read_rate(first, region), read_rate(second, region)]
     found: Comparison = compute(
         "comparison:compare", claims[0].goal, claims[1].goal, region,

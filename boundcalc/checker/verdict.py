@@ -11,6 +11,7 @@ import sympy as sp
 from ..certificates.format import Certificate
 from ..core.budget import Budget, OutOfTime
 from ..core.errors import BoundcalcError
+from ..core.presenters import presenter
 from ..kernel.oracles import ORACLES
 from ..syntax.printing.to_text import text
 from ..terms.claims import Claim
@@ -28,12 +29,12 @@ class AmbiguousTruthError(BoundcalcError, TypeError):
     """A verdict was used as a truth value."""
 
 
-def value_as_json(value: Any) -> str | list[str]:
+def value_as_json(value: sp.Basic) -> str | list[str]:
     """A witness's value as plain text; a vector as a list."""
     return [text(entry) for entry in value] if isinstance(value, sp.MatrixBase) else text(value)
 
 
-def describe_point(point: Mapping[str, Any]) -> str:
+def describe_point(point: Mapping[str, sp.Basic]) -> str:
     values = {name: value_as_json(value) for name, value in point.items()}
     shown = {k: v if isinstance(v, str) else f"({', '.join(v)})" for k, v in values.items()}
     return ", ".join(f"{name} = {value}" for name, value in shown.items())
@@ -78,7 +79,7 @@ class Verdict:
         return self.evidence.to_json() if isinstance(self.evidence, Certificate) else None
 
     @property
-    def witness(self) -> dict[str, Any] | None:
+    def witness(self) -> dict[str, sp.Basic] | None:
         """The exact counterexample; for `<~`, a path in `s` → ∞."""
         found = self.evidence
         return dict(found.point) if isinstance(found, Counterexample | Escape) else None
@@ -96,7 +97,7 @@ class Verdict:
         return found.margin if isinstance(found, Samples) and found.suffice else None
 
     @property
-    def finite(self) -> list[Any]:
+    def finite(self) -> list[sp.Expr]:
         """The expectations that the claim writes. That each is finite is one of its hypotheses."""
         formulas = (self.claim.goal, *self.claim.given)
         return list(dict.fromkeys(mean.node for f in formulas for mean in expectations(f)))
@@ -144,9 +145,8 @@ class Verdict:
         if constants := self.deterministic:
             yield f"Not declared random, and so constant: {', '.join(constants)}."
 
-    def explain(self) -> str:
-        """The claim as it was read, with the proof's outline or the counterexample."""
-        return "\n".join([str(self), *(f"  {line}" for line in self.details())])
+    explain = presenter("verdicts:explanation")
+    _repr_markdown_ = presenter("markdown:verdict_markdown")
 
     def to_json(self) -> dict[str, Any]:
         witness = self.witness
@@ -175,12 +175,6 @@ class Verdict:
         raise AmbiguousTruthError(
             "a verdict has more than two values; compare its .status with 'proved' or 'refuted'"
         )
-
-    def _repr_markdown_(self) -> str:
-        from ..syntax.printing.to_latex import latex
-
-        body = "\n".join(f"    {line}" for line in self.details())
-        return f"**{self.status}**\n\n$${latex(self.claim.goal)}$$\n\n{body}"
 
 
 def _proof_lines(certificate: Certificate) -> list[str]:

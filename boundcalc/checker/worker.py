@@ -41,9 +41,9 @@ class WorkerLost(OutOfTime):
 def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     # Ctrl-C reaches the whole process group; the parent decides what it ends.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # Searches make many small objects and few cycles; collecting often costs a seventh of the time.
+    # Searches make many small objects and few cycles, and what outlives a claim is mostly cached.
     gc.freeze()
-    gc.set_threshold(50_000, 20, 100)
+    gc.set_threshold(100_000, 100, 10)
     with suppress(*_DEAD_PIPE):
         while True:
             # Receiving a function imports its module, which belongs to the start.

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from numbers import Real
 from time import monotonic
-from typing import Any
 
 from .errors import BoundcalcError
 
@@ -57,7 +56,7 @@ class Budget:
             raise OutOfTime
 
 
-def read_timeout(seconds: Any) -> float:
+def read_timeout(seconds: float) -> float:
     if not isinstance(seconds, Real) or not 0 < float(seconds) <= _LONGEST_TIMEOUT:
         raise BoundcalcError(
             f"timeout is a number of seconds above 0 and up to {_LONGEST_TIMEOUT:,.0f}, "

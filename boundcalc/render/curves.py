@@ -26,7 +26,7 @@ _COUNTS, _REALS = ("1", "1e9"), ("1e-6", "1e2")
 class DrawnCurve:
     """The value at each point of an axis; None where the conditions do not hold."""
 
-    label: tuple[Any, ...]
+    label: Line
     values: list[mpf | None]
 
 

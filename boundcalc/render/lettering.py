@@ -1,13 +1,12 @@
 """The labels of a plot, for Matplotlib's own typesetter or, under `text.usetex`, for LaTeX."""
 
 import re
-from typing import Any
 
 from matplotlib import rcParams
 from matplotlib.mathtext import MathTextParser
 
 from ..syntax.printing.to_text import text
-from .lines import Line
+from .lines import Line, Piece
 from .tex_text import piece_latex, text_latex
 
 # Matplotlib loads no package for mathematics, and the preamble is the user's.
@@ -35,7 +34,7 @@ def lettered(line: Line) -> str:
     """A formula that the typesetter cannot set is written as plain text."""
     words, formula = (text_latex, _for_tex) if uses_tex() else (_no_dollars, _for_mathtext)
 
-    def shown(piece: Any) -> str:
+    def shown(piece: Piece) -> str:
         if isinstance(piece, str):
             return words(piece)
         source = formula(piece_latex(piece), len(line) == 1)

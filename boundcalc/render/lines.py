@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import accumulate
-from typing import Any
+from typing import TypeAlias
 
 import sympy as sp
 from mpmath import mpf, nstr
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from ..syntax.exact_numbers import digits_of
@@ -26,14 +26,15 @@ _BREAKS = re.compile(
 _DISLIKE = {"clause": 0, "space": 0.1, "relation": 0.3, "sum": 0.4, "product": 1.2}
 FULL_DIGITS = 16
 # Strings, which are never markup, SymPy formulas, and the kinds of piece below.
-Line = tuple[Any, ...]
+Piece: TypeAlias = "str | int | Basic | SoftO | Rounded | Digits | Citation"
+Line: TypeAlias = tuple[Piece, ...]
 
 
 def plain(line: Line) -> str:
     return "".join(map(_plain, line))
 
 
-def _plain(piece: Any) -> str:
+def _plain(piece: Piece) -> str:
     match piece:
         case str(words) | Digits(words):
             return words
@@ -100,7 +101,7 @@ def decimal(value: int | mpf, digits: int = FULL_DIGITS, *, padded: bool = False
     return shown.removesuffix(".") if padded else shown.replace(".0e", "e").removesuffix(".0")
 
 
-def joined(items: Iterable[Any], separator: str = ", ") -> Line:
+def joined(items: Iterable["Piece | Line"], separator: str = ", ") -> Line:
     """The items, which may be lines themselves, with a separator between each two."""
     lines = (item if isinstance(item, tuple) else (item,) for item in items)
     return tuple(piece for line in lines for piece in (separator, *line))[1:]

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
 
+from ..checker.verdict import Verdict
 from ..results.report import Report, Step
 from ..results.result import Result
+from ..syntax.printing.to_latex import latex
 from .findings import MOST_REPAIRED, as_printed, caveat, outcome, place, standings
-from .lines import Citation, Line, joined
+from .lines import Citation, Line, Piece, joined
 from .sheet import rests_on, sheet
 from .tex_text import piece_latex
 
@@ -32,12 +33,17 @@ def inline_math(source: str) -> str:
 
 
 def markdown(line: Line) -> str:
-    def shown(piece: Any) -> str:
+    def shown(piece: Piece) -> str:
         if isinstance(piece, Citation):
             return f"[@{piece.key}]"
         return escaped(piece) if isinstance(piece, str) else inline_math(piece_latex(piece))
 
     return "".join(map(shown, line))
+
+
+def verdict_markdown(verdict: Verdict) -> str:
+    body = "\n".join(f"    {line}" for line in verdict.details())
+    return f"**{verdict.status}**\n\n$${latex(verdict.claim.goal)}$$\n\n{body}"
 
 
 def result_markdown(result: Result, *, level: int = 3, tree: bool = True) -> str:

@@ -20,7 +20,7 @@ from ..checker.options import as_list
 from ..core.errors import BoundcalcError, LimitError
 from ..results.catalogue import theorem
 from ..results.result import Result, as_result
-from ..syntax.reader import GivenName, canonical_name, read_number
+from ..syntax.reader import GivenFormula, GivenName, canonical_name, read_number
 from .curves import (
     DrawnCurve,
     PlotAxis,
@@ -61,7 +61,7 @@ class Plot(Figure):
 
 
 def plot(
-    subject: Expr,
+    subject: Result | GivenFormula,
     over: GivenName,
     values: Mapping[Any, Any] | None = None,
     *,

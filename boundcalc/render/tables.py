@@ -1,14 +1,14 @@
 """`table`: results in, a table in LaTeX, Markdown or CSV out."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from ..checker.options import as_list
+from ..checker.options import GivenNames, as_list
 from ..core.errors import BoundcalcError, unknown_name
-from ..results.catalogue import paper_ids, prior_work, select
+from ..results.catalogue import Targets, paper_ids, prior_work, select
 from ..results.papers import CitedRate
 from ..results.result import Result
 from ..syntax.reader import GivenFormula, canonical_name
@@ -25,13 +25,13 @@ _NARROWEST, _WIDEST = 150, 2000
 
 
 def table(
-    targets: Any = None,
+    targets: Targets = None,
     *,
     kind: str | None = None,
     format: str = "latex",
     standalone: bool = False,
-    rows: Any = (),
-    columns: Any = (),
+    rows: GivenNames = (),
+    columns: GivenNames = (),
     values: Mapping[Any, Any] | None = None,
     logs: bool = True,
     caption: str | None = None,
@@ -65,11 +65,11 @@ def formatter(
 
 
 def contents(
-    targets: Any,
+    targets: Targets,
     kind: str | None,
-    rows: Any,
-    columns: Any,
-    values: Any,
+    rows: GivenNames,
+    columns: GivenNames,
+    values: Mapping[Any, Any] | None,
     logs: bool,
     caption: str | None,
 ) -> Table:
@@ -89,14 +89,14 @@ def contents(
     return found if caption is None else replace(found, caption=(str(caption),))
 
 
-def _words(names: Any) -> list[str]:
+def _words(names: GivenNames) -> list[str]:
     return [
         word.strip() for name in as_list(names) for word in str(name).split(",") if word.strip()
     ]
 
 
 def _of_kind(
-    kind: str, targets: list[Any], grid: dict[str, list[GivenFormula]], logs: bool
+    kind: str, targets: Sequence[object], grid: dict[str, list[GivenFormula]], logs: bool
 ) -> Table:
     chosen = [select(target) for target in targets]
     everything = list(dict.fromkeys(result for group in chosen for result in group))

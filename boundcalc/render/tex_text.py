@@ -2,13 +2,12 @@
 
 import re
 import unicodedata
-from typing import Any
 
 from pylatexenc.latexencode import get_builtin_uni2latex_dict
 
 from ..syntax.printing.to_latex import latex
 from ..terms.nodes import BigO
-from .lines import Digits, Rounded, SoftO, decimal
+from .lines import Digits, Piece, Rounded, SoftO, decimal
 
 _SHOWN_DIGITS = 3
 _OWN_SPELLINGS = {
@@ -44,7 +43,7 @@ def _character(character: str) -> str:
     return f"{{[}}U+{ord(character):04X}{{]}}"
 
 
-def piece_latex(piece: Any) -> str:
+def piece_latex(piece: Piece) -> str:
     """A piece that is not words, for mathematics mode."""
     match piece:
         case SoftO(rate):

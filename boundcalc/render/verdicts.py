@@ -1,11 +1,29 @@
-"""One verdict in the terminal."""
+"""One verdict, or one step, as plain text."""
 
 from dataclasses import fields
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..checker.verdict import Verdict
 from ..syntax.printing.to_text import text
 from .lines import folded
+
+if TYPE_CHECKING:
+    from ..results.report import Step
+
+
+def explanation(verdict: Verdict) -> str:
+    """The claim as it was read, with the proof's outline or the counterexample."""
+    return _headed(str(verdict), verdict.details())
+
+
+def step_explanation(step: "Step") -> str:
+    head = f"{step.file}:{step.line}: {step.status}: {step.title}: {step.statement}"
+    rest = [f"It rests on steps that are {', '.join(step.rests_on)}."] if step.rests_on else []
+    return _headed(head, step.details() + rest)
+
+
+def _headed(head: str, lines: list[str]) -> str:
+    return "\n".join([head, *(f"  {line}" for line in lines)])
 
 
 def _declared(verdict: Verdict) -> dict[str, list[str]]:

@@ -12,7 +12,7 @@ from os import PathLike
 from pathlib import Path
 from traceback import extract_tb
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeAlias
 
 from ..core.errors import BoundcalcError, unknown_name
 from .papers import CitedRate, Paper
@@ -148,6 +148,10 @@ def theorem(name: str) -> Result:
             return found[0]
     known = [r for v in volumes for r in v.results]
     raise unknown_name("result", number, [r.id for r in known])
+
+
+# Papers, results or files, by id, path or object; None is the whole catalogue.
+Targets: TypeAlias = str | PathLike[str] | Result | Iterable[str | PathLike[str] | Result] | None
 
 
 def select(target: object) -> list[Result]:

@@ -4,7 +4,6 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any, Literal
 
 from sympy import Expr
@@ -12,6 +11,7 @@ from sympy.logic.boolalg import Boolean
 
 from ..certificates.format import Certificate, merged
 from ..checker.verdict import Verdict
+from ..core.presenters import presenter
 from ..facts import Erratum, Fact
 from ..syntax.printing.to_text import text
 from .result import Result
@@ -88,10 +88,7 @@ class Step:
             lines += self.verdict.details(repairs=repairs)
         return lines
 
-    def explain(self) -> str:
-        head = f"{self.file}:{self.line}: {self.status}: {self.title}: {self.statement}"
-        rest = [f"It rests on steps that are {', '.join(self.rests_on)}."] if self.rests_on else []
-        return "\n".join([head, *(f"  {line}" for line in self.details() + rest)])
+    explain = presenter("verdicts:step_explanation")
 
     def to_json(self) -> dict[str, Any]:
         unproved = self.verdict is not None and self.status != "proved"
@@ -241,6 +238,4 @@ class Report:
     def __repr__(self) -> str:
         return f"<Report: {self.summary}>"
 
-    def _repr_markdown_(self) -> str:
-        """Jupyter asks the object, so the layer above is called by name."""
-        return str(resolve_name("boundcalc.render.markdown:report_markdown")(self))
+    _repr_markdown_ = presenter("markdown:report_markdown")

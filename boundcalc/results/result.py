@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 from sympy import Expr, Symbol
 
-from ..checker.options import read_names
+from ..checker.options import GivenFormulas, GivenNames, read_names
 from ..core.errors import BoundcalcError
+from ..core.presenters import presenter
 from ..facts import Fact
 from ..syntax.printing.to_text import text
 from ..syntax.reader import GivenFormula, GivenName, read
@@ -34,10 +34,7 @@ class Result(Statement):
     """`quantity <= bound` wherever `conditions` hold, failing with probability `failure`."""
 
     _write_proof: Callable[[Proof], None] | None = None
-
-    def _repr_markdown_(self) -> str:
-        """Jupyter asks the object, so the layer above is called by name."""
-        return str(resolve_name("boundcalc.render.markdown:result_markdown")(self))
+    _repr_markdown_ = presenter("markdown:result_markdown")
 
     def proof(self, write: Callable[[Proof], None]) -> Callable[[Proof], None]:
         """Decorates the function that enters the steps. It runs when they are first needed."""
@@ -115,14 +112,14 @@ class Result(Statement):
         """The rate that follows from the explicit bound, at the same choice."""
         return self.simplified()
 
-    def simplified(self, *, logs: bool = True, keep: Any = ()) -> Expr:
+    def simplified(self, *, logs: bool = True, keep: GivenNames = ()) -> Expr:
         """The derived rate, without logarithms, or with the constants in `keep` visible."""
         options = {"logs": logs, "keep": read_names(keep)}
         return self.by_regime(
             r._order("simplify:confirmed_rate", r.choice, **options) for r in self.regimes
         )
 
-    def balance(self, over: Any, *, logs: bool = True) -> "Balance":
+    def balance(self, over: GivenNames, *, logs: bool = True) -> "Balance":
         """The order of `over` that minimises the bound, and the rate that it gives."""
         variables = tuple(map(self.variable, read_names(over)))
         found: list[Balance] = [
@@ -144,7 +141,7 @@ class Result(Statement):
             where=tuple(dict.fromkeys(need for b in found for need in b.where)),
         )
 
-    def complexity(self, over: Any, *, logs: bool = True) -> Expr:
+    def complexity(self, over: GivenNames, *, logs: bool = True) -> Expr:
         """The order of `over` from which the bound is at most epsilon."""
         return self.by_regime(r._complexity(r.variable(over), logs) for r in self.regimes)
 
@@ -204,12 +201,12 @@ def as_result(formula: GivenFormula) -> Result:
 
 
 def compare(
-    first: Any,
-    second: Any,
-    given: Any = (),
+    first: GivenFormula | Result,
+    second: GivenFormula | Result,
+    given: GivenFormulas = (),
     *,
-    constants: Any = (),
-    integers: Any = (),
+    constants: GivenNames = (),
+    integers: GivenNames = (),
     timeout: float | None = None,
 ) -> "Comparison":
     """Which of two formulas or results has the smaller order, or the region in which each does.

@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
-from ..checker.options import as_list, read_sampling, read_seed
+from ..checker.options import Ranges, as_list, read_sampling, read_seed
 from ..core.budget import read_timeout
 from ..facts import CONCLUSION, Erratum, Fact, ancestry
 from ..syntax.printing.to_text import text
-from ..syntax.reader import GivenFormula
 from .audit import Audit
-from .catalogue import authors_fault, paper_ids, select
+from .catalogue import Targets, authors_fault, paper_ids, select
 from .listed_assumptions import listing_problems, listing_remarks
 from .parallel_checker import ParallelChecker, Progress
 from .report import CheckedErratum, Report, Step
@@ -21,11 +19,11 @@ STEP_TIMEOUT = 10
 
 
 def verify(
-    target: Any = None,
+    target: Targets = None,
     *,
     method: str = "auto",
     samples: int | None = None,
-    ranges: Mapping[str, tuple[GivenFormula, GivenFormula]] | None = None,
+    ranges: Ranges | None = None,
     seed: int = 0,
     timeout: float = STEP_TIMEOUT,
     root: str | Path | None = None,
@@ -68,7 +66,7 @@ def verify(
     return Report(steps, checked, tuple(problems), remarks, unique, tuple(displays))
 
 
-def errata(paper: Any = None, *, progress: Progress | None = None) -> list[CheckedErratum]:
+def errata(paper: Targets = None, *, progress: Progress | None = None) -> list[CheckedErratum]:
     """The recorded faults of a paper or result, each refuted or repaired afresh."""
     results = [r.general for item in as_list(paper) or paper_ids() for r in select(item)]
     for result in results:
