@@ -109,7 +109,7 @@ class Hypotheses(Box):
             inner, allowed = atom.argument.atom, _loosened(image(BY_NAME["exp"], allowed))
             return self._confine(fact, inner, 1, allowed) if inner else set()
         is_whole = atom in self.integers
-        new = old.meet(allowed).whole() if is_whole else old.meet(allowed)
+        new = whole_range(old.meet(allowed)) if is_whole else old.meet(allowed)
         if new == old:
             return set()
         reasons = Later(partial(_new_bounds, fact, self.ranges_for(fact.poly), atom, new, is_whole))
@@ -135,6 +135,16 @@ class Hypotheses(Box):
 
     def is_integer(self, poly: Poly) -> bool:
         return self.integers.issuperset(poly.atoms) and poly.has_whole_form
+
+
+def whole_range(span: Range) -> Range:
+    """The least range with the same integers."""
+    lo, hi, lo_open, hi_open = span
+    if lo is not None:
+        lo = fmpq(lo.floor() + 1 if lo_open else lo.ceil())
+    if hi is not None:
+        hi = fmpq(hi.ceil() - 1 if hi_open else hi.floor())
+    return Range(lo, hi, lo is None, hi is None)
 
 
 def meets(signs: int, strict: bool) -> bool:

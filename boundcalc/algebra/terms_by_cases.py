@@ -25,7 +25,7 @@ from ..terms.nodes import size
 from .choices import Choice
 from .discharging import discharged
 from .inequalities import Inequality, stated
-from .propagation import facts_of
+from .propagation import facts_of, whole_range
 from .reasons import Later, Reason, summed, times, using, weakened
 from .region import Region
 from .translation import SMALL, Span, Translator, carried
@@ -216,7 +216,7 @@ class CaseTranslator(Translator):
         }
         if region.is_integer(inner) or self.is_whole(argument):
             result, value = argument, inner
-        elif span.lo is not None and span.lo.floor() == (top := span.whole().hi):
+        elif span.lo is not None and span.lo.floor() == (top := whole_range(span).hi):
             result, value = sp.Integer(int(top * side)), Poly.number(top * side)
         else:
             self.stand_in(node)

@@ -1,6 +1,5 @@
 """Derivatives, and the conditions under which a formula is continuous or smooth in a variable."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -26,15 +25,13 @@ def derivative(poly: Poly, x: Atom) -> Poly:
 def _inner_derivative(atom: Atom, x: Atom) -> Poly:
     if atom == x:
         return ONE
-    inner = derivative(atom.argument, x)
-    if atom.kind == "sum":
-        return inner
-    if atom.kind == "exp":
-        return inner * Poly.of(atom)
-    rule = BY_NAME[atom.kind].derivative
-    if rule is None:
+    if atom.kind in ("sum", "exp"):
+        outer = ONE if atom.kind == "sum" else Poly.of(atom)
+    elif rule := BY_NAME[atom.kind].derivative:
+        outer = PLAIN.instance(rule, atom.argument)
+    else:
         raise Unrepresentable
-    return inner * PLAIN.instance(rule, atom.argument)
+    return outer * derivative(atom.argument, x)
 
 
 class Condition(NamedTuple):
@@ -50,21 +47,17 @@ class Condition(NamedTuple):
 @lru_cache(maxsize=1 << 13)
 def conditions(poly: Poly) -> tuple[Condition, ...]:
     """Each condition is itself defined where the earlier ones hold."""
-    return tuple(dict.fromkeys(_conditions(poly)))
+    allowed, found = dict.fromkeys(poly.atoms, ANY_SIGN), list[Condition]()
+    for atom, e in frozenset().union(*poly.terms):
+        allowed[atom] &= ~(NIL * (e < 0) | NEGATIVE * (e.denominator != 1))
+    for atom, signs in allowed.items():
+        found += conditions(atom.argument)
+        if atom.kind in BY_NAME and BY_NAME[atom.kind].takes_positives:
+            found.append(Condition(atom.argument, POSITIVE))
+        if signs != ANY_SIGN and atom.kind not in ("exp", "pi"):
+            found.append(Condition(atom.argument if atom.kind == "sum" else Poly.of(atom), signs))
+    return tuple(dict.fromkeys(found))
 
 
 def conditions_on(poly: Poly, x: Atom) -> list[Condition]:
     return [condition for condition in conditions(poly) if x in condition.poly.variables]
-
-
-def _conditions(poly: Poly) -> Iterator[Condition]:
-    allowed = dict.fromkeys(poly.atoms, ANY_SIGN)
-    for monomial in poly.terms:
-        for atom, e in monomial:
-            allowed[atom] &= ~(NIL * (e < 0) | NEGATIVE * (e.denominator != 1))
-    for atom, signs in allowed.items():
-        yield from conditions(atom.argument)
-        if atom.kind in BY_NAME and BY_NAME[atom.kind].takes_positives:
-            yield Condition(atom.argument, POSITIVE)
-        if signs != ANY_SIGN and atom.kind not in ("exp", "pi"):
-            yield Condition(atom.argument if atom.kind == "sum" else Poly.of(atom), signs)

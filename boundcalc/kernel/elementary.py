@@ -5,11 +5,11 @@ Logarithms of products are expanded, exponentials of sums are split, x^y is exp(
 signs were right and the formula is defined.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 
 import sympy as sp
-from flint import fmpq, fmpz
+from flint import fmpq
 from sympy import Basic, Expr
 
 from ..terms.build import build
@@ -23,7 +23,6 @@ from .polynomials import (
     Exponent,
     Monomial,
     Poly,
-    Rational,
     Unrepresentable,
     applied,
     as_exponent,
@@ -43,13 +42,6 @@ _MODEST_POWER = 24
 @cache
 def template(formula: Callable[..., Basic], arity: int) -> Basic:
     return formula(*_PLACEHOLDERS[:arity])
-
-
-def _prime_powers(number: Rational) -> Iterator[tuple[Poly, int]]:
-    """The factors of a positive rational; a large one may be left composite."""
-    for part, side in ((number.p, 1), (number.q, -1)):
-        for prime, count in fmpz(part).factor_smooth(12):
-            yield Poly.number(prime), side * int(count)
 
 
 def exponent_of(monomial: Monomial) -> Poly:
@@ -83,13 +75,6 @@ class Algebra:
         parts = self._nonnegative_factors(base, may_vanish=exponent > 0)
         return product(raised(part, count * exponent) for part, count in parts)
 
-    def general_power(self, base: Poly, exponent: Poly) -> Poly:
-        if exponent.rational is not None:
-            return self.power(base, as_exponent(exponent.rational))
-        if self.sign(base) != POSITIVE:
-            raise Unrepresentable
-        return self.exp(exponent * self.log(base))
-
     def _nonnegative_factors(self, poly: Poly, may_vanish: bool) -> list[tuple[Poly, Exponent]]:
         """A non-negative polynomial as a product of powers of such."""
         scale, powers = factor(poly)
@@ -114,23 +99,26 @@ class Algebra:
             if may_vanish:
                 return [(poly, 1)]
             raise Unrepresentable
-        return [*_prime_powers(abs(scale)), *known]
+        # A large number may be left composite.
+        sides = ((abs(scale.p), 1), (scale.q, -1))
+        return [(Poly.number(p), e * k) for n, e in sides for p, k in n.factor_smooth(12)] + known
 
     def log(self, argument: Poly) -> Poly:
-        return total(
-            _logarithm(base) * as_rational(count)
-            for base, count in self._nonnegative_factors(argument, may_vanish=False)
-        )
+        terms = []
+        for base, count in self._nonnegative_factors(argument, may_vanish=False):
+            atom = base.atom
+            value = atom.argument if atom and atom.kind == "exp" else Poly.of(applied("log", base))
+            terms.append(value * as_rational(count))
+        return total(terms)
 
     def exp(self, argument: Poly) -> Poly:
         factors = []
         for monomial, c in proper(argument).terms.items():
             inner, exponent = monic(monomial), as_exponent(c)
-            atom = inner.atom
-            if atom is not None and atom.kind == "log" and _is_modest(atom.argument, exponent):
-                factors.append(raised(atom.argument, exponent))
-            else:
-                factors.append(Poly.of(applied("exp", inner), exponent))
+            base = inner.atom.argument if inner.atom and inner.atom.kind == "log" else ZERO
+            # exp(c log b) is a power of b, unless that would be large to write out.
+            undone = base and (base.atom or abs(c) <= (1000 if len(base) == 1 else _MODEST_POWER))
+            factors.append(raised(base if undone else Poly.of(applied("exp", inner)), exponent))
         return product(factors)
 
     def call(self, record: FunctionRecord, argument: Poly) -> Poly:
@@ -187,7 +175,11 @@ class Algebra:
         if node.is_Relational:
             return self.read(node.lhs, values) - self.read(node.rhs, values)
         if node.is_Pow:
-            return self.general_power(*(self.read(part, values) for part in node.args))
+            base, exponent = (self.read(part, values) for part in node.args)
+            if exponent.rational is not None:
+                return self.power(base, as_exponent(exponent.rational))
+            if self.sign(base) == POSITIVE:
+                return self.exp(exponent * self.log(base))
         if isinstance(node, sp.factorial):
             return self.call(BY_NAME["gamma"], self.read(node.args[0], values) + 1)
         if node.func in BY_HEAD:
@@ -196,39 +188,18 @@ class Algebra:
 
     def substitute(self, poly: Poly, values: Mapping[Atom, Poly]) -> Poly:
         """Replace variables, or other atoms, all at once."""
-        done = dict(values)
-
-        def of_atom(atom: Atom) -> Poly:
-            if atom not in done:
-                inner = of_poly(atom.argument)
-                done[atom] = inner if atom.kind == "sum" else self.call(BY_NAME[atom.kind], inner)
-            return done[atom]
-
-        def changes(atom: Atom) -> bool:
-            return atom in values or any(a in values for a in atom.argument.nested_atoms)
-
-        def of_poly(part: Poly) -> Poly:
-            changed = set(filter(changes, part.atoms))
-            terms = []
-            for monomial, rest in part.collect(changed.__contains__).items():
-                merged = frozenset(p for p in monomial if p[0].kind == "exp" and p[0] not in values)
-                powers = [self.power(of_atom(atom), e) for atom, e in monomial - merged]
-                if merged:
-                    powers.append(self.exp(of_poly(exponent_of(merged))))
-                terms.append(product([*powers, rest]))
-            return total(terms)
-
-        return of_poly(poly)
-
-
-def _logarithm(base: Poly) -> Poly:
-    atom = base.atom
-    return atom.argument if atom and atom.kind == "exp" else Poly.of(applied("log", base))
-
-
-def _is_modest(base: Poly, exponent: Exponent) -> bool:
-    limit = 1000 if len(base) == 1 else _MODEST_POWER
-    return base.atom is not None or -limit <= exponent <= limit
+        changed = {a for a in poly.atoms if a in values or values.keys() & a.argument.nested_atoms}
+        images, terms = {}, []
+        for atom in (a for a in changed if a.kind != "exp" or a in values):
+            inner = values[atom] if atom in values else self.substitute(atom.argument, values)
+            bare = atom in values or atom.kind == "sum"
+            images[atom] = inner if bare else self.call(BY_NAME[atom.kind], inner)
+        for monomial, rest in poly.collect(changed.__contains__).items():
+            powers = [self.power(images[atom], e) for atom, e in monomial if atom in images]
+            if merged := frozenset(pair for pair in monomial if pair[0] not in images):
+                powers.append(self.exp(self.substitute(exponent_of(merged), values)))
+            terms.append(product([*powers, rest]))
+        return total(terms)
 
 
 PLAIN = Algebra()

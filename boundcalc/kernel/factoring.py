@@ -1,25 +1,14 @@
 """Common denominators and irreducible factors."""
 
-from collections.abc import Sequence
+from collections import Counter
 from fractions import Fraction
 from functools import lru_cache
-from math import lcm
-from typing import Any, NamedTuple
+from math import lcm, prod
+from typing import NamedTuple
 
-from flint import fmpq, fmpq_mpoly_ctx
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-from .polynomials import (
-    ONE,
-    Atom,
-    Exponent,
-    Poly,
-    Rational,
-    Unrepresentable,
-    applied,
-    monic,
-    product,
-    total,
-)
+from .polynomials import Atom, Exponent, Poly, Rational, Unrepresentable, applied, product, total
 
 _MAX_DEGREE = 48
 _MAX_TERMS = 600
@@ -74,56 +63,36 @@ def factor(poly: Poly) -> Factors:
 class _Ring:
     """FLINT's polynomials, with one generator for the least root that occurs of each atom."""
 
-    def __init__(self, polys: Sequence[Poly]) -> None:
-        self.roots = dict.fromkeys(sorted({atom for poly in polys for atom in poly.atoms}), 1)
+    def __init__(self, *polys: Poly) -> None:
         pairs = {pair for poly in polys for monomial in poly.terms for pair in monomial}
+        self.roots = dict.fromkeys(sorted(dict(pairs)), 1)
         for atom, exponent in pairs:
             self.roots[atom] = lcm(self.roots[atom], exponent.denominator)
-        self.degree = max((e * self.roots[atom] for atom, e in pairs), default=0)
-        self.context = fmpq_mpoly_ctx.get(("x", len(self.roots)), "deglex")
+        self.fits = all(0 < e * self.roots[atom] <= _MAX_DEGREE for atom, e in pairs)
 
-    def encode(self, poly: Poly) -> Any:
+    def encode(self, poly: Poly) -> fmpq_mpoly:
         rows = ((dict(monomial), c) for monomial, c in poly.terms.items())
-        return self.context.from_dict(
-            {tuple(int(row.get(a, 0) * q) for a, q in self.roots.items()): c for row, c in rows}
-        )
+        terms = {tuple(int(row.get(a, 0) * q) for a, q in self.roots.items()): c for row, c in rows}
+        return fmpq_mpoly_ctx.get(("x", len(self.roots)), "deglex").from_dict(terms)
 
-    def decode(self, element: Any) -> Poly:
+    def decode(self, element: fmpq_mpoly) -> Poly:
+        rows = ((zip(self.roots.items(), ks, strict=True), c) for ks, c in element.terms())
         return total(
-            Poly.term(
-                {
-                    atom: int(k) if q == 1 else Fraction(int(k), q)
-                    for (atom, q), k in zip(self.roots.items(), degrees, strict=True)
-                    if k
-                },
-                c,
-            )
-            for degrees, c in element.terms()
+            Poly.term({a: Fraction(int(k), q) for (a, q), k in r if k}, c) for r, c in rows
         )
 
 
 def _irreducible(poly: Poly) -> tuple[Rational, list[tuple[Poly, int]]]:
-    if poly.rational is not None:
-        return poly.rational, []
-    parts, scale = [(poly, 1)], fmpq(1)
-    if not _plainly_irreducible(poly) and len(poly) <= _MAX_TERMS:
-        ring = _Ring([poly])
-        if ring.degree <= _MAX_DEGREE:
-            content, found = ring.encode(poly).factor()
-            if len(found) > 1 or found[0][1] > 1:
-                scale, parts = content, [(ring.decode(base), int(k)) for base, k in found]
-    for base, count in parts:
-        scale *= base.primitive[0] ** count
-    return scale, [(base.primitive[1], count) for base, count in parts]
-
-
-def _plainly_irreducible(poly: Poly) -> bool:
-    """Whether some atom occurs in one term only, to the first power."""
-    only: dict[Atom, bool] = {}
-    for monomial in poly.terms:
-        for atom, exponent in monomial:
-            only[atom] = atom not in only and exponent == 1
-    return any(only.values())
+    """A polynomial that is too large is left whole."""
+    pairs = [pair for monomial in poly.terms for pair in monomial]
+    uses, scale, parts = Counter(atom for atom, _ in pairs), fmpq(1), [(poly, 1)]
+    # One in which some atom occurs only once, to the first power, has no factors.
+    plain = not pairs or any(uses[atom] == 1 == e for atom, e in pairs)
+    if not plain and len(poly) <= _MAX_TERMS and (ring := _Ring(poly)).fits:
+        scale, found = ring.encode(poly).factor()
+        parts = [(ring.decode(base), int(k)) for base, k in found]
+    scale *= prod(base.primitive[0] ** count for base, count in parts)
+    return scale, [(base.primitive[1], count) for base, count in parts if base.atoms]
 
 
 def raised(base: Poly, exponent: Exponent) -> Poly:
@@ -148,21 +117,14 @@ def proper(poly: Poly) -> Poly:
     if all(atom.kind != "sum" for atom in poly.atoms):
         return poly
     groups = poly.collect(lambda atom: atom.kind not in ("variable", "sum"))
-    return total(monic(key) * _divided_out(fraction) for key, fraction in groups.items())
+    return total(Poly.term(dict(key)) * _divided_out(part) for key, part in groups.items())
 
 
 def _divided_out(fraction: Poly) -> Poly:
     scale, powers = factor(fraction)
-    if any(exponent.denominator != 1 for _, exponent in powers):
-        return fraction
-    above = product([Poly.number(scale), *(base ** int(e) for base, e in powers if e > 0)])
-    below = product(base ** int(-e) for base, e in powers if e < 0)
-    if below is ONE:
-        return above
-    ring = _Ring([above, below])
-    if ring.degree > _MAX_DEGREE or any(
-        e < 0 for p in (above, below) for m in p.terms for _, e in m
-    ):
+    above = product(raised(base, e) for base, e in powers if e > 0) * scale
+    below = product(raised(base, -e) for base, e in powers if e < 0)
+    if any(e.denominator != 1 for _, e in powers) or not (ring := _Ring(above, below)).fits:
         return fraction
     quotient, remainder = map(ring.decode, divmod(ring.encode(above), ring.encode(below)))
     return quotient + remainder * product(raised(base, e) for base, e in powers if e < 0)

@@ -4,24 +4,25 @@ Signs need both: `3x < 1` has to follow from `x < 1/3`. Roots and functions are 
 end in Arb, and rounded outwards. A range holds the values of a formula where it is defined.
 """
 
-from functools import cache, lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache, reduce
 from typing import NamedTuple
 
 from flint import arb, fmpq
-from sympy import S, Symbol
+from sympy import Expr, S, Symbol, oo, pi
 
 from ..core.precision import working_precision
 from ..terms.functions import BY_NAME, FunctionRecord
 from .elementary import PLAIN
 from .enclosures import ball_of, call_ball, power_ball
-from .polynomials import Atom, Exponent, Monomial, Poly, Rational, variable
+from .polynomials import PI, Atom, Exponent, Monomial, Poly, Rational, variable
 from .sign_sets import ANY_SIGN, NEGATIVE, NIL, POSITIVE
 
 _BITS = 64
 _EXACT_BITS = 4000
 _LARGE = fmpq(2) ** _EXACT_BITS
 _MODERATE = fmpq(2) ** 50  # Arb can take exp of this at any precision
-_ZERO = fmpq(0)
+_ZERO, _X = fmpq(0), variable(Symbol("x"))
 
 
 class Range(NamedTuple):
@@ -36,19 +37,10 @@ class Range(NamedTuple):
     def point(value: Rational) -> "Range":
         return Range(value, value, False, False)
 
-    @staticmethod
-    def around(ball: arb) -> "Range":
-        if not ball.is_finite():
-            return REALS
-        lo, hi = _outward(ball.lower(), -1), _outward(ball.upper(), 1)
-        return Range(lo, hi, lo is None, hi is None)
-
     @property
     def empty(self) -> bool:
-        lo, hi, lo_open, hi_open = self
-        return (
-            lo is not None and hi is not None and (lo > hi or (lo == hi and (lo_open or hi_open)))
-        )
+        lo, hi = self[:2]
+        return lo is not None and hi is not None and (lo >= hi if any(self[2:]) else lo > hi)
 
     @property
     def signs(self) -> int:
@@ -82,21 +74,11 @@ class Range(NamedTuple):
         return Range(lo, hi, lo_open, hi_open)
 
     def hull(self, other: "Range") -> "Range":
-        lo, hi, lo_open, hi_open = self
-        if lo is not None and (other.lo is None or (other.lo, other.lo_open) < (lo, lo_open)):
-            lo, lo_open = other.lo, other.lo_open
-        if hi is not None and (other.hi is None or (other.hi, hi_open) > (hi, other.hi_open)):
-            hi, hi_open = other.hi, other.hi_open
-        return Range(lo, hi, lo_open, hi_open)
-
-    def whole(self) -> "Range":
-        """The least range with the same integers."""
-        lo, hi, lo_open, hi_open = self
-        if lo is not None:
-            lo = fmpq(lo.floor() + 1 if lo_open else lo.ceil())
-        if hi is not None:
-            hi = fmpq(hi.ceil() - 1 if hi_open else hi.floor())
-        return Range(lo, hi, lo is None, hi is None)
+        """Its ends are those that `meet` leaves out."""
+        both = self.meet(other)
+        low = other if (both.lo, both.lo_open) == (self.lo, self.lo_open) else self
+        high = other if (both.hi, both.hi_open) == (self.hi, self.hi_open) else self
+        return Range(low.lo, high.hi, low.lo_open, high.hi_open)
 
     def times(self, other: "Range") -> "Range":
         if NIL in (signs := self.signs, other.signs):
@@ -104,45 +86,39 @@ class Range(NamedTuple):
         if not signs & POSITIVE:
             return self.scaled(-1).times(other).scaled(-1)
         if signs & NEGATIVE:
-            return self.meet(FROM_ZERO).times(other).hull(self.meet(_UP_TO_ZERO).times(other))
+            above, below = self.meet(FROM_ZERO), self.meet(FROM_ZERO.scaled(-1))
+            return above.times(other).hull(below.times(other))
         if other.signs & NEGATIVE:
             return other.times(self)
-        attains_zero = (signs | other.signs) & NIL
         return Range(
             self.lo * other.lo,  # type: ignore[operator]
             None if self.hi is None or other.hi is None else self.hi * other.hi,
-            (self.lo_open or other.lo_open) and not attains_zero,
+            (self.lo_open or other.lo_open) and not (signs | other.signs) & NIL,
             self.hi_open or other.hi_open,
         )
+
+    def mapped(self, function: Callable[[Rational], "Range"], direction: int) -> "Range":
+        """The image under a strictly monotone function, which encloses its value at each end."""
+        low, high = [REALS if end is None else function(end) for end in self[:2]][::direction]
+        lo_open, hi_open = self[2:][::direction]
+        return Range(low.lo, high.hi, lo_open or low.lo_open, hi_open or high.hi_open)
 
     def power(self, exponent: Exponent) -> "Range":
         if exponent == 1:
             return self
-        parts = []
+        parts, direction = [], 1 if exponent > 0 else -1
         for side in (1, -1) if exponent.denominator == 1 else (1,):
             part = self.scaled(side).meet(FROM_ZERO if exponent > 0 else ABOVE_ZERO)
             if not part.empty:
-                parts.append(part._nonnegative_power(exponent).scaled(side if exponent % 2 else 1))
+                size = part.mapped(lambda end: _raised(end, exponent), direction)
+                size = size.meet(FROM_ZERO if part.signs & NIL else ABOVE_ZERO)
+                parts.append(size.scaled(side if exponent % 2 else 1))
         return parts[0].hull(parts[-1]) if parts else REALS
-
-    def _nonnegative_power(self, exponent: Exponent) -> "Range":
-        lo, hi, lo_open, hi_open = self
-        if exponent < 0:
-            lo, hi = _ZERO if hi is None else 1 / hi, 1 / lo if lo else None
-            lo_open, hi_open, exponent = hi_open, lo_open, -exponent
-        if lo:
-            lo = max(_ZERO, _raised(lo, exponent).lo or _ZERO)
-            lo_open = lo_open or not lo
-        if hi:
-            hi = _raised(hi, exponent).hi
-        return Range(lo, hi, lo_open, hi_open or hi is None)
 
 
 REALS = Range()
 FROM_ZERO = Range(_ZERO, None, False)
 ABOVE_ZERO = Range(_ZERO)
-_UP_TO_ZERO = FROM_ZERO.scaled(-1)
-_ONE = Range.point(fmpq(1))
 
 
 def range_of_signs(signs: int) -> Range:
@@ -167,20 +143,18 @@ class Box:
         return span
 
     def monomial_range(self, monomial: Monomial) -> Range:
-        span = self._monomials.get(monomial)
-        if span is None:
-            span = _ONE
-            for atom, exponent in monomial:
-                if len(monomial) == 1:
-                    span = self.atom_range(atom).power(exponent)
-                else:
-                    span = span.times(self.monomial_range(frozenset([(atom, exponent)])))
+        if (span := self._monomials.get(monomial)) is None:
+            if len(monomial) == 1:
+                [span] = (self.atom_range(atom).power(exponent) for atom, exponent in monomial)
+            else:
+                factors = (self.monomial_range(frozenset([pair])) for pair in monomial)
+                span = reduce(Range.times, factors, Range.point(fmpq(1)))
             self._monomials[monomial] = span
         return span
 
     def atom_range(self, atom: Atom) -> Range:
         if atom.kind in ("variable", "pi"):
-            return self.ranges.get(atom, REALS) if atom.variables else _constant(Poly.of(atom))
+            return _constant(pi) if atom == PI else self.ranges.get(atom, REALS)
         span = self.range(atom.argument)
         return span if atom.kind == "sum" else image(BY_NAME[atom.kind], span)
 
@@ -189,80 +163,60 @@ class Box:
 def image(record: FunctionRecord, argument: Range) -> Range:
     """The values of a function of the table."""
     argument = argument.meet(ABOVE_ZERO) if record.takes_positives else argument
-    widest = _widest(record)
-    if argument.empty:
-        return widest
+    widest = Range(*record.image, False, False).mapped(_constant, 1)
+    if record.name == "exp":
+        # It does not attain its infimum, and Arb gives up on an enormous argument.
+        widest, lo = ABOVE_ZERO, argument.lo
+        argument = argument._replace(lo=lo and min(lo, _MODERATE))
     with working_precision(_BITS):
-        lo, hi = (arb.nan() if end is None else arb(end) for end in argument[:2])
-        if not (direction := record.direction or _direction(record, lo, hi)):
-            whole = Range.around(call_ball(record, lo.union(hi)))
-            if record.curvature > 0:
-                ends = Range.around(call_ball(record, lo)).hull(Range.around(call_ball(record, hi)))
-                whole = whole._replace(hi=ends.hi, hi_open=ends.hi_open)
-            return whole.meet(widest)
-        first, last = _at_end(record, argument.lo, 1), _at_end(record, argument.hi, -1)
-    # A strictly monotone function attains no bound at an open end of its argument's range.
-    ends_open = [bool(record.direction) and is_open for is_open in argument[2:]]
-    (least, lo_open), (most, hi_open) = [*zip((first, last), ends_open, strict=True)][::direction]
-    return Range(least.lo, most.hi, lo_open or least.lo_open, hi_open or most.hi_open).meet(widest)
-
-
-def _at_end(record: FunctionRecord, end: Rational | None, side: int) -> Range:
-    if end is None:
-        return REALS
-    value = call_ball(record, arb(end))
-    if record.direction and not value.is_finite() and end * side > _MODERATE:
-        # Arb gives up on an enormous argument, but a smaller one still bounds the value.
-        value = call_ball(record, arb(_MODERATE * side))
-    return Range.around(value)
+        a, b = (arb.nan() if end is None else arb(end) for end in argument[:2])
+        if direction := record.direction or _direction(record, a, b):
+            span = argument.mapped(lambda end: _around(call_ball(record, arb(end))), direction)
+        else:
+            span, *ends = (_around(call_ball(record, ball)) for ball in (a.union(b), a, b))
+            top = ends[0].hull(ends[1]) if record.curvature > 0 else span
+            span = span._replace(hi=top.hi, hi_open=top.hi_open)
+    return widest if argument.empty else span.meet(widest)
 
 
 def _direction(record: FunctionRecord, lo: arb, hi: arb) -> int:
     """+1 or -1 if the function is shown to rise or fall on the whole interval, and otherwise 0."""
-    x, slope = _slope(record)
-    least, most = (lo, hi)[:: record.curvature] if record.curvature else [lo.union(hi)] * 2
-    return 1 if ball_of(slope, {x: least}) >= 0 else -1 if ball_of(slope, {x: most}) <= 0 else 0
-
-
-@cache
-def _slope(record: FunctionRecord) -> tuple[Atom, Poly]:
     assert record.derivative
-    x = variable(Symbol("x"))
-    return x, PLAIN.instance(record.derivative, Poly.of(x))
+    slope = PLAIN.instance(record.derivative, Poly.of(_X))
+    least, most = (lo, hi)[:: record.curvature] if record.curvature else [lo.union(hi)] * 2
+    return 1 if ball_of(slope, {_X: least}) >= 0 else -1 if ball_of(slope, {_X: most}) <= 0 else 0
 
 
 @cache
-def _widest(record: FunctionRecord) -> Range:
-    lo, hi = (
-        REALS if end.is_infinite else _constant(PLAIN.read(end, {})) for end in map(S, record.image)
-    )
-    # The exponential does not attain its infimum.
-    return Range(lo.lo, hi.hi, lo.lo_open or record.name == "exp", hi.hi_open)
-
-
-@cache
-def _constant(poly: Poly) -> Range:
-    if poly.rational is not None:
-        return Range.point(poly.rational)
+def _constant(number: Expr | int) -> Range:
     with working_precision(_BITS):
-        return Range.around(ball_of(poly, {}))
+        return REALS if number in (oo, -oo) else _around(ball_of(PLAIN.read(S(number), {}), {}))
 
 
 def _raised(base: Rational, exponent: Exponent) -> Range:
-    """A positive power of a positive rational."""
-    if max(base.height_bits() * exponent, exponent.denominator) <= _EXACT_BITS:
+    """A power of a rational that is not negative."""
+    if not base or base == 1:
+        return Range.point(base) if base or exponent > 0 else REALS
+    if max(base.height_bits() * max(exponent, -exponent), exponent.denominator) <= _EXACT_BITS:
         root = fmpq(base.p.root(exponent.denominator), base.q.root(exponent.denominator))
         if root**exponent.denominator == base:
             return Range.point(root**exponent.numerator)
     with working_precision(_BITS):
-        return Range.point(base) if base == 1 else Range.around(power_ball(arb(base), exponent))
+        return _around(power_ball(arb(base), exponent))
+
+
+def _around(ball: arb) -> Range:
+    """With ends of moderate size."""
+    if not ball.is_finite():
+        return REALS
+    lo, hi = _outward(ball.lower(), -1), _outward(ball.upper(), 1)
+    return Range(lo, hi, lo is None, hi is None)
 
 
 def _outward(end: arb, side: int) -> Rational | None:
-    """A rational of moderate size that is on this side of an exact ball, or equal to it."""
     mantissa, exponent = end.man_exp()
     if exponent > _EXACT_BITS:
         return None if mantissa * side > 0 else -side * _LARGE
     if exponent + mantissa.bit_length() < -_EXACT_BITS:
         return side / _LARGE if mantissa * side > 0 else _ZERO
-    return mantissa * fmpq(2) ** int(exponent)
+    return end.fmpq()

@@ -4,23 +4,13 @@ from flint import fmpq
 
 from ...core.precision import working_precision
 from ...terms.functions import FunctionRecord
+from .. import sign_sets
 from ..elementary import Algebra, template
 from ..enclosures import ball_of
 from ..factoring import is_zero, raised
 from ..polynomials import Atom, Exponent, Poly, total
 from ..ranges import REALS, Box, Range, range_of_signs
-from ..sign_sets import (
-    NIL,
-    NONNEGATIVE,
-    NONZERO,
-    POSITIVE,
-    SIGNS_OF_RELATION,
-    above_zero,
-    sign_of_number,
-    sign_power,
-    sign_product,
-    sign_sum,
-)
+from ..sign_sets import NIL, NONNEGATIVE, POSITIVE, SIGNS_OF_RELATION, above_zero
 from ..statements import FALSE, Known, Sign, Statement, has_sign, variables_in
 from ..theorems import Inference, Premises, Theorem, require, rule
 
@@ -39,21 +29,17 @@ def combine(
     equation may be multiplied by anything.
     """
     step.draw_on(premises)
-    step.need_defined(target)
+    step.need_defined(target, *(base for _, powers in products for base, _ in powers))
     values, signs = [], NIL
     for coefficient, powers in products:
-        value, own = Poly.number(coefficient), sign_of_number(coefficient)
+        value, own = Poly.number(coefficient), sign_sets.sign_of_number(coefficient)
         for base, exponent in powers:
             require(exponent != 0, "an exponent is zero")
-            step.need_defined(base)
-            if exponent < 0:
-                step.need(has_sign(base, NONZERO))
-            if exponent.denominator != 1:
-                step.need(has_sign(base, NONNEGATIVE))
-            own = sign_product(own, sign_power(step.sign(base), exponent))
-            value *= raised(base, exponent)
+            value *= (power := raised(base, exponent))
+            step.need_defined(power if exponent < 0 or exponent.denominator != 1 else None)
+            own = sign_sets.sign_product(own, sign_sets.sign_power(step.sign(base), exponent))
         values.append(value)
-        signs = sign_sum(signs, own)
+        signs = sign_sets.sign_sum(signs, own)
     require(is_zero(total([-target, *values])), "the products do not add up to the target")
     return FALSE if step.known.absurd else has_sign(target, signs)
 
