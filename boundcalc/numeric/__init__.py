@@ -15,7 +15,7 @@ that the loop is given:
 | `exact_algebra` | A ball, and the kernel's normal form of its number | Yes |
 | `loops.power_series`, `loops.growth` | A series, or a rate of growth, in an index | Yes |
 | `arrays.FLOATS` (`floats`) | An array of float64 | No |
-| `arrays.LOGS` (`logs`) | An array of signs, and one of logarithms | No |
+| `logs` | An array of signs, and one of logarithms | No |
 
 A sum is one instruction whose data is the program of its term; `loops/` runs it. `exact` decides a
 condition at a point, `evaluator` computes a bound, and `inversion` solves one for an integer.

@@ -1,12 +1,13 @@
 """The operations on arrays of signed logarithms, in which 1e3000 is no overflow.
 
-Zero is (0, -inf), and the logarithm is nan where a value is undefined.
+Zero is (0, -inf), and the logarithm is nan where a value is undefined. Operands may be floats too.
 """
 
 import math
 from collections.abc import Callable
-from functools import reduce
-from typing import Any, NamedTuple
+from contextlib import suppress
+from functools import partial, reduce
+from typing import NamedTuple, TypeAlias, cast
 
 import numpy as np
 import sympy as sp
@@ -14,6 +15,8 @@ import sympy as sp
 from ..terms.functions import BY_HEAD, FunctionRecord
 from . import floats
 from .floats import Array
+from .program import COMPARISONS, Operations
+from .reals import Real
 
 # How far the logarithm of a number may be off, relative to its size, after a few operations.
 _ROUNDING = 4e-15
@@ -25,12 +28,40 @@ class SignedLog(NamedTuple):
     log: Array
 
 
+Wide: TypeAlias = Array | SignedLog  # numbers as floats where those hold them
+
+
 def from_floats(x: Array) -> SignedLog:
     return SignedLog(np.sign(x), np.log(np.abs(x)))
 
 
-def as_logs(x: SignedLog | Array) -> SignedLog:
-    return x if isinstance(x, SignedLog) else from_floats(x)
+def from_ball(ball: Real) -> SignedLog:
+    if not ball.is_finite():
+        return UNDEFINED
+    if ball.contains(0):
+        return SignedLog(np.float64(0), np.float64(-np.inf))
+    return SignedLog(np.float64(1 if ball > 0 else -1), np.float64(float(abs(ball).log())))
+
+
+def as_logs(x: Wide) -> SignedLog:
+    """What is no array of floats, such as a truth, stays as it is."""
+    return from_floats(x) if getattr(x, "dtype", None) == np.float64 else cast(SignedLog, x)
+
+
+def each(change: Callable[[Array], Array], x: Wide) -> Wide:
+    return SignedLog(change(x.sign), change(x.log)) if isinstance(x, SignedLog) else change(x)
+
+
+def shape_of(x: Wide) -> tuple[int, ...]:
+    return np.broadcast_shapes(*map(np.shape, x)) if isinstance(x, SignedLog) else np.shape(x)
+
+
+def is_nan(x: Wide) -> Array:
+    return np.isnan(x.log if isinstance(x, SignedLog) else x)
+
+
+def fits_floats(x: SignedLog) -> bool:
+    return not np.any((np.abs(x.log) > _FLOAT_RANGE) & (x.sign != 0))
 
 
 def to_floats(x: SignedLog) -> Array:
@@ -65,10 +96,6 @@ def constant(number: sp.Basic) -> SignedLog | np.bool_:
     return SignedLog(np.float64(1 if number.p > 0 else -1), np.float64(logarithm))
 
 
-def negate(x: SignedLog) -> SignedLog:
-    return SignedLog(-x.sign, x.log)
-
-
 def add(*terms: SignedLog) -> SignedLog:
     return reduce(_plus, terms)
 
@@ -83,6 +110,13 @@ def _plus(x: SignedLog, y: SignedLog) -> SignedLog:
     change = np.log1p(x.sign * y.sign * np.exp(gap))
     change = np.where(opposed & (gap > -1), np.log(-np.expm1(gap)), change)
     return SignedLog(np.where(change == -np.inf, 0.0, sign), larger + change)
+
+
+def row_sums(terms: SignedLog) -> SignedLog:
+    largest = terms.log.max(axis=1, keepdims=True)
+    scale = np.where(np.isinf(largest), 0.0, largest)
+    total = from_floats((terms.sign * np.exp(terms.log - scale)).sum(axis=1, keepdims=True))
+    return SignedLog(total.sign, total.log + scale)
 
 
 def multiply(*factors: SignedLog) -> SignedLog:
@@ -168,20 +202,39 @@ def binomial(n: SignedLog, k: SignedLog) -> SignedLog:
     return where(overflowed, SignedLog(1.0, logarithm), direct)
 
 
-def cases(*branches: Any) -> SignedLog:
+def cases(*branches: Wide) -> SignedLog:
     result = UNDEFINED
     for value, truth in reversed(list(zip(branches[::2], branches[1::2], strict=True))):
-        result = where(truth, value, result)
+        result = where(truth, as_logs(value), result)
     return result
 
 
-OPERATIONS: dict[str, Callable[..., Any]] = {
+_ON_LOGS: Operations = {
     "const": constant, "powq": rational_power, "call": call,
     "add": add, "mul": multiply, "pow": power, "max": _extremum(1), "min": _extremum(-1),
     "abs": lambda x: SignedLog(np.abs(x.sign), x.log),
     "floor": _rounding(np.floor), "ceil": _rounding(np.ceil), "binomial": binomial, "cases": cases,
     "factorial": lambda x: call(BY_HEAD[sp.gamma], add(x, ONE)),
     "indicator": lambda truth: from_floats(np.where(truth, 1.0, 0.0)),
-    **{op: _comparison(op) for op in ("le", "lt", "ge", "gt", "eq", "ne")},
+    **{op: _comparison(op) for op in COMPARISONS},
     **floats.LOGIC,
 }  # fmt: skip
+
+
+def _in_logs(op: str, *operands: Wide) -> Wide:
+    return _ON_LOGS[op](*map(as_logs, operands))
+
+
+def _widely(op: str, *operands: Wide) -> Wide:
+    if not any(isinstance(x, SignedLog) for x in operands):
+        with suppress(FloatingPointError), np.errstate(over="raise", under="raise"):
+            result = np.asarray(floats.OPERATIONS[op](*operands))
+            # SciPy overflows, and a constant underflows, without a word.
+            if not np.isinf(result).any() and (op != "const" or np.abs(result) > 1e-300):
+                return result
+    wide = _in_logs(op, *operands)
+    return to_floats(wide) if isinstance(wide, SignedLog) and fits_floats(wide) else wide
+
+
+OPERATIONS: Operations = {op: partial(_in_logs, op) for op in _ON_LOGS}
+WIDE_OPERATIONS: Operations = {op: partial(_widely, op) for op in _ON_LOGS}

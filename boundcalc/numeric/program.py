@@ -49,6 +49,7 @@ class Instruction(NamedTuple):
 
 # The result of an instruction other than `input`, from the values of its arguments.
 Arithmetic = Callable[[Instruction, list[Any]], Any]
+Operations = Mapping[str, Callable[..., Any]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +59,7 @@ class NumberTable:
     `loop` takes the table too, with which it runs the loop's body.
     """
 
-    operations: Mapping[str, Callable[..., Any]]
+    operations: Operations
     loop: Callable[["NumberTable", str, "Body", list[Any]], Any]
 
     def apply(self, instruction: Instruction, operands: list[Any]) -> Any:
@@ -113,6 +114,10 @@ class Body(Program):
     @property
     def formula(self) -> Basic:
         return self.instructions[self.outputs[0]].node
+
+    @property
+    def is_nested(self) -> bool:
+        return any(type(instruction.data) is Body for instruction in self.instructions)
 
     @cached_property
     def varying_steps(self) -> list[int]:

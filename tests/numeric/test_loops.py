@@ -70,7 +70,7 @@ def test_against_brute_force(text):
     (enclosure,) = program.run(INTERVALS.apply, [Interval.of(1000, 2000), Interval.of(Q, 1)])
     assert enclosure.lo <= arb(expected) <= enclosure.hi
     if text in SMOOTH:
-        ((sign, log),) = run_logs(program, [(1, np.log(1500)), (1, np.log(0.999))])
+        ((sign, log),) = run_logs(program, np.array([1500, 0.999]))
         assert run_floats(program, [1500, 0.999])[0] == pytest.approx(float(expected), 1e-7)
         assert sign * np.exp(log) == pytest.approx(float(expected), 1e-7)
 

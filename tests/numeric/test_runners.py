@@ -93,7 +93,7 @@ def test_floats_and_logarithms_agree_with_mpmath(formulas, reference):
         if expected is None and formula.has(sp.Piecewise):
             continue  # on arrays an undefined condition counts as false
         program = lower([formula], [x, y])
-        ((sign, log),) = run_logs(program, [(np.sign(v), np.log(abs(v))) for v in values])
+        ((sign, log),) = run_logs(program, np.array(values))
         wanted = pytest.approx(np.nan if expected is None else float(expected), 1e-8, nan_ok=True)
         assert float(run_floats(program, values)[0]) == wanted, (formula, values)
         assert float(sign * np.exp(log)) == wanted, (formula, values)
@@ -101,7 +101,7 @@ def test_floats_and_logarithms_agree_with_mpmath(formulas, reference):
 
 def test_logarithms_reach_beyond_floats():
     program = lower([sp.log(1 + 1 / x) / sp.sqrt(x) + x**-2, x**2 > x], [x])
-    (sign, log), larger = run_logs(program, [(1, 500.0)])
+    (sign, log), larger = run_logs(program, [np.exp(500)])
     assert (sign, float(log), larger) == (1, pytest.approx(-750), True)
 
 

@@ -13,10 +13,9 @@ from sympy import Symbol
 
 from ...core.errors import BoundcalcError
 from ..floats import Array
-from .beyond_floats import as_result, from_ball
 from .buffered import BufferPool
 from .conditions import ROUNDING, ConditionedBound, is_array
-from .regimes import Plans, Regimes
+from .regimes import Plans, Regimes, as_result, from_ball
 from .tiles import Tile, in_parallel, tiles_of
 
 _plans = lru_cache(maxsize=128)(Plans)

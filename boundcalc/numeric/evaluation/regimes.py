@@ -3,22 +3,23 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 from sympy import Basic, Expr, Symbol
 
 from ...terms.claims import Names
 from ...terms.domains import domain_of
+from .. import logs
+from ..arrays import run_wide
 from ..floats import Array
-from ..logs import SignedLog
+from ..logs import SignedLog, Wide
 from ..program import lower
-from ..reals import NAN
-from .beyond_floats import as_result, from_ball, run_wide
+from ..reals import NAN, Real
 from .buffered import BufferedProgram, BufferPool
 from .conditions import ConditionedBound, Point, accurately, in_regime, lenient
 
 Truths = tuple[bool, ...]  # of the bound's tests; they name a regime
+_LOG_OF_LEAST, _LOG_OF_LARGEST = np.log(np.finfo(float).tiny), np.log(np.finfo(float).max)
 
 
 class _Split:
@@ -34,7 +35,7 @@ class _Split:
         self._fixed = list(dict.fromkeys([*scalars, *(part for part in parts if part != 1)]))
         self.program = lower(outputs, [*arrays, *self._fixed])
 
-    def scalars(self, point: Point) -> list[Any]:
+    def scalars(self, point: Point) -> list[Wide]:
         """Those parts' values, computed in Arb; nan where they need a missing parameter."""
         known = [part for part in self._fixed if part.free_symbols <= point.values.keys()]
         values = dict(zip(known, accurately(known, point.values, 53), strict=True))
@@ -79,12 +80,13 @@ class Regimes:
     def __init__(self, plans: Plans, point: Point, log: bool) -> None:
         self._plans, self._point, self._log = plans, point, log
         self._test_scalars = plans.tests.scalars(point)
-        self._folded: dict[Truths, tuple[list[Any], list[Any] | None]] = {}
+        self._folded: dict[Truths, tuple[list[Wide], list[Wide] | None]] = {}
 
     def occurring(self, inputs: list[Array]) -> list[tuple[Truths, Array | None]]:
         """Each regime that some point is in, and where; None for everywhere."""
         groups: list[tuple[Truths, Array | None]] = [((), None)]
-        for truth in run_wide(self._plans.tests.program, [*inputs, *self._test_scalars]):
+        tests = run_wide(self._plans.tests.program, [*inputs, *self._test_scalars])
+        for truth in map(np.asarray, tests):
             if truth.size == 1 or not truth.any() or truth.all():
                 groups = [((*truths, bool(truth.flat[0])), at) for truths, at in groups]
                 continue
@@ -114,8 +116,28 @@ class Regimes:
         return value, bool(np.isnan(value).any())
 
 
-def _fold(buffered: BufferedProgram, scalars: list[Any]) -> list[Any] | None:
+def _fold(buffered: BufferedProgram, scalars: list[Wide]) -> list[Wide] | None:
     if all(not isinstance(x, SignedLog) and np.isfinite(x) for x in scalars):
         with suppress(FloatingPointError), np.errstate(all="raise"):
             return buffered.fold(scalars)
     return None
+
+
+def from_ball(ball: Real) -> Wide:
+    """A scalar as a float if it fits in one, else as a signed logarithm."""
+    if ball is None or isinstance(ball, bool):
+        return np.bool_(bool(ball))
+    wide = logs.from_ball(ball)
+    return np.float64(float(ball)) if logs.fits_floats(wide) else wide
+
+
+def as_result(value: Wide, log: bool) -> Array:
+    """The value or its logarithm as float64, with nan where that does not exist."""
+    if not (log or isinstance(value, SignedLog)):
+        return value
+    with np.errstate(all="ignore"):
+        sign, logarithm = logs.as_logs(value)
+        if log:
+            return np.where((sign == 0) | ((sign > 0) & np.isfinite(logarithm)), logarithm, np.nan)
+        fits = (sign == 0) | ((logarithm > _LOG_OF_LEAST) & (logarithm < _LOG_OF_LARGEST))
+        return np.where(fits, sign * np.exp(logarithm), np.nan)

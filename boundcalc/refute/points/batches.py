@@ -1,6 +1,7 @@
 """Many points of a region at once, in floating point. Nothing here is rigorous."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,6 @@ from numpy.typing import NDArray
 from sympy import Basic, Expr
 
 from ...numeric.arrays import run_floats, run_logs
-from ...numeric.logs import from_floats
 from ...numeric.program import Program, lower
 from ...terms.build import build, relation
 from .axes import DrawAxis
@@ -151,6 +151,6 @@ def _margin(results: Sequence[Array]) -> Array:
 
 def _rescaled(program: Program, values: list[Array]) -> list[Array]:
     """The outputs, all divided by the largest of them."""
-    results = run_logs(program, [from_floats(value) for value in values])
-    largest = np.max([logarithm for _, logarithm in results], axis=0)
+    results = run_logs(program, values)
+    largest = reduce(np.maximum, (logarithm for _, logarithm in results))
     return [sign * np.exp(logarithm - largest) for sign, logarithm in results]

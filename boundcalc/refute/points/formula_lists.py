@@ -54,9 +54,9 @@ class FormulaList:
         if not self.depth:
             return self.run(values, bits)
         from ...numeric.arrays import run_logs
-        from ...numeric.logs import SignedLog
+        from ...numeric.logs import SignedLog, from_ball
 
-        results = run_logs(self.program, [_signed_log(value) for value in values])
+        results = run_logs(self.program, list(map(from_ball, values)))
         return [_ball(*map(float, r)) if isinstance(r, SignedLog) else bool(r) for r in results]
 
 
@@ -75,12 +75,6 @@ def _lengths(node: Basic, symbols: set[Symbol]) -> Iterator[tuple[Expr, int]]:
 @lru_cache(maxsize=1 << 14)
 def _depth(node: Basic) -> int:
     return int(isinstance(node, BINDERS)) + max(map(_depth, node.args), default=0)
-
-
-def _signed_log(value: arb) -> tuple[float, float]:
-    if value.contains(0):
-        return 0.0, -math.inf
-    return 1.0 if value > 0 else -1.0, float(abs(value).log())
 
 
 def _ball(sign: float, logarithm: float) -> arb:
