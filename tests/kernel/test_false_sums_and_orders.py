@@ -5,7 +5,7 @@ import sympy as sp
 from flint import fmpq
 
 import boundcalc as bc
-from boundcalc.kernel.rules import averages, hidden_constants, indices, orders, rearranging
+from boundcalc.kernel.rules import hidden_constants, indices, orders, rearranging
 from boundcalc.kernel.rules.connectives import assume, conclude, deduce
 from boundcalc.kernel.statements import Surely
 from boundcalc.kernel.theorems import Rejected, Trait
@@ -79,12 +79,6 @@ def test_a_sure_equation_is_not_caught_by_an_index():
     caught = build(sp.Sum, Expect(t * X), (t, 1, n))
     with pytest.raises(Rejected):
         rearranging.equal(mean, caught, (Surely(C("x = t")), C("x = y")), NAMES)
-
-
-def test_the_ends_of_a_chord_are_defined():
-    way = (sp.sqrt(y), -sp.sqrt(y), HALF)
-    theorem = averages.chord(sp.Pow(0, 2, evaluate=False), way, True, "", NAMES)
-    assert fails_at(theorem, {y: -1})
 
 
 def inducted(body, hi):

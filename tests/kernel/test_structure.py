@@ -133,11 +133,6 @@ def named(theorem, value=y):
 
 # Each use, with its statement if that is to be checked, and all its hypotheses.
 USES = [
-    (
-        lambda: use(averages.chord, x**2, (y, m, ONE), True, ">"),
-        None,
-        [C("x = m"), C("y > 0"), C("m > 0")],
-    ),
     (lambda: added("x < 2*y", (1, "x <= y"), (1, "y > 0")), None, [C("x <= y"), C("y > 0")]),
     (lambda: added("y*x <= y", (y, "x <= 1")), None, [C("x <= 1"), C("y >= 0")]),
     (lambda: added("0 <= y", (1 / x, "x*y >= 0")), None, [C("x*y >= 0"), C("1/x >= 0"), POLE]),
@@ -207,11 +202,6 @@ USES = [
             each("a[t] != 0 or x >= 0"),
         ],
     ),
-    (
-        lambda: use(averages.chord, T("sqrt(x)"), (y, ONE, m), False, ">="),
-        None,
-        [relation(x, "=", y + m * (1 - y)), *map(C, ("0 <= m", "m <= 1", "y >= 0", "x >= 0"))],
-    ),
     (lambda: use(averages.recall, Expect(1 / x, past(t)), past(s)), None, [C("s <= t"), POLE]),
     (
         lambda: use(averages.tower, Expect(Expect(X / x, Y))),
@@ -224,6 +214,13 @@ USES = [
         lambda: use(vectors.semidefinite, (u / x, v), ((y, ONE), (ONE, y))),
         None,
         [POLE, C("y >= 0"), C("y^2 - 1 >= 0")],
+    ),
+    (
+        lambda: use(
+            vectors.semidefinite, (u, v, v), ((y, 1 / x, -1 / x), (1 / x, y, y), (-1 / x, y, y))
+        ),
+        None,
+        [POLE, C("y >= 0"), C("y^2 - 1/x^2 >= 0"), C("-4*y/x^2 >= 0")],
     ),
     (
         lambda: use(indices.split_range, total(1 / x), y),
@@ -328,7 +325,6 @@ MISUSES = [
     lambda: use(averages.jensen, MEAN, ONE, X**Y, True, ">"),
     lambda: use(averages.jensen, SUM, ONE, a(t) ** t, True, ">"),
     lambda: use(averages.jensen, MEAN, u, sp.exp(X), True, ""),
-    lambda: use(averages.chord, x**3, (y, ONE, m), True, ""),
     lambda: use(averages.recall, Expect(X, past(t)), a(s)),
     lambda: use(averages.tower, Expect(Expect(X), Y)),
     lambda: use(averages.tower, Expect(Expect(X, past(t)), past(t + 1))),

@@ -110,10 +110,6 @@ def _need_curved(step: Inference, curve: Expr, convex: bool, sign: str) -> None:
             step.need(relation(curve.exp, ">", 0), relation(curve.exp, "<=", 1))
 
 
-def _at(curve: Expr, x: Expr) -> Expr:
-    return build(curve.func, x, *curve.args[1:])
-
-
 @rule
 def jensen(
     step: Inference, like: Expr, weight: Expr, curve: Expr, convex: bool, sign: str, names: Names
@@ -131,29 +127,13 @@ def jensen(
     mass, moment, mean = (averaged(like, weight * factor) for factor in (1, x, curve))
     _need_everywhere(step, like, relation(weight, ">=", 0))
     step.need(relation(mass, ">", 0))
-    goal = relation(mass * _at(curve, moment / mass), "<=" if convex else ">=", mean)
+    at_mean = build(curve.func, moment / mass, *curve.args[1:])
+    goal = relation(mass * at_mean, "<=" if convex else ">=", mean)
     admit(step, goal, names)
     if not sign:
         return goal
     _need_everywhere(step, like, relation(x, sign, 0))
     return build(sp.And, goal, relation(moment, sign, 0))
-
-
-@rule
-def chord(
-    step: Inference, curve: Expr, way: tuple[Expr, ...], convex: bool, sign: str, names: Names
-) -> Statement:
-    """f(x) ≤ f(a) + s·(f(b) − f(a)), where x is the share s of the way from a to b."""
-    a, b, share = way
-    _need_curved(step, curve, convex, sign)
-    step.need(relation(curve.args[0], "=", a + share * (b - a)))
-    step.need(relation(0, "<=", share), relation(share, "<=", 1))
-    step.need(*(relation(end, sign, 0) for end in (a, b) if sign))
-    line = _at(curve, a) + share * (_at(curve, b) - _at(curve, a))
-    goal = relation(curve, "<=" if convex else ">=", line)
-    need_defined(step, goal, names)
-    step.admit(sp.Tuple(*way), names.integers)
-    return goal
 
 
 @rule

@@ -56,11 +56,8 @@ def in_each_case(step: Inference, cases: list[tuple[Theorem, tuple[Statement, ..
     if len(found) <= 1:
         return found.pop() if found else FALSE
     signs = [sign for sign in found if isinstance(sign, Sign)]
-    alike = len(signs) == len(found) and len({sign.poly for sign in signs}) == 1
-    require(alike, "the cases end differently")
-    return has_sign(
-        signs[0].poly, sum(bit for bit in (1, 2, 4) if any(s.signs & bit for s in signs))
-    )
+    require(len(found) == len(signs) and len({s.poly for s in signs}) == 1, "the cases end apart")
+    return has_sign(signs[0].poly, sum({s.signs & bit for s in signs for bit in (1, 2, 4)}))
 
 
 @rule
@@ -128,12 +125,8 @@ def surely(step: Inference, theorem: Theorem, random: frozenset[str]) -> Stateme
     hypotheses: list[Statement] = []
     for hypothesis in theorem.hypotheses:
         held = free_names(hypothesis)
-        if (
-            isinstance(hypothesis, Basic)
-            and expectations(hypothesis)
-            and not is_order_claim(hypothesis)
-            and not endless_parts(hypothesis)
-        ):
+        averages = isinstance(hypothesis, Basic) and expectations(hypothesis)
+        if averages and not is_order_claim(hypothesis) and not endless_parts(hypothesis):
             # An expectation does not vary, but its body may be defined at some outcomes only.
             held = exposed(sp.Tuple(hypothesis, *domain_of(hypothesis, Names())))
         if isinstance(hypothesis, Surely | Chained):

@@ -8,7 +8,7 @@ from functools import reduce
 
 import sympy as sp
 from flint import fmpq
-from sympy import Basic, Expr
+from sympy import Expr
 from sympy.core.relational import Relational
 
 from ...terms.build import relation
@@ -37,12 +37,12 @@ def _compared(step: Inference, formula: Relational, kept: Kept, premises: Premis
     return has_sign(step.read(formula, _values(step, kept, premises)), signs)
 
 
-def _is_defined(step: Inference, formula: Basic, integers: Integers) -> None:
-    """Take in a formula that is known to be defined, for the premises' sake too."""
-    step.admit(formula, integers)
-    for condition in step.domain(formula, integers):
-        step.needed.discard(condition)
-        step.hypotheses.discard(condition)
+def _use_relation(step: Inference, theorem: Theorem, integers: Integers) -> None:
+    """A relation that holds is defined, for the sake of the premises taken so far too."""
+    step.admit(theorem.formula, integers)
+    for needs in (step.needed, step.hypotheses):
+        needs.difference_update(step.domain(theorem.formula, integers))
+    step.use(theorem)
 
 
 @rule
@@ -58,11 +58,9 @@ def unpack(
     step: Inference, theorem: Theorem, integers: Integers, kept: Kept, premises: Premises
 ) -> Statement:
     """A relation, as the sign of the difference of its sides."""
-    formula = theorem.statement
-    require(isinstance(formula, Relational), "the premise is no relation")
-    sign = _compared(step, formula, kept, premises)
-    _is_defined(step, formula, integers)
-    step.use(theorem)
+    require(isinstance(theorem.statement, Relational), "the premise is no relation")
+    sign = _compared(step, theorem.statement, kept, premises)
+    _use_relation(step, theorem, integers)
     return sign
 
 
@@ -88,8 +86,7 @@ def transfer(step: Inference, equation: Theorem, theorem: Theorem, integers: Int
     """The left side of an equation has the value of the right."""
     formula, value = equation.formula, step.use_as(Equals, theorem)
     require(isinstance(formula, sp.Eq) and formula.rhs == value.term, "the terms do not match")
-    _is_defined(step, formula, integers)
-    step.use(equation)
+    _use_relation(step, equation, integers)
     return Equals(formula.lhs, value.poly)
 
 

@@ -5,11 +5,11 @@ positive. At an end the function may have a zero: if its first k coefficients va
 (x − a)^k times its k-th coefficient at some point in between, and that is enclosed instead.
 """
 
-from itertools import pairwise
+from itertools import chain, pairwise
 from math import comb
 from typing import NamedTuple
 
-from flint import arb, fmpq
+from flint import arb, arb_poly, fmpq
 
 from ...core.precision import working_precision
 from ..calculus import derivative
@@ -58,24 +58,17 @@ def stop_at(poly: Poly, x: Atom, place: Poly) -> Stop:
 
 def is_positive(poly: Poly, x: Atom, piece: arb, left: Stop, right: Stop) -> bool:
     """Whether the function is positive at the points of a piece that lie between two stops."""
-    if ball_of(poly, {x: piece}) > 0 or _coefficient(poly, x, piece, 0) > 0:
-        return True
-    return any(
-        _coefficient(poly, x, piece.union(ball_of(place, {})), order) * side**order > 0
-        for (place, order), side in ((left, 1), (right, -1))
-        if order
+    zeros = [(stop, side) for stop, side in ((left, 1), (right, -1)) if stop.order]
+    spans = ((piece.union(ball_of(place, {})), k, side**k) for (place, k), side in zeros)
+    ways = chain([(piece, 0, 1)], spans)
+    return ball_of(poly, {x: piece}) > 0 or any(_has_sign(poly, x, *way) for way in ways)
+
+
+def _has_sign(poly: Poly, x: Atom, ball: arb, order: int, sign: int) -> bool:
+    """Of the Taylor coefficient of this order on a ball, by any of its own Taylor polynomials."""
+    on_ball, at_centre = (
+        [c * comb(k, order) * sign for k, c in enumerate(coefficients(poly, x, at, ORDER))][order:]
+        for at in (ball, ball.mid())
     )
-
-
-def _coefficient(poly: Poly, x: Atom, ball: arb, order: int) -> arb:
-    """The values on a ball of the Taylor coefficient of this order."""
-    on_ball, at_centre = (coefficients(poly, x, place, ORDER) for place in (ball, ball.mid()))
-    if not (on_ball and at_centre):
-        return arb.nan()
-    best, partial, power = on_ball[order], arb(0), arb(1)
-    for k in range(order, len(on_ball)):
-        weight = power * comb(k, order)
-        candidate = partial + on_ball[k] * weight
-        best = candidate if candidate.rad() < best.rad() else best
-        partial, power = partial + at_centre[k] * weight, power * (ball - ball.mid())
-    return best
+    models = (arb_poly([*at_centre[:n], rest]) for n, rest in enumerate(on_ball[: len(at_centre)]))
+    return any(model(ball - ball.mid()) > 0 for model in models)

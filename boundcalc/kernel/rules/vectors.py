@@ -1,6 +1,6 @@
 """What holds of inner products beyond their being bilinear: a Gram matrix is semidefinite."""
 
-from itertools import combinations
+from itertools import chain, combinations
 
 import sympy as sp
 from sympy import Expr
@@ -41,6 +41,9 @@ def semidefinite(step: Inference, vectors: Vectors, matrix: Matrix, names: Names
     require(len(matrix) <= _MOST_VECTORS, "there are too many vectors")
     require(matrix == tuple(zip(*matrix, strict=True)), "the matrix is not symmetric")
     step.need(*(relation(minor, ">=", 0) for minor in principal_minors(matrix)))
+    # An entry may cancel, both from the minors and from the sum.
+    for entry in set(chain(*matrix)):
+        need_defined(step, entry, names)
     rows = zip(vectors, matrix, strict=True)
     value = sp.Add(*(c * dot(u, v) for u, row in rows for v, c in zip(vectors, row, strict=True)))
     goal = relation(value, ">=", 0)

@@ -9,7 +9,7 @@ import sympy as sp
 from sympy import Basic, Expr
 from sympy.logic.boolalg import Boolean
 
-from ....algebra.reasons import Later, Reason
+from ....algebra.reasons import Later, Reason, weakened
 from ....kernel.rules import averages as laws
 from ....kernel.rules.connectives import assume
 from ....kernel.rules.indices import bounds_terms, split_range
@@ -18,6 +18,7 @@ from ....kernel.rules.vectors import gram_minor
 from ....kernel.theorems import Theorem
 from ....terms.build import absolute, build, power, relation
 from ....terms.functions import BY_HEAD
+from ....terms.logic import operands
 from ....terms.nodes import Expect, ForAll, Indicator, MaxOver, MinOver, dot, norm
 from ..contexts.atoms import (
     INEQUALITIES,
@@ -265,15 +266,20 @@ def chords(pool: Pool, average: Average, members: dict[Expr, Any]) -> None:
             line = relation(
                 body, "<=" if curvature > 0 else ">=", first + slope * (quantity - ends[0])
             )
-            way = (*extremes, (quantity - ends[0]) / (ends[1] - ends[0]))
-            law = partial(laws.chord, body, way, curvature > 0, sign, pool.ctx.names)
+            # Jensen's inequality for the two ends, weighted so that their mean is the quantity.
+            k, share = sp.Symbol("#end"), (quantity - ends[0]) / (ends[1] - ends[0])
+            both = over(sp.Sum, weight := 1 - share + k * (2 * share - 1), k, 0, 1)
+            curve = build(body.func, extremes[0] + k * (extremes[1] - extremes[0]), *body.args[1:])
+            law = partial(laws.jensen, both, weight, curve, curvature > 0, sign, pool.ctx.names)
             why = partial(_by_chord, average, line, ends, law)
             pool.add(build(line.func, atom, chord), why, "by the chord between the bounds")
 
 
 def _by_chord(average: Average, line: Boolean, ends: tuple[Expr, Expr], law: Reason) -> Theorem:
     inner, apart = average.inner, relation(ends[0], "!=", ends[1])
-    theorem = inner.assuming(apart).closed(added(inner, line, law()))
+    jensen = law()
+    bound = max(operands(sp.And, jensen.formula), key=lambda part: part.rhs != 0)
+    theorem = inner.assuming(apart).closed(added(inner, line, weakened(jensen, bound)))
     if not inner.shows(ends[0], "!=", ends[1]):
         theorem = in_cases(inner, apart, theorem, inner.assuming(apart.negated).established(line))
     return average.compared(theorem)
