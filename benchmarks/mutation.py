@@ -7,13 +7,12 @@ are collected once, and each mutant runs them in a fork, with one function's cod
 """
 
 import ast
+import gc
 import os
 import re
 import signal
 import sys
 from collections.abc import Iterator
-from copy import deepcopy
-from gc import get_objects
 from pathlib import Path
 from types import CodeType, FunctionType
 
@@ -58,8 +57,26 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
             yield from _codes(constant)
 
 
+def _mentioned(item: pytest.Function) -> set[str]:
+    """The names in a test's code, and in that of the functions among its parameters."""
+    parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
+    functions = (f for f in (item.function, *parameters) if isinstance(f, FunctionType))
+    return {name for f in functions for code in _codes(f.__code__) for name in code.co_names}
+
+
+def _guards(tree: ast.Module) -> Iterator[tuple[ast.stmt, set[str]]]:
+    """Each guard, with the names of its function or class and of those in the file that call it."""
+    definitions = [node for node in tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)]
+    sources = {node.name: ast.unparse(node) for node in definitions}
+    for node in tree.body:
+        own = getattr(node, "name", "")
+        names = {name for name, source in sources.items() if f"{own}(" in source}
+        yield from ((guard, names) for guard in ast.walk(node) if is_guard(guard))
+
+
 def _mutate(path: Path, tree: ast.Module, guard: ast.stmt, functions: list[FunctionType]) -> None:
-    mutant = compile(_Without(guard).visit(deepcopy(tree)), str(path), "exec")
+    """This changes the tree, and so is for a fork."""
+    mutant = compile(_Without(guard).visit(tree), str(path), "exec")
     codes = {(code.co_qualname, code.co_firstlineno): code for code in _codes(mutant)}
     for function in functions:
         old = function.__code__
@@ -75,14 +92,20 @@ class Mutation:
         self.files, self.guards, self.survivors = files, 0, list[str]()
 
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
-        functions = [found for found in get_objects() if isinstance(found, FunctionType)]
+        functions = [found for found in gc.get_objects() if isinstance(found, FunctionType)]
         if not session.items or not self._pass_in_a_fork(session.items, lambda: None):
             raise SystemExit("the tests do not pass as they stand")
+        mentioned = {item: _mentioned(item) for item in session.items}
+        # A collection in a fork would touch, and so copy, every page.
+        gc.freeze()
         for path in self.files:
-            # A file's own tests are the likeliest to fail.
-            items = sorted(session.items, key=lambda item: path.stem not in item.path.stem)
             tree = ast.parse(path.read_text(encoding="utf-8"))
-            for guard in filter(is_guard, ast.walk(tree)):
+            for guard, names in _guards(tree):
+                # The likeliest to fail are the tests that name the rule, and those of its file.
+                items = sorted(
+                    session.items,
+                    key=lambda t: (names.isdisjoint(mentioned[t]), path.stem not in t.path.stem),
+                )
                 self.guards += 1
                 if self._pass_in_a_fork(items, lambda: _mutate(path, tree, guard, functions)):  # noqa: B023
                     place = f"{path.relative_to(KERNEL)}:{guard.lineno}"

@@ -1,7 +1,6 @@
 """Derivatives, and the conditions under which a formula is continuous or smooth in a variable."""
 
 from functools import lru_cache
-from typing import NamedTuple
 
 from ..terms.functions import BY_NAME
 from .elementary import PLAIN
@@ -34,30 +33,23 @@ def _inner_derivative(atom: Atom, x: Atom) -> Poly:
     return outer * derivative(atom.argument, x)
 
 
-class Condition(NamedTuple):
-    """A formula is defined, and continuous, where `poly` has one of `signs`.
-
-    It is smooth where, besides, `poly` is not zero.
-    """
-
-    poly: Poly
-    signs: int
-
-
 @lru_cache(maxsize=1 << 13)
-def conditions(poly: Poly) -> tuple[Condition, ...]:
-    """Each condition is itself defined where the earlier ones hold."""
-    allowed, found = dict.fromkeys(poly.atoms, ANY_SIGN), list[Condition]()
+def conditions(poly: Poly) -> tuple[tuple[Poly, int], ...]:
+    """A formula is defined, and continuous, where each of these polynomials has one of its signs.
+
+    It is smooth where, besides, none is zero. Each is defined where the earlier conditions hold.
+    """
+    allowed, found = dict.fromkeys(poly.atoms, ANY_SIGN), list[tuple[Poly, int]]()
     for atom, e in frozenset().union(*poly.terms):
         allowed[atom] &= ~(NIL * (e < 0) | NEGATIVE * (e.denominator != 1))
     for atom, signs in allowed.items():
         found += conditions(atom.argument)
         if atom.kind in BY_NAME and BY_NAME[atom.kind].takes_positives:
-            found.append(Condition(atom.argument, POSITIVE))
+            found.append((atom.argument, POSITIVE))
         if signs != ANY_SIGN and atom.kind not in ("exp", "pi"):
-            found.append(Condition(atom.argument if atom.kind == "sum" else Poly.of(atom), signs))
+            found.append((atom.argument if atom.kind == "sum" else Poly.of(atom), signs))
     return tuple(dict.fromkeys(found))
 
 
-def conditions_on(poly: Poly, x: Atom) -> list[Condition]:
-    return [condition for condition in conditions(poly) if x in condition.poly.variables]
+def conditions_on(poly: Poly, x: Atom) -> list[tuple[Poly, int]]:
+    return [(inner, signs) for inner, signs in conditions(poly) if x in inner.variables]

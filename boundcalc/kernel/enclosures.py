@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from typing import TypeVar
 
 from flint import arb, arb_series
 
@@ -11,7 +11,7 @@ from .polynomials import PI, Atom, Exponent, Poly, as_rational
 
 ORDER = 10  # the length to which python-flint cuts a power series by default
 
-Enclosure = Any  # an `arb` or an `arb_series`; the stubs do not cover their mixed arithmetic
+Enclosure = TypeVar("Enclosure", bound=arb | arb_series)
 
 
 def ball_of(poly: Poly, point: Mapping[Atom, arb]) -> arb:
@@ -31,13 +31,13 @@ def coefficients(poly: Poly, x: Atom, centre: arb, count: int) -> list[arb]:
     return []
 
 
-def call_ball(record: FunctionRecord, argument: Enclosure) -> Enclosure:
+def call_ball(record: FunctionRecord, argument: Enclosure) -> Enclosure | arb:
     value = _value(argument)
     inside = value.is_finite() and (value > 0 or not record.takes_positives)
     return record.ball(argument) if inside else arb.nan()
 
 
-def power_ball(base: Enclosure, exponent: Exponent) -> Enclosure:
+def power_ball(base: Enclosure, exponent: Exponent) -> Enclosure | arb:
     value = _value(base)
     if (exponent.denominator != 1 and not value > 0) or (exponent < 0 and not abs(value) > 0):
         return arb.nan()
@@ -46,11 +46,12 @@ def power_ball(base: Enclosure, exponent: Exponent) -> Enclosure:
     return base if exponent == 1 else base ** as_rational(exponent)
 
 
-def _evaluate(poly: Poly, values: dict[Atom, Enclosure]) -> Enclosure:
+def _evaluate(poly: Poly, values: dict[Atom, arb | arb_series]) -> arb | arb_series:
     """The exponentials of a term are taken as one, which is narrower and overflows later."""
-    result = arb(0)
+    result: arb | arb_series = arb(0)
     for monomial, c in poly.terms.items():
-        term, exponents = arb(c), []
+        term: arb | arb_series = arb(c)
+        exponents = []
         for atom, e in monomial:
             if atom.kind == "exp":
                 exponents.append(_evaluate(atom.argument, values) * arb(as_rational(e)))
@@ -63,5 +64,5 @@ def _evaluate(poly: Poly, values: dict[Atom, Enclosure]) -> Enclosure:
     return result
 
 
-def _value(number: Enclosure) -> arb:
+def _value(number: arb | arb_series) -> arb:
     return number if isinstance(number, arb) else number[0]

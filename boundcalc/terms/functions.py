@@ -8,13 +8,14 @@ name unless they reason about its algebra. `Abs`, `Min`, `Max`, `floor`, `ceilin
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 import sympy as sp
 from sympy import Basic, Expr, Rational, cos, log, oo, pi, sin
 from sympy.core.relational import Relational
 
 Formula = Callable[[Expr], Basic]
+Floats = TypeVar("Floats")  # one, or an array
 
 
 class digamma(sp.Function):
@@ -71,8 +72,8 @@ def _positive(x: Expr) -> Relational:
     return sp.Gt(x, 0, evaluate=False)
 
 
-def trigamma_floats(x: Any) -> Any:
-    return import_module("scipy.special").zeta(2, x)
+def trigamma_floats(x: Floats) -> Floats:
+    return cast(Floats, import_module("scipy.special").zeta(2, x))
 
 
 def _equal(left: Expr, right: Expr) -> Relational:

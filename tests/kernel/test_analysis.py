@@ -61,10 +61,15 @@ def test_bounds_on_x_become_bounds_on_the_ends(k, line):
     assert k.signs("a > c", "x - 1 <= b") <= line.stepwise("x*y", [whole]).hypotheses
 
 
-@pytest.mark.parametrize("hypothesis", ["x != 0", "x = 1", "x^2 > 1", "x*y > 1", "x < 5"])
+@pytest.mark.parametrize("hypothesis", ["x != 0", "x = 1", "x^2 > 1", "x*y > 1"])
 def test_other_hypotheses_on_x_do_not_hold_along_a_path(line, hypothesis):
+    with pytest.raises(Rejected):
+        line.monotone("x*y", "1", "1", "b", [line.trusted("y > 0", hypothesis)])
+
+
+def test_an_endless_path_keeps_within_no_bound(line):
     with pytest.raises(REFUSED):
-        line.monotone("x*y", "1", "1", None, [line.trusted("y > 0", hypothesis)])
+        line.monotone("x*y", "1", "1", None, [line.trusted("y > 0", "x < 5")])
 
 
 def test_only_a_free_real_variable_moves(k, line):

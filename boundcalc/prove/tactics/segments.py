@@ -48,11 +48,11 @@ def segment(region: Region, x: Atom, bounds: Iterable[Bound]) -> Region:
 
 def smoothness(poly: Poly, x: Atom, path: Region, shadow: Region) -> tuple[Subtask, ...]:
     """What makes the formula smooth in x at every point of the path, and its derivative defined."""
-    needs = {c.poly.primitive[1]: c for c in conditions_on(poly, x)}
+    needs = {c[0].primitive[1]: c for c in conditions_on(poly, x)}
     for condition in conditions_on(derivative(poly, x), x):
-        needs.setdefault(condition.poly.primitive[1], condition)
+        needs.setdefault(condition[0].primitive[1], condition)
     own = dict.fromkeys((*conditions_on(poly, x), *needs.values()))
-    return tuple(_of_one_sign(c.poly, c.signs & ~NIL, path, shadow) for c in own)
+    return tuple(_of_one_sign(inner, signs & ~NIL, path, shadow) for inner, signs in own)
 
 
 def definedness(poly: Poly, x: Atom, region: Region, base: Region) -> tuple[Subtask, ...]:
