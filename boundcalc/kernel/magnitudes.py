@@ -14,10 +14,9 @@ from typing import TypeAlias
 
 from sympy import Expr
 
-from .elementary import Algebra
 from .factoring import factor, raised
-from .polynomials import ONE, ZERO, Poly, Unrepresentable, applied, digest, product, variable
-from .statements import Judgement
+from .polynomials import ONE, ZERO, Poly, applied, digest, product, variable
+from .statements import Judgement, parts_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +73,7 @@ def alone(base: Base) -> Product:
 
 
 def largest(terms: Order) -> Largest:
-    return Largest(tuple(sorted(set(terms), key=_digest)))
+    return Largest(tuple(sorted(set(terms), key=_rank)))
 
 
 @lru_cache(maxsize=1 << 13)
@@ -96,25 +95,8 @@ def _in_lowest_terms(poly: Poly) -> Poly:
 
 
 @lru_cache(maxsize=4096)
-def _rank(base: Base) -> int:
-    if isinstance(base, Largest):
-        return digest(*map(_digest, base.terms))
-    return _digest(base.argument) if isinstance(base, Logarithm) else variable(base)
-
-
-def _digest(factors: Product) -> int:
-    return digest(*((int(_rank(base)), int(applied("sum", power))) for base, power in factors))
-
-
-class _Exponents(Algebra):
-    def convert(self, node: Expr, values: dict[Expr, Poly]) -> Poly:
-        try:
-            return super().convert(node, values)
-        except Unrepresentable:
-            return Poly.of(variable(node))
-
-
-@lru_cache(maxsize=4096)
-def as_poly(exponent: Expr) -> Poly:
-    """With a variable for each part that is not smooth."""
-    return _Exponents().read(exponent, {})
+def _rank(part: object) -> int:
+    """A digest, by which bases sort alike in every run."""
+    if isinstance(part, Expr | Poly):
+        return int(applied("sum", part) if isinstance(part, Poly) else variable(part))
+    return digest(*map(_rank, parts_of(part)))

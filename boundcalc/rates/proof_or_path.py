@@ -22,11 +22,10 @@ from ..terms.evidence import Counterexample, Escape
 from ..terms.nodes import BINDERS, Lesssim
 from .escape.path_search import Escaped, Hunt
 from .escape.remedies import notes_on
-from .orders.expansion import S
+from .orders.asymptotics import S, growth_formula
 from .orders.monomials import Unsupported, units_in
 from .orders.obligations import closed
 from .orders.region_signs import signs_on
-from .orders.transseries import formula_of
 from .prove.contractions import contractions
 from .prove.domination import Domination, plainly
 from .prove.guessed_constants import by_terms, with_a_number
@@ -269,7 +268,7 @@ class _Contest:
             notes.append("The vectors have one dimension.")
         if self.aim is Aim.EXPLAIN:
             notes += notes_on(escape, self.hunt.whole, self.budget.share(0.5))
-        ratio = None if escape.ratio is None else formula_of(escape.ratio, s)
+        ratio = None if escape.ratio is None else growth_formula(escape.ratio, s)
         if ratio is not None and ratio.free_symbols != {s}:
             ratio = None
         return Escape(point, ratio, tuple(notes))

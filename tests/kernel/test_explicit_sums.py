@@ -1,11 +1,12 @@
 """Sums against integrals, and infinite sums: against brute force, and misused."""
 
+from itertools import product
+
 import pytest
 import sympy as sp
 
 from boundcalc.kernel.rules.connectives import assume, deduce, oracle
 from boundcalc.kernel.rules.explicit_sums import (
-    METHODS,
     Quadrature,
     by_integral,
     by_partial_sums,
@@ -23,6 +24,8 @@ from boundcalc.terms.nodes import BigO, Expect, ForAll, MaxOver
 x, k, m, n, c = sp.symbols("x k m n c")
 INTEGERS = frozenset("mn")
 HARMONIC = sum_over(1 / k, (k, m, n))
+FIRST, BACKWARDS, FORWARDS = (sp.S.One, 1, True), (sp.S.One, 1, False), (sp.S.Zero, 1, False)
+METHODS = [*product((sp.S.Zero, sp.S.One), (1, 2, 4, 6, 8), (False, True)), (sp.S.Half, 2, False)]
 
 
 def granted(*statements, given=()):
@@ -31,10 +34,10 @@ def granted(*statements, given=()):
 
 
 def compared(total, primitive, method, side, without=None, given=(), variable=x):
-    found = Quadrature(total, primitive, variable, method, side, Names(integers=INTEGERS))
+    found = Quadrature((total, primitive, variable, method, side), Names(integers=INTEGERS))
     shown = [need for need in (*found.inside, found.trend) if need != without]
     premise = granted(*shown, given=(*found.between, *given))
-    return by_integral(total, primitive, variable, method, side, INTEGERS, (premise,))
+    return by_integral((total, primitive, variable, method, side), INTEGERS, (premise,))
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -45,7 +48,7 @@ def compared(total, primitive, method, side, without=None, given=(), variable=x)
 def test_the_side_that_the_derivative_allows_is_true(method, term, primitive):
     total, checked = sum_over(term, (k, m, n)), 0
     for side in (1, -1, 0):
-        trend = Quadrature(total, primitive, x, method, side, Names(integers=INTEGERS)).trend
+        trend = Quadrature((total, primitive, x, method, side), Names(integers=INTEGERS)).trend
         if trend.func(trend.lhs.subs(x, 3), 0):
             theorem = compared(total, primitive, method, side)
             for lo, hi in ((2, 2), (2, 3), (3, 11)):
@@ -56,19 +59,25 @@ def test_the_side_that_the_derivative_allows_is_true(method, term, primitive):
     assert checked in (3, 6)
 
 
+@pytest.mark.parametrize("method", [("1/2", 1, False), ("1/2", 2, True), (1, 3, False)])
+def test_no_other_remainder_has_a_sign(method):
+    with pytest.raises(Rejected):
+        compared(HARMONIC, sp.log(x), (sp.S(method[0]), *method[1:]), 1)
+
+
 def test_it_needs_the_ends_in_order_and_the_primitive_defined_there():
-    needs = compared(HARMONIC, sp.log(x), "backwards", 1).hypotheses
+    needs = compared(HARMONIC, sp.log(x), BACKWARDS, 1).hypotheses
     assert {relation(m - 1, "<=", n), relation(m - 1, ">", 0)} <= needs
 
 
 def test_it_needs_the_sum_defined():
     total = sum_over(1 / sp.sqrt(k), (k, 0, n))
-    needs = compared(total, 2 * sp.sqrt(x), "forwards", -1).hypotheses
+    needs = compared(total, 2 * sp.sqrt(x), FORWARDS, -1).hypotheses
     assert any(need.has(k) for need in needs)
 
 
 def test_a_power_whose_exponent_varies_needs_its_base_positive_at_the_ends():
-    needs = compared(sum_over(k**k, (k, m, n)), c * x, "first", 1).hypotheses
+    needs = compared(sum_over(k**k, (k, m, n)), c * x, FIRST, 1).hypotheses
     assert relation(m, ">", 0) in needs
 
 
@@ -82,9 +91,9 @@ def test_a_power_whose_exponent_varies_needs_its_base_positive_at_the_ends():
     ],
 )
 def test_each_condition_inside_is_needed(total, primitive, missing):
-    compared(total, primitive, "first", 1)
+    compared(total, primitive, FIRST, 1)
     with pytest.raises(Rejected):
-        compared(total, primitive, "first", 1, without=missing)
+        compared(total, primitive, FIRST, 1, without=missing)
 
 
 @pytest.mark.parametrize(
@@ -99,18 +108,18 @@ def test_each_condition_inside_is_needed(total, primitive, missing):
 )
 def test_only_finite_sums_and_elementary_primitives(total, primitive):
     with pytest.raises(Rejected):
-        compared(total, primitive, "first", 1)
+        compared(total, primitive, FIRST, 1)
 
 
 def test_the_variable_is_any_real():
     with pytest.raises(Rejected):
-        compared(HARMONIC, sp.log(x), "first", 1, given=[relation(x, ">", 5)])
+        compared(HARMONIC, sp.log(x), FIRST, 1, given=[relation(x, ">", 5)])
     with pytest.raises(Rejected):
-        compared(sum_over(c / k, (k, m, n)), c * sp.log(c), "first", 1, variable=c)
-    found = Quadrature(HARMONIC, sp.log(x), x, "first", 1, Names(integers=INTEGERS))
+        compared(sum_over(c / k, (k, m, n)), c * sp.log(c), FIRST, 1, variable=c)
+    found = Quadrature((HARMONIC, sp.log(x), x, FIRST, 1), Names(integers=INTEGERS))
     at_integers = (granted(*found.inside, found.trend), whole(x, frozenset("x")))
     with pytest.raises(Rejected):
-        by_integral(HARMONIC, sp.log(x), x, "first", 1, INTEGERS, at_integers)
+        by_integral((HARMONIC, sp.log(x), x, FIRST, 1), INTEGERS, at_integers)
 
 
 def telescoped(total, sign, bound, first=False, step=None, given=()):

@@ -2,7 +2,6 @@
 
 import pytest
 import sympy as sp
-from flint import fmpq
 
 import boundcalc as bc
 from boundcalc.kernel.rules import hidden_constants, indices, orders, rearranging
@@ -98,7 +97,7 @@ def test_induction_loses_no_denominator():
 def test_two_hidden_terms_do_not_cancel():
     one = orders.constant(ONE, 1, NONE)
     with pytest.raises(Rejected):
-        orders.outweigh(relation(1 + BigO(1), "<=", BigO(1)), (fmpq(-1),), (one,), ())
+        orders.outweigh(relation(1 + BigO(1), "<=", BigO(1)), (-ONE,), 1, (one,))
 
 
 def test_a_hidden_term_is_defined():

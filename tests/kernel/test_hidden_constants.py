@@ -4,7 +4,7 @@ import pytest
 import sympy as sp
 
 from boundcalc import parse
-from boundcalc.kernel.magnitudes import Logarithm, LogOf, alone, as_poly, below, multiplied
+from boundcalc.kernel.magnitudes import Logarithm, LogOf, alone, below, multiplied
 from boundcalc.kernel.rules.connectives import conclude, cut, oracle
 from boundcalc.kernel.rules.hidden_constants import (
     hide_constant,
@@ -17,6 +17,7 @@ from boundcalc.kernel.rules.quantifiers import instantiate, specialise
 from boundcalc.kernel.rules.reading import whole
 from boundcalc.kernel.statements import FALSE, Surely, has_sign
 from boundcalc.kernel.theorems import Premises, Rejected, Trait
+from boundcalc.rates.orders.monomials import as_exponent
 from boundcalc.terms.claims import Claim, Names
 from boundcalc.terms.nodes import BigO, Expect, ForAll, Lesssim
 
@@ -82,7 +83,7 @@ def test_terms_that_are_equal_at_one_outcome_have_different_means():
 
 
 def small(hypothesis):
-    sign, lead = (has_sign(as_poly(each), 4) for each in (hypothesis, sp.Abs(c) ** 2))
+    sign, lead = (has_sign(as_exponent(each), 4) for each in (hypothesis, sp.Abs(c) ** 2))
     return small_enough(given(FALSE, sign), c, (), Premises((given(lead),)))
 
 

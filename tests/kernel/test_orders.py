@@ -2,9 +2,9 @@
 
 import pytest
 import sympy as sp
-from flint import fmpq
 
 from boundcalc import parse
+from boundcalc.kernel.elementary import PLAIN
 from boundcalc.kernel.magnitudes import (
     Alike,
     Below,
@@ -12,15 +12,15 @@ from boundcalc.kernel.magnitudes import (
     Logarithm,
     LogOf,
     alone,
-    as_poly,
     below,
     largest,
     multiplied,
 )
 from boundcalc.kernel.rules import orders as rules
 from boundcalc.kernel.rules.connectives import assume, oracle
+from boundcalc.kernel.rules.reading import read
 from boundcalc.kernel.statements import FALSE
-from boundcalc.kernel.theorems import Rejected, Trait
+from boundcalc.kernel.theorems import Premises, Rejected, Trait
 from boundcalc.terms.nodes import BigO, Lesssim
 
 NONE = frozenset()
@@ -30,7 +30,7 @@ LOG_X, LOG_Y = alone(Logarithm(X)), alone(Logarithm(Y))
 
 
 def power(*pairs):
-    return multiplied(*((each, as_poly(sp.S(exponent))) for each, exponent in pairs))
+    return multiplied(*((each, PLAIN.read(sp.S(exponent), {})) for each, exponent in pairs))
 
 
 def given(statement, *hypotheses):
@@ -43,6 +43,10 @@ def alike(term, *order, sign=0):
 
 def law(argument=X, size=LOG_X):
     return given(LogOf(argument, size))
+
+
+def reading(exponent):
+    return read(exponent, NONE, (), Premises())
 
 
 def formulas(*texts):
@@ -73,7 +77,7 @@ def test_a_term_must_be_what_its_parts_make():
 
 def test_a_maximum_ignores_only_what_is_negative():
     theorem = rules.order_of_sum(parse("max(x, y)"), 1, (alike(x, X, sign=1),))
-    assert theorem.hypotheses == formulas("y <= 0")
+    assert theorem.hypotheses == formulas("max(x, y) = x")
 
 
 def test_what_cancels_in_a_product_must_not_be_zero():
@@ -83,15 +87,16 @@ def test_what_cancels_in_a_product_must_not_be_zero():
 
 
 def test_powers(k):
-    theorem = rules.order_of_power(z**a, a, NONE, alike(z, X, Y))
+    theorem = rules.order_of_power(z**a, NONE, alike(z, X, Y), reading(a))
     assert theorem.statement.order == (power((X, a)), power((Y, a)))
     assert k.sign("a >= 0") in theorem.hypotheses
     assert constants(theorem) == {"a"}
     assert (
-        parse("z >= 0") in rules.order_of_power(sp.sqrt(z), sp.S.Half, NONE, alike(z, X)).hypotheses
+        parse("z >= 0")
+        in rules.order_of_power(sp.sqrt(z), NONE, alike(z, X), reading(sp.S.Half)).hypotheses
     )
-    assert k.sign("a > 0") in rules.order_of_power(z**a, a, NONE, alike(z)).hypotheses
-    theorem = rules.order_of_power(y, 1 / a, NONE, alike(z, X))
+    assert k.sign("a > 0") in rules.order_of_power(z**a, NONE, alike(z), reading(a)).hypotheses
+    theorem = rules.order_of_power(y, NONE, alike(z, X), reading(1 / a))
     assert {k.sign("a != 0"), parse("a != 0")} <= theorem.hypotheses
 
 
@@ -109,14 +114,15 @@ def test_a_logarithm_may_vanish():
 
 
 def test_the_laws_of_logarithms(k):
-    theorem = rules.log_of_power(X, k.poly("a"))
+    theorem = rules.log_of_power(LogOf(X, LOG_X), k.poly("a"))
     assert theorem.statement == LogOf(power((X, a)), LOG_X)
     assert theorem.hypotheses == {k.sign("a != 0"), parse("x != 0")}
-    assert rules.log_of_reciprocal(law()).statement == LogOf(power((X, -1)), LOG_X)
+    assert rules.log_of_power(LogOf(X, Y), k.poly("-1")).hypotheses == {LogOf(X, Y)}
     assert rules.log_of_exp(alike(sp.exp(y), X), alike(y, Y)).statement == LogOf(X, Y)
-    assert rules.bounded_exponent(alike(y, Y)).hypotheses == {below(Y, ())}
-    assert rules.bounded_log(law(), True).hypotheses == {below(X, ()), below(power((X, -1)), ())}
-    assert rules.bounded_log(law(), False).hypotheses == {below(LOG_X, ())}
+    assert rules.bounded_log(law(), 0).hypotheses == {below(X, ()), below((), X)}
+    for position, statement in ((1, below(X, ())), (2, below((), X))):
+        theorem = rules.bounded_log(law(), position)
+        assert (theorem.statement, theorem.hypotheses) == (statement, {below(LOG_X, ())})
     theorem = rules.below_powers(law(), k.poly("a"), (law(Y, LOG_Y),))
     assert theorem.statement == Below((LOG_X, Y), (power((X, a)),), True)
     assert theorem.hypotheses == {below(X, (), False), k.sign("a > 0"), below(LOG_X, LOG_Y, False)}
@@ -124,7 +130,7 @@ def test_the_laws_of_logarithms(k):
 
 def outweighed(inequality, *weights):
     parts = (alike(x, X), alike(y, Y))
-    return rules.outweigh(parse(inequality), tuple(map(fmpq, weights)), parts[:1], parts[1:])
+    return rules.outweigh(parse(inequality), tuple(map(sp.S, weights)), 1, parts)
 
 
 def test_an_inequality_bounds_the_size_only_of_what_is_positive():
@@ -156,16 +162,20 @@ def test_zero_does_not_cancel(k):
         assert parse("z != 0") in rules.weigh(rows, nonzero).hypotheses
 
 
+def test_a_term_that_is_far_above_part_of_a_sum_is_below_the_rest():
+    links = (given(Below((X,), (Y, Z), True)), given(below(X, Y, False)))
+    assert rules.compare(below(X, Z), NONE, links).statement == below(X, Z)
+    with pytest.raises(Rejected):
+        rules.compare(below(X, Z), NONE, (links[0], given(below(LOG_X, Y, False))))
+
+
 def test_cases():
     assert rules.nonzero_sum(Largest((X, Y)), 1).hypotheses == formulas("y != 0")
-    clash = rules.below_one(X, (Y, Z))
-    assert clash.hypotheses == {Below((X,), (Y, Z), True), below(X, Y, False), below(X, Z, False)}
-    theorem = rules.split_order(below(X, Y), given(FALSE, below(X, Y)), clash)
-    assert theorem.hypotheses == clash.hypotheses - {below(X, Y, False)}
-    theorem = rules.below_some(
-        X, (Y,), given(FALSE, below(X, Y, False), *formulas("x != 0", "y != 0"))
-    )
-    assert (theorem.statement, theorem.hypotheses) == (below(X, Y), formulas("y != 0"))
+    whole, above = Below((X,), (Y, Z), True), (below(X, Y, False), below(X, Z, False))
+    absurdity = given(FALSE, *above, *formulas("x != 0", "y != 0"))
+    theorem = rules.split_order(X, (Y, Z), assume(whole), absurdity)
+    assert (theorem.statement, theorem.hypotheses) == (whole, formulas("y != 0"))
+    assert rules.split_order(X, (Y, Z), assume(below(X, Y)), absurdity).hypotheses > {below(X, Y)}
 
 
 def test_domination():
@@ -191,9 +201,8 @@ def test_domination():
         lambda: rules.compare(below(X, Y), NONE, (given(Below((X,), (Y, Z), True)),)),
         lambda: rules.compare(below(X, Y), NONE, (given(below(X, Y, False)),)),
         lambda: rules.compare(below((), power((LOG_X, -1))), NONE, ()),
-        lambda: rules.weigh(((below(X, X), as_poly(sp.S.One)),), ()),
-        lambda: rules.below_one((), ()),
-        lambda: rules.below_some(X, (Y,), assume(below(X, Y, False))),
+        lambda: rules.weigh(((below(X, X), PLAIN.read(sp.S.One, {})),), ()),
+        lambda: rules.split_order(X, (Y,), assume(below(X, Y)), assume(below(X, Y, False))),
         lambda: rules.dominate(Lesssim(x, z), alike(x, X), alike(y, Y)),
         lambda: rules.dominate(Lesssim(BigO(z), y), alike(x, X), alike(y, Y)),
     ],

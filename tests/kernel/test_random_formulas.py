@@ -162,7 +162,7 @@ def test_a_limit_is_approached(place, side):
     for rng, term, point, _, poly in readings(near(10)):
         try:
             signs = true_signs(rng, point)
-            limit = by_series(poly, X, side, end, 0, rng.randint(1, 4), signs).statement.value
+            limit = by_series(poly, X, side, end, rng.randint(1, 4), signs).statement.value
             far, close = (
                 abs(of_poly(poly, point | {x: near(digits)}) - of_poly(limit, point))
                 for digits in (10, 20)

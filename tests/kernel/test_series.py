@@ -1,5 +1,7 @@
 """The kernel's limits: against mpmath, and misused."""
 
+from contextlib import suppress
+
 import mpmath
 import pytest
 import sympy as sp
@@ -12,6 +14,7 @@ from boundcalc.kernel.rules.series import by_series
 from boundcalc.kernel.sign_sets import NONZERO, POSITIVE
 from boundcalc.kernel.statements import has_sign
 from boundcalc.kernel.theorems import Premises, Rejected
+from boundcalc.terms.functions import digamma
 
 x, a = sp.symbols("x a")
 X, A = variable(x), Poly.of(variable(a))
@@ -21,12 +24,9 @@ A_POSITIVE = Premises((assume(has_sign(A, POSITIVE)),))
 def limits(formula, side, place, premises=A_POSITIVE):
     """What the rule concludes for each choice that a certificate may make."""
     poly, found = PLAIN.read(sp.sympify(formula), {}), []
-    for level in (0, 1, 2):
-        for length in (1, 2, 3, 6):
-            try:
-                found.append(by_series(poly, X, side, place, level, length, premises))
-            except Rejected:
-                continue
+    for length in (1, 2, 3, 6):
+        with suppress(Rejected):
+            found.append(by_series(poly, X, side, place, length, premises))
     return found
 
 
@@ -46,6 +46,10 @@ def limits(formula, side, place, premises=A_POSITIVE):
         ("exp(a*log(x))*log(x)", 1, 0),
         ("exp(-1/x)/x**4", 1, 0),
         ("(x - 1)/log(x)", -1, 1),
+        ("exp(x**2 - x)/(exp(x**2) + exp(x))", -1, None),
+        ("exp(-x + sin(x))*x", -1, None),
+        ("log(2 + exp(-a*log(x)) + 1/x)", -1, None),
+        ("(loggamma(1 + x) - loggamma(1 - x))/x", 1, 0),
         ("log(1 - x)*(1 - x)", -1, 1),
     ],
 )
@@ -58,7 +62,8 @@ def test_a_limit_is_near_the_values(formula, side, place):
         )
         value = sp.lambdify((x, a), sp.sympify(formula), "mpmath")(near, mpmath.mpf(2))
         for theorem in found:
-            assert abs(sp.N(symbolic(theorem.statement.value).subs(a, 2)) - value) < 1e-8
+            limit = symbolic(theorem.statement.value).subs(a, 2).replace(digamma, sp.digamma)
+            assert abs(sp.N(limit) - value) < 1e-8
 
 
 @pytest.mark.parametrize(
@@ -68,6 +73,10 @@ def test_a_limit_is_near_the_values(formula, side, place):
         ("log(x)", 1, ZERO),
         ("log(log(log(x)))", -1, None),
         ("sin(x)", -1, None),
+        ("exp(sin(x) - 2)", -1, None),
+        ("atan(x*sin(x))", -1, None),
+        ("exp(x*sin(x) - x)", -1, None),
+        ("x*sin(x) - x*cos(x)", -1, None),
         ("sin(x)/x**2", 1, ZERO),
         ("(exp(x) - 1 - x)/x**3", 1, ZERO),
         ("exp(-1/x)", -1, ZERO),
@@ -93,18 +102,18 @@ def test_a_leading_coefficient_needs_a_sign():
 def test_the_variable_and_the_side_are_proper():
     root = applied("sum", A + 1)
     with pytest.raises(Rejected):
-        by_series(Poly.of(root, -1), root, 1, ONE, 0, 2, Premises())
+        by_series(Poly.of(root, -1), root, 1, ONE, 2, Premises())
     with pytest.raises(Rejected):
-        by_series(Poly.of(X), X, 0, None, 0, 2, Premises())
+        by_series(Poly.of(X), X, 0, None, 2, Premises())
 
 
 @pytest.mark.parametrize("length", [-1, 0, 200])
 def test_the_length_is_bounded(length):
     with pytest.raises(Rejected):
-        by_series(Poly.of(X), X, 1, ZERO, 0, length, Premises())
+        by_series(Poly.of(X), X, 1, ZERO, length, Premises())
 
 
 def test_the_place_and_the_coefficients_must_be_defined():
     need = has_sign(A, NONZERO)
-    assert need in by_series(ONE, X, 1, A**-1, 0, 2, Premises()).hypotheses
-    assert need in by_series(Poly.of(X) * A**-1, X, 1, ZERO, 0, 2, Premises()).hypotheses
+    assert need in by_series(ONE, X, 1, A**-1, 2, Premises()).hypotheses
+    assert need in by_series(Poly.of(X) * A**-1, X, 1, ZERO, 2, Premises()).hypotheses

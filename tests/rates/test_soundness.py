@@ -12,8 +12,7 @@ from boundcalc.algebra.reasons import Later
 from boundcalc.core.budget import Effort
 from boundcalc.core.errors import BoundcalcError
 from boundcalc.rates.order_claims import decide_order
-from boundcalc.rates.orders.expansion import Limits, S, Wobbles
-from boundcalc.rates.orders.transseries import formula_of
+from boundcalc.rates.orders.asymptotics import Limits, S, growth_formula
 from boundcalc.rates.proof_or_path import Aim
 from boundcalc.rates.solve.simplify import confirmed_rate
 from boundcalc.terms.build import relation, substitute
@@ -113,10 +112,10 @@ def test_the_order_of_a_sum_tracks_its_value(rates, term):
 )  # fmt: skip
 def test_leading_terms_agree_with_mpmath(rates, source):
     expr = rates.parse(source)
-    sign, growth = Limits(Wobbles(), rates.budget).leading(substitute(expr, {x: S}))
+    sign, growth = Limits(rates.budget).leading(substitute(expr, {x: S}))
     with mpmath.workdps(900):
         near, far = (
-            sign * rates.value(expr / formula_of(growth, x), {x: mpmath.mpf(size)})
+            sign * rates.value(expr / growth_formula(growth, x), {x: mpmath.mpf(size)})
             for size in (300, 900)
         )
     assert near > 0

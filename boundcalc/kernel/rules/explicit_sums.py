@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
 import sympy as sp
 from sympy import Basic, Expr, S, Symbol
@@ -13,42 +12,18 @@ from ...terms.cited_sums import cited
 from ...terms.claims import Names
 from ...terms.domains import domain_of
 from ...terms.functions import BY_HEAD
-from ...terms.nodes import (
-    ForAll,
-    endless_parts,
-    is_order_claim,
-    names_in,
-)
+from ...terms.nodes import ForAll, endless_parts, is_order_claim, names_in
 from ..admission import admit, bare_series, need_defined
 from ..canonical import JOINS
 from ..statements import Converges, Known, Statement, free_names
 from ..theorems import Inference, Theorem, Trait, require, rule
 from .quantifiers import for_any_index, instance
 
-
-class Method(NamedTuple):
-    """A sum is about an integral, plus parts of its first and last terms.
-
-    What it has over that is of the sign of the derivative of this `order`, times `sign`.
-    """
-
-    order: int
-    sign: int
-    before: Expr = 0  # how far the integral reaches beyond the range
-    after: Expr = 0
-    first: Expr = 0
-    last: Expr = 0
-
-
-METHODS = {
-    "forwards": Method(1, -1, after=1),
-    "backwards": Method(1, 1, before=1),
-    "first": Method(1, 1, first=1),
-    "last": Method(1, -1, last=1),
-    "midpoint": Method(2, -1, before=S.Half, after=S.Half),
-    # Euler–Maclaurin's formula, with p − 1 corrections.
-    **{f"trapezoid {p}": Method(2 * p, -((-1) ** p), 0, 0, S.Half, S.Half) for p in (1, 2, 3, 4)},
-}
+# Each term stands for the integral over a step of 1 that starts this far before its index; the
+# order of the derivative in the remainder; and whether one term at an end is kept apart.
+Method = tuple[sp.Rational, int, bool]
+# A sum, a primitive of its term, the variable of that, a method and a side.
+Way = tuple[Expr, Expr, Symbol, Method, int]
 
 
 @lru_cache(maxsize=1024)
@@ -66,47 +41,46 @@ def roots_in(node: Expr, x: Symbol) -> Iterator[sp.Pow]:
 
 
 class Quadrature:
-    """A `bound` on a sum, from above (`side` +1) or below, and what it needs."""
+    """Euler–Maclaurin's `bound` on a sum, from above (`side` +1) or below, and what it needs.
 
-    def __init__(
-        self, total: Expr, primitive: Expr, x: Symbol, method: str, side: int, names: Names
-    ) -> None:
-        body, (k, lo, hi) = total.args
-        order, sign, before, after, first, last = METHODS[method]
-        f, start, end = substitute(body, {k: x}), lo - before, hi + after
-        # The primitive and the odd derivatives count by their change from one end to the other.
-        parts = [primitive, *(slope(f, x, n - 1) for n in range(2, order, 2))]
-        area = sum(sp.bernoulli(2 * j) / sp.factorial(2 * j) * g for j, g in enumerate(parts))
-        ends = sum(w * substitute(f, {x: at}) for w, at in ((first, lo), (last, hi)) if w)
-        value = substitute(area, {x: end}) - substitute(area, {x: start}) + ends
+    The remainder has the sign of the derivative times Bernoulli's polynomial at the offset, since
+    that polynomial is extreme there. Rectangles, midpoints and trapezoids are the first cases.
+    """
+
+    def __init__(self, way: Way, names: Names) -> None:
+        total, primitive, x, method, side = way
+        (body, (k, lo, hi)), (offset, order, apart) = total.args, method
+        plain = offset in (0, 1) and order in (1, 2, 4, 6, 8)
+        require(plain or method == (S.Half, 2, False), "the remainder may have either sign")
+        f = substitute(body, {k: x})
+        start, end = (lo, hi) if apart else (lo - offset, hi + 1 - offset)
+        *weights, sign = (sp.bernoulli(j, offset) / sp.factorial(j) for j in range(order + 1))
+        parts = {j: slope(f, x, j - 1) if j else primitive for j in range(order) if weights[j]}
+        area = sp.Add(*(weights[j] * part for j, part in parts.items()))
+        value = substitute(area, {x: end}) - substitute(area, {x: start})
+        value += substitute(body, {k: lo if offset else hi}) if apart else 0
         self.bound = relation(total, "<=" if side > 0 else ">=", value)
         self.between = relation(start, "<", x), relation(x, "<", end)
-        self.trend = relation(slope(f, x, order), "<=" if (sign > 0) == (side > 0) else ">=", 0)
+        self.trend = relation(slope(f, x, order), "<=" if (sign.p > 0) == (side > 0) else ">=", 0)
         roots = {r: relation(r.base, ">", 0) for g in (f, primitive) for r in roots_in(g, x)}
         matching = [] if slope(primitive, x, 1) == f else [relation(slope(primitive, x, 1), "=", f)]
         self.inside = (*domain_of(sp.Tuple(f, primitive), names), *roots.values(), *matching)
         # Where its exponent varies too, a power may jump at a base of 0.
         steady = (positive for root, positive in roots.items() if x.name in names_in(root.exp))
-        closed = (*domain_of(sp.Tuple(*parts), names), *steady)
+        closed = (*domain_of(sp.Tuple(*parts.values()), names), *steady)
         self.at_ends = [substitute(c, {x: at}) for c in closed for at in (start, end)]
         self.at_ends.append(relation(start, "<=", end))
 
 
 @rule
 def by_integral(
-    step: Inference,
-    total: Expr,
-    primitive: Expr,
-    x: Symbol,
-    method: str,
-    side: int,
-    integers: frozenset[str],
-    premises: tuple[Theorem, ...],
+    step: Inference, way: Way, integers: frozenset[str], premises: tuple[Theorem, ...]
 ) -> Statement:
     """A sum against an integral. The premises speak of any real x strictly between its ends."""
+    total, primitive, x, *_ = way
     require(isinstance(total, sp.Sum) and not endless_parts(total), "that is no finite sum")
     require(not is_order_claim(primitive), "the primitive hides a constant")
-    found = Quadrature(total, primitive, x, method, side, Names(integers=integers))
+    found = Quadrature(way, Names(integers=integers))
     known = Known(*(step.suppose(premise, *found.between) for premise in premises))
     require(all(map(known.shows, (*found.inside, found.trend))), "a condition is not shown")
     require(x.name not in free_names((total, *step.hypotheses)), "x is not free to vary")

@@ -2,41 +2,30 @@
 
 For sqrt(d/n) + d/n <~ sqrt(d/n) where 0 < d ≤ n: the `order_of_` rules give each side an order, and
 `outweigh` turns d ≤ n into d ≲ n. Were d/n far above sqrt(d/n), then `weigh` would multiply that by
-the root of d ≲ n, and find 1 far below 1. So `below_some` puts each term on the left below the
+the root of d ≲ n, and find 1 far below 1. So `split_order` puts each term on the left below the
 right, and `dominate` concludes. As a `Product`, () is 1; as an `Order`, it is 0.
 """
 
 from collections.abc import Iterable
 from itertools import product
+from math import prod
 
 import sympy as sp
-from flint import fmpq
 from sympy import Expr
 from sympy.core.relational import Relational
 
-from ...terms.build import power, relation
+from ...terms.build import extremum, power, relation
 from ...terms.nodes import Lesssim, is_order_claim, names_in
-from ..magnitudes import (
-    Alike,
-    Base,
-    Below,
-    Largest,
-    Logarithm,
-    LogOf,
-    Order,
-    Product,
-    alone,
-    as_poly,
-    below,
-    largest,
-    multiplied,
-)
+from .. import magnitudes as sizes
+from ..magnitudes import Alike, Base, Below, Largest, Logarithm, LogOf, Order, Product, alone, below
 from ..polynomials import ONE, Poly
 from ..sign_sets import NIL, NONNEGATIVE, NONZERO, POSITIVE
-from ..statements import FALSE, Statement, free_names, has_sign
+from ..statements import FALSE, Equals, Statement, free_names, has_sign
 from ..theorems import Inference, Theorem, Trait, require, rule
 from .connectives import in_each_case
 from .reading import Integers
+
+Weights = tuple[sp.Rational, ...]
 
 
 def _nonzero(bases: Iterable[Base]) -> list[Statement]:
@@ -58,7 +47,7 @@ def product_of(step: Inference, *powers: tuple[Product, Poly]) -> Product:
     """A product of powers, whose exponents must be constants."""
     step.declare(free_names(tuple(exponent for _, exponent in powers)), Trait.CONSTANT)
     step.need_defined(*(e for factors, own in powers for e in (own, *(e for _, e in factors))))
-    return multiplied(*powers)
+    return sizes.multiplied(*powers)
 
 
 def _single(order: Order) -> Product:
@@ -97,26 +86,20 @@ def order_of_sum(
     parts = [step.use_as(Alike, theorem) for theorem in theorems]
     require(sign and parts, "the terms have no sign")
     step.need(*(need for part in parts for need in _signed(part, sign)))
-    terms = [part.term for part in parts]
-    built = sp.Add(*terms)
-    if isinstance(term, sp.Max if sign > 0 else sp.Min) and set(terms) <= set(term.args):
-        others = (Alike(arg, (), 0) for arg in term.args if arg not in terms)
-        step.need(*(need for other in others for need in _signed(other, -sign)))
-        built = term
+    terms, outer = [part.term for part in parts], sp.Max if sign > 0 else sp.Min
+    built = extremum(outer, *terms) if isinstance(term, outer) else sp.Add(*terms)
     return _made(step, Alike(term, _all_terms(parts), sign), built)
 
 
 @rule
 def order_of_product(step: Inference, term: Expr, theorems: tuple[Theorem, ...]) -> Statement:
     """A product, or the absolute value of one. Bases that may cancel must not be zero."""
-    parts, order, sign = [step.use_as(Alike, theorem) for theorem in theorems], [], 1
+    parts, order = [step.use_as(Alike, theorem) for theorem in theorems], []
     for factors in product(*(part.order for part in parts)):
         order.append(product_of(step, *((each, ONE) for each in factors)))
         bases, kept = [base for each in factors for base, _ in each], _present(order[-1])
         step.need(*_nonzero(b for b in bases if bases.count(b) > 1 and b not in kept))
-    for part in parts:
-        sign *= part.sign
-    built = sp.Mul(*(part.term for part in parts))
+    built, sign = sp.Mul(*(part.term for part in parts)), prod(part.sign for part in parts)
     if isinstance(term, sp.Abs) and term.args == (built,):
         built, sign = term, 1
     return _made(step, Alike(term, tuple(dict.fromkeys(order)), sign), built)
@@ -124,12 +107,12 @@ def order_of_product(step: Inference, term: Expr, theorems: tuple[Theorem, ...])
 
 @rule
 def order_of_power(
-    step: Inference, term: Expr, exponent: Expr, integers: Integers, theorem: Theorem
+    step: Inference, term: Expr, integers: Integers, theorem: Theorem, reading: Theorem
 ) -> Statement:
     """A power of a sum is like the sum of the powers, unless the exponent is negative."""
-    base, poly = step.use_as(Alike, theorem), as_poly(exponent)
+    base, value = step.use_as(Alike, theorem), step.use_as(Equals, reading)
+    exponent, poly = value.term, value.poly
     step.admit(term, integers)
-    step.admit(exponent, integers)
     if len(base.order) != 1:
         step.need(has_sign(poly, NONNEGATIVE if base.order else POSITIVE))
     sign = 1 if base.sign > 0 or exponent.is_even else base.sign if exponent.is_odd else 0
@@ -162,17 +145,18 @@ def order_of_log(
     if near != below((), alone(x.term - 1)):
         require(isinstance(near, Alike) and near.term == x.term - 1, "that is not the gap")
         assert isinstance(near, Alike)
-        cap = alone(largest((*near.order, ()))) if any(near.order) else ()
+        cap = alone(sizes.largest((*near.order, ()))) if any(near.order) else ()
         order = [product_of(step, (log.size, ONE), (g, ONE), (cap, -ONE)) for g in near.order]
     return Alike(term, tuple(order), 0)
 
 
 @rule
-def log_of_power(step: Inference, argument: Product, exponent: Poly) -> Statement:
+def log_of_power(step: Inference, log: LogOf, exponent: Poly) -> Statement:
     """|log x^e| is like |log x|, for a constant e that is not zero."""
-    step.need(has_sign(exponent, NONZERO), *_nonzero(base for base, _ in argument))
-    size = alone(Logarithm(argument)) if argument else ()
-    return LogOf(product_of(step, (argument, exponent)), size)
+    by_definition = log.size == (alone(Logarithm(log.argument)) if log.argument else ())
+    step.need(*(_nonzero(base for base, _ in log.argument) if by_definition else [log]))
+    step.need(has_sign(exponent, NONZERO))
+    return LogOf(product_of(step, (log.argument, exponent)), log.size)
 
 
 @rule
@@ -184,30 +168,12 @@ def log_of_exp(step: Inference, theorem: Theorem, exponent: Theorem) -> Statemen
 
 
 @rule
-def bounded_exponent(step: Inference, theorem: Theorem) -> Statement:
-    """The exponential of something bounded is of order 1."""
-    exponent = step.use_as(Alike, theorem)
-    step.need(Below(exponent.order, ((),), True))
-    return Alike(sp.exp(exponent.term, evaluate=False), ((),), 1)
-
-
-@rule
-def bounded_log(step: Inference, law: Theorem, inward: bool) -> Statement:
-    """The logarithm is bounded if (`inward`) and only if the argument is of order 1."""
+def bounded_log(step: Inference, law: Theorem, position: int) -> Statement:
+    """Of log x ≲ 1, x ≲ 1 and 1 ≲ x, the first holds exactly if the other two do."""
     log = step.use_as(LogOf, law)
-    ways, bounded = (log.argument, product_of(step, (log.argument, -ONE))), below(log.size, ())
-    if inward:
-        step.need(*(below(way, ()) for way in ways))
-        return bounded
-    step.need(bounded)
-    return Below(ways, ((),), True)
-
-
-@rule
-def log_of_reciprocal(step: Inference, law: Theorem) -> Statement:
-    """|log(1/x)| is |log x|."""
-    log = step.use_as(LogOf, law)
-    return LogOf(product_of(step, (log.argument, -ONE)), log.size)
+    facts = below(log.size, ()), below(log.argument, ()), below((), log.argument)
+    step.need(*(facts[:1] if position else facts[1:]))
+    return facts[position]
 
 
 @rule
@@ -225,25 +191,18 @@ def below_powers(
 
 @rule
 def outweigh(
-    step: Inference,
-    inequality: Relational,
-    weights: tuple[fmpq, ...],
-    losses: tuple[Theorem, ...],
-    gains: tuple[Theorem, ...],
+    step: Inference, fact: Relational, weights: Weights, count: int, theorems: tuple[Theorem, ...]
 ) -> Statement:
-    """In a weighted sum that is not negative, the negative terms are below the others."""
-    parts = [step.use_as(Alike, theorem) for theorem in (*losses, *gains)]
-    pairs = list(zip(weights, parts, strict=True))
-    total = sp.Add(*(sp.Rational(int(w.p), int(w.q)) * part.term for w, part in pairs))
-    exact = isinstance(inequality, sp.Eq)
-    gap = inequality.lhs - inequality.rhs if exact else inequality.gts - inequality.lts
-    require(gap == total and all(weights) and not is_order_claim(inequality), "that is another sum")
-    step.need(inequality)
+    """If a weighted sum is not negative, and its first few terms are, they are below the rest."""
+    parts, exact = [step.use_as(Alike, theorem) for theorem in theorems], isinstance(fact, sp.Eq)
+    total = sp.Add(*(weight * part.term for weight, part in zip(weights, parts, strict=True)))
+    gap = fact.lhs - fact.rhs if exact else fact.gts - fact.lts
+    require(gap == total and all(weights) and not is_order_claim(fact), "that is another sum")
+    step.need(fact)
     # In an equation, any one term is below the others, whatever its sign.
-    if not exact or len(losses) > 1:
-        for weight, part in pairs[: len(losses)]:
-            step.need(*_signed(part, -1 if weight > 0 else 1))
-    return Below(_all_terms(parts[: len(losses)]), _all_terms(parts[len(losses) :]), True)
+    for weight, part in zip(weights, parts[:count], strict=False):
+        step.need(*([] if exact and count == 1 else _signed(part, -1 if weight > 0 else 1)))
+    return Below(_all_terms(parts[:count]), _all_terms(parts[count:]), True)
 
 
 @rule
@@ -262,7 +221,9 @@ def compare(
         elif isinstance(base, Largest):
             links += [((each,), base.terms), (base.terms, (each,))]
     for small, large in wanted:
-        covered = set(large)
+        # What the smaller side is far above is of no help to the larger.
+        denials = (p for p in premises if isinstance(p, Below) and not p.holds and p.small == small)
+        covered = set(large).union(*(denial.large for denial in denials))
         while more := {m for s, t in links if covered.issuperset(t) for m in s} - covered:
             covered |= more
         require(covered.issuperset(small), "a term is not shown to be below the others")
@@ -320,26 +281,10 @@ def nonzero_sum(step: Inference, whole: Largest, position: int) -> Statement:
 
 
 @rule
-def split_order(step: Inference, case: Below, yes: Theorem, no: Theorem) -> Statement:
-    """At each point one order is below another, or is not."""
-    denial = Below(case.small, case.large, not case.holds)
-    return in_each_case(step, [(yes, (case,)), (no, (denial,))])
-
-
-@rule
-def below_one(step: Inference, term: Product, large: Order) -> Statement:
-    """What is below a sum is not far above each of its terms."""
-    step.need(Below((term,), large, True), *(below(term, each, False) for each in large))
-    require(large, "there is no term to be below")
-    return FALSE
-
-
-@rule
-def below_some(step: Inference, term: Product, large: Order, absurdity: Theorem) -> Statement:
-    """A term is below a sum, unless it is far above each of its terms, and so is not zero."""
-    supposed = [*(below(term, each, False) for each in large), *_nonzero(_present(term))]
-    require(step.suppose(absurdity, *supposed) == FALSE, "that is no contradiction")
-    return Below((term,), large, True)
+def split_order(step: Inference, term: Product, top: Order, yes: Theorem, no: Theorem) -> Statement:
+    """A term is below a sum, or else is far above each of its terms, and so is not zero."""
+    above = (*(below(term, each, False) for each in top), *_nonzero(_present(term)))
+    return in_each_case(step, [(yes, (Below((term,), top, True),)), (no, above)])
 
 
 @rule

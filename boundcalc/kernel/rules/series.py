@@ -1,183 +1,158 @@
-"""Finite limits in one variable, by the first terms of a series.
+"""Asymptotic series as s → ∞, and the finite limits that they show.
 
-There are three scales that fall to 0, each far more slowly than the one before: t, 1/log(1/t) and
-1/log log(1/t). The variable is written in one of them. As x = 1/t → ∞, say, x + 1 is (1 + t)/t,
-its logarithm is log(1/t) + t + o(t), and so x log(x + 1) − x log x is 1 + o(1).
+A term is a coefficient times a growth: a product of powers of s, log s, log log s, ... and of
+exponentials of unbounded growths. A growth is kept as its logarithm, so that growths multiply by
+adding. As x = s → ∞, say, log(x + 1) is log s + log(1 + 1/s), which is log s + 1/s + O(1/s²) by
+Taylor's theorem. So x log(x + 1) − x log x is 1 + O(1/s), and tends to 1.
 """
 
 from collections.abc import Iterable
-from functools import reduce
-from typing import NamedTuple
+from contextlib import suppress
+from functools import cache, cmp_to_key
+from itertools import groupby
 
 import sympy as sp
 from flint import fmpq
 
 from ...terms.functions import BY_NAME
 from ..calculus import conditions, derivative
-from ..elementary import Algebra, exponent_of
+from ..elementary import PLAIN, Algebra, exponent_of
 from ..factoring import is_zero
-from ..polynomials import (
-    ONE,
-    ZERO,
-    Atom,
-    Exponent,
-    Monomial,
-    Poly,
-    applied,
-    as_exponent,
-    as_rational,
-    variable,
-)
+from ..polynomials import ONE, ZERO, Atom, Monomial, Poly, Unrepresentable, applied, total, variable
 from ..sign_sets import NEGATIVE, NIL, POSITIVE
 from ..statements import Statement, Tends, needs_of
 from ..theorems import Inference, Premises, require, rule
 
-# The exponents of the scales. The later an order sorts, the smaller their product is.
-Order = tuple[Exponent, ...]
-_FLAT, _TINY = (0, 0, 0), (1000, 0, 0)
-_HUGE_SCALES: tuple[Order, ...] = ((-1, 0, 0), (0, -1, 0), (0, 0, -1))
-_Z = variable(sp.Dummy("z"))
+# Growths and their coefficients, largest first. The last coefficient may be known only as BOUNDED.
+Series = list[tuple[Poly, Poly]]
+S, _Z, _REST = map(variable, sp.symbols("s z rest", cls=sp.Dummy))
+BOUNDED, LOG_S = Poly.of(_REST), PLAIN.log(Poly.of(S))
 TOO_SHORT = "more terms are needed"
 
 
-class Truncated(NamedTuple):
-    """The terms, largest first, plus something that is small beside the `error`."""
-
-    terms: list[tuple[Order, Poly]]
-    error: Order = _TINY
-
-    @property
-    def size(self) -> Order:
-        return self.terms[0][0] if self.terms else self.error
-
-
-def _times(a: Order, b: Order, power: Exponent = 1) -> Order:
-    return tuple(i + j * power for i, j in zip(a, b, strict=True))
-
-
-def _scaled(series: Truncated, by: Order, power: Exponent = 1) -> Truncated:
-    terms = [(_times(order, by, power), c) for order, c in series.terms]
-    return Truncated(terms, _times(series.error, by, power))
-
-
 class Expansion:
-    """As x falls (`side` +1) or rises to a place, with the scale at `level` for its distance."""
+    """Series of `length` terms, as x falls (`side` +1) or rises to a place."""
 
-    def __init__(
-        self, algebra: Algebra, x: Atom, side: int, place: Poly | None, level: int, length: int
-    ) -> None:
-        self.algebra, self.x, self.length, far = algebra, x, length, _HUGE_SCALES[level]
-        near = [(_FLAT, place or ZERO), (_times(_FLAT, far, -1), ONE * side)]
-        self.atoms = {x: self._sum(Truncated([(far, ONE * -side)] if place is None else near))}
+    exact = False  # whether a growth may have exponents that are not rational
 
-    def limit(self, poly: Poly) -> Poly:
-        return self._constant(self._of(poly))
+    def __init__(self, algebra: Algebra, x: Atom, side: int, place: Poly | None, length: int):
+        self.algebra, self.x, self.length, self.trend = algebra, x, length, cache(self._trend)
+        near = [(LOG_S, ONE * -side)] if place is None else [(ZERO, place), (-LOG_S, ONE * side)]
+        self.atoms = {x: self.sum(near)}
 
-    def _constant(self, series: Truncated) -> Poly:
-        require(not series.terms or series.size >= _FLAT, "the formula may be unbounded")
-        require(series.error >= _FLAT, TOO_SHORT)
-        return dict(series.terms).get(_FLAT, ZERO)
+    def _trend(self, growth: Poly) -> int:
+        """1 if the growth tends to ∞, −1 if it tends to 0, and 0 if it is 1."""
+        return self.lead(terms) if (terms := self.log_of(growth)) else 0
 
-    def _sum(self, *parts: Truncated) -> Truncated:
-        like, error = dict[Order, Poly](), min((part.error for part in parts), default=_TINY)
-        for order, c in (term for part in parts for term in part.terms if term[0] <= error):
-            like[order] = like.get(order, ZERO) + c
-        terms = [(order, like[order]) for order in sorted(like) if not is_zero(like[order])]
-        n = self.length
-        return Truncated(terms[:n], terms[n - 1][0] if len(terms) > n else error)
+    def log_of(self, growth: Poly) -> Series:
+        terms = []
+        for monomial, c in growth.collect(lambda atom: S in atom.variables).items():
+            logs = (PLAIN.log(Poly.of(a)) * fmpq(str(e)) for a, e in monomial if a.kind != "exp")
+            terms += [] if is_zero(c) else [(total([exponent_of(monomial), *logs]), c)]
+        if all(own.atom and own.atom.kind == "log" for own, _ in terms):
+            # Of s, log s, log log s, ..., each is far above the next.
+            return sorted(terms, key=lambda term: len(term[0].nested_atoms))
+        return self.sum(terms)
 
-    def _product(self, factors: Iterable[Truncated]) -> Truncated:
-        def of_two(a: Truncated, b: Truncated) -> Truncated:
-            error = min(_times(a.error, b.size), _times(b.error, a.size))
-            pairs = ((_times(i, j), c, d) for i, c in a.terms for j, d in b.terms)
-            return self._sum(Truncated([(i, c * d) for i, c, d in pairs if i <= error], error))
+    def lead(self, series: Series) -> int:
+        """The strict sign of the first term."""
+        require(series and series[0][1] != BOUNDED, TOO_SHORT)
+        require((sign := self.algebra.sign(series[0][1])) in (POSITIVE, NEGATIVE), "it may be 0")
+        return 1 if sign == POSITIVE else -1
 
-        return reduce(of_two, factors)
+    def limit(self, series: Series) -> Poly:
+        if not series or self.trend(series[0][0]) < 0:
+            return ZERO
+        require(series[0][1] != BOUNDED, TOO_SHORT)
+        require(not self.trend(series[0][0]), "the formula may be unbounded")
+        return series[0][1]
 
-    def _of(self, poly: Poly) -> Truncated:
+    def sum(self, terms: Iterable[tuple[Poly, Poly]]) -> Series:
+        rank, series = cmp_to_key(lambda a, b: self.trend(b[0] - a[0])), Series()
+        for _, like in groupby(sorted(terms, key=rank), rank):
+            growths, parts = zip(*like, strict=True)
+            vague = any(_REST in part.variables for part in parts)
+            if vague or not is_zero(coefficient := total(parts)):
+                if vague or len(series) == self.length:
+                    return [*series, (growths[0], BOUNDED)]
+                series.append((growths[0], coefficient))
+        return series
+
+    def product(self, series: Series, *others: Series) -> Series:
+        for other in others:
+            series = self.sum((g + h, c * d) for g, c in series for h, d in other)
+        return series
+
+    def of(self, poly: Poly) -> Series:
         groups = poly.collect(lambda atom: self.x in atom.variables)
-        return self._sum(*(self._term(monomial, c) for monomial, c in groups.items()))
+        return self.sum(term for group in groups.items() for term in self._term(*group))
 
-    def _term(self, monomial: Monomial, c: Poly) -> Truncated:
-        powers = (self._power(self._atom(a), e) for a, e in sorted(monomial) if a.kind != "exp")
-        rest, inner = self._product([Truncated([(_FLAT, c)]), *powers]), exponent_of(monomial)
-        return self._times_exp(rest, self._of(inner)) if inner else rest
+    def _term(self, monomial: Monomial, c: Poly) -> Series:
+        rest, inner = [(ZERO, c)], exponent_of(monomial)
+        for atom, e in sorted(pair for pair in monomial if pair[0].kind != "exp"):
+            if (base := self.atoms.get(atom)) is None:
+                base = self.atoms[atom] = self.call(atom, self.of(atom.argument))
+            if e.denominator == 1 and 0 < e <= 16:
+                rest = self.product(rest, *[base] * int(e))
+            else:
+                growth, unit = self._factored(Poly.of(_Z, e), base)
+                rest = self.product(rest, unit, [(growth * fmpq(str(e)), ONE)])
+        return self.times_exp(rest, self.of(inner)) if inner and rest else rest
 
-    def _atom(self, atom: Atom) -> Truncated:
-        if atom not in self.atoms:
-            inner = self._of(atom.argument)
-            self.atoms[atom] = inner if atom.kind == "sum" else self._call(atom.kind, inner)
-        return self.atoms[atom]
+    def _factored(self, function: Poly, series: Series) -> tuple[Poly, Series]:
+        """The first growth, and a function of the series over that."""
+        growth = series[0][0] if series else ZERO
+        return growth, self._taylor(function, self.product(series, [(-growth, ONE)]))
 
-    def _taylor(self, function: Poly, series: Truncated) -> Truncated:
+    def _taylor(self, function: Poly, series: Series) -> Series:
         """A function of z, at a series whose limit lies where that is smooth."""
-        centre, coefficients = self._constant(series), []
+        centre, small = self.limit(series), [term for term in series if self.trend(term[0])]
         for _, signs in conditions(function):
-            complaint = "a function may be singular" if series.terms else TOO_SHORT
-            require(not self.algebra.sign(centre) & (~signs | NIL), complaint)
-        for k in range(self.length):
-            function = derivative(function, _Z) * fmpq(1, k) if k else function
-            coefficients.append(
-                Truncated([(_FLAT, self.algebra.substitute(function, {_Z: centre}))])
-            )
-        small = Truncated([term for term in series.terms if term[0] != _FLAT], series.error)
-        value = Truncated([], _FLAT)
-        for c in reversed(coefficients):
-            value = self._sum(c, value)
-            value = value if c is coefficients[0] else self._product([value, small])
-        return value
+            require(not self.algebra.sign(centre) & (~signs | NIL), "a function may be singular")
+        terms, power = Series(), [(ZERO, ONE)]
+        with suppress(Unrepresentable):  # the table's derivatives may end early
+            for k in range(1, self.length + 1 if small else 2):
+                value = self.algebra.substitute(function, {_Z: centre})
+                terms += [(growth, c * value) for growth, c in power]
+                power = self.product(power, small)
+                function = derivative(function, _Z) * fmpq(1, k)
+        return self.sum([*terms, *((growth, BOUNDED) for growth, _ in power)])
 
-    def _power(self, base: Truncated, e: Exponent) -> Truncated:
-        if e.denominator == 1 and 0 < e <= 16:
-            return self._product([base] * int(e))
-        return _scaled(self._taylor(Poly.of(_Z, e), _scaled(base, base.size, -1)), base.size, e)
-
-    def _log_of_scales(self, order: Order) -> Truncated:
-        terms = [(_HUGE_SCALES[k + 1], ONE * -as_rational(order[k])) for k in (0, 1)]
-        return Truncated(terms, _HUGE_SCALES[2] if order[2] else _TINY)
-
-    def _times_exp(self, factor: Truncated, inner: Truncated) -> Truncated:
-        large = {order: c.rational for order, c in inner.terms if order < _FLAT}
-        if None in large.values() or large.keys() - _HUGE_SCALES[1:]:
+    def times_exp(self, factor: Series, inner: Series) -> Series:
+        large = [term for term in inner if self.trend(term[0]) > 0 or term == (ZERO, BOUNDED)]
+        if any(c == BOUNDED or (c.rational is None and not self.exact) for _, c in large):
             # The exponential of what falls to −∞ is below every power of that.
-            whole = self._sum(inner, self._log_of_scales(factor.size))
-            falls = whole.terms and self.algebra.sign(whole.terms[0][1]) == NEGATIVE
-            require(falls and whole.size < _FLAT, "an exponential may be large")
-            return Truncated([], _times(_FLAT, whole.size, -self.length))
-        rest = Truncated(inner.terms[len(large) :], inner.error)
-        value = self._product([factor, self._taylor(Poly.of(applied("exp", Poly.of(_Z))), rest)])
-        powers = (as_exponent(large.get(scale, fmpq(0))) for scale in _HUGE_SCALES[1:])
-        return _scaled(value, (*powers, 0), -1)
+            whole = self.sum([*inner, *self.log_of(factor[0][0])])
+            require(self.lead(whole) < 0 < self.trend(whole[0][0]), "an exponential may be large")
+            return [(whole[0][0] * -self.length, BOUNDED)]
+        rest = self._taylor(PLAIN.exp(Poly.of(_Z)), inner[len(large) :])
+        return self.product(factor, rest, [(total(PLAIN.exp(g) * c for g, c in large), ONE)])
 
-    def _call(self, name: str, inner: Truncated) -> Truncated:
-        record, function = BY_NAME[name], Poly.of(applied(name, Poly.of(_Z)))
-        if name == "log":
-            rest = self._taylor(function, _scaled(inner, inner.size, -1))
-            return self._sum(self._log_of_scales(inner.size), rest)
-        if not inner.terms or inner.size >= _FLAT:
+    def call(self, atom: Atom, inner: Series) -> Series:
+        """The atom, given the series of its argument."""
+        if atom.kind == "sum":
+            return inner
+        record, function = BY_NAME[atom.kind], Poly.of(applied(atom.kind, Poly.of(_Z)))
+        if atom.kind == "log":
+            growth, unit = self._factored(function, inner)
+            return self.sum([*self.log_of(growth), *unit])
+        if not inner or self.trend(inner[0][0]) <= 0 or inner[0][1] == BOUNDED:
             return self._taylor(function, inner)
         require(not {sp.oo, -sp.oo} & set(record.image), "a function may be unbounded")
-        side = {POSITIVE: 1, NEGATIVE: record.parity}.get(self.algebra.sign(inner.terms[0][1]))
-        if record.limit is None or not side:
-            return Truncated([], _HUGE_SCALES[2])
-        value = self.algebra.read(sp.sympify(record.limit), {}) * side
-        return Truncated([(_FLAT, value)], _times(_HUGE_SCALES[2], inner.size, -1))
+        if record.limit is None or not (side := 1 if self.lead(inner) > 0 else record.parity):
+            return [(ZERO, BOUNDED)]
+        return [(ZERO, PLAIN.read(sp.S(record.limit), {}) * side), (-inner[0][0], BOUNDED)]
 
 
 @rule
 def by_series(
-    step: Inference,
-    poly: Poly,
-    x: Atom,
-    side: int,
-    place: Poly | None,
-    level: int,
-    length: int,
-    premises: Premises,
+    step: Inference, poly: Poly, x: Atom, side: int, place: Poly | None, n: int, premises: Premises
 ) -> Statement:
+    """A limit, from the first n terms."""
     step.draw_on(premises)
     require(x.kind == "variable" and side in (1, -1), "that is no way to approach a place")
-    require(0 < length < 10, "the series is too long")
+    require(0 < n < 10, "the series is too long")
     step.need_defined(place)
     step.need(*(need for need in needs_of(poly) if x not in need.poly.variables))
-    return Tends(poly, x, side, place, Expansion(step, x, side, place, level, length).limit(poly))
+    near = Expansion(step, x, side, place, n)
+    return Tends(poly, x, side, place, near.limit(near.of(poly)))

@@ -106,17 +106,15 @@ def end_of(poly: Poly, x: Atom, side: int, place: Poly | None, shadow: Region) -
 
 
 def limit(poly: Poly, x: Atom, side: int, place: Poly | None, shadow: Region) -> End | None:
-    """By the shortest series that shows it. Beside exp(x), x itself is only a logarithm."""
-    exponential = any(atom.kind == "exp" and x in atom.variables for atom in poly.nested_atoms)
-    for level in (0, 1) if exponential else (0,):
-        for length in _LENGTHS:
-            asked = Asked(shadow)
-            try:
-                value = Expansion(asked, x, side, place, level, length).limit(poly)
-            except (Rejected, Unrepresentable) as failure:
-                if TOO_SHORT in failure.args:
-                    continue
-                break
-            way = (x, side, place, level, length)
-            return End(value, partial(by_series, poly, *way, asked.premises))
+    """By the shortest series that shows it."""
+    for length in _LENGTHS:
+        asked = Asked(shadow)
+        try:
+            near = Expansion(asked, x, side, place, length)
+            value = near.limit(near.of(poly))
+        except (Rejected, Unrepresentable) as failure:
+            if TOO_SHORT in failure.args:
+                continue
+            break
+        return End(value, partial(by_series, poly, x, side, place, length, asked.premises))
     return None

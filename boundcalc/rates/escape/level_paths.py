@@ -4,57 +4,50 @@ The levels fall into layers, each far above the next. The lowest is a multiple o
 one is the exponential of what the lower ones give its logarithm.
 """
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Iterator
 
 import sympy as sp
 from flint import fmpq
 from sympy import Expr, Symbol
 
+from ...algebra.elimination import Form, Values, solve, value_of
 from ...algebra.solving import solutions
 from ...terms.build import build, substitute
-from ..orders.expansion import S
-from ..orders.level_search import Solution, Unknown, apart, integer_row, number
-from ..orders.linear import Constraint, solve
+from ..orders.asymptotics import S
+from ..orders.level_search import Solution, apart, integer_row, number
 from ..orders.monomials import TINY, Kind, Monomial, OrderAtom, Unsupported
 from ..orders.scale import Scale
 
 Path = dict[Symbol, Expr]
-Layer = dict[Hashable, fmpq]
 
 
-def _value(row: Mapping[Unknown, int | fmpq], layer: Layer) -> fmpq:
-    return sum((layer.get(atom, fmpq(0)) * c for atom, c in row.items()), fmpq(0))
-
-
-def _layers(solution: Solution) -> list[Layer]:
+def _layers(solution: Solution) -> list[Values]:
     """From the lowest up."""
-    rows: list[Constraint] = []
-    far_below: list[tuple[dict[Hashable, int], dict[Hashable, int]]] = []
-    for monomial, strict in dict.fromkeys(solution.rows):
-        parts = {atom: apart(exponent) for atom, exponent in monomial.powers.items()}
+    rows: list[tuple[Form, bool]] = []
+    far_below: list[tuple[Form, Form]] = []
+    for row in dict.fromkeys(solution.rows):
+        parts = {atom: apart(exponent) for atom, exponent in row.monomial.powers.items()}
         plain = integer_row({atom: number(a, solution.cell) for atom, (a, _, _) in parts.items()})
         smalls = {small for _, small, _ in parts.values() if small}
         if not smalls:
-            rows.append(Constraint(plain, strict))
+            rows.append((plain, row.strict))
         elif smalls == {TINY}:
             large = {a: number(b, solution.cell) for a, (_, small, b) in parts.items() if small}
             far_below.append((plain, integer_row(large)))
     layers = []
-    while any(row.strict for row in rows):
-        system = [Constraint(row.coefficients, False) for row in rows]
-        system += [Constraint(negated, False) for negated, _ in far_below]
-        layer: Layer = {}
-        for row in rows:
-            if row.strict and _value(row.coefficients, layer) > 0:
-                system.append(row)
-            elif row.strict and not isinstance(found := solve([*system, row]), int):
-                system.append(row)
+    while any(strict for _, strict in rows):
+        system = [(form, False) for form, _ in (*rows, *far_below)]
+        layer: Values = {}
+        for form in (form for form, strict in rows if strict):
+            found = layer if value_of(form, layer) > 0 else solve([*system, (form, True)])
+            if not isinstance(found, int):
+                system.append((form, True))
                 layer = found
         if not layer:
             raise Unsupported
         layers.append({a: fmpq(c) for a, c in integer_row(layer).items()})
-        rows = [row for row in rows if not _value(row.coefficients, layer)]
-        far_below = [pair for pair in far_below if not _value(pair[1], layer)]
+        rows = [row for row in rows if not value_of(row[0], layer)]
+        far_below = [pair for pair in far_below if not value_of(pair[1], layer)]
     return layers[::-1]
 
 
@@ -77,8 +70,8 @@ class _Sketch:
             self.scales.append(size)
 
     def _levels(self, monomial: Monomial) -> list[Expr]:
-        row = {atom: number(e, self.solution.cell) for atom, e in monomial.powers.items()}
-        levels = (_value(row, layer) for layer in self.layers)
+        row: Form = {atom: number(e, self.solution.cell) for atom, e in monomial.powers.items()}
+        levels = (fmpq(value_of(row, layer)) for layer in self.layers)
         return [sp.Rational(int(level.p), int(level.q)) for level in levels]
 
     def path_of(self, monomial: Monomial) -> Expr:
@@ -118,4 +111,4 @@ def _cancels(expr: Expr, atom: OrderAtom, scale: Scale, solution: Solution) -> b
     own = solution.level(Monomial.of(atom))
     orders = (scale.orders.get(term) or scale.orders.get(-term) or () for term in expr.args)
     levels = [solution.level(monomial) for order in orders for monomial in order]
-    return bool(own < max(levels, default=0)) and atom in solution.values
+    return bool(own < max(levels, default=0))

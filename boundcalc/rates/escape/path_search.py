@@ -18,12 +18,11 @@ from ...algebra.trees import INEQUALITIES
 from ...core.budget import Budget
 from ...terms.build import build, substitute
 from ...terms.nodes import size
-from ..orders.expansion import Limits, S, Wobbles
+from ..orders.asymptotics import Growth, Limits, S
 from ..orders.level_search import Solution
 from ..orders.monomials import Unsupported, units_in
 from ..orders.region_pieces import RegionPiece, scale_of
 from ..orders.scale import Scale
-from ..orders.transseries import Growth, times
 from .level_paths import Path, sketched_paths
 
 _MOVES = 14  # tried to bring one path into the region
@@ -52,11 +51,8 @@ class Hunt:
         self.whole, self.names, self.budget = whole, whole.names, budget
         everything = sp.Tuple(*whole.formulas, *whole.given)
         self.symbols = sorted(everything.free_symbols.difference(units_in(everything)), key=str)
-        self.limits = Limits(
-            Wobbles(units_in(everything)),
-            budget,
-            whole=any(x.name in self.names.integers for x in self.symbols),
-        )
+        integers = any(x.name in self.names.integers for x in self.symbols)
+        self.limits = Limits(budget, units_in(everything), integers)
         self.at_an_edge: Escaped | None = None
         self._has_wandered = False
         self._tried: set[frozenset[Any]] = set()
@@ -144,10 +140,7 @@ class Hunt:
         except (TypeError, ValueError):  # SymPy refuses to compare what is not real
             return False
         if condition not in self._truths:
-            try:
-                self._truths[condition] = self.limits.eventually(condition)
-            except Unsupported:
-                self._truths[condition] = False
+            self._truths[condition] = bool(self.limits.truth(condition))
         return self._truths[condition]
 
     def _repairs(self, start: Path, given: tuple[Boolean, ...]) -> Iterator[Path]:
@@ -209,14 +202,14 @@ class Hunt:
                 return
         small, large = (substitute(formula, path) for formula in self.whole.formulas)
         sign, top = self.limits.leading(small)
-        if sign <= 0:
+        if sign != 1:
             return
         sign, bottom = self.limits.leading(large)
-        if sign < 0 or (sign and self.limits.algebra.compare(top, bottom) <= 0):
+        if sign in (-1, None) or (sign and self.limits.trend(top - bottom) <= 0):
             return
         if all(self._holds(hypothesis, path) for hypothesis in self.whole.given):
             if sign:
-                raise Escaped(path, times(top, bottom, -1), solution)
+                raise Escaped(path, top - bottom, solution)
             self.at_an_edge = self.at_an_edge or Escaped(path, None)
 
 

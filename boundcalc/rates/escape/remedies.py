@@ -11,13 +11,12 @@ from ...algebra.trees import INEQUALITIES
 from ...core.budget import Budget, Effort, OutOfTime
 from ...syntax.printing.to_text import text
 from ...terms.build import relation, substitute
-from ..orders.expansion import Limits, S, Wobbles
+from ..orders.asymptotics import Limits, S
+from ..orders.contradictions import outcomes
 from ..orders.level_search import Solution
 from ..orders.monomials import SMALL, TINY, Unsupported, is_unit
-from ..orders.parametric import outcomes
 from ..orders.region_pieces import RegionPiece
 from ..orders.scale import RegionCase, Scale
-from ..orders.transseries import FLAT
 from ..prove.domination import Domination
 from ..prove.named_constants import is_hidden
 from .path_search import Escaped
@@ -50,7 +49,7 @@ def _variables(piece: RegionPiece) -> list[sp.Symbol]:
 
 def away_from_edges(escape: Escaped, piece: RegionPiece, budget: Budget) -> list[Boolean]:
     """Hypotheses that keep clear of each edge where the path ends and the right side is zero."""
-    limits, margins = Limits(Wobbles(), budget), []
+    limits, margins = Limits(budget), []
     for hypothesis in piece.given:
         if not isinstance(hypothesis, INEQUALITIES):
             continue
@@ -58,8 +57,8 @@ def away_from_edges(escape: Escaped, piece: RegionPiece, budget: Budget) -> list
         if small == 0 or not set(_variables(piece)) & hypothesis.free_symbols:
             continue
         with suppress(Unsupported):
-            gap = limits.bound(substitute(large / small - 1, escape.path))
-            if gap is None or limits.algebra.compare(gap, FLAT) < 0:
+            sign, gap = limits.leading(substitute(large / small - 1, escape.path))
+            if sign == 0 or limits.trend(gap) < 0:
                 moved = (large, ">=", 3 * small) if large.free_symbols else (small, "<=", large / 3)
                 margins.append(relation(*moved))
     return margins

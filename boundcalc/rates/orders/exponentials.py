@@ -15,7 +15,9 @@ from sympy.logic.boolalg import Boolean
 from ...algebra.reasons import Later, using
 from ...algebra.trees import INEQUALITIES
 from ...core.budget import Effort
-from ...kernel.rules.orders import bounded_exponent, log_of_exp
+from ...kernel.magnitudes import alone, below
+from ...kernel.rules.orders import bounded_log, compare, log_of_exp
+from ...kernel.theorems import Theorem
 from ...prove.scalar import prove_scalar
 from ...terms import nodes
 from ...terms.build import build, power, relation
@@ -31,14 +33,12 @@ from .monomials import (
     Unsupported,
     at_most,
     canonical,
-    chained,
     equivalent,
     has_remainder,
     measure,
-    mention,
 )
 from .obligations import unchecked
-from .order_rules import as_one, linked, no_larger, of_power, of_product, trusted
+from .order_rules import as_one, itself, linked, no_larger, of_power, of_product, trusted
 from .region_signs import short_ones
 from .scale import Fork, Scale, branch_cases, sign_cases
 
@@ -138,7 +138,7 @@ def _tie(order: Measure, sign: int, scale: Scale) -> None:
         law = Later(lambda: log_of_exp(order.why(), size.why()))
         if (logarithm := LogOrder(order[0], size[0], law).turned(sign)) not in scale.logarithms:
             scale.logarithms.append(logarithm)
-            scale.learn([*_beside_one(order, sign, scale), mention(logarithm.size)])
+            scale.learn(_beside_one(order, sign, scale))
 
 
 def _beside_one(
@@ -191,12 +191,7 @@ def _exp_of_product(product: Expr, scale: Scale) -> Measure:
         return as_one(scale.order_of(product.args[0]), scale)
     size = scale.order_of(product)
     if scale.shows(size, (ONE,)):
-        lemmas = scale.lemmas(size, (ONE,))
-        return measure(
-            _exp(product),
-            (ONE,),
-            lambda: using(bounded_exponent(size.why()), chained(size, (ONE,), lemmas())),
-        )
+        return _of_bounded_exponent(size, scale)
     sign = 1
     for factor in sp.Mul.make_args(product):
         sign *= scale.required_sign(factor)
@@ -210,13 +205,24 @@ def _exp_of_product(product: Expr, scale: Scale) -> Measure:
     if is_new:
         inner = of_product(sign * product, [scale.order_of(sp.S(sign)), as_one(size, scale)], scale)
         atom.law = Later(lambda: log_of_exp(own.why(), inner.why()))
-        atom.facts = [*_beside_one(own, 1, scale), mention(inner[0])]
+        atom.facts = _beside_one(own, 1, scale)
         atom.learn_trend(atom.facts[0])
         for expansion, remainder in _expansions(product, scale):
             exponent = expansion - remainder
             expanded = _exp_of_terms(exponent, _terms(exponent, scale), scale)
             scale.learn(equivalent((own[0] ** sign,), expanded, unchecked(_STANDARD)))
     return own if sign > 0 else of_power(own, sp.S(sign), scale)
+
+
+def _of_bounded_exponent(size: Measure, scale: Scale) -> Measure:
+    term, lemmas = _exp(size.term), scale.lemmas(size, (ONE,))
+
+    def why() -> list[Theorem]:
+        law = log_of_exp(itself(term, scale).why(), itself(size.term, scale).why())
+        bounded = compare(below(alone(size.term), ()), scale.integers, (size.why(), *lemmas()))
+        return [using(bounded_log(law, position), bounded) for position in (1, 2)]
+
+    return linked(term, (ONE,), scale, why)
 
 
 def _add(first: Terms, second: Terms) -> Terms:

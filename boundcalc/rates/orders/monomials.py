@@ -13,18 +13,19 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property, lru_cache
 from itertools import count
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
 from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
-from ...algebra.reasons import Later, Reason, using
+from ...algebra.reasons import Later, Reason
 from ...kernel import magnitudes
-from ...kernel.magnitudes import Base, Below, Product, alone, as_poly, below, multiplied
-from ...kernel.polynomials import Poly
+from ...kernel.elementary import Algebra
+from ...kernel.magnitudes import Base, Below, Product, alone, below, multiplied
+from ...kernel.polynomials import Poly, Unrepresentable, variable
 from ...kernel.rules.connectives import assume
-from ...kernel.rules.orders import below_one, compare, split_order
+from ...kernel.rules.orders import compare
 from ...kernel.theorems import Theorem
 from ...terms.nodes import size
 from .obligations import Unchecked
@@ -72,7 +73,7 @@ def _plus(first: Expr, second: Expr) -> Expr:
 
 
 @lru_cache(maxsize=8192)
-def _times(first: Expr, second: Boolean) -> Expr:
+def _times(first: Expr, second: Expr) -> Expr:
     return canonical(first * second)
 
 
@@ -88,7 +89,7 @@ class Kind(Enum):
 @dataclass(eq=False)
 class OrderAtom:
     kind: Kind
-    formula: Any = None
+    formula: Expr = None
     inner: "Monomial | None" = None
     terms: tuple["Monomial", ...] = ()
     facts: list["Clause"] = field(default_factory=list)
@@ -116,7 +117,7 @@ class OrderAtom:
 
     def learn_trend(self, fact: "Clause") -> None:
         """Note a fact which says that a rational power of the atom is at least of order 1."""
-        self.trend = 1 if fact.options[0][0].monomial.powers[self] > 0 else -1
+        self.trend = 1 if next(iter(fact.rows)).monomial.powers[self] > 0 else -1
         self.trend_fact = fact
 
 
@@ -148,7 +149,7 @@ class Monomial:
         return Monomial({atom: _times(e, exponent) for atom, e in self.powers.items()})
 
     def __truediv__(self, other: "Monomial") -> "Monomial":
-        return self * other**-1
+        return _ratio(self, other) if other.powers else self
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Monomial) and self._key == other._key
@@ -159,6 +160,11 @@ class Monomial:
     def without(self, atoms: Iterable[OrderAtom]) -> "Monomial":
         dropped = set(atoms)
         return Monomial({atom: e for atom, e in self.powers.items() if atom not in dropped})
+
+
+@lru_cache(maxsize=1 << 14)
+def _ratio(first: Monomial, second: Monomial) -> Monomial:
+    return first * second**-1
 
 
 ONE = Monomial({})
@@ -179,9 +185,18 @@ def measure(term: Expr, order: Order, why: Reason) -> Measure:
     return found
 
 
+class _Exponents(Algebra):
+    def convert(self, node: Expr, values: dict[Expr, Poly]) -> Poly:
+        try:
+            return super().convert(node, values)
+        except Unrepresentable:
+            return Poly.of(variable(node))
+
+
 @lru_cache(maxsize=4096)
 def as_exponent(constant: Expr) -> Poly:
-    return as_poly(constant.xreplace({SMALL: EPSILON, TINY: EPSILON**2}))
+    """With a variable for each part that is not smooth."""
+    return _Exponents().read(constant.xreplace({SMALL: EPSILON, TINY: EPSILON**2}), {})
 
 
 @lru_cache(maxsize=4096)
@@ -194,32 +209,33 @@ def as_order(order: Order) -> magnitudes.Order:
 
 
 class LevelRow(NamedTuple):
-    """The monomial's level is at least zero or, if `strict`, above it."""
+    """`large` is at least of the order of `small` or, if `strict`, is far above it."""
 
-    monomial: Monomial
+    large: Monomial
+    small: Monomial = ONE
     strict: bool = False
 
+    @property
+    def monomial(self) -> Monomial:
+        """The ratio, whose level is at least zero, or above it."""
+        return self.large / self.small
+
+    @property
+    def statement(self) -> Below:
+        sides = (self.large, self.small) if self.strict else (self.small, self.large)
+        return below(as_product(sides[0]), as_product(sides[1]), not self.strict)
+
     def negated(self) -> "LevelRow":
-        return LevelRow(self.monomial**-1, not self.strict)
-
-
-class Grounds(NamedTuple):
-    """Why a clause holds."""
-
-    # The theorem for one of the rows of a case: an option, where the earlier options fail.
-    row: Callable[[LevelRow, Sequence[LevelRow]], Theorem]
-    # From a contradiction in each case, where the earlier cases fail, one without a case.
-    join: Callable[[Sequence[Theorem]], Theorem] | None = None
-    # For a row that holds only for a small enough SMALL, the logarithms that it compares.
-    laws: Mapping[LevelRow, tuple[Reason, Reason]] = {}
+        return LevelRow(self.small, self.large, not self.strict)
 
 
 class Clause(NamedTuple):
-    """All the rows of at least one option hold; `source` is the hypothesis that says so."""
+    """Where all of the conditions hold, so do the rows, each for a reason that supposes them."""
 
-    options: tuple[tuple[LevelRow, ...], ...]
-    grounds: Grounds | None = None
-    source: Boolean | None = None
+    conditions: tuple[LevelRow, ...]
+    rows: Mapping[LevelRow, Reason]
+    source: Boolean | None = None  # the hypothesis that says so
+    laws: tuple[Reason, ...] = ()  # of the logarithms, if a row needs SMALL to be small enough
 
 
 def at_most(
@@ -227,27 +243,17 @@ def at_most(
 ) -> list[Clause]:
     """The facts that say small ≲ large, which follows from some theorems by transitivity."""
     lemmas = Later(lambda: tuple(why()))
-    return [_fact(term, large, lemmas, source) for term in small if large and term not in large]
 
+    def fact(term: Monomial) -> Clause:
+        """The term is below the last of the others, if it is far above the rest."""
+        above = tuple(LevelRow(term, bound, strict=True) for bound in large[:-1])
 
-def _fact(
-    term: Monomial, large: Order, lemmas: Callable[[], tuple[Theorem, ...]], source: Boolean | None
-) -> Clause:
-    rows = {LevelRow(bound / term): bound for bound in large}
-    whole = Later(lambda: chained((term,), large, lemmas()))
+        def reason() -> Theorem:
+            return chained((term,), large[-1:], [*lemmas(), *(assume(r.statement) for r in above)])
 
-    def theorem(row: LevelRow, _: Sequence[LevelRow]) -> Theorem:
-        bound = rows[row.negated() if row.strict else row]
-        case = below(as_product(term), as_product(bound), not row.strict)
-        return whole() if len(rows) == 1 else assume(case)
+        return Clause(above, {LevelRow(large[-1], term): Later(reason)}, source)
 
-    def join(branches: Sequence[Theorem]) -> Theorem:
-        absurdity = using(below_one(as_product(term), as_order(large)), whole())
-        for bound, branch in reversed(list(zip(rows.values(), branches, strict=True))):
-            absurdity = split_order(below(as_product(term), as_product(bound)), branch, absurdity)
-        return absurdity
-
-    return Clause(tuple((row,) for row in rows), Grounds(theorem, join), source)
+    return [fact(term) for term in small if large and term not in large]
 
 
 def chained(small: Order, large: Order, lemmas: Sequence[Theorem]) -> Theorem:
@@ -259,11 +265,6 @@ def chained(small: Order, large: Order, lemmas: Sequence[Theorem]) -> Theorem:
 
 def equivalent(first: Order, second: Order, why: Callable[[], Iterable[Theorem]]) -> list[Clause]:
     return at_most(first, second, why) + at_most(second, first, why)
-
-
-def mention(monomial: Monomial) -> Clause:
-    """A trivial fact, which brings the facts of the monomial's atoms into a search."""
-    return Clause(((LevelRow(monomial),), (LevelRow(monomial**-1),)))
 
 
 def atoms_in(monomials: Iterable[Monomial]) -> Iterator[OrderAtom]:

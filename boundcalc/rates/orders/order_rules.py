@@ -1,12 +1,11 @@
 """The order of a formula from those of its parts, each time with the kernel's rule for that."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import product
 from operator import mul
 
 import sympy as sp
-from flint import fmpq
 from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
@@ -14,13 +13,16 @@ from ...algebra.reasons import Later, Reason
 from ...algebra.trees import INEQUALITIES
 from ...kernel.magnitudes import Alike, alone
 from ...kernel.rules import orders
-from ...kernel.theorems import Theorem
+from ...kernel.rules.reading import read
+from ...kernel.theorems import Premises, Theorem
 from ...terms.build import power, relation
+from ...terms.nodes import names_in
 from .monomials import (
     ONE,
     Clause,
     Measure,
     Order,
+    as_exponent,
     as_order,
     at_most,
     has_remainder,
@@ -125,12 +127,18 @@ def of_power(base: Measure, exponent: Expr, scale: Scale, term: Expr | None = No
     if len(base) > 1 and not scale.nonnegative(exponent):
         base = as_one(base, scale)
     order = scale.power(base, exponent)
-    return linked(
-        term,
-        order,
-        scale,
-        lambda: [orders.order_of_power(term, exponent, scale.integers, base.why())],
-    )
+
+    def why() -> list[Theorem]:
+        reading = _read(exponent, scale.integers.intersection(names_in(exponent)))
+        return [orders.order_of_power(term, scale.integers, base.why(), reading)]
+
+    return linked(term, order, scale, why)
+
+
+@lru_cache(maxsize=1024)
+def _read(exponent: Expr, integers: frozenset[str]) -> Theorem:
+    kept = (x.node for x in sorted(as_exponent(exponent).variables) if not x.node.is_Symbol)
+    return read(exponent, integers, tuple(kept), Premises())
 
 
 def of_least(term: Expr, parts: Sequence[Measure], scale: Scale) -> Measure:
@@ -154,9 +162,10 @@ def outweighed(
     def why() -> list[Theorem]:
         total = sp.Add(*(weight * part.term for weight, part in (*losses, *gains)))
         is_given = isinstance(given, INEQUALITIES) and given.gts - given.lts == total
-        weights = tuple(fmpq(str(weight)) for weight, _ in (*losses, *gains))
-        sides = (tuple(part.why() for _, part in side) for side in (losses, gains))
-        return [orders.outweigh(given if is_given else relation(total, sign, 0), weights, *sides)]
+        weights = tuple(sp.Rational(weight) for weight, _ in (*losses, *gains))
+        parts = tuple(part.why() for _, part in (*losses, *gains))
+        fact = given if is_given else relation(total, sign, 0)
+        return [orders.outweigh(fact, weights, len(losses), parts)]
 
     return Later(why)
 

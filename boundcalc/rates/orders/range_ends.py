@@ -1,6 +1,6 @@
 """Facts about a formula in one quantity, from its series at the ends of that quantity's range."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -15,27 +15,29 @@ from ...terms.build import relation, substitute
 from ...terms.claims import Claim, Names
 from ...terms.domains import domain_of
 from ...terms.nodes import Indicator, size
-from .expansion import Limits, S, Wobbles
+from .asymptotics import Growth, Limits, S, exponents_in, growth_formula
 from .monomials import (
     ONE,
     Clause,
-    Grounds,
     Kind,
     LevelRow,
     Monomial,
     Unsupported,
+    canonical,
     units_in,
 )
 from .obligations import unchecked
 from .region_signs import signs_on
 from .scale import Fork, Scale, sign_cases
 from .term_orders import order_of
-from .transseries import Growth, formula_of
 
 _JUMPS = (sp.floor, sp.ceiling, sp.Piecewise, Indicator)
 _LARGEST = 150  # of the formulas whose series are sought with the constants symbolic
 _RATIO = Symbol("(r)")
-_BY_SERIES = Grounds(unchecked("series"), unchecked("series"))
+
+
+def _by_series(conditions: Iterable[LevelRow], *rows: LevelRow) -> list[Clause]:
+    return [Clause(tuple(conditions), dict.fromkeys(rows, unchecked("series")))]
 
 
 class _Ends:
@@ -45,16 +47,13 @@ class _Ends:
         self.x, self.meaning, self.scale = x, meaning, scale
         self.ratios: list[Monomial] = []  # of the formula's order at an end to its own
         self.level = scale.single(order_of(meaning, scale))
-        self.wobbles = Wobbles(units_in(*scale.region.given), scale.cell.given)
-        whole = scale.names.is_integer(meaning)
+        self.units, constants = units_in(*scale.region.given), scale.names.constants
         self.limits = {
-            end: Limits(self.wobbles, scale.budget, whole=whole and end == S, sign=self._sign)
-            for end in (S, 1 / S)
+            end: Limits(scale.budget, self.units, whole, constants, self._sign, scale.cell.given)
+            for end, whole in ((S, scale.names.is_integer(meaning)), (1 / S, False))
         }
 
     def _sign(self, value: Expr) -> int | None:
-        if not self.scale.is_constant(value):
-            return self.wobbles.sign(value)
         if (sign := self.scale.cell.sign(value)) is None:
             self.scale.questions.setdefault(value, sign_cases(value))
         return sign
@@ -67,28 +66,25 @@ class _Ends:
     def monomial(self, growth: Growth, large: Monomial) -> Monomial:
         """The growth, with s of the order `large`."""
         order = ONE
-        for part, weight in growth:
-            if not (isinstance(part, int) and part and self.scale.is_constant(weight)):
+        for depth, weight in exponents_in(growth):
+            if not self.scale.is_constant(weight):
                 raise Unsupported
             base = large
-            for _ in range(part - 1):
+            for _ in range(depth):
                 base = self.scale.log(base)
-            order *= base**weight
+            order *= base ** canonical(weight)
         return order
 
     def learn_size(self, formula: Expr, own: Monomial, end: Expr, large: Monomial) -> None:
         """While `large` is unbounded, `own` is the order of the formula at x = end."""
         limits = self.limits.get(end, self.limits[1 / S])
-        moving = substitute(formula, {self.x: end})
-        if (growth := limits.bound(moving)) is None:
+        sign, growth = limits.leading(substitute(formula, {self.x: end}))
+        if sign == 0:
             return
         ratio = self.monomial(growth, large) / own
-        rows = [LevelRow(ratio)]
-        with suppress(Unsupported):
-            limits.leading(moving)
-            rows.append(LevelRow(ratio**-1))
-            self.ratios.append(ratio)
-        self.scale.learn([Clause(((LevelRow(large**-1),), tuple(rows)), _BY_SERIES)])
+        rows = [LevelRow(ratio), LevelRow(ratio**-1)][: 2 if sign else 1]
+        self.ratios += [ratio] if sign else []
+        self.scale.learn(_by_series([LevelRow(large, strict=True)], *rows))
 
     def learn_middle(self, formula: Expr, own: Monomial) -> None:
         """A continuous formula is of order 1 on a closed range, away from its zeros."""
@@ -101,16 +97,16 @@ class _Ends:
                     with suppress(Unsupported):
                         self._learn_near(formula, own, point, side, gap)
         if scale.thorough and any(self.is_regular(formula, s * formula, points) for s in (1, -1)):
-            moving = [(LevelRow(self.level**sign, strict=True),) for sign in (1, -1)]
-            near = [(LevelRow(gap**-1, strict=True),) for gap in gaps]
-            scale.learn([Clause(((LevelRow(own), LevelRow(own**-1)), *moving, *near), _BY_SERIES)])
+            inside = map(LevelRow, (self.level, self.level**-1, *gaps))
+            scale.learn(_by_series(inside, LevelRow(own), LevelRow(own**-1)))
 
     def is_regular(self, formula: Expr, positive: Expr, except_at: Sequence[Expr] = ()) -> bool:
         """Whether both are continuous, and the second positive, on the range with its edges."""
         scale, x, both = self.scale, self.x, sp.Tuple(formula, positive)
         if both.has(*_JUMPS):
             return False
-        given = [*self.wobbles.given, relation(x, ">", 0), *self._closed_range()]
+        given = [*scale.cell.given, *(relation(y, ">", 0) for y in (*self.units, x))]
+        given += self._closed_range()
         given += [relation(x, "!=", point) for point in except_at]
         region = Claim(sp.true, tuple(given), Names(constants=scale.names.constants))
         signs = signs_on(region.given, region.names)
@@ -239,8 +235,8 @@ def leading_terms(expr: Expr, scale: Scale) -> Iterator[Expr]:
         assert ends is not None
         with suppress(Unsupported):
             sign, growth = ends.limits[end].leading(substitute(expr, {ends.x: end}))
-            if sign > 0:
-                yield formula_of(growth, ends.x if end == S else 1 / ends.x)
+            if sign == 1:
+                yield growth_formula(growth, ends.x if end == S else 1 / ends.x)
 
 
 def by_continuity(small: Expr, large: Expr, scale: Scale) -> bool:
@@ -254,9 +250,9 @@ def by_continuity(small: Expr, large: Expr, scale: Scale) -> bool:
     for end, unbounded in (reachable := ends.reachable()):
         limits = ends.limits[end]
         with suppress(Unsupported):
-            top = limits.bound(substitute(small, {x: end}))
+            side, top = limits.leading(substitute(small, {x: end}))
             sign, bottom = limits.leading(substitute(large, {x: end}))
-            if top is None or (sign > 0 and limits.algebra.compare(top, bottom) <= 0):
-                scale.learn([Clause(((LevelRow(unbounded**-1),),), _BY_SERIES)])
+            if side == 0 or (sign == 1 and limits.trend(top - bottom) <= 0):
+                scale.learn(_by_series((), LevelRow(unbounded**-1)))
                 settled += 1
     return settled == len(reachable) and ends.is_regular(small, large)

@@ -1,6 +1,7 @@
 """The orders of magnitude of formulas on one region."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -11,16 +12,16 @@ from sympy.logic.boolalg import Boolean
 from ...algebra.reasons import Later, Reason, using
 from ...core.budget import Budget, Effort
 from ...kernel.definitions import cases_of
-from ...kernel.magnitudes import Below, Largest, alone, below
+from ...kernel.magnitudes import Below, Largest, LogOf, alone
 from ...kernel.rules.connectives import assume
-from ...kernel.rules.orders import below_some, log_of_power, nonzero_sum
-from ...kernel.theorems import Theorem
+from ...kernel.rules.orders import log_of_power, nonzero_sum, split_order
+from ...kernel.theorems import Theorem, require
 from ...prove.scalar import prove_scalar
 from ...terms.build import relation
 from ...terms.claims import Claim
 from ...terms.nodes import size
 from .constant_cells import Cell, readable
-from .contradictions import Setting
+from .contradictions import weighed
 from .level_search import LevelSearch, Memory, Solution
 from .log_laws import LogOrder
 from .monomials import (
@@ -38,7 +39,6 @@ from .monomials import (
     as_product,
     at_most,
     is_unit,
-    mention,
 )
 from .monomials import equivalent as equivalence
 from .region_signs import short_ones, signs_on
@@ -107,7 +107,7 @@ class Scale:
         self.orders: dict[Expr, Measure | None] = {}  # None while it is being worked out
         # Splits of the region that may help, should a search fail.
         self.questions: dict[Basic, list[RegionCase]] = {}
-        self._memory = Memory()
+        self._memory = Memory(self._is_nonzero)
         self._shown: dict[tuple[Expr, str], bool] = {}
 
     def is_constant(self, node: Basic) -> bool:
@@ -233,17 +233,17 @@ class Scale:
         key = Kind.LOG, frozenset((argument, argument**-1))
         if key not in self.atoms:
             atom = self.atoms[key] = OrderAtom(Kind.LOG, inner=argument)
-            atom.facts = [*at_most((ONE,), (Monomial.of(atom),), tuple), mention(argument)]
+            atom.facts = at_most((ONE,), (Monomial.of(atom),), tuple)
             atom.learn_trend(atom.facts[0])
-            atom.law = Later(lambda: log_of_power(as_product(argument), as_exponent(sp.S.One)))
+            atom.law = Later(lambda: log_law(argument, Monomial.of(atom), sp.S.One))
         return Monomial.of(self.atoms[key])
 
     def learn(self, clauses: list[Clause]) -> None:
         self.facts += clauses
         for clause in clauses:
             if (
-                len(clause.options) == 1
-                and len(powers := clause.options[0][0].monomial.powers) == 1
+                not clause.conditions
+                and len(powers := next(iter(clause.rows)).monomial.powers) == 1
             ):
                 ((atom, exponent),) = powers.items()
                 if exponent.is_Rational and not atom.trend:
@@ -252,19 +252,14 @@ class Scale:
     def search(
         self, rows: Iterable[LevelRow], steps: int = 0, also: Sequence[Clause] = ()
     ) -> LevelSearch:
-        assumed = [Clause(((row,),)) for row in rows]
-        return LevelSearch(
-            [*assumed, *also, *self.facts],
-            self.logarithms,
-            self.cell,
-            steps or _STEPS[self.budget.effort],
-            # What clashes with further clauses need not clash with the facts alone.
-            Memory(integers=self._memory.integers) if also else self._memory,
-        )
+        # What clashes with further clauses need not clash with the facts alone.
+        memory = replace(self._memory, clashes={}) if also else self._memory
+        facts, steps = [*also, *self.facts], steps or _STEPS[self.budget.effort]
+        return LevelSearch(list(rows), facts, self.logarithms, self.cell, steps, memory)
 
     def exceeding(self, term: Monomial, bound: Order, steps: int = 0) -> LevelSearch:
         """The search for levels at which the term is of higher order than the bound."""
-        return self.search((LevelRow(term / other, strict=True) for other in bound), steps)
+        return self.search(_exceeding(term, bound), steps)
 
     def exceptions(self, small: Order, large: Order, steps: int = 0) -> Iterator[Solution]:
         for term in small:
@@ -294,28 +289,23 @@ class Scale:
             is_early = all(id(atom.trend_fact) not in later for atom in (term / other).powers)
             if is_early and self.plainly_bounded(term / other):
                 return self.factor_by_factor(term, other)
-        supposed = [Clause(((row,),)) for row in _exceeding(term, large)]
-        clauses, laws = [*supposed, *self.facts[:facts]], self.logarithms[:logarithms]
-        memory = Memory(integers=self._memory.integers) if later else self._memory
-        search = LevelSearch(clauses, laws, self.cell, _STEPS[Effort.NORMAL], memory)
+        memory = replace(self._memory, clashes={}) if later else self._memory
+        known = _exceeding(term, large), self.facts[:facts], self.logarithms[:logarithms]
+        search = LevelSearch(*known, self.cell, _STEPS[Effort.NORMAL], memory)
         next(search.solutions(), None)
-        return self.by_search(term, large, search)
-
-    def by_search(self, term: Monomial, large: Order, search: LevelSearch) -> Theorem:
-        """From a search that found no levels at which the term is `exceeding` the others."""
-        absurdity = search.absurdity(_exceeding(term, large), self._is_nonzero)
-        return below_some(as_product(term), as_order(large), absurdity)
+        return below_some(term, large, search.absurdity)
 
     def factor_by_factor(self, term: Monomial, bound: Monomial) -> Theorem:
         """For a ratio that is `plainly_bounded`."""
-        setting = Setting(_exceeding(term, (bound,)), self._is_nonzero, {})
-        weights = dict.fromkeys(setting.rows, as_exponent(sp.S.One))
+        (supposed,) = _exceeding(term, (bound,))
+        weights, core = {supposed: as_exponent(sp.S.One)}, dict[LevelRow, Clause | None]()
         for atom, exponent in (bound / term).powers.items():
             assert atom.trend_fact
-            ((row,),) = atom.trend_fact.options
+            (row,) = atom.trend_fact.rows
             weights[row] = as_exponent(exponent / row.monomial.powers[atom])
-            setting = setting.knowing(atom.trend_fact, [row])
-        return below_some(as_product(term), as_order((bound,)), setting.weighed(weights))
+            core[row] = atom.trend_fact
+        absurdity = partial(weighed, weights, core | {supposed: None}, self._is_nonzero)
+        return below_some(term, (bound,), absurdity)
 
     def _is_nonzero(self, atom: OrderAtom) -> bool:
         if atom.kind is Kind.SUM:
@@ -339,8 +329,18 @@ class Scale:
         return theorem
 
 
-def _exceeding(term: Monomial, large: Order) -> dict[LevelRow, Reason]:
-    def supposed(bound: Monomial) -> Theorem:
-        return assume(below(as_product(term), as_product(bound), False))
+def _exceeding(term: Monomial, large: Order) -> list[LevelRow]:
+    return [LevelRow(term, bound, strict=True) for bound in large]
 
-    return {LevelRow(term / bound, strict=True): partial(supposed, bound) for bound in large}
+
+def below_some(term: Monomial, large: Order, absurdity: Reason | None) -> Theorem:
+    """term ≲ large, since it is absurd that the term is far above each of those."""
+    require(absurdity, "the orders can be met")
+    assert absurdity
+    sides = as_product(term), as_order(large)
+    return split_order(*sides, assume(Below((sides[0],), sides[1], True)), absurdity())
+
+
+def log_law(root: Monomial, size: Monomial, exponent: Expr) -> Theorem:
+    """For a power of the root, whose own logarithm is `size`."""
+    return log_of_power(LogOf(as_product(root), as_product(size)), as_exponent(exponent))

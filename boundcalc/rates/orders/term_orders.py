@@ -6,7 +6,7 @@ from sympy import Expr
 from ...algebra.reasons import using
 from ...core.budget import Budget
 from ...kernel.rules.connectives import assume
-from ...kernel.rules.orders import constant, log_of_power, order_of_log
+from ...kernel.rules.orders import constant, order_of_log
 from ...kernel.rules.quantifiers import instantiate
 from ...kernel.theorems import Theorem
 from ...terms.build import build, relation
@@ -22,8 +22,6 @@ from .monomials import (
     Order,
     OrderAtom,
     Unsupported,
-    as_exponent,
-    as_product,
     at_most,
     equivalent,
     is_unit,
@@ -42,7 +40,7 @@ from .order_rules import (
     outweighed,
     trusted,
 )
-from .scale import MARGIN, Fork, RegionCase, Scale, branch_cases
+from .scale import MARGIN, Fork, RegionCase, Scale, branch_cases, log_law
 
 
 def new_scale(region: Claim, budget: Budget) -> Scale:
@@ -185,7 +183,7 @@ def _logarithm(expr: Expr, scale: Scale) -> Measure:
     def by_its_gap(gap: Theorem) -> list[Theorem]:
         root = next((atom.inner for atom in size.powers), None) or ONE
         ratio = next((argument[0].powers[atom] / e for atom, e in root.powers.items()), sp.S.One)
-        law = log_of_power(as_product(root), as_exponent(ratio))
+        law = log_law(root, size, ratio)
         return [order_of_log(argument.why(), law, gap, scale.integers)]
 
     for side, margin in ((1, MARGIN), (-1, 1 / MARGIN)):

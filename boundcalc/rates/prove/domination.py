@@ -23,7 +23,7 @@ from ..orders.monomials import Measure, Monomial, Order, Unsupported, chained
 from ..orders.obligations import Unchecked, closed, covered, on_trust, unchecked
 from ..orders.range_ends import by_continuity, is_delicate, learn_cancellations
 from ..orders.region_pieces import RegionPiece, scale_of, split, unbranched
-from ..orders.scale import Fork, RegionCase, Scale
+from ..orders.scale import Fork, RegionCase, Scale, below_some
 from ..orders.term_orders import gain_of, gains_of, order_of
 from ..orders.writing_out import written
 
@@ -225,4 +225,4 @@ def _by_exponents(term: Monomial, bound: Order, search: LevelSearch, scale: Scal
     if search.ranges:
         words += "; separately where " + ", ".join("{}" for _ in search.ranges)
     formulas = (written((term,), scale), *search.sources, *search.ranges)
-    return remark(scale.by_search(term, bound, search), words, formulas)
+    return remark(below_some(term, bound, search.absurdity), words, formulas)

@@ -31,6 +31,7 @@ from ..orders.monomials import (
     Unsupported,
     atoms_in,
 )
+from ..orders.obligations import unchecked
 from ..orders.region_pieces import RegionPiece
 from ..orders.scale import Fork, Scale, sign_cases
 from ..orders.writing_out import as_quotient, written
@@ -198,7 +199,9 @@ def _meets(cell: _Cell, scale: Scale, *rows: LevelRow) -> bool:
 def _covered(cell: _Cell, others: list[_Cell], scale: Scale) -> bool:
     if () in others:
         return True
-    outside = [Clause(tuple((LevelRow(ratio).negated(),) for ratio in other)) for other in others]
+    # These clauses only steer a proposal, and so have no reason.
+    absurd = {LevelRow(ONE, strict=True): unchecked("standard orders")}
+    outside = [Clause(tuple(map(LevelRow, other)), absurd) for other in others]
     return next(scale.search(map(LevelRow, cell), also=outside).solutions(), None) is None
 
 

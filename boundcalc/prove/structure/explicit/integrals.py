@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import sympy as sp
-from sympy import Basic, Expr, Symbol
+from sympy import Basic, Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from ....algebra.reasons import Reason
 from ....core.budget import Effort
-from ....kernel.rules.explicit_sums import METHODS, Quadrature, by_integral, slope
+from ....kernel.rules.explicit_sums import Method, Quadrature, by_integral, slope
 from ....kernel.theorems import Theorem
 from ....terms.build import build, relation
 from ....terms.functions import BY_HEAD
@@ -17,6 +17,8 @@ from ..contexts.atoms import free, has_atoms, rebuild, unique
 from ..contexts.context import DIRECT, SIDE, Context
 from .primitives import primitive
 from .terms_and_steps import Estimate, Explicit, shown
+
+_MIDPOINT: Method = (S.Half, 2, False)
 
 
 def is_elementary(node: Basic, x: Symbol) -> bool:
@@ -48,47 +50,47 @@ class _Graph:
     def __init__(self, series: Explicit) -> None:
         self.series, self.ctx, self.x = series, series.ctx, series.ctx.real_variable()
         self.term = series.at(self.x)
-        self.primitive = real_primitive(self.term, self.x, self.inside("first"))
+        self.primitive = real_primitive(self.term, self.x, self.inside((S.One, 1, True)))
 
-    def inside(self, method: str) -> Context:
+    def inside(self, method: Method) -> Context:
         """Strictly between the ends of a method's integral."""
-        (_, _, before, after, *_), ctx, x = METHODS[method], self.ctx, self.x
+        (offset, _, apart), ctx, x = method, self.ctx, self.x
+        before, after = (0, 0) if apart else (offset, 1 - offset)
         ends = relation(self.series.lo - before, "<", x), relation(x, "<", self.series.hi + after)
         # A stretch that is opened inside this one needs a variable of its own.
         return ctx.remember(ends, lambda: replace(ctx, used=ctx.used | {x.name}).assuming(*ends))
 
-    def trend(self, method: str, side: int) -> Reason | None:
+    def trend(self, method: Method, side: int) -> Reason | None:
         """Why the derivative has the sign with which the method bounds the sum on that side."""
-        order, sign, *_ = METHODS[method]
-        derivative = slope(self.term, self.x, order)
+        offset, order, _ = method
+        derivative, sign = slope(self.term, self.x, order), sp.sign(sp.bernoulli(order, offset))
         return shown(self.inside(method), relation(derivative, "<=" if sign == side else ">=", 0))
 
-    def bounds(self, method: str, side: int) -> Iterator[Estimate]:
+    def bounds(self, method: Method, side: int) -> Iterator[Estimate]:
         series, ctx, inside = self.series, self.ctx, self.inside(method)
         way = (series.until(series.hi), self.primitive, self.x, method, side)
-        found = Quadrature(*way, ctx.names)
+        found = Quadrature(way, ctx.names)
         if not all(shown(ctx, need, SIDE) for need in found.at_ends):
             return
         reasons = [shown(inside, c, _depth(c)) for c in unique((*found.inside, found.trend))]
 
         def reason() -> Theorem:
             premises = tuple(inside.closed(each()) for each in reasons if each)
-            return by_integral(*way, ctx.names.integers, premises)
+            return by_integral(way, ctx.names.integers, premises)
 
         if all(reasons):
             words = _words(method, isinstance(found.trend, sp.Ge))
             yield series.estimate(found.bound.rel_op, found.bound.rhs, words, reason, self.term)
 
 
-def _words(method: str, is_positive: bool) -> str:
+def _words(method: Method, is_positive: bool) -> str:
     """The method, and the sign of the derivative that it rests on."""
-    order = METHODS[method].order
+    order = method[1]
     if order == 1:
         return f"by comparison with an integral, as {{}} {'rises' if is_positive else 'falls'}"
     if order == 2:
-        return (
-            f"by the {method.split()[0]} rule, as {{}} is {'convex' if is_positive else 'concave'}"
-        )
+        name = "midpoint" if method == _MIDPOINT else "trapezoid"
+        return f"by the {name} rule, as {{}} is {'convex' if is_positive else 'concave'}"
     sign = "positive" if is_positive else "negative"
     return f"by Euler–Maclaurin's formula, as the {order}th derivative of {{}} is {sign} or 0"
 
@@ -101,16 +103,17 @@ def integral_bounds(series: Explicit, side: int) -> Iterator[Estimate]:
     """The simplest bounds first. The range is not empty."""
     if has_atoms(series.body) or (graph := _Graph(series)).primitive is None:
         return
-    for wide, narrow in (("backwards", "first"), ("forwards", "last")):
-        if graph.trend(narrow, side):
-            yield from graph.bounds(wide, side)
-            yield from graph.bounds(narrow, side)
+    for offset in (S.One, S.Zero):
+        if graph.trend((offset, 1, True), side):
+            yield from graph.bounds((offset, 1, False), side)
+            yield from graph.bounds((offset, 1, True), side)
             break
     if series.ctx.work.budget.effort == Effort.QUICK:
         return
-    if graph.trend("trapezoid 1", -side):
-        yield from graph.bounds("midpoint", side)
-    for method in (f"trapezoid {p}" for p in range(1, 3 if len(free(graph.term)) > 1 else 5)):
+    trapezoids = [(S.One, order, True) for order in (2, 4, 6, 8)]
+    if graph.trend(trapezoids[0], -side):
+        yield from graph.bounds(_MIDPOINT, side)
+    for method in trapezoids[: 2 if len(free(graph.term)) > 1 else None]:
         if graph.trend(method, side):
             yield from graph.bounds(method, side)
         elif not graph.trend(method, -side):
