@@ -6,7 +6,7 @@ unknowns get values in the reverse order: here x = −1, and then y = −3/2. Fo
 `linear.py` finds multipliers sooner; but it gives no solution, and takes no symbolic coefficient.
 """
 
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from math import gcd
 from typing import NamedTuple
 
@@ -14,9 +14,8 @@ from flint import fmpq
 
 from ..kernel.factoring import is_zero
 from ..kernel.polynomials import ONE, Poly, Rational, Unrepresentable
+from .linear import Vector
 
-# The coefficient of each unknown: an integer in `solve`, and a polynomial in `multipliers`.
-Form = Mapping[Hashable, Rational]
 Values = dict[Hashable, fmpq]
 _MOST_ROWS = 1500
 
@@ -24,19 +23,19 @@ _MOST_ROWS = 1500
 class _Combination(NamedTuple):
     """form ≥ 0, or > 0, with a bit for each row that it came from, and each of their unknowns."""
 
-    form: Form
+    form: Vector
     strict: bool
     sources: int
     unknowns: int
-    weights: Form
+    weights: Vector
 
 
 _Live = dict[frozenset[tuple[Hashable, Rational]], _Combination]
 _Stage = tuple[Hashable, list[_Combination], list[_Combination]]
 
 
-def solve(rows: Sequence[tuple[Form, bool]]) -> Values | int:
-    """A solution with many zeros, or a bit for each row of a contradiction."""
+def solve(rows: Sequence[tuple[Vector, bool]]) -> Values | int:
+    """For integer coefficients: a solution with many zeros, or a bit for each row of a clash."""
     for prune in (True, False):
         found = _eliminate(rows, None, prune)
         if isinstance(found, _Combination):
@@ -50,22 +49,22 @@ def solve(rows: Sequence[tuple[Form, bool]]) -> Values | int:
     return values
 
 
-def multipliers(rows: Sequence[tuple[Form, bool]], sign: Callable[[Poly], int]) -> Form | None:
+def multipliers(rows: Sequence[tuple[Vector, bool]], sign: Callable[[Poly], int]) -> Vector | None:
     """Weights, by position, with which rows whose coefficients are polynomials add up to 0 > 0."""
     found = _eliminate(rows, sign, False)
     return found.weights if isinstance(found, _Combination) else None
 
 
-def value_of(form: Form, values: Values) -> Rational:
+def value_of(form: Vector, values: Values) -> Rational:
     return sum(c * values[unknown] for unknown, c in form.items() if unknown in values)
 
 
-def meets(values: Values, form: Form, strict: bool) -> bool:
+def meets(values: Values, form: Vector, strict: bool) -> bool:
     return bool(value_of(form, values) > 0 if strict else value_of(form, values) >= 0)
 
 
 def _eliminate(
-    given: Sequence[tuple[Form, bool]], sign: Callable[[Poly], int] | None, prune: bool
+    given: Sequence[tuple[Vector, bool]], sign: Callable[[Poly], int] | None, prune: bool
 ) -> _Combination | list[_Stage]:
     """With `prune`, a row with more sources than it can need is dropped (Imbert's rule).
 
@@ -104,7 +103,7 @@ def _eliminate(
                 rows.append(_Combination(form, a.strict or b.strict, sources, unknowns, weights))
 
 
-def _key(form: Form) -> frozenset[tuple[Hashable, Rational]]:
+def _key(form: Vector) -> frozenset[tuple[Hashable, Rational]]:
     return frozenset(form.items())
 
 
@@ -140,7 +139,7 @@ def _pairs(
     return [(a, b) for a in lower for b in upper]
 
 
-def _added(p: Rational, first: Form, q: Rational, second: Form) -> Form:
+def _added(p: Rational, first: Vector, q: Rational, second: Vector) -> Vector:
     total = {u: p * c for u, c in first.items()}
     for u, c in second.items():
         total[u] = total[u] + q * c if u in total else q * c

@@ -97,7 +97,8 @@ def test_powers(k):
     )
     assert k.sign("a > 0") in rules.order_of_power(z**a, NONE, alike(z), reading(a)).hypotheses
     theorem = rules.order_of_power(y, NONE, alike(z, X), reading(1 / a))
-    assert {k.sign("a != 0"), parse("a != 0")} <= theorem.hypotheses
+    assert parse("a != 0") in theorem.hypotheses
+    assert k.sign("a != 0") in rules.order_of_product(y, (alike(y, power((X, 1 / a))),)).hypotheses
 
 
 def test_the_least_of_some_terms():

@@ -23,8 +23,8 @@ from ..sign_sets import NEGATIVE, NIL, POSITIVE
 from ..statements import Statement, Tends, needs_of
 from ..theorems import Inference, Premises, require, rule
 
-# Growths and their coefficients, largest first. The last coefficient may be known only as BOUNDED.
-Series = list[tuple[Poly, Poly]]
+Term = tuple[Poly, Poly]  # a growth and its coefficient
+Series = list[Term]  # largest first; the last coefficient may be known only to be BOUNDED
 S, _Z, _REST = map(variable, sp.symbols("s z rest", cls=sp.Dummy))
 BOUNDED, LOG_S = Poly.of(_REST), PLAIN.log(Poly.of(S))
 TOO_SHORT = "more terms are needed"
@@ -67,8 +67,11 @@ class Expansion:
         require(not self.trend(series[0][0]), "the formula may be unbounded")
         return series[0][1]
 
-    def sum(self, terms: Iterable[tuple[Poly, Poly]]) -> Series:
-        rank, series = cmp_to_key(lambda a, b: self.trend(b[0] - a[0])), Series()
+    def _compare(self, first: Term, second: Term) -> int:
+        return self.trend(second[0] - first[0])
+
+    def sum(self, terms: Iterable[Term]) -> Series:
+        rank, series = cmp_to_key(self._compare), Series()
         for _, like in groupby(sorted(terms, key=rank), rank):
             growths, parts = zip(*like, strict=True)
             vague = any(_REST in part.variables for part in parts)

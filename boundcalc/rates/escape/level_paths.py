@@ -10,7 +10,8 @@ import sympy as sp
 from flint import fmpq
 from sympy import Expr, Symbol
 
-from ...algebra.elimination import Form, Values, solve, value_of
+from ...algebra.elimination import Values, solve, value_of
+from ...algebra.linear import Vector
 from ...algebra.solving import solutions
 from ...terms.build import build, substitute
 from ..orders.asymptotics import S
@@ -23,8 +24,8 @@ Path = dict[Symbol, Expr]
 
 def _layers(solution: Solution) -> list[Values]:
     """From the lowest up."""
-    rows: list[tuple[Form, bool]] = []
-    far_below: list[tuple[Form, Form]] = []
+    rows: list[tuple[Vector, bool]] = []
+    far_below: list[tuple[Vector, Vector]] = []
     for row in dict.fromkeys(solution.rows):
         parts = {atom: apart(exponent) for atom, exponent in row.monomial.powers.items()}
         plain = integer_row({atom: number(a, solution.cell) for atom, (a, _, _) in parts.items()})
@@ -70,7 +71,7 @@ class _Sketch:
             self.scales.append(size)
 
     def _levels(self, monomial: Monomial) -> list[Expr]:
-        row: Form = {atom: number(e, self.solution.cell) for atom, e in monomial.powers.items()}
+        row: Vector = {atom: number(e, self.solution.cell) for atom, e in monomial.powers.items()}
         levels = (fmpq(value_of(row, layer)) for layer in self.layers)
         return [sp.Rational(int(level.p), int(level.q)) for level in levels]
 

@@ -57,7 +57,7 @@ def outcomes(rows: Iterable[LevelRow], cell: Cell) -> list[Outcome]:
         return [outcome for part in change.args for outcome in outcomes(rows, part)]
     except Unrepresentable:
         raise Unsupported from None
-    return [(cell, found and {rows[n]: weight for n, weight in found.items()})]
+    return [(cell, {rows[n]: weight for n, weight in found.items()} if found else None)]
 
 
 def _split_by(poly: Poly, cell: Cell) -> list[tuple[int, Cell]]:

@@ -20,7 +20,8 @@ from flint import fmpq
 from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
-from ...algebra.elimination import Form, Values, meets, solve
+from ...algebra.elimination import Values, meets, solve
+from ...algebra.linear import Vector
 from ...algebra.reasons import Later, Reason
 from ...kernel.polynomials import Unrepresentable
 from .constant_cells import Cell
@@ -96,7 +97,7 @@ class Memory:
     """What the searches on one scale share."""
 
     nonzero: IsNonzero
-    forms: dict[tuple[Cell, LevelRow], tuple[Form, bool]] = field(default_factory=dict)
+    forms: dict[tuple[Cell, LevelRow], tuple[Vector, bool]] = field(default_factory=dict)
     # Sets of rows that the facts rule out on a cell, with the hypotheses that may be the cause.
     clashes: dict[Cell, list[_Clash]] = field(default_factory=dict)
 
@@ -128,7 +129,8 @@ class LevelSearch:
                 self.clauses += atom.facts
                 monomials += _monomials(atom.facts)
                 if atom.inner is not None and atom.law:
-                    pair = (atom.inner, Monomial.of(atom))[:: 1 if atom.kind is Kind.LOG else -1]
+                    own = Monomial.of(atom)
+                    pair = (atom.inner, own) if atom.kind is Kind.LOG else (own, atom.inner)
                     self.logarithms.append(LogOrder(*pair, atom.law))
                     monomials.append(atom.inner)
         self.clauses.sort(key=lambda clause: len(clause.conditions))
@@ -209,7 +211,7 @@ class LevelSearch:
         self.memory.clashes.setdefault(cell, []).append(clash)
         return bits, clash.reason
 
-    def _form(self, row: LevelRow, cell: Cell) -> tuple[Form, bool]:
+    def _form(self, row: LevelRow, cell: Cell) -> tuple[Vector, bool]:
         if (form := self.memory.forms.get((cell, row))) is None:
             numbers = {atom: number(e, cell) for atom, e in row.monomial.powers.items()}
             form = self.memory.forms[cell, row] = integer_row(numbers), row.strict
