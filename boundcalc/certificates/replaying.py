@@ -30,6 +30,7 @@ from ..terms.build import as_written, build
 from ..terms.claims import Claim, Names
 from ..terms.functions import BY_NAME
 from .format import FORMAT, VERSION, Certificate, Entry, Row
+from .oracles import ORACLES
 from .vocabulary import CONSTANTS, HEADS, JUDGEMENTS, is_theorems, parameters
 
 _NUMBER = re.compile(r"-?\d+(/[1-9]\d*)?", re.ASCII)
@@ -115,6 +116,7 @@ def replayed(certificate: Certificate, share: Share | None = None) -> Iterator[t
         rule, premises, args = certificate.steps[number]
         try:
             require(isinstance(rule, str) and rule in RULES, "no rule has that name")
+            require(rule != "oracle" or args[0] in ORACLES, "no oracle has that name")
             values = [arg if isinstance(arg, str) else terms[arg] for arg in args]
             given = _arguments(rule, [theorems[n] for n in premises], values)
             theorems[number] = RULES[rule](*given)

@@ -11,7 +11,6 @@ from ...terms.logic import is_scalar_condition, negation, operands, plain_logic
 from ...terms.nodes import PAST, endless_parts, is_order_claim, is_past, subterms
 from ...terms.randomness import expectations, exposed
 from ...terms.sorts import is_condition
-from ..oracles import ORACLES
 from ..polynomials import Poly
 from ..statements import FALSE, Chained, Known, Sign, Statement, Surely, free_names, has_sign
 from ..theorems import Inference, Theorem, Trait, require, rule
@@ -145,7 +144,6 @@ def oracle(
     step: Inference, name: str, hypotheses: tuple[Statement, ...], statement: Statement
 ) -> Statement:
     """Nothing is checked, and every theorem that rests on this one says so."""
-    require(name in ORACLES, "no oracle has that name")
     step.oracles.add(name)
     step.need(*hypotheses)
     return statement
@@ -155,8 +153,8 @@ def supposing(step: Inference, claim: Claim) -> Known:
     """The hypotheses of a claim, which hold surely."""
     formulas = (claim.goal, *claim.given)
     require(all(is_condition(f, claim.names) for f in formulas), "the claim is ill-sorted")
-    dated = any(is_past(part) for formula in formulas for part in subterms(formula))
-    require(PAST in claim.names.random or not dated, "the past is not declared random")
+    pasts = (is_past(part) for formula in formulas for part in subterms(formula))
+    require(PAST in claim.names.random or not any(pasts), "the past is not declared random")
     step.need(*map(Surely, claim.given))
     parts = (part for h in claim.given for part in (h, *operands(sp.And, plain_logic(h))))
     return Known(*(Surely(part) for part in parts if not _denies_an_order(part)))
@@ -164,8 +162,8 @@ def supposing(step: Inference, claim: Claim) -> Known:
 
 def _denies_an_order(formula: Basic) -> bool:
     """That an order fails on a region does not say that it fails at each point."""
-    denied = (node.args[0] for node in formula.atoms(sp.Not, sp.Implies, sp.ITE))
-    return is_order_claim(formula) and any(map(is_order_claim, denied))
+    denials = formula.atoms(sp.Not, sp.Implies, sp.ITE) if is_order_claim(formula) else ()
+    return any(is_order_claim(denial.args[0]) for denial in denials)
 
 
 def reaches(known: Known, goal: Basic) -> bool:
