@@ -1,7 +1,7 @@
 """One inequality in normal form, to be proved on a region wherever it is defined."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from math import log2
 
 from ..algebra.bounds import focused
@@ -14,13 +14,13 @@ from ..kernel.polynomials import Atom, Poly
 from ..kernel.rules.arithmetic import Product
 from ..kernel.rules.connectives import split_sign
 from ..kernel.sign_sets import ANY_SIGN, NEGATIVE, NIL, POSITIVE
-from ..kernel.statements import FALSE, Known, Sign, has_sign
+from ..kernel.statements import FALSE, TRUE, Known, Sign, has_sign
 from ..kernel.theorems import Theorem, require
-from .engine import Reduction, Subtask
-from .wording import Words, of_signs
+from .engine import Reduction, Subtask, Task
+from .wording import Words, line, of_signs
 
 
-class Goal:
+class Goal(Task):
     def __init__(self, fact: Inequality, region: Region) -> None:
         self.poly, self.strict = fact.poly.reduced, fact.strict
         self.statement = fact
@@ -31,7 +31,7 @@ class Goal:
 
     @cached_property
     def key(self) -> Hashable:
-        return self.statement if self.shown else (self.poly, self.strict, self.region.key)
+        return self if self.shown else (self.poly, self.strict, self.region.key)
 
     @property
     def sign(self) -> Sign:
@@ -70,10 +70,17 @@ class Goal:
             else weight + 2 + 1.2 * len(self.region.variables)
         )
 
-    def at_a_glance(self) -> bool | None:
-        if self.shown or self.region.empty:
-            return True
-        return False if self.samples.signs(self.poly) & NEGATIVE else None
+    def evident(self) -> Reduction | None:
+        if not (self.shown or self.region.empty):
+            return None
+        region = self.region
+        return Reduction(
+            partial(region.theorem, self.statement),
+            lambda theorem: of_signs(theorem, region.content, self.poly, region),
+        )
+
+    def seems_false(self) -> bool:
+        return not self.shown and bool(self.samples.signs(self.poly) & NEGATIVE)
 
     def seen_side(self, poly: Poly) -> int:
         """+1 if no sample is negative, -1 if none is positive, and 0 if both or neither are."""
@@ -102,15 +109,19 @@ class Goal:
 
         return Reduction(justify, words, (), tuple(parts), cost)
 
-    def by_signs(self) -> Theorem:
-        return self.region.theorem(self.statement)
+    def received(self, part: Task, theorem: Theorem) -> Theorem:
+        assert isinstance(part, Goal)
+        return traced(theorem, part.region.origin, self.region.origin)
 
-    def signs_in_words(self, theorem: Theorem) -> Words:
-        return of_signs(theorem, self.region.content, self.poly, self.region)
-
-    def received(self, part: Subtask, theorem: Theorem) -> Theorem:
-        assert isinstance(part.task, Goal)
-        return traced(theorem, part.task.region.origin, (part.base or self.region).origin)
+    def explained(self, theorem: Theorem, words: Words, label: Words) -> Theorem:
+        if (number := self.statement.poly).rational is None:
+            return super().explained(theorem, words, label)
+        if theorem.statement != TRUE:
+            return line(
+                theorem, label, (f"no point meets the hypotheses, which {words[0]}", words[1])
+            )
+        same = ("the sides differ by {}", (number,)) if number else ("the sides are equal", ())
+        return line(theorem, label, same)
 
     def finished(self, theorem: Theorem) -> Theorem:
         theorem, defined = self.region.settled(theorem), Known(has_sign(self.poly, ANY_SIGN))
@@ -149,8 +160,11 @@ def covered(region: Region, cases: Sequence[tuple[Sequence[Inequality], Theorem]
 
 
 def part(fact: Inequality, region: Region, base: Region | None = None) -> Subtask:
-    return Subtask(Goal(fact, region), base=base)
+    """Its theorem is to rest on the facts of `base`, if not on those of the goal that has it."""
+    goal = Goal(fact, region)
+    lift = partial(traced, origin=goal.region.origin, until=base.origin) if base else None
+    return Subtask(goal, lift=lift)
 
 
 def side_condition(fact: Inequality, region: Region, base: Region | None = None) -> Subtask:
-    return Subtask(Goal(fact, region), routine=True, base=base)
+    return part(fact, region, base)._replace(routine=True)

@@ -11,7 +11,7 @@ from sympy.logic.boolalg import Boolean
 from ..algebra.choices import Choice
 from ..algebra.discharging import discharged
 from ..algebra.inequalities import ABSURD, Inequality
-from ..algebra.reasons import Reason, summed, traced, using, weakened
+from ..algebra.reasons import Later, Reason, summed, traced, using, weakened
 from ..algebra.region import Region
 from ..algebra.samples import finds_counterexample
 from ..algebra.terms_by_cases import translated
@@ -29,17 +29,18 @@ from ..terms.claims import Names
 from ..terms.domains import domain_of
 from ..terms.logic import negation, operands, plain_logic
 from ..terms.nodes import size
-from .engine import Offers, Reduction, Subtask
+from .engine import Offers, Reduction, Subtask, Task
 from .goal import Goal
 from .tactics.asking_z3 import BRIEF, BY_Z3, by_arithmetic, needed
-from .wording import Words, of_signs
+from .wording import of_signs
 
 # How much dearer than the goal itself its steps may grow before cases are tried.
 _PATIENCE = 3.0
+_MANY_CLAUSES = 6
 
 
 @dataclass(frozen=True)
-class ScalarProblem:
+class ScalarProblem(Task):
     """The statement holds at each point where it is defined and all of `given` hold.
 
     A disjunction is defined where all its options are, or one of them holds.
@@ -53,7 +54,6 @@ class ScalarProblem:
     show: Callable[[tuple[Boolean, ...], Boolean], Reason | None] = field(compare=False)
     resolved: tuple[tuple[Expr, Expr], ...] = ()  # terms, each with what it equals in this case
     is_case: bool = False  # of a distinction, and so perhaps impossible
-    weight = 0.0
 
     @property
     def key(self) -> Hashable:
@@ -62,28 +62,22 @@ class ScalarProblem:
     def translator(self) -> Translator:
         return translated(self.given, self.integers, self.resolved)
 
-    def _at_a_glance(self) -> Reason | None:
+    def evident(self) -> Reduction | None:
         translator = self.translator()
+        reason: Reason | None
         if translator.region.empty:
-            return lambda: translator.closed(assume(FALSE))
-        if isinstance(self.statement, INEQUALITIES):
+            reason = Later(lambda: translator.closed(assume(FALSE)))
+        elif isinstance(self.statement, INEQUALITIES):
             # Its goal in normal form will be looked at next.
-            return translator.why_by_form(self.statement)
-        return translator.why(self.statement)
+            reason = translator.why_by_form(self.statement)
+        else:
+            reason = translator.why(self.statement)
+        return reason and Reduction(
+            reason, lambda theorem: of_signs(theorem, self.hypotheses, None, translator.region)
+        )
 
-    def at_a_glance(self) -> bool | None:
-        return bool(self._at_a_glance()) or None
-
-    def by_signs(self) -> Theorem:
-        reason = self._at_a_glance()
-        assert reason
-        return reason()
-
-    def signs_in_words(self, theorem: Theorem) -> Words:
-        return of_signs(theorem, self.hypotheses, None, self.translator().region)
-
-    def received(self, part: Subtask, theorem: Theorem) -> Theorem:
-        return traced(theorem, part.task.region.origin) if isinstance(part.task, Goal) else theorem
+    def received(self, part: Task, theorem: Theorem) -> Theorem:
+        return traced(theorem, part.region.origin) if isinstance(part, Goal) else theorem
 
     def finished(self, theorem: Theorem) -> Theorem:
         return weakened(self.discharged(theorem), self.statement)
@@ -167,7 +161,7 @@ def _of_facts(problem: ScalarProblem, budget: Budget) -> Offers:
     goals = [Goal(fact, translator.region) for fact in facts]
     reason = "holds in both directions" if len(goals) > 1 else ""
     yield Reduction(conclude, reason, (), tuple(map(Subtask, goals)), cost=0)
-    if plausible := all(goal.at_a_glance() is not False for goal in goals):
+    if plausible := not any(goal.seems_false() for goal in goals):
         yield _PATIENCE + goals[0].weight
     if choices := list(_choices(problem, translator, goals[0])):
         region = translator.region
@@ -227,7 +221,7 @@ def _with_clauses(
         return oracle("z3", (*fewer.hypotheses, *needs), problem.statement)
 
     clauses = translator.clauses(is_total)
-    if len(clauses) > 1:
+    if len(clauses) >= _MANY_CLAUSES:
         clauses = [[[fact.negation] for fact in facts], *clauses]
         # Nothing checks this step, so a proof that needs it goes through the cases after all.
         step = Reduction(justify, BY_Z3, checked=lambda _: None)

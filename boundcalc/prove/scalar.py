@@ -1,35 +1,32 @@
 """Prove a claim about real and integer variables.
 
-The claim is put in a normal form (`algebra/`), in which signs often settle it. Otherwise `search`
+The claim is put in a normal form (`algebra/`), in which signs often settle it. Otherwise `engine`
 applies the inferences of `problem` and `tactics/`, steered by float samples that discard the
 subgoals that are false.
 """
 
 from contextlib import suppress
 from functools import partial
-from math import inf
-from typing import Any
 
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from ..algebra.discharging import conditions_of, discharged
-from ..algebra.reasons import CONCLUSION, Later, Reason, weakened
+from ..algebra.reasons import Later, Reason, weakened
 from ..algebra.signs import Signs
 from ..algebra.terms_by_cases import short_hypotheses, translated
 from ..algebra.trees import INEQUALITIES
-from ..core.budget import Budget, Effort
+from ..core.budget import Budget
 from ..kernel.polynomials import Unrepresentable
-from ..kernel.rules.connectives import remark
 from ..kernel.theorems import Rejected, Theorem
 from ..terms.claims import Claim, Names
 from ..terms.logic import is_scalar_condition, operands, plain_logic
 from ..terms.nodes import size
-from .wording import of_signs
+from .engine import UNHURRIED as UNHURRIED
+from .engine import Search
+from .wording import of_signs, said
 
 _SHORT_GOAL = 24
-# Reasons are asked for long after the deadline of the search that found them.
-UNHURRIED = Budget(inf, Effort.NORMAL)
 
 
 def prove_scalar(claim: Claim, budget: Budget) -> Reason | None:
@@ -50,7 +47,7 @@ def _explained(claim: Claim, theorem: Theorem) -> Theorem:
             gap = reader.poly(claim.goal.gts) - reader.poly(claim.goal.lts)
     given = (part for h in claim.given for part in (h, *operands(sp.And, plain_logic(h))))
     words, formulas = of_signs(theorem, dict.fromkeys(given), gap, reader.region)
-    return remark(theorem, f"{CONCLUSION} {words}", formulas)
+    return said(theorem, words, *formulas)
 
 
 def by_signs(claim: Claim) -> Reason | None:
@@ -84,18 +81,14 @@ def _by_search(claim: Claim, budget: Budget) -> Reason | None:
     if not is_scalar_condition(claim.goal):
         return None
     # Domain conditions seldom come this far, and so do not wait for NumPy to be imported.
-    from . import engine, problem
-    from .tactics import strategy
-
-    def expand(task: Any, budget: Budget) -> engine.Offers:
-        offers = problem.offers if isinstance(task, problem.ScalarProblem) else strategy.offers
-        return engine.guarded(offers(task, budget))
+    from .problem import ScalarProblem
+    from .tactics.strategy import expand
 
     goal, integers = plain_logic(claim.goal), claim.names.integers
     given = tuple(map(plain_logic, filter(is_scalar_condition, claim.given)))
     show = partial(_shown, integers)
     with suppress(Unrepresentable):
-        root = problem.ScalarProblem(goal, given, integers, conditions_of(goal, integers), show)
-        if reason := engine.search(root, expand, budget):
+        root = ScalarProblem(goal, given, integers, conditions_of(goal, integers), show)
+        if reason := Search(expand, budget).prove(root):
             return Later(lambda: weakened(reason(), claim.goal))
     return None

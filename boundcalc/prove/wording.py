@@ -1,21 +1,25 @@
-"""Words for the steps that are plain algebra: the identity or the hypotheses that a paper shows."""
+"""The lines of an explanation. Plain algebra is shown by its identity or by its hypotheses."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 
 from sympy import Basic, default_sort_key
 
-from ..algebra.reasons import traced
+from ..algebra.inequalities import Inequality, stated
+from ..algebra.reasons import CONCLUSION, traced
 from ..algebra.region import Region
 from ..kernel.factoring import factor
-from ..kernel.polynomials import ONE, ZERO, Exponent, Poly, product
+from ..kernel.polynomials import ONE, ZERO, Atom, Exponent, Poly, product
 from ..kernel.rules.arithmetic import Product
+from ..kernel.rules.connectives import remark
 from ..kernel.sign_sets import orientation
 from ..kernel.statements import Sign, Statement, has_sign
 from ..kernel.theorems import Theorem
 from ..terms.nodes import size
+from typing import TypeAlias
 
+Shown: TypeAlias = Basic | Poly | Sign | Inequality | Atom
 # A `{}` in the words stands for each of the formulas.
-Words = tuple[str, tuple[Basic | Poly | Sign, ...]]
+Words = tuple[str, tuple[Shown, ...]]
 _Core = tuple[tuple[Poly, Exponent], ...]
 
 _DIFFERENCE = "the difference of its sides"
@@ -25,6 +29,31 @@ _MOST_HYPOTHESES = 4
 _SHORT_BITS = 16
 _SHORT_TERMS = 12
 _SHORT_HYPOTHESIS = 30
+
+
+def said(theorem: Theorem, words: str, *formulas: Shown, label: Words = ("", ())) -> Theorem:
+    """The words follow the theorem's statement, unless they begin with a capital."""
+    opening = "" if words[0].isupper() else CONCLUSION + " " * words[0].isalnum()
+    return line(theorem, label, (opening + words, formulas))
+
+
+def line(theorem: Theorem, label: Words, words: Words) -> Theorem:
+    return remark(theorem, label[0] + words[0], tuple(map(_shown, label[1] + words[1])))
+
+
+def _shown(item: Shown) -> Basic | Poly | Sign:
+    if isinstance(item, Atom):
+        return Poly.of(item)
+    return stated(item) if isinstance(item, Inequality) else item
+
+
+def unsaid(theorem: Theorem) -> Theorem:
+    """A routine step, none of whose proof is shown."""
+    return remark(theorem, "", ())
+
+
+def listed(items: Sized, separator: str = ", ") -> str:
+    return separator.join(["{}"] * len(items))
 
 
 def of_signs(
@@ -38,12 +67,12 @@ def of_signs(
     sizes = (4 * len(h.poly) if isinstance(h, Sign) else size(h) for h in used)
     if len(used) > _MOST_HYPOTHESES or max(sizes, default=0) > _SHORT_HYPOTHESIS:
         return "follows from the signs of its terms and the hypotheses", ()
-    listed = _slots(len(used))
+    slots = _slots(len(used))
     is_printed = isinstance(theorem.statement, Sign) or 0 in theorem.formula.args
     if gap is not None and (factored := _factored(gap, is_printed, region)):
-        words = f"holds because {_DIFFERENCE} is{factored[0]}" + f", with {listed}" * bool(used)
+        words = f"holds because {_DIFFERENCE} is{factored[0]}" + f", with {slots}" * bool(used)
         return words, (*factored[1], *used)
-    return (f"follows from {listed}" if used else "holds by the signs of its terms"), tuple(used)
+    return (f"follows from {slots}" if used else "holds by the signs of its terms"), tuple(used)
 
 
 def _of_known(theorem: Theorem, region: Region) -> Words:

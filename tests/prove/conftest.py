@@ -164,7 +164,7 @@ def textbook_claims():
 @pytest.fixture
 def blindfolded(monkeypatch):
     """Two samples a region, which discard no goal, so that the inferences alone decide."""
-    monkeypatch.setattr(Goal, "at_a_glance", lambda goal: goal.shown or None)
+    monkeypatch.setattr(Goal, "seems_false", lambda goal: False)
     monkeypatch.setattr(problem, "finds_counterexample", lambda *_: False)
     monkeypatch.setattr(samples, "_DRAWS", (2,))
     _translated.cache_clear()

@@ -11,10 +11,9 @@ from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
 from ...algebra.reasons import Later, Reason, weakened
-from ...core.budget import Budget, Effort
+from ...core.budget import Effort
 from ...kernel.rules.connectives import assume, clash, either
-from ...kernel.rules.reading import unfold
-from ...kernel.rules.rearranging import abbreviate, as_integer
+from ...kernel.rules.rearranging import as_integer
 from ...kernel.statements import Surely
 from ...kernel.theorems import Theorem, Trait
 from ...terms.build import build, fresh_symbol, relation
@@ -23,8 +22,9 @@ from ...terms.domains import domain_of, in_range, is_whole
 from ...terms.logic import negation, operands, plain_logic
 from ...terms.nodes import Expect, ForAll, is_entry, is_order_claim, unknowns
 from ...terms.randomness import expectations, exposed, has_random_limits
+from ..engine import UNHURRIED, Search
 from ..quantified import for_every_index, is_scalar
-from .abbreviation import abbreviations, settled_cases
+from ..wording import said
 from .contexts.atoms import (
     atoms,
     body_at,
@@ -37,12 +37,11 @@ from .contexts.atoms import (
 )
 from .contexts.context import Context, Work
 from .contexts.normal_form import normal
-from .contexts.remarks import said
 from .contexts.restating import Rewriting, rephrased, restated
 from .contexts.side_conditions import supply
 from .methods.compound_goals import ANY_INDEX
+from .structured_goal import StructuredGoal
 
-Solver = Callable[[Context, Boolean, int], Reason | None]
 # From a theorem of a changed goal to one of the goal as it was.
 Undo = Callable[[Theorem], Theorem]
 
@@ -77,8 +76,8 @@ class Start:
     def concluded(self, reason: Reason) -> Theorem:
         work = self.ctx.work
         # Side conditions are proved again, long after the deadline of the search.
-        work.budget = Budget(inf, min(work.budget.effort, Effort.NORMAL))
-        work.claims_left, work.nodes_left, work.effort = inf, inf, min(work.effort, Effort.NORMAL)
+        work.search.budget = UNHURRIED.at(min(work.budget.effort, Effort.NORMAL))
+        work.search.work_left, work.effort = inf, min(work.effort, Effort.NORMAL)
         theorem = self.ctx.closed(restated(self.ctx, reason(), self.goal))
         for undo in reversed(self.undoing):
             theorem = undo(theorem)
@@ -94,8 +93,8 @@ def _changed(step: Rewriting, reason: Reason) -> Theorem:
     )
 
 
-def start_of(claim: Claim, budget: Budget, solver: Solver, brief: bool) -> Start | None:
-    """None for a claim beyond what the methods are sound for or, if `brief`, with nothing bulky."""
+def start_of(claim: Claim, search: Search) -> Start | None:
+    """None for a claim beyond what the methods are sound for."""
     undoing: list[Undo] = []
     inside = _at_any_index(claim, undoing)
     given = [part for h in inside.given if not is_order_claim(h) for part in conjuncts(h)]
@@ -114,7 +113,7 @@ def start_of(claim: Claim, budget: Budget, solver: Solver, brief: bool) -> Start
     written = (*given, *(c for c in granted if has_atoms(c) and not is_infinite(c)))
     used = (names.vectors | names.random).union(*map(free_names, (goal, *written)))
     bound = {s.name for formula in (goal, *written) for s in formula.atoms(Symbol)}
-    work = Work(budget, solver, supply, used | bound, own_names=used)
+    work = Work(search, StructuredGoal, supply, used | bound, own_names=used)
     work.freed = used.difference(names.random, *map(free_names, (claim.goal, *claim.given)))
     base = (Surely(h) if exposed(h) & names.random else h for h in (*given, *granted))
     ctx = Context(
@@ -125,8 +124,6 @@ def start_of(claim: Claim, budget: Budget, solver: Solver, brief: bool) -> Start
         given={h: partial(assume, h) for h in (*given, *granted)},
     )
     start = Start(ctx, goal, {h: partial(assume, h) for h in written}, undoing)
-    if brief and not _abbreviate(start):
-        return None
     while alias := _alias(start.claim):
         start.rewrite({alias[1]: partial(_turned, start.ctx, alias[1], start.given.pop(alias[0]))})
     work.written = (start.goal, *start.given)
@@ -140,36 +137,6 @@ def _turned(ctx: Context, fact: Boolean, reason: Reason) -> Theorem:
 
 def _if_whole(x: Symbol, theorem: Theorem) -> Theorem:
     return as_integer(theorem, x) if (x.name, Trait.INTEGER) in theorem.declared else theorem
-
-
-def _abbreviate(start: Start) -> bool:
-    names, formulas = start.ctx.names, (start.goal, *start.given)
-    if not any(unknowns(formula) or free_names(formula) & names.vectors for formula in formulas):
-        return False
-    if cases := settled_cases(start.claim):
-        start.rewrite({e: partial(unfold, e.lhs, int(1 - e.rhs), names.integers) for e in cases})
-    meanings, equations, signs = abbreviations(start.claim)
-    namings = {relation(x, "=", term): None for x, term in meanings.items()}
-    outer, start.ctx.work.meanings = start.scalar_context(), meanings
-    start.ctx = start.ctx.resting_on(*namings)
-    spelling = Rewriting(start.scalar_context(), namings)
-
-    def spelt_out(fact: Boolean) -> Theorem:
-        return spelling.ctx.closed(spelling.back(spelling.ctx.established(spelling.of(fact)), fact))
-
-    def unnamed(theorem: Theorem) -> Theorem:
-        for x, term in meanings.items():
-            theorem = abbreviate(theorem, x, term, names)
-        return outer.closed(theorem)
-
-    start.undoing.append(unnamed)
-    start.rewrite({fact: Later(partial(spelt_out, fact)) for fact in equations})
-    known = {fact: Later(partial(spelt_out, fact)) for fact in signs}
-    start.given, start.ctx = (
-        start.given | known,
-        replace(start.ctx, given={**start.ctx.given, **known}),
-    )
-    return bool(meanings)
 
 
 def _root(start: Start) -> Context:

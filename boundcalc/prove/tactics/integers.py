@@ -37,9 +37,7 @@ def _from(goal: Goal, n: Atom, start: Bound) -> Offers:
     # The same value, with the recurrences that the narrower range allows.
     current = asked.substitute(goal.poly, {n: Poly.of(n)})
     step = part(Inequality(following - current), left, shadow)
-    if step.task.at_a_glance() is False or not (
-        base := value_at(goal.poly, n, side, first, shadow)
-    ):
+    if step.task.seems_false() or not (base := value_at(goal.poly, n, side, first, shadow)):
         return
     defined = definedness(goal.poly, n, left, shadow)
     parts = (

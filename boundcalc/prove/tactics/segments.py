@@ -91,7 +91,7 @@ def value_at(poly: Poly, x: Atom, side: int, place: Poly, shadow: Region) -> End
             there = shadow.substitute(inner, {x: place})
             parts.append(_of_one_sign(there, signs, shadow, shadow))
             vanishes = not signs & NIL and samples(shadow).signs(there) & NIL
-            if vanishes or parts[-1].task.at_a_glance() is False:
+            if vanishes or parts[-1].task.seems_false():
                 return None
         return End(shadow.substitute(poly, {x: place}), theorem, tuple(parts))
     except Unrepresentable:

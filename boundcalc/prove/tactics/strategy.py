@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 
 from ...core.budget import Budget
-from ..engine import Offers, guarded
+from .. import problem
+from ..engine import Offers, Task, guarded
 from ..goal import Goal
 from . import (
     algebraic,
@@ -37,6 +38,13 @@ _TRANSCENDENTAL: tuple[Tactic, ...] = (
     integers.split_values, rewriting.exponentiate, orderings.square, algebraic.split_on_sign,
     boxes.subdivide, algebraic.deny, asking_z3.at_length,
 )  # fmt: skip
+
+
+def expand(task: Task, budget: Budget) -> Offers:
+    if isinstance(task, Goal):
+        return guarded(offers(task, budget))
+    assert isinstance(task, problem.ScalarProblem)
+    return guarded(problem.offers(task, budget))
 
 
 def offers(goal: Goal, budget: Budget) -> Offers:

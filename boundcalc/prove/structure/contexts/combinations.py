@@ -20,6 +20,7 @@ from ....terms.claims import Claim, Names
 from ....terms.domains import in_range
 from ....terms.nodes import ForAll
 from ...quantified import for_every_index
+from ...wording import listed, said
 from .atoms import (
     COMPARISONS,
     body_at,
@@ -32,7 +33,6 @@ from .atoms import (
     limits,
     unique,
 )
-from .remarks import listed, said
 
 _MOST_VISITS = 200
 

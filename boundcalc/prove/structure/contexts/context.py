@@ -10,8 +10,7 @@ A method asks about its side conditions with `shows`, `evident` and `ordered`, a
 of them. If its step is used, the kernel's rule needs them again, and `closed` supplies them.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial, reduce
 from itertools import count
@@ -35,6 +34,7 @@ from ....terms.claims import Names
 from ....terms.domains import domain_of
 from ....terms.logic import plain_logic
 from ....terms.nodes import Expect, ForAll, Indicator, is_past, norm
+from ...engine import Search, Task
 from .atoms import (
     ATOMS,
     COMPARISONS,
@@ -62,28 +62,21 @@ SIDE = 0  # by one small scalar claim
 DIRECT = 1  # by all that is known of the atoms, and term by term
 
 
-class Exhausted(Exception):
-    """The search has done as much work as its effort allows."""
-
-
 @dataclass
 class Work:
     """What all the contexts of one search share."""
 
-    budget: Budget
-    solver: Callable[["Context", Boolean, int], Reason | None]
+    search: Search
+    task: Callable[["Context", Boolean, int], Task]
     # The proof of something that a rule needs.
     supplier: Callable[["Context", Statement], Theorem | None]
     # Every name of the claim, bound or free.
     reserved: frozenset[str]
     # The effort for the scalar claims that matter; side conditions always get the least.
     effort: Effort = Effort.QUICK
-    claims_left: float = float("inf")
-    nodes_left: float = float("inf")
     variables: dict[Any, Symbol] = field(default_factory=dict)
-    # What each abbreviation stands for.
-    meanings: dict[Symbol, Expr] = field(default_factory=dict)
-    pending: list[Any] = field(default_factory=list)
+    # Whether the sign of an atom is being sought among its terms.
+    in_signs: bool = False
     # The indices of the goal that were left free.
     freed: frozenset[str] = frozenset()
     # The hypotheses that only say that a term is defined, and have no line in an explanation.
@@ -95,13 +88,9 @@ class Work:
     _computed: dict[Any, Any] = field(default_factory=dict)
     _abstracted: dict[Any, Any] = field(default_factory=dict)
 
-    @contextmanager
-    def busy_with(self, task: Any) -> Iterator[None]:
-        self.pending.append(task)
-        try:
-            yield
-        finally:
-            self.pending.pop()
+    @property
+    def budget(self) -> Budget:
+        return self.search.budget
 
     def once(self, key: Any, compute: Callable[[], T]) -> T:
         """`compute()`, once, for what depends on no hypothesis."""
@@ -353,7 +342,10 @@ class Context:
 
     def prove(self, goal: Boolean, depth: int) -> Reason | None:
         """A proof of a goal in normal form by a search of this depth."""
-        return self.work.solver(self, goal, depth)
+        known: Reason | None = self.inherited(("proof", goal))
+        if not known and (known := self.work.search.prove(self.work.task(self, goal, depth))):
+            self._memory["proof", goal] = known
+        return known
 
     def evident(self, lhs: Expr, sign: str, rhs: Expr) -> bool:
         """Whether the signs of the factors, under all the hypotheses, show an inequality."""

@@ -16,11 +16,11 @@ from ....kernel.theorems import Rejected, Theorem
 from ....terms.domains import domain_of
 from ....terms.nodes import ForAll
 from ...quantified import for_every_index
+from ...wording import unsaid
 from .atoms import body_at, free_names, has_atoms, limits
 from .combinations import combination, row_of
 from .context import DIRECT, EVIDENT, SIDE, Context
 from .normal_form import normal
-from .remarks import unsaid
 from .restating import restated
 from .to_scalar import why_obvious
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import partial
 
 import sympy as sp
 from sympy import Basic, Expr, Symbol
@@ -10,7 +9,7 @@ from sympy.logic.boolalg import Boolean
 
 from ....algebra.reasons import Reason, using
 from ....algebra.signs import Signs
-from ....core.budget import Effort, OutOfTime
+from ....core.budget import Budget, Effort, OutOfTime
 from ....kernel.rules.connectives import assume
 from ....kernel.rules.quantifiers import instantiate
 from ....kernel.rules.rearranging import rearrange
@@ -21,11 +20,10 @@ from ....terms.build import build, substitute
 from ....terms.claims import Claim
 from ....terms.nodes import norm
 from ...scalar import UNHURRIED, prove_scalar
-from .atoms import COMPARISONS, atoms, free, gap, has_atoms, unique, unsquared_in
-from .condensing import Substitution, condensed
-from .context import Context, Exhausted, Work
+from ...wording import unsaid
+from .atoms import atoms, free, unique, unsquared_in
+from .context import Context
 from .normal_form import are_alike
-from .remarks import unsaid
 
 # The part of the time left that one hard scalar claim may take.
 _DEEP_SHARE = 0.4
@@ -47,29 +45,8 @@ def by_algebra(
     squares = {n: work.variable(n**2) for n in found if isinstance(n, norm) and n not in bare}
     roots = {work.abstract(n): sp.sqrt(square) for n, square in squares.items()}
     abstract = [_in_squares(formula, roots) for formula in plain]
-    stand_ins = (*map(work.abstract, found), *squares.values())
-    near = frozenset().union(*(free(f) for f in abstract if not free(f).isdisjoint(stand_ins)))
-    defined = [f.lhs for f in abstract[1:] if isinstance(f, sp.Eq) and f.lhs.is_Symbol]
-    reals = [
-        x for x in unique((*stand_ins, *defined)) if x in near and x.name not in names.integers
-    ]
-    short, facts, steps = condensed(abstract[0], abstract[1:], reals)
-    proof = _attempt(work, claim := Claim(short, tuple(facts), names), effort)
-    spell_out = effort > Effort.QUICK or not has_atoms(goal)
-    if not proof and spell_out and _mentions(claim, work.meanings):
-        steps.append(step := Substitution(work.meanings, None, short, facts))
-        proof = _attempt(work, Claim(step.put(short), tuple(map(step.put, facts)), names), effort)
-
-    def reason(proof: Reason) -> Theorem:
-        theorem = proof()
-        # Where the substitutions leave nothing to prove, the facts that they used say it all.
-        plain = short in facts or (isinstance(short, COMPARISONS) and gap(short).is_Rational)
-        theorem = unsaid(theorem) if plain else theorem
-        for step in reversed(steps):
-            theorem = step.undone(theorem, names)
-        return _concrete(ctx, theorem, abstract, formulas)
-
-    return proof and partial(reason, proof)
+    proof = _attempt(work.budget, Claim(abstract[0], tuple(abstract[1:]), names), effort)
+    return proof and (lambda: _concrete(ctx, proof(), abstract, formulas))
 
 
 def by_signs_of(ctx: Context, goal: Boolean, given: list[Boolean]) -> Reason | None:
@@ -130,22 +107,16 @@ def _respelt(ctx: Context, theorem: Theorem, goal: Boolean) -> Theorem:
     return derived(ctx, goal, theorem)
 
 
-def _attempt(work: Work, claim: Claim, effort: Effort) -> Reason | None:
-    def compute() -> Reason | None:
-        work.claims_left -= 1
-        if work.claims_left < 0:
-            raise Exhausted
-        if effort is Effort.DEEP:
-            with suppress(OutOfTime):
-                return prove_scalar(claim, work.budget.share(_DEEP_SHARE))
-            return None
-        if (claim, effort) not in _answers:
-            if len(_answers) >= _MOST_ANSWERS:
-                _answers.clear()
-            _answers[claim, effort] = prove_scalar(claim, work.budget.at(effort))
-        return _answers[claim, effort]
-
-    return work.once((claim, effort), compute)
+def _attempt(budget: Budget, claim: Claim, effort: Effort) -> Reason | None:
+    if effort is Effort.DEEP:
+        with suppress(OutOfTime):
+            return prove_scalar(claim, budget.share(_DEEP_SHARE))
+        return None
+    if (claim, effort) not in _answers:
+        if len(_answers) >= _MOST_ANSWERS:
+            _answers.clear()
+        _answers[claim, effort] = prove_scalar(claim, budget.at(effort))
+    return _answers[claim, effort]
 
 
 def _in_squares(formula: Basic, roots: dict[Symbol, Expr]) -> Basic:
@@ -154,9 +125,3 @@ def _in_squares(formula: Basic, roots: dict[Symbol, Expr]) -> Basic:
     if isinstance(formula, sp.Ge | sp.Eq) and formula.lhs in roots and formula.rhs == 0:
         return build(formula.func, roots[formula.lhs] ** 2, formula.rhs)
     return substitute(formula, roots)
-
-
-def _mentions(claim: Claim, symbols: dict[Symbol, Expr]) -> bool:
-    """Whether one of the symbols is in the goal, or in a hypothesis beside the goal’s own."""
-    telling = (h for h in claim.given if len(free(h)) > 1 and free(h) & free(claim.goal))
-    return any(free(formula) & symbols.keys() for formula in (claim.goal, *telling))

@@ -14,10 +14,10 @@ from ....terms.build import build, power
 from ....terms.cited_sums import CITED, cited
 from ....terms.nodes import ForAll
 from ....terms.summands import exponentials, slope_of
+from ...wording import unsaid
 from ..contexts.atoms import free, is_infinite
 from ..contexts.context import DIRECT, SIDE
 from ..contexts.lowest_terms import tidy
-from ..contexts.remarks import unsaid
 from ..gathering.sums_and_means import Average
 from .primitives import differences
 from .terms_and_steps import UPPER, Estimate, Explicit, leading, shown

@@ -6,7 +6,6 @@ shorter range being a case of its own, and the integral bounds the rest.
 """
 
 from collections.abc import Iterator
-from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -23,6 +22,8 @@ from ....terms.build import relation, substitute
 from ....terms.functions import BY_HEAD
 from ....terms.logic import negation
 from ....terms.nodes import unknowns
+from ...engine import Offers, Subtask
+from ...wording import said
 from ..contexts.atoms import (
     INEQUALITIES,
     atoms,
@@ -38,10 +39,10 @@ from ..contexts.atoms import (
 )
 from ..contexts.context import Context
 from ..contexts.normal_form import normal
-from ..contexts.remarks import said
 from ..contexts.restating import Rewriting, added, in_cases, restated
 from ..gathering.gathered_facts import Pool
 from ..gathering.sums_and_means import Average, gather
+from ..structured_goal import StructuredGoal, reduced
 from .citing import chernoff_bounds, series_bounds
 from .exact_values import closed_form
 from .integrals import integral_bounds
@@ -83,10 +84,9 @@ def _closed_forms(ctx: Context, formula: Basic) -> Rewriting:
     return Rewriting(ctx, dict(filter(None, found)))
 
 
-def by_closed_forms(ctx: Context, goal: Boolean, depth: int) -> Reason | None:
-    forms = _closed_forms(ctx, goal)
-    reason = ctx.prove(normal(ctx, forms.of(goal)), depth) if forms.equations else None
-    return reason and (lambda: said(forms.back(reason(), goal), "in closed form"))
+def by_closed_forms(goal: StructuredGoal) -> Offers:
+    if (forms := _closed_forms(goal.ctx, goal.formula)).equations:
+        yield reduced([goal.rewritten(forms)], "in closed form")
 
 
 def add_closed_forms(pool: Pool) -> None:
@@ -139,9 +139,10 @@ class _GapGoal:
         return ctx.closed(theorem)
 
 
-def by_estimates(ctx: Context, goal: Boolean, depth: int) -> Reason | None:
+def by_estimates(task: StructuredGoal) -> Offers:
+    ctx, goal = task.ctx, task.formula
     if not isinstance(goal, INEQUALITIES):
-        return None
+        return
     found = explicit_atoms(ctx, goal)
     frames = [(rewrite(gap(goal), lambda a: _HOLE if a == found[0] else a), a) for a in found[:1]]
     merged = gather(ctx, gap(goal), sp.Sum) if len(found) > 1 else None
@@ -149,11 +150,9 @@ def by_estimates(ctx: Context, goal: Boolean, depth: int) -> Reason | None:
         body, sign = merged.body, 1 if merged.average.inner.shows(merged.body, ">=", 0) else -1
         frames.append((merged.rest + sign * _HOLE, merged.average.written(sign * body)))
     for frame, atom in frames:
-        direction = _direction(ctx, frame, atom, atom)
-        if direction and (reason := _bound(ctx, _GapGoal(goal, frame, atom, -direction), depth)):
+        if direction := _direction(ctx, frame, atom, atom):
             links = [merged.reason] if merged and atom != found[0] else []
-            return lambda: added(ctx, goal, *(each() for each in (reason, *links)))
-    return None
+            yield from _bound(task, _GapGoal(goal, frame, atom, -direction), links)
 
 
 def _direction(ctx: Context, node: Expr, *values: Expr) -> int:
@@ -186,39 +185,35 @@ def _weak_sign(ctx: Context, value: Expr) -> int:
     return 1 if ctx.shows(value, ">=", 0) else -1 if ctx.shows(value, "<=", 0) else 0
 
 
-def _bound(ctx: Context, target: _GapGoal, depth: int) -> Reason | None:
+def _bound(task: StructuredGoal, target: _GapGoal, links: list[Reason]) -> Offers:
     """Take short ranges one by one, and in the longer ones bound all but the first few terms."""
-    atom, (lo, hi) = target.atom, limits(target.atom)
-    short: dict[int, Reason | None] = {}
-    heads = _HEADS[ctx.work.budget.effort][: 3 if free(atom) - free(hi) else None]
-    for head in heads[: 1 if "estimate" in ctx.work.pending else None]:
-        for count in range(len(short), head + 1):
-            short[count] = None
-            if not ctx.ordered(lo + count, hi):
-                short[count] = _with_few_terms(ctx, target, count, depth)
-                if not short[count]:
-                    return None
-        region = ctx if ctx.ordered(lo + head, hi) else ctx.assuming(relation(lo + head, "<=", hi))
-        for estimate in _estimates(Explicit.of(region, target.tail(head)), target.side, depth):
-            if long := _with_estimate(region, target, head, estimate, depth):
-                return Later(partial(_by_length, ctx, target, short, long))
-    return None
+    ctx, atom, (lo, hi) = task.ctx, target.atom, limits(target.atom)
+    short: dict[int, Subtask] = {}
 
-
-def _by_length(
-    ctx: Context, target: _GapGoal, short: dict[int, Reason | None], long: Reason
-) -> Theorem:
-    (lo, hi), theorem = limits(target.atom), long()
-    for count, reason in reversed(short.items()):
-        if reason:
+    def justify(counts: list[int], *theorems: Theorem) -> Theorem:
+        *cases, theorem = theorems
+        for count, few in reversed(list(zip(counts, cases, strict=True))):
             more, earlier = relation(lo + count, "<=", hi), relation(lo + count - 1, "<=", hi)
             case = ctx.assuming(negation(more), *([earlier] if count else []))
-            theorem = in_cases(ctx, more, theorem, case.closed(reason()))
-    return said(theorem, "by cases") if any(short.values()) else theorem
+            theorem = in_cases(ctx, more, theorem, case.closed(few))
+        return added(ctx, target.goal, theorem, *(link() for link in links))
+
+    heads = _HEADS[ctx.work.budget.effort][: 3 if free(atom) - free(hi) else None]
+    for head in heads[: 1 if "estimate" in task.inside else None]:
+        for count in range(head + 1):
+            if count not in short and not ctx.ordered(lo + count, hi):
+                short[count] = _with_few_terms(task, target, count)
+                if not task.proof_of(short[count]):
+                    return
+        region = ctx if ctx.ordered(lo + head, hi) else ctx.assuming(relation(lo + head, "<=", hi))
+        for estimate in _estimates(task, Explicit.of(region, target.tail(head)), target.side):
+            if long := _with_estimate(task, region, target, head, estimate):
+                parts = [*short.values(), long]
+                yield reduced(parts, "by cases" * bool(short), by=partial(justify, list(short)))
 
 
-def _with_few_terms(ctx: Context, target: _GapGoal, count: int, depth: int) -> Reason | None:
-    (lo, hi), tail = limits(target.atom), target.tail(count)
+def _with_few_terms(task: StructuredGoal, target: _GapGoal, count: int) -> Subtask:
+    ctx, (lo, hi), tail = task.ctx, limits(target.atom), target.tail(count)
     case = relation(hi, "=" if count else "<=", lo + count - 1)
     region, nothing = ctx.assuming(case), sp.Integer(isinstance(tail, sp.Product))
     number, variable = gap(case).as_coeff_Add()
@@ -233,29 +228,27 @@ def _with_few_terms(ctx: Context, target: _GapGoal, count: int, depth: int) -> R
     fixed = {relation(-variable, "=", number): None} if solved else {}
     values = Rewriting(region, {relation(tail, "=", nothing): is_empty, **fixed})
     goal = values.of(target.peeled(count))
-    reason = region.prove(sp.false if goal.has(sp.zoo, sp.nan) else normal(region, goal), depth)
+    part = task.part(sp.false if goal.has(sp.zoo, sp.nan) else normal(region, goal), region)
 
-    def theorem() -> Theorem:
-        assert reason
-        peeled = values.back(reason(), target.peeled(count))
-        return said(target.rejoined(region, peeled, count), "If {}", case)
+    def lift(theorem: Theorem) -> Theorem:
+        return target.rejoined(region, values.back(theorem, target.peeled(count)), count)
 
-    return reason and theorem
+    return part._replace(lift=lift).under("If {}", case)
 
 
-def _estimates(series: Explicit, side: int, depth: int) -> Iterator[Estimate]:
+def _estimates(task: StructuredGoal, series: Explicit, side: int) -> Iterator[Estimate]:
     if isinstance(series.atom, sp.Product):
         return chain(filter(None, [closed_form(series)]), product_bounds(series, side))
     methods = [integral_bounds, by_extreme_term, by_ratio, series_bounds, chernoff_bounds]
-    work = series.ctx.work
-    if work.budget.effort > Effort.QUICK and work.pending.count("estimate") < depth - 1:
+    nested = task.inside.count("estimate")
+    if task.ctx.work.budget.effort > Effort.QUICK and nested < task.depth - 1:
         methods.append(simpler_sums)
     return chain.from_iterable(method(series, side) for method in methods)
 
 
 def _with_estimate(
-    ctx: Context, target: _GapGoal, head: int, estimate: Estimate, depth: int
-) -> Reason | None:
+    task: StructuredGoal, ctx: Context, target: _GapGoal, head: int, estimate: Estimate
+) -> Subtask | None:
     value = normal(ctx, target.whole(head, estimate.value))
     weaker = normal(ctx, target.gap(head, estimate.value))
     if weaker.has(sp.zoo, sp.nan) or not ctx.defined(weaker):
@@ -263,21 +256,20 @@ def _with_estimate(
     if not _direction(ctx, target.frame, target.atom, value):
         return None
     nested = height(value) and isinstance(target.atom, sp.Sum)
-    with ctx.work.busy_with("estimate") if nested else nullcontext():
-        reason = ctx.prove(like(target.goal, weaker), depth)
-    if not reason:
-        return None
+    part = task.part(like(target.goal, weaker), ctx, None, *["estimate"] * bool(nested))
     goal, slope = target.peeled(head), target.gap(head, _HOLE).diff(_HOLE)
     exact = isinstance(estimate.fact, sp.Eq)
     weight, link = slope * (-1 if exact else -target.side), estimate.reason
     if _HOLE in free(slope):
+        if not task.proof_of(part):
+            return None
         informed = ctx.knowing({normal(ctx, estimate.fact): estimate.reason})
         if not (found := shown(informed, relation(weaker, "<=", gap(goal)))):
             return None
         weight, link = 1, found
 
-    def theorem() -> Theorem:
-        whole = target.rejoined(ctx, added(ctx, goal, (weight, link()), (1, reason())), head)
+    def lift(theorem: Theorem) -> Theorem:
+        whole = target.rejoined(ctx, added(ctx, goal, (weight, link()), theorem), head)
         return said(whole, "by a bound on {}", estimate.fact.lhs)
 
-    return theorem
+    return part._replace(lift=lift)

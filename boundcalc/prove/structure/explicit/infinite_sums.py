@@ -10,6 +10,8 @@ from ....kernel.rules.explicit_sums import by_partial_sums, converges
 from ....kernel.statements import Converges
 from ....kernel.theorems import Theorem
 from ....terms.build import build, relation
+from ...engine import Offers
+from ...wording import said
 from ..contexts.atoms import (
     INEQUALITIES,
     atoms,
@@ -22,8 +24,8 @@ from ..contexts.atoms import (
 )
 from ..contexts.context import Context
 from ..contexts.normal_form import normal
-from ..contexts.remarks import said
 from ..contexts.restating import Rewriting, added
+from ..structured_goal import StructuredGoal, reduced, settled
 from .citing import infinite_value
 from .terms_and_steps import Explicit, shown
 
@@ -32,25 +34,24 @@ def is_endless(atom: Expr) -> bool:
     return isinstance(atom, sp.Sum) and limits(atom)[1] == sp.oo and limits(atom)[0] != -sp.oo
 
 
-def without_endless_sums(ctx: Context, goal: Boolean, depth: int) -> Reason | None:
+def without_endless_sums(goal: StructuredGoal) -> Offers:
     """Put known series' values in their place, or bound all the partial sums of another."""
-    found = [atom for atom in atoms(goal) if is_endless(atom)]
-    if not found or goal.has(sp.Piecewise, sp.Or):
-        return None
+    ctx, formula = goal.ctx, goal.formula
+    found = [atom for atom in atoms(formula) if is_endless(atom)]
+    if not found or formula.has(sp.Piecewise, sp.Or):
+        return
     atom, series = found[0], Explicit.of(ctx, found[0])
     if atoms(series.body):
-        return None
+        return
     if not (known := infinite_value(series)):
-        return _by_partial_sums(ctx, goal, atom, depth)
+        yield settled(_by_partial_sums(ctx, formula, atom, goal.depth))
+        return
     value = Rewriting(ctx, dict([known]))
-    rest = ctx.prove(normal(ctx, value.of(goal)), depth)
-
-    def theorem() -> Theorem:
-        assert rest
-        whole = _converging(value.back(rest(), goal), rest(), known.reason())
-        return said(whole, "in closed form")
-
-    return rest and theorem
+    yield reduced(
+        [goal.part(normal(ctx, value.of(formula)))],
+        "in closed form",
+        by=lambda rest: _converging(value.back(rest, formula), rest, known.reason()),
+    )
 
 
 def _by_partial_sums(ctx: Context, goal: Boolean, atom: Expr, depth: int) -> Reason | None:

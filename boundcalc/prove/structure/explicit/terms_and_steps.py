@@ -18,10 +18,10 @@ from ....kernel.theorems import Theorem
 from ....terms.build import power, relation, substitute
 from ....terms.nodes import ForAll
 from ....terms.summands import exponentials
+from ...wording import said
 from ..contexts.atoms import free, height, limits, over
 from ..contexts.context import DIRECT, Context
 from ..contexts.normal_form import normal
-from ..contexts.remarks import said
 from ..contexts.restating import Rewriting, added, restated
 from ..gathering.gathered_facts import Pool
 from ..gathering.sums_and_means import Average

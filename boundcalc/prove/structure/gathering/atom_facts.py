@@ -36,7 +36,7 @@ from ..contexts.normal_form import are_alike, by_rewriting, for_all, normal
 from ..contexts.restating import Rewriting, added, equation, expanded, in_cases
 from .gathered_facts import Pool
 from .gram import CAUCHY_SCHWARZ
-from .sums_and_means import Average, gather
+from .sums_and_means import Average, under_one_sign
 
 _MOST_COMPARED = 8
 
@@ -46,7 +46,7 @@ def signs(pool: Pool, thorough: bool = False) -> None:
     for atom in pool.unseen("norm", norm):
         pool.add(relation(atom, ">=", 0), partial(gram_minor, atom.args, pool.ctx.names))
     # While one atom's terms are examined, the hypotheses must not lead on to ever more atoms.
-    nested = "signs" in pool.ctx.work.pending
+    nested = pool.ctx.work.in_signs
     for atom in pool.unseen(f"sign {thorough}", sp.Sum, sp.Product, Expect, MaxOver, MinOver):
         found = pool.ctx.inherited(("sign", atom))
         if found is None and (not nested or atom in atoms(pool.goal)):
@@ -60,8 +60,11 @@ def signs(pool: Pool, thorough: bool = False) -> None:
 
 
 def _find_sign(ctx: Context, atom: Expr, thorough: bool) -> tuple[Boolean, Reason] | None:
-    with ctx.work.busy_with("signs"):
+    nested, ctx.work.in_signs = ctx.work.in_signs, True
+    try:
         fact = ctx.remember(("sign", atom, thorough), lambda: _sign(ctx, atom, thorough))
+    finally:
+        ctx.work.in_signs = nested
     return fact if fact is None else ctx.remember(("sign", atom), lambda: fact)
 
 
@@ -117,7 +120,7 @@ def _one_term(average: Average, bound: Boolean) -> Theorem:
 
 def triangle_bound(ctx: Context, size: Expr) -> tuple[Expr, Reason] | None:
     """A bound on the norm or absolute value of a sum or expectation, by that of its terms."""
-    if not (found := gather(ctx, size.args[0], sp.Sum) or gather(ctx, size.args[0], Expect)):
+    if not (found := under_one_sign(ctx, size.args[0])):
         return None
     measure = norm if isinstance(size, norm) else absolute
     bound = found.average.total(measure(found.body)) + normal(ctx, measure(found.rest))

@@ -15,9 +15,9 @@ from ....kernel.theorems import Theorem
 from ....terms.build import rational_truth
 from ....terms.logic import plain_logic
 from ....terms.nodes import ForAll, unknowns
+from ...wording import said
 from ..contexts.atoms import RANGED, atoms, conjuncts, free_names, nested_atoms
 from ..contexts.context import Context
-from ..contexts.remarks import said
 from ..contexts.restating import restated
 
 

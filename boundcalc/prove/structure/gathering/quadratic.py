@@ -9,10 +9,10 @@ from ....kernel.rules.vectors import Matrix, principal_minors, semidefinite
 from ....kernel.theorems import Theorem
 from ....terms.build import relation
 from ....terms.nodes import dot, norm
+from ...wording import listed, said, unsaid
 from ..contexts.atoms import INEQUALITIES, atoms, collect, combine, gap, has_atoms, like, unique
 from ..contexts.context import DIRECT, Context
 from ..contexts.lowest_terms import tidy
-from ..contexts.remarks import listed, said, unsaid
 from ..contexts.restating import added, restated
 from .gram import Basis
 

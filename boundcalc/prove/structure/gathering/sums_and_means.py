@@ -164,6 +164,10 @@ def gather(ctx: Context, expr: Expr, head: type) -> Gathered | None:
     return Gathered(average, body, rest, Later(reason))
 
 
+def under_one_sign(ctx: Context, expr: Expr) -> Gathered | None:
+    return gather(ctx, expr, sp.Sum) or gather(ctx, expr, Expect)
+
+
 def _common_range(ctx: Context, sums: list[Expr]) -> tuple[Expr, Expr]:
     part = first = limits(max(sums, key=lambda atom: has_atoms(atom.args[0])))
     for lo, hi in map(limits, sums):

@@ -12,10 +12,10 @@ from ....core.budget import Effort
 from ....kernel.rules.connectives import assume
 from ....kernel.theorems import Theorem
 from ....terms.build import relation
+from ...wording import listed, said
 from ..contexts.atoms import COMPARISONS, atoms, collect, free, gap, has_atoms, unsquared_in
 from ..contexts.context import DIRECT, Context
 from ..contexts.normal_form import by_rewriting
-from ..contexts.remarks import listed, said
 from ..contexts.restating import equation
 from ..contexts.to_scalar import by_algebra, by_signs_of
 from ..explicit.estimation import add_closed_forms, add_integral_bounds
@@ -42,10 +42,10 @@ def by_signs(ctx: Context, goal: Boolean) -> Reason | None:
     return reason and (lambda: said(pool.concluded(reason()), "by the signs of its terms"))
 
 
-def attempts(ctx: Context, goal: Boolean, depth: int, everything: bool) -> Iterator[Reason | None]:
+def attempts(ctx: Context, goal: Boolean, depth: int) -> Iterator[Reason | None]:
     """One attempt for each ever larger pool of facts."""
     pool, sizes = Pool(ctx, goal), set()
-    for stage, basis in enumerate(_enlarge(pool, depth, everything)):
+    for stage, basis in enumerate(_enlarge(pool, depth, everything=depth > DIRECT)):
         proof, vector = None, gram.vanishing(ctx, goal)
         if basis and vector is not None:
             proof = _cancels(pool, basis, vector)
@@ -60,11 +60,6 @@ def attempts(ctx: Context, goal: Boolean, depth: int, everything: bool) -> Itera
 
 def _concluded(pool: Pool, reason: Reason) -> Theorem:
     return pool.concluded(reason())
-
-
-def by_facts(ctx: Context, goal: Boolean) -> Reason | None:
-    """The first attempt alone."""
-    return next(attempts(ctx, goal, DIRECT, everything=False))
 
 
 def first_facts(ctx: Context, goal: Boolean, everything: bool) -> dict[Boolean, Reason]:

@@ -13,7 +13,6 @@ from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
-from ....algebra.reasons import Reason
 from ....core.budget import Effort
 from ....kernel.rules.connectives import assume
 from ....kernel.rules.indices import induct
@@ -22,6 +21,7 @@ from ....kernel.theorems import Theorem
 from ....terms.build import power, relation, substitute
 from ....terms.domains import domain_of
 from ....terms.nodes import Expect, ForAll, is_entry, unknowns
+from ...engine import Offers, Subtask
 from ..contexts.atoms import (
     COMPARISONS,
     INEQUALITIES,
@@ -40,12 +40,11 @@ from ..contexts.atoms import (
 )
 from ..contexts.context import SIDE, Context
 from ..contexts.normal_form import normal
-from ..contexts.remarks import said
 from ..contexts.restating import Rewriting, restated
 from ..gathering.gathered_facts import Pool
 from ..gathering.instances import is_recurrence, links, positions, recurring, slots, triggers
 from ..gathering.subranges import aligned, peeling
-from .from_facts import by_facts
+from ..structured_goal import StructuredGoal, reduced
 
 _PLACE = Symbol("#k")
 
@@ -76,11 +75,21 @@ class Plan:
         return (first, last) if self.direction > 0 else (last, first)
 
 
-def by_induction(ctx: Context, goal: Boolean, depth: int) -> Reason | None:
-    for plan in () if "estimate" in ctx.work.pending else _plans(ctx, goal):
-        if _is_defined(ctx, plan) and (proof := _carry_out(ctx, goal, plan, depth - 1)):
-            return proof
-    return None
+def by_induction(goal: StructuredGoal) -> Offers:
+    ctx = goal.ctx
+    plans = () if "estimate" in goal.inside else _plans(ctx, goal.formula)
+    for plan in filter(partial(_is_defined, ctx), plans):
+        bases = []
+        for skipped in range(1 if ctx.work.budget.effort == Effort.QUICK else 3):
+            first, last = plan.span(skipped)
+            reached = ctx.assuming(relation(first, "<=", last)) if skipped else ctx
+            position = plan.start + plan.direction * skipped
+            base = goal.as_written(plan.written(position), reached, goal.depth - 1)
+            if not goal.proof_of(base):
+                break
+            bases.append(base.under("At {}", position))
+            parts, justify = [*bases, _link(goal, plan, skipped)], partial(_by_rule, ctx, plan)
+            yield reduced(parts, "by induction on {}", plan.variable, by=justify)
 
 
 def calls_for_induction(ctx: Context, goal: Boolean) -> bool:
@@ -158,37 +167,14 @@ def _is_defined(ctx: Context, plan: Plan) -> bool:
     return all(inner.prove(condition, SIDE) for condition in needed if index in free(condition))
 
 
-def _carry_out(ctx: Context, goal: Boolean, plan: Plan, depth: int) -> Reason | None:
-    bases: list[Reason] = []
-    for skipped in range(1 if ctx.work.budget.effort == Effort.QUICK else 3):
-        if not (base := _base(ctx, plan, skipped, depth)):
-            return None
-        bases.append(base)
-        if link := _link(ctx, goal, plan, skipped, depth):
-            return partial(_by_rule, ctx, goal, plan, [*bases, link])
-    return None
-
-
-def _by_rule(ctx: Context, goal: Boolean, plan: Plan, cases: list[Reason]) -> Theorem:
+def _by_rule(ctx: Context, plan: Plan, *cases: Theorem) -> Theorem:
     _, k = ctx.enter(*plan.span())
     each = ForAll(plan.written(k), (k, *plan.span()))
-    theorem = induct(each, plan.direction > 0, tuple(why() for why in cases), ctx.names)
-    theorem = restated(ctx, specialise(theorem, plan.variable, ctx.names), goal)
-    return said(theorem, "by induction on {}", plan.variable)
+    return specialise(induct(each, plan.direction > 0, cases, ctx.names), plan.variable, ctx.names)
 
 
-def _base(ctx: Context, plan: Plan, skipped: int, depth: int) -> Reason | None:
-    first, last = plan.span(skipped)
-    reached = ctx.assuming(relation(first, "<=", last)) if skipped else ctx
-    position = plan.start + plan.direction * skipped
-    if not (proof := reached.prove(plan.at(reached, position), depth)):
-        return None
-    return lambda: said(
-        reached.closed(restated(reached, proof(), plan.written(position))), "At {}", position
-    )
-
-
-def _link(ctx: Context, goal: Boolean, plan: Plan, skipped: int, depth: int) -> Reason | None:
+def _link(goal: StructuredGoal, plan: Plan, skipped: int) -> Subtask:
+    ctx = goal.ctx
     inner, k = ctx.enter(*plan.span(skipped, short=1))
     way, history = plan.direction, ForAll(plan.written(k), (k, *(plan.start, k)[:: plan.direction]))
     after = plan.at(inner, k + way)
@@ -210,25 +196,23 @@ def _link(ctx: Context, goal: Boolean, plan: Plan, skipped: int, depth: int) -> 
     for n in range(1, min(skipped + 1, _order(ctx))):
         fact = plan.at(inner, k - way * n)
         known[fact] = partial(earlier, n, fact, [])
-    if way > 0 and _has_full_history(ctx, goal):
+    if way > 0 and _has_full_history(ctx, goal.formula):
         whole = plan.up_to(inner, k)
         known[whole] = partial(restated, inner, assume(history), whole)
-    assumed, target = inner.resting_on(history).knowing(known), powers.of(last)
-    if not (proof := assumed.prove(target, depth) if unknowns(goal) else by_facts(assumed, target)):
-        return None
+    assumed = inner.resting_on(history).knowing(known)
 
-    def undone(formula: Boolean, steps: list[Rewriting]) -> Theorem:
+    def undone(theorem: Theorem, formula: Boolean, steps: list[Rewriting]) -> Theorem:
         if not steps:
-            return powers.back(restated(assumed, proof(), target), formula)
-        return steps[0].back(undone(normal(inner, steps[0].of(formula)), steps[1:]), formula)
+            return powers.back(theorem, formula)
+        changed = normal(inner, steps[0].of(formula))
+        return steps[0].back(undone(theorem, changed, steps[1:]), formula)
 
-    def reason() -> Theorem:
-        theorem = assumed.closed(
-            restated(inner, undone(after, [peel, *splits]), plan.written(k + way))
-        )
-        return said(theorem, "From {} to {}, assuming {}", k, k + way, before)
+    def lift(theorem: Theorem) -> Theorem:
+        theorem = undone(theorem, after, [peel, *splits])
+        return assumed.closed(restated(inner, theorem, plan.written(k + way)))
 
-    return reason
+    part = goal.part(powers.of(last), assumed, goal.depth - 1)._replace(lift=lift)
+    return part.under("From {} to {}, assuming {}", k, k + way, before)
 
 
 def _has_changing_terms(statement: Boolean, index: Symbol) -> bool:
@@ -265,18 +249,16 @@ def _in_powers_of(ctx: Context, before: Boolean, after: Boolean) -> Rewriting:
     )
 
 
-def with_invariants(ctx: Context, goal: Boolean, depth: int) -> Reason | None:
+def with_invariants(goal: StructuredGoal) -> Offers:
     """First show, each by an induction of its own, how recurrent sequences are bounded."""
-    if "invariants" in ctx.work.pending:
-        return None
-    stronger = ctx
-    with ctx.work.busy_with("invariants"):
-        for alternatives in _conjectures(ctx, goal):
-            for conjecture in alternatives:
-                if proof := stronger.prove(conjecture, depth):
-                    stronger = stronger.knowing({conjecture: proof}, surely=not ctx.local)
-                    break
-        return stronger.prove(goal, depth) if stronger is not ctx else None
+    ctx = stronger = goal.ctx
+    for alternatives in () if "invariants" in goal.inside else _conjectures(ctx, goal.formula):
+        for conjecture in alternatives:
+            if proof := goal.proof_of(goal.part(conjecture, stronger, None, "invariants")):
+                stronger = stronger.knowing({conjecture: proof}, surely=not ctx.local)
+                break
+    if stronger is not ctx:
+        yield reduced([goal.part(goal.formula, stronger, None, "invariants")])
 
 
 def _conjectures(ctx: Context, goal: Boolean) -> Iterator[list[ForAll]]:

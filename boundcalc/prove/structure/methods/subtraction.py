@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
 from sympy import Basic, Expr
@@ -12,6 +12,8 @@ from sympy.logic.boolalg import Boolean
 from ....algebra.reasons import Reason
 from ....kernel.theorems import Theorem
 from ....terms.nodes import Expect, dot, norm, unknowns
+from ...engine import Offers
+from ...wording import said
 from ..contexts.atoms import (
     INEQUALITIES,
     Terms,
@@ -25,10 +27,10 @@ from ..contexts.atoms import (
 )
 from ..contexts.context import DIRECT, Context
 from ..contexts.lowest_terms import tidy
-from ..contexts.remarks import said
 from ..contexts.restating import added
 from ..gathering.summation import applicable, multipliers, scaled_sums
 from ..gathering.sums_and_means import gather
+from ..structured_goal import StructuredGoal, reduced
 from .from_facts import first_facts
 
 _MOST_REMAINDERS = 10
@@ -42,27 +44,27 @@ class _Move(NamedTuple):
     multiple: tuple[Expr, Reason]
 
 
-def by_elimination(ctx: Context, goal: Boolean, depth: int) -> Reason | None:
-    """A depth-first search: each move cancels a term that may be negative."""
-    if not isinstance(goal, INEQUALITIES) or ("elimination", ctx) in ctx.work.pending:
-        return None
-    with ctx.work.busy_with(("elimination", ctx)):
-        facts = first_facts(ctx, goal, everything=depth > DIRECT)
-        if not any(formula.has(sp.Sum, Expect, norm, dot) for formula in (goal, *facts)):
-            return None
-        for left, moves in islice(_remainders(ctx, gap(goal), facts, ()), _MOST_REMAINDERS):
-            rest = like(goal, left)
-            if moves and (proof := ctx.prove(rest, _depth_for(left, depth))):
-                return partial(_subtracted, ctx, goal, moves, proof)
-    return None
+def by_subtraction(goal: StructuredGoal) -> Offers:
+    """Each move cancels a term that may be negative. The longest runs of them come first."""
+    ctx, formula, mark = goal.ctx, goal.formula, ("subtraction", goal.ctx)
+    if not isinstance(formula, INEQUALITIES) or mark in goal.inside:
+        return
+    facts = first_facts(ctx, formula, everything=goal.depth > DIRECT)
+    if not any(each.has(sp.Sum, Expect, norm, dot) for each in (formula, *facts)):
+        return
+    for left, moves in islice(_remainders(ctx, gap(formula), facts, ()), _MOST_REMAINDERS):
+        if moves:
+            rest = goal.part(like(formula, left), ctx, _depth_for(left, goal.depth), mark)
+            justify = partial(_subtracted, ctx, formula, moves)
+            yield reduced([rest], "follows from the hypotheses", by=justify)
 
 
-def _subtracted(ctx: Context, goal: Boolean, moves: tuple[_Move, ...], rest: Reason) -> Theorem:
+def _subtracted(ctx: Context, goal: Boolean, moves: tuple[_Move, ...], rest: Theorem) -> Theorem:
     multiples = (
         (factor, said(why(), "Subtract {} times {}", multiplier, hypothesis))
         for hypothesis, multiplier, _, (factor, why) in moves
     )
-    return said(added(ctx, goal, *multiples, rest()), "follows from the hypotheses")
+    return added(ctx, goal, *multiples, rest)
 
 
 def _depth_for(left: Expr, depth: int) -> int:
@@ -83,8 +85,8 @@ def _remainders(
     for move in chain(_by_rules(ctx, left, spent), _by_facts(ctx, left, unspent)):
         terms = collect(left - move.amount, has_atoms)
         options.append((combine({m: c if m == 1 else tidy(c) for m, c in terms.items()}), move))
-    for reduced, move in sorted(options, key=lambda option: _badness(ctx, option[0])):
-        yield from _remainders(ctx, reduced, facts, (*moves, move))
+    for remainder, move in sorted(options, key=lambda option: _badness(ctx, option[0])):
+        yield from _remainders(ctx, remainder, facts, (*moves, move))
     yield left, moves
 
 
@@ -112,7 +114,7 @@ def _by_facts(ctx: Context, left: Expr, facts: dict[Boolean, Reason]) -> Iterato
                 yield _Move(fact, factor, factor * gap(fact), (factor, why))
 
 
-def _by_rules(ctx: Context, left: Expr, spent: set[Any]) -> Iterator[_Move]:
+def _by_rules(ctx: Context, left: Expr, spent: set[Boolean]) -> Iterator[_Move]:
     if not ctx.rules or not (found := gather(ctx, left, sp.Sum)):
         return
     average, inner = found.average, found.average.inner
@@ -129,5 +131,5 @@ def _by_rules(ctx: Context, left: Expr, spent: set[Any]) -> Iterator[_Move]:
                     yield _Move(rule, factor, gap(fact), (sp.S.One, why))
 
 
-def _holds_any(wanted: set[Any], node: Basic) -> bool:
+def _holds_any(wanted: set[Expr], node: Basic) -> bool:
     return not wanted.isdisjoint(atoms(node))
