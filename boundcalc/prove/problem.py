@@ -36,7 +36,6 @@ from .wording import of_signs
 
 # How much dearer than the goal itself its steps may grow before cases are tried.
 _PATIENCE = 3.0
-_MANY_CLAUSES = 6
 
 
 @dataclass(frozen=True)
@@ -221,7 +220,7 @@ def _with_clauses(
         return oracle("z3", (*fewer.hypotheses, *needs), problem.statement)
 
     clauses = translator.clauses(is_total)
-    if len(clauses) >= _MANY_CLAUSES:
+    if len(clauses) > 1:
         clauses = [[[fact.negation] for fact in facts], *clauses]
         # Nothing checks this step, so a proof that needs it goes through the cases after all.
         step = Reduction(justify, BY_Z3, checked=lambda _: None)

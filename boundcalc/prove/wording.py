@@ -1,6 +1,7 @@
 """The lines of an explanation. Plain algebra is shown by its identity or by its hypotheses."""
 
 from collections.abc import Iterable, Sequence, Sized
+from typing import TypeAlias
 
 from sympy import Basic, default_sort_key
 
@@ -15,7 +16,6 @@ from ..kernel.sign_sets import orientation
 from ..kernel.statements import Sign, Statement, has_sign
 from ..kernel.theorems import Theorem
 from ..terms.nodes import size
-from typing import TypeAlias
 
 Shown: TypeAlias = Basic | Poly | Sign | Inequality | Atom
 # A `{}` in the words stands for each of the formulas.

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
+from itertools import islice
 
 import sympy as sp
 from sympy import Basic, Expr, Symbol
@@ -16,17 +18,19 @@ from ....kernel.rules.rearranging import rearrange
 from ....kernel.rules.vectors import gram_minor
 from ....kernel.statements import free_names
 from ....kernel.theorems import Rejected, Theorem
-from ....terms.build import build, substitute
+from ....terms.build import build, relation, substitute
 from ....terms.claims import Claim
-from ....terms.nodes import norm
+from ....terms.functions import BY_HEAD
+from ....terms.nodes import norm, size
 from ...scalar import UNHURRIED, prove_scalar
 from ...wording import unsaid
-from .atoms import atoms, free, unique, unsquared_in
+from .atoms import ATOMS, atoms, free, has_atoms, unique, unsquared_in
 from .context import Context
 from .normal_form import are_alike
 
 # The part of the time left that one hard scalar claim may take.
 _DEEP_SHARE = 0.4
+_BULKY = 8
 _MOST_ANSWERS = 2000
 # At a bounded effort, the scalar prover's answer depends on the claim alone.
 _answers: dict[tuple[Claim, Effort], Reason | None] = {}
@@ -35,16 +39,45 @@ _answers: dict[tuple[Claim, Effort], Reason | None] = {}
 def by_algebra(
     ctx: Context, goal: Boolean, given: Iterable[Boolean], effort: Effort
 ) -> Reason | None:
-    """The theorem rests on some of `given`, and on what its terms need."""
+    """The theorem rests on some of `given`, and on what its terms need.
+
+    Most steps need only the sign of a bulky constant, so at first that is a variable too.
+    """
     if not _has_values(ctx, goal):
         return None
-    work, formulas = ctx.work, (goal, *given)
+    formulas = (goal, *given)
+    in_facts = unique(term for fact in formulas[1:] for term in _bulky_terms(fact))
+    bulky = tuple(filter(ctx.defined, unique((*_bulky_terms(goal), *in_facts))))
+    if bulky:
+        signs = ([relation(term, sign, 0) for sign in (">", ">=", "<=")] for term in bulky)
+        shown = (sign for options in signs for sign in islice(filter(ctx.obvious, options), 1))
+        proof = _with_variables(ctx, (*formulas, *shown), bulky, effort)
+        shared = _bulky_terms(goal) and set(_bulky_terms(goal)) <= set(in_facts)
+        if proof or (shared and effort == Effort.QUICK and has_atoms(goal)):
+            return proof
+    return _with_variables(ctx, formulas, (), effort)
+
+
+@lru_cache(1 << 12)
+def _bulky_terms(node: Basic) -> tuple[Expr, ...]:
+    if isinstance(node, ATOMS) or size(node) < _BULKY:
+        return ()
+    opaque = node.func in BY_HEAD or (node.is_Pow and not node.exp.is_Rational)
+    if (opaque or isinstance(node, sp.Piecewise)) and not has_atoms(node):
+        return (node,)
+    return unique(term for arg in node.args for term in _bulky_terms(arg))
+
+
+def _with_variables(
+    ctx: Context, formulas: tuple[Boolean, ...], terms: tuple[Expr, ...], effort: Effort
+) -> Reason | None:
+    """For the atoms, and for some further terms. A norm that is only squared is a root."""
+    work, bare = ctx.work, unsquared_in(formulas)
     plain, names = ctx.abstracted(formulas)
-    found = unique(atom for formula in formulas for atom in atoms(formula))
-    bare = unsquared_in(formulas)
-    squares = {n: work.variable(n**2) for n in found if isinstance(n, norm) and n not in bare}
-    roots = {work.abstract(n): sp.sqrt(square) for n, square in squares.items()}
-    abstract = [_in_squares(formula, roots) for formula in plain]
+    norms = (atom for formula in formulas for atom in atoms(formula) if isinstance(atom, norm))
+    roots = {work.abstract(n): sp.sqrt(work.variable(n**2)) for n in norms if n not in bare}
+    named = {term: work.variable(term) for term in terms}
+    abstract = [_in_squares(substitute(f, named) if named else f, roots) for f in plain]
     proof = _attempt(work.budget, Claim(abstract[0], tuple(abstract[1:]), names), effort)
     return proof and (lambda: _concrete(ctx, proof(), abstract, formulas))
 
