@@ -18,7 +18,7 @@ from .contexts.normal_form import normal
 from .contexts.restating import Rewriting, restated
 
 # The facts for an offer are dear to gather, so a step is followed up before the next is made.
-_HEAD_START = float(__import__("os").environ.get("HS", 1000))
+_HEAD_START = 1000.0
 _NODES_FOR_AN_OFFER = 100
 
 

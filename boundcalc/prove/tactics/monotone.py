@@ -126,18 +126,20 @@ def slide_linear(goal: Goal, budget: Budget) -> Offers:
             continue
         slope = derivative(goal.poly, x)
         side = goal.seen_side(slope)
-        for bound in slice_of(region, x).on_side(side):
-            shadow = without(region, x)
+        found = slice_of(region, x)
+        # With one bound to go to, the new goal says the same as this one.
+        exact = len(found.on_side(side)) == 1 and not found.unsolved and x not in region.integers
+        for bound in found.on_side(side):
             value = PLAIN.substitute(goal.poly, {x: bound.value})
             strict = goal.strict and not (bound.strict and region.sign(slope * side) == POSITIVE)
             parts = (
                 side_condition(Inequality(slope * side), region),
-                part(Inequality(value, strict), shadow),
+                part(Inequality(value, strict), without(region, x)),
             )
             justify = partial(_from_bound, goal, x, slope * side, bound)
-            yield Reduction(
-                justify, "is linear in {} and follows, by {}, from", (x, bound.on(x)), parts, 0.1
-            )
+            words = "is linear in {} and follows, by {}, from"
+            final = exact and slope.rational is not None and not bound.strict
+            yield Reduction(justify, words, (x, bound.on(x)), parts, 0.1, final)
 
 
 def _from_bound(goal: Goal, x: Atom, slope: Poly, bound: Bound, *theorems: Theorem) -> Theorem:

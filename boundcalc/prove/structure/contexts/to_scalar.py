@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 
 import sympy as sp
@@ -20,12 +20,13 @@ from ....kernel.statements import free_names
 from ....kernel.theorems import Rejected, Theorem
 from ....terms.build import build, relation, substitute
 from ....terms.claims import Claim
+from ....terms.domains import domain_of
 from ....terms.functions import BY_HEAD
 from ....terms.nodes import norm, size
 from ...scalar import UNHURRIED, prove_scalar
 from ...wording import unsaid
 from .atoms import ATOMS, atoms, free, has_atoms, unique, unsquared_in
-from .context import Context
+from .context import Context, Work
 from .normal_form import are_alike
 
 # The part of the time left that one hard scalar claim may take.
@@ -78,8 +79,36 @@ def _with_variables(
     roots = {work.abstract(n): sp.sqrt(work.variable(n**2)) for n in norms if n not in bare}
     named = {term: work.variable(term) for term in terms}
     abstract = [_in_squares(substitute(f, named) if named else f, roots) for f in plain]
-    proof = _attempt(work.budget, Claim(abstract[0], tuple(abstract[1:]), names), effort)
+    proof = _with_values(work, Claim(abstract[0], tuple(abstract[1:]), names), effort)
     return proof and (lambda: _concrete(ctx, proof(), abstract, formulas))
+
+
+def _with_values(work: Work, claim: Claim, effort: Effort) -> Reason | None:
+    """Each variable for an atom that an equation defines is replaced by its value."""
+    goal, names = claim.goal, claim.names
+    unknown = {x for x in work.variables.values() if x.name not in names.integers}
+    equations = (h for h in claim.given if isinstance(h, sp.Eq) and h.lhs in unknown)
+    solved = (h for h in equations if h.lhs not in free(h.rhs) and not h.rhs.has(sp.Piecewise))
+    if (equation := next(solved, None)) is None:
+        return _attempt(work.budget, claim, effort)
+
+    def put(formula: Boolean) -> Boolean:
+        return (
+            substitute(formula, dict([equation.args])) if equation.lhs in free(formula) else formula
+        )
+
+    def reason(proof: Reason) -> Theorem:
+        theorem = proof()
+        pairs = ((h, put(h)) for h in (*domain_of(goal, names), *claim.given) if h != equation)
+        used = [(old, new) for old, new in pairs if old != new and new in theorem.hypotheses]
+        lemmas = [rearrange(assume(old), new, (equation,), False, names) for old, new in used]
+        if theorem.statement != goal:
+            theorem = rearrange(theorem, goal, (equation,), True, names)
+        return using(theorem, *lemmas)
+
+    given = unique(put(h) for h in claim.given if h != equation)
+    proof = _with_values(work, Claim(put(goal), given, names), effort)
+    return proof and partial(reason, proof)
 
 
 def by_signs_of(ctx: Context, goal: Boolean, given: list[Boolean]) -> Reason | None:
