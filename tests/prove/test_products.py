@@ -88,7 +88,7 @@ def test_z3_stands_where_nothing_else_is_found_on_the_hypotheses_that_it_needs(s
 def test_so_it_does_for_many_cases(scalar, monkeypatch):
     only(monkeypatch)
     claim = scalar.read("abs(x*y - u) + abs(u - v) + w >= abs(x*y - v) + x^2 | w >= x^2; u*v < 9")
-    monkeypatch.setattr("boundcalc.prove.engine._Search._detour", lambda *_: None)
+    monkeypatch.setattr("boundcalc.prove.engine.Search._detour", lambda *_: None)
     theorem = scalar.prove(claim)()
     assert (theorem.oracles, theorem.hypotheses) == ({"z3"}, {claim.given[0]})
 
