@@ -21,6 +21,7 @@ from sympy.logic.boolalg import Boolean
 
 from ..core.errors import BoundcalcError
 from ..core.limits import MAX_CERTIFIED_DEPTH, MAX_CERTIFIED_DIGITS, MAX_CERTIFIED_TERM
+from ..kernel.oracles import ORACLES
 from ..kernel.polynomials import PI, Atom, Poly, applied, as_exponent, total, variable
 from ..kernel.sign_sets import ANY_SIGN
 from ..kernel.statements import Sign, has_sign
@@ -30,7 +31,6 @@ from ..terms.build import as_written, build
 from ..terms.claims import Claim, Names
 from ..terms.functions import BY_NAME
 from .format import FORMAT, VERSION, Certificate, Entry, Row
-from .oracles import ORACLES
 from .vocabulary import CONSTANTS, HEADS, JUDGEMENTS, is_theorems, parameters
 
 _NUMBER = re.compile(r"-?\d+(/[1-9]\d*)?", re.ASCII)

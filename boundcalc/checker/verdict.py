@@ -9,10 +9,10 @@ from typing import Any, Literal
 import sympy as sp
 
 from ..certificates.format import Certificate
-from ..certificates.oracles import ORACLES
 from ..core.budget import Budget, OutOfTime
 from ..core.errors import BoundcalcError
 from ..core.presenters import presenter
+from ..kernel.oracles import ORACLES
 from ..syntax.printing.to_text import text
 from ..terms.claims import Claim
 from ..terms.evidence import Counterexample, Escape, Samples

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from sympy import Expr
 
-from ..certificates.oracles import ORACLES
 from ..checker.verdict import describe_point
 from ..core.errors import BoundcalcError
 from ..facts import CONCLUSION, Fact, ancestry
+from ..kernel.oracles import ORACLES
 from ..results.report import STATUSES, CheckedErratum, Report, Step
 from ..results.result import Assumption, Result
 from ..syntax.reader import parse

@@ -2,8 +2,8 @@
 
 import json
 
-from ..certificates.oracles import ORACLES
 from ..checker.replay import Replay
+from ..kernel.oracles import ORACLES
 from .lines import folded
 
 

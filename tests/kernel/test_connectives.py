@@ -39,6 +39,8 @@ def test_what_is_assumed_or_trusted_is_recorded():
     assert assume(A).hypotheses == {A}
     theorem = remark(trusted(A, B), "words", ())
     assert (theorem.statement, theorem.hypotheses, theorem.oracles) == (A, {B}, {"z3"})
+    with pytest.raises(Rejected):
+        oracle("because I say so", (), A)
 
 
 def test_a_lemma_serves_only_what_comes_after_it():

@@ -11,6 +11,7 @@ from ...terms.logic import is_scalar_condition, negation, operands, plain_logic
 from ...terms.nodes import PAST, endless_parts, is_order_claim, is_past, subterms
 from ...terms.randomness import expectations, exposed
 from ...terms.sorts import is_condition
+from ..oracles import ORACLES
 from ..polynomials import Poly
 from ..statements import FALSE, Chained, Known, Sign, Statement, Surely, free_names, has_sign
 from ..theorems import Inference, Theorem, Trait, require, rule
@@ -144,6 +145,7 @@ def oracle(
     step: Inference, name: str, hypotheses: tuple[Statement, ...], statement: Statement
 ) -> Statement:
     """Nothing is checked, and every theorem that rests on this one says so."""
+    require(name in ORACLES, "no oracle has that name")
     step.oracles.add(name)
     step.need(*hypotheses)
     return statement
