@@ -7,9 +7,9 @@ an atom with a negative exponent is not zero, and one with a fractional exponent
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, reduce
 from hashlib import blake2b
-from math import floor, gcd, lcm
+from math import floor
 from typing import Any, Generic, TypeVar
 
 from flint import fmpq
@@ -251,11 +251,10 @@ class Poly:
         """A rational and a polynomial with this product; the latter is the same for multiples."""
         if not self.terms:
             return fmpq(1), self
-        values = self.terms.values()
-        scale = fmpq(gcd(*(int(c.p) for c in values)), lcm(*(int(c.q) for c in values)))
+        scale = reduce(fmpq.gcd, self.terms.values(), fmpq(0))
         if self.terms[max(self.terms, key=sorted)] < 0:
             scale = -scale
-        return scale, self if scale == 1 else self * (1 / scale)
+        return scale, _shared(self if scale == 1 else self * (1 / scale))
 
     @lazy
     def reduced(self) -> "Poly":
@@ -286,6 +285,12 @@ class Poly:
             key = frozenset(pair for pair in monomial if chosen(pair[0]))
             groups.setdefault(key, {})[monomial - key] = c
         return {key: Poly(terms) for key, terms in groups.items()}
+
+
+@lru_cache(maxsize=1 << 15)
+def _shared(poly: Poly) -> Poly:
+    """Equal polynomials as one object, which compares at once and remembers its properties."""
+    return poly
 
 
 def _add_term(terms: dict[Monomial, Rational], monomial: Monomial, c: Rational) -> None:

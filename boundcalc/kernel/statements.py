@@ -45,6 +45,7 @@ class Sign(Judgement):
 TRUE, FALSE = Sign(ONE, POSITIVE), Sign(ONE, 0)
 
 
+@lru_cache(maxsize=1 << 15)
 def has_sign(poly: Poly, signs: int) -> Sign:
     if poly.rational is not None or not signs:
         return TRUE if signs and sign_of_number(poly.rational) & signs else FALSE
