@@ -74,7 +74,7 @@ def integer_row(coefficients: Mapping[Unknown, fmpq]) -> dict[Hashable, int]:
     return {unknown: c // common for unknown, c in whole.items()}
 
 
-class _Entry(NamedTuple):
+class _OnPath(NamedTuple):
     """A row on the search's path, with a bit for each supposed row that it rests on."""
 
     row: LevelRow
@@ -136,11 +136,11 @@ class LevelSearch:
         self.clauses.sort(key=lambda clause: len(clause.conditions))
 
     def solutions(self) -> Iterator[Solution]:
-        path = [_Entry(row, 1 << n) for n, row in enumerate(self.supposed)]
-        path += [_Entry(row, 0, c) for c in self.clauses if not c.conditions for row in c.rows]
+        path = [_OnPath(row, 1 << n) for n, row in enumerate(self.supposed)]
+        path += [_OnPath(row, 0, c) for c in self.clauses if not c.conditions for row in c.rows]
         _, self.absurdity = yield from self._explore(self.cell, path, 0)
 
-    def _explore(self, cell: Cell, path: list[_Entry], depth: int) -> _Search:
+    def _explore(self, cell: Cell, path: list[_OnPath], depth: int) -> _Search:
         self.steps -= 1
         if self.steps < 0 or depth > _DEEPEST:
             raise Unsupported
@@ -168,26 +168,26 @@ class LevelSearch:
         yield solution._replace(rows=(*(entry.row for entry in path), *chosen))
         return -1, None
 
-    def _apply(self, clause: Clause, cell: Cell, path: list[_Entry], depth: int) -> _Search:
+    def _apply(self, clause: Clause, cell: Cell, path: list[_OnPath], depth: int) -> _Search:
         """Search where each of its conditions fails in turn, and last where all of them hold."""
         supposed = {entry.row: entry.rests_on for entry in path if not entry.clause}
         case = next((row for row in clause.conditions if row not in supposed), None)
         if case is None:
             bits = sum({supposed[row] for row in clause.conditions})
-            longer = [*path, *(_Entry(row, bits, clause) for row in clause.rows)]
+            longer = [*path, *(_OnPath(row, bits, clause) for row in clause.rows)]
             return (yield from self._explore(cell, longer, depth + 1))
         bit = 1 << len(path)
-        first, no = yield from self._explore(cell, [*path, _Entry(case.negated(), bit)], depth + 1)
+        first, no = yield from self._explore(cell, [*path, _OnPath(case.negated(), bit)], depth + 1)
         if not first & bit:
             return first, no
-        second, yes = yield from self._apply(clause, cell, [*path, _Entry(case, bit)], depth)
+        second, yes = yield from self._apply(clause, cell, [*path, _OnPath(case, bit)], depth)
         if not second & bit:
             return second, yes
         if not (yes and no):
             return -1, None
         return self._learnt(cell, path, (first | second) & ~bit, partial(by_cases, case, yes, no))
 
-    def _contradicted(self, found: int, cell: Cell, path: list[_Entry], depth: int) -> _Search:
+    def _contradicted(self, found: int, cell: Cell, path: list[_OnPath], depth: int) -> _Search:
         """Some rows clash at the sample. The search goes on where else in the cell they do not."""
         core = [entry for n, entry in enumerate(path) if found >> n & 1]
         clauses = {entry.row: entry.clause for entry in reversed(core)}
@@ -205,7 +205,9 @@ class LevelSearch:
         why = partial(by_weights, clauses, cell, parts, exceptions, self.memory.nonzero)
         return (-1, None) if bits < 0 else self._learnt(cell, path, bits, why)
 
-    def _learnt(self, cell: Cell, path: list[_Entry], bits: int, why: Reason) -> tuple[int, Reason]:
+    def _learnt(
+        self, cell: Cell, path: list[_OnPath], bits: int, why: Reason
+    ) -> tuple[int, Reason]:
         rows = frozenset(entry.row for n, entry in enumerate(path) if bits >> n & 1)
         clash = _Clash(rows, tuple(self.sources), Later(why))
         self.memory.clashes.setdefault(cell, []).append(clash)
