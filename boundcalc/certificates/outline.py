@@ -32,7 +32,7 @@ class _InPlace(NamedTuple):
 
     def premises(self) -> list["_InPlace"]:
         rule, arguments = self.theorem.rule, self.theorem.arguments
-        own = {"instantiate": arguments[1:2], "abbreviate": ((arguments[1:3],),)}.get(rule, ())
+        own = arguments[1:2] if rule == "instantiate" else ()
         meanings = (*cast(tuple[_Pairs, ...], own), *self.meanings)
         return [_InPlace(premise, meanings) for premise in premises_of(self.theorem)]
 

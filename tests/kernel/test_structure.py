@@ -7,7 +7,7 @@ import sympy as sp
 
 from boundcalc.kernel.admission import form_of
 from boundcalc.kernel.rules import averages, indices, rearranging, vectors
-from boundcalc.kernel.rules.connectives import assume, conclude, cut, oracle, surely
+from boundcalc.kernel.rules.connectives import assume, conclude, oracle, surely
 from boundcalc.kernel.rules.quantifiers import generalise
 from boundcalc.kernel.statements import Chained, Converges, Surely
 from boundcalc.kernel.theorems import Rejected, Trait
@@ -125,10 +125,6 @@ def inducted(goal=None, base="a[1] >= 0", step="a[t + 1] >= 0", given=(), upward
     cases = [trusted(C(base), *given)] if base else []
     link = trusted(C(step), ForAll(C("a[t] >= 0"), (t, 1, t)), C("1 <= t"), C("y > 0"))
     return use(indices.induct, each("a[t] >= 0") if goal is None else goal, upwards, (*cases, link))
-
-
-def named(theorem, value=y):
-    return use(rearranging.abbreviate, theorem, x, value)
 
 
 # Each use, with its statement if that is to be checked, and all its hypotheses.
@@ -250,11 +246,6 @@ USES = [
         [Surely(is_whole(x)), C("y > 0")],
     ),
     (
-        lambda: named(trusted(C("y > 0"), C("x = 1/y"), C("n > 0")), 1 / y),
-        None,
-        [C("y != 0"), C("n > 0")],
-    ),
-    (
         lambda: generalise(trusted(POLE), ForAll(POLE, (t, y, n)), s, NAMES.integers),
         None,
         [is_whole(y)],
@@ -311,7 +302,6 @@ MISUSES = [
     lambda: use(rearranging.equal, Expect(SERIES), Expect(SERIES), ()),
     lambda: use(rearranging.equal, function("f")(past(t)), function("f")(past(t)), ()),
     lambda: rearranging.as_integer(trusted(a(1) > 0), sp.Symbol("a")),
-    lambda: named(trusted(POLE, C("x = y"))),
     lambda: use(averages.compare_terms, SUM, C("a[t] != 0")),
     lambda: use(averages.compare_terms, total(a(t), hi=sp.oo, head=MaxOver), C("a[t] < x")),
     lambda: use(averages.logarithms, SUM),
@@ -375,7 +365,6 @@ DECLARATIONS = [
     (lambda: use(indices.split_range, total(MEAN), N), {"N": Trait.STEADY}),
     (lambda: use(averages.recall, Expect(X, past(t)), past(N)), {"N": Trait.STEADY}),
     (lambda: use(averages.tower, Expect(Expect(X, past(N)))), {"N": Trait.STEADY}),
-    (lambda: named(trusted(C("y > 0")), X), {"X": Trait.STEADY}),
     (lambda: inducted(), {"a": Trait.REAL}),
 ]
 
@@ -385,11 +374,9 @@ def test_what_a_rule_takes_names_to_be(made, traits):
     assert set(traits.items()) <= made().declared
 
 
-def test_a_name_for_a_term_is_no_more_than_real():
+def test_a_whole_variable_need_not_be_declared_an_integer():
     theorem = use(rearranging.equal, total(1), total(1), ())
     assert ("n", Trait.INTEGER) in theorem.declared - rearranging.as_integer(theorem, n).declared
-    with pytest.raises(Rejected, match="more than real"):
-        use(rearranging.abbreviate, cut((theorem,), trusted(POLE)), n, y)
 
 
 def test_the_tower_rule_is_granted_along_one_chain():

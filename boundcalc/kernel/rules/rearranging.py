@@ -8,11 +8,11 @@ from sympy.logic.boolalg import Boolean
 from ...terms.build import build, relation
 from ...terms.claims import Names
 from ...terms.domains import is_whole
-from ...terms.nodes import BINDERS, Expect, Held, Indicator, names_in, unknowns
+from ...terms.nodes import BINDERS, Expect, Held, Indicator, unknowns
 from ..admission import admit, form_of, need_defined
 from ..canonical import is_vector, multiplied, vanishes
 from ..polynomials import Poly, total
-from ..statements import Known, Statement, Surely, free_names
+from ..statements import Statement, Surely, free_names
 from ..theorems import Inference, Theorem, Trait, require, rule
 
 # Only an equation that holds surely is used under an expectation.
@@ -130,21 +130,4 @@ def as_integer(step: Inference, theorem: Theorem, x: Symbol) -> Statement:
     step.inherit(theorem, theorem.hypotheses)
     step.declared -= {(x.name, Trait.INTEGER)}
     step.need(Surely(is_whole(x)))
-    return theorem.statement
-
-
-@rule
-def abbreviate(
-    step: Inference, theorem: Theorem, x: Symbol, value: Expr, names: Names
-) -> Statement:
-    """A new name may stand for a number that is not random."""
-    known = Known(Surely(relation(x, "=", value)))
-    others = [h for h in theorem.hypotheses if not known.shows(h)]
-    require(x.name not in free_names((value, theorem.statement, *others)), "the name is not new")
-    traits = {(x.name, Trait.REAL), (x.name, Trait.STEADY)}
-    require(all(name != x.name for name, _ in theorem.declared - traits), "it is more than real")
-    step.inherit(theorem, others)
-    step.declared -= traits
-    step.admit(value, names.integers)
-    step.declare(names_in(value), Trait.STEADY)
     return theorem.statement
