@@ -10,9 +10,10 @@ The monomials are in *letters*: the least root that occurs of each atom.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from fractions import Fraction
 from functools import cache
-from itertools import islice, product
+from itertools import islice, product, tee
 from math import lcm
 from typing import NamedTuple
 
@@ -88,6 +89,8 @@ class Products:
         self._top_bits = _packed([128] * (len(self._roots) + 1))
         self._facts = [self._core(fact.poly, fact.strict) for fact in facts]
         self._equations = [self._root(atom) for atom in self._roots if atom.kind == "sum"]
+        # Each search goes through a copy, so that no base is worked out twice.
+        self._bases = tee(map(self._core, likely_bases(-self._denial, self._roots)), 1)[0]
         for fact, core in list(zip(facts, self._facts, strict=True))[1:]:
             if not fact.strict and Inequality(-fact.poly) in facts[1:]:
                 self._facts.remove(core)
@@ -175,7 +178,7 @@ class Products:
             )
 
     def _squares(self, limit: int) -> Iterator[_Core]:
-        for base in map(self._core, likely_bases(-self._denial, self._roots)):
+        for base in copy(self._bases):
             if self._within(limit, base, base):
                 yield base.times(base)
 

@@ -14,7 +14,11 @@ _MOST_TO_COMPLETE = 100
 def likely_bases(poly: Poly, roots: Mapping[Atom, int]) -> Iterator[Poly]:
     """The likeliest first. `roots` says which root of each atom counts as a variable."""
     guesses = chain(_completed(poly, roots), _factors(poly), _binomials(poly, roots))
-    return iter(dict.fromkeys(base.primitive[1] for base in guesses if len(base) > 1))
+    seen = set()
+    for base in (guess.primitive[1] for guess in guesses if len(guess) > 1):
+        if base not in seen:
+            seen.add(base)
+            yield base
 
 
 def _completed(poly: Poly, roots: Mapping[Atom, int]) -> Iterator[Poly]:

@@ -11,7 +11,7 @@ from ..algebra.region import Region
 from ..kernel.factoring import factor
 from ..kernel.polynomials import ONE, ZERO, Atom, Exponent, Poly, product
 from ..kernel.rules.arithmetic import Product
-from ..kernel.rules.connectives import remark
+from ..kernel.rules.connectives import assume, remark
 from ..kernel.sign_sets import orientation
 from ..kernel.statements import Sign, Statement, has_sign
 from ..kernel.theorems import Theorem
@@ -63,7 +63,7 @@ def of_signs(
     used = [h for h in hypotheses if h in theorem.hypotheses and isinstance(h, Sign | Basic)]
     if theorem.statement in used:
         return _of_known(theorem, region)
-    used = _with_equations(used)
+    used = _with_equations([source for h in used for source in _unrounded(h, region)])
     sizes = (4 * len(h.poly) if isinstance(h, Sign) else size(h) for h in used)
     if len(used) > _MOST_HYPOTHESES or max(sizes, default=0) > _SHORT_HYPOTHESIS:
         return "follows from the signs of its terms and the hypotheses", ()
@@ -90,10 +90,18 @@ def _of_known(theorem: Theorem, region: Region) -> Words:
     return "follows from the hypotheses", ()
 
 
+def _unrounded(hypothesis: Sign | Basic, region: Region) -> list[Sign | Basic]:
+    """In place of a bound of many digits, which the region worked out, what it came from."""
+    if not (isinstance(hypothesis, Sign) and _is_long([hypothesis.poly])):
+        return [hypothesis]
+    sources = traced(assume(hypothesis), region.origin).hypotheses
+    return sorted((h for h in sources if isinstance(h, Sign | Basic)), key=repr)
+
+
 def _with_equations(used: list[Sign | Basic]) -> list[Sign | Basic]:
     """A region keeps an equation as two inequalities."""
     signs: dict[Poly | Sign | Basic, Sign | Basic] = {}
-    for h in used:
+    for h in dict.fromkeys(used):
         key = h.poly if isinstance(h, Sign) else h
         earlier = signs.get(key)
         if isinstance(h, Sign) and isinstance(earlier, Sign) and h.signs & earlier.signs:

@@ -19,7 +19,7 @@ from ...algebra.reasons import (
 from ...algebra.region import Region, origin_of
 from ...core.budget import Budget
 from ...kernel.factoring import factor
-from ...kernel.polynomials import UNIT, Atom, Poly, product
+from ...kernel.polynomials import UNIT, Atom, Poly
 from ...kernel.rules.arithmetic import Product, combine, rewrite
 from ...kernel.rules.connectives import assume, split_sign
 from ...kernel.sign_sets import ANY_SIGN, NEGATIVE, NIL, POSITIVE, orientation
@@ -132,11 +132,9 @@ def by_factors(goal: Goal, budget: Budget) -> Offers:
     is_product = len(powers) > 1 or bool(unknown)
     words = "holds by the signs of its factors" if is_product else "follows from the hypotheses"
     if len(varying) > 1:
-        step = _by_pivot(goal, region, sorted(varying, key=len), side, len(parts))
-        cases = (*parts, *step.parts)
-        yield Reduction(
-            lambda *each: unless_vanishing(step.justify(*each)), words, (), cases, cost=0.2
-        )
+        pivot = min(varying, key=len)
+        cases = [[Inequality(pivot, True)], [Inequality(-pivot, True)]]
+        yield goal.by_cases([*cases, pivot], 0.2, "holds for each sign of one of its factors")
     elif varying or side > 0:
         parts += [part(Inequality(base * side, goal.strict), region) for base in varying]
         yield Reduction(justify, words, (), tuple(parts), cost=0.2)
@@ -146,32 +144,6 @@ def _of_factors(goal: Goal, factors: Product, *theorems: Theorem) -> Theorem:
     known = {base.primitive[1] for base, _ in factor(goal.poly).powers}
     premises = Premises(theorems, lambda poly: goal.region.ask(poly) if poly in known else None)
     return combine(goal.poly, (factors,), premises)
-
-
-def _by_pivot(goal: Goal, region: Region, varying: list[Poly], side: int, others: int) -> Reduction:
-    """The product of all but one of the factors changes its sign with that one."""
-    pivot, rest = varying[0], product(varying[1:])
-    cases, parts = [Inequality(pivot * way, not goal.strict) for way in (1, -1)], []
-    for way, case in zip((1, -1), cases, strict=True):
-        needed = [rest * side * way] + [pivot * way] * goal.strict
-        parts += [
-            part(Inequality(p, goal.strict), region.assuming(case)).where(case) for p in needed
-        ]
-
-    def justify(*theorems: Theorem) -> Theorem:
-        scale, powers = factor(goal.poly)
-        factors = times(scale, pivot, rest, *((base, e - (base in varying)) for base, e in powers))
-        common, own, half = theorems[:others], theorems[others:], len(parts) // 2
-        first, second = (
-            _of_factors(goal, factors, *common, *each, assume(stated(case)))
-            for case, each in zip(cases, (own[:half], own[half:]), strict=True)
-        )
-        if not goal.strict:
-            zero = _of_factors(goal, factors, *(assume(stated(c.negation)) for c in cases))
-            second = split_sign(stated(cases[1]), second, zero)
-        return split_sign(stated(cases[0]), first, second)
-
-    return Reduction(justify, "", (), tuple(parts))
 
 
 def _is_simpler(core: Subtask, goal: Goal) -> bool:

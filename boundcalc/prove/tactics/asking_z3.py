@@ -49,6 +49,9 @@ _ATTEMPTS = {
 
 
 def briefly(goal: Goal, budget: Budget) -> Offers:
+    # A short identity is found sooner than z3 is asked, and is needed in the end.
+    if not goal.functions and (step := by_products(goal, [], NEAR[:2], budget)):
+        yield step
     # In a plane, z3 decides almost every algebraic goal.
     planar = not goal.functions and len(goal.region.variables) <= _FEW_VARIABLES
     attempt = _THOROUGH if planar and budget.effort > Effort.QUICK else BRIEF

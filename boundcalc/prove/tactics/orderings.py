@@ -1,19 +1,17 @@
-"""Inferences for polynomials and roots, which spare z3 its hardest cases."""
+"""Polynomial inequalities whose coefficients show them, once the variables are put in order."""
 
 from collections.abc import Sequence
-from functools import partial
 from itertools import accumulate, pairwise, permutations
 
 from ...algebra.inequalities import Inequality, stated
-from ...algebra.reasons import summed, times, undone, using, weakened
+from ...algebra.reasons import summed, times, weakened
 from ...core.budget import Budget
 from ...kernel.elementary import PLAIN
-from ...kernel.polynomials import ZERO, Atom, Poly, monic, total
-from ...kernel.rules.arithmetic import apply_function
+from ...kernel.polynomials import ZERO, Atom, Poly
 from ...kernel.rules.connectives import assume, split_sign
-from ...kernel.theorems import Premises, Theorem
+from ...kernel.theorems import Theorem
 from ..engine import Offers, Reduction
-from ..goal import Goal, side_condition
+from ..goal import Goal
 from .positivity import NEAR, by_products
 
 _MAX_ORDERED = 4
@@ -76,38 +74,3 @@ def _in_each_order(poly: Poly, sizes: list[Poly], rest: list[Atom], signed: list
         if rest[0] in signed
         else inserted(x)
     )
-
-
-def square(goal: Goal, budget: Budget) -> Offers:
-    """Put the terms with one square root on a side of their own, and square both sides."""
-    poly, region = goal.cleared, goal.region
-    for root in poly.atoms:
-        groups = poly.collect(root.__eq__)
-        if root.kind != "sum" or not all(2 * e == 1 for monomial in groups for _, e in monomial):
-            continue
-        rooted = total(monic(monomial) * rest for monomial, rest in groups.items() if monomial)
-        if side := goal.seen_side(rooted):
-            large = rooted if side > 0 else poly - rooted
-            small = large - poly
-            needed = [] if region.shows(Inequality(small)) else [Inequality(small, not goal.strict)]
-            parts = (
-                side_condition(Inequality(large), region),
-                goal.becoming(large**2 - small**2, *needed),
-            )
-            justify = partial(_from_squares, goal, large, small, needed)
-            yield Reduction(justify, "holds by squaring both sides", (), parts, cost=0.5)
-
-
-def _from_squares(
-    goal: Goal, large: Poly, small: Poly, needed: list[Inequality], sign: Theorem, squares: Theorem
-) -> Theorem:
-    gap = stated(Inequality(large - small, goal.strict))
-    theorem = undone(
-        gap, lambda denial: apply_function(2, large, small, denial, Premises()), squares
-    )
-    theorem = using(theorem, sign)
-    for case in needed:
-        products = [times(1, large), times(-1, small)]
-        plain = summed(large - small, products, sign, assume(stated(case.negation)))
-        theorem = split_sign(stated(case), theorem, plain)
-    return goal.from_cleared(theorem)

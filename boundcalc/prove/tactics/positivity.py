@@ -33,8 +33,9 @@ def by_products(
 ) -> Reduction | None:
     with suppress(Unrepresentable):
         facts = _facts(goal, lemmas)
-        products = Products(list(facts), goal.region.sign)
-        failed = goal.region.notes.setdefault(("products", *facts), set())
+        if (key := ("products", *facts)) not in goal.region.notes:
+            goal.region.notes[key] = Products(list(facts), goal.region.sign), set()
+        products, failed = goal.region.notes[key]
         for reach in reaches:
             budget.check()
             if reach not in failed and (found := products.refutation(reach)):

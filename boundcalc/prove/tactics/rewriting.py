@@ -10,7 +10,6 @@ from ...algebra.bounds import root
 from ...algebra.inequalities import Inequality, stated
 from ...algebra.propagation import facts_of
 from ...algebra.reasons import summed, times, traced, undone, using
-from ...algebra.region import Region
 from ...algebra.translation import carried
 from ...core.budget import Budget
 from ...kernel.elementary import exponent_of
@@ -20,51 +19,60 @@ from ...kernel.rules.arithmetic import apply_function, let
 from ...kernel.rules.connectives import assume, split_sign
 from ...kernel.sign_sets import NEGATIVE, NIL, POSITIVE
 from ...kernel.statements import has_sign
-from ...kernel.theorems import Premises, Theorem
-from ...terms.functions import BY_NAME
+from ...kernel.theorems import Theorem
+from ...terms.functions import BY_NAME, FunctionRecord
 from ..engine import Offers, Reduction
 from ..goal import Goal, part, side_condition
 from .algebraic import substituted
+
+_EXP, _LOG = BY_NAME["exp"], BY_NAME["log"]
+# The words for each function, and what the step costs.
+_ON_BOTH_SIDES: dict[FunctionRecord | int, tuple[str, float]] = {
+    _LOG: ("taking logarithms of", 0.3),
+    _EXP: ("exponentiating", 1.0),
+    2: ("squaring", 0.5),
+}
+
+
+def _on_both_sides(goal: Goal, f: FunctionRecord | int, large: Poly, small: Poly) -> Reduction:
+    """Compare the values of log, exp or the square at two sides whose difference is the goal's.
+
+    Where the smaller side is not positive, the sign of the larger is enough.
+    """
+    region, is_log = goal.region, f is _LOG
+    plain = f is _EXP or region.shows(Inequality(small, is_log))
+    where = [] if plain else [Inequality(small, True)]
+    region = region.assuming(*where) if where else region
+    within = Inequality(large, is_log)
+    signs = [] if f is _EXP else [side_condition(within, region)]
+    signs += [side_condition(Inequality(large, goal.strict), goal.region)] * len(where)
+    inside = region.assuming(within) if is_log and not region.shows(within) else region
+    values = [side**f if isinstance(f, int) else inside.call(f, side) for side in (large, small)]
+    compared = part(Inequality(values[0] - values[1], goal.strict), inside, inside).where(*where)
+
+    def apply(denial: Theorem) -> Theorem:
+        return apply_function(f, large, small, denial, inside.premises)
+
+    def justify(*theorems: Theorem) -> Theorem:
+        theorem = undone(stated(Inequality(large - small, goal.strict)), apply, theorems[-1])
+        theorem = traced(inside.settled(theorem), inside.origin, goal.region.origin)
+        theorem = using(theorem, *theorems[:-1][:1])
+        for case in where:
+            products = [times(1, large), times(-1, small)]
+            other = summed(large - small, products, theorems[1], assume(stated(case.negation)))
+            theorem = split_sign(stated(case), theorem, other)
+        return theorem if large - small == goal.poly else goal.from_cleared(theorem)
+
+    words, cost = _ON_BOTH_SIDES[f]
+    return Reduction(justify, f"holds by {words} both sides", (), (*signs, compared), cost)
 
 
 def take_logarithms(goal: Goal, budget: Budget) -> Offers:
     """Compare the logarithms of a positive part and of the rest."""
     for large in _positive_parts(goal):
         small = large - goal.poly
-        if goal.samples.signs(large) & NEGATIVE or not goal.samples.signs(small) & POSITIVE:
-            continue
-        region, where = goal.region, []
-        if region.sign(small) != POSITIVE:
-            where = [Inequality(small, True)]
-            region = region.assuming(*where)
-        signs = [side_condition(Inequality(large, True), region)]
-        if where:
-            signs.append(side_condition(Inequality(large, goal.strict), goal.region))
-        inside = (
-            region.assuming(Inequality(large, True)) if region.sign(large) != POSITIVE else region
-        )
-        logs = Inequality(inside.log(large) - inside.log(small), goal.strict)
-        parts = (*signs, part(logs, inside, inside).where(*where))
-        justify = partial(_from_logarithms, goal, large, inside, where)
-        yield Reduction(justify, "holds by taking logarithms of both sides", (), parts, cost=0.3)
-
-
-def _from_logarithms(
-    goal: Goal, large: Poly, inside: Region, where: list[Inequality], *theorems: Theorem
-) -> Theorem:
-    positive, *sign, logs = theorems
-    small = large - goal.poly
-
-    def apply(denial: Theorem) -> Theorem:
-        return apply_function(BY_NAME["log"], large, small, denial, inside.premises)
-
-    theorem = inside.settled(undone(goal.sign, apply, logs))
-    theorem = using(traced(theorem, inside.origin, goal.region.origin), positive)
-    for case in where:
-        products = [times(1, large), times(-1, small)]
-        plain = summed(goal.poly, products, *sign, assume(stated(case.negation)))
-        theorem = split_sign(stated(case), theorem, plain)
-    return theorem
+        if not goal.samples.signs(large) & NEGATIVE and goal.samples.signs(small) & POSITIVE:
+            yield _on_both_sides(goal, _LOG, large, small)
 
 
 def _positive_parts(goal: Goal) -> Iterator[Poly]:
@@ -94,42 +102,36 @@ def exponentiate(goal: Goal, budget: Budget) -> Offers:
         _, c = max(logs, key=lambda pair: len(pair[0].argument.nested_atoms))
         poly *= 1 / abs(c)
         positive = Poly({m: c for m, c in poly.terms.items() if c > 0})
-        gap = goal.region.exp(positive) - goal.region.exp(positive - poly)
+        yield _on_both_sides(goal, _EXP, positive, positive - poly)
 
-        def apply(denial: Theorem) -> Theorem:
-            return apply_function(BY_NAME["exp"], positive, positive - poly, denial, Premises())
 
-        def justify(theorem: Theorem) -> Theorem:
-            return goal.from_cleared(undone(stated(Inequality(poly, goal.strict)), apply, theorem))
-
-        yield Reduction(justify, "holds by exponentiating both sides", (), (goal.becoming(gap),))
+def square(goal: Goal, budget: Budget) -> Offers:
+    """Put the terms with one square root on a side of their own, and square both sides."""
+    poly = goal.cleared
+    for atom in poly.atoms:
+        groups = poly.collect(atom.__eq__)
+        if atom.kind == "sum" and all(2 * e == 1 for monomial in groups for _, e in monomial):
+            rooted = total(monic(monomial) * rest for monomial, rest in groups.items() if monomial)
+            if side := goal.seen_side(rooted):
+                large = rooted if side > 0 else poly - rooted
+                yield _on_both_sides(goal, 2, large, large - poly)
 
 
 def change_variable(goal: Goal, budget: Budget) -> Offers:
     """Make a function's argument a variable, where the goal then has fewer."""
     if len(goal.variables) < 2:
         return
-    region, u = goal.region, _unused_variable(goal)
     for inner in _compounds(goal):
         for x in sorted(inner.variables):
             budget.check()
-            bounds = facts_of(Poly.of(u), region.span(inner))
-            named = region.knowing({f: partial(_as_of_value, f, u, inner, region) for f in bounds})
-            if (solution := root(inner - Poly.of(u), x, named)) is None:
-                continue
-            value, equation = solution
-            powers = factor(named.substitute(goal.poly, {x: value})).powers
-            cores = [base for base, _ in powers if not named.strict_side(base)]
-            if all(len(core.variables) < len(goal.variables) for core in cores):
-                step = substituted(goal, named, x, value, equation)
-                justify = partial(_without_name, step, u, inner, named, region)
-                yield Reduction(justify, "becomes, with {} = {}", (u, inner), step.parts, cost=0.3)
+            if step := _naming(goal, inner, x, only_if_fewer=True):
+                yield step._replace(cost=0.3)
                 return
 
 
 def by_ratios(goal: Goal, budget: Budget) -> Offers:
     """In a homogeneous polynomial, write each variable as a multiple of one, which factors out."""
-    region, u, variables = goal.region, _unused_variable(goal), goal.variables
+    region, variables = goal.region, goal.variables
     if goal.poly.buried or region.facts or region.integers or not 3 <= len(variables) <= 4:
         return
     for scaled in (s for n in range(len(variables), 1, -1) for s in combinations(variables, n)):
@@ -142,25 +144,33 @@ def by_ratios(goal: Goal, budget: Budget) -> Offers:
             )
             return
         x = next(x for x in scaled if x != unit.atom)
-        ratio = Poly.of(x) * unit**-1
-        bounds = facts_of(Poly.of(u), region.span(ratio))
-        named = region.knowing({f: partial(_as_of_value, f, u, ratio, region) for f in bounds})
-        if solution := root(ratio - Poly.of(u), x, named):
-            step = substituted(goal, named, x, *solution)
-            justify = partial(_without_name, step, u, ratio, named, region)
-            yield Reduction(justify, "becomes, with {} = {}", (u, ratio), step.parts, cost=0.1)
+        yield from filter(None, [_naming(goal, Poly.of(x) * unit**-1, x)])
         return
 
 
-def _as_of_value(bound: Inequality, u: Atom, value: Poly, region: Region) -> Theorem:
+def _naming(goal: Goal, term: Poly, x: Atom, only_if_fewer: bool = False) -> Reduction | None:
+    """The goal with a new variable for a term in the place of x."""
+    region, u = goal.region, _unused_variable(goal)
     name = Poly.of(u)
-    return carried(bound, name, value, assume(has_sign(name - value, NIL)), region.theorem)
 
+    def as_of_term(bound: Inequality) -> Theorem:
+        return carried(bound, name, term, assume(has_sign(name - term, NIL)), region.theorem)
 
-def _without_name(
-    step: Reduction, u: Atom, value: Poly, named: Region, region: Region, theorem: Theorem
-) -> Theorem:
-    return let(u, value, traced(named.settled(step.justify(theorem)), named.origin, region.origin))
+    named = region.knowing({f: partial(as_of_term, f) for f in facts_of(name, region.span(term))})
+    if (solution := root(term - name, x, named)) is None:
+        return None
+    if only_if_fewer:
+        powers = factor(named.substitute(goal.poly, {x: solution[0]})).powers
+        cores = (base for base, _ in powers if not named.strict_side(base))
+        if any(len(core.variables) >= len(goal.variables) for core in cores):
+            return None
+    step = substituted(goal, named, x, *solution)
+
+    def justify(theorem: Theorem) -> Theorem:
+        theorem = named.settled(step.justify(theorem))
+        return let(u, term, traced(theorem, named.origin, region.origin))
+
+    return Reduction(justify, "becomes, with {} = {}", (u, term), step.parts, cost=0.1)
 
 
 def _unused_variable(goal: Goal) -> Atom:

@@ -27,7 +27,7 @@ _CONSTANT: tuple[Tactic, ...] = (
 )  # fmt: skip
 _ALGEBRAIC: tuple[Tactic, ...] = (
     monotone.thin_out, orderings.by_orderings, asking_z3.briefly, rewriting.by_ratios,
-    orderings.square, monotone.slide, taylor_cover.cover, integers.split_values,
+    rewriting.square, monotone.slide, taylor_cover.cover, integers.split_values,
     monotone.to_turning_point, monotone.to_ends, algebraic.split_on_sign, algebraic.deny,
     asking_z3.at_length, boxes.subdivide,
 )  # fmt: skip
@@ -35,7 +35,7 @@ _TRANSCENDENTAL: tuple[Tactic, ...] = (
     monotone.slide_linear, taylor_cover.cover, asking_z3.briefly, rewriting.take_logarithms,
     monotone.slide, monotone.to_turning_point, monotone.to_ends, rewriting.change_variable,
     integers.induct, function_bounds.replace_function, line_ends.cut_off_ends,
-    integers.split_values, rewriting.exponentiate, orderings.square, algebraic.split_on_sign,
+    integers.split_values, rewriting.exponentiate, rewriting.square, algebraic.split_on_sign,
     boxes.subdivide, algebraic.deny, asking_z3.at_length,
 )  # fmt: skip
 
