@@ -1,29 +1,46 @@
-"""Float samples of a region. They steer the search for a proof, and are never part of one."""
+"""Float samples of a region. They steer the search for a proof, and are never part of one.
 
-from collections.abc import Callable, Sequence
+The facts are solved for one variable at a time, and `numeric.sampler` draws between those bounds.
+A polynomial that is clearly negative at one of the points is not worth trying to prove.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from itertools import islice
 
 import numpy as np
+import sympy as sp
+from sympy import Basic, Symbol
+from sympy.logic.boolalg import Boolean
 
 from ..core.errors import BoundcalcError
 from ..kernel.polynomials import Atom, Poly, Rational, as_rational, variable
 from ..kernel.sign_sets import NEGATIVE, NIL, POSITIVE
 from ..numeric import floats
 from ..numeric.arrays import run_floats
+from ..numeric.drawing_order import drawing_order
+from ..numeric.exact import truth_at
+from ..numeric.floats import Array
 from ..numeric.program import Program, lower
+from ..numeric.sampler import Limit, RandomNumbers, draw
+from ..terms.claims import Names
 from ..terms.functions import BY_NAME
-from .bounds import Slice, solved
+from ..terms.logic import is_scalar_condition
+from ..terms.nodes import BINDERS, names_in, unknowns
+from .bounds import Bound, solved
 from .inequalities import Inequality
 from .region import Region
+from .terms_by_cases import translated
 from .trees import variables_of
-
-Array = Any
 
 _DRAWS = (96, 1536)
 _ENOUGH = 16
 _JITTER = 1e-13
 _TOLERANCE = 1e-10
+_ON_FACE, _DECADES = 0.2, 4
+_EXACT_POINTS, _LARGEST_WHOLE = 16, 300
+
+_Axis = tuple[Atom, tuple[Bound, ...]]
 
 
 def _to_float(number: Rational) -> float:
@@ -33,27 +50,10 @@ def _to_float(number: Rational) -> float:
         return np.inf if number > 0 else -np.inf
 
 
-class _Fractions(NamedTuple):
-    fraction: Array  # of the way along a finite interval
-    distance: Array  # from the end of a half-line
-    side: Array
-    jitter: Array
-
-
 @cache
-def _draws(
-    stream: int, count: int, open_below: bool = False, open_above: bool = False
-) -> _Fractions:
-    """Many points lie on or near the boundary, where inequalities are tight."""
-    rng = np.random.default_rng(stream)
-    kind, uniform, side = rng.random(count), rng.random(count), rng.choice([-1.0, 1.0], count)
-    small = 10 ** (-0.3 - 3.7 * rng.random(count))
-    ends = [small * open_below, 1 - small * open_above, small, 1 - small]
-    fraction = np.select([kind < 0.2, kind < 0.4, kind < 0.5, kind < 0.6], ends, uniform)
-    spread = [small * (open_below or open_above), 10 ** rng.uniform(-3, 4, count)]
-    distance = np.select([kind < 0.2, kind < 0.55], spread, 10 ** rng.uniform(-1, 1, count))
-    jitter = np.stack([np.zeros(count), _JITTER * side * (1 + uniform)])
-    return _Fractions(fraction, distance, side, jitter)
+def _jitter(stream: int, count: int) -> Array:
+    noise = np.random.default_rng(stream).uniform(-1, 1, count)
+    return np.stack([np.zeros(count), _JITTER * (noise + np.sign(noise))])
 
 
 class SampleTable:
@@ -68,8 +68,8 @@ class SampleTable:
         self._signs: dict[Poly, Array] = {}
         self.inside = np.ones(count, bool)
         with np.errstate(all="ignore"):
-            for x, found in _drawing_order(region, _symbols if faithful else _variables):
-                self._draw(x, found)
+            for x, bounds in _axes(region, _symbols if faithful else _variables):
+                self._draw(x, bounds)
             for fact in region.facts:
                 self.inside &= self.pointwise(fact.poly) >= fact.strict
         self.size = 0 if region.empty else int(self.inside.sum())
@@ -98,7 +98,7 @@ class SampleTable:
                 self._signs[poly] = np.where(np.isfinite(size[0] + value[0]), signs, np.nan)
         return self._signs[poly]
 
-    def value_of(self, node: Any) -> Array:
+    def value_of(self, node: Basic) -> Array:
         """The value of a SymPy formula or condition."""
         program = _program(node)
         value = run_floats(program, [self._atom(variable(symbol)) for symbol in program.inputs])[0]
@@ -108,18 +108,16 @@ class SampleTable:
         value, size = np.zeros((2, self._count)), np.zeros((2, self._count))
         for monomial, c in poly.terms.items():
             term: Array = _to_float(c)
-            exponentials = 0
+            exponentials = []
             for atom, exponent in monomial:
                 if atom.kind == "exp":
-                    exponentials = exponentials + _to_float(as_rational(exponent)) * self._atom(
-                        atom
-                    )
+                    exponentials.append(_to_float(as_rational(exponent)) * self._atom(atom))
                 elif exponent == 1:
                     term = term * self._atom(atom)
                 else:
                     term = term * self._atom(atom) ** _to_float(as_rational(exponent))
-            if not isinstance(exponentials, int):
-                term = term * np.exp(exponentials)
+            if exponentials:
+                term = term * np.exp(sum(exponentials))
             value += term
             size += abs(term)
         return value, size
@@ -130,47 +128,31 @@ class SampleTable:
             if atom.kind == "variable" and self._faithful and not atom.node.is_Symbol:
                 self._values[atom] = self.value_of(atom.node)
             elif atom.kind == "variable":
-                self._draw(atom, Slice((), ()))
+                self._draw(atom, ())
             elif atom.kind == "pi":
                 self._values[atom] = np.float64(np.pi)
             else:
                 value, size = self._evaluate(atom.argument)
-                value += size * _draws(atom % 31, self._count).jitter
+                value += size * _jitter(atom % 31, self._count)
                 if atom.kind not in ("sum", "exp"):
                     value = floats.call(BY_NAME[atom.kind], value)
                 self._values[atom] = value
         return self._values[atom]
 
-    def _draw(self, x: Atom, found: Slice) -> None:
+    def _draw(self, x: Atom, bounds: Sequence[Bound]) -> None:
         span = self._region.range(Poly.of(x))
-        lo = np.full(self._count, -np.inf if span.lo is None else _to_float(span.lo))
-        hi = np.full(self._count, np.inf if span.hi is None else _to_float(span.hi))
-        for bound in found.bounds:
-            value = self._evaluate(bound.value)[0][0]
-            lo, hi = (np.maximum(lo, value), hi) if bound.side > 0 else (lo, np.minimum(hi, value))
-        strict = {bound.side for bound in found.bounds if bound.strict}
-        open_below = 1 in strict or (span.lo is not None and span.lo_open)
-        open_above = -1 in strict or (span.hi is not None and span.hi_open)
-        stream = len(self._values) % 64
-        fraction, distance, side, jitter = _draws(stream, self._count, open_below, open_above)
-        below, above = np.isfinite(lo), np.isfinite(hi)
-        one_sided = np.where(
-            below,
-            lo + distance * np.maximum(1, abs(lo) / 8),
-            hi - distance * np.maximum(1, abs(hi) / 8),
-        )
-        value = np.where(below | above, one_sided, side * distance)
-        value = np.where(below & above, lo * (1 - fraction) + hi * fraction, value)
-        if x in self._region.integers:
-            value = np.where(np.floor(value) >= lo, np.floor(value), np.ceil(value))
-        slack = 1e-12 * abs(value)
-        self.inside &= (lo <= value + (-slack if open_below else slack)) & np.isfinite(value)
-        self.inside &= value + (slack if open_above else -slack) <= hi
-        self._values[x] = value * (1 + jitter)
+        ends = ((span.lo, 1, span.lo_open), (span.hi, -1, span.hi_open))
+        limits = [Limit(_to_float(v), side, strict) for v, side, strict in ends if v is not None]
+        limits += [Limit(self._evaluate(b.value)[0][0], b.side, b.strict) for b in bounds]
+        seed = len(self._values) % 64
+        numbers = RandomNumbers(seed, self._count, _ON_FACE, _DECADES)
+        values = draw(limits, x in self._region.integers, numbers).values
+        self.inside &= np.isfinite(values)
+        self._values[x] = values * (1 + _jitter(seed + 31, self._count))
 
 
 @lru_cache(maxsize=512)
-def _program(node: Any) -> Program:
+def _program(node: Basic) -> Program:
     return lower([node], [atom.node for atom in sorted(variables_of(node))])
 
 
@@ -183,41 +165,28 @@ def _symbols(poly: Poly) -> frozenset[Atom]:
     return frozenset().union(*(variables_of(atom.node) for atom in poly.variables))
 
 
-def _drawing_order(
-    region: Region, drawn_in: Callable[[Poly], frozenset[Atom]]
-) -> list[tuple[Atom, Slice]]:
+def _axes(region: Region, drawn_in: Callable[[Poly], frozenset[Atom]]) -> list[_Axis]:
     """Variables, each with its bounds in terms of earlier ones, so that few draws are wasted."""
-    holding: dict[Atom, list[Inequality]] = {}
-    for fact in region.cleared:
-        for x in sorted(drawn_in(fact.poly)):
-            holding.setdefault(x, []).append(fact)
-    order, rated = [], {}
 
-    def rating(x: Atom) -> tuple[int, Slice]:
-        if x not in rated:
-            found = (solved(fact, x, region.box) for fact in holding[x] if x in fact.poly.variables)
-            bounds = tuple(b for b in found if b and x not in drawn_in(b.value))
-            risk = 4 * (len(holding[x]) - len(bounds)) + _risk_of_no_room(x, bounds, region)
-            rated[x] = risk, Slice(bounds, ())
-        return rated[x]
+    @cache
+    def rated(x: Atom, facts: tuple[Inequality, ...]) -> tuple[int, tuple[Bound, ...]]:
+        found = (solved(fact, x, region.box) for fact in facts if x in fact.poly.variables)
+        bounds = tuple(b for b in found if b and x not in drawn_in(b.value))
+        return 4 * (len(facts) - len(bounds)) + _risk_of_no_room(x, bounds, region), bounds
 
-    while holding:
+    def choose(holding: Mapping[Atom, tuple[Inequality, ...]]) -> Atom:
         buried = frozenset().union(*(fact.poly.buried for own in holding.values() for fact in own))
-        candidates = sorted(holding, key=lambda x: (x in buried, len(holding[x])))
-        last = next((x for x in candidates if not rating(x)[0]), None) or min(
-            candidates, key=lambda x: rating(x)[0]
-        )
-        order.append((last, rating(last)[1]))
-        for fact in holding.pop(last):
-            for other in drawn_in(fact.poly) - {last}:
-                holding[other].remove(fact)
-                rated.pop(other, None)
-                if not holding[other]:
-                    del holding[other]
-    return order[::-1]
+        held = sorted(holding, key=lambda x: (bool(holding[x]), x in buried, len(holding[x])))
+        safe = (x for x in held if not rated(x, holding[x])[0])
+        return next(safe, None) or min(held, key=lambda x: rated(x, holding[x])[0])
+
+    def solve(x: Atom, facts: tuple[Inequality, ...]) -> tuple[_Axis, tuple[()]]:
+        return (x, rated(x, facts)[1]), ()
+
+    return drawing_order((), region.cleared, lambda f: sorted(drawn_in(f.poly)), choose, solve)
 
 
-def _risk_of_no_room(x: Atom, bounds: Any, region: Region) -> int:
+def _risk_of_no_room(x: Atom, bounds: Sequence[Bound], region: Region) -> int:
     span = region.range(Poly.of(x))
     lows = [b.value for b in bounds if b.side > 0] + (
         [] if span.lo is None else [Poly.number(span.lo)]
@@ -231,7 +200,7 @@ def _risk_of_no_room(x: Atom, bounds: Any, region: Region) -> int:
 
 
 def finds_counterexample(
-    region: Region, conditions: Sequence[Any], goals: Sequence[Inequality]
+    region: Region, conditions: Sequence[Boolean], goals: Sequence[Inequality]
 ) -> bool:
     """Whether a point seems to meet the facts and conditions as written, and to break a goal."""
     try:
@@ -243,6 +212,37 @@ def finds_counterexample(
         return any((drawn.pointwise(goal.poly)[met] < 0).any() for goal in goals)
     except BoundcalcError:
         return False
+
+
+def fails_at_a_point(goal: Boolean, facts: Sequence[Boolean], names: Names) -> bool:
+    """Whether a goal about explicit sums is false at a point that meets the explicit facts."""
+    special = names.vectors | names.random
+    explicit = [c for c in (goal, *facts) if not (unknowns(c) or names_in(c) & special)]
+    if explicit[:1] != [goal]:
+        return False
+    symbols = frozenset().union(*(c.free_symbols for c in explicit))
+    points = _exact_points(tuple(explicit[1:]), symbols, names.integers)
+    return any(truth_at(goal, point) is False for point in points)
+
+
+@lru_cache(maxsize=64)
+def _exact_points(
+    given: tuple[Boolean, ...], symbols: frozenset[Symbol], integers: frozenset[str]
+) -> list[dict[Basic, Basic]]:
+    """A few samples, rounded to short fractions, at which no sum is long."""
+    plain = tuple(c for c in given if is_scalar_condition(c) and not c.has(*BINDERS))
+    xs = sorted(map(variable, symbols))
+    whole = [x for x in xs if x.node.name in integers]
+    region = translated(plain, integers).region.assuming(integers=whole)
+    table = SampleTable(region, _DRAWS[0], faithful=True)
+    rows = zip(*map(table.coordinates, xs), strict=True)
+    rounded = (
+        {x.node: sp.Rational(f"{value:.3g}") for x, value in zip(xs, row, strict=True)}
+        for row in dict.fromkeys(rows)
+        if np.isfinite(row).all()
+    )
+    short = (p for p in rounded if all(abs(p[x.node]) <= _LARGEST_WHOLE for x in whole))
+    return list(islice((p for p in short if all(truth_at(c, p) for c in given)), _EXACT_POINTS))
 
 
 def samples(region: Region) -> SampleTable:

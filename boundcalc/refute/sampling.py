@@ -152,7 +152,7 @@ class _Run:
 
     def _tally_batch(self, batch: Batch, rows: NDArray[np.intp]) -> None:
         for row in rows:
-            self.tally.add([float(values[row]) for values in batch.values], batch.void[row])
+            self.tally.add([float(x.values[row]) for x in batch.variables], batch.void[row])
         if batch.void[rows].all():
             # The zeros may be underflow.
             for row in rows[:_ENOUGH]:

@@ -16,6 +16,7 @@ from functools import partial
 from math import inf
 
 from ...algebra.reasons import Later, Reason
+from ...algebra.samples import fails_at_a_point
 from ...core.budget import Budget, Effort
 from ...kernel.rules.connectives import oracle
 from ...numeric.exact import truth_at
@@ -24,7 +25,6 @@ from ..engine import Offers, Reduction, Search, Task
 from .contexts.atoms import free_names, has_atoms, is_infinite
 from .contexts.context import DIRECT, EVIDENT, SIDE
 from .contexts.normal_form import normal
-from .contexts.probes import seems_false
 from .contexts.to_scalar import by_algebra
 from .empty_ranges import by_emptiness
 from .explicit.estimation import by_closed_forms, by_estimates
@@ -103,7 +103,7 @@ def _offers(goal: Task, budget: Budget) -> Offers:
         yield next(by_facts)
         yield from _each(goal, (by_cases, by_subtraction) if depth > DIRECT else ())
         yield from by_facts
-    elif budget.effort == Effort.QUICK or not seems_false(ctx, formula):
+    elif budget.effort == Effort.QUICK or not fails_at_a_point(formula, ctx.facts, ctx.names):
         yield from by_closed_forms(goal)
         yield next(by_facts)
         if early := depth > DIRECT and calls_for_induction(ctx, formula):

@@ -1,14 +1,16 @@
 """Order a region's variables so that each is confined only by those before it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import filterfalse
 
 import sympy as sp
 from sympy import Basic, Expr, Symbol
 
 from ...algebra.solving import IsNonnegative, SolvedBound, bounds_on, occurrences, solutions
 from ...algebra.trees import INEQUALITIES
+from ...numeric.drawing_order import drawing_order
 from ...terms.build import relation, substitute
 from ...terms.claims import Names
 from ...terms.nodes import ForAll, size
@@ -87,33 +89,20 @@ class EvidentSigns:
 def order_axes(
     variables: Sequence[Symbol], conditions: Sequence[Basic], names: Names
 ) -> list[DrawAxis]:
-    """The last axis is chosen first: the variable that its hypotheses give up most easily."""
+    """With bounds that `algebra.solving` proposes; they need no proof."""
     relations = list(dict.fromkeys(_relations(conditions)))
-    signs = EvidentSigns(relations)
-    holding: dict[Symbol, list[Basic]] = {x: [] for x in variables}
-    costs: dict[Symbol, float] = {}
+    signs, integers = EvidentSigns(relations), names.integers
 
-    def register(fresh: Iterable[Basic]) -> None:
-        for condition in fresh:
-            for x in () if signs.is_idle(condition) else occurrences(condition):
-                holding[x].append(condition)
-                costs.pop(x, None)
+    def choose(holding: Mapping[Symbol, tuple[Basic, ...]]) -> Symbol:
+        return min(reversed([*holding]), key=lambda x: _cost(x, holding[x], x.name in integers))
 
-    register(relations)
-    axes = []
-    while holding:
-        for x in holding.keys() - costs.keys():
-            costs[x] = _cost(x, holding[x], x.name in names.integers)
-        x = min(reversed(holding), key=costs.__getitem__)
-        own = holding.pop(x)
-        for condition in own:
-            for other in occurrences(condition).keys() - {x}:
-                holding[other].remove(condition)
-                costs.pop(other, None)
-        axis, derived = _eliminate(x, own, x.name in names.integers, signs.nonnegative)
-        axes.append(axis)
-        register([c for c in derived if occurrences(c) and not c.has(sp.zoo, sp.I)][:_MOST_DERIVED])
-    return axes[::-1]
+    def solve(x: Symbol, own: tuple[Basic, ...]) -> tuple[DrawAxis, Iterable[Basic]]:
+        axis, derived = _eliminate(x, own, x.name in integers, signs.nonnegative)
+        useful = [c for c in derived if occurrences(c) and not c.has(sp.zoo, sp.I)]
+        return axis, filterfalse(signs.is_idle, useful[:_MOST_DERIVED])
+
+    telling = filterfalse(signs.is_idle, relations)
+    return drawing_order(variables, telling, occurrences, choose, solve)
 
 
 def _relations(conditions: Iterable[Basic]) -> Iterator[Basic]:
@@ -128,7 +117,8 @@ def _relations(conditions: Iterable[Basic]) -> Iterator[Basic]:
             yield condition
 
 
-def _cost(x: Symbol, conditions: list[Basic], is_integer: bool) -> float:
+@lru_cache(maxsize=1 << 12)
+def _cost(x: Symbol, conditions: tuple[Basic, ...], is_integer: bool) -> float:
     """A guess at how often x, placed last, would find no value that meets its hypotheses."""
     shared = [c for c in conditions if len(occurrences(c)) > 1]
     if not shared:
@@ -152,7 +142,7 @@ def _bounds(x: Symbol, inequality: Basic, nonnegative: tuple[Symbol, ...]) -> li
 
 
 def _eliminate(
-    x: Symbol, conditions: list[Basic], is_integer: bool, nonnegative: IsNonnegative
+    x: Symbol, conditions: Sequence[Basic], is_integer: bool, nonnegative: IsNonnegative
 ) -> tuple[DrawAxis, list[Basic]]:
     """The axis of x, and conditions on earlier variables without which x has no room."""
     gaps = {c: c.lhs - c.rhs for c in conditions if isinstance(c, sp.Eq)}
