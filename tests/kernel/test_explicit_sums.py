@@ -11,15 +11,13 @@ from boundcalc.kernel.rules.explicit_sums import (
     by_integral,
     by_partial_sums,
     converges,
-    one_more_term,
-    telescope,
 )
 from boundcalc.kernel.rules.reading import whole
 from boundcalc.kernel.statements import Converges
-from boundcalc.kernel.theorems import Rejected, Trait
+from boundcalc.kernel.theorems import Rejected
 from boundcalc.terms.build import relation, substitute, sum_over
 from boundcalc.terms.claims import Names
-from boundcalc.terms.nodes import BigO, Expect, ForAll, MaxOver
+from boundcalc.terms.nodes import BigO, Expect
 
 x, k, m, n, c = sp.symbols("x k m n c")
 INTEGERS = frozenset("mn")
@@ -120,54 +118,6 @@ def test_the_variable_is_any_real():
     at_integers = (granted(*found.inside, found.trend), whole(x, frozenset("x")))
     with pytest.raises(Rejected):
         by_integral((HARMONIC, sp.log(x), x, FIRST, 1), INTEGERS, at_integers)
-
-
-def telescoped(total, sign, bound, first=False, step=None, given=()):
-    link = granted(one_more_term(total, sign, bound) if step is None else step, given=given)
-    return telescope(total, sign, bound, first, Names(integers=INTEGERS), link)
-
-
-def test_a_sum_telescopes_from_no_term_or_from_the_first():
-    total = sum_over(k**-2, (k, 1, n))
-    theorem = telescoped(total, "<=", 2 - 1 / k, first=True, given=[sp.Le(2, k)])
-    assert theorem.statement == relation(total, "<=", 2 - 1 / n)
-    assert {relation(1, "<=", n), ForAll(relation(k, "!=", 0), (k, 1, n))} <= theorem.hypotheses
-    theorem = telescoped(sum_over(k, (k, m, n)), "=", k * (k + 1) / 2 + c)
-    assert {relation(m - 1, "<=", n), relation(0, "=", m * (m - 1) / 2 + c)} <= theorem.hypotheses
-    assert ("c", Trait.REAL) in theorem.declared
-
-
-def test_the_bound_is_defined_at_the_start_even_if_its_pole_cancels():
-    theorem = telescoped(sum_over(k, (k, m, n)), "<=", (m - 1) / k)
-    assert relation(m - 1, "!=", 0) in theorem.hypotheses
-
-
-def test_an_expectation_in_the_bound_needs_limits_that_are_not_random():
-    theorem = telescoped(HARMONIC, "<=", (n - k) * Expect(c**k))
-    assert ("m", Trait.STEADY) in theorem.declared
-
-
-def test_an_inequality_between_products_needs_factors_that_are_not_negative():
-    theorem = telescoped(sp.Product(c - k, (k, 1, n)), "<=", c**k)
-    assert ForAll(relation(c - k, ">=", 0), (k, 1, n)) in theorem.hypotheses
-
-
-@pytest.mark.parametrize(
-    "misuse",
-    [
-        lambda: telescoped(MaxOver(k, (k, 1, n)), "<=", k),
-        lambda: telescoped(HARMONIC, "!=", k),
-        lambda: telescoped(HARMONIC, "<", k - m + 1),
-        lambda: telescoped(sum_over(2**-k, (k, 1, sp.oo)), "<=", c),
-        lambda: telescoped(sum_over(k, (k, 1, k)), "<=", k**2),
-        lambda: telescoped(HARMONIC, "<=", c, step=relation(c, "<=", c)),
-        lambda: telescoped(HARMONIC, "<=", k, given=[relation(k, ">", 5)]),
-        lambda: telescoped(HARMONIC, "<=", BigO(1)),
-    ],
-)
-def test_nothing_else_telescopes(misuse):
-    with pytest.raises(Rejected):
-        misuse()
 
 
 def series(term, lo=1, hi=sp.oo, head=sum_over):

@@ -1,23 +1,21 @@
-"""Sums against integrals and telescoping sums, classical results, and infinite sums."""
+"""Sums against integrals, classical results, and infinite sums."""
 
 from collections.abc import Iterator
 from functools import lru_cache
 
 import sympy as sp
 from sympy import Basic, Expr, S, Symbol
-from sympy.logic.boolalg import Boolean
 
 from ...terms.build import relation, substitute, sum_over
 from ...terms.cited_sums import cited
 from ...terms.claims import Names
 from ...terms.domains import domain_of
 from ...terms.functions import BY_HEAD
-from ...terms.nodes import ForAll, endless_parts, is_order_claim, names_in
-from ..admission import admit, bare_series, need_defined
-from ..canonical import JOINS
+from ...terms.nodes import REALS, endless_parts, is_order_claim, names_in
+from ..admission import admit, bare_series
 from ..statements import Converges, Known, Statement, free_names
-from ..theorems import Inference, Theorem, Trait, require, rule
-from .quantifiers import for_any_index, instance
+from ..theorems import Inference, Theorem, require, rule
+from .quantifiers import for_any_index
 
 # Each term stands for the integral over a step of 1 that starts this far before its index; the
 # order of the derivative in the remainder; and whether one term at an end is kept apart.
@@ -81,41 +79,12 @@ def by_integral(
     require(isinstance(total, sp.Sum) and not endless_parts(total), "that is no finite sum")
     require(not is_order_claim(primitive), "the primitive hides a constant")
     found = Quadrature(way, Names(integers=integers))
-    known = Known(*(step.suppose(premise, *found.between) for premise in premises))
-    require(all(map(known.shows, (*found.inside, found.trend))), "a condition is not shown")
-    require(x.name not in free_names((total, *step.hypotheses)), "x is not free to vary")
-    step.declared -= {(x.name, Trait.REAL), (x.name, Trait.STEADY)}
-    require(x.name not in dict(step.declared), "x is taken to be more than a real number")
+    require(x.name not in names_in(total), "x is not new")
+    shown = (for_any_index(step, each, (x, REALS), integers, *found.between) for each in premises)
+    require(all(map(Known(*shown).shows, (*found.inside, found.trend))), "a condition is not shown")
     step.admit(found.bound, integers)
     step.need(*found.at_ends)
     return found.bound
-
-
-def one_more_term(total: Expr, sign: str, bound: Expr) -> Boolean:
-    """That the term at the index keeps the partial sums, or products, to a bound."""
-    body, (k, _, _) = total.args
-    return relation(JOINS[total.func](substitute(bound, {k: k - 1}), body), sign, bound)
-
-
-@rule
-def telescope(
-    step: Inference, total: Expr, sign: str, bound: Expr, first: bool, names: Names, link: Theorem
-) -> Statement:
-    """Induction on the upper limit, from no term or the `first`. The bound holds the index."""
-    body, (k, lo, hi) = total.args
-    require(isinstance(total, sp.Sum | sp.Product), "that is no sum and no product")
-    require(sign in ("<=", ">=", "=") and not endless_parts(total), "that does not telescope")
-    start, terms = (lo, [substitute(body, {k: lo})]) if first else (lo - 1, [])
-    known = Known(for_any_index(step, link, (k, start + 1, hi), names.integers))
-    require(known.shows(one_more_term(total, sign, bound)), "that is no step")
-    if isinstance(total, sp.Product) and sign != "=":
-        step.need(ForAll(relation(body, ">=", 0), (k, lo, hi)))
-    base = relation(JOINS[total.func](*terms), sign, bound)
-    step.need(relation(start, "<=", hi), *instance(step, base, {k: start}, names.under(total)))
-    need_defined(step, total, names)
-    # The bound is read at every index of the range.
-    admit(step, relation(total, sign, sum_over(bound, (k, lo, hi))), names)
-    return relation(total, sign, substitute(bound, {k: hi}))
 
 
 @rule

@@ -5,7 +5,7 @@ such term on the right.
 """
 
 import sympy as sp
-from sympy import Basic, Expr, Symbol
+from sympy import Basic, Expr, Symbol, sift
 from sympy.logic.boolalg import Boolean
 
 from ...terms.build import absolute, relation, substitute
@@ -21,47 +21,42 @@ from .orders import product_of
 from .reading import Integers
 
 _ZERO = sp.S.Zero
+Terms = tuple[Expr, ...]
+Pairs = tuple[tuple[Basic, Basic], ...]
 # The first is at most the second plus a constant times the third, which is not negative.
 Excess = tuple[Expr, Expr, Expr]
 
 
-def _apart(side: Expr, plain: tuple[Expr, ...]) -> tuple[Expr, Expr]:
+def _apart(side: Expr, plain: Terms) -> tuple[Expr, Expr]:
     """A sum's main term, and the size of its multiples of O(·). The `plain` terms are ≥ 0."""
     main, reach = _ZERO, _ZERO
     for term in sp.Add.make_args(side):
-        factors = list(sp.Mul.make_args(term))
-        if loose := next((factor for factor in factors if isinstance(factor, BigO)), None):
-            factors.remove(loose)
-            parts = (sp.Mul(*factors), loose.args[0])
-            require(not any(map(is_order_claim, parts)), "an O(·) stands inside a term")
-            reach += sp.Mul(
-                *(p if p in plain else -p if -p in plain else absolute(p) for p in parts)
-            )
+        others, loose = sift(sp.Mul.make_args(term), lambda f: type(f) is not BigO, binary=True)
+        parts = (sp.Mul(*others), *(each.args[0] for each in loose))
+        require(len(loose) < 2 and not any(map(is_order_claim, parts)), "an O(·) is inside a term")
+        if loose:
+            sizes = (p if p in plain else -p if -p in plain else absolute(p) for p in parts)
+            reach += sp.Mul(*sizes)
         else:
-            require(not is_order_claim(term), "an O(·) stands inside a term")
             main += term
     return main, reach
 
 
-def excesses(formula: Boolean, c: Expr, plain: tuple[Expr, ...]) -> list[Excess]:
+def excesses(formula: Boolean, c: Expr, plain: Terms) -> list[Excess]:
     """What a relation says, where c bounds the O(·) terms on its left."""
     require(isinstance(formula, Lesssim | Asymp | sp.Le | sp.Ge | sp.Eq), "that is no comparison")
     (left, slack), (right, reach) = (_apart(side, plain) for side in formula.args)
     high, low = (left + way * c * slack for way in (1, -1))
     if isinstance(formula, Lesssim | Asymp):
-        both = isinstance(formula, Asymp)
-        require(
-            not formula.rhs.has(BigO) and not (both and formula.has(BigO)),
-            "an O(·) is out of place",
-        )
-        forth, back = (high, _ZERO, right), (right, _ZERO, left)
-        return [forth, back] if both else [forth]
+        back = [(right, _ZERO, left)] if isinstance(formula, Asymp) else []
+        require(not (formula if back else formula.rhs).has(BigO), "an O(·) is out of place")
+        return [(high, _ZERO, right), *back]
     if isinstance(formula, sp.Eq):
         return [(high - right, _ZERO, reach), (right - low, _ZERO, reach)]
     return [(high, right, reach) if isinstance(formula, sp.Le) else (right, low, reach)]
 
 
-def explicit(hypothesis: Boolean, c: Symbol, plain: tuple[Expr, ...]) -> list[list[Boolean]]:
+def explicit(hypothesis: Boolean, c: Symbol, plain: Terms) -> list[list[Boolean]]:
     """What a hypothesis says with the constant c, and that the `plain` terms are so."""
     if isinstance(hypothesis, ForAll):
         body, limit = hypothesis.args
@@ -92,7 +87,7 @@ def _for_a_new_constant(
 
 @rule
 def name_constant(
-    step: Inference, theorem: Theorem, hypothesis: Boolean, c: Symbol, plain: tuple[Expr, ...]
+    step: Inference, theorem: Theorem, hypothesis: Boolean, c: Symbol, plain: Terms
 ) -> Statement:
     """Give a name to the constant of a hypothesis. One serves every index and outcome."""
     said, needed = explicit(hypothesis, c, plain)
@@ -105,12 +100,7 @@ def name_constant(
 
 @rule
 def hide_constant(
-    step: Inference,
-    goal: Boolean,
-    c: Symbol,
-    plain: tuple[Expr, ...],
-    integers: Integers,
-    theorem: Theorem,
+    step: Inference, goal: Boolean, c: Symbol, plain: Terms, integers: Integers, theorem: Theorem
 ) -> Statement:
     """A goal, from the comparisons that it makes for any constant."""
     _for_a_new_constant(step, theorem, c, (goal, plain), [])
@@ -134,10 +124,9 @@ def small_enough(
     atom, supposed = variable(c), list[Statement]()
     for sign in (h for h in theorem.hypotheses if isinstance(h, Sign) and atom in h.poly.variables):
         terms = sign.poly.collect(lambda other: other == atom)
-        require(
-            c.name not in free_names(tuple(terms.values())), "that is no polynomial in the constant"
-        )
-        step.declare(free_names(tuple(terms.values())), Trait.CONSTANT)
+        held = free_names(tuple(terms.values()))
+        require(c.name not in held, "that is no polynomial in the constant")
+        step.declare(held, Trait.CONSTANT)
         step.need_defined(*terms.values())
         signs = NIL
         for key in sorted(terms, key=lambda key: dict(key).get(atom, 0)):
@@ -154,11 +143,7 @@ def small_enough(
 
 @rule
 def replace_equal(
-    step: Inference,
-    theorem: Theorem,
-    formula: Boolean,
-    pairs: tuple[tuple[Basic, Basic], ...],
-    integers: Integers,
+    step: Inference, theorem: Theorem, formula: Boolean, pairs: Pairs, integers: Integers
 ) -> Statement:
     """From a formula to the same with terms replaced by equal ones, or back.
 

@@ -9,10 +9,10 @@ from sympy import Expr, Symbol
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
-from ....algebra.reasons import Later, Reason
+from ....algebra.reasons import Later, Reason, weakened
+from ....kernel.canonical import JOINS
 from ....kernel.rules.connectives import assume
-from ....kernel.rules.explicit_sums import one_more_term, telescope
-from ....kernel.rules.indices import induct, reindex
+from ....kernel.rules.indices import induct, reindex, split_range
 from ....kernel.rules.quantifiers import specialise
 from ....kernel.theorems import Theorem
 from ....terms.build import power, relation, substitute
@@ -21,7 +21,7 @@ from ....terms.summands import exponentials
 from ...wording import said
 from ..contexts.atoms import free, height, limits, over
 from ..contexts.context import DIRECT, Context
-from ..contexts.normal_form import normal
+from ..contexts.normal_form import for_all, normal
 from ..contexts.restating import Rewriting, added, restated
 from ..gathering.gathered_facts import Pool
 from ..gathering.sums_and_means import Average
@@ -129,11 +129,23 @@ class Explicit:
     def step(self, sign: str, bound: Expr, first: bool) -> tuple[Context, Boolean]:
         """That one more term keeps the partial sums to a bound, which holds the index."""
         inner, _ = self.ctx.enter(self.lo + int(first), self.hi)
-        return inner, one_more_term(self.until(self.hi), sign, bound)
+        longer = JOINS[self.atom.func](self.at(self.index - 1, bound), self.body)
+        return inner, relation(longer, sign, bound)
 
     def by_steps(self, sign: str, bound: Expr, first: bool, step: Reason) -> Theorem:
-        link = self.ctx.enter(self.lo + int(first), self.hi)[0].closed(step())
-        return telescope(self.until(self.hi), sign, bound, first, self.ctx.names, link)
+        """By induction on the upper limit, from no term or from the `first`."""
+        ctx, k, start = self.ctx, self.index, self.lo - 1 + int(first)
+        links = for_all(ctx, start + 1, self.hi, weakened(step(), self.step(sign, bound, first)[1]))
+        inner, _ = ctx.enter(start, self.hi - 1)
+        claim = relation(self.until(k), sign, bound)
+        history, goal = ForAll(claim, (k, start, k)), self.at(k + 1, claim)
+        factor = self.at(k + 1) if isinstance(self.atom, sp.Product) else 1
+        last = -1 if sign == ">=" else 1, split_range(goal.lhs, k, inner.names)
+        earlier = factor, specialise(assume(history), k, inner.names)
+        after = added(inner, goal, last, earlier, specialise(links, k + 1, inner.names))
+        cases = ctx.established(self.at(start, claim)), inner.resting_on(history).closed(after)
+        always = induct(ForAll(claim, (k, start, self.hi)), True, cases, ctx.names)
+        return specialise(always, self.hi, ctx.names)
 
     def guessed(
         self, sign: str, bound: Expr, first: bool, words: str, *hints: Boolean
