@@ -9,7 +9,7 @@ the degrees. Their weights come from a linear program, which has an equation for
 The monomials are in *letters*: the least root that occurs of each atom.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from fractions import Fraction
 from functools import cache
@@ -68,7 +68,7 @@ _UNIT = _Core({0: 1}, 0, (), strict=True)
 _Column = tuple[_Core, int, int]  # a core, times a monomial, times 1 or -1
 
 
-def roots_in(polys: Iterable[Poly]) -> dict[Atom, int]:
+def _roots_in(polys: Iterable[Poly]) -> dict[Atom, int]:
     """For each atom, those under roots too, the root of which all its powers are whole powers."""
     roots: dict[Atom, int] = {}
     for poly in (pending := list(polys)):
@@ -79,13 +79,21 @@ def roots_in(polys: Iterable[Poly]) -> dict[Atom, int]:
     return dict(sorted(roots.items()))
 
 
-class Products:
-    """The products of some facts without denominators, of which the first is the denied goal."""
+def letters_of(facts: Iterable[Inequality]) -> list[Poly]:
+    return [Poly.of(a, Fraction(1, root)) for a, root in _roots_in(f.poly for f in facts).items()]
 
-    def __init__(self, facts: Sequence[Inequality], sign: Callable[[Poly], int]) -> None:
-        self._denial, self._roots = facts[0].poly, roots_in(fact.poly for fact in facts)
-        self._letters = [Poly.of(atom, Fraction(1, root)) for atom, root in self._roots.items()]
-        self._signs, self._sign = list(map(sign, self._letters)), cache(self._sign_of)
+
+class Products:
+    """The products of some facts without denominators, of which the first is the denied goal.
+
+    `signs` are those of their `letters_of`.
+    """
+
+    def __init__(self, facts: Sequence[Inequality], signs: Sequence[int]) -> None:
+        self._denial, self._roots = facts[0].poly, _roots_in(fact.poly for fact in facts)
+        self._letters = letters_of(facts)
+        self._signs, self._sign = signs, cache(self._sign_of)
+        self._found: dict[SearchSize, list[Product] | None] = {}
         self._top_bits = _packed([128] * (len(self._roots) + 1))
         self._facts = [self._core(fact.poly, fact.strict) for fact in facts]
         self._equations = [self._root(atom) for atom in self._roots if atom.kind == "sum"]
@@ -98,6 +106,11 @@ class Products:
 
     def refutation(self, reach: SearchSize) -> list[Product] | None:
         """Products that add up to zero, of which none is negative and one is positive."""
+        if reach not in self._found:
+            self._found[reach] = self._sought(reach)
+        return self._found[reach]
+
+    def _sought(self, reach: SearchSize) -> list[Product] | None:
         columns, rows, costs = list(islice(self._columns(reach), reach.products)), [], []
         for core, monomial, side in columns:
             terms = {monomial + own: side * c for own, c in core.terms.items()}

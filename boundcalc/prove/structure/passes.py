@@ -44,12 +44,11 @@ from .methods.subtraction import by_subtraction
 from .methods.termwise import (
     by_swapping,
     term_by_term,
-    through_norms,
     vector_by_vector,
 )
 from .structured_goal import StructuredGoal, settled
 
-_DIRECT_METHODS = (term_by_term, vector_by_vector, through_norms, by_subtraction, by_cases)
+_DIRECT_METHODS = (term_by_term, vector_by_vector, by_subtraction, by_cases)
 _SEARCHING_METHODS = (by_swapping, by_estimates, by_induction, with_invariants)
 # A depth, the effort for scalar claims, and the work that may be done.
 Pass = tuple[int, Effort, float]

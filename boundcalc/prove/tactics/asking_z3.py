@@ -29,6 +29,7 @@ Hypothesis = TypeVar("Hypothesis")
 
 BY_Z3 = "holds by real arithmetic (z3)"
 _FEW_VARIABLES = 2
+_FEW_TERMS = 8
 _MOST_TRIALS = 24
 
 
@@ -50,7 +51,8 @@ _ATTEMPTS = {
 
 def briefly(goal: Goal, budget: Budget) -> Offers:
     # A short identity is found sooner than z3 is asked, and is needed in the end.
-    if not goal.functions and (step := by_products(goal, [], NEAR[:2], budget)):
+    short = not goal.functions and len(goal.cleared) <= _FEW_TERMS
+    if short and (step := by_products(goal, [], NEAR[:2], budget)):
         yield step
     # In a plane, z3 decides almost every algebraic goal.
     planar = not goal.functions and len(goal.region.variables) <= _FEW_VARIABLES

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 
 from ...algebra.inequalities import Inequality, stated
-from ...algebra.products import Products, SearchSize, roots_in
+from ...algebra.products import Products, SearchSize, letters_of
 from ...algebra.propagation import facts_of
 from ...algebra.reasons import Later, Reason, by_contradiction, summed, times, using, weakened
 from ...algebra.region import Region
@@ -26,6 +25,8 @@ from .function_bounds import Instance
 
 NEAR = (SearchSize(1, 0, 1, 300), SearchSize(2, 0, 2, 600), SearchSize(3, 1, 2, 1200))
 FAR = (*NEAR, SearchSize(6, 2, 3, 3000))
+# Each effort comes to the goals of the one before.
+_products = lru_cache(maxsize=64)(Products)
 
 
 def by_products(
@@ -33,15 +34,12 @@ def by_products(
 ) -> Reduction | None:
     with suppress(Unrepresentable):
         facts = _facts(goal, lemmas)
-        if (key := ("products", *facts)) not in goal.region.notes:
-            goal.region.notes[key] = Products(list(facts), goal.region.sign), set()
-        products, failed = goal.region.notes[key]
+        products = _products(tuple(facts), tuple(map(goal.region.sign, letters_of(facts))))
         for reach in reaches:
             budget.check()
-            if reach not in failed and (found := products.refutation(reach)):
+            if found := products.refutation(reach):
                 words = of_products(goal.poly, next(iter(facts)).poly, found)
                 return Reduction(partial(_refuted, goal, facts, found), *words)
-            failed.add(reach)
     return None
 
 
@@ -56,8 +54,8 @@ def _facts(goal: Goal, lemmas: Sequence[Instance]) -> dict[Inequality, Reason]:
             facts.setdefault(
                 Inequality((fact.poly - 1).reduced), partial(_at_least_one, fact, reason)
             )
-    for atom, root in roots_in(fact.poly for fact in facts).items():
-        letter = Poly.of(atom, Fraction(1, root))
+    for letter in letters_of(facts):
+        [atom] = letter.atoms
         spans = {letter: coarse(region.range(letter))}
         spans |= {Poly.of(atom): region.ranges[atom]} if atom in region.ranges else {}
         for bound in (fact for poly, span in spans.items() for fact in facts_of(poly, span)):

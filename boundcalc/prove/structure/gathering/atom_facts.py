@@ -1,9 +1,8 @@
 """What holds of sums, products, extrema and expectations, whatever their terms."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import partial
 from itertools import combinations, permutations
-from typing import Any
 
 import sympy as sp
 from sympy import Basic, Expr
@@ -13,7 +12,6 @@ from ....algebra.reasons import Later, Reason, weakened
 from ....kernel.rules import averages as laws
 from ....kernel.rules.connectives import assume
 from ....kernel.rules.indices import bounds_terms, split_range
-from ....kernel.rules.quantifiers import specialise
 from ....kernel.rules.vectors import gram_minor
 from ....kernel.theorems import Theorem
 from ....terms.build import absolute, build, power, relation
@@ -33,7 +31,7 @@ from ..contexts.atoms import (
 from ..contexts.context import Context
 from ..contexts.lowest_terms import tidy
 from ..contexts.normal_form import are_alike, by_rewriting, for_all, normal
-from ..contexts.restating import Rewriting, added, equation, expanded, in_cases
+from ..contexts.restating import added, equation, expanded, in_cases
 from .gathered_facts import Pool
 from .gram import CAUCHY_SCHWARZ
 from .sums_and_means import Average, under_one_sign
@@ -118,7 +116,7 @@ def _one_term(average: Average, bound: Boolean) -> Theorem:
     return for_all(average.outer, lo, hi, theorem)
 
 
-def triangle_bound(ctx: Context, size: Expr) -> tuple[Expr, Reason] | None:
+def _triangle_bound(ctx: Context, size: Expr) -> tuple[Expr, Reason] | None:
     """A bound on the norm or absolute value of a sum or expectation, by that of its terms."""
     if not (found := under_one_sign(ctx, size.args[0])):
         return None
@@ -140,7 +138,7 @@ def triangles(pool: Pool) -> None:
     known = [size for size in bars if all(atom in pool.atoms for atom in atoms(size))]
     for size in [*pool.of_kind(norm), *sorted(known, key=sp.default_sort_key)]:
         wanted = size.has(sp.Sum, Expect) and relation(size, "=", 0) not in pool.facts
-        if wanted and pool.ctx.defined(size) and (found := triangle_bound(pool.ctx, size)):
+        if wanted and pool.ctx.defined(size) and (found := _triangle_bound(pool.ctx, size)):
             pool.add(relation(size, "<=", found[0]), found[1], "by the triangle inequality")
 
 
@@ -152,9 +150,9 @@ def _outer_bars(node: Basic) -> Iterator[Expr]:
             yield from _outer_bars(arg)
 
 
-def families(pool: Pool) -> Iterator[tuple[Average, dict[Expr, Any]]]:
+def families(pool: Pool) -> Iterator[tuple[Average, dict[Expr, Expr]]]:
     """Each range or conditioning, with the atoms that share it under their bodies."""
-    groups: dict[Any, list[Any]] = {}
+    groups: dict[Hashable, list[Expr]] = {}
     for atom in pool.of_kind(sp.Sum, Expect):
         scope = limits(atom) if isinstance(atom, sp.Sum) else atom.args[1:]
         groups.setdefault((atom.func, scope), []).append(atom)
@@ -163,7 +161,7 @@ def families(pool: Pool) -> Iterator[tuple[Average, dict[Expr, Any]]]:
         yield average, {average.body(atom): atom for atom in group[:_MOST_COMPARED]}
 
 
-def equal_terms(pool: Pool, average: Average, members: dict[Expr, Any]) -> None:
+def equal_terms(pool: Pool, average: Average, members: dict[Expr, Expr]) -> None:
     """Compare the averages of two functions of the same unknowns."""
     for first, second in combinations(members, 2):
         curved = any(
@@ -195,7 +193,7 @@ def _plain_indicators(body: Expr) -> Expr:
     )
 
 
-def cauchy_schwarz(pool: Pool, average: Average, members: dict[Expr, Any]) -> None:
+def cauchy_schwarz(pool: Pool, average: Average, members: dict[Expr, Expr]) -> None:
     inner = average.inner
     spelt = {_plain_indicators(body): body for body in members}
     for middle, first in permutations(members, 2):
@@ -226,7 +224,7 @@ def _curved(ctx: Context, factor: Expr) -> tuple[Expr, int, str] | None:
     return (x, -1, sign) if sign and ctx.evident(p, ">", 0) and ctx.evident(p, "<=", 1) else None
 
 
-def jensen(pool: Pool, average: Average, members: dict[Expr, Any]) -> None:
+def jensen(pool: Pool, average: Average, members: dict[Expr, Expr]) -> None:
     for body, atom in members.items():
         for factor in sp.Mul.make_args(body):
             if factor.is_Pow and average.varies(factor.exp):
@@ -247,7 +245,7 @@ def jensen(pool: Pool, average: Average, members: dict[Expr, Any]) -> None:
                 pool.add(fact, partial(laws.jensen, *law), "by Jensen's inequality")
 
 
-def chords(pool: Pool, average: Average, members: dict[Expr, Any]) -> None:
+def chords(pool: Pool, average: Average, members: dict[Expr, Expr]) -> None:
     """Between the bounds of a random quantity, a convex function of it is below its chord."""
     for body, atom in () if average.index else members.items():
         fixed_exponent = not (body.is_Pow and average.varies(body.exp))
@@ -301,51 +299,31 @@ def _ends(average: Average, quantity: Expr) -> tuple[Expr, Expr] | None:
     return (lows[0], highs[0]) if lows and highs and lows[0] != highs[0] else None
 
 
-def weights(pool: Pool, average: Average, members: dict[Expr, Any]) -> None:
+def weights(pool: Pool, average: Average, members: dict[Expr, Expr]) -> None:
     """Two sums of the same non-negative terms compare as the largest ratio of their weights."""
     if not average.index or not average.is_nonempty():
         return
     inner = average.inner
+
+    def reason(first: Expr, second: Expr, largest: Expr) -> Theorem:
+        each = inner.established(relation(first / second, "<=", largest))
+        return average.compared(
+            added(inner, relation(first, "<=", largest * second), (second, each))
+        )
+
     for first, second in permutations(members, 2):
-        ratio = first / second
-        shared = set(atoms(first)) & set(atoms(second)) - set(atoms(ratio))
-        if not any(map(average.is_unknown, shared)) or set(atoms(ratio)) - set(atoms(first)):
+        if average.is_unknown(ratio := first / second) or not average.is_unknown(first):
             continue
-        if not (inner.defined(ratio) and inner.evident(second, ">=", 0)):
-            continue
-        if average.is_unknown(ratio):
-            if sp.denom(ratio) != 1:
-                continue
-            there = pool.witness(over(MaxOver, ratio, average.index, *average.scope))
-            largest, bound = normal(pool.ctx, there.rhs), there
-        else:
+        if inner.defined(ratio) and inner.evident(second, ">=", 0):
             ends = (average.at(ratio, end) for end in average.scope)
-            largest = bound = next((end for end in ends if inner.shows(ratio, "<=", end)), None)
-        if largest is not None:
-            fact = relation(members[first], "<=", largest * members[second])
-            pool.add(
-                fact, partial(weighed, average, second, ratio, bound), "on comparing the weights"
-            )
+            if (
+                largest := next((e for e in ends if inner.shows(ratio, "<=", e)), None)
+            ) is not None:
+                fact = relation(members[first], "<=", largest * members[second])
+                pool.add(fact, partial(reason, first, second, largest), "on comparing the weights")
 
 
-def weighed(average: Average, weight: Expr, term: Expr, bound: Expr | Boolean) -> Theorem:
-    """Σ weight·term ≤ bound·Σ weight; the bound may be an equation from `Pool.witness`."""
-    inner, there = average.inner, bound if isinstance(bound, sp.Eq) else None
-    if there is None:
-        each = inner.established(relation(term, "<=", bound))
-    else:
-        each = specialise(bounds_terms(there.lhs, inner.names), average.index, inner.names)
-    # The weights of a minimum are not positive.
-    scale = weight if isinstance(each.formula, sp.Le) else -weight
-    theorem = average.compared(
-        added(inner, relation(weight * term, "<=", weight * each.formula.rhs), (scale, each))
-    )
-    if there is None:
-        return theorem
-    return Rewriting(average.outer, {there: partial(assume, there)}).forth(theorem)
-
-
-def multiplied_out(pool: Pool, average: Average, members: dict[Expr, Any]) -> None:
+def multiplied_out(pool: Pool, average: Average, members: dict[Expr, Expr]) -> None:
     """The average of a square of a sum, in those of its terms."""
 
     def opened(base: Expr) -> Expr | None:

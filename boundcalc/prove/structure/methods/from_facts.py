@@ -63,10 +63,11 @@ def _concluded(pool: Pool, reason: Reason) -> Theorem:
 
 
 def first_facts(ctx: Context, goal: Boolean, everything: bool) -> dict[Boolean, Reason]:
-    """The hypotheses that bear on a goal, and their instances."""
+    """The hypotheses that bear on a goal, their instances, and the triangle inequality."""
     pool = Pool(ctx, goal)
     recall(pool, everything)
     instantiate(pool, Reach.LINKS)
+    atom_facts.triangles(pool)
     _close(pool, everything)
     facts = (fact for fact in pool.facts if isinstance(fact, COMPARISONS) and has_atoms(fact))
     return {f: pool.facts[f] for f in facts if len(collect(gap(f), has_atoms)) > 1}

@@ -15,13 +15,11 @@ from ...engine import Offers, Reduction, Subtask
 from ...wording import said
 from ..contexts.atoms import (
     COMPARISONS,
-    INEQUALITIES,
     atoms,
     collect,
     combine,
     free,
     gap,
-    has_atoms,
     height,
     is_strict,
     like,
@@ -32,8 +30,6 @@ from ..contexts.context import DIRECT, Context
 from ..contexts.lowest_terms import tidy
 from ..contexts.normal_form import by_rewriting, normal
 from ..contexts.restating import Rewriting, added, equation, restated
-from ..contexts.to_scalar import derived
-from ..gathering.atom_facts import triangle_bound
 from ..gathering.gathered_facts import Pool
 from ..gathering.gram import from_zero, to_zero, vanishing
 from ..gathering.instances import instantiate, recurring
@@ -168,34 +164,6 @@ def vector_by_vector(goal: StructuredGoal) -> Offers:
 def _of_equal_vectors(goal: StructuredGoal, same: Theorem) -> Theorem:
     sizes = by_rewriting(goal.ctx, *goal.formula.args, same)
     return added(goal.ctx, goal.formula, (-1 if isinstance(goal.formula, sp.Ge) else 1, sizes))
-
-
-def through_norms(goal: StructuredGoal) -> Offers:
-    """Bound the norm of a sum or expectation, on the smaller side, by that of its terms."""
-    ctx, formula = goal.ctx, goal.formula
-    if not isinstance(formula, INEQUALITIES):
-        return
-    terms, bounds, reasons = collect(gap(formula), has_atoms), {}, {}
-    for monomial, coefficient in terms.items():
-        size, exponent = monomial.as_base_exp()
-        if isinstance(size, norm | sp.Abs) and size.has(sp.Sum, Expect) and exponent.is_positive:
-            found = triangle_bound(ctx, size)
-            if found and ctx.shows(coefficient, "<=", 0):
-                bounds[monomial], reasons[monomial] = found[0] ** exponent, found[1]
-
-    def raised(monomial: Expr) -> Theorem:
-        theorem = said(reasons[monomial](), "by the triangle inequality")
-        if not monomial.is_Pow:
-            return theorem
-        sign = ctx.established(relation(monomial.base, ">=", 0))
-        return derived(ctx, relation(monomial, "<=", bounds[monomial]), theorem, sign)
-
-    def justify(rest: Theorem) -> Theorem:
-        return added(ctx, formula, *((-terms[m], raised(m)) for m in bounds), rest)
-
-    if bounds:
-        weaker = sp.Add(*(c * bounds.get(m, m) for m, c in terms.items()))
-        yield reduced([goal.part(like(formula, weaker))], "by these steps", by=justify)
 
 
 def by_swapping(goal: StructuredGoal) -> Offers:
