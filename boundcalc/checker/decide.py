@@ -19,14 +19,16 @@ from ..certificates.writing import certificate_of
 from ..core.budget import Budget, Effort, OutOfTime
 from ..core.errors import BoundcalcError, ContradictionError, UndefinedError
 from ..kernel.theorems import Rejected, Theorem
+from ..prove.conclusion import concluded
 from ..prove.prover import prove
-from ..refute.counterexamples import find_counterexample, find_point
+from ..prove.quantified import by_introduction
+from ..refute.counterexamples import find_counterexample, find_point, focus
 from ..syntax.printing.to_text import text
 from ..terms.claims import Claim
 from ..terms.domains import domain_of_claim
 from ..terms.evidence import Counterexample, Escape, Samples, Sampling
-from ..terms.nodes import is_order_claim
-from .definedness import concluded, plain_reason
+from ..terms.nodes import has_space, is_order_claim
+from .definedness import plain_reason
 from .verdict import Repair, Verdict, describe_point
 from .worker import WorkerLost
 
@@ -35,6 +37,11 @@ Found = TypeVar("Found")
 # The part of the remaining time that one search may take, where others must follow it.
 _SHARE = 0.4
 _TIME_RAN_OUT = "Time ran out"
+_NO_SAMPLES = "Sampling cannot test a hypothesis for all reals or vectors."
+_NO_ORDERS = (
+    "Orders are compared without any hypothesis for all reals or vectors; state it at the points "
+    "that are needed."
+)
 _SEARCHES = {
     "prove": "the prover",
     "decide_order": "the comparison of orders",
@@ -180,6 +187,11 @@ class _Inquiry:
         return self.attempt(sample, self.claim, Effort.NORMAL, share, sampling)
 
 
+def _rests_on_all_reals(claim: Claim) -> bool:
+    """Whether a hypothesis for all reals or vectors is linked to the goal by shared names."""
+    return any(map(has_space, claim.given)) and any(map(has_space, focus(claim)[0].given))
+
+
 def _refuted(claim: Claim, found: Counterexample) -> Verdict:
     return Verdict(claim, found, seek_repairs=partial(repairs, claim, found))
 
@@ -217,7 +229,8 @@ def _pointwise(inquiry: _Inquiry) -> Iterator[Verdict]:
         found: Reason | Counterexample | Samples | None = None
         if search == "sample":
             inquiry.prepare(effort, region=True)
-            found = inquiry.sample(Sampling(), _SHARE)
+            # A few families of functions are no sample of all that meet a hypothesis.
+            found = None if _rests_on_all_reals(claim) else inquiry.sample(Sampling(), _SHARE)
         elif search == "refute":
             found = inquiry.attempt(find_counterexample, claim, effort, _SHARE)
         elif not proved:
@@ -250,8 +263,17 @@ def _of_orders(inquiry: _Inquiry) -> Verdict:
     from ..rates.order_claims import decide_order
 
     inquiry.prepare(Effort.NORMAL, region=True)
-    found = inquiry.attempt(decide_order, inquiry.claim, Effort.DEEP, 1)
+    # The comparison of orders knows nothing of all reals, so its paths might break such hypotheses.
+    claim = replace(inquiry.claim, given=tuple(h for h in inquiry.claim.given if not has_space(h)))
+    found = by_introduction(
+        claim,
+        lambda part: (
+            None if has_space(part.goal) else inquiry.attempt(decide_order, part, Effort.DEEP, 1)
+        ),
+    )
     if isinstance(found, Escape | Counterexample):
+        if claim != inquiry.claim and (_rests_on_all_reals(inquiry.claim) or not inquiry.inhabited):
+            return Verdict(inquiry.claim, None, _NO_ORDERS)
         return Verdict(inquiry.claim, found)
     if found and (verdict := inquiry.conclude(found)) is not None:
         return verdict
@@ -260,6 +282,11 @@ def _of_orders(inquiry: _Inquiry) -> Verdict:
 
 def verdicts(claim: Claim, budget: Budget, sampling: Sampling | None = None) -> Iterator[Verdict]:
     """Ever better verdicts, the last being final. With `sampling`, by that alone."""
+    if any(has_space(h) and is_order_claim(h) for h in claim.given) or (
+        sampling and _rests_on_all_reals(claim)
+    ):
+        yield Verdict(claim, None, _NO_SAMPLES if sampling else _NO_ORDERS)
+        return
     inquiry = _Inquiry(claim, budget)
     inquiry.prepare(Effort.NORMAL, region=False)
     if not any(map(is_order_claim, (claim.goal, *claim.given))):

@@ -141,6 +141,8 @@ class Argument:
         made: dict[int, Fact] = {}
         for position in self._in_logical_order(roles):
             role, line = roles[position], passage.line_at(offsets[position])
+            if not (role.link.fault or role.defines or shown.reader.display.mode == "assume"):
+                role = replace(role, link=self._excuses.as_meant(role.link))
             read, label, display = role.link, labels[position], (passage.file, passage.line)
             link = Link(read.relation, read.defined, line, label=label, display=display)
             blank = Fact(label, "step", (link,), file=passage.file, line=line)
@@ -179,9 +181,7 @@ class Argument:
             return self._step(blank, role, shown, above)
         fact = self._placed(blank, "assumed", role, shown)[0]
         self._hypotheses.assume(role.link.relation, fact)
-        self._excuses.note_hypothesis(
-            role.link.relation, fact.line, for_all_reals=role.link.for_all_reals
-        )
+        self._excuses.note_hypothesis(role.link.relation, fact.line, left_free=role.link.left_free)
         return fact
 
     def _skipped(self, blank: Fact, role: Role, shown: ReadDisplay, reason: str) -> Fact:

@@ -13,9 +13,9 @@ from sympy import Expr
 from ..core.errors import BoundcalcError, unknown_name
 from ..facts import Fact, Link
 from ..syntax.reader import region_of
-from ..syntax.sorts.vector_types import check_types, infer_vectors
+from ..syntax.sorts.vector_types import check_types, infer_vectors, vector_variables
 from ..terms.claims import Names
-from ..terms.nodes import ForAll
+from ..terms.nodes import SPACES, ForAll, bound_over_spaces
 from ..terms.randomness import with_random
 from .notation import Directive, Notation, directive, settled
 from .source import Passage
@@ -51,6 +51,10 @@ def bound_facts(source: Passage) -> list[Fact]:
     first = next((n for n, s in enumerate(statements) if s.keyword in _KINDS), len(statements))
     statements[:first] = sorted(statements[:first], key=lambda s: s.keyword != "let")
     drafts, notation = settled(statements, partial(_drafts, statements), latex=False)
+    formulas = [formula for _, formula in _formulas(drafts, notation)]
+    if late := vector_variables(formulas, notation.scope.names):
+        statements.insert(0, Directive("vector", replace(source, text=", ".join(sorted(late)))))
+        drafts, notation = settled(statements, partial(_drafts, statements), latex=False)
     return _resolved(drafts, _checked_names(drafts, notation))
 
 
@@ -107,6 +111,9 @@ def _draft(said: Directive, notation: Notation) -> _Draft:
         Link(k.relation, k.defined, chain.line_at(k.offset), notation.guess_in(k.relation))
         for k in reading.links
     )
+    if chance and (shared := bound_over_spaces(reading.value) & sp.S(failure).free_symbols):
+        first = min(map(str, shared))
+        raise chance.error(f"`for all` makes one event, whose probability cannot depend on {first}")
     links = _doubted(links, notation.misreading)
     trails = kind == "assumed" and failure is not None and _BARE_FOR.search(chain.text)
     nests = dict.fromkeys(nest for link in links for nest in _nests(link.relation) if trails)
@@ -164,7 +171,8 @@ def _nests(relation: sp.Basic) -> Iterator[_Nest]:
     """The ranges of each run of quantifiers in a relation, the outermost first."""
     if isinstance(relation, ForAll):
         body, limit = relation.args
-        yield from ((limit, *nest) for nest in list(_nests(body)) or [()])
+        own = () if limit[1] in SPACES else (limit,)
+        yield from filter(None, ((*own, *nest) for nest in list(_nests(body)) or [()]))
     elif isinstance(relation, sp.And | sp.Or | sp.Implies):
         for part in relation.args:
             yield from _nests(part)
@@ -189,15 +197,18 @@ def _used_names(using: Passage | None, kind: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(names))
 
 
-def _checked_names(drafts: dict[str, _Draft], notation: Notation) -> Names:
-    """The file's names, with the vectors and random names that follow from their use."""
-    formulas = [(passage, condition) for condition, passage in notation.places.items()]
-    formulas += [
+def _formulas(drafts: dict[str, _Draft], notation: Notation) -> list[tuple[Passage, sp.Basic]]:
+    return [(passage, condition) for condition, passage in notation.places.items()] + [
         (replace(draft.passage, line=link.line), formula)
         for draft in drafts.values()
         for link in draft.fact.links
         for formula in (draft.fact.quantified(link.relation), *link.defined)
     ]
+
+
+def _checked_names(drafts: dict[str, _Draft], notation: Notation) -> Names:
+    """The file's names, with the vectors and random names that follow from their use."""
+    formulas = _formulas(drafts, notation)
     names = infer_vectors((formula for _, formula in formulas), notation.scope.names)
     for passage, formula in formulas:
         with passage.blamed():

@@ -80,7 +80,7 @@ def stated(relation: Boolean, side: int = 0, spelling: tuple[str, ...] = ()) -> 
     while isinstance(equation, ForAll | sp.Implies):
         if isinstance(equation, ForAll):
             equation, (index, *ends) = equation.args
-            limits[index] = ends
+            limits[index] = ends if len(ends) == 2 else [-sp.oo, sp.oo]
         else:
             premises.append(equation.args[0])
             equation = equation.args[1]

@@ -33,9 +33,12 @@ class ReadLink:
     fault: str = ""
     # Why it may be meant under a condition that was not read. It is then never assumed.
     doubt: str = ""
-    for_all_reals: bool = False
+    # Whether it is said for all values of a variable that was not bound.
+    left_free: bool = False
     # The letters to which its clauses may give a meaning of their own.
     variables: frozenset[str] = frozenset()
+    # Those of them for which the clause gives no values, as in `\forall x`.
+    unranged: frozenset[str] = frozenset()
 
 
 def fault_of(error: Exception) -> str:
@@ -141,14 +144,16 @@ class DisplayReader:
             raise BoundcalcError("it holds no relation")
         doubt = self.unread_condition(unread[0].tokens[0]) if unread else ""
         variables = frozenset[str]().union(*(clause.variables for clause in clauses))
-        links = []
+        ranged = (clause.variables for clause in clauses if relation_signs(clause.tokens))
+        unranged, links = variables.difference(*ranged), []
         for link in reading.links:
             span = next((span for span in spans if span.sign.start_pos >= link.offset), None)
             links.append(
                 ReadLink(
                     span.sign.start_pos if span else link.offset,
                     span=span, relation=link.relation, defined=link.defined, doubt=doubt,
-                    for_all_reals=reading.quantifies_reals, variables=variables,
+                    left_free=bool(reading.left_free), variables=variables,
+                    unranged=unranged,
                 )
             )  # fmt: skip
         return links

@@ -6,6 +6,7 @@ otherwise the link carries an excuse, which makes it `unknown`.
 """
 
 from collections.abc import Container, Iterator, Sequence
+from dataclasses import replace
 
 import sympy as sp
 from sympy import Basic, Expr, Symbol
@@ -13,22 +14,37 @@ from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
 from ..syntax.reader import lacks_random
-from ..syntax.spelling import USUAL_INDICES
-from ..terms.build import rational_truth, relation, substitute
+from ..syntax.spelling import COUNTING, USUAL_INDICES
+from ..terms.build import build, rational_truth, relation, substitute
 from ..terms.claims import Names
 from ..terms.domains import domain_of
-from ..terms.nodes import BINDERS, PAST, ForAll, is_entry, is_order_claim, names_in
+from ..terms.nodes import (
+    BINDERS,
+    PAST,
+    SPACES,
+    ForAll,
+    bound_over_spaces,
+    has_space,
+    is_entry,
+    is_order_claim,
+    names_in,
+)
 from .defined_names import Definition
+from .displays import ReadLink
 from .in_force import Bearing
 
 # How far a range may start late, because its formula has no value at the first indices.
 _MOST_SKIPPED = 4
+_MAY_COUNT = COUNTING - {"s"}
 
 
 class MissingHypotheses:
     def __init__(self, declared: set[str], names: Names) -> None:
         self._mentioned = declared | {PAST}
         self._defined: set[str] = set()
+        # The variables of the hypotheses, and those among them at which a function is taken.
+        self._restricted: set[Symbol] = set()
+        self._arguments: set[Symbol] = set()
         self._names = names
         self._has_ranges = False
         self._unread_line = 0
@@ -37,11 +53,14 @@ class MissingHypotheses:
     def note_unread_assumption(self, line: int) -> None:
         self._unread_line = line
 
-    def note_hypothesis(self, formula: Basic, line: int, *, for_all_reals: bool = False) -> None:
+    def note_hypothesis(self, formula: Basic, line: int, *, left_free: bool = False) -> None:
         self._mentioned |= names_in(formula)
+        self._restricted |= formula.free_symbols
+        values = (value for value in formula.atoms(AppliedUndef) if not is_entry(value))
+        self._arguments |= sp.Tuple(*values).free_symbols & formula.free_symbols
         self._has_ranges |= formula.has(ForAll)
         self._entries.note(formula, line)
-        self._values.note(formula, line, names_in(formula) if for_all_reals else ())
+        self._values.note(formula, line, names_in(formula) if left_free else ())
 
     def note_definition(self, definition: Definition, line: int) -> None:
         subject, stated = definition.subject, definition.relation
@@ -57,6 +76,18 @@ class MissingHypotheses:
         for name in names:
             self._entries.forget(name)
             self._values.forget(name)
+
+    def as_meant(self, link: ReadLink) -> ReadLink:
+        """A step `\\forall x` is about the x that the paper has, and `\\forall k > 0` may count.
+
+        Such a variable is left free, so that all that is known or suspected of it applies. A point
+        at which a hypothesis has a function is a particular one, and stays apart.
+        """
+        bound = bound_over_spaces(link.relation) - self._arguments
+        if not (vague := {x for x in bound if x.name in link.unranged | _MAY_COUNT}):
+            return link
+        relation, *defined = (_freed(part, vague) for part in (link.relation, *link.defined))
+        return replace(link, relation=relation, defined=tuple(defined))
 
     def of_paper(self) -> str:
         """An excuse for every link from here on, or ""."""
@@ -76,6 +107,8 @@ class MissingHypotheses:
         if unmentioned:
             listing = ", ".join(sorted(unmentioned))
             return f"No declaration or hypothesis mentions {listing}; the prose may."
+        if shadowed := sorted(map(str, bound_over_spaces(relation) & self._restricted)):
+            return f"It may be meant only for those {shadowed[0]} that the hypotheses allow."
         if is_order_claim(relation) and not self._names.constants:
             return "The file declares no constants, on which the hidden constant may depend."
         if lacks_random([relation], self._names):
@@ -92,6 +125,14 @@ class MissingHypotheses:
             f"The hypothesis on line {line} is read at one point only; if it holds for "
             "each index, end it with \\quad \\forall t \\in [T]."
         )
+
+
+def _freed(formula: Basic, variables: set[Symbol]) -> Basic:
+    if not (has_space(formula) and isinstance(formula, ForAll | sp.Implies | sp.And)):
+        return formula
+    if isinstance(formula, ForAll) and formula.args[1][0] in variables:
+        return _freed(formula.args[0], variables)
+    return build(formula.func, *(_freed(part, variables) for part in formula.args))
 
 
 def _only_indices(formula: Basic) -> set[str]:
@@ -144,7 +185,7 @@ def _for_all(body: Boolean, t: Symbol, start: Expr, last: Expr) -> Boolean:
 
 def _extreme_indices(node: Basic) -> Iterator[Expr]:
     """The index of each entry, at both ends of each range around it."""
-    if isinstance(node, BINDERS):
+    if isinstance(node, BINDERS) and node.args[1][1] not in SPACES:
         body, (index, *ends) = node.args
         for inner in _extreme_indices(body):
             for end in ends:

@@ -1,7 +1,7 @@
 """What each link of a display is to the others: a claim, a condition or a consequence."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import sympy as sp
@@ -10,7 +10,7 @@ from sympy.logic.boolalg import Boolean
 from ..syntax.grammar import Node
 from ..syntax.latex.chains import Chain
 from ..syntax.spelling import free_letters
-from ..terms.nodes import ForAll, is_order_claim, names_in
+from ..terms.nodes import ForAll, bound_over_spaces, is_order_claim, names_in
 from .defined_names import Definition, definitions_in
 from .displays import DisplayReader, ReadLink, fault_of
 from .notation import Notation
@@ -136,6 +136,8 @@ def _shared_clauses(reader: DisplayReader, by_chain: list[list[Role]]) -> None:
         if r.link.fault and r.link.span and r.link.span.sign == "in"
     ]
     indices = {index for role in everyone for index in _indices(role.link.relation)}
+    read = (role for role in everyone if not role.link.fault)
+    variables = {x.name for role in read for x in bound_over_spaces(role.link.relation)}
     last = reader.chains[-1]
     closing = not last.logical and any(c.tokens[0] != "remark" for c in last.clauses)
     for chain, statement in zip(reader.chains, by_chain, strict=True):
@@ -154,7 +156,9 @@ def _shared_clauses(reader: DisplayReader, by_chain: list[list[Role]]) -> None:
             span = role.link.span
             if chain.clauses_on(span, len(spans)) if span else chain.clauses:
                 continue
-            if shared := (indices | letters) & free_letters(role.link.relation):
+            if variables & free_letters(role.link.relation):
+                role.link = replace(role.link, left_free=True)
+            if shared := (indices - variables | letters) & free_letters(role.link.relation):
                 doubt = f"The range of {min(shared)} in this display may cover this link too."
                 role.doubt = role.doubt or doubt
             elif any(c.tokens[0] != "remark" for c in chain.clauses) or closing:

@@ -14,7 +14,7 @@ from ..syntax.sorts.survey import usage_of
 from ..syntax.sorts.usage import SAID, Clue, Usage, Use, family
 from ..syntax.sorts.vector_types import check_types, infer_vectors
 from ..terms.claims import Names
-from ..terms.nodes import BINDERS
+from ..terms.nodes import BINDERS, SPACES
 from ..terms.randomness import expectations, exposed, with_random
 from .defined_names import keys_in
 from .items import Boundary, Display, Inline, Item
@@ -47,7 +47,9 @@ def regions(items: Sequence[Item]) -> list[int]:
 def limits_in(formulas: Iterable[Basic]) -> set[str]:
     """The names up to which the formulas sum, and which they therefore mean to be integers."""
     binders = (node for formula in formulas for node in formula.atoms(*BINDERS))
-    ends = (end.as_coeff_Add()[1] for node in binders for end in node.args[1][1:])
+    ends = (
+        end.as_coeff_Add()[1] for node in binders for end in node.args[1][1:] if end not in SPACES
+    )
     return {end.name for end in ends if end.is_Symbol}
 
 

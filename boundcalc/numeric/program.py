@@ -12,7 +12,7 @@ from sympy.core.function import AppliedUndef
 from ..core.errors import BoundcalcError
 from ..terms.build import build, substitute
 from ..terms.functions import BY_HEAD
-from ..terms.nodes import ForAll, Held, Indicator, MaxOver, MinOver
+from ..terms.nodes import ForAll, Held, Indicator, MaxOver, MinOver, has_space
 
 _OPERATIONS = {
     sp.Add: "add", sp.Mul: "mul", sp.Pow: "pow", sp.Max: "max", sp.Min: "min", sp.Abs: "abs",
@@ -183,7 +183,7 @@ def lower(formulas: Iterable[Basic], inputs: Sequence[Basic], unknowns: bool = F
             return "or", (build(sp.And, test, then), build(sp.And, untrue, otherwise)), None
         if isinstance(node, sp.Piecewise):
             return "cases", [part for pair in node.args for part in pair], None
-        if node.func in _LOOPS:
+        if node.func in _LOOPS and not has_space(node):
             body, (index, lo, hi) = node.args
             outer = [
                 i for i in inputs if index not in i.free_symbols and (body.has(i) or hi.has(i))

@@ -3,7 +3,8 @@
 from ..algebra.reasons import Reason
 from ..core.budget import Budget, Effort
 from ..terms.claims import Claim
-from .quantified import is_scalar, under_quantifiers
+from ..terms.nodes import has_space
+from .quantified import by_introduction, is_scalar, under_quantifiers
 from .scalar import prove_scalar
 from .structure.contexts.combinations import by_chaining
 
@@ -12,6 +13,10 @@ def prove(claim: Claim, budget: Budget) -> Reason | None:
     """A proof of the goal, which is taken to be defined on the region, or None."""
     if all(is_scalar(formula, claim.names) for formula in (claim.goal, *claim.given)):
         return prove_scalar(claim, budget)
+    if has_space(claim.goal):
+        return by_introduction(
+            claim, lambda part: None if has_space(part.goal) else prove(part, budget)
+        )
 
     # Most domain conditions end here.
     if reason := under_quantifiers(claim, lambda part: prove_scalar(part, budget.at(Effort.QUICK))):

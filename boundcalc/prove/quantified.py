@@ -1,22 +1,26 @@
-"""Goals that are scalar under their quantifiers, as most conditions of definedness are."""
+"""Quantified goals: the body is proved at a new variable, and then holds for every value."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import TypeVar
 
+import sympy as sp
 from sympy import Basic, Symbol
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
-from ..algebra.reasons import Later, Reason, using
-from ..kernel.rules.connectives import assume, surely
+from ..algebra.reasons import Later, Reason, using, weakened
+from ..kernel.rules.connectives import assume, deduce, detach, imply, remark, surely
 from ..kernel.rules.quantifiers import generalise, specialise
-from ..kernel.statements import Surely
+from ..kernel.statements import Known, Surely
 from ..kernel.theorems import Theorem
-from ..terms.build import fresh_symbol, substitute
+from ..terms.build import build, fresh_symbol, substitute
 from ..terms.claims import Claim, Names
 from ..terms.domains import in_range
-from ..terms.nodes import BINDERS, Expect, ForAll, dot, names_in, norm
+from ..terms.nodes import BINDERS, REALS, VECTORS, Expect, ForAll, dot, has_space, names_in, norm
 
+Found = TypeVar("Found")
+ANY_INDEX = "Take any {} from {} to {}"
 _STRUCTURE = (AppliedUndef, norm, dot, Expect, *BINDERS)
 
 
@@ -31,34 +35,100 @@ def _is_scalar(node: Basic, vectors: frozenset[str]) -> bool:
     return not isinstance(node, _STRUCTURE) and all(_is_scalar(arg, vectors) for arg in node.args)
 
 
+def at_any_value(claim: Claim) -> tuple[Claim, Symbol]:
+    """The body of a `ForAll` goal, at a new variable of which only its limit is known."""
+    goal, names = claim.goal, claim.names
+    body, (bound, *ends) = goal.args
+    declared = frozenset() if has_space(goal) else names.vectors | names.random | names.constants
+    taken = declared.union(*map(names_in, (goal, *claim.given)))
+    x = fresh_symbol(bound.name, goal, *map(Symbol, taken)) if bound.name in taken else bound
+    each = ForAll(body if x == bound else substitute(body, {bound: x}), (x, *ends))
+    return Claim(each.args[0], (*claim.given, *in_range(each.args[1])), names.under(each)), x
+
+
 def under_quantifiers(claim: Claim, prove: Callable[[Claim], Reason | None]) -> Reason | None:
     """By a prover of scalar claims, from the scalar hypotheses."""
     goal, names = claim.goal, claim.names
-    given = tuple(hypothesis for hypothesis in claim.given if is_scalar(hypothesis, names))
+    claim = Claim(goal, tuple(h for h in claim.given if is_scalar(h, names)), names)
     if not isinstance(goal, ForAll):
-        return prove(Claim(goal, given, names)) if is_scalar(goal, names) else None
-    body, (index, lo, hi) = goal.args
-    taken = (names.vectors | names.random | names.constants).union(*map(names_in, (goal, *given)))
-    if index.name in taken:
-        index = fresh_symbol(index.name, goal, *given, *map(Symbol, taken))
-        body = substitute(body, {goal.args[1][0]: index})
-    ends = in_range((index, lo, hi))
-    inside = Claim(body, (*given, *ends), names.adding(integers=[index.name]))
-    if not all(is_scalar(end, names) for end in ends):
+        return prove(claim) if is_scalar(goal, names) else None
+    if not is_scalar(sp.Tuple(*goal.args[1][1:]), names):
         return None
+    inside, x = at_any_value(claim)
     reason = under_quantifiers(inside, prove)
-    return reason and Later(lambda: for_every_index(reason(), goal, index, names))
+    return reason and Later(lambda: for_every_index(reason(), goal, x, names))
+
+
+def by_introduction(claim: Claim, decide: Callable[[Claim], Reason | Found]) -> Reason | Found:
+    """Take a goal apart until it speaks of no `for all` over reals or vectors, and decide that.
+
+    What is found in place of a reason, for any part, is passed on.
+    """
+    goal = claim.goal
+    if not has_space(goal) or not isinstance(goal, ForAll | sp.Implies | sp.And):
+        return decide(claim)
+    parts, close = _parts(claim)
+    reasons = []
+    for part in parts:
+        if not callable(found := by_introduction(part, decide)):
+            return found
+        reasons.append(found)
+    return Later(lambda: close(*(reason() for reason in reasons)))
+
+
+def _parts(claim: Claim) -> tuple[list[Claim], Callable[..., Theorem]]:
+    """What a goal comes to, and how the theorems for that give it."""
+    goal = claim.goal
+    if isinstance(goal, ForAll):
+        inside, x = at_any_value(claim)
+        return [inside], partial(introduced, claim, x)
+    if isinstance(goal, sp.And):
+        return list(map(claim.with_goal, goal.args)), lambda *theorems: deduce(goal, theorems)
+    return [claim.assuming(goal.args[0]).with_goal(goal.args[1])], partial(_supposing, claim)
+
+
+def _supposing(claim: Claim, theorem: Theorem) -> Theorem:
+    """`imply`. What the theorem still needs is then needed only where the premise holds."""
+    premise, names = claim.goal.args[0], claim.names
+    known = Known(premise, *claim.given)
+
+    def conditionally(need: Boolean) -> Theorem | None:
+        return None if known.shows(need) else detach(assume(build(sp.Implies, premise, need)))
+
+    theorem = weakened(_needing(theorem, conditionally, names), claim.goal.args[1])
+    return remark(imply(premise, names.integers, theorem), "Suppose that {}", (premise,))
+
+
+def introduced(claim: Claim, x: Symbol, theorem: Theorem) -> Theorem:
+    """A `ForAll` goal from the theorem `at_any_value`, as a line of the explanation."""
+    ends = claim.goal.args[1][1:]
+    words = {REALS: "Take any number {}", VECTORS: "Take any vector {}"}.get(ends[0])
+    theorem = for_every_index(theorem, claim.goal, x, claim.names)
+    return remark(theorem, words, (x,)) if words else remark(theorem, ANY_INDEX, (x, *ends))
 
 
 def for_every_index(theorem: Theorem, goal: ForAll, index: Symbol, names: Names) -> Theorem:
     """`generalise`. What the theorem still needs at its index is then needed at every index."""
-    limit = goal.args[1]
-    ends, instances = in_range((index, *limit[1:])), []
+    own, *ends = goal.args[1]
+    within, inside = in_range((index, *ends)), names.under(ForAll(sp.true, (index, *ends)))
+
+    def everywhere(need: Boolean) -> Theorem | None:
+        if index.name not in names_in(need) or need in within:
+            return None
+        bound = index if own.name in names_in(need) else own
+        each = ForAll(substitute(need, {index: bound}), (bound, *ends))
+        return specialise(assume(each), index, inside)
+
+    return generalise(_needing(theorem, everywhere, inside), goal, index, names.integers)
+
+
+def _needing(
+    theorem: Theorem, instead: Callable[[Boolean], Theorem | None], names: Names
+) -> Theorem:
+    """The theorem, with each hypothesis for which there is a lemma resting on that `instead`."""
+    lemmas = []
     for need in theorem.hypotheses:
         formula = need.statement if isinstance(need, Surely) else need
-        if isinstance(formula, Boolean) and index.name in names_in(formula) and need not in ends:
-            bound = index if limit[0].name in names_in(formula) else limit[0]
-            each = ForAll(substitute(formula, {index: bound}), (bound, *limit[1:]))
-            instance = specialise(assume(each), index, names.adding(integers=[index.name]))
-            instances.append(instance if need is formula else surely(instance, names.random))
-    return generalise(using(theorem, *instances), goal, index, names.integers)
+        if isinstance(formula, Boolean) and (lemma := instead(formula)):
+            lemmas.append(lemma if need is formula else surely(lemma, names.random))
+    return using(theorem, *lemmas)

@@ -28,7 +28,7 @@ from sympy import Basic
 from ..core.budget import Budget, Effort
 from ..terms.claims import Claim
 from ..terms.evidence import Counterexample
-from ..terms.nodes import is_order_claim, names_in, size
+from ..terms.nodes import has_space, is_order_claim, names_in, size
 from .confirm.judge import Point, at_one_index
 from .linked_hypotheses import declared_in, independent_parts, tied_to
 from .models.candidates import (
@@ -39,6 +39,7 @@ from .models.candidates import (
     uniform_shape,
     with_certain_past,
 )
+from .models.concrete_functions import with_functions
 from .models.orbits import Orbits
 from .models.unrolling import NoInstance, Shape, UnrolledClaim, instance
 from .scalar_search import ScalarSearch
@@ -150,7 +151,8 @@ def attempts(claim: Claim, budget: Budget, runs: bool = False) -> Iterator[Model
 
 
 def _instances(claim: Claim, budget: Budget, runs: bool) -> Iterator[UnrolledClaim]:
-    for shape in _shapes(claim, budget, runs):
+    shapes = _shapes(claim, budget, runs and not any(map(has_space, claim.given)))
+    for shape in with_functions(claim, shapes, budget.effort):
         budget.check()
         with suppress(NoInstance):
             model = instance(claim, shape)

@@ -5,27 +5,35 @@ from collections.abc import Iterator, Sequence
 from sympy import Basic
 
 from ..terms.claims import Names
-from ..terms.nodes import names_in
+from ..terms.nodes import VECTORS, has_space, names_in
+
+# Stands among the names for the vectors that `for all` binds.
+_ANY_VECTOR = "all vectors"
+
+
+def _links(hypothesis: Basic) -> set[str]:
+    bound = {_ANY_VECTOR} if has_space(hypothesis) and hypothesis.has(VECTORS) else set()
+    return names_in(hypothesis) | bound
 
 
 def tied_to(start: set[str], given: Sequence[Basic], names: Names) -> tuple[set[str], list[Basic]]:
     """The names and hypotheses that a chain of shared names links to the starting ones."""
-    reached, tied = set(start), set()
+    reached, tied, vectors = set(start), set(), names.vectors | {_ANY_VECTOR}
     while True:
         # All vectors share a dimension, and all random names a probability space.
-        linked = reached.union(*(kind for kind in (names.vectors, names.random) if kind & reached))
-        fresh = [h for h in given if h not in tied and names_in(h) & linked]
+        linked = reached.union(*(kind for kind in (vectors, names.random) if kind & reached))
+        fresh = [h for h in given if h not in tied and _links(h) & linked]
         if not fresh:
             return reached, [h for h in given if h in tied]
         tied.update(fresh)
-        reached.update(*map(names_in, fresh))
+        reached.update(*map(_links, fresh))
 
 
 def independent_parts(given: Sequence[Basic], names: Names) -> Iterator[tuple[Basic, ...]]:
     """Groups of hypotheses that share no name, so that each can be searched alone."""
     rest = list(given)
     while rest:
-        part = tied_to(names_in(rest[0]), rest, names)[1] or rest[:1]
+        part = tied_to(_links(rest[0]), rest, names)[1] or rest[:1]
         yield tuple(part)
         rest = [h for h in rest if h not in part]
 

@@ -20,9 +20,10 @@ from ..terms.claims import Claim, Names
 from ..terms.domains import in_range
 from ..terms.functions import BY_HEAD
 from ..terms.logic import negation
-from ..terms.nodes import BINDERS, ForAll
+from ..terms.nodes import BINDERS, ForAll, has_space
 from .confirm.judge import Point, breaks
 from .models.orbits import Orbits
+from .models.spot_checks import spot_checked
 from .points.coordinates import Placement
 from .points.draw_and_refine import PointHunt
 from .points.margins import CARE, Finding, SearchTarget, Trial
@@ -35,6 +36,8 @@ _FEWEST_READINGS = 80
 _MOST_BOUNDARIES = 4
 # The judge costs as much as this many readings.
 _CONFIRMATION = 40
+# And this many, where it has a hypothesis proved for all reals.
+_PROOF = 400
 _SIMPLIFYING = 6000
 
 
@@ -51,7 +54,10 @@ class ScalarSearch:
         self.claim, self.variables, self.budget, self.orbits = claim, variables, budget, orbits
         self._care = CARE[max(budget.effort, Effort.NORMAL)]
         self.hunts = []
-        ways, runner = _ways_to_fail(claim.goal), orbits.run if orbits else None
+        ways, runner = (
+            [] if has_space(claim.goal) else _ways_to_fail(claim.goal),
+            orbits.run if orbits else None,
+        )
         # The ways on a boundary are extra, and take no work from the others.
         self._shares = min(len(ways), _MOST_WAYS)
         if budget.effort > Effort.QUICK:
@@ -60,7 +66,7 @@ class ScalarSearch:
             names = claim.names.adding(integers=[index.name for index in indices])
             # A form without a numeric value is not ours to judge.
             with suppress(BoundcalcError):
-                given = [*claim.given, *conditions]
+                given = [*spot_checked(claim.given), *conditions]
                 target = SearchTarget([*variables, *indices], given, goal, names, runner)
                 self.hunts.append(PointHunt(target, budget))
 
@@ -154,7 +160,7 @@ class ScalarSearch:
         return None
 
     def _exact(self, target: SearchTarget, reading: Trial) -> Point | None:
-        target.work += _CONFIRMATION
+        target.work += _PROOF if any(map(has_space, self.claim.given)) else _CONFIRMATION
         if reading.is_rough and not target.fails_in_balls(reading):
             return None
         with working_precision(256):

@@ -1,6 +1,7 @@
 """Write a confirmed point in the user's own names, with both sides' values."""
 
 from collections.abc import Sequence
+from itertools import count, islice
 
 import sympy as sp
 from flint import arb
@@ -10,13 +11,13 @@ from ..core.precision import working_precision
 from ..numeric.balls import run_balls
 from ..numeric.program import lower
 from ..syntax.printing.to_text import text
-from ..terms.build import relation, substitute
+from ..terms.build import fresh_symbol, relation, substitute
 from ..terms.evidence import Counterexample
-from ..terms.nodes import BINDERS
+from ..terms.nodes import BINDERS, dot
 from .confirm.judge import Point, truth
 from .confirm.roots import balls_at_roots, has_roots
 from .models.orbits import Orbits
-from .models.unrolling import Slot, UnrolledClaim, Value, symbol_of, weights
+from .models.unrolling import ARGUMENT, DIRECTION, Slot, UnrolledClaim, Value, symbol_of, weights
 from .points.offsets import Offset
 
 _LEAST_DIGITS = 6
@@ -47,9 +48,7 @@ def model_witness(model: UnrolledClaim, orbits: Orbits | None, point: Point) -> 
         key = _key(slot, point, shape.reach)
         values[key] = sp.ImmutableMatrix(parts) if slot.name in vectors else parts[0]
     index = next((Symbol(name) for name in "tkjis" if name not in values), Symbol("index"))
-    for name, rule in shape.rules:
-        at = {**dict(shape.horizons), **point, rule.variables[0]: index}
-        values[f"{name}[{index}]"] = substitute(rule.expr, at)
+    values |= _formulas(model, point, index, set(values))
     for step in orbits.rules.values() if orbits else ():
         at = {**point, step.index: index}
         values[text(substitute(step.entry, at))] = substitute(step.formula, at)
@@ -60,6 +59,29 @@ def model_witness(model: UnrolledClaim, orbits: Orbits | None, point: Point) -> 
     if any(slot.args is None for slot in model.slots):
         notes += ("A dot stands for every index or argument.",) if shape.uniform else ()
     return Counterexample(values, lhs, rhs, notes)
+
+
+def _formulas(
+    model: UnrolledClaim, point: Point, index: Symbol, taken: set[str]
+) -> dict[str, Basic]:
+    """Each unknown that a rule gives, and the vector that those rules hold."""
+    parts = [point[symbol_of(slot)] for slot in model.slots if slot.name == DIRECTION.name]
+    direction = fresh_symbol("direction", *map(Symbol, taken)) if any(parts) else sp.S.Zero
+    at = {**dict(model.shape.horizons), **point, DIRECTION: direction}
+    found: dict[str, Basic] = {}
+    for name, rule in model.shape.rules:
+        variables, key = [index], f"{name}[{index}]"
+        if rule.variables[0].name.startswith(ARGUMENT):
+            letters = (
+                Symbol(x + "_prime" * n) for n in count() for x in "uvw" if n or x not in taken
+            )
+            variables = list(islice(letters, len(rule.variables)))
+            key = f"{name}({', '.join(map(text, variables))})"
+        formula = substitute(rule.expr, at | dict(zip(rule.variables, variables, strict=True)))
+        found[key] = substitute(formula, {d: 0 for d in formula.atoms(dot) if 0 in d.args})
+    if any(parts) and any(formula.has(direction) for formula in found.values()):
+        found[direction.name] = sp.ImmutableMatrix(parts)
+    return found
 
 
 def _reading_order(slot: Slot) -> tuple[Basic, ...]:

@@ -16,7 +16,7 @@ from ..results.report import STATUSES, CheckedErratum, Report, Step
 from ..results.result import Assumption, Result
 from ..syntax.reader import parse
 from ..terms.evidence import Counterexample, Escape
-from ..terms.nodes import ForAll, is_order_claim, names_in, size
+from ..terms.nodes import ForAll, bound_over_spaces, is_order_claim, names_in, size
 from .abbreviations import LONG, with_constants
 from .lines import Line, equation, joined
 
@@ -159,7 +159,8 @@ def place(step: Step, *, portable: bool = False) -> str:
 def _own_values(step: Step) -> dict[str, Expr]:
     """The part of the witness that the step itself holds; the rest only meets its hypotheses."""
     held = names_in(step.claim.args[0] if isinstance(step.claim, ForAll) else step.claim)
-    held |= names_in(step.claim)
+    bound = {x.name for x in bound_over_spaces(step.claim)}
+    held |= names_in(step.claim) | bound | {f"{name}_1" for name in bound}
     return {k: v for k, v in (step.witness or {}).items() if re.split(r"[\[(]", k)[0] in held}
 
 

@@ -36,6 +36,7 @@ class Paper:
     varying: Iterable[GivenName] = ()
     rate_region: Iterable[Boolean] = ()
     bibtex: str = ""
+    functions: Iterable[GivenName] = ()
 
     @cached_property
     def names(self) -> Names:
@@ -43,6 +44,7 @@ class Paper:
             integers=_spelt(self.integers),
             vectors=_spelt(self.vectors),
             random=_spelt(self.random),
+            functions=_spelt(self.functions),
             constants=set(_spelt(self.parameters)) - set(_spelt(self.varying)),
             numbers=_spelt(self.parameters),
         )

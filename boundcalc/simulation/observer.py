@@ -16,7 +16,18 @@ from sympy.core.relational import Relational
 from ..numeric.arrays import FLOATS
 from ..numeric.program import Program, lower, outermost
 from ..terms.claims import Names
-from ..terms.nodes import BINDERS, BigO, Expect, ForAll, MaxOver, MinOver, dot, is_entry, norm
+from ..terms.nodes import (
+    BINDERS,
+    BigO,
+    Expect,
+    ForAll,
+    MaxOver,
+    MinOver,
+    dot,
+    has_space,
+    is_entry,
+    norm,
+)
 from .experiment import Experiment
 from .problems import NotKnown
 from .sgd import Segment
@@ -90,7 +101,7 @@ class Observer:
         """For each run 1 where it holds up to rounding, 0 where it fails, and nan if undefined."""
         if condition in (sp.true, sp.false):
             return np.float64(bool(condition))
-        if isinstance(condition, ForAll):
+        if isinstance(condition, ForAll) and not has_space(condition):
             return self._over_range(condition, bound)
         if isinstance(condition, Relational):
             return self._comparison(condition, bound)

@@ -6,7 +6,7 @@ import sympy as sp
 
 from ..core.errors import BoundcalcError
 from ..terms.nodes import ForAll
-from .building.index_clauses import index_range
+from .building.index_ranges import index_range
 from .building.names import declare_counters, named
 from .building.relations import FormulaReader
 from .building.state import Scope

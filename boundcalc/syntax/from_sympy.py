@@ -4,6 +4,7 @@ What SymPy assumes of a symbol, an `IndexedBase` or a `Function` becomes a hypot
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 
 import sympy as sp
@@ -18,7 +19,7 @@ from ..terms.build import build, fresh_symbol, relation
 from ..terms.claims import Names
 from ..terms.domains import domain_of
 from ..terms.functions import BY_HEAD, digamma, trigamma
-from ..terms.nodes import BINDERS, ForAll, names_in
+from ..terms.nodes import BINDERS, REALS, VECTORS, ForAll, names_in
 from .building.order_terms import WrittenO, combined, compared
 from .declarations import canonical_name
 from .exact_numbers import exact
@@ -158,17 +159,39 @@ class Import:
         if not limits:
             return self.formula(body)
         index, *ends = limits[-1]
+        if head is ForAll and ends in ([REALS], [VECTORS]):
+            return self._for_all(body, index, *ends)
         if len(ends) != 2:
             raise BoundcalcError(f"the index {index} has no limits")
-        lo, hi = (end if end == sp.oo else self.formula(end) for end in ends)
+        endless = (sp.oo, -sp.oo) if head is ForAll else (sp.oo,)
+        lo, hi = (end if end in endless else self.formula(end) for end in ends)
         plain = self._index(index, [body, *limits[:-1]])
-        # What is assumed of an index is no hypothesis.
+        with self._binding(index, plain):
+            return build(head, self._binder(head, body, *limits[:-1]), (plain, lo, hi))
+
+    def _for_all(self, body: Basic, variable: Symbol, space: Basic) -> Basic:
+        """The variable has its declared sort, and what SymPy assumes of it is a guard."""
+        plain, name = self._index(variable, [body]), _name(variable.name)
+        if name in self.names.random:
+            raise BoundcalcError(f"ForAll cannot run over the random {name}; use a new letter")
+        facts = kept_facts(name, frozenset(variable.assumptions0.items()))
+        over = [VECTORS if name in self.names.vectors else space]
+        if over == [REALS] and (INTEGER in facts or name in self.names.integers):
+            over = [-sp.oo, sp.oo]
+        guard = conditions_on(plain, facts)
+        with self._binding(variable, plain):
+            return ForAll(
+                self.formula(body), (plain, *over), build(sp.And, *guard) if guard else None
+            )
+
+    @contextmanager
+    def _binding(self, index: Basic, plain: Symbol) -> Iterator[None]:
+        """What is assumed of a bound variable is no hypothesis."""
         outside = self._seen, self._indices
         self._indices = self._indices | {index: plain}
         self._seen = dict(self._indices)
-        value = self._binder(head, body, *limits[:-1])
+        yield
         self._seen, self._indices = outside
-        return build(head, value, (plain, lo, hi))
 
     def _index(self, index: Basic, scope: Sequence[Basic]) -> Symbol:
         """A plain symbol for an index, which captures no namesake within its scope."""

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import islice
 
 from lark import Token
 
@@ -25,7 +26,7 @@ _SIGNS = SIGNS | {
 }  # fmt: skip
 _WORDS = {
     "and": ("AND", "and"), "or": ("OR", "or"), "implies": ("IMPLIES", "=>"),
-    "for": ("FOR", "for"), "in": ("RELATION", "in"),
+    "for": ("FOR", "for"), "for all": ("FOR", "all"), "in": ("RELATION", "in"),
 }  # fmt: skip
 _SIGN = "|".join(map(re.escape, sorted(_SIGNS, key=len, reverse=True)))
 _LETTER = rf"[^\W\d_{SUPERSCRIPTS}{SUBSCRIPTS}]"
@@ -56,6 +57,7 @@ def plain_tokens(text: str) -> list[Token]:
             if found == "[" and follows_name:
                 tokens.append(token("SUB", "[", position, position))
             kind, value = _SIGNS[found]
+            kind = "FOR" if found == "," and _lists_variables(tokens) else kind
             tokens.append(token(kind, value, position, end))
         elif match.lastgroup == "fraction":
             if tokens and tokens[-1].type in ("NUMBER", "NAME"):
@@ -76,13 +78,19 @@ def unicode_script(characters: str, start: int, end: int) -> list[Token]:
     return [sign, *enclosed("brace", placed, start, end)]
 
 
+def _lists_variables(before: list[Token]) -> bool:
+    """Whether a comma here is that of `for all u, v`."""
+    kinds = (part.type for part in reversed(before) if part.type != "MARK")
+    return list(islice(kinds, 2)) == ["NAME", "FOR"]
+
+
 def _takes_index(previous: Token) -> bool:
     return previous.type == "NAME" or (previous.type == "MARK" and previous != "!")
 
 
 def _word(word: str, text: str, position: int) -> tuple[str, str]:
-    if (first := word.split()[0]) in _WORDS:
-        return _WORDS[first]
+    if (phrase := " ".join(word.split())) in _WORDS:
+        return _WORDS[phrase]
     if word in OPERATORS:
         return "OPERATOR", OPERATORS[word]
     if word == "gamma" and _BRACKET_AHEAD.match(text, position + len(word)):

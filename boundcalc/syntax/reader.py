@@ -13,7 +13,7 @@ from ..core.limits import MAX_NESTING
 from ..terms.build import rational_truth
 from ..terms.claims import Claim, Names
 from ..terms.domains import domain_of
-from ..terms.nodes import PAST, Expect, names_in
+from ..terms.nodes import PAST, Expect, has_space, names_in
 from ..terms.randomness import with_random
 from .building.names import why_not_read
 from .building.relations import FormulaReader
@@ -26,7 +26,7 @@ from .parsing import checked_size, parsed
 from .printing.to_text import text
 from .sorts.survey import usage_in, usage_of
 from .sorts.usage import Usage
-from .sorts.vector_types import check_types, infer_vectors
+from .sorts.vector_types import check_arguments, check_types, infer_vectors, vector_variables
 from .spelling import is_latex
 
 # A formula as a user may give it.
@@ -49,8 +49,8 @@ class Reading:
     scope: Scope
     # What the assumptions on the SymPy objects that were read with it say.
     hypotheses: tuple[Boolean, ...] = ()
-    # Whether it says "for all" of a variable that is no index, which is then simply free.
-    quantifies_reals: bool = False
+    # Why the variable of a clause is simply free, which is too weak for a hypothesis.
+    left_free: str = ""
 
     @property
     def names(self) -> Names:
@@ -99,7 +99,7 @@ def _read_text(formula: str, scope: Scope) -> Reading:
         raise LimitError(f"the formula is nested more than {MAX_NESTING} deep") from None
     learnt = replace(scope, names=builder.names, forms=frozenset(builder.forms))
     defined = tuple(dict.fromkeys(builder.needs))
-    return Reading(value, tuple(links), defined, learnt, (), builder.quantifies_reals)
+    return Reading(value, tuple(links), defined, learnt, (), builder.left_free)
 
 
 def _read_object(formula: GivenFormula, scope: Scope, imported: Import) -> Reading:
@@ -132,11 +132,8 @@ def region_of(hypotheses: Sequence[Reading]) -> tuple[Boolean, ...]:
     conditions = []
     for reading in hypotheses:
         _require_relation(reading)
-        if reading.quantifies_reals:
-            raise BoundcalcError(
-                "a hypothesis can be stated for a range of integers, as in `for t in 1..T`, but "
-                f"not for all reals; state {text(reading.value)} at the points that are needed"
-            )
+        if reading.left_free:
+            raise BoundcalcError(f"in the hypothesis {text(reading.value)}, {reading.left_free}")
         conditions += [*reading.hypotheses, *(link.relation for link in reading.links)]
     conditions += [condition for reading in hypotheses for condition in reading.defined]
     return tuple(c for c in dict.fromkeys(conditions) if rational_truth(c) is not True)
@@ -160,14 +157,23 @@ def read_claim(claim: GivenFormula, given: Any = (), names: Names = _NO_NAMES) -
     _require_relation(goal)
     region = tuple(dict.fromkeys((*goal.hypotheses, *region_of(readings))))
     formulas = (goal.value, *region, *goal.defined)
+    if late := vector_variables(formulas, goal.names) - names.vectors:
+        return read_claim(claim, hypotheses, names.adding(vectors=late))
     names = with_random(infer_vectors(formulas, goal.names), [goal.value], region)
     for formula in formulas:
         check_types(formula, names)
+    check_arguments(formulas, names)
     return Claim(goal.value, region, names, goal.defined)
 
 
 def read_region(given: Any = (), names: Names = _NO_NAMES) -> Claim:
-    return read_claim(sp.true, given, names)
+    """The hypotheses of a bound that is to be simplified or solved, and not checked."""
+    region = read_claim(sp.true, given, names)
+    for hypothesis in filter(has_space, region.given):
+        raise BoundcalcError(
+            f"only a check can use a hypothesis for all reals or vectors: {text(hypothesis)}"
+        )
+    return region
 
 
 def scope_of(region: Claim) -> Scope:

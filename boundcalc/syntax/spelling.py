@@ -74,7 +74,7 @@ SIGNS = {
     "≠": ("RELATION", "!="), "<~": ("RELATION", "<~"), "≲": ("RELATION", "<~"),
     ">~": ("RELATION", ">~"), "≳": ("RELATION", ">~"), "≍": ("RELATION", "≍"),
     "∈": ("RELATION", "in"), "⇒": ("IMPLIES", "=>"), "⟹": ("IMPLIES", "=>"),
-    "∀": ("FOR", "for"), "..": ("DOTS", ".."), ",": ("COMMA", ","), ";": ("COMMA", ";"),
+    "∀": ("FOR", "all"), "..": ("DOTS", ".."), ",": ("COMMA", ","), ";": ("COMMA", ";"),
     "!": ("MARK", "!"), "'": ("MARK", "prime"), "′": ("MARK", "prime"), "’": ("MARK", "prime"),
     "(": ("OPEN", "paren"), ")": ("CLOSE", "paren"), "[": ("OPEN", "square"),
     "]": ("CLOSE", "square"), "⟨": ("OPEN", "dot"), "⟩": ("CLOSE", "dot"),

@@ -26,6 +26,7 @@ from .nodes import (
     MaxOver,
     MinOver,
     endless_parts,
+    has_space,
     is_order_claim,
     names_in,
 )
@@ -147,7 +148,7 @@ def _conditions(node: Any, names: Names) -> Iterator[Any]:
         premise, conclusion = node.args
         yield from _domain(premise, names)
         for needed in domain_of(conclusion, names):
-            if premise.has(ForAll):
+            if premise.has(ForAll) or has_space(needed):
                 yield build(sp.Implies, premise, needed)
             else:
                 yield _one_of(negation(premise), needed)

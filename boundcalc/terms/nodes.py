@@ -206,6 +206,12 @@ def has_space(node: Basic) -> bool:
     return isinstance(node, Reals | Vectors) or any(map(has_space, node.args))
 
 
+def bound_over_spaces(node: Basic) -> set[Symbol]:
+    """The variables that run over all reals or all vectors."""
+    limits = (each.args[1] for each in (node.atoms(ForAll) if has_space(node) else ()))
+    return {variable for variable, over, *_ in limits if over in SPACES}
+
+
 def bound_by(binder: Basic) -> frozenset[str]:
     """The name of the index. A sequence or a function of that name stays free, as does the name."""
     body, (index, *_) = binder.args

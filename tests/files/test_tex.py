@@ -143,7 +143,7 @@ def test_a_definition_is_assumed_until_it_is_replaced(tex):
         ("% boundcalc: given x > 0\n\\[ x^2 \\le x, \\quad x < 1 \\]", "may be a condition"),
         ("% boundcalc: assume\n\\[ \\int x \\]\n\\[ 2 \\le 1 \\]", "line 2 could not be read"),
         (
-            "% boundcalc: function f\n% boundcalc: assume\n\\[ f(x) \\ge 0 \\quad \\forall x \\]\n"
+            "% boundcalc: function f\n% boundcalc: assume\n\\[ f(x) \\ge 0 \\text{ for } x>0 \\]\n"
             "\\[ f(1) \\ge 0 \\]",
             "line 3 is read at one point",
         ),

@@ -1,7 +1,7 @@
 import pytest
 
 from boundcalc.certificates.outline import lines_of
-from boundcalc.checker.definedness import concluded
+from boundcalc.prove.conclusion import concluded
 from boundcalc.syntax.printing.to_text import text
 from boundcalc.syntax.reader import read_claim
 from boundcalc.terms.claims import Names

@@ -16,15 +16,14 @@ from ...kernel.rules.connectives import assume, clash, either
 from ...kernel.rules.rearranging import as_integer
 from ...kernel.statements import Surely
 from ...kernel.theorems import Theorem, Trait
-from ...terms.build import build, fresh_symbol, relation
+from ...terms.build import build, relation
 from ...terms.claims import Claim
-from ...terms.domains import domain_of, in_range, is_whole
+from ...terms.domains import domain_of, is_whole
 from ...terms.logic import negation, operands, plain_logic
-from ...terms.nodes import Expect, ForAll, is_entry, is_order_claim, unknowns
+from ...terms.nodes import Expect, ForAll, has_space, is_entry, is_order_claim, unknowns
 from ...terms.randomness import expectations, exposed, has_random_limits
 from ..engine import UNHURRIED, Search
-from ..quantified import for_every_index, is_scalar
-from ..wording import said
+from ..quantified import at_any_value, introduced, is_scalar
 from .contexts.atoms import (
     atoms,
     body_at,
@@ -39,7 +38,6 @@ from .contexts.context import Context, Work
 from .contexts.normal_form import normal
 from .contexts.restating import Rewriting, rephrased, restated
 from .contexts.side_conditions import supply
-from .methods.compound_goals import ANY_INDEX
 from .structured_goal import StructuredGoal
 
 # From a theorem of a changed goal to one of the goal as it was.
@@ -123,7 +121,8 @@ def start_of(claim: Claim, search: Search) -> Start | None:
         base=tuple(base),
         given={h: partial(assume, h) for h in (*given, *granted)},
     )
-    start = Start(ctx, goal, {h: partial(assume, h) for h in written}, undoing)
+    # What holds for all reals or vectors has no normal form, and `instances` finds it in `given`.
+    start = Start(ctx, goal, {h: partial(assume, h) for h in written if not has_space(h)}, undoing)
     while alias := _alias(start.claim):
         start.rewrite({alias[1]: partial(_turned, start.ctx, alias[1], start.given.pop(alias[0]))})
     work.written = (start.goal, *start.given)
@@ -167,19 +166,10 @@ def _at_any_index(claim: Claim, undoing: list[Undo]) -> Claim:
     if not any(mean.node.args[1:] for mean in means):
         return claim
     while isinstance(claim.goal, ForAll) and not has_random_limits(claim.goal, claim.names):
-        (index, lo, hi), names = claim.goal.args[1], claim.names
-        taken = (names.random | names.vectors).union(*map(free_names, (claim.goal, *claim.given)))
-        if index.name in taken:
-            index = fresh_symbol(index.name, claim.goal, *claim.given, *map(Symbol, taken))
-        undoing.append(partial(_at_every_index, claim, index))
-        given = (*claim.given, *in_range((index, lo, hi)))
-        claim = Claim(body_at(claim.goal, index), given, names.adding(integers=[index.name]))
+        inside, index = at_any_value(claim)
+        undoing.append(partial(introduced, claim, index))
+        claim = inside
     return claim
-
-
-def _at_every_index(claim: Claim, index: Symbol, theorem: Theorem) -> Theorem:
-    theorem = for_every_index(theorem, claim.goal, index, claim.names)
-    return said(theorem, ANY_INDEX, index, *limits(claim.goal))
 
 
 def for_signs_only(claim: Claim) -> Claim | None:

@@ -11,12 +11,12 @@ from sympy import Basic, Expr, Symbol
 
 from ...algebra.signs import Signs
 from ...algebra.solving import occurrences
-from ...core.budget import Budget
+from ...core.budget import Budget, Effort
 from ...numeric.exact import truth_at
-from ...terms.build import fresh_symbol, relation, substitute
+from ...terms.build import build, fresh_symbol, relation, substitute
 from ...terms.claims import Claim, Names
 from ...terms.domains import domain_of, in_range, own_conditions
-from ...terms.nodes import ForAll, Held
+from ...terms.nodes import ForAll, Held, has_space, names_in
 from ...terms.randomness import has_random_limits
 from .roots import has_roots, truth_at_roots
 
@@ -24,28 +24,45 @@ Point = Mapping[Symbol, Expr]
 
 
 def at_one_index(claim: Claim) -> Claim:
-    """A claim that fails only if this one does: the index of a `ForAll` goal becomes a variable.
+    """A claim that fails only if this one does: the variable of a `ForAll` goal becomes free.
 
     Its `defined` lists all that the goal needs in order to have a value.
     """
     goal, given, names = claim.goal, claim.given, claim.names
     needed = [*claim.defined, *domain_of(goal, names)]
     # One index would have to lie in a random range at every outcome.
-    while isinstance(goal, ForAll) and not has_random_limits(goal, names):
-        body, limit = goal.args
-        index, lo, hi = limit
-        taken = any(index in node.free_symbols for node in (goal, *given, *needed))
-        at = fresh_symbol(index.name, goal, *given, *needed) if taken else index
-        goal = substitute(body, {index: at})
-        needed = [
-            substitute(c.args[0], {index: at})
-            if isinstance(c, ForAll) and c.args[1] == limit
-            else c
-            for c in needed
-        ]
-        given += in_range((at, lo, hi))
-        names = names.under(ForAll(body, (at, lo, hi)))
+    while (each := _first_quantifier(goal)) and not has_random_limits(each, names):
+        index, *ends = limit = each.args[1]
+        taken = set[str]().union(*map(names_in, (goal, *given, *needed)))
+        at = index
+        if index.name in taken:
+            at = fresh_symbol(index.name, goal, *given, *needed, *map(Symbol, taken))
+        goal, *needed = (_at(formula, limit, at) for formula in (goal, *needed))
+        given += in_range((at, *ends))
+        names = names.under(ForAll(sp.true, (at, *ends)))
     return Claim(goal, given, names, tuple(dict.fromkeys(needed)))
+
+
+def _asserted(formula: Basic) -> tuple[Basic, ...]:
+    """The parts of a connective around a quantifier over reals or vectors, but for a premise."""
+    if not (isinstance(formula, sp.And | sp.Or | sp.Implies) and has_space(formula)):
+        return ()
+    return tuple(formula.args[isinstance(formula, sp.Implies) :])
+
+
+def _first_quantifier(goal: Basic) -> ForAll | None:
+    if isinstance(goal, ForAll):
+        return goal
+    return next(filter(None, map(_first_quantifier, filter(has_space, _asserted(goal)))), None)
+
+
+def _at(formula: Basic, limit: sp.Tuple, at: Symbol) -> Basic:
+    if isinstance(formula, ForAll) and formula.args[1] == limit:
+        return substitute(formula.args[0], {limit[0]: at})
+    if not (parts := _asserted(formula)):
+        return formula
+    premise = formula.args[: len(formula.args) - len(parts)]
+    return build(formula.func, *premise, *(_at(part, limit, at) for part in parts))
 
 
 def in_region(claim: Claim, point: Point, budget: Budget) -> bool:
@@ -93,9 +110,19 @@ def _holds(condition: Basic, point: Point, budget: Budget) -> bool:
     budget.check()
     if isinstance(condition, sp.And):
         return _all_hold(condition.args, point, budget)
+    if has_space(condition):
+        return not has_roots(point) and _is_proved(substitute(condition, point), budget)
     if not isinstance(condition, ForAll):
         return truth(condition, point) is True
     return _holds_throughout(condition, point, budget)
+
+
+def _is_proved(law: Basic, budget: Budget) -> bool:
+    """No number of points shows what is said of all reals, so that takes the kernel's word."""
+    from ...prove.conclusion import is_theorem
+
+    bounded = budget.at(min(budget.effort, Effort.NORMAL))
+    return not law.has(sp.nan, sp.zoo, sp.I) and is_theorem(Claim(law), bounded)
 
 
 def _holds_throughout(condition: Basic, point: Point, budget: Budget) -> bool:

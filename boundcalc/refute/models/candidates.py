@@ -15,7 +15,19 @@ from ...core.budget import Effort
 from ...core.errors import BoundcalcError
 from ...core.precision import working_precision
 from ...terms.claims import Claim
-from ...terms.nodes import BINDERS, PAST, Expect, ForAll, Indicator, dot, is_entry, names_in, norm
+from ...terms.nodes import (
+    BINDERS,
+    PAST,
+    VECTORS,
+    Expect,
+    ForAll,
+    Indicator,
+    dot,
+    has_space,
+    is_entry,
+    names_in,
+    norm,
+)
 from ..linked_hypotheses import tied_to
 from ..points.coordinates import Edge, Placement
 from ..points.draws import Draws
@@ -36,7 +48,9 @@ _SIZES = ((0, 1, 1), (1, 1, 1), (0, 1, 2), (0, 2, 1), (2, 1, 1), (1, 1, 2), (1, 
 
 def is_structured(node: Basic, claim: Claim) -> bool:
     special = claim.names.vectors | claim.names.random
-    return bool(node.has(AppliedUndef, Expect, norm, dot) or (special and names_in(node) & special))
+    return bool(
+        node.has(AppliedUndef, Expect, norm, dot, VECTORS) or (special and names_in(node) & special)
+    )
 
 
 def uniform_shape(claim: Claim) -> Shape:
@@ -74,7 +88,7 @@ def patterned_shapes(claim: Claim) -> Iterator[Shape]:
 def _definitions(
     claim: Claim, signs: tuple[type, ...] = (sp.Eq,)
 ) -> Iterator[tuple[str, sp.Lambda]]:
-    for hypothesis in claim.given:
+    for hypothesis in (h for h in claim.given if not has_space(h)):
         if isinstance(hypothesis, ForAll) and isinstance(hypothesis.args[0], signs):
             equation, (index, _, _) = hypothesis.args
             for entry, formula in (equation.args, equation.args[::-1]):
@@ -96,10 +110,9 @@ def table_shapes(claim: Claim, random: Random) -> Iterator[Shape]:
     free = {x for formula in formulas for x in formula.free_symbols}
     choices = _horizons(claim, sorted((ends | counters) & free, key=str), random)
     known: list[_Horizons] = []
+    has_vectors = used & claim.names.vectors or any(f.has(VECTORS) for f in formulas)
     for rank, dimension, outcomes in _SIZES:
-        if (dimension > 1 and not used & claim.names.vectors) or (
-            outcomes > 1 and not used & claim.names.random
-        ):
+        if (dimension > 1 and not has_vectors) or (outcomes > 1 and not used & claim.names.random):
             continue
         known += islice(choices, max(0, rank + 1 - len(known)))
         if rank < len(known):
@@ -150,7 +163,7 @@ def _horizons(claim: Claim, horizons: list[Symbol], random: Random) -> Iterator[
         yield ()
         return
     fixed = replace(claim, names=replace(claim.names, random=frozenset()))
-    plain = [h for h in claim.given if not is_structured(h, fixed)]
+    plain = [h for h in claim.given if not (is_structured(h, fixed) or has_space(h))]
     variables, given = tied_to({x.name for x in horizons}, plain, fixed.names)
     symbols = [Symbol(name) for name in sorted(variables)]
     with suppress(BoundcalcError):

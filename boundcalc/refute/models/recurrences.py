@@ -35,7 +35,7 @@ def recurrences(given: Iterable[Basic]) -> dict[str, Recurrence]:
         h
         for h in given
         if isinstance(h, ForAll) and isinstance(h.args[0], sp.Eq | sp.Le | sp.Ge)
-        if h.args[1][1].is_Integer
+        if isinstance(h.args[1][1], sp.Integer)
     ]
     for hypothesis in sorted(steps, key=lambda h: not isinstance(h.args[0], sp.Eq)):
         step, (index, start, _) = hypothesis.args

@@ -7,7 +7,7 @@ complete model of the original one, with the same truth values; that is why its 
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial, reduce
 from itertools import combinations, permutations
 from typing import Any, NamedTuple
 
@@ -21,6 +21,9 @@ from ...terms.domains import domain_of
 from ...terms.nodes import (
     BINDERS,
     PAST,
+    REALS,
+    SPACES,
+    VECTORS,
     Expect,
     ForAll,
     Held,
@@ -36,6 +39,9 @@ from ...terms.nodes import (
 from ..linked_hypotheses import declared_in
 
 _MOST_TERMS = 130
+# The one vector among the parameters of the rules, and how a function's rule calls its arguments.
+DIRECTION = Symbol(" direction")
+ARGUMENT = " argument"
 _FOLDS = {sp.Sum: sp.Add, sp.Product: sp.Mul, MaxOver: sp.Max, MinOver: sp.Min, ForAll: sp.And}
 
 # A number, a condition, or the components of a vector.
@@ -98,7 +104,8 @@ class UnrolledClaim:
 def instance(claim: Claim, shape: Shape) -> UnrolledClaim:
     """The scalar claim. Raises `NoInstance` where the shape does not fit."""
     formulas = (claim.goal, *claim.given, *claim.defined)
-    parts = [_surely(formula, declared_in([formula], claim.names), shape) for formula in formulas]
+    names, rules = claim.names.adding(vectors=[DIRECTION.name]), [rule for _, rule in shape.rules]
+    parts = [_surely(f, declared_in([f, *rules], names), shape) for f in formulas]
     slots = tuple(dict.fromkeys(slot for _, used, _ in parts for slot in used))
     goal, *conditions = (condition for condition, _, _ in parts)
     probabilities = weights(shape.outcomes)
@@ -171,11 +178,11 @@ def _surely(
 
 
 class _Where(NamedTuple):
-    values: Mapping[Symbol, Expr]  # of horizons and indices
+    values: Mapping[Symbol, Value]  # of horizons and indices
     outcome: int
     open_loops: tuple[Basic, ...] = ()  # the limits of the loops around, that are not unrolled
 
-    def at(self, index: Symbol, value: Expr) -> "_Where":
+    def at(self, index: Symbol, value: Value) -> "_Where":
         return self._replace(values={**self.values, index: value})
 
 
@@ -223,7 +230,10 @@ class _Model:
                 raise NoInstance
             return (node.func(*args),) if node.name in self.names.vectors else node.func(*args)
         if node.name in self.rules:
-            return self._by_rule(self.rules[node.name], args, where)
+            value = self._by_rule(self.rules[node.name], args, where)
+            if value != 0 and isinstance(value, tuple) != (node.name in self.names.vectors):
+                raise NoInstance
+            return value
         slot = Slot(node.name, args, is_entry(node))
         if self.shape.uniform or self._in_tail(slot, where):
             return self._unknown(slot._replace(args=None), where)
@@ -233,7 +243,7 @@ class _Model:
         return self._unknown(slot, where)
 
     def _by_rule(self, rule: sp.Lambda, args: tuple[Value, ...], where: _Where) -> Value:
-        if len(args) != len(rule.variables) or any(isinstance(arg, tuple) for arg in args):
+        if len(args) != len(rule.variables):
             raise NoInstance
         values = {**dict(self.shape.horizons), **dict(zip(rule.variables, args, strict=True))}
         inside = where._replace(values=values)
@@ -251,17 +261,29 @@ class _Model:
         if len(slot.args) != 1 or isinstance(slot.args[0], tuple):
             raise NoInstance
         least = slot.args[0]
-        for index, lo, _ in reversed(where.open_loops):
+        for index, lo, *_ in reversed(where.open_loops):
             rest, moving = least.as_independent(index, as_Add=True)
             slope = moving / index
-            if not (slope.is_Integer and slope >= 0):
+            if not (slope.is_Integer and slope >= 0) or (slope and lo == REALS):
                 raise NoInstance
-            least = rest + slope * lo
+            least = rest + slope * lo if slope else rest
         if not least.is_Integer:
             raise NoInstance
         return bool(least > self.shape.reach)
 
+    def _everywhere(self, node: Basic, where: _Where) -> Basic:
+        """A quantifier over vectors becomes one over the reals for each component."""
+        body, (x, space) = node.args
+        depth, size = len(where.open_loops), self.shape.dimension if space == VECTORS else 1
+        parts = tuple(Symbol(f" index {depth + n}") for n in range(size))
+        limits = [sp.Tuple(part, REALS) for part in parts]
+        inside = where.at(x, parts if space == VECTORS else parts[0])
+        condition = self.value(body, inside._replace(open_loops=(*where.open_loops, *limits)))
+        return reduce(partial(_open_loop, ForAll), reversed(limits), condition)
+
     def _loop(self, node: Basic, where: _Where) -> Value:
+        if node.args[1][1] in SPACES:
+            return self._everywhere(node, where)
         body, (index, lo, hi) = node.args
         lo, hi = self.value(lo, where), self.value(hi, where)
         if self.shape.uniform or not is_tabulated(node):
@@ -311,17 +333,21 @@ class _Model:
 @lru_cache(maxsize=1 << 12)
 def is_tabulated(loop: Basic) -> bool:
     """Whether the loop's index reaches the argument of an unknown, so that it must be unrolled."""
-    body, (index, _, _) = loop.args
+    body, (index, over, *_) = loop.args
+    if over in SPACES:
+        return False
     inner = (n for n in body.atoms(*BINDERS) if n.args[1].has(index))
     return any(u.has(index) for u in body.atoms(AppliedUndef)) or any(map(is_tabulated, inner))
 
 
 def _open_loop(head: type[Basic], body: Basic, limit: Basic) -> Basic:
-    index, lo, hi = limit
     if head is ForAll and isinstance(body, sp.And):
         return _all([_open_loop(head, part, limit) for part in body.args])
-    if body.has(index):
+    if body.has(limit[0]):
         return build(head, body, limit)
+    if limit[1] == REALS:
+        return body
+    _, lo, hi = limit
     if head is ForAll:
         return body if hi is sp.oo else _any([_compare(sp.Lt, hi, lo), body])
     if head in (MaxOver, MinOver) or body == _FOLDS[head].identity:

@@ -293,6 +293,7 @@ def declare_counters(context: ReadingState, indices: Iterable[Expr], at: Node) -
         if not context.inner_names.adding(integers=counting).is_integer(index):
             reason = f"the index {text(index)} is not known to be an integer; declare it so"
             raise context.error(reason, at)
+        context.forms.update((name, "counter") for name in counting - context.names.integers)
         context.declare(integers=sorted(counting))
 
 

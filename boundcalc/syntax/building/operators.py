@@ -32,7 +32,7 @@ from .ambiguity import (
     refuse_open_argument,
     refuse_open_expectation,
 )
-from .index_clauses import counts_integers, index_range
+from .index_ranges import counts_integers, index_range
 from .order_terms import combined
 from .state import FactorRun, ReadingState, Scripts
 
@@ -133,7 +133,7 @@ def _over_index(run: FactorRun, node: Node, name: str, below: Node, scripts: Scr
     if run.adjacent() is None:
         raise context.error(f"{context.source(node)} needs a term after it", node)
     if name in ("max", "min"):
-        if not scripts and not counts_integers(context, unwrapped(below), rest):
+        if not scripts and not counts_integers(context, unwrapped(below), *rest):
             reason = f"{name} is read over integers only, as in \\{name}_{{t=1,\\dots,T}}"
             raise context.error(reason, node)
         if bracket_of(rest[0]) == "set" and len(items_of(rest[0])) > 1:

@@ -7,14 +7,13 @@ from sympy import Basic, Expr
 from sympy.logic.boolalg import Boolean
 
 from ...terms.build import build
-from ...terms.nodes import ForAll
+from ...terms.nodes import ForAll, has_space
 from ..grammar import (
     Node,
     bracket_of,
     items_of,
     kind_of,
     leaves,
-    split_scripts,
     start_of,
     unwrapped,
 )
@@ -22,8 +21,8 @@ from ..sorts.survey import survey
 from ..sorts.token_pieces import outline
 from ..spelling import free_letters
 from .ambiguity import refuse_invisible_brackets
+from .clauses import implied, is_name, may_be_bound, quantified
 from .doubts import refuse_doubtful
-from .index_clauses import implied, quantified
 from .juxtaposition import ProductReader
 from .order_terms import combined, compared, is_idle_bound
 from .state import ReadingState, WrittenLink
@@ -61,13 +60,14 @@ class FormulaReader(ReadingState):
             if _is_condition(item) and (not waiting or _starts_with_name(item)):
                 if position and not waiting:
                     self._refuse_shared_bounds(items[position - 1], item)
+                    self._refuse_second_variable(links[-1].relation, item)
                 for name in waiting:
                     links += self._chain([name, *item.children[1:]])
                 added = self._links(item)
                 self._refuse_shared_range(links, added[0].relation, item)
                 links += added
                 waiting = []
-            elif _is_name(item) and position < len(commas):
+            elif is_name(item) and position < len(commas):
                 waiting.append(item)
             else:
                 reason = "a comma separates relations, and what is beside this one is none"
@@ -84,13 +84,24 @@ class FormulaReader(ReadingState):
                         item,
                     )
 
+    def _refuse_second_variable(self, earlier: Boolean, item: Node) -> None:
+        """In `... for all s > 0, t > 0`, the quantifier may be meant for t too."""
+        if has_space(earlier) and kind_of(item) == "chain" and not self.latex:
+            sides = (side for side in item.children[:3:2] if kind_of(side) == "NAME")
+            if may_be_bound(next(sides, ""), earlier):
+                raise self.error(
+                    f"{self.source(item)} has two readings: write `for all` before it too, "
+                    "or state it apart",
+                    item,
+                )
+
     def _refuse_shared_bounds(self, before: Node, after: Node) -> None:
         if kind_of(before) != "chain" or not _starts_with_name(after):
             return
         if len(before.children) == len(after.children) == 3:
             low, sign, name = before.children
             same_way = _DIRECTIONS.get(sign) == _DIRECTIONS.get(after.children[1], 0)
-            another = _is_name(name) and self.source(name) != self.source(after.children[0])
+            another = is_name(name) and self.source(name) != self.source(after.children[0])
             if same_way and another and kind_of(low) == "NUMBER":
                 left, right = self.source(before), self.source(after)
                 both = f"{left} {self.source(after.children[1], after)}"
@@ -222,10 +233,5 @@ def _is_condition(node: Node) -> bool:
     return kind_of(node) in _CONDITIONS or (kind_of(node) == "NAME" and node in _TRUTHS)
 
 
-def _is_name(node: Node) -> bool:
-    atom, scripts = split_scripts(node)
-    return kind_of(atom) == "NAME" and all(sign.type != "SUP" for sign, _ in scripts)
-
-
 def _starts_with_name(node: Node) -> bool:
-    return kind_of(node) == "chain" and _is_name(node.children[0])
+    return kind_of(node) == "chain" and is_name(node.children[0])

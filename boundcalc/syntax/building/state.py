@@ -49,7 +49,8 @@ class Scope:
     latex: bool = False
     # The forms in which names were met: a LaTeX letter "bold" or "light"; `gamma` as "variable"
     # or, spelt so, as "function"; an undeclared sequence "bracketed" or "subscripted"; in LaTeX,
-    # a sequence with its index "above" or "below"; a function that may be a factor as "guessed".
+    # a sequence with its index "above" or "below"; a function that may be a factor as "guessed";
+    # an undeclared integer as "counter".
     forms: frozenset[tuple[str, str]] = frozenset()
     # Whether an undeclared `f(x)` is taken as a function, where no verdict depends on it.
     infers_functions: bool = False
@@ -97,8 +98,8 @@ class ReadingState(ABC):
         self.indices = scope.indices
         self.needs: list[Boolean] = []
         self.forms = set(scope.forms)
-        # Whether a clause said "for all" of a variable that is no index.
-        self.quantifies_reals = False
+        # Why the variable of a clause was not bound.
+        self.left_free = ""
         self.variables: set[str] = set()
         self.expanded_size = 0
         self._bits = 0

@@ -22,7 +22,7 @@ class Qualifier:
 
     @property
     def quantifies(self) -> bool:
-        return self.tokens[0] in ("for", "every", ",")
+        return self.tokens[0] in ("for", "all", "every", ",")
 
     @property
     def variables(self) -> set[str]:
@@ -164,7 +164,9 @@ def _chains(joint: Node, tokens: list[Node]) -> list[Chain]:
         if kind != "FOR":
             chain = found[0]
             chain.body += run[kind == "RESUME" :]
-        elif not isinstance(run[0], Unread) and run[0] != "for" and ":=" in relation_signs(run):
+        elif (
+            not isinstance(run[0], Unread) and run[0] in ("if", ",") and ":=" in relation_signs(run)
+        ):
             found.append(chain := Chain(body=run[1:], explains=True))
         elif run[0] == "," and chain.clauses:
             chain.clauses[-1].tokens += run

@@ -38,7 +38,7 @@ TOKENS = (
     | _each("wedge", ("LATTICE", "min"))
     | _each("vee", ("LATTICE", "max"))
     | _each("implies Rightarrow Longrightarrow", ("IMPLIES", "=>"))
-    | _each("forall", ("FOR", "for"))
+    | _each("forall", ("FOR", "all"))
     | _each("dots ldots cdots dotsc", ("DOTS", ".."))
     | _each("mid", ("COMMA", "|"))
     | _each("colon", ("COMMA", ":"))
@@ -156,7 +156,8 @@ ROW_ENVIRONMENTS = DISPLAY_ENVIRONMENTS | {
 }
 # Words in `\text` that are part of the mathematics.
 PHRASES = {
-    **dict.fromkeys(("for", "for all", "for any", "for each", "for every"), ("FOR", "for")),
+    "for": ("FOR", "for"),
+    **dict.fromkeys(("for all", "for any", "for each", "for every"), ("FOR", "all")),
     **dict.fromkeys(("if", "when", "whenever", "provided", "where"), ("FOR", "if")),
     **dict.fromkeys(("otherwise", "else", "o.w"), ("NAME", "otherwise")),
     "and": ("AND", "and"), "or": ("OR", "or"), "true": ("NAME", "true"), "false": ("NAME", "false"),

@@ -12,7 +12,7 @@ from sympy.logic.boolalg import Boolean
 
 from ...terms.build import build
 from ...terms.logic import negation
-from ...terms.nodes import BINDERS, BigO, Expect, Held, dot, norm
+from ...terms.nodes import BINDERS, REALS, BigO, Expect, ForAll, Held, dot, norm
 from ..exact_numbers import scientific
 from ..spelling import LETTER_COMMANDS
 
@@ -140,6 +140,27 @@ def spelt_condition(
         return show(links[0].lhs) + "".join(rest)
     parts = node.args if isinstance(node, sp.Implies) else ordered(node.args)
     return signs[node.func].join(show(p) if chain(p) else bracketed(show(p)) for p in parts)
+
+
+def spelt_for_all(
+    node: ForAll, show: Callable[[Basic], str], word: str, spaces: Mapping[Basic, str]
+) -> str:
+    """A quantifier over reals or vectors, with its guard or else those beside it, in one clause."""
+    body, (variable, space) = node.args
+    if space == REALS and isinstance(body, sp.Implies):
+        links = chain(body.args[0])
+        bounds = 0 < len(links) < 3 and not any(isinstance(link, sp.Eq | sp.Ne) for link in links)
+        if bounds and links[-1].lhs == variable:
+            return f"{show(body.args[1])} {word} {show(body.args[0])}"
+    variables = [variable]
+    while (
+        isinstance(body, ForAll)
+        and body.args[1][1] == space
+        and not isinstance(body.args[0], sp.Implies)
+    ):
+        body, (variable, _) = body.args
+        variables.insert(0, variable)
+    return f"{show(body)} {word} {', '.join(map(show, variables))}{spaces[space]}"
 
 
 def is_negative(term: Expr) -> bool:

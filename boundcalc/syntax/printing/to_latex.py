@@ -9,7 +9,20 @@ from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
 from ...terms.functions import BY_HEAD
-from ...terms.nodes import BINDERS, PAST, BigO, Expect, ForAll, Held, Indicator, dot, is_entry, norm
+from ...terms.nodes import (
+    BINDERS,
+    PAST,
+    REALS,
+    VECTORS,
+    BigO,
+    Expect,
+    ForAll,
+    Held,
+    Indicator,
+    dot,
+    is_entry,
+    norm,
+)
 from ..exact_numbers import digits_of, scientific
 from ..reader import GivenFormula, parse
 from ..sorts.survey import usage_of
@@ -32,12 +45,14 @@ from .ordering import (
     ordered,
     ordered_terms,
     spelt_condition,
+    spelt_for_all,
 )
 
 _ATOMS = {
     sp.E: "e", sp.pi: r"\pi", sp.oo: r"\infty", -sp.oo: r"-\infty", sp.true: r"\text{true}",
     sp.false: r"\text{false}",
 }  # fmt: skip
+_SPACES = {REALS: r" \in \mathbb{R}", VECTORS: r" \in \mathbb{R}^d"}
 _SIGNS = {
     "<=": r"\le", ">=": r"\ge", "==": "=", "!=": r"\ne", "<~": r"\lesssim", "≍": r"\asymp",
     sp.And: r" \text{ and } ", sp.Or: r" \text{ or } ", sp.Implies: r" \implies ",
@@ -335,6 +350,8 @@ def _is_subscript(index: Symbol, body: Expr) -> bool:
 
 
 def _condition(node: Boolean) -> str:
+    if isinstance(node, ForAll) and node.args[1][1] in _SPACES:
+        return spelt_for_all(node, _show, r"\quad \forall", _SPACES)
     if isinstance(node, ForAll):
         body, limit = node.args
         index, lo, hi = map(_show, limit)

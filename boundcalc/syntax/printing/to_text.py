@@ -11,7 +11,7 @@ from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
 from ...terms.functions import BY_NAME
-from ...terms.nodes import BINDERS, Expect, ForAll, Held, is_entry
+from ...terms.nodes import BINDERS, REALS, VECTORS, Expect, ForAll, Held, is_entry
 from ..exact_numbers import digits_of, exact, scientific
 from ..spelling import OPERATORS
 from .ordering import (
@@ -21,6 +21,7 @@ from .ordering import (
     ordered,
     ordered_terms,
     spelt_condition,
+    spelt_for_all,
 )
 
 _HEADS = {
@@ -28,6 +29,7 @@ _HEADS = {
     "MinOver": "min", "BigO": "O",
 }  # fmt: skip
 _ATOMS = {sp.E: "e", sp.pi: "pi", sp.true: "true", sp.false: "false"}
+_SPACES = {REALS: "", VECTORS: " in R^d"}
 _SIGNS = {"==": "=", sp.And: " and ", sp.Or: " or ", sp.Implies: " implies "}
 _RESERVED = {
     *OPERATORS, *_HEADS.values(), *_ATOMS.values(), *BY_NAME.keys() - {"gamma"},
@@ -113,6 +115,8 @@ class _Printer:
         return "/".join([shown, *below])
 
     def _condition(self, node: Basic) -> str:
+        if isinstance(node, ForAll) and node.args[1][1] in _SPACES:
+            return spelt_for_all(node, self.show, "for all", _SPACES)
         if isinstance(node, ForAll):
             body, (index, lo, hi) = node.args
             return f"{self.show(body)} for {self.show(index)} in {self.show(lo)}..{self.show(hi)}"

@@ -1,25 +1,83 @@
 """Which names are vectors, and whether a formula uses them as vectors."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 import sympy as sp
 from sympy import Basic
 from sympy.core.function import AppliedUndef
+from sympy.logic.boolalg import Boolean
 
 from ...core.errors import BoundcalcError
+from ...terms.build import substitute
 from ...terms.claims import Names
-from ...terms.nodes import Expect, dot, norm
+from ...terms.nodes import (
+    REALS,
+    VECTORS,
+    Expect,
+    ForAll,
+    dot,
+    has_space,
+    is_entry,
+    norm,
+    subterms,
+    unknowns,
+)
 from ...terms.sorts import IllSorted, sort_of
 from ..printing.to_text import text
+
+# No formula can spell these, so a bound variable stays apart from its namesakes.
+_MARKS = {REALS: "#number", VECTORS: "#vector"}
 
 
 def infer_vectors(formulas: Iterable[Basic], names: Names) -> Names:
     """Declare each name that can only be a vector, such as `u` in `norm(2*u)`."""
-    formulas = list(formulas)
+    found = _inferred(list(formulas), names).vectors
+    return names.adding(vectors=(name for name in found if "#" not in name))
+
+
+def vector_variables(formulas: Sequence[Basic], names: Names) -> set[str]:
+    """The variables of `for all` that were read as numbers, but can only be vectors."""
+    found = _inferred(formulas, names).vectors if any(map(has_space, formulas)) else ()
+    return {name.removesuffix(_MARKS[REALS]) for name in found if name.endswith(_MARKS[REALS])}
+
+
+def _unbound(formula: Basic) -> Iterator[Basic]:
+    """The relations, in which the variable of each `for all` is marked with its sort."""
+    if not (has_space(formula) and isinstance(formula, Boolean) and not formula.is_Relational):
+        yield formula
+    elif isinstance(formula, ForAll):
+        body, (x, over, *_) = formula.args
+        yield from _unbound(substitute(body, {x: sp.Symbol(x.name + _MARKS.get(over, ""))}))
+    else:
+        yield from (part for arg in formula.args for part in _unbound(arg))
+
+
+def _arguments(formulas: Sequence[Basic]) -> list[list[tuple[Basic, Basic]]]:
+    """For each place of each function that a `for all` speaks of, its arguments and values."""
+    general = frozenset[str]().union(*(unknowns(f) for f in formulas if has_space(f)))
+    places: dict[tuple[str, int], list[tuple[Basic, Basic]]] = {}
+    for formula in formulas if general else ():
+        for value in (node for part in _unbound(formula) for node in subterms(part)):
+            if isinstance(value, AppliedUndef) and value.name in general and not is_entry(value):
+                for position, arg in enumerate(value.args):
+                    places.setdefault((value.name, position), []).append((arg, value))
+    return list(places.values())
+
+
+def _with_marked(formulas: Sequence[Basic], names: Names) -> Names:
+    limits = (node.args[1] for f in formulas if has_space(f) for node in f.atoms(ForAll))
+    return names.adding(
+        vectors=(x.name + _MARKS[over] for x, over, *_ in limits if over == VECTORS)
+    )
+
+
+def _inferred(formulas: Sequence[Basic], names: Names) -> Names:
+    linked = [tuple(arg for arg, _ in place) for place in _arguments(formulas)]
+    names, formulas = _with_marked(formulas, names), [p for f in formulas for p in _unbound(f)]
     places = [arg for f in formulas for node in f.atoms(norm, dot) for arg in node.args]
     if not places and not names.vectors:
         return names
-    linked = [node.args for f in formulas for node in f.atoms(sp.Eq, sp.Add)]
+    linked += [node.args for f in formulas for node in f.atoms(sp.Eq, sp.Add)]
     while True:
         beside = [part for parts in linked if any(map(names.is_vector, parts)) for part in parts]
         found = {name for place in places + beside for name in _forced(place, names)}
@@ -60,6 +118,23 @@ def _may_be_vector(node: Basic, names: Names) -> bool:
     if node.is_Add or node.is_Mul:
         return (all if node.is_Add else any)(_may_be_vector(arg, names) for arg in node.args)
     return isinstance(node, sp.Piecewise)
+
+
+def check_arguments(formulas: Sequence[Basic], names: Names) -> None:
+    """Refuse a function of vectors in one place and of numbers in another.
+
+    What is said of it for all of the one sort would say nothing about the other.
+    """
+    inside = _with_marked(formulas, names)
+    for place in _arguments(formulas):
+        uses = {inside.is_vector(arg): value for arg, value in place if arg != 0}
+        if len(uses) > 1:
+            marked = sp.Tuple(*uses.values()).free_symbols
+            plain = {x: sp.Symbol(x.name.partition("#")[0]) for x in marked}
+            vector, number = (text(substitute(uses[kind], plain)) for kind in (True, False))
+            raise BoundcalcError(
+                f"{vector} takes a vector, but {number} takes a number; declare the vectors"
+            )
 
 
 def check_types(formula: Basic, names: Names) -> None:

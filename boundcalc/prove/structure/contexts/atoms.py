@@ -54,8 +54,8 @@ def free(node: Basic) -> frozenset[Symbol]:
     if isinstance(node, Symbol):
         return frozenset((node,))
     if isinstance(node, BINDERS):
-        body, (index, lo, hi) = node.args
-        return (free(body) - {index}) | free(lo) | free(hi)
+        body, (index, *ends) = node.args
+        return (free(body) - {index}).union(*map(free, ends))
     return frozenset().union(*map(free, node.args))
 
 

@@ -18,7 +18,7 @@ from ....kernel.theorems import Theorem
 from ....terms.build import fresh_symbol
 from ....terms.claims import Claim, Names
 from ....terms.domains import in_range
-from ....terms.nodes import ForAll
+from ....terms.nodes import ForAll, has_space
 from ...quantified import for_every_index
 from ...wording import listed, said
 from .atoms import (
@@ -87,7 +87,7 @@ def _cancellations(left: Row, rows: list[Row], used: _Used) -> Iterator[tuple[Ro
 
 def by_chaining(claim: Claim) -> Reason | None:
     goal, names = claim.goal, claim.names
-    given = [part for hypothesis in claim.given for part in conjuncts(hypothesis)]
+    given = [part for h in claim.given for part in conjuncts(h) if not has_space(part)]
     if goal in given:
         return lambda: said(assume(goal), "is a hypothesis")
     if not isinstance(goal, ForAll):

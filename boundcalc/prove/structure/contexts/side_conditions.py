@@ -14,7 +14,7 @@ from ....kernel.rules.rearranging import add_up
 from ....kernel.statements import Statement, Surely
 from ....kernel.theorems import Rejected, Theorem
 from ....terms.domains import domain_of
-from ....terms.nodes import ForAll
+from ....terms.nodes import ForAll, has_space
 from ...quantified import for_every_index
 from ...wording import unsaid
 from .atoms import body_at, free_names, has_atoms, limits
@@ -73,7 +73,7 @@ def _from_given(ctx: Context, need: Boolean) -> Theorem | None:
     facts: dict[Boolean, Reason] = dict(ctx.given)
     facts |= {h: partial(assume, h) for h in ctx.base if isinstance(h, Relational)}
     for fact, reason in facts.items():
-        quantified = isinstance(fact, ForAll)
+        quantified = isinstance(fact, ForAll) and not has_space(fact)
         indices = [k for k, *ends in ctx.indices if quantified and tuple(ends) == limits(fact)]
         for body, index in [(body_at(fact, k), k) for k in indices] or [(fact, None)]:
             defining = body.is_Relational and held <= free_names(body)

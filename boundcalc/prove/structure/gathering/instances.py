@@ -1,8 +1,8 @@
-"""Which hypotheses bear on a goal, and at which indices the quantified ones are needed."""
+"""Which hypotheses bear on a goal, and at which values the quantified ones are needed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import Enum, auto
-from functools import lru_cache, partial
+from functools import lru_cache, partial, reduce
 from itertools import combinations
 from typing import Any
 
@@ -11,21 +11,35 @@ from sympy import Basic, Expr
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
-from ....algebra.reasons import weakened
-from ....kernel.rules.connectives import assume
+from ....algebra.reasons import Reason, weakened
+from ....kernel.rules.connectives import assume, detach
 from ....kernel.rules.quantifiers import specialise
 from ....kernel.rules.rearranging import equal
 from ....kernel.theorems import Theorem
-from ....terms.build import build, relation
+from ....terms.build import build, rational_truth, relation
+from ....terms.domains import in_range
 from ....terms.logic import negation
-from ....terms.nodes import Expect, ForAll, unknowns
-from ..contexts.atoms import RANGED, atoms, body_at, free, has_atoms, limits, nested_atoms
-from ..contexts.context import Context
+from ....terms.nodes import Expect, ForAll, has_space, unknowns
+from ...matching import matches
+from ...wording import listed
+from ..contexts.atoms import (
+    RANGED,
+    atoms,
+    body_at,
+    free,
+    free_names,
+    has_atoms,
+    limits,
+    nested_atoms,
+    unique,
+)
+from ..contexts.context import SIDE, Context
 from ..contexts.normal_form import normal
 from ..contexts.restating import in_cases, restated
 from .gathered_facts import Pool, subject, subjects
 
 _MOST_CONGRUENCES = 30
+_MOST_INSTANCES = 16
 EQUAL_ARGUMENTS = "since the arguments are equal"
 
 
@@ -133,6 +147,85 @@ def instantiate(pool: Pool, reach: Reach = Reach.NONE) -> None:
         for position in found:
             if pool.first("instance", rule, position, reach == Reach.ALL):
                 _add_instance(pool, rule, position, guarded=reach == Reach.ALL)
+    for law, reason in pool.ctx.work.once("laws", partial(_laws, pool.ctx)).items():
+        if len(atoms(law)) <= pool.most_atoms:
+            _instantiate_law(pool, law, reason, reach)
+
+
+def _laws(ctx: Context) -> dict[Boolean, Reason]:
+    """The hypotheses for all reals or all vectors."""
+    return {h: reason for h, reason in ctx.given.items() if has_space(h)}
+
+
+def _instantiate_law(pool: Pool, law: Boolean, reason: Reason, reach: Reach) -> None:
+    """Like a recurrence, a law may lead on to new values for ever, and so needs a `reach`."""
+    if not pool.first("matched", law, len(pool.terms), reach):
+        return
+    ctx, further = pool.ctx, reach in (Reach.NEAR, Reach.ALL)
+    found = matches(law, pool.terms, ctx.names)
+    if reach == Reach.ALL or (further and not found and _bears_on(pool, law)):
+        found += matches(law, pool.terms, ctx.names, _points(pool))
+    if reach != Reach.ALL and not (further and all(match.new for match in found)):
+        found = [match for match in found if not match.new]
+    for values, _ in found[:_MOST_INSTANCES]:
+        if pool.first("instance", law, values, reach == Reach.ALL) and ctx.defined(
+            sp.Tuple(*values)
+        ):
+            _add_values(pool, law, reason, values, guarded=reach == Reach.ALL)
+
+
+def _bears_on(pool: Pool, law: Boolean) -> bool:
+    held = free_names(pool.goal)
+    return not held or bool(free_names(law) & held.union(*map(free_names, pool.facts)))
+
+
+def _points(pool: Pool) -> tuple[Expr, ...]:
+    """The arguments and the names that occur, and the simplest numbers."""
+    arguments = (arg for term in pool.terms if isinstance(term, AppliedUndef) for arg in term.args)
+    vectors = filter(pool.ctx.names.is_vector, pool.terms)
+    return unique((*arguments, *sorted(free(pool.goal), key=str), *vectors, sp.S.One, sp.S.Zero))
+
+
+def _add_values(
+    pool: Pool, law: Boolean, reason: Reason, values: tuple[Expr, ...], guarded: bool
+) -> None:
+    """The instance at values for all of its variables. If `guarded`, its last guard may stay."""
+    ctx, fact, rest = pool.ctx, law, list(values)
+    steps: list[Callable[[Theorem], Theorem]] = []
+    shown: list[Boolean] = []
+    while isinstance(fact, ForAll | sp.Implies):
+        if isinstance(fact, ForAll):
+            value, (x, *ends) = rest.pop(0), fact.args[1]
+            if not all(ctx.ordered(*end.args) for end in in_range((value, *ends))):
+                return
+            steps.append(partial(_specialised, ctx, value))
+            shown.insert(0, relation(x, "=", value))
+            fact = body_at(fact, value)
+        elif _is_met(ctx, fact.args[0]):
+            steps.append(detach)
+            fact = fact.args[1]
+        elif guarded and not rest and not ctx.obvious(negation(fact.args[0])) and ctx.defined(fact):
+            break
+        else:
+            return
+    if not fact.has(sp.zoo, sp.nan) and not _is_idle(fact := normal(ctx, fact)):
+        words = f"by the hypothesis {{}}, at {listed(shown)}"
+        pool.add(fact, lambda: reduce(lambda t, step: step(t), steps, reason()), words, law, *shown)
+
+
+def _specialised(ctx: Context, value: Expr, theorem: Theorem) -> Theorem:
+    return specialise(theorem, value, ctx.names)
+
+
+def _is_met(ctx: Context, guard: Boolean) -> bool:
+    if guard.has(sp.zoo, sp.nan) or rational_truth(guard) is False:
+        return False
+    return ctx.obvious(guard := normal(ctx, guard)) or bool(ctx.prove(guard, SIDE))
+
+
+def _is_idle(fact: Boolean) -> bool:
+    """As f(x) ≤ f(x) is, which an instance with two equal values often comes to."""
+    return isinstance(fact, sp.Le | sp.Ge | sp.Eq) and fact.lhs == fact.rhs
 
 
 def _unshown_ends(pool: Pool, rule: ForAll, position: Expr) -> list[tuple[Expr, Expr]]:

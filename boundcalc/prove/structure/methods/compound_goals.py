@@ -16,14 +16,13 @@ from ....terms.build import relation
 from ....terms.logic import negation
 from ....terms.nodes import BINDERS, Expect, ForAll, Indicator
 from ...engine import Offers, Subtask
+from ...quantified import ANY_INDEX
 from ..contexts.atoms import atoms, body_at, free, has_atoms, is_infinite, limits
 from ..contexts.context import Context
 from ..contexts.normal_form import for_all, normal
 from ..contexts.restating import Rewriting, in_cases, rephrased, restated
 from ..contexts.to_scalar import derived
 from ..structured_goal import StructuredGoal, reduced
-
-ANY_INDEX = "Take any {} from {} to {}"
 
 
 def is_compound(goal: Boolean) -> bool:

@@ -1,0 +1,126 @@
+"""At which values a quantified hypothesis speaks of terms that occur.
+
+Take f(v) ≤ f(u) + ⟨g(u), v − u⟩ for all u, v, beside the terms f(x), f(x − ηg(x)) and g(x). The
+hypothesis has the patterns f(v), f(u) and g(u). A pattern matches a term of the same form if one of
+its variables, which stands in it linearly, can be solved for. So u and v may each be x or
+x − ηg(x). Of those four instances, the ones that bring in the fewest new values come first.
+
+Values of functions are matched first, and then norms, sums and expectations. A variable that no
+pattern gives a value takes each of the points that the caller offers.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+import sympy as sp
+from sympy import Basic, Expr, Symbol
+from sympy.core.function import AppliedUndef
+from sympy.logic.boolalg import Boolean
+
+from ..terms.build import substitute
+from ..terms.claims import Names
+from ..terms.nodes import BINDERS, REALS, VECTORS, ForAll, has_space, names_in
+from ..terms.randomness import expectations
+from ..terms.sorts import IllSorted, Sort, sort_of
+from ..terms.summands import slope_of
+from .structure.contexts.atoms import free, nested_atoms
+from .structure.contexts.lowest_terms import tidy
+
+_MOST_TRIED = 200
+_SORTS = {REALS: (Sort.REAL, Sort.INTEGER), VECTORS: (Sort.VECTOR,)}
+Values = dict[Symbol, Expr]
+
+
+class Match(NamedTuple):
+    values: tuple[Expr, ...]  # for the variables, the outermost first
+    new: int  # at how many new arguments the instance has a function or a sequence
+
+
+class _Opened(NamedTuple):
+    sorts: dict[Symbol, tuple[Sort, ...]]
+    body: Boolean
+
+
+@lru_cache(1 << 10)
+def _opened(rule: Boolean) -> _Opened:
+    """Without its quantifiers and guards. No formula can spell the names of its variables."""
+    sorts: dict[Symbol, tuple[Sort, ...]] = {}
+    while isinstance(rule, ForAll | sp.Implies):
+        if isinstance(rule, sp.Implies):
+            rule = rule.args[1]
+        else:
+            body, (x, over, *_) = rule.args
+            sorts[marked := Symbol(f"?{len(sorts)}")] = _SORTS.get(over, (Sort.INTEGER,))
+            rule = substitute(body, {x: marked})
+    return _Opened(sorts, rule)
+
+
+def matches(
+    rule: Boolean, terms: Iterable[Expr], names: Names, points: Sequence[Expr] = ()
+) -> list[Match]:
+    """The best first. Whether the values meet the guards, and are defined, is left open."""
+    (sorts, body), terms = _opened(rule), tuple(terms)
+    if has_space(body):
+        return []
+    patterns = [atom for atom in nested_atoms(body) if free(atom) & sorts.keys()]
+    applied = [atom for atom in patterns if isinstance(atom, AppliedUndef)]
+    # E[s·X] at a random s is not the expectation of that product.
+    banned = names.random if expectations(body) else frozenset()
+
+    def fits(x: Symbol, value: Expr) -> bool:
+        try:
+            return (value == 0 or sort_of(value, names) in sorts[x]) and not names_in(
+                value
+            ) & banned
+        except IllSorted:
+            return False
+
+    def solutions(values: Values, group: list[Expr]) -> tuple[Symbol, list[Expr]] | None:
+        """The next variable that some patterns give values."""
+        found: dict[Symbol, dict[Expr, None]] = {}
+        for pattern in (substitute(each, values) for each in group):
+            if len(left := free(pattern) & sorts.keys()) == 1:
+                [x] = left
+                solved = (_solved(pattern, term, x) for term in terms if term.func == pattern.func)
+                for value in (value for value in solved if value is not None and fits(x, value)):
+                    found.setdefault(x, {})[value] = None
+        return next(((x, list(options)) for x, options in found.items()), None)
+
+    def extended(values: Values) -> Iterator[Values]:
+        if not (left := [x for x in sorts if x not in values]):
+            yield values
+            return
+        offered = left[-1], [point for point in points if fits(left[-1], point)]
+        x, options = solutions(values, applied) or solutions(values, patterns) or offered
+        for value in options:
+            yield from extended({**values, x: value})
+
+    known = {arg for term in terms if isinstance(term, AppliedUndef) for arg in term.args}
+    found = (
+        Match(tuple(values[x] for x in sorts), _count_new(applied, values, known))
+        for values in islice(extended({}), _MOST_TRIED)
+    )
+    return sorted(found, key=lambda match: match.new)
+
+
+def _count_new(applied: list[Expr], values: Mapping[Symbol, Expr], known: set[Expr]) -> int:
+    arguments = {substitute(arg, values) for value in applied for arg in value.args} - known
+    return sum(all(tidy(arg - other) != 0 for other in known) for arg in arguments)
+
+
+@lru_cache(1 << 14)
+def _solved(pattern: Basic, term: Basic, x: Symbol) -> Expr | None:
+    """A value that gives the pattern the form of the term, in the first place that holds x."""
+    if pattern == x:
+        return term if isinstance(term, Expr) else None
+    if isinstance(term, Expr) and (slope := slope_of(pattern, x)):
+        rest = term - substitute(pattern, {x: 0})
+        return rest / slope if slope.is_Rational else tidy(rest / slope)
+    if pattern.func != term.func or len(pattern.args) != len(term.args):
+        return None
+    pairs = ((a, b) for a, b in zip(pattern.args, term.args, strict=True) if x in free(a))
+    value = next((v for pair in pairs if (v := _solved(*pair, x)) is not None), None)
+    escapes = isinstance(term, BINDERS) and value is not None and value.has(term.args[1][0])
+    return None if escapes else value
