@@ -52,6 +52,7 @@ def test_one_constant_serves_all_outcomes_only_if_the_hypothesis_is_sure():
 def test_a_goal_holds_for_any_constant():
     theorem = hide_constant(parse("O(x) <= O(y) + 1/z"), c, (x, y), NONE, given("c*x - 1/z <~ y"))
     assert theorem.hypotheses == formulas("x >= 0", "y >= 0", "z != 0")
+    assert theorem.declared == {(name, Trait.REAL) for name in "xyz"}
 
 
 def test_a_small_constant(k):

@@ -10,7 +10,7 @@ from boundcalc.algebra.symbolic import symbolic
 from boundcalc.kernel.elementary import PLAIN
 from boundcalc.kernel.polynomials import ONE, ZERO, Poly, applied, variable
 from boundcalc.kernel.rules.connectives import assume
-from boundcalc.kernel.rules.series import by_series
+from boundcalc.kernel.rules.series import TOO_SHORT, by_series
 from boundcalc.kernel.sign_sets import NONZERO, POSITIVE
 from boundcalc.kernel.statements import has_sign
 from boundcalc.kernel.theorems import Premises, Rejected
@@ -97,6 +97,13 @@ def test_a_leading_coefficient_needs_a_sign():
     assert limits("x/(a + x)", 1, ZERO)
     assert not limits("x/(a + x)", 1, ZERO, Premises())
     assert not limits("exp(-a*x)", -1, None, Premises())
+
+
+def test_a_term_that_is_only_known_to_be_bounded_asks_for_more_terms():
+    """The search lengthens the series on this complaint, and on no other."""
+    poly = PLAIN.read(sp.exp(x * sp.sin(x)), {})
+    with pytest.raises(Rejected, match=TOO_SHORT):
+        by_series(poly, X, -1, None, 2, Premises())
 
 
 def test_the_variable_and_the_side_are_proper():
