@@ -179,10 +179,7 @@ def _invert(chain: _Restating, monomial: Monomial, threshold: Poly, side: int) -
 
 def slice_of(region: Region, x: Atom) -> Slice:
     """The bounds on x, without those that another is shown to imply."""
-    if ("slice", x) not in region.notes:
-        region.notes["slice", x] = _slice(region.cleared, x, region)
-    found: Slice = region.notes["slice", x]
-    return found
+    return region.noted(("slice", x), lambda: _slice(region.cleared, x, region))
 
 
 def _slice(facts: Iterable[Inequality], x: Atom, region: Region) -> Slice:
@@ -237,31 +234,31 @@ def _restricted(
 
 def without(region: Region, x: Atom) -> Region:
     """A region that holds the shadow of this one along x, and does not restrict x."""
-    if ("without", x) not in region.notes:
+
+    def shadow() -> Region:
         pairs = _pairings(slice_of(region, x), x, region)
         facts = [*(fact for fact in region.cleared if x not in fact.poly.variables), *pairs]
         origin = origin_of(pairs, origin_of(region.cleared, region.origin))
-        others = (region.variables | region.integers) - {x}
-        region.notes["without", x] = _restricted(region, facts, others, origin)
-    shadow: Region = region.notes["without", x]
-    return shadow
+        return _restricted(region, facts, (region.variables | region.integers) - {x}, origin)
+
+    return region.noted(("without", x), shadow)
 
 
 def focused(region: Region, needed: frozenset[Atom]) -> Region:
     """A region that holds this one, without what has no bearing on the needed variables."""
     if region.variables <= needed and region.integers <= needed:
         return region
-    if ("focused", needed) not in region.notes:
-        facts = _connected(list(region.cleared), needed)
-        origin = origin_of(region.cleared, region.origin)
-        while (eliminated := _eliminate_one(facts, needed, region)) is not None:
-            others, pairs = eliminated
-            facts = _connected(list(dict.fromkeys([*others, *pairs])), needed)
-            origin = origin_of({f: why for f, why in pairs.items() if f not in others}, origin)
-        variables = needed.union(*(fact.poly.variables for fact in facts))
-        region.notes["focused", needed] = _restricted(region, facts, variables, origin)
-    narrow: Region = region.notes["focused", needed]
-    return narrow
+    return region.noted(("focused", needed), partial(_focused, region, needed))
+
+
+def _focused(region: Region, needed: frozenset[Atom]) -> Region:
+    facts = _connected(list(region.cleared), needed)
+    origin = origin_of(region.cleared, region.origin)
+    while (eliminated := _eliminate_one(facts, needed, region)) is not None:
+        others, pairs = eliminated
+        facts = _connected(list(dict.fromkeys([*others, *pairs])), needed)
+        origin = origin_of({f: why for f, why in pairs.items() if f not in others}, origin)
+    return _restricted(region, facts, needed.union(*(f.poly.variables for f in facts)), origin)
 
 
 def _connected(facts: list[Inequality], variables: frozenset[Atom]) -> list[Inequality]:
@@ -280,9 +277,8 @@ def _eliminate_one(
     """Fourier–Motzkin elimination of a variable, where it loses nothing and adds no facts."""
     for x in sorted(frozenset().union(*(fact.poly.variables for fact in facts)) - needed):
         own = tuple(fact for fact in facts if x in fact.poly.variables)
-        if (key := ("eliminated", x, own)) not in region.notes:
-            region.notes[key] = _shadow_facts(own, x, region)
-        if (pairs := region.notes[key]) is not None:
+        pairs = region.noted(("eliminated", x, own), partial(_shadow_facts, own, x, region))
+        if pairs is not None:
             return [fact for fact in facts if fact not in own], pairs
     return None
 

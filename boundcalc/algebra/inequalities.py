@@ -1,5 +1,6 @@
 """The form in which the searches hold a hypothesis or a goal."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..kernel.polynomials import ONE, Poly
@@ -19,6 +20,7 @@ class Inequality(NamedTuple):
 
 
 ABSURD = Inequality(-ONE)
+Clause = Sequence[Sequence[Inequality]]  # all the facts of at least one of its options hold
 
 
 def stated(fact: Inequality) -> Sign:

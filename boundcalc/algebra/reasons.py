@@ -5,7 +5,7 @@ to the goal.
 """
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from flint import fmpq
 
@@ -49,7 +49,7 @@ class Origin(NamedTuple):
     """The reasons for some statements, which rest on those of the earlier origins alone."""
 
     earlier: "Origin | None"
-    reasons: Callable[[], Mapping[Any, Reason]]  # by statement
+    reasons: Callable[[], Mapping[Statement, Reason] | Mapping[Sign, Reason]]
 
 
 def traced(theorem: Theorem, origin: Origin | None, until: Origin | None = None) -> Theorem:

@@ -11,11 +11,11 @@ Each argument comes with its reason. The theorems that a region gives rest on it
 ranges, and its `origin` leads from those back to what it was made from.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import islice
-from typing import Any
+from typing import cast
 
 from ..kernel.elementary import Algebra
 from ..kernel.factoring import factor, together
@@ -52,7 +52,7 @@ from ..kernel.theorems import Premises, Theorem
 from ..terms.functions import BY_NAME, FunctionRecord
 from .inequalities import Inequality, stated
 from .propagation import Hypotheses, enclosed, facts_of, meets
-from .reasons import Later, Origin, Reason, times, undone, using, weakened, with_factors
+from .reasons import Later, Made, Origin, Reason, times, undone, using, weakened, with_factors
 
 _DEFINITE = (NEGATIVE, NIL, POSITIVE)
 _MAX_NESTED_QUESTIONS = 4
@@ -76,9 +76,20 @@ class Region(Hypotheses, Algebra):
         origin: Origin | None = None,
     ) -> None:
         super().__init__(ranges or {}, facts, integers, origin)
-        self.notes: dict[Any, Any] = {}  # what other modules have worked out about it
+        self._notes: dict[Hashable, object] = {}
         self._findings: dict[Poly, tuple[Finding, int]] = {}
         self._questions = 0
+
+    def noted(self, key: Hashable, work_out: Callable[[], Made]) -> Made:
+        """What has been worked out about the region. It is None while that is under way."""
+        if key not in self._notes:
+            self._notes[key] = None
+            try:
+                self._notes[key] = work_out()
+            except BaseException:
+                del self._notes[key]
+                raise
+        return cast(Made, self._notes[key])
 
     @lazy
     def key(self) -> object:
@@ -96,12 +107,12 @@ class Region(Hypotheses, Algebra):
 
     def about(self, variables: frozenset[Atom]) -> "Region":
         """What the region says of these variables alone; equal answers are one object."""
-        if (key := ("about", variables)) not in self.notes:
-            ranges = frozenset((x, self.ranges[x]) for x in variables if x in self.ranges)
-            facts = tuple(fact for fact in self.facts if fact.poly.variables <= variables)
-            self.notes[key] = _shared(ranges, facts, self.integers & variables)
-        region: Region = self.notes[key]
-        return region
+        return self.noted(("about", variables), partial(self._about, variables))
+
+    def _about(self, variables: frozenset[Atom]) -> "Region":
+        ranges = frozenset((x, self.ranges[x]) for x in variables if x in self.ranges)
+        facts = tuple(fact for fact in self.facts if fact.poly.variables <= variables)
+        return _shared(ranges, facts, self.integers & variables)
 
     def all_facts(self) -> Iterator[Inequality]:
         for atom, bounds in self.ranges.items():
@@ -391,15 +402,14 @@ class Region(Hypotheses, Algebra):
 
     def lemma(self, sign: Sign) -> Theorem | None:
         """The theorem for a sign, if the region shows it or one of its facts needs it."""
-        if (key := ("lemma", sign)) not in self.notes:
-            self.notes[key] = None
-            needing = (f for f in self.facts if any(n.poly == sign.poly for n in needs_of(f.poly)))
-            if fact := next((f for f in needing if Known(stated(f)).shows(sign)), None):
-                self.notes[key] = assume(stated(fact))
-            elif self.empty or not self.sign(sign.poly) & ~sign.signs:
-                self.notes[key] = self.settled(self.theorem(sign))
-        lemma: Theorem | None = self.notes[key]
-        return lemma
+        return self.noted(("lemma", sign), partial(self._lemma, sign))
+
+    def _lemma(self, sign: Sign) -> Theorem | None:
+        needing = (f for f in self.facts if any(n.poly == sign.poly for n in needs_of(f.poly)))
+        if fact := next((f for f in needing if Known(stated(f)).shows(sign)), None):
+            return assume(stated(fact))
+        shown = self.empty or not self.sign(sign.poly) & ~sign.signs
+        return self.settled(self.theorem(sign)) if shown else None
 
 
 class Asked(Algebra):

@@ -246,10 +246,10 @@ def _exact_points(
 
 
 def samples(region: Region) -> SampleTable:
-    if "samples" not in region.notes:
+    def drawn() -> SampleTable:
         for count in _DRAWS:
-            region.notes["samples"] = drawn = SampleTable(region, count)
-            if drawn.size >= _ENOUGH:
+            if (table := SampleTable(region, count)).size >= _ENOUGH:
                 break
-    found: SampleTable = region.notes["samples"]
-    return found
+        return table
+
+    return region.noted("samples", drawn)

@@ -8,7 +8,7 @@ quadratic in one subterm. The answers are proposals, which the caller checks.
 from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
 from sympy import Basic, Expr, S, Symbol
@@ -190,7 +190,7 @@ class _Isolation:
         return total
 
 
-def _plainness(kernel: Expr) -> tuple[bool, Any]:
+def _plainness(kernel: Expr) -> tuple[bool, tuple[object, ...]]:
     """Puts √x before x, which is its square."""
     return kernel.is_Symbol, kernel.sort_key()
 

@@ -1,10 +1,10 @@
 """From the normal form back to SymPy, for the outline of a proof and for results."""
 
 from functools import lru_cache
-from typing import Any
 
 import sympy as sp
-from sympy import Basic
+from sympy import Basic, Expr
+from sympy.core.relational import Relational
 
 from ..kernel.elementary import exponent_of
 from ..kernel.factoring import factor
@@ -35,7 +35,7 @@ def symbolic(item: Basic | Sign | Inequality | Poly | Atom) -> Basic:
     return _formula(item) if isinstance(item, Poly) else item
 
 
-def _relation(poly: Poly, head: Any) -> Any:
+def _relation(poly: Poly, head: type[Relational]) -> Relational:
     """A sum of fractions is shown in factors; anything else without minus signs."""
     if any(atom.kind == "sum" and e < 0 for monomial in poly.terms for atom, e in monomial):
         scale, powers = factor(poly)
@@ -57,15 +57,15 @@ def _without_minus(scale: Rational, powers: _Powers) -> tuple[Rational, _Powers]
 
 
 @lru_cache(maxsize=1024)
-def _formula(poly: Poly) -> Any:
+def _formula(poly: Poly) -> Expr:
     return _join(sp.Add, [_term(monomial, c) for monomial, c in poly.terms.items()])
 
 
-def _number(c: Rational) -> Any:
+def _number(c: Rational) -> Expr:
     return sp.Rational(int(c.p), int(c.q))
 
 
-def _term(monomial: Monomial, c: Rational) -> Any:
+def _term(monomial: Monomial, c: Rational) -> Expr:
     factors = [_number(c)] * (c != 1)
     for atom, exponent in sorted(monomial):
         if atom.kind != "exp":
@@ -82,16 +82,16 @@ def _term(monomial: Monomial, c: Rational) -> Any:
     return _join(sp.Mul, factors)
 
 
-def _power(base: Any, exponent: Any) -> Any:
+def _power(base: Expr, exponent: Expr) -> Expr:
     return base if exponent == 1 else sp.Pow(base, exponent, evaluate=False)
 
 
-def _atom(atom: Atom) -> Any:
+def _atom(atom: Atom) -> Expr:
     if atom.node is not None:
         return atom.node
     argument = _formula(atom.argument)
     return argument if atom.kind == "sum" else BY_NAME[atom.kind].head(argument, evaluate=False)
 
 
-def _join(head: Any, parts: list[Any]) -> Any:
+def _join(head: type[sp.Add | sp.Mul], parts: list[Expr]) -> Expr:
     return head(*parts, evaluate=False) if parts else head.identity

@@ -22,13 +22,12 @@ from ..terms.claims import Names
 from ..terms.domains import domain_of
 from ..terms.logic import negation
 from ..terms.nodes import size
-from .choices import Choice
 from .discharging import discharged
 from .inequalities import Inequality, stated
 from .propagation import facts_of, whole_range
 from .reasons import Later, Reason, summed, times, using, weakened
 from .region import Region
-from .translation import SMALL, Span, Translator, carried
+from .translation import SMALL, Choice, Span, Translator, carried
 from .trees import is_rational_function
 
 

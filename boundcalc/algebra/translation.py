@@ -10,18 +10,18 @@ The theorems that a translator gives rest on the hypotheses as they were written
 conditions under which the terms that it read are defined.
 """
 
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from copy import copy
 from functools import lru_cache, partial
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 import sympy as sp
 from flint import fmpq
-from sympy import Expr
+from sympy import Basic, Expr
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
-from ..kernel.definitions import whole_if
+from ..kernel.definitions import Unfolding, whole_if
 from ..kernel.elementary import PLAIN
 from ..kernel.polynomials import Atom, Poly, Unrepresentable, variable
 from ..kernel.ranges import Range
@@ -34,17 +34,29 @@ from ..terms.build import build, relation
 from ..terms.claims import Names
 from ..terms.logic import is_scalar_condition, negation, operands, plain_logic
 from ..terms.nodes import size
-from .choices import Choice, Clause
-from .inequalities import ABSURD, Inequality, stated
+from .inequalities import ABSURD, Clause, Inequality, stated
 from .propagation import facts_of
 from .reasons import Later, Reason, summed, times, traced, using, weakened
 from .region import Asked, Region
 from .trees import INEQUALITIES, alternatives, is_rational_function, variables_of
 
-Answer = TypeVar("Answer")
 _LARGE = 45
 SMALL = 12
 _MOST_ROUNDS = 8
+
+
+class Choice(NamedTuple):
+    """Cases that cover the region, about one term or one disjunctive hypothesis.
+
+    A large term has no cases: it is to be multiplied out.
+    """
+
+    subject: Basic
+    cases: tuple[Unfolding, ...]
+    # From a theorem for each case, the one that holds in all.
+    join: Callable[[Sequence[Theorem]], Theorem] | None = None
+    # The same cases in normal form, if each is defined on the whole region.
+    facts: Clause | None = None
 
 
 class Span(NamedTuple):
@@ -275,7 +287,7 @@ class Translator:
                 denials = {c: self.why(negation(c)) for c in operands(sp.Or, condition)}
                 live = [option for option, denial in denials.items() if not denial]
                 left = build(sp.Or, *live)
-                narrowed = Later(partial(_left_of, reason, denials, left))
+                narrowed = Later(partial(options_left, reason, denials, left))
                 (self.disjunctions if len(live) > 1 else forced)[left] = narrowed
         if forced:
             self._take(forced)
@@ -403,11 +415,10 @@ class Translator:
     def learn_span(self, node: Expr, span: Span) -> None:
         self.learn(self.ends(node, span))
 
-    def alone(self, question: Callable[..., Answer], node: Expr) -> Answer:
+    def alone(self, question: Callable[..., Span], node: Expr) -> Span:
         """Ask about a term under the hypotheses on its own variables, and remember the answer."""
         region = self.region.about(variables_of(node))
-        answer: Answer = _remembered(type(self), question, node, region, self.integers)  # type: ignore[arg-type]
-        return answer
+        return _remembered(type(self), question, node, region, self.integers)  # type: ignore[arg-type]
 
 
 def carried(
@@ -430,14 +441,17 @@ def _part_of(reason: Reason, statement: Boolean) -> Theorem:
     return weakened(reason(), statement)
 
 
-def _left_of(reason: Reason, denials: Mapping[Boolean, Reason | None], left: Boolean) -> Theorem:
+def options_left(
+    reason: Reason, denials: Mapping[Boolean, Reason | None], left: Boolean
+) -> Theorem:
+    """What is left of a disjunction, some of whose options are denied."""
     if not any(denials.values()):
         return weakened(reason(), left)
     branches = (
         clash(assume(option), denial())
-        if (denial := denials[option])
+        if (denial := denials.get(option))
         else weakened(assume(option), left)
-        for option in operands(sp.Or, reason().formula)
+        for option in operands(sp.Or, plain_logic(reason().formula))
     )
     return weakened(either(reason(), tuple(branches)), left)
 
@@ -453,9 +467,9 @@ def _is_arithmetic(node: Expr) -> bool:
 @lru_cache(maxsize=4096)
 def _remembered(
     kind: Callable[[Region, frozenset[str]], Translator],
-    question: Callable[..., Any],
+    question: Callable[..., Span],
     node: Expr,
     region: Region,
     integers: frozenset[str],
-) -> Any:
+) -> Span:
     return question(kind(region, integers), node)

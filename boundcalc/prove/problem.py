@@ -8,14 +8,13 @@ import sympy as sp
 from sympy import Basic, Expr
 from sympy.logic.boolalg import Boolean
 
-from ..algebra.choices import Choice
 from ..algebra.discharging import discharged
 from ..algebra.inequalities import ABSURD, Inequality
 from ..algebra.reasons import Later, Reason, summed, traced, using, weakened
 from ..algebra.region import Region
 from ..algebra.samples import finds_counterexample
 from ..algebra.terms_by_cases import translated
-from ..algebra.translation import Translator
+from ..algebra.translation import Choice, Translator
 from ..algebra.trees import INEQUALITIES, alternatives, holds_term, variables_of
 from ..core.budget import Budget
 from ..kernel.definitions import Unfolding

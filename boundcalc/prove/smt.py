@@ -5,22 +5,26 @@ denominators are cleared. A root is a new non-negative variable, which assumes t
 defined; so every fact that is passed must be defined at the points in question.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from math import lcm
-from typing import Any
+from typing import TYPE_CHECKING
 
 import sympy as sp
 from flint import fmpq
+from sympy.logic.boolalg import Boolean
 
-from ..algebra.choices import Clause
-from ..algebra.inequalities import Inequality
+from ..algebra.inequalities import Clause, Inequality
 from ..algebra.propagation import facts_of
 from ..algebra.region import Region
 from ..algebra.terms_by_cases import translated
 from ..core.budget import Budget
 from ..kernel.factoring import together
-from ..kernel.polynomials import Atom, Poly, Rational, Unrepresentable
+from ..kernel.polynomials import Atom, Exponent, Poly, Rational, Unrepresentable
+from ..kernel.ranges import Range
+
+if TYPE_CHECKING:
+    import z3
 
 _MAX_DEGREE = 60
 _LONG_RUN = 100_000
@@ -86,21 +90,21 @@ class Query:
     def _fact(self, fact: Inequality) -> str:
         """The fact without denominators, and without the common factors whose sign is known."""
         common, numerator = together(fact.poly)
-        unsigned = {}
+        unsigned: dict[Atom, Exponent] = {}
         for atom, exponent in common.items():
             side = self._region.strict_side(atom.argument if atom.kind == "sum" else Poly.of(atom))
             if side:
                 self._sides[atom] = side
                 numerator *= side if exponent % 2 == 1 else 1
             elif exponent > 0 or exponent % 2 == 1:
-                unsigned[atom] = abs(exponent)
+                unsigned[atom] = max(exponent, -exponent)
         return _comparison(f"(* {self._product(unsigned)} {self._sum(numerator)})", fact.strict)
 
     def _sum(self, poly: Poly) -> str:
         terms = (f"(* {_numeral(c)} {self._product(dict(m))})" for m, c in poly.terms.items())
         return f"(+ 0 {' '.join(terms)})"
 
-    def _product(self, powers: dict[Atom, Any]) -> str:
+    def _product(self, powers: Mapping[Atom, Exponent]) -> str:
         degrees = {atom: exponent * self._roots[atom] for atom, exponent in powers.items()}
         if sum(degrees.values()) > _MAX_DEGREE:
             raise Unrepresentable
@@ -145,7 +149,7 @@ class Query:
         return values
 
 
-def _cylindrical(shuffle: int, context: Any) -> Any:
+def _cylindrical(shuffle: int, context: "z3.Context | None") -> "z3.Tactic":
     """z3's complete procedure for the reals, with its own or a shuffled order of variables."""
     import z3
 
@@ -163,7 +167,9 @@ def _cylindrical(shuffle: int, context: Any) -> Any:
 _in_main_context = cache(_cylindrical)
 
 
-def _solver(script: str, general: bool, resources: int, shuffle: int, budget: Budget) -> Any:
+def _solver(
+    script: str, general: bool, resources: int, shuffle: int, budget: Budget
+) -> "z3.Solver":
     import z3
 
     # What a context has seen before affects z3's choices, so long runs pay for a new one.
@@ -201,19 +207,13 @@ def _numeral(number: Rational) -> str:
     return size if number >= 0 else f"(- {size})"
 
 
-def coarse(span: Any) -> Any:
+def coarse(span: Range) -> Range:
     """The range with ends of few digits, since long numerals slow z3 down."""
 
     def lowered(end: Rational | None) -> Rational | None:
         if end is None or end.height_bits() <= 24:
             return end
-        return (
-            fmpq((end * 2**20).floor(), 2**20)
-            if abs(end) < 2**40
-            else fmpq(2**40)
-            if end > 0
-            else None
-        )
+        return fmpq((min(end, fmpq(2**40)) * 2**20).floor(), 2**20) if end > -(2**40) else None
 
     lo, hi = lowered(span.lo), lowered(None if span.hi is None else -span.hi)
     return span._replace(
@@ -225,8 +225,8 @@ def coarse(span: Any) -> Any:
 
 
 def propose_point(
-    conditions: Iterable[Any], integers: frozenset[str], budget: Budget
-) -> dict[Any, Any] | None:
+    conditions: Iterable[Boolean], integers: frozenset[str], budget: Budget
+) -> dict[sp.Symbol, sp.Expr] | None:
     """A point that may meet the conditions; the caller confirms it."""
     conditions = tuple(conditions)
     try:

@@ -9,8 +9,7 @@ from functools import partial
 from math import inf
 from typing import NamedTuple, TypeVar
 
-from ...algebra.choices import Clause
-from ...algebra.inequalities import Inequality, stated
+from ...algebra.inequalities import Clause, Inequality, stated
 from ...algebra.products import SearchSize
 from ...algebra.reasons import using
 from ...algebra.region import Region

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, combinations, islice
 from itertools import product as pairs
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
 
@@ -24,6 +24,7 @@ from ...kernel.sign_sets import NEGATIVE, POSITIVE
 from ...kernel.theorems import Theorem
 from ..engine import Offers, Reduction, Subtask, guarded
 from ..goal import Goal, part, side_condition
+from ..wording import Shown
 from .segments import End, along, definedness, end_of, in_turn, segment, smoothness, value_at
 from .taylor_cover import constant_ends, where_nonzero
 
@@ -45,7 +46,7 @@ class _Form(NamedTuple):
         self,
         goal: Goal,
         behaviour: str,
-        formulas: tuple[Any, ...],
+        formulas: tuple[Shown, ...],
         parts: list[Subtask],
         justify: Callable[..., Theorem],
     ) -> Reduction:

@@ -40,10 +40,7 @@ class End(NamedTuple):
 def segment(region: Region, x: Atom, bounds: Iterable[Bound]) -> Region:
     """The points strictly between the bounds, over the region's shadow. There x is real."""
     facts = tuple(bound._replace(strict=True).on(x) for bound in bounds)
-    if ("segment", x, facts) not in region.notes:
-        region.notes["segment", x, facts] = without(region, x).assuming(*facts)
-    found: Region = region.notes["segment", x, facts]
-    return found
+    return region.noted(("segment", x, facts), lambda: without(region, x).assuming(*facts))
 
 
 def smoothness(poly: Poly, x: Atom, path: Region, shadow: Region) -> tuple[Subtask, ...]:
