@@ -231,10 +231,10 @@ def binomial(n: Interval, k: Interval) -> Interval:
     return _times(factorial(n), rational_power(_times(factorial(k), factorial(rest)), fmpq(-1)))
 
 
-def cases(*branches: Any) -> Interval:
+def cases(*branches: Interval | Truth) -> Interval:
     possible = []
     for value, truth in zip(branches[::2], branches[1::2], strict=True):
-        if truth is not False:
+        if truth is not False and isinstance(value, Interval):
             possible.append(value)
         if truth:
             break

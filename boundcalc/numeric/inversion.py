@@ -3,6 +3,10 @@
 Both answers are rigorous for all integers, however large, and for bounds that are not monotone.
 The integers are covered by blocks on which the bound is enclosed or shown to be monotone, and by a
 last, endless block that is enclosed by its rate of growth.
+
+When is log(T)/√T ≤ 1/10? From T = 43,046,721 on, its rate of growth shows that it is. The integers
+before that are halved, from the right, until a block is all below the target, all above, or
+monotone. On the one that crosses it, secants on logarithmic axes find the last integer that misses.
 """
 
 import heapq

@@ -9,6 +9,7 @@ from . import interval, reals
 from .interval import ANY, INTERVALS, Interval, add, multiply
 from .program import Instruction, Program
 
+_Pair = tuple[Any, Interval]
 _FLAT = Interval.around(0)
 
 
@@ -19,16 +20,17 @@ def slope(program: Program, box: Sequence[Interval]) -> Interval:
     return rise
 
 
-def _with_slope(step: Instruction, operands: list[tuple[Any, Interval]]) -> tuple[Any, Interval]:
+def _with_slope(step: Instruction, operands: list[_Pair]) -> _Pair:
     """A register is an enclosure or a truth, and a slope. A truth that may change has any."""
     xs, slopes = [x for x, _ in operands], [s for _, s in operands]
     value = INTERVALS.apply(step, xs)
     if all(s is _FLAT for s in slopes):
         return value, _FLAT
-    return value, _chain(step.op, step.data, xs, slopes, value) if type(value) is Interval else ANY
+    return value, _chain(step, xs, slopes, value) if type(value) is Interval else ANY
 
 
-def _chain(op: str, data: Any, xs: list[Any], slopes: list[Interval], value: Interval) -> Interval:
+def _chain(step: Instruction, xs: list[Any], slopes: list[Interval], value: Interval) -> Interval:
+    op, _, data, _ = step
     if op == "add":
         return add(*slopes)
     if op == "mul":

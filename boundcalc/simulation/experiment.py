@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 import sympy as sp
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
 
 from ..core.errors import BoundcalcError, ConditionError, LimitError, unknown_name
 from ..numeric.arrays import run_floats
@@ -45,7 +45,7 @@ class Experiment:
     algorithm: str  # its name, for the report
     problem: Problem
     oracle: Oracle
-    notation: Mapping[Any, Callable[..., Array]]
+    notation: Mapping[Basic | tuple[Basic, Basic], Callable[..., Array]]
     index: Symbol
     step_size: Expr  # a formula in the index and the parameters
     steps: Expr  # how many
@@ -110,7 +110,7 @@ class Settings:
             if self._read(symbol.name, self._given.setdefault(symbol.name, value)) != float(value):
                 raise ConditionError(f"{result.label} is the case {symbol} = {value}")
         self._known = known
-        self.values: dict[str, Any] = {}
+        self.values: dict[str, float] = {}
         self.origins: dict[str, str] = {}
 
     def _read(self, name: str, value: object, whole: bool = False) -> float:

@@ -3,17 +3,14 @@
 import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from textwrap import fill
 from typing import Any, NamedTuple
 
-import mpmath
 from mpmath import mpf
 
+from ..core.presenters import presenter
 from .statistics import Statistic
 from .step_checks import StepCheck
 from .vector_arrays import Array
-
-_ORIGINS = {"given": "given", "default": "by default", "problem": "from the problem"}
 
 
 class Horizon(NamedTuple):
@@ -68,7 +65,7 @@ class Simulation:
         """Whether the runs are consistent with the bound and with the proof's steps."""
         return not self.proof_steps.failed and bool(self.interval[0] <= self.bound)
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, object]:
         """Bounds and ratios are strings, since they may be beyond float64. No limit is null."""
         plain = ("result", "setting", "quantity", "runs", "seed", "level", "empirical", "slope",
                  "bound_slope", "exceeding", "ok")  # fmt: skip
@@ -85,46 +82,10 @@ class Simulation:
             "proof_steps": {kind: list(names) for kind, names in asdict(self.proof_steps).items()},
         }
 
-    def __str__(self) -> str:
-        rows = [("quantity", self.quantity)]
-        for origin, heading in _ORIGINS.items():
-            chosen = [
-                f"{n}={v:.6g}" for n, v in self.parameters.items() if self.origins[n] == origin
-            ]
-            rows += [(heading, " ".join(chosen))] if chosen else []
-        statistic = "mean" if self.level is None else f"{self.level:.6g} quantile"
-        low, high = self.interval
-        limits = f"{low:.4g} to {high:.4g}" + ("" if math.isfinite(high) else "; use more runs")
-        rows.append((statistic, f"{self.empirical:.4g} (95% interval {limits})"))
-        above = "" if self.level is None else f", exceeded in {self.exceeding} of the runs"
-        rows.append(("bound", _rounded(self.bound) + above))
-        if self.ratio is not None:
-            rows.append(("ratio", _rounded(self.ratio)))
-        if self.slope is not None and self.bound_slope is not None:
-            span = f"steps {self.horizons[0].steps} to {self.horizons[-1].steps}"
-            rows.append(
-                (
-                    "slope",
-                    f"{self.slope:z.2f}, and {self.bound_slope:.2f} for the bound, over {span}",
-                )
-            )
-        held, failed, other = asdict(self.proof_steps).values()
-        if held or failed or other:
-            counts = f"{len(held)} hold, {len(failed)} fail, {len(other)} not followed"
-            rows += [("proof steps", counts), *(("FAILS", name) for name in failed)]
-        title = fill(f"{self.result}: {self.runs} runs of {self.setting} (seed {self.seed})", 80)
-        lines = (
-            fill(text, 80, initial_indent=f"  {name:<17} ", subsequent_indent=" " * 20)
-            for name, text in rows
-        )
-        return "\n".join([title, *lines])
+    __str__ = presenter("simulations:simulation_text")
 
     def _repr_pretty_(self, printer: Any, _: bool) -> None:
         printer.text(str(self))
-
-
-def _rounded(number: mpf) -> str:
-    return f"{float(number):.4g}" if 1e-300 < number < 1e300 else str(mpmath.nstr(number, 4))
 
 
 def _finite(numbers: tuple[float, ...]) -> list[float | None]:

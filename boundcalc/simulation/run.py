@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator, Mapping
 from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import mpmath
 import numpy as np
 from mpmath import mpf
+from sympy import Symbol
 
 from ..core.cores import usable_cores
 from ..core.errors import BoundcalcError, ConditionError
@@ -28,7 +29,7 @@ _FOLLOWED_STEPS = 40
 
 def simulate(
     result: str | Result,
-    values: Mapping[Any, object] | None = None,
+    values: Mapping[str, object] | Mapping[Symbol, object] | None = None,
     /,
     *,
     runs: int = 1000,
@@ -92,11 +93,12 @@ def simulate(
     )
 
 
-def _count(name: str, value: Any, least: int, most: int) -> int:
+def _count(name: str, value: object, least: int, most: int) -> int:
     whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
-    if isinstance(value, bool) or not whole or not least <= value <= most:
+    count = int(cast(float, value)) if whole and not isinstance(value, bool) else None
+    if count is None or not least <= count <= most:
         raise BoundcalcError(f"{name} is a whole number from {least} to {most:.0e}, not {value!r}")
-    return int(value)
+    return count
 
 
 def _experiment_of(result: Result) -> Callable[[Result, Settings], Experiment]:

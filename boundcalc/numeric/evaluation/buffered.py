@@ -3,13 +3,17 @@
 Scalars are merged before they meet an array, and logarithms are shared. It is only the
 common case: it raises `FloatingPointError` at the first overflow, underflow, undefined value or
 broken condition, and the caller then takes a slower path.
+
+With arrays T and δ, 2·K·log(T/δ)/√T is seven calls on three buffers. It is taken as log T − log δ,
+which another term may share, and 2·K is one number. Fresh arrays in place of the buffers would cost
+half as much again on a large grid, in page faults.
 """
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial, reduce
 from math import prod
 from operator import or_
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import sympy as sp
@@ -25,7 +29,7 @@ _FADED, _SWAMPED = -400.0, 1e150
 
 
 class _Call(NamedTuple):
-    function: Callable[..., Any]  # called with the operands and then the buffer for its result
+    function: Callable[..., object]  # called with the operands and then the buffer for its result
     operands: tuple[int, ...]
 
 
@@ -41,16 +45,16 @@ class BufferedProgram:
         self._steps, self._scalars = builder.steps, builder.scalars
         self._layout = lru_cache(maxsize=None)(self._lay_out)
 
-    def fold(self, scalars: Sequence[Any]) -> list[Any]:
+    def fold(self, scalars: Sequence[Array]) -> list[Array]:
         """A table of all values, with those filled in that depend on no array."""
-        table: list[Any] = [None] * self._varying + list(scalars) + [None] * len(self._steps)
+        table: list[Array] = [None] * self._varying + list(scalars) + [None] * len(self._steps)
         for position, (function, operands) in enumerate(self._steps, self._inputs):
             if position in self._scalars:
                 table[position] = np.empty(())
                 function(*(table[operand] for operand in operands), table[position])
         return table
 
-    def run(self, folded: list[Any], arrays: Sequence[Array], pool: "BufferPool") -> Array:
+    def run(self, folded: list[Array], arrays: Sequence[Array], pool: "BufferPool") -> Array:
         """The value, in a buffer of the pool."""
         slots, calls, result = self._layout(tuple(_axes_of(array) for array in arrays))
         lengths = np.broadcast_shapes(*(array.shape for array in arrays))
@@ -60,7 +64,7 @@ class BufferedProgram:
             function(*[table[position] for position in positions])
         return table[result]
 
-    def _lay_out(self, inputs: tuple[int, ...]) -> tuple[Any, Any, int]:
+    def _lay_out(self, inputs: tuple[int, ...]) -> tuple[list[int], list[_Call], int]:
         """Gives each step a buffer, which is free again after the value's last use."""
         steps = {p: s for p, s in enumerate(self._steps, self._inputs) if p not in self._scalars}
         last_use = {operand: p for p, step in steps.items() for operand in step.operands}
@@ -83,7 +87,7 @@ class BufferedProgram:
             if position not in last_use and slot not in free:
                 free.append(slot)
             axes_of[position], place[position] = axes, slot
-            calls.append((function, (*(place.get(o, o) for o in operands), slot)))
+            calls.append(_Call(function, (*(place.get(o, o) for o in operands), slot)))
         return slots, calls, place.get(self._result, self._result)
 
 
@@ -139,7 +143,7 @@ class _Builder:
         self.steps: list[_Call] = []
         self.scalars = set(range(varying, self._inputs))
 
-    def _step(self, function: Callable[..., Any], *operands: int, key: object = None) -> int:
+    def _step(self, function: Callable[..., object], *operands: int, key: object = None) -> int:
         key = (key or function, operands)
         if key not in self._numbers:
             self._numbers[key] = self._inputs + len(self.steps)
@@ -151,7 +155,7 @@ class _Builder:
     def _number(self, value: float) -> int:
         return self._step(partial(_fill, value), key=("number", value))
 
-    def _fold(self, function: Callable[..., Any], values: Sequence[int]) -> int:
+    def _fold(self, function: Callable[..., object], values: Sequence[int]) -> int:
         ordered = sorted(values, key=lambda value: value not in self.scalars)
         return reduce(lambda x, y: self._step(function, x, y), ordered)
 

@@ -6,7 +6,7 @@ Each tile is divided by regime, so that a point computes only its own case. A re
 
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 from sympy import Symbol
@@ -18,6 +18,7 @@ from .conditions import ROUNDING, ConditionedBound, is_array
 from .regimes import Plans, Regimes, as_result, from_ball
 from .tiles import Tile, in_parallel, tiles_of
 
+_Index = TypeVar("_Index", int, slice)
 _plans = lru_cache(maxsize=128)(Plans)
 
 
@@ -132,12 +133,14 @@ def _compact(array: Array, dimensions: int) -> Array:
     return array[tuple(slice(None) if stride else slice(1) for stride in array.strides)]
 
 
-def _within(array: Array, index: tuple[Any, ...], instead: int | slice) -> tuple[Any, ...]:
+def _within(array: Array, index: tuple[_Index, ...], instead: _Index) -> tuple[_Index, ...]:
     """An index of the result as one of an input, which may be broadcast along some axes."""
     return tuple(i if length > 1 else instead for i, length in zip(index, array.shape, strict=True))
 
 
-def _select(members: Array, inputs: list[Array], shape: tuple[int, ...]) -> tuple[Any, list[Array]]:
+def _select(
+    members: Array, inputs: list[Array], shape: tuple[int, ...]
+) -> tuple[Array, list[Array]]:
     """Where some points are in a tile, and their inputs."""
     axis, *others = (axis for axis, length in enumerate(members.shape) if length > 1)
     if others:

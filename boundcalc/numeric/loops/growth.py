@@ -3,6 +3,9 @@
 A value is I·k^p·(log k)^m for an interval I. Far out, I is narrow for the usual terms, which gives
 tails of series and sums over thousands of orders of magnitude in one step. As with plain
 intervals, an enclosure speaks only of the indices at which the term is defined.
+
+From k = 1000 on, k² + 1 is [1, 1.000001]·k², so 1/(k² + 1) is [0.999999, 1]·k⁻². An integral then
+encloses its sum.
 """
 
 from collections.abc import Sequence
@@ -109,13 +112,14 @@ class Block:
         if op == "pow" and not isinstance(given[1], Scaled) and is_defined(given[1]):
             return self._raised(operands[0], given[1])
         moves = any(isinstance(x, Scaled) and not x.is_plain for x in operands)
-        if moves and (result := self._by_growth(op, data, operands)) is not NotImplemented:
+        if moves and (result := self._by_growth(instruction, operands)) is not NotImplemented:
             return result
         plain = [self.values(x) if isinstance(x, Scaled) else x for x in operands]
         result = INTERVALS.apply(instruction, plain)
         return Scaled(result) if isinstance(result, Interval) else result
 
-    def _by_growth(self, op: str, data: Any, operands: list[Any]) -> Any:
+    def _by_growth(self, instruction: Instruction, operands: list[Any]) -> Any:
+        op, _, data, _ = instruction
         if op in ("max", "min"):
             for x in operands:
                 order = "ge" if op == "max" else "le"

@@ -60,13 +60,13 @@ def _step(balls: NumberTable, instruction: Instruction, operands: list[_Series])
         return NAN if isinstance(result, arb) else result
     if not all(map(reals.is_defined, values)):
         return NAN
-    series = _smooth_step(op, instruction.data, operands, values)
+    series = _smooth_step(instruction, operands, values)
     broken = isinstance(series, arb_series) and not all(c.is_finite() for c in series.coeffs())
     return NAN if broken else series
 
 
-def _smooth_step(op: str, data: Any, operands: list[_Series], values: list[Real]) -> _Series:
-    x = operands[0]
+def _smooth_step(instruction: Instruction, operands: list[_Series], values: list[Real]) -> _Series:
+    (op, _, data, _), x = instruction, operands[0]
     if op in ("add", "mul"):
         return reduce(
             add if op == "add" else mul, (arb(v) if type(v) is fmpq else v for v in operands)
