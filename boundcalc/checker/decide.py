@@ -14,14 +14,16 @@ from typing import Any, TypeVar
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
-from ..algebra.reasons import Reason
+from ..algebra.reasons import Later, Reason, using
+from ..algebra.signs import Signs
 from ..certificates.writing import certificate_of
 from ..core.budget import Budget, Effort, OutOfTime
 from ..core.errors import BoundcalcError, ContradictionError, UndefinedError
+from ..kernel.rules.connectives import surely
 from ..kernel.theorems import Rejected, Theorem
 from ..prove.conclusion import concluded
 from ..prove.prover import prove
-from ..prove.quantified import by_introduction
+from ..prove.quantified import by_introduction, is_scalar
 from ..refute.counterexamples import find_counterexample, find_point, focus
 from ..syntax.printing.to_text import text
 from ..terms.claims import Claim
@@ -39,8 +41,8 @@ _SHARE = 0.4
 _TIME_RAN_OUT = "Time ran out"
 _NO_SAMPLES = "Sampling cannot test a hypothesis for all reals or vectors."
 _NO_ORDERS = (
-    "Orders are compared without any hypothesis for all reals or vectors; state it at the points "
-    "that are needed."
+    "Orders are compared from instances of the hypotheses for all reals or vectors, which must "
+    "hide no constant. State those at the points that are needed."
 )
 _SEARCHES = {
     "prove": "the prover",
@@ -259,23 +261,36 @@ def _by_sampling(inquiry: _Inquiry, sampling: Sampling) -> Verdict:
     return verdict
 
 
+def _from_instances(inquiry: _Inquiry, search: Callable[..., object], claim: Claim) -> object:
+    """What a search finds with instances in the place of the hypotheses for all reals."""
+    if not any(map(has_space, (claim.goal, *claim.given))):
+        return inquiry.attempt(search, claim, Effort.DEEP, 1)
+    from ..prove.matching import instances
+
+    plain = tuple(h for h in claim.given if not has_space(h))
+    holds = Signs(tuple(h for h in plain if is_scalar(h, claim.names)), claim.names).holds
+    laws = filter(has_space, claim.given)
+    facts = dict(pair for h in laws for pair in instances(h, [claim.goal], claim.names, holds))
+    narrow = replace(claim, given=(*plain, *facts))
+    found = None if has_space(claim.goal) else inquiry.attempt(search, narrow, Effort.DEEP, 1)
+    if not callable(found):
+        return found
+    lemmas = (surely(reason(), claim.names.random) for reason in facts.values())
+    return Later(lambda: using(found(), *lemmas))
+
+
 def _of_orders(inquiry: _Inquiry) -> Verdict:
     from ..rates.order_claims import decide_order
 
     inquiry.prepare(Effort.NORMAL, region=True)
-    # The comparison of orders knows nothing of all reals, so its paths might break such hypotheses.
-    claim = replace(inquiry.claim, given=tuple(h for h in inquiry.claim.given if not has_space(h)))
-    found = by_introduction(
-        claim,
-        lambda part: (
-            None if has_space(part.goal) else inquiry.attempt(decide_order, part, Effort.DEEP, 1)
-        ),
-    )
+    found = by_introduction(inquiry.claim, partial(_from_instances, inquiry, decide_order))
     if isinstance(found, Escape | Counterexample):
-        if claim != inquiry.claim and (_rests_on_all_reals(inquiry.claim) or not inquiry.inhabited):
+        # The path meets only some instances of such a hypothesis.
+        general = any(map(has_space, inquiry.claim.given))
+        if general and (_rests_on_all_reals(inquiry.claim) or not inquiry.inhabited):
             return Verdict(inquiry.claim, None, _NO_ORDERS)
         return Verdict(inquiry.claim, found)
-    if found and (verdict := inquiry.conclude(found)) is not None:
+    if callable(found) and (verdict := inquiry.conclude(found)) is not None:
         return verdict
     return inquiry.undecided()
 

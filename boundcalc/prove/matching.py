@@ -9,8 +9,8 @@ Values of functions are matched first, and then norms, sums and expectations. A 
 pattern gives a value takes each of the points that the caller offers.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -19,23 +19,38 @@ from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
-from ..terms.build import substitute
+from ..algebra.reasons import Reason
+from ..kernel.rules.connectives import assume, detach
+from ..kernel.rules.quantifiers import specialise
+from ..kernel.theorems import Theorem
+from ..terms.build import rational_truth, relation, substitute
 from ..terms.claims import Names
+from ..terms.domains import in_range
 from ..terms.nodes import BINDERS, REALS, VECTORS, ForAll, has_space, names_in
 from ..terms.randomness import expectations
 from ..terms.sorts import IllSorted, Sort, sort_of
 from ..terms.summands import slope_of
-from .structure.contexts.atoms import free, nested_atoms
+from .structure.contexts.atoms import body_at, free, nested_atoms, unique
 from .structure.contexts.lowest_terms import tidy
+from .wording import listed, said
 
 _MOST_TRIED = 200
 _SORTS = {REALS: (Sort.REAL, Sort.INTEGER), VECTORS: (Sort.VECTOR,)}
+Test = Callable[[Boolean], bool]
 Values = dict[Symbol, Expr]
 
 
 class Match(NamedTuple):
     values: tuple[Expr, ...]  # for the variables, the outermost first
     new: int  # at how many new arguments the instance has a function or a sequence
+
+
+class Instance(NamedTuple):
+    fact: Boolean
+    reason: Reason
+    # Its line in an explanation, and the formulas in that.
+    words: str
+    shown: tuple[Boolean, ...]
 
 
 class _Opened(NamedTuple):
@@ -103,6 +118,52 @@ def matches(
         for values in islice(extended({}), _MOST_TRIED)
     )
     return sorted(found, key=lambda match: match.new)
+
+
+def instance_at(
+    rule: Boolean, values: Sequence[Expr], reason: Reason, names: Names, holds: Test
+) -> Instance | None:
+    """None unless its guards hold, but for the innermost, which then stays as a premise."""
+    fact, left, shown = rule, list(values), list[Boolean]()
+    while isinstance(fact, ForAll | sp.Implies) and not fact.has(sp.zoo, sp.nan):
+        if isinstance(fact, ForAll):
+            value, (x, *ends) = left.pop(0), fact.args[1]
+            if not all(map(holds, in_range((value, *ends)))):
+                return None
+            shown.insert(0, relation(x, "=", value))
+            fact, reason = body_at(fact, value), partial(_specialised, reason, value, names)
+        elif rational_truth(fact.args[0]) is False:
+            return None
+        elif holds(fact.args[0]):
+            fact, reason = fact.args[1], partial(_detached, reason)
+        else:
+            break
+    if left or fact.has(sp.zoo, sp.nan):
+        return None
+    return Instance(fact, reason, f"by the hypothesis {{}}, at {listed(shown)}", (rule, *shown))
+
+
+def _specialised(reason: Reason, value: Expr, names: Names) -> Theorem:
+    return specialise(reason(), value, names)
+
+
+def _detached(reason: Reason) -> Theorem:
+    return detach(reason())
+
+
+def instances(
+    rule: Boolean, formulas: Iterable[Basic], names: Names, holds: Test
+) -> Iterator[tuple[Boolean, Reason]]:
+    """Of a hypothesis, at the terms of some formulas. The theorems still rest on its guards."""
+    terms = unique(term for formula in formulas for term in nested_atoms(formula))
+    for values, _ in matches(rule, terms, names):
+        found = instance_at(rule, values, partial(assume, rule), names, holds)
+        if found and not isinstance(found.fact, sp.Implies):
+            yield found.fact, partial(_explained, found)
+
+
+def _explained(found: Instance) -> Theorem:
+    return said(found.reason(), found.words, *found.shown)
 
 
 def _count_new(applied: list[Expr], values: Mapping[Symbol, Expr], known: set[Expr]) -> int:

@@ -1,8 +1,8 @@
 """Which hypotheses bear on a goal, and at which values the quantified ones are needed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from enum import Enum, auto
-from functools import lru_cache, partial, reduce
+from functools import lru_cache, partial
 from itertools import combinations
 from typing import Any
 
@@ -12,16 +12,14 @@ from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
 from ....algebra.reasons import Reason, weakened
-from ....kernel.rules.connectives import assume, detach
+from ....kernel.rules.connectives import assume
 from ....kernel.rules.quantifiers import specialise
 from ....kernel.rules.rearranging import equal
 from ....kernel.theorems import Theorem
-from ....terms.build import build, rational_truth, relation
-from ....terms.domains import in_range
+from ....terms.build import build, relation
 from ....terms.logic import negation
 from ....terms.nodes import Expect, ForAll, has_space, unknowns
-from ...matching import matches
-from ...wording import listed
+from ...matching import instance_at, matches
 from ..contexts.atoms import (
     RANGED,
     atoms,
@@ -189,37 +187,18 @@ def _points(pool: Pool) -> tuple[Expr, ...]:
 def _add_values(
     pool: Pool, law: Boolean, reason: Reason, values: tuple[Expr, ...], guarded: bool
 ) -> None:
-    """The instance at values for all of its variables. If `guarded`, its last guard may stay."""
-    ctx, fact, rest = pool.ctx, law, list(values)
-    steps: list[Callable[[Theorem], Theorem]] = []
-    shown: list[Boolean] = []
-    while isinstance(fact, ForAll | sp.Implies):
-        if isinstance(fact, ForAll):
-            value, (x, *ends) = rest.pop(0), fact.args[1]
-            if not all(ctx.ordered(*end.args) for end in in_range((value, *ends))):
-                return
-            steps.append(partial(_specialised, ctx, value))
-            shown.insert(0, relation(x, "=", value))
-            fact = body_at(fact, value)
-        elif _is_met(ctx, fact.args[0]):
-            steps.append(detach)
-            fact = fact.args[1]
-        elif guarded and not rest and not ctx.obvious(negation(fact.args[0])) and ctx.defined(fact):
-            break
-        else:
-            return
-    if not fact.has(sp.zoo, sp.nan) and not _is_idle(fact := normal(ctx, fact)):
-        words = f"by the hypothesis {{}}, at {listed(shown)}"
-        pool.add(fact, lambda: reduce(lambda t, step: step(t), steps, reason()), words, law, *shown)
-
-
-def _specialised(ctx: Context, value: Expr, theorem: Theorem) -> Theorem:
-    return specialise(theorem, value, ctx.names)
+    """If `guarded`, the instance may keep a guard that is not shown."""
+    ctx = pool.ctx
+    if not (found := instance_at(law, values, reason, ctx.names, partial(_is_met, ctx))):
+        return
+    fact, why, words, shown = found
+    if isinstance(fact, sp.Implies) and not (guarded and ctx.defined(fact)):
+        return
+    if not _is_idle(fact := normal(ctx, fact)):
+        pool.add(fact, why, words, *shown)
 
 
 def _is_met(ctx: Context, guard: Boolean) -> bool:
-    if guard.has(sp.zoo, sp.nan) or rational_truth(guard) is False:
-        return False
     return ctx.obvious(guard := normal(ctx, guard)) or bool(ctx.prove(guard, SIDE))
 
 
