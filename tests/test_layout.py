@@ -10,8 +10,6 @@ import pytest
 import boundcalc
 
 PACKAGE = Path(boundcalc.__file__).parent
-# The kernel has its own beside those of a paper.
-SHARED_NAMES = {"Theorem"}
 
 
 def modules_under(package):
@@ -67,7 +65,9 @@ def test_no_two_classes_have_one_name(modules):
         for node in ast.walk(tree):
             if isinstance(node, ast.ClassDef):
                 homes[node.name.lstrip("_")].append(".".join(module[1:]))
-    repeated = {
-        name: found for name, found in homes.items() if len(found) > 1 + (name in SHARED_NAMES)
-    }
-    assert repeated == {}
+    assert {name: found for name, found in homes.items() if len(found) > 1} == {}
+
+
+def test_no_two_files_have_one_name(modules):
+    counts = Counter(module[-1] for module in modules)
+    assert [name for name, count in counts.items() if count > 1] == ["__init__"]

@@ -20,9 +20,9 @@ from ..kernel.polynomials import (
 )
 from ..kernel.rules.arithmetic import apply_function
 from ..kernel.rules.connectives import assume, deduce
+from ..kernel.sequents import Sequent
 from ..kernel.sign_sets import NEGATIVE, NIL, POSITIVE, orientation
 from ..kernel.statements import has_sign
-from ..kernel.theorems import Theorem
 from ..terms.functions import BY_NAME, FunctionRecord
 from .inequalities import Inequality, stated
 from .reasons import Later, Origin, Reason, times, weakened
@@ -44,7 +44,7 @@ class Bound(NamedTuple):
     def on(self, x: Atom) -> Inequality:
         return Inequality((Poly.of(x) - self.value) * self.side, self.strict)
 
-    def theorem(self, x: Atom) -> Theorem:
+    def theorem(self, x: Atom) -> Sequent:
         return self.reason() if self.reason else assume(stated(self.on(x)))
 
 
@@ -208,7 +208,7 @@ def _implies(one: Bound, other: Bound, region: Region) -> bool:
 
 
 def _pairings(found: Slice, x: Atom, region: Region) -> dict[Inequality, Reason]:
-    def reason(gap: Poly, *bounds: Bound) -> Theorem:
+    def reason(gap: Poly, *bounds: Bound) -> Sequent:
         products = [times(1, bound.on(x).poly) for bound in bounds]
         return region.combined(gap, products, *(bound.theorem(x) for bound in bounds))
 

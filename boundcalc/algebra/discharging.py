@@ -6,8 +6,8 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from ..kernel.rules.connectives import assume, cut, defined_by
+from ..kernel.sequents import Rejected, Sequent
 from ..kernel.statements import Known, Statement
-from ..kernel.theorems import Rejected, Theorem
 from ..terms.claims import Names
 from ..terms.domains import domain_of
 from ..terms.logic import operands, plain_logic
@@ -22,17 +22,17 @@ def conditions_of(goal: Boolean, integers: frozenset[str]) -> frozenset[Boolean]
 
 
 def discharged(
-    theorem: Theorem,
+    theorem: Sequent,
     given: Sequence[Boolean],
     integers: frozenset[str],
     left: Container[Statement],
     why: Callable[[Boolean], Reason | None],
-) -> Theorem:
+) -> Sequent:
     """The theorem with no formula among its hypotheses but those that are `given` or `left`."""
-    known, lemmas, seen = Known(*given), list[Theorem](), set[Statement]()
+    known, lemmas, seen = Known(*given), list[Sequent](), set[Statement]()
     names = Names(integers=integers)
 
-    def lemma_for(need: Boolean) -> Theorem:
+    def lemma_for(need: Boolean) -> Sequent:
         held = names_in(need)
         for hypothesis in (part for h in given for part in operands(sp.And, plain_logic(h))):
             related = hypothesis.is_Relational and held <= names_in(hypothesis)
@@ -42,7 +42,7 @@ def discharged(
             return reason()
         raise Rejected("a term is not shown to be defined")
 
-    def visit(needing: Theorem) -> None:
+    def visit(needing: Sequent) -> None:
         formulas = [h for h in needing.hypotheses if isinstance(h, Boolean) and h not in left]
         for need in sorted(formulas, key=size):
             if need not in seen and not known.shows(need):

@@ -15,9 +15,9 @@ from ..kernel.polynomials import Atom, Exponent, Poly, Rational
 from ..kernel.ranges import FROM_ZERO, REALS, Box, Range, image
 from ..kernel.rules.arithmetic import at_least_one, enclose
 from ..kernel.rules.connectives import assume, cut
+from ..kernel.sequents import Premises, Sequent
 from ..kernel.sign_sets import NEGATIVE, NIL, POSITIVE
 from ..kernel.statements import FALSE, Statement
-from ..kernel.theorems import Premises, Theorem
 from ..terms.functions import BY_NAME
 from .inequalities import Inequality, stated
 from .reasons import Later, Origin, Reason, by_contradiction, contradiction
@@ -159,12 +159,12 @@ def facts_of(poly: Poly, span: Range) -> Iterator[Inequality]:
         yield Inequality(-poly + span.hi, span.hi_open)
 
 
-def enclosed(poly: Poly, ranges: Mapping[Atom, Range], *others: Theorem) -> Theorem:
+def enclosed(poly: Poly, ranges: Mapping[Atom, Range], *others: Sequent) -> Sequent:
     bounds = (fact for x in sorted(ranges) for fact in facts_of(Poly.of(x), ranges[x]))
     return enclose(poly, Premises((*(assume(stated(bound)) for bound in bounds), *others)))
 
 
-def _refuted(fact: Inequality, ranges: Mapping[Atom, Range], *others: Theorem) -> Theorem:
+def _refuted(fact: Inequality, ranges: Mapping[Atom, Range], *others: Sequent) -> Sequent:
     supposed = assume(stated(fact))
     return contradiction(supposed, enclosed(fact.poly, ranges, supposed, *others))
 
@@ -172,7 +172,7 @@ def _refuted(fact: Inequality, ranges: Mapping[Atom, Range], *others: Theorem) -
 def _new_bounds(
     fact: Inequality, ranges: Mapping[Atom, Range], x: Atom, new: Range, is_whole: bool
 ) -> dict[Statement, Reason]:
-    def reason(bound: Inequality) -> Theorem:
+    def reason(bound: Inequality) -> Sequent:
         weaker = stated(Inequality(bound.poly + 1, True) if is_whole else bound)
         theorem = by_contradiction(weaker, _refuted(fact, ranges, assume(weaker.negation)))
         return cut((theorem,), at_least_one(bound.poly + 1)) if is_whole else theorem

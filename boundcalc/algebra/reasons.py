@@ -13,12 +13,12 @@ from ..kernel.factoring import factor
 from ..kernel.polynomials import Exponent, Poly, Rational
 from ..kernel.rules.arithmetic import Product, combine
 from ..kernel.rules.connectives import assume, cut, deduce, split_sign
+from ..kernel.sequents import Premises, Rejected, Sequent
 from ..kernel.sign_sets import NIL, NONZERO
 from ..kernel.statements import FALSE, Known, Sign, Statement, has_sign
-from ..kernel.theorems import Premises, Rejected, Theorem
 
 Made = TypeVar("Made")
-Reason = Callable[[], Theorem]
+Reason = Callable[[], Sequent]
 # In the words of a `remark` this stands for the theorem's statement, and `{}` for a formula.
 CONCLUSION = "{conclusion}"
 
@@ -52,9 +52,9 @@ class Origin(NamedTuple):
     reasons: Callable[[], Mapping[Statement, Reason] | Mapping[Sign, Reason]]
 
 
-def traced(theorem: Theorem, origin: Origin | None, until: Origin | None = None) -> Theorem:
+def traced(theorem: Sequent, origin: Origin | None, until: Origin | None = None) -> Sequent:
     """The theorem with each hypothesis that has a reason replaced by what that rests on."""
-    wanted, lemmas = set(theorem.hypotheses), list[Theorem]()
+    wanted, lemmas = set(theorem.hypotheses), list[Sequent]()
     while origin is not None and origin is not until:
         reasons = origin.reasons()
         if explained := wanted.intersection(reasons):
@@ -65,9 +65,9 @@ def traced(theorem: Theorem, origin: Origin | None, until: Origin | None = None)
     return cut(tuple(reversed(lemmas)), theorem) if lemmas else theorem
 
 
-def using(theorem: Theorem, *lemmas: Theorem) -> Theorem:
+def using(theorem: Sequent, *lemmas: Sequent) -> Sequent:
     """`cut`, with only those lemmas that are of use. Each may draw on the earlier ones."""
-    wanted, useful = set(theorem.hypotheses), list[Theorem]()
+    wanted, useful = set(theorem.hypotheses), list[Sequent]()
     for lemma in reversed(lemmas):
         known = Known(lemma.statement)
         if shown := {h for h in wanted if known.shows(h)}:
@@ -76,20 +76,20 @@ def using(theorem: Theorem, *lemmas: Theorem) -> Theorem:
     return cut(tuple(reversed(useful)), theorem) if useful else theorem
 
 
-def weakened(theorem: Theorem, statement: Statement) -> Theorem:
+def weakened(theorem: Sequent, statement: Statement) -> Sequent:
     return theorem if theorem.statement == statement else deduce(statement, (theorem,))
 
 
-def contradiction(*theorems: Theorem) -> Theorem:
+def contradiction(*theorems: Sequent) -> Sequent:
     return cut(theorems, deduce(FALSE, tuple(assume(theorem.statement) for theorem in theorems)))
 
 
-def by_contradiction(statement: Sign, absurdity: Theorem) -> Theorem:
+def by_contradiction(statement: Sign, absurdity: Sequent) -> Sequent:
     """From a contradiction that supposes the opposite."""
     return split_sign(statement, assume(statement), absurdity)
 
 
-def undone(gap: Sign, apply: Callable[[Theorem], Theorem], *results: Theorem | None) -> Theorem:
+def undone(gap: Sign, apply: Callable[[Sequent], Sequent], *results: Sequent | None) -> Sequent:
     """The sign of a − b, given that of f(a) − f(b) and the rule that applies f."""
     applied = apply(assume(gap.negation))
     return by_contradiction(gap, contradiction(applied, *filter(None, results)))
@@ -101,11 +101,11 @@ def times(coefficient: Rational, *factors: Poly | tuple[Poly, Exponent]) -> Prod
     return fmpq(coefficient), tuple((base, e) for base, e in powers if e)
 
 
-def summed(target: Poly, products: Iterable[Product], *theorems: Theorem) -> Theorem:
+def summed(target: Poly, products: Iterable[Product], *theorems: Sequent) -> Sequent:
     return combine(target, tuple(products), Premises(theorems))
 
 
-def with_factors(theorem: Theorem, *lemmas: Theorem) -> Theorem:
+def with_factors(theorem: Sequent, *lemmas: Sequent) -> Sequent:
     """`using` the lemmas, and that a product which is not zero has no factor that is."""
     theorem = using(theorem, *lemmas)
     if any(isinstance(h, Sign) and h.signs == NONZERO for h in theorem.hypotheses):
@@ -115,7 +115,7 @@ def with_factors(theorem: Theorem, *lemmas: Theorem) -> Theorem:
     return theorem
 
 
-def _nonzero_factors(theorem: Theorem) -> list[Theorem]:
+def _nonzero_factors(theorem: Sequent) -> list[Sequent]:
     sign = theorem.statement
     if not isinstance(sign, Sign) or sign.signs & NIL:
         return []

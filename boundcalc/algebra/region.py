@@ -33,6 +33,7 @@ from ..kernel.polynomials import (
 from ..kernel.ranges import Range, range_of_signs
 from ..kernel.rules.arithmetic import Product, apply_function, combine
 from ..kernel.rules.connectives import assume, deduce
+from ..kernel.sequents import Premises, Sequent
 from ..kernel.sign_sets import (
     ANY_SIGN,
     NEGATIVE,
@@ -48,7 +49,6 @@ from ..kernel.sign_sets import (
     sign_sum,
 )
 from ..kernel.statements import FALSE, Known, Sign, Statement, Whole, has_sign, needs_of
-from ..kernel.theorems import Premises, Theorem
 from ..terms.functions import BY_NAME, FunctionRecord
 from .inequalities import Inequality, stated
 from .propagation import Hypotheses, enclosed, facts_of, meets
@@ -275,7 +275,7 @@ class Region(Hypotheses, Algebra):
         products: tuple[Product, ...],
         fact: Inequality,
         other: Reason | None = None,
-    ) -> Theorem:
+    ) -> Sequent:
         theorems = (self.holding(fact), *([other()] if other else []))
         return using(combine(poly, products, Premises(theorems, Asked(self).theorem)), theorems[0])
 
@@ -330,7 +330,7 @@ class Region(Hypotheses, Algebra):
             facts.setdefault(new, Later(partial(self._why_cleared, fact, new)))
         return facts
 
-    def _why_cleared(self, fact: Inequality, new: Inequality) -> Theorem:
+    def _why_cleared(self, fact: Inequality, new: Inequality) -> Sequent:
         """Were the numerator of the other sign, so would the fact be."""
         if new in self.facts:
             return assume(stated(new))
@@ -338,12 +338,12 @@ class Region(Hypotheses, Algebra):
         powers = ((a.argument if a.kind == "sum" else Poly.of(a), e) for a, e in common.items())
         products, supposed = (times(1, numerator, *powers),), assume(stated(fact))
 
-        def multiplied(denial: Theorem) -> Theorem:
+        def multiplied(denial: Sequent) -> Sequent:
             return combine(fact.poly, products, Premises((denial,), Asked(self).theorem))
 
         return using(undone(stated(new), multiplied, supposed), supposed)
 
-    def holding(self, fact: Inequality) -> Theorem:
+    def holding(self, fact: Inequality) -> Sequent:
         """One of its facts, cleared or not."""
         return self.cleared[fact]() if fact in self.cleared else assume(stated(fact))
 
@@ -354,10 +354,10 @@ class Region(Hypotheses, Algebra):
         return dict.fromkeys((*map(stated, self.all_facts()), *wholes, *[FALSE] * self.empty))
 
     @lazy
-    def _theorems(self) -> dict[Statement, Theorem]:
+    def _theorems(self) -> dict[Statement, Sequent]:
         return {}
 
-    def found(self, poly: Poly, signs: int, reasons: Sequence[Reason] = ()) -> Theorem:
+    def found(self, poly: Poly, signs: int, reasons: Sequence[Reason] = ()) -> Sequent:
         """The theorem for a finding."""
         statement = has_sign(poly, signs)
         if statement not in self._theorems:
@@ -368,7 +368,7 @@ class Region(Hypotheses, Algebra):
             self._theorems[statement] = theorems[0] if alone else deduce(statement, tuple(theorems))
         return self._theorems[statement]
 
-    def ask(self, poly: Poly) -> Theorem | None:
+    def ask(self, poly: Poly) -> Sequent | None:
         """All that `sign` says."""
         signs, reasons = self.finding(poly)
         return None if signs == ANY_SIGN else self.found(poly, signs, reasons)
@@ -377,7 +377,7 @@ class Region(Hypotheses, Algebra):
     def premises(self) -> Premises:
         return Premises((), self.ask)
 
-    def theorem(self, wanted: Inequality | Sign) -> Theorem:
+    def theorem(self, wanted: Inequality | Sign) -> Sequent:
         """The theorem for something that the region shows."""
         sign = stated(wanted) if isinstance(wanted, Inequality) else wanted
         if self.empty or sign in self.content:
@@ -385,14 +385,14 @@ class Region(Hypotheses, Algebra):
         plain = not self.range(sign.poly).signs & ~sign.signs
         return self.found(sign.poly, sign.signs, () if plain else self.finding(sign.poly)[1])
 
-    def combined(self, target: Poly, products: Iterable[Product], *theorems: Theorem) -> Theorem:
+    def combined(self, target: Poly, products: Iterable[Product], *theorems: Sequent) -> Sequent:
         """`combine`, with the region's signs for the bases of which the theorems do not speak."""
         given = {s.poly for theorem in theorems if isinstance(s := theorem.statement, Sign)}
         premises = Premises(theorems, lambda poly: None if poly in given else self.ask(poly))
         theorem = combine(target, tuple(products), premises)
         return self.settled(theorem, *premises_of(theorem))
 
-    def settled(self, theorem: Theorem, *lemmas: Theorem) -> Theorem:
+    def settled(self, theorem: Sequent, *lemmas: Sequent) -> Sequent:
         """The theorem without those hypotheses that the lemmas or the region show."""
         theorem = using(theorem, *lemmas)
         wanted = [h for h in theorem.hypotheses if isinstance(h, Sign) and h not in self.content]
@@ -400,11 +400,11 @@ class Region(Hypotheses, Algebra):
         theorem = using(theorem, *filter(None, found))
         return with_factors(theorem, *lemmas) if wanted else theorem
 
-    def lemma(self, sign: Sign) -> Theorem | None:
+    def lemma(self, sign: Sign) -> Sequent | None:
         """The theorem for a sign, if the region shows it or one of its facts needs it."""
         return self.noted(("lemma", sign), partial(self._lemma, sign))
 
-    def _lemma(self, sign: Sign) -> Theorem | None:
+    def _lemma(self, sign: Sign) -> Sequent | None:
         needing = (f for f in self.facts if any(n.poly == sign.poly for n in needs_of(f.poly)))
         if fact := next((f for f in needing if Known(stated(f)).shows(sign)), None):
             return assume(stated(fact))
@@ -426,7 +426,7 @@ class Asked(Algebra):
             self.answers[poly] = self.region.finding(poly)
         return self.answers[poly][0]
 
-    def theorem(self, primitive: Poly) -> Theorem | None:
+    def theorem(self, primitive: Poly) -> Sequent | None:
         """The answer that was given, or else that of interval arithmetic."""
         poly = next((p for p in self.answers if p.primitive[1] == primitive), primitive)
         signs, reasons = self.answers.get(poly) or (self.region.range(poly).signs, ())
@@ -441,7 +441,7 @@ class Asked(Algebra):
         gap = self.call(record, a) - self.call(record, b)
         signs, reasons = self.region.finding(gap)
 
-        def reason() -> Theorem:
+        def reason() -> Sequent:
             theorem = undone(
                 has_sign(a - b, signs),
                 lambda denial: apply_function(record, a, b, denial, self.premises),
@@ -453,7 +453,7 @@ class Asked(Algebra):
         return signs, reason
 
 
-def premises_of(theorem: Theorem) -> tuple[Theorem, ...]:
+def premises_of(theorem: Sequent) -> tuple[Sequent, ...]:
     premises = theorem.arguments[-1]
     assert isinstance(premises, Premises)
     return premises.theorems

@@ -14,9 +14,9 @@ from ..kernel.ranges import REALS, Range
 from ..kernel.rules import reading
 from ..kernel.rules.arithmetic import at_least_one, enclose
 from ..kernel.rules.connectives import assume, clash, deduce
+from ..kernel.sequents import Premises, Sequent
 from ..kernel.sign_sets import NIL, POSITIVE
 from ..kernel.statements import FALSE, has_sign
-from ..kernel.theorems import Premises, Theorem
 from ..terms.build import relation
 from ..terms.claims import Names
 from ..terms.domains import domain_of
@@ -74,7 +74,7 @@ class CaseTranslator(Translator):
         if not live or any(case.value == node for case in live):
             return self.stand_in(node)
 
-        def join(theorems: Sequence[Theorem]) -> Theorem:
+        def join(theorems: Sequence[Sequent]) -> Sequent:
             rest = iter(theorems)
             branches = (denials[n]() if n in denials else next(rest) for n in range(len(cases)))
             return reading.by_definition(node, self.integers, tuple(branches))
@@ -90,7 +90,7 @@ class CaseTranslator(Translator):
         self.learn_span(node, self.alone(CaseTranslator._hull, node))
         return value
 
-    def _unfolded(self, node: Expr, position: int, reasons: Sequence[Reason]) -> Theorem:
+    def _unfolded(self, node: Expr, position: int, reasons: Sequence[Reason]) -> Sequent:
         return using(reading.unfold(node, position, self.integers), *(r() for r in reasons))
 
     def _hull(self, node: Expr) -> Span:
@@ -105,7 +105,7 @@ class CaseTranslator(Translator):
                 )
         hull = reduce(Range.hull, (span.range for span in spans.values())) if spans else REALS
 
-        def in_case(fact: Inequality, position: int) -> Theorem:
+        def in_case(fact: Inequality, position: int) -> Sequent:
             inside, (conditions, value) = insides[position], cases_of(node)[position]
             equation = relation(node, "=", value)
             if position in spans:
@@ -116,13 +116,13 @@ class CaseTranslator(Translator):
             given = (*conditions, equation)
             return discharged(inside.closed(theorem), given, self.integers, left, inside.why)
 
-        def bound(fact: Inequality) -> Theorem:
+        def bound(fact: Inequality) -> Sequent:
             branches = tuple(in_case(fact, position) for position in range(len(insides)))
             return weakened(reading.by_definition(node, self.integers, branches), stated(fact))
 
         return self.closed_span(hull, lambda: map(bound, facts_of(Poly.of(variable(node)), hull)))
 
-    def _bound_by(self, fact: Inequality, equation: Theorem, span: Span) -> Theorem:
+    def _bound_by(self, fact: Inequality, equation: Sequent, span: Span) -> Sequent:
         """A bound on the left side of an equation, from the span of the right."""
         node, value = equation.formula.args
         kept = (node,) if value.is_Rational else (node, value)
@@ -151,12 +151,12 @@ class CaseTranslator(Translator):
 
     def _pruned(
         self, node: Expr, winner: Expr, beaten: Expr, gap: Inequality, region: Region
-    ) -> Theorem:
+    ) -> Sequent:
         # What was learnt after this region may rest on the term's value.
         condition = self.packed(beats(node, winner, beaten), region.theorem(gap), region=region)
         return using(reading.prune(node, winner, beaten, self.integers), condition)
 
-    def _in_each_candidate(self, node: Expr, theorems: Sequence[Theorem]) -> Theorem:
+    def _in_each_candidate(self, node: Expr, theorems: Sequence[Sequent]) -> Sequent:
         return reading.by_definition(node, self.integers, tuple(theorems))
 
     def _bounds_on_extremum(
@@ -165,18 +165,18 @@ class CaseTranslator(Translator):
         own = Poly.of(variable(node))
         gaps = {term: (own - poly) * side for term, poly in polys.items()}
 
-        def extremal(term: Expr) -> Theorem:
+        def extremal(term: Expr) -> Sequent:
             return reading.bracket(node, self.value(term), False, self.integers)
 
         beyond = {term: Later(partial(extremal, term)) for term in polys}
         spans = {term: region.span(poly * side) for term, poly in polys.items()}
 
-        def through(term: Expr, fact: Inequality) -> Theorem:
+        def through(term: Expr, fact: Inequality) -> Sequent:
             rest = Inequality(fact.poly - gaps[term], fact.strict)
             products = [times(1, gaps[term]), times(1, rest.poly)]
             return summed(fact.poly, products, beyond[term](), region.theorem(rest))
 
-        def attained(fact: Inequality) -> Theorem:
+        def attained(fact: Inequality) -> Sequent:
             equations = (assume(relation(node, "=", term)) for term in polys)
             branches = [
                 carried(fact, own, poly, self.unpacked(equation), region.theorem)
@@ -206,7 +206,7 @@ class CaseTranslator(Translator):
         region, span = self.region, self.region.range(inner * side)
         near = Inequality((inner - own) * side)
 
-        def moved(far: bool) -> Theorem:
+        def moved(far: bool) -> Sequent:
             return reading.bracket(node, self.value(argument), far, self.integers)
 
         facts: dict[Inequality, Reason] = {
@@ -222,7 +222,7 @@ class CaseTranslator(Translator):
             self.learn(facts)
             return own
 
-        def equal(way: int) -> Theorem:
+        def equal(way: int) -> Sequent:
             """Two integers that are less than 1 apart."""
             by_form = not value.has_whole_form or not region.is_integer(value)
             whole = Poly.of(variable(argument)) if by_form else value
@@ -237,7 +237,7 @@ class CaseTranslator(Translator):
             products = [times(1, gap - 1), times(way, whole - value)]
             return summed((own - value) * way, products, step, *theorems[1:])
 
-        def reason() -> Theorem:
+        def reason() -> Sequent:
             equation, inside = relation(node, "=", result), Premises((self.value(argument),))
             same = deduce(has_sign(own - value, NIL), (equal(1), equal(-1)))
             return using(reading.pack(equation, self.integers, (node,), inside), same)
@@ -245,7 +245,7 @@ class CaseTranslator(Translator):
         return self.rewritten(node, result, reason)
 
 
-def _ruled_out(condition: Boolean, denial: Reason) -> Theorem:
+def _ruled_out(condition: Boolean, denial: Reason) -> Sequent:
     return clash(assume(condition), denial())
 
 

@@ -27,9 +27,9 @@ from ..kernel.polynomials import Atom, Poly, Unrepresentable, variable
 from ..kernel.ranges import Range
 from ..kernel.rules import reading
 from ..kernel.rules.connectives import assume, clash, deduce, either
+from ..kernel.sequents import Premises, Sequent
 from ..kernel.sign_sets import NEGATIVE, NIL, POSITIVE, SIGNS_OF_RELATION, orientation
 from ..kernel.statements import Known, Sign, Whole, has_sign, needs_of
-from ..kernel.theorems import Premises, Theorem
 from ..terms.build import build, relation
 from ..terms.claims import Names
 from ..terms.logic import is_scalar_condition, negation, operands, plain_logic
@@ -54,7 +54,7 @@ class Choice(NamedTuple):
     subject: Basic
     cases: tuple[Unfolding, ...]
     # From a theorem for each case, the one that holds in all.
-    join: Callable[[Sequence[Theorem]], Theorem] | None = None
+    join: Callable[[Sequence[Sequent]], Sequent] | None = None
     # The same cases in normal form, if each is defined on the whole region.
     facts: Clause | None = None
 
@@ -63,7 +63,7 @@ class Span(NamedTuple):
     """A range for a term, with the theorems from which `estimate` finds it."""
 
     range: Range
-    premises: Callable[[], Iterable[Theorem]]
+    premises: Callable[[], Iterable[Sequent]]
 
 
 class Translator:
@@ -137,7 +137,7 @@ class Translator:
             self._reasons[node] = Later(partial(self._read, node, kept, asked))
         return value
 
-    def _read(self, node: Expr, kept: tuple[Expr, ...], asked: Asked) -> Theorem:
+    def _read(self, node: Expr, kept: tuple[Expr, ...], asked: Asked) -> Sequent:
         inner, premises = self._grounds(*(arg for arg in node.args if arg not in kept))
         premises = premises._replace(ask=asked.theorem)
         theorem = reading.read(node, self.integers, (*kept, *inner), premises)
@@ -179,12 +179,12 @@ class Translator:
                 kept.append(node)
         return tuple(kept), Premises(tuple(theorems))
 
-    def value(self, node: Expr) -> Theorem:
+    def value(self, node: Expr) -> Sequent:
         """That a term which has been read equals its polynomial."""
         reason = self._reasons.get(node)
         return reason() if reason else reading.read(node, self.integers, *self._grounds(node))
 
-    def closed(self, theorem: Theorem, region: Region | None = None) -> Theorem:
+    def closed(self, theorem: Sequent, region: Region | None = None) -> Sequent:
         """A theorem of the region, or of an earlier one, from the hypotheses as written."""
         region = region or self.region
         for _ in range(_MOST_ROUNDS):
@@ -196,7 +196,7 @@ class Translator:
             theorem = using(theorem, *filter(None, lemmas))
         return theorem
 
-    def _lemma(self, need: Sign | Whole) -> Theorem | None:
+    def _lemma(self, need: Sign | Whole) -> Sequent | None:
         if isinstance(need, Whole):
             theorem = reading.whole(need.atom.node, self.integers)
             conditions = whole_if(need.atom.node, Names(integers=self.integers)) or ()
@@ -229,13 +229,13 @@ class Translator:
             return [Inequality(gap * side, True)] if side else None
         return [] if condition is sp.true else [ABSURD] if condition is sp.false else None
 
-    def unpacked(self, theorem: Theorem) -> Theorem:
+    def unpacked(self, theorem: Sequent) -> Sequent:
         """A relation that has been read, as a sign."""
         return reading.unpack(theorem, self.integers, *self._grounds(*theorem.formula.args))
 
     def packed(
-        self, comparison: Relational, *signs: Theorem, region: Region | None = None
-    ) -> Theorem:
+        self, comparison: Relational, *signs: Sequent, region: Region | None = None
+    ) -> Sequent:
         """A relation that has been read, from the signs of the difference of its sides."""
         kept, premises = self._grounds(*comparison.args)
         theorem = reading.pack(comparison, self.integers, kept, premises)
@@ -264,7 +264,7 @@ class Translator:
         self.learn(batch)
         self._settle_disjunctions()
 
-    def _why_stated(self, fact: Inequality, reason: Reason, region: Region) -> Theorem:
+    def _why_stated(self, fact: Inequality, reason: Reason, region: Region) -> Sequent:
         condition = reason().formula
         theorem = self.unpacked(reason()) if condition.is_Relational else reason()
         if isinstance(condition, sp.Ne):
@@ -319,7 +319,7 @@ class Translator:
             return None
         return Later(lambda: inside.concluded(condition, *map(inside.region.theorem, facts)))
 
-    def concluded(self, condition: Boolean, *facts: Theorem) -> Theorem:
+    def concluded(self, condition: Boolean, *facts: Sequent) -> Sequent:
         """A relation or a truth value, from its `facts`."""
         if condition.is_Relational:
             return self.packed(condition, *facts)
@@ -349,7 +349,7 @@ class Translator:
             return None
         region, [term, *_] = self.region, sorted(spans, key=lambda side: side.is_Rational)
 
-        def reason() -> Theorem:
+        def reason() -> Sequent:
             kept = () if term.is_Rational else (term,)
             gap = PLAIN.read(condition, {side: Poly.of(variable(side)) for side in kept})
             premises = Premises(tuple(spans[term].premises()))
@@ -388,7 +388,7 @@ class Translator:
         region, value = self.region, Poly.of(variable(node))
         span = known.range.meet(region.span(poly))
 
-        def premises() -> Iterable[Theorem]:
+        def premises() -> Iterable[Sequent]:
             new = [f for f in facts_of(value, span) if f not in facts_of(value, known.range)]
             equation = reading.equate(self.value(node)) if new else None
             bounds = (carried(f, value, poly, equation, region.theorem) for f in new if equation)
@@ -396,13 +396,13 @@ class Translator:
 
         return self.closed_span(span, premises)
 
-    def closed_span(self, span: Range, premises: Callable[[], Iterable[Theorem]]) -> Span:
+    def closed_span(self, span: Range, premises: Callable[[], Iterable[Sequent]]) -> Span:
         return Span(span, Later(lambda: [self.closed(theorem) for theorem in premises()]))
 
     def ends(self, node: Expr, span: Span) -> dict[Inequality, Reason]:
         """The bounds of a span, as facts about the variable that stands for its term."""
 
-        def reason(fact: Inequality) -> Theorem:
+        def reason(fact: Inequality) -> Sequent:
             premises = tuple(span.premises())
             if direct := [theorem for theorem in premises if theorem.statement == stated(fact)]:
                 return direct[0]
@@ -425,9 +425,9 @@ def carried(
     fact: Inequality,
     value: Poly,
     poly: Poly,
-    equation: Theorem,
-    prove: Callable[[Inequality], Theorem],
-) -> Theorem:
+    equation: Sequent,
+    prove: Callable[[Inequality], Sequent],
+) -> Sequent:
     """A fact that is linear in a stand-in, from the same of the polynomial that it equals."""
     slope = fact.poly.terms[next(iter(value.terms))]
     moved = Inequality(fact.poly - (value - poly) * slope, fact.strict)
@@ -437,13 +437,13 @@ def carried(
     )
 
 
-def _part_of(reason: Reason, statement: Boolean) -> Theorem:
+def _part_of(reason: Reason, statement: Boolean) -> Sequent:
     return weakened(reason(), statement)
 
 
 def options_left(
     reason: Reason, denials: Mapping[Boolean, Reason | None], left: Boolean
-) -> Theorem:
+) -> Sequent:
     """What is left of a disjunction, some of whose options are denied."""
     if not any(denials.values()):
         return weakened(reason(), left)

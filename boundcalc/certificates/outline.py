@@ -13,8 +13,8 @@ from sympy import Basic, Expr, Symbol
 from ..algebra.reasons import CONCLUSION
 from ..algebra.symbolic import symbolic
 from ..kernel.polynomials import Poly
+from ..kernel.sequents import Sequent
 from ..kernel.statements import Statement, Surely
-from ..kernel.theorems import Theorem
 from ..syntax.printing.to_text import text
 from ..terms.build import substitute
 from ..terms.claims import Claim
@@ -27,7 +27,7 @@ _Pairs = tuple[tuple[Symbol, Expr], ...]
 class _InPlace(NamedTuple):
     """A theorem, with the terms that later steps put for its variables, the nearest step first."""
 
-    theorem: Theorem
+    theorem: Sequent
     meanings: tuple[_Pairs, ...] = ()
 
     def premises(self) -> list["_InPlace"]:
@@ -43,14 +43,14 @@ class _InPlace(NamedTuple):
         return text(formula)
 
 
-def outline(conclusion: Theorem) -> list[str]:
+def outline(conclusion: Sequent) -> list[str]:
     """The proof of a claim's goal as indented lines, without that of its being defined."""
     claim = cast(Claim, conclusion.arguments[0])
     lines = lines_of(premises_of(conclusion)[-1])
     return _with_plain_names(lines, " ".join(map(text, (claim.goal, *claim.given))))
 
 
-def lines_of(theorem: Theorem) -> list[str]:
+def lines_of(theorem: Sequent) -> list[str]:
     return _blocks(_InPlace(theorem), set(), "")
 
 

@@ -23,9 +23,9 @@ from ..core.errors import BoundcalcError
 from ..core.limits import MAX_CERTIFIED_DEPTH, MAX_CERTIFIED_DIGITS, MAX_CERTIFIED_TERM
 from ..kernel.oracles import ORACLES
 from ..kernel.polynomials import PI, Atom, Poly, applied, as_exponent, total, variable
+from ..kernel.sequents import RULES, Premises, Rejected, Sequent, require
 from ..kernel.sign_sets import ANY_SIGN
 from ..kernel.statements import Sign, has_sign
-from ..kernel.theorems import RULES, Premises, Rejected, Theorem, require
 from ..terms import nodes
 from ..terms.build import as_written, build
 from ..terms.claims import Claim, Names
@@ -108,10 +108,10 @@ def share_of(certificate: Certificate, share: int, shares: int) -> Share:
     return Share(claims, steps)
 
 
-def replayed(certificate: Certificate, share: Share | None = None) -> Iterator[tuple[str, Theorem]]:
+def replayed(certificate: Certificate, share: Share | None = None) -> Iterator[tuple[str, Sequent]]:
     """Each claim's title, and the theorem that concludes it. Its first argument is the claim."""
     claims, steps = share or (certificate.claims, range(len(certificate.steps)))
-    terms, theorems = _terms(certificate.terms), dict[int, Theorem]()
+    terms, theorems = _terms(certificate.terms), dict[int, Sequent]()
     for number in sorted(steps):
         rule, premises, args = certificate.steps[number]
         try:
@@ -131,10 +131,10 @@ def replayed(certificate: Certificate, share: Share | None = None) -> Iterator[t
         yield title, theorems[step]
 
 
-def _arguments(rule: str, theorems: list[Theorem], values: list[object]) -> list[object]:
+def _arguments(rule: str, theorems: list[Sequent], values: list[object]) -> list[object]:
     premises, others, arguments = iter(theorems), iter(values), list[object]()
     for hint in parameters(rule):
-        if hint is Theorem:
+        if hint is Sequent:
             arguments.append(next(premises))
         elif hint is Premises:
             arguments.append(Premises(tuple(premises)))

@@ -8,8 +8,8 @@ from typing import Any, get_args, get_type_hints
 import sympy as sp
 
 from ..kernel import rules
+from ..kernel.sequents import RULES, Sequent
 from ..kernel.statements import Judgement
-from ..kernel.theorems import RULES, Theorem
 from ..terms import nodes
 from ..terms.functions import BY_NAME
 
@@ -56,4 +56,4 @@ def parameters(rule: str) -> tuple[Any, ...]:
 
 @cache
 def is_theorems(hint: Any) -> bool:
-    return Theorem in get_args(hint)
+    return Sequent in get_args(hint)

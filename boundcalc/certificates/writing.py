@@ -9,8 +9,8 @@ from sympy import Basic
 from sympy.core.function import AppliedUndef
 
 from ..kernel.polynomials import Atom, Poly
+from ..kernel.sequents import Premises, Sequent
 from ..kernel.statements import Judgement
-from ..kernel.theorems import Premises, Theorem
 from ..terms.claims import Claim, Names
 from ..terms.functions import FunctionRecord
 from ..terms.nodes import is_entry
@@ -20,20 +20,20 @@ from .vocabulary import CONSTANTS, TAGS, is_theorems, parameters
 _CONSTANT_TAGS = {constant: tag for tag, constant in CONSTANTS.items()}
 
 
-def premises_of(theorem: Theorem) -> list[Theorem]:
-    found: list[Theorem] = []
+def premises_of(theorem: Sequent) -> list[Sequent]:
+    found: list[Sequent] = []
     for hint, argument in zip(parameters(theorem.rule), theorem.arguments, strict=True):
         if isinstance(argument, Premises):
             found += argument.theorems
-        elif isinstance(argument, Theorem):
+        elif isinstance(argument, Sequent):
             found.append(argument)
         elif isinstance(argument, tuple) and is_theorems(hint):
             found += argument
     return found
 
 
-def certificate_of(conclusion: Theorem) -> Certificate:
-    table, steps, places = _TermTable(), dict[Entry, int](), dict[Theorem, int]()
+def certificate_of(conclusion: Sequent) -> Certificate:
+    table, steps, places = _TermTable(), dict[Entry, int](), dict[Sequent, int]()
     pending = [(conclusion, premises_of(conclusion))]
     while pending:
         theorem, premises = pending[-1]
@@ -51,12 +51,12 @@ class _TermTable:
         self.rows: dict[Row, int] = {}
         self._places: dict[object, int] = {}
 
-    def args(self, theorem: Theorem) -> Row:
+    def args(self, theorem: Sequent) -> Row:
         args: list[Part] = []
         for hint, argument in zip(parameters(theorem.rule), theorem.arguments, strict=True):
             if isinstance(argument, tuple) and is_theorems(hint):
                 args.append(str(len(argument)))
-            elif not isinstance(argument, Theorem | Premises):
+            elif not isinstance(argument, Sequent | Premises):
                 args.append(argument if isinstance(argument, str) else self.place(argument))
         return tuple(args)
 

@@ -20,7 +20,7 @@ from ..certificates.writing import certificate_of
 from ..core.budget import Budget, Effort, OutOfTime
 from ..core.errors import BoundcalcError, ContradictionError, UndefinedError
 from ..kernel.rules.connectives import surely
-from ..kernel.theorems import Rejected, Theorem
+from ..kernel.sequents import Rejected, Sequent
 from ..prove.conclusion import concluded
 from ..prove.prover import prove
 from ..prove.quantified import by_introduction, is_scalar
@@ -62,7 +62,7 @@ class _Inquiry:
         self.region = Claim(sp.true, pointwise, claim.names)
         # Each condition of definedness, with its reason once there is one.
         self.conditions = {need: plain_reason(need, self.region) for need in domain_of_claim(claim)}
-        self._concealed: Callable[[Theorem], Theorem] = lambda theorem: theorem
+        self._concealed: Callable[[Sequent], Sequent] = lambda theorem: theorem
         if len(pointwise) < len(claim.given):
             from ..rates.prove.named_constants import points_of
 
@@ -170,11 +170,11 @@ class _Inquiry:
             self.faults.append(f"A proof was proposed, but the kernel did not accept it: {cause}.")
             return None
 
-    def show(self, need: Boolean) -> Theorem:
+    def show(self, need: Boolean) -> Sequent:
         """The theorem for a condition of definedness."""
         return self._concealed(self._shown_on_region(need))
 
-    def _shown_on_region(self, need: Boolean) -> Theorem:
+    def _shown_on_region(self, need: Boolean) -> Sequent:
         if reason := self.conditions.get(need) or plain_reason(need, self.region):
             # Its own terms may be defined only by the other hypotheses.
             with suppress(Rejected):

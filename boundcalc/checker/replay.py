@@ -15,7 +15,7 @@ from ..core.cores import usable_cores
 from ..core.errors import BoundcalcError
 from ..core.limits import MAX_CERTIFICATE_BYTES
 from ..kernel.rules.events import Event
-from ..kernel.theorems import Theorem
+from ..kernel.sequents import Sequent
 from ..syntax.printing.to_text import guarded_name, guarded_text
 from ..syntax.sorts.vector_types import check_types
 from ..terms.build import fresh_symbol, substitute
@@ -121,7 +121,7 @@ def _share(source: bytes, share: int, shares: int) -> list[ReplayedClaim]:
         raise CertificateError(f"a claim is ill-formed: {cause!s:.300}") from None
 
 
-def _in_words(title: str, theorem: Theorem) -> ReplayedClaim:
+def _in_words(title: str, theorem: Sequent) -> ReplayedClaim:
     arguments: tuple[Any, ...] = theorem.arguments
     claim: Claim = arguments[0]
     failure, offers = arguments[1:3] if theorem.rule == "union_bound" else (None, ())

@@ -5,7 +5,7 @@ out, and gives the sign of the polynomial. `pack` reads the claim's two sides, f
 polynomial, and gives the relation. `conclude` checks that nothing is left among the hypotheses
 but what the claim gives.
 
-Read `statements` and `theorems` first, and then `rules/connectives` and `rules/arithmetic`. Each
+Read `statements` and `sequents` first, and then `rules/connectives` and `rules/arithmetic`. Each
 other file of `rules/` stands by itself. The remaining files are the exact algebra that rules
 compute in: `polynomials`, `factoring`, `elementary`, `calculus`, and intervals in `ranges`.
 """

@@ -27,8 +27,8 @@ from ..terms.randomness import expectations, exposed
 from ..terms.sorts import is_condition, real_names
 from .canonical import divides_by_sum, form, written_out
 from .polynomials import Poly
+from .sequents import Inference, Trait, require
 from .statements import Converges, Surely
-from .theorems import Inference, Trait, require
 
 
 def sorts_of(names: Names) -> Names:

@@ -50,9 +50,9 @@ from .polynomials import (
     total,
     variable,
 )
+from .sequents import require
 from .sign_sets import NIL
 from .statements import needs_of
-from .theorems import require
 
 # A range of at most this many terms is written out.
 UNROLLED = 24

@@ -7,18 +7,18 @@ from sympy.logic.boolalg import Boolean
 from ..algebra.reasons import Reason
 from ..core.budget import Budget
 from ..kernel.rules.connectives import conclude, surely
+from ..kernel.sequents import Rejected, Sequent
 from ..kernel.statements import Known, Statement, Surely
-from ..kernel.theorems import Rejected, Theorem
 from ..terms.claims import Claim
 from ..terms.domains import domain_of_claim
 from ..terms.nodes import size
 from .prover import prove
 
 
-def concluded(claim: Claim, reason: Reason, show: Callable[[Boolean], Theorem]) -> Theorem:
+def concluded(claim: Claim, reason: Reason, show: Callable[[Boolean], Sequent]) -> Sequent:
     """The kernel's word on a claim. `show` proves a condition of definedness."""
     given = Known(*claim.given)
-    lemmas: dict[Statement, Theorem | None] = {}
+    lemmas: dict[Statement, Sequent | None] = {}
 
     def establish(needs: list[Statement]) -> None:
         formulas = {need: need.statement if isinstance(need, Surely) else need for need in needs}

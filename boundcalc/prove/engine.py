@@ -39,7 +39,7 @@ from typing import NamedTuple
 from ..algebra.reasons import Later, Reason
 from ..core.budget import Budget, Effort, OutOfTime
 from ..kernel.polynomials import Unrepresentable
-from ..kernel.theorems import Rejected, Theorem
+from ..kernel.sequents import Rejected, Sequent
 from .wording import Shown, Words, said
 
 # Reasons are asked for long after the deadline of the search that found them.
@@ -75,15 +75,15 @@ class Task(ABC):
     def seems_false(self) -> bool:
         return False
 
-    def received(self, part: "Task", theorem: Theorem) -> Theorem:
+    def received(self, part: "Task", theorem: Sequent) -> Sequent:
         """A part's theorem, in the task's own terms."""
         return theorem
 
     @abstractmethod
-    def finished(self, theorem: Theorem) -> Theorem:
+    def finished(self, theorem: Sequent) -> Sequent:
         """A step's theorem, as one of the task's statement from its hypotheses."""
 
-    def explained(self, theorem: Theorem, words: Words, label: Words) -> Theorem:
+    def explained(self, theorem: Sequent, words: Words, label: Words) -> Sequent:
         return said(theorem, words[0], *words[1], label=label)
 
 
@@ -92,7 +92,7 @@ class Subtask(NamedTuple):
     # What the explanation says first: on the task's own line if it ends in ": ", or else above it.
     label: Words = ("", ())
     routine: bool = False  # left out of the explanation if it is evident
-    lift: Callable[[Theorem], Theorem] | None = None  # in place of `Task.received`
+    lift: Callable[[Sequent], Sequent] | None = None  # in place of `Task.received`
 
     def called(self, label: str, *formulas: Shown) -> "Subtask":
         return self._replace(label=(f"{label}: ", formulas))
@@ -112,8 +112,8 @@ class Reduction(NamedTuple):
     That may depend on the theorem. A step without a template is left out of the explanation.
     """
 
-    justify: Callable[..., Theorem]
-    template: str | Callable[[Theorem], Words] = ""
+    justify: Callable[..., Sequent]
+    template: str | Callable[[Sequent], Words] = ""
     formulas: tuple[Shown, ...] = ()
     parts: tuple[Subtask, ...] = ()
     cost: float = 1.0
@@ -227,7 +227,7 @@ class Search:
                 self._running -= 1
         return root if root.proof else None
 
-    def _assembled(self, root: _Node) -> Theorem:
+    def _assembled(self, root: _Node) -> Sequent:
         search = self
         for _ in range(_MOST_RETRIES + 1):
             try:
@@ -240,7 +240,7 @@ class Search:
             root = again
         raise Rejected(*fault.args) from fault
 
-    def _explained(self, node: _Node, role: Subtask) -> Theorem:
+    def _explained(self, node: _Node, role: Subtask) -> Sequent:
         """The theorem of a proved node, marked with its line of the explanation."""
         assert node.proof
         step, (label, shown) = node.proof.step, role.label
@@ -266,7 +266,7 @@ class Search:
             offer = (node.task.key, node.proof.number)
             raise _Barred(str(complaint), offer, self.trusting) from complaint
 
-    def _by_step(self, proof: _Try, roles: tuple[Subtask, ...]) -> Theorem:
+    def _by_step(self, proof: _Try, roles: tuple[Subtask, ...]) -> Sequent:
         task, theorems = proof.owner.task, []
         for role, part in zip(roles, proof.parts, strict=True):
             lift = role.lift or partial(task.received, role.task)

@@ -13,9 +13,9 @@ from ..kernel.factoring import together
 from ..kernel.polynomials import Atom, Poly
 from ..kernel.rules.arithmetic import Product
 from ..kernel.rules.connectives import split_sign
+from ..kernel.sequents import Sequent, require
 from ..kernel.sign_sets import ANY_SIGN, NEGATIVE, NIL, POSITIVE
 from ..kernel.statements import FALSE, TRUE, Known, Sign, has_sign
-from ..kernel.theorems import Theorem, require
 from .engine import Reduction, Subtask, Task
 from .wording import Words, line, of_signs
 
@@ -104,16 +104,16 @@ class Goal(Task):
             each = self.becoming(self.poly, *facts[-1])
             parts.append(each.where(has_sign(case, NIL)) if isinstance(case, Poly) else each)
 
-        def justify(*theorems: Theorem) -> Theorem:
+        def justify(*theorems: Sequent) -> Sequent:
             return covered(self.region, list(zip(facts, theorems, strict=True)))
 
         return Reduction(justify, words, (), tuple(parts), cost)
 
-    def received(self, part: Task, theorem: Theorem) -> Theorem:
+    def received(self, part: Task, theorem: Sequent) -> Sequent:
         assert isinstance(part, Goal)
         return traced(theorem, part.region.origin, self.region.origin)
 
-    def explained(self, theorem: Theorem, words: Words, label: Words) -> Theorem:
+    def explained(self, theorem: Sequent, words: Words, label: Words) -> Sequent:
         if (number := self.statement.poly).rational is None:
             return super().explained(theorem, words, label)
         if theorem.statement != TRUE:
@@ -123,16 +123,16 @@ class Goal(Task):
         same = ("the sides differ by {}", (number,)) if number else ("the sides are equal", ())
         return line(theorem, label, same)
 
-    def finished(self, theorem: Theorem) -> Theorem:
+    def finished(self, theorem: Sequent) -> Sequent:
         theorem, defined = self.region.settled(theorem), Known(has_sign(self.poly, ANY_SIGN))
         others = theorem.hypotheses.difference(self.region.content)
         require(all(map(defined.shows, others)), "a step rests on more than the hypotheses")
         return weakened(theorem, self.sign)
 
-    def as_sum(self, products: Iterable[Product], *theorems: Theorem) -> Theorem:
+    def as_sum(self, products: Iterable[Product], *theorems: Sequent) -> Sequent:
         return self.region.combined(self.poly, products, *theorems)
 
-    def from_cleared(self, theorem: Theorem) -> Theorem:
+    def from_cleared(self, theorem: Sequent) -> Sequent:
         if self.cleared == self.poly:
             return theorem
         common, numerator = together(self.poly)
@@ -140,7 +140,7 @@ class Goal(Task):
         return self.as_sum([times(ratio, Poly.term(common), self.cleared)], theorem)
 
 
-def covered(region: Region, cases: Sequence[tuple[Sequence[Inequality], Theorem]]) -> Theorem:
+def covered(region: Region, cases: Sequence[tuple[Sequence[Inequality], Sequent]]) -> Sequent:
     """From a theorem for each of some cases, where the signs show that no point is left out."""
     if region.empty or not cases:
         return region.theorem(FALSE)
@@ -151,7 +151,7 @@ def covered(region: Region, cases: Sequence[tuple[Sequence[Inequality], Theorem]
     if region.shows(first):
         return using(covered(region, [(more, theorem), *others]), region.theorem(first))
 
-    def within(fact: Inequality, rest: Sequence[tuple[Sequence[Inequality], Theorem]]) -> Theorem:
+    def within(fact: Inequality, rest: Sequence[tuple[Sequence[Inequality], Sequent]]) -> Sequent:
         inside = region.assuming(fact)
         return traced(covered(inside, rest), inside.origin, region.origin)
 

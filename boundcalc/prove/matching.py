@@ -22,7 +22,7 @@ from sympy.logic.boolalg import Boolean
 from ..algebra.reasons import Reason
 from ..kernel.rules.connectives import assume, detach
 from ..kernel.rules.quantifiers import specialise
-from ..kernel.theorems import Theorem
+from ..kernel.sequents import Sequent
 from ..terms.build import rational_truth, relation, substitute
 from ..terms.claims import Names
 from ..terms.domains import in_range
@@ -143,11 +143,11 @@ def instance_at(
     return Instance(fact, reason, f"by the hypothesis {{}}, at {listed(shown)}", (rule, *shown))
 
 
-def _specialised(reason: Reason, value: Expr, names: Names) -> Theorem:
+def _specialised(reason: Reason, value: Expr, names: Names) -> Sequent:
     return specialise(reason(), value, names)
 
 
-def _detached(reason: Reason) -> Theorem:
+def _detached(reason: Reason) -> Sequent:
     return detach(reason())
 
 
@@ -162,7 +162,7 @@ def instances(
             yield found.fact, partial(_explained, found)
 
 
-def _explained(found: Instance) -> Theorem:
+def _explained(found: Instance) -> Sequent:
     return said(found.reason(), found.words, *found.shown)
 
 

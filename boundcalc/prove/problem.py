@@ -21,8 +21,8 @@ from ..kernel.definitions import Unfolding
 from ..kernel.factoring import is_zero
 from ..kernel.rules.connectives import assume, deduce, either, oracle, split
 from ..kernel.rules.reading import pack, unpack
+from ..kernel.sequents import Premises, Sequent
 from ..kernel.statements import FALSE
-from ..kernel.theorems import Premises, Theorem
 from ..terms.build import relation
 from ..terms.claims import Names
 from ..terms.domains import domain_of
@@ -74,13 +74,13 @@ class ScalarProblem(Task):
             reason, lambda theorem: of_signs(theorem, self.hypotheses, None, translator.region)
         )
 
-    def received(self, part: Task, theorem: Theorem) -> Theorem:
+    def received(self, part: Task, theorem: Sequent) -> Sequent:
         return traced(theorem, part.region.origin) if isinstance(part, Goal) else theorem
 
-    def finished(self, theorem: Theorem) -> Theorem:
+    def finished(self, theorem: Sequent) -> Sequent:
         return weakened(self.discharged(theorem), self.statement)
 
-    def discharged(self, theorem: Theorem) -> Theorem:
+    def discharged(self, theorem: Sequent) -> Sequent:
         why = partial(self.show, self.given)
         return discharged(theorem, self.hypotheses, self.integers, self.granted, why)
 
@@ -123,12 +123,12 @@ def offers(problem: ScalarProblem, budget: Budget) -> Offers:
         yield from _of_facts(problem, budget)
 
 
-def _by_contradiction(problem: ScalarProblem, absurdity: Theorem) -> Theorem:
+def _by_contradiction(problem: ScalarProblem, absurdity: Sequent) -> Sequent:
     statement = problem.statement
     return split(statement, problem.integers, assume(statement), weakened(absurdity, FALSE))
 
 
-def _by_one_option(problem: ScalarProblem, chosen: Boolean, theorem: Theorem) -> Theorem:
+def _by_one_option(problem: ScalarProblem, chosen: Boolean, theorem: Sequent) -> Sequent:
     """Go through the options. One that needs much may be defined only where the others fail."""
     statement, names = problem.statement, Names(integers=problem.integers)
     options = sorted(operands(sp.Or, statement), key=lambda option: len(domain_of(option, names)))
@@ -141,7 +141,7 @@ def _by_one_option(problem: ScalarProblem, chosen: Boolean, theorem: Theorem) ->
     return theorem
 
 
-def _restated(statement: Boolean, integers: frozenset[str], *theorems: Theorem) -> Theorem:
+def _restated(statement: Boolean, integers: frozenset[str], *theorems: Sequent) -> Sequent:
     """A relation from others between the same two terms."""
     kept = tuple(side for side in statement.args if not side.is_Rational)
     signs = tuple(unpack(theorem, integers, kept, Premises()) for theorem in theorems)
@@ -213,7 +213,7 @@ def _with_clauses(
         offered = _with_clauses(fewer, inside, inside.facts(problem.statement) or [], budget)
         return any(isinstance(offer, Reduction) for offer in offered)
 
-    def justify() -> Theorem:
+    def justify() -> Sequent:
         fewer = replace(problem, given=tuple(needed(list(problem.given), suffice)))
         needs = domain_of(problem.statement, names)
         return oracle("z3", (*fewer.hypotheses, *needs), problem.statement)
@@ -252,8 +252,8 @@ def _choices(problem: ScalarProblem, translator: Translator, goal: Goal) -> Iter
 
 
 def _in_each_option(
-    reason: Reason, integers: frozenset[str], theorems: Sequence[Theorem]
-) -> Theorem:
+    reason: Reason, integers: frozenset[str], theorems: Sequence[Sequent]
+) -> Sequent:
     rest, branches = iter(theorems), []
     for option in operands(sp.Or, reason().formula):
         branches.append(next(rest))

@@ -12,8 +12,8 @@ from sympy.logic.boolalg import Boolean
 from ..algebra.reasons import Later, Reason, using, weakened
 from ..kernel.rules.connectives import assume, deduce, detach, imply, remark, surely
 from ..kernel.rules.quantifiers import generalise, specialise
+from ..kernel.sequents import Sequent
 from ..kernel.statements import Known, Surely
-from ..kernel.theorems import Theorem
 from ..terms.build import build, fresh_symbol, substitute
 from ..terms.claims import Claim, Names
 from ..terms.domains import in_range
@@ -76,7 +76,7 @@ def by_introduction(claim: Claim, decide: Callable[[Claim], Reason | Found]) -> 
     return Later(lambda: close(*(reason() for reason in reasons)))
 
 
-def _parts(claim: Claim) -> tuple[list[Claim], Callable[..., Theorem]]:
+def _parts(claim: Claim) -> tuple[list[Claim], Callable[..., Sequent]]:
     """What a goal comes to, and how the theorems for that give it."""
     goal = claim.goal
     if isinstance(goal, ForAll):
@@ -87,19 +87,19 @@ def _parts(claim: Claim) -> tuple[list[Claim], Callable[..., Theorem]]:
     return [claim.assuming(goal.args[0]).with_goal(goal.args[1])], partial(_supposing, claim)
 
 
-def _supposing(claim: Claim, theorem: Theorem) -> Theorem:
+def _supposing(claim: Claim, theorem: Sequent) -> Sequent:
     """`imply`. What the theorem still needs is then needed only where the premise holds."""
     premise, names = claim.goal.args[0], claim.names
     known = Known(premise, *claim.given)
 
-    def conditionally(need: Boolean) -> Theorem | None:
+    def conditionally(need: Boolean) -> Sequent | None:
         return None if known.shows(need) else detach(assume(build(sp.Implies, premise, need)))
 
     theorem = weakened(_needing(theorem, conditionally, names), claim.goal.args[1])
     return remark(imply(premise, names.integers, theorem), "Suppose that {}", (premise,))
 
 
-def introduced(claim: Claim, x: Symbol, theorem: Theorem) -> Theorem:
+def introduced(claim: Claim, x: Symbol, theorem: Sequent) -> Sequent:
     """A `ForAll` goal from the theorem `at_any_value`, as a line of the explanation."""
     ends = claim.goal.args[1][1:]
     words = {REALS: "Take any number {}", VECTORS: "Take any vector {}"}.get(ends[0])
@@ -107,12 +107,12 @@ def introduced(claim: Claim, x: Symbol, theorem: Theorem) -> Theorem:
     return remark(theorem, words, (x,)) if words else remark(theorem, ANY_INDEX, (x, *ends))
 
 
-def for_every_index(theorem: Theorem, goal: ForAll, index: Symbol, names: Names) -> Theorem:
+def for_every_index(theorem: Sequent, goal: ForAll, index: Symbol, names: Names) -> Sequent:
     """`generalise`. What the theorem still needs at its index is then needed at every index."""
     own, *ends = goal.args[1]
     within, inside = in_range((index, *ends)), names.under(ForAll(sp.true, (index, *ends)))
 
-    def everywhere(need: Boolean) -> Theorem | None:
+    def everywhere(need: Boolean) -> Sequent | None:
         if index.name not in names_in(need) or need in within:
             return None
         bound = index if own.name in names_in(need) else own
@@ -123,8 +123,8 @@ def for_every_index(theorem: Theorem, goal: ForAll, index: Symbol, names: Names)
 
 
 def _needing(
-    theorem: Theorem, instead: Callable[[Boolean], Theorem | None], names: Names
-) -> Theorem:
+    theorem: Sequent, instead: Callable[[Boolean], Sequent | None], names: Names
+) -> Sequent:
     """The theorem, with each hypothesis for which there is a lemma resting on that `instead`."""
     lemmas = []
     for need in theorem.hypotheses:

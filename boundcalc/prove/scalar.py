@@ -18,7 +18,7 @@ from ..algebra.terms_by_cases import short_hypotheses, translated
 from ..algebra.trees import INEQUALITIES
 from ..core.budget import Budget
 from ..kernel.polynomials import Unrepresentable
-from ..kernel.theorems import Rejected, Theorem
+from ..kernel.sequents import Rejected, Sequent
 from ..terms.claims import Claim, Names
 from ..terms.logic import is_scalar_condition, operands, plain_logic
 from ..terms.nodes import size
@@ -40,7 +40,7 @@ def prove_scalar(claim: Claim, budget: Budget) -> Reason | None:
     return _by_search(claim, budget)
 
 
-def _explained(claim: Claim, theorem: Theorem) -> Theorem:
+def _explained(claim: Claim, theorem: Sequent) -> Sequent:
     reader, gap = translated(short_hypotheses(claim.given), claim.names.integers).fork(), None
     if isinstance(claim.goal, INEQUALITIES) and size(claim.goal) <= _SHORT_GOAL:
         with suppress(Unrepresentable):
@@ -55,7 +55,7 @@ def by_signs(claim: Claim) -> Reason | None:
     if not (reason := Signs(claim.given, claim.names).why(claim.goal)):
         return None
 
-    def theorem() -> Theorem:
+    def theorem() -> Sequent:
         integers = claim.names.integers
         show = partial(_shown, integers, claim.given)
         try:

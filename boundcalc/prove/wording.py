@@ -12,9 +12,9 @@ from ..kernel.factoring import factor
 from ..kernel.polynomials import ONE, ZERO, Atom, Exponent, Poly, product
 from ..kernel.rules.arithmetic import Product
 from ..kernel.rules.connectives import assume, remark
+from ..kernel.sequents import Sequent
 from ..kernel.sign_sets import orientation
 from ..kernel.statements import Sign, Statement, has_sign
-from ..kernel.theorems import Theorem
 from ..terms.nodes import size
 
 Shown: TypeAlias = Basic | Poly | Sign | Inequality | Atom
@@ -31,13 +31,13 @@ _SHORT_TERMS = 12
 _SHORT_HYPOTHESIS = 30
 
 
-def said(theorem: Theorem, words: str, *formulas: Shown, label: Words = ("", ())) -> Theorem:
+def said(theorem: Sequent, words: str, *formulas: Shown, label: Words = ("", ())) -> Sequent:
     """The words follow the theorem's statement, unless they begin with a capital."""
     opening = "" if words[0].isupper() else CONCLUSION + " " * words[0].isalnum()
     return line(theorem, label, (opening + words, formulas))
 
 
-def line(theorem: Theorem, label: Words, words: Words) -> Theorem:
+def line(theorem: Sequent, label: Words, words: Words) -> Sequent:
     return remark(theorem, label[0] + words[0], tuple(map(_shown, label[1] + words[1])))
 
 
@@ -47,7 +47,7 @@ def _shown(item: Shown) -> Basic | Poly | Sign:
     return stated(item) if isinstance(item, Inequality) else item
 
 
-def unsaid(theorem: Theorem) -> Theorem:
+def unsaid(theorem: Sequent) -> Sequent:
     """A routine step, none of whose proof is shown."""
     return remark(theorem, "", ())
 
@@ -57,7 +57,7 @@ def listed(items: Sized, separator: str = ", ") -> str:
 
 
 def of_signs(
-    theorem: Theorem, hypotheses: Iterable[Statement], gap: Poly | None, region: Region
+    theorem: Sequent, hypotheses: Iterable[Statement], gap: Poly | None, region: Region
 ) -> Words:
     """For a theorem that signs show, where `gap` is the difference of its sides."""
     used = [h for h in hypotheses if h in theorem.hypotheses and isinstance(h, Sign | Basic)]
@@ -75,7 +75,7 @@ def of_signs(
     return (f"follows from {slots}" if used else "holds by the signs of its terms"), tuple(used)
 
 
-def _of_known(theorem: Theorem, region: Region) -> Words:
+def _of_known(theorem: Sequent, region: Region) -> Words:
     """A region also holds what it has learnt, from its hypotheses or from what max means."""
     if isinstance(theorem.statement, Basic):
         return "is a hypothesis", ()

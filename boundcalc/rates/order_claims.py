@@ -18,8 +18,8 @@ from ..algebra.reasons import Later, using, weakened
 from ..core.budget import Budget, Effort
 from ..kernel.rules.connectives import assume, conclude, cut, deduce, imply, oracle, remark
 from ..kernel.rules.hidden_constants import excesses, hide_constant
+from ..kernel.sequents import Rejected, Sequent
 from ..kernel.statements import Converges
-from ..kernel.theorems import Rejected, Theorem
 from ..prove.quantified import for_every_index
 from ..prove.scalar import UNHURRIED, prove_scalar
 from ..terms.build import build, fresh_symbol, relation, substitute
@@ -195,7 +195,7 @@ def _by_excesses(claim: Claim, plain: tuple[Expr, ...], budget: Budget, aim: Aim
     if isinstance(goal, Lesssim) and not goal.has(BigO):
         return found
 
-    def hidden(theorem: Theorem) -> Theorem:
+    def hidden(theorem: Sequent) -> Sequent:
         granted = domain_of_claim(claim)
         theorem = hide_constant(
             goal, c, plain, claim.names.integers, closed(theorem, region, granted)
@@ -205,7 +205,7 @@ def _by_excesses(claim: Claim, plain: tuple[Expr, ...], budget: Budget, aim: Aim
     return then(found, hidden)
 
 
-def _with_finite_sums(claim: Claim, theorem: Theorem) -> Theorem:
+def _with_finite_sums(claim: Claim, theorem: Sequent) -> Sequent:
     """An infinite sum converges if a hypothesis holds it, or if its order was found."""
     for need in sorted((h for h in theorem.hypotheses if isinstance(h, Converges)), key=str):
         piece, _ = with_closed_forms((need.formula,), claim, UNHURRIED)
@@ -214,7 +214,7 @@ def _with_finite_sums(claim: Claim, theorem: Theorem) -> Theorem:
     return theorem
 
 
-def _read_on_trust(claim: Claim, theorem: Theorem) -> Theorem:
+def _read_on_trust(claim: Claim, theorem: Sequent) -> Sequent:
     """For a goal that the kernel cannot read: an oracle says what it comes to."""
     supposed = (h for h in theorem.hypotheses if h not in claim.given)
     lemmas = [on_trust("hidden constants", claim, h) for h in sorted(supposed, key=str)]
@@ -242,7 +242,7 @@ def _all(outcomes: Iterable[Outcome]) -> Outcome:
             return outcome
         found.append(outcome)
 
-    def theorem() -> Theorem:
+    def theorem() -> Sequent:
         parts = tuple(reason() for reason in filter(None, found))
         if len(parts) == 1:
             return parts[0]

@@ -13,7 +13,7 @@ from sympy import Expr, Symbol
 from ..algebra.reasons import Later, Reason, using
 from ..core.budget import Budget, Effort, OutOfTime
 from ..core.errors import BoundcalcError
-from ..kernel.theorems import Theorem
+from ..kernel.sequents import Sequent
 from ..syntax.printing.to_text import text
 from ..terms.build import relation, substitute
 from ..terms.claims import Claim
@@ -35,7 +35,7 @@ from .prove.named_constants import (
 )
 from .prove.unknown_terms import abstracted, is_opaque, realised
 
-Outcome = Later[Theorem] | Escape | Counterexample | None
+Outcome = Later[Sequent] | Escape | Counterexample | None
 _PATHS = {Effort.QUICK: 12, Effort.NORMAL: 120, Effort.DEEP: 1500}
 # The hidden constants with which the ordinary prover is tried, at each effort.
 _FACTORS = {Effort.QUICK: (), Effort.NORMAL: (1, 4, 100), Effort.DEEP: (1, 4, 100)}
@@ -52,7 +52,7 @@ class Aim(IntEnum):
     EXPLAIN = 2  # and say what would remove a refutation
 
 
-def then(outcome: Outcome, step: Callable[[Theorem], Theorem]) -> Outcome:
+def then(outcome: Outcome, step: Callable[[Sequent], Sequent]) -> Outcome:
     """With one more step, if it is a proof."""
     return Later(lambda: step(outcome())) if isinstance(outcome, Later) else outcome
 
@@ -60,7 +60,7 @@ def then(outcome: Outcome, step: Callable[[Theorem], Theorem]) -> Outcome:
 def reached(target: Target, region: Claim, budget: Budget, aim: Aim) -> Outcome:
     claim = region.with_goal(relation(target.small, "<=", 0))
 
-    def not_positive(*theorems: Theorem) -> Theorem:
+    def not_positive(*theorems: Sequent) -> Sequent:
         goal = region.with_goal(Lesssim(target.small, target.large))
         return closed(using(plainly(goal), *theorems), region, domain_of_claim(goal))
 
@@ -129,7 +129,7 @@ class _Contest:
             return self._escape(escape)
         return None
 
-    def _theorem(self, reason: Reason) -> Theorem:
+    def _theorem(self, reason: Reason) -> Sequent:
         """A proof that takes something on trust gives way to a quick one that does not."""
         theorem = closed(reason(), self.region, domain_of_claim(self.claim))
         if not theorem.oracles or self.opaque or self.aim is Aim.CONFIRM:

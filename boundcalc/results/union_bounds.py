@@ -15,8 +15,8 @@ from ..checker.worker import call
 from ..core.budget import Budget, OutOfTime
 from ..kernel.rules.connectives import assume, detach, oracle
 from ..kernel.rules.events import OnEvents, union_bound
+from ..kernel.sequents import Rejected, Sequent
 from ..kernel.statements import free_names
-from ..kernel.theorems import Rejected, Theorem
 from ..terms.claims import Claim, Names
 from ..terms.nodes import ForAll
 from ..terms.randomness import expectations, exposed
@@ -80,7 +80,7 @@ def _certified(union: UnionBound) -> Certificate:
     return certificate_of(union_bound(claim, union.failure, offers, tuple(theorems), bounds))
 
 
-def _conclusion(proved: Verdict) -> Theorem:
+def _conclusion(proved: Verdict) -> Sequent:
     assert isinstance(proved.evidence, Certificate)
     return list(replayed(proved.evidence))[-1][1]
 

@@ -7,9 +7,9 @@ import pytest
 import boundcalc as bc
 from boundcalc.kernel.polynomials import Poly, variable
 from boundcalc.kernel.rules.arithmetic import combine
+from boundcalc.kernel.sequents import Premises
 from boundcalc.kernel.sign_sets import NONZERO
 from boundcalc.kernel.statements import has_sign
-from boundcalc.kernel.theorems import Premises
 
 P = "cases((1/q, q > 0), (r, otherwise))"
 

@@ -6,9 +6,9 @@ import pytest
 
 from boundcalc.kernel.elementary import PLAIN
 from boundcalc.kernel.rules.connectives import assume
+from boundcalc.kernel.sequents import Premises
 from boundcalc.kernel.sign_sets import SIGNS_OF_RELATION
 from boundcalc.kernel.statements import has_sign
-from boundcalc.kernel.theorems import Premises
 from boundcalc.syntax.reader import parse
 
 

@@ -8,8 +8,8 @@ from boundcalc.kernel.rules import analysis as rules
 from boundcalc.kernel.rules.connectives import assume, cut, oracle
 from boundcalc.kernel.rules.reading import equate, read
 from boundcalc.kernel.rules.taylor import taylor
+from boundcalc.kernel.sequents import Premises, Rejected
 from boundcalc.kernel.statements import Tends, Whole
-from boundcalc.kernel.theorems import Premises, Rejected
 
 REFUSED = (Rejected, AssertionError)
 

@@ -10,9 +10,9 @@ from boundcalc.kernel.polynomials import ZERO, Unrepresentable, applied
 from boundcalc.kernel.rules import arithmetic as rules
 from boundcalc.kernel.rules.connectives import oracle
 from boundcalc.kernel.rules.reading import equate, read
+from boundcalc.kernel.sequents import Premises, Rejected
 from boundcalc.kernel.sign_sets import ANY_SIGN
 from boundcalc.kernel.statements import FALSE, Whole, has_sign
-from boundcalc.kernel.theorems import Premises, Rejected
 from boundcalc.terms.functions import BY_NAME
 
 HALF, NO_PREMISES = Fraction(1, 2), Premises()

@@ -8,7 +8,7 @@ import sympy as sp
 
 from boundcalc.kernel.rules.connectives import oracle
 from boundcalc.kernel.rules.explicit_sums import cite_sum
-from boundcalc.kernel.theorems import Rejected, Trait
+from boundcalc.kernel.sequents import Rejected, Trait
 from boundcalc.terms.build import relation, substitute, sum_over
 from boundcalc.terms.cited_sums import CITED, cited
 from boundcalc.terms.claims import Names

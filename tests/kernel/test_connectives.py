@@ -21,8 +21,8 @@ from boundcalc.kernel.rules.connectives import (
     surely,
 )
 from boundcalc.kernel.rules.reading import pack, whole
+from boundcalc.kernel.sequents import Premises, Rejected, Trait
 from boundcalc.kernel.statements import FALSE, Surely
-from boundcalc.kernel.theorems import Premises, Rejected, Trait
 from boundcalc.terms.claims import Claim, Names
 from boundcalc.terms.nodes import ForAll
 

@@ -6,8 +6,8 @@ import sympy as sp
 import boundcalc as bc
 from boundcalc.kernel.rules.connectives import assume, conclude, surely
 from boundcalc.kernel.rules.events import Event, Likely, OnEvents, union_bound
+from boundcalc.kernel.sequents import Rejected, Trait
 from boundcalc.kernel.statements import Surely
-from boundcalc.kernel.theorems import Rejected, Trait
 from boundcalc.terms.claims import Claim, Names
 
 delta, i, j, n = sp.symbols("delta i j n")

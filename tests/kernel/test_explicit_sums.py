@@ -13,8 +13,8 @@ from boundcalc.kernel.rules.explicit_sums import (
     converges,
 )
 from boundcalc.kernel.rules.reading import whole
+from boundcalc.kernel.sequents import Rejected
 from boundcalc.kernel.statements import Converges
-from boundcalc.kernel.theorems import Rejected
 from boundcalc.terms.build import relation, substitute, sum_over
 from boundcalc.terms.claims import Names
 from boundcalc.terms.nodes import BigO, Expect

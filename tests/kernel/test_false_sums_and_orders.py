@@ -6,8 +6,8 @@ import sympy as sp
 import boundcalc as bc
 from boundcalc.kernel.rules import hidden_constants, indices, orders, rearranging
 from boundcalc.kernel.rules.connectives import assume, conclude, deduce
+from boundcalc.kernel.sequents import Rejected, Trait
 from boundcalc.kernel.statements import Surely
-from boundcalc.kernel.theorems import Rejected, Trait
 from boundcalc.syntax.reader import read_claim
 from boundcalc.terms.build import as_written, build, relation, substitute
 from boundcalc.terms.claims import Claim, Names

@@ -11,7 +11,7 @@ from boundcalc.kernel.rules.quantifiers import generalise, specialise
 from boundcalc.kernel.rules.reading import whole
 from boundcalc.kernel.rules.rearranging import rearrange
 from boundcalc.kernel.rules.vectors import gram_minor
-from boundcalc.kernel.theorems import Rejected, Trait
+from boundcalc.kernel.sequents import Rejected, Trait
 from boundcalc.terms.claims import Claim, Names
 from boundcalc.terms.domains import domain_of
 from boundcalc.terms.nodes import REALS, VECTORS, ForAll

@@ -15,8 +15,8 @@ from boundcalc.kernel.rules.hidden_constants import (
 from boundcalc.kernel.rules.orders import constant
 from boundcalc.kernel.rules.quantifiers import instantiate, specialise
 from boundcalc.kernel.rules.reading import whole
+from boundcalc.kernel.sequents import Premises, Rejected, Trait
 from boundcalc.kernel.statements import FALSE, Surely, has_sign
-from boundcalc.kernel.theorems import Premises, Rejected, Trait
 from boundcalc.rates.orders.monomials import as_exponent
 from boundcalc.terms.claims import Claim, Names
 from boundcalc.terms.nodes import BigO, Expect, ForAll, Lesssim

@@ -9,8 +9,8 @@ from boundcalc.kernel.rules.connectives import assume, deduce, defined_by, eithe
 from boundcalc.kernel.rules.quantifiers import generalise, instantiate
 from boundcalc.kernel.rules.reading import unfold, whole
 from boundcalc.kernel.rules.taylor import taylor
+from boundcalc.kernel.sequents import Rejected
 from boundcalc.kernel.statements import Surely
-from boundcalc.kernel.theorems import Rejected
 from boundcalc.syntax.printing.to_text import guarded_text
 from boundcalc.terms.build import as_written, build, relation, substitute, sum_over
 from boundcalc.terms.nodes import BigO, ForAll, Held, function

@@ -19,8 +19,8 @@ from boundcalc.kernel.magnitudes import (
 from boundcalc.kernel.rules import orders as rules
 from boundcalc.kernel.rules.connectives import assume, oracle
 from boundcalc.kernel.rules.reading import read
+from boundcalc.kernel.sequents import Premises, Rejected, Trait
 from boundcalc.kernel.statements import FALSE
-from boundcalc.kernel.theorems import Premises, Rejected, Trait
 from boundcalc.terms.nodes import BigO, Lesssim
 
 NONE = frozenset()

@@ -5,7 +5,7 @@ from boundcalc import parse
 from boundcalc.kernel.rules.connectives import assume, cut, oracle, surely
 from boundcalc.kernel.rules.quantifiers import generalise, instantiate, specialise
 from boundcalc.kernel.rules.reading import whole
-from boundcalc.kernel.theorems import Inference, Rejected, Trait, rule
+from boundcalc.kernel.sequents import Inference, Rejected, Trait, rule
 from boundcalc.terms.claims import Names
 from boundcalc.terms.nodes import Expect, ForAll, function
 
@@ -27,7 +27,7 @@ def taking(name, trait, theorem):
 
     relying.__module__ = rule.__module__
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("boundcalc.kernel.theorems.RULES", {})
+        patch.setattr("boundcalc.kernel.sequents.RULES", {})
         return rule(relying)()
 
 

@@ -12,9 +12,9 @@ from boundcalc.kernel.rules.arithmetic import enclose
 from boundcalc.kernel.rules.connectives import assume
 from boundcalc.kernel.rules.reading import read
 from boundcalc.kernel.rules.series import by_series
+from boundcalc.kernel.sequents import Premises, Rejected
 from boundcalc.kernel.sign_sets import NEGATIVE, NIL, POSITIVE
 from boundcalc.kernel.statements import has_sign
-from boundcalc.kernel.theorems import Premises, Rejected
 from boundcalc.terms.build import as_written
 
 x, y = sp.symbols("x y")

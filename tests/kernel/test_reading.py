@@ -8,9 +8,9 @@ from boundcalc.kernel.definitions import cases_of
 from boundcalc.kernel.polynomials import Poly, variable
 from boundcalc.kernel.rules import reading as rules
 from boundcalc.kernel.rules.connectives import assume, oracle
+from boundcalc.kernel.sequents import Premises, Rejected, Trait
 from boundcalc.kernel.sign_sets import ANY_SIGN, NONNEGATIVE, POSITIVE
 from boundcalc.kernel.statements import FALSE, Converges, Equals, Whole, has_sign
-from boundcalc.kernel.theorems import Premises, Rejected, Trait
 from boundcalc.terms.build import rational_truth, relation, substitute
 from boundcalc.terms.claims import Names
 from boundcalc.terms.domains import domain_of

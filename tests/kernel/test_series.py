@@ -11,9 +11,9 @@ from boundcalc.kernel.elementary import PLAIN
 from boundcalc.kernel.polynomials import ONE, ZERO, Poly, applied, variable
 from boundcalc.kernel.rules.connectives import assume
 from boundcalc.kernel.rules.series import TOO_SHORT, by_series
+from boundcalc.kernel.sequents import Premises, Rejected
 from boundcalc.kernel.sign_sets import NONZERO, POSITIVE
 from boundcalc.kernel.statements import has_sign
-from boundcalc.kernel.theorems import Premises, Rejected
 from boundcalc.terms.functions import digamma
 
 x, a = sp.symbols("x a")

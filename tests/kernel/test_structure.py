@@ -9,8 +9,8 @@ from boundcalc.kernel.admission import form_of
 from boundcalc.kernel.rules import averages, indices, rearranging, vectors
 from boundcalc.kernel.rules.connectives import assume, conclude, oracle, surely
 from boundcalc.kernel.rules.quantifiers import generalise
+from boundcalc.kernel.sequents import Rejected, Trait
 from boundcalc.kernel.statements import Chained, Converges, Surely
-from boundcalc.kernel.theorems import Rejected, Trait
 from boundcalc.syntax.reader import read_claim
 from boundcalc.terms.build import build, relation
 from boundcalc.terms.claims import Claim, Names

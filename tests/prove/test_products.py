@@ -8,7 +8,7 @@ from boundcalc.algebra.products import Products
 from boundcalc.certificates.outline import lines_of
 from boundcalc.checker.decide import decide
 from boundcalc.core.budget import Budget
-from boundcalc.kernel.theorems import Rejected
+from boundcalc.kernel.sequents import Rejected
 from boundcalc.prove.smt import Query
 from boundcalc.prove.tactics import asking_z3, boxes, orderings, strategy
 

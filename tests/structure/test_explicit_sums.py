@@ -6,7 +6,7 @@ import boundcalc as bc
 from boundcalc.checker.decide import decide
 from boundcalc.core.budget import Budget
 from boundcalc.kernel.rules.connectives import conclude
-from boundcalc.kernel.theorems import Rejected
+from boundcalc.kernel.sequents import Rejected
 from boundcalc.prove.structure.explicit import exact_values, integrals
 from boundcalc.syntax.printing.to_text import text
 from boundcalc.syntax.reader import read_claim

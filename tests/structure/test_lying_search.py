@@ -5,7 +5,7 @@ from contextlib import suppress
 import pytest
 
 from boundcalc.core.budget import Budget, Effort, OutOfTime
-from boundcalc.kernel.theorems import Rejected
+from boundcalc.kernel.sequents import Rejected
 from boundcalc.prove.conclusion import concluded
 from boundcalc.prove.prover import prove
 from boundcalc.prove.structure.contexts.context import Context

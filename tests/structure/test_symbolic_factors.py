@@ -5,7 +5,7 @@ import sympy as sp
 
 import boundcalc as bc
 from boundcalc.kernel.rules.rearranging import equal
-from boundcalc.kernel.theorems import Rejected
+from boundcalc.kernel.sequents import Rejected
 from boundcalc.terms.claims import Names
 
 CLIPPED = "cases((1, norm(g) <= c), (c/norm(g), otherwise))"

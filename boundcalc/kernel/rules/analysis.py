@@ -8,11 +8,11 @@ of the path keeps its value at the point. Every function of the table is analyti
 from ..calculus import conditions_on, derivative
 from ..elementary import PLAIN, Algebra
 from ..polynomials import Atom, Poly
+from ..sequents import Inference, Premises, Sequent, require, rule
 from ..sign_sets import NIL, NONNEGATIVE, NONZERO, POSITIVE, above_zero, orientation
 from ..statements import Known, Sign, Statement, Tends, Whole, has_sign, needs_of, variables_in
-from ..theorems import Inference, Premises, Theorem, require, rule
 
-Theorems = tuple[Theorem, ...]
+Theorems = tuple[Sequent, ...]
 Place = Poly | None  # None is infinite
 Ends = dict[int, Place]  # a path's lower end at +1, and its upper end at −1
 

@@ -10,9 +10,9 @@ from ..enclosures import ball_of
 from ..factoring import is_zero, raised
 from ..polynomials import Atom, Exponent, Poly, total
 from ..ranges import REALS, Box, Range, range_of_signs
+from ..sequents import Inference, Premises, Sequent, require, rule
 from ..sign_sets import NIL, NONNEGATIVE, POSITIVE, SIGNS_OF_RELATION, above_zero
 from ..statements import FALSE, Known, Sign, Statement, has_sign, variables_in
-from ..theorems import Inference, Premises, Theorem, require, rule
 
 # A rational times powers of polynomials.
 Product = tuple[fmpq, tuple[tuple[Poly, Exponent], ...]]
@@ -96,7 +96,7 @@ def rewrite(
 
 
 @rule
-def let(step: Inference, x: Atom, value: Poly, theorem: Theorem) -> Statement:
+def let(step: Inference, x: Atom, value: Poly, theorem: Sequent) -> Statement:
     """A new variable may be given any value."""
     known = Known(has_sign(Poly.of(x) - value, NIL))
     others = [h for h in theorem.hypotheses if not known.shows(h)]
@@ -109,7 +109,7 @@ def let(step: Inference, x: Atom, value: Poly, theorem: Theorem) -> Statement:
 
 @rule
 def apply_function(
-    step: Inference, f: FunctionRecord | Exponent, a: Poly, b: Poly, gap: Theorem, signs: Premises
+    step: Inference, f: FunctionRecord | Exponent, a: Poly, b: Poly, gap: Sequent, signs: Premises
 ) -> Statement:
     """From the sign of a − b, that of f(a) − f(b) for a strictly monotone function or a power."""
     step.draw_on(signs)

@@ -16,8 +16,8 @@ from ...terms.nodes import Expect, ForAll, MaxOver, MinOver, is_past, names_in, 
 from ...terms.randomness import exposed
 from ..admission import admit, form_of, need_defined, sorts_of
 from ..canonical import conditions_of, is_known
+from ..sequents import Inference, Trait, require, rule
 from ..statements import Chained, Statement, Surely
-from ..theorems import Inference, Trait, require, rule
 
 
 def averaged(like: Expr, body: Expr) -> Expr:

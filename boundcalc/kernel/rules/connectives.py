@@ -13,8 +13,8 @@ from ...terms.randomness import expectations, exposed
 from ...terms.sorts import is_condition
 from ..oracles import ORACLES
 from ..polynomials import Poly
+from ..sequents import Inference, Sequent, Trait, require, rule
 from ..statements import FALSE, Chained, Known, Sign, Statement, Surely, free_names, has_sign
-from ..theorems import Inference, Theorem, Trait, require, rule
 
 
 @rule
@@ -24,7 +24,7 @@ def assume(step: Inference, statement: Statement) -> Statement:
 
 
 @rule
-def cut(step: Inference, lemmas: tuple[Theorem, ...], theorem: Theorem) -> Statement:
+def cut(step: Inference, lemmas: tuple[Sequent, ...], theorem: Sequent) -> Statement:
     """Each of the lemmas, and then the theorem, may draw on those before it."""
     for each in (*lemmas, theorem):
         step.inherit(each, (h for h in each.hypotheses if not step.known.shows(h)))
@@ -33,7 +33,7 @@ def cut(step: Inference, lemmas: tuple[Theorem, ...], theorem: Theorem) -> State
 
 
 @rule
-def deduce(step: Inference, statement: Statement, theorems: tuple[Theorem, ...]) -> Statement:
+def deduce(step: Inference, statement: Statement, theorems: tuple[Sequent, ...]) -> Statement:
     """What the theorems show at a glance: a weaker sign, a part of `And`, or anything if absurd."""
     for theorem in theorems:
         step.use(theorem)
@@ -43,14 +43,14 @@ def deduce(step: Inference, statement: Statement, theorems: tuple[Theorem, ...])
 
 @rule
 def remark(
-    step: Inference, theorem: Theorem, words: str, formulas: tuple[Basic | Poly | Sign, ...]
+    step: Inference, theorem: Sequent, words: str, formulas: tuple[Basic | Poly | Sign, ...]
 ) -> Statement:
     """The same theorem, marked as a line of the explanation."""
     step.inherit(theorem, theorem.hypotheses)
     return theorem.statement
 
 
-def in_each_case(step: Inference, cases: list[tuple[Theorem, tuple[Statement, ...]]]) -> Statement:
+def in_each_case(step: Inference, cases: list[tuple[Sequent, tuple[Statement, ...]]]) -> Statement:
     """What holds if one of the cases does, each being a theorem with what it may suppose."""
     found = {step.suppose(theorem, *supposed) for theorem, supposed in cases} - {FALSE}
     if len(found) <= 1:
@@ -61,14 +61,14 @@ def in_each_case(step: Inference, cases: list[tuple[Theorem, tuple[Statement, ..
 
 
 @rule
-def split_sign(step: Inference, sign: Sign, yes: Theorem, no: Theorem) -> Statement:
+def split_sign(step: Inference, sign: Sign, yes: Sequent, no: Sequent) -> Statement:
     step.need_defined(sign.poly)
     return in_each_case(step, [(yes, (sign,)), (no, (sign.negation,))])
 
 
 @rule
 def split(
-    step: Inference, condition: Boolean, integers: frozenset[str], yes: Theorem, no: Theorem
+    step: Inference, condition: Boolean, integers: frozenset[str], yes: Sequent, no: Sequent
 ) -> Statement:
     require(is_scalar_condition(condition), "the condition has a quantifier or an order symbol")
     step.admit(condition, integers)
@@ -76,14 +76,14 @@ def split(
 
 
 @rule
-def either(step: Inference, disjunction: Theorem, branches: tuple[Theorem, ...]) -> Statement:
+def either(step: Inference, disjunction: Sequent, branches: tuple[Sequent, ...]) -> Statement:
     options = operands(sp.Or, plain_logic(step.use_as(Boolean, disjunction)))
     cases = zip(branches, options, strict=True)
     return in_each_case(step, [(branch, (option,)) for branch, option in cases])
 
 
 @rule
-def clash(step: Inference, theorem: Theorem, denial: Theorem) -> Statement:
+def clash(step: Inference, theorem: Sequent, denial: Sequent) -> Statement:
     condition = plain_logic(step.use_as(Boolean, theorem))
     require(is_scalar_condition(condition), "the condition has a quantifier or an order symbol")
     step.use(denial)
@@ -93,7 +93,7 @@ def clash(step: Inference, theorem: Theorem, denial: Theorem) -> Statement:
 
 @rule
 def imply(
-    step: Inference, premise: Boolean, integers: frozenset[str], theorem: Theorem
+    step: Inference, premise: Boolean, integers: frozenset[str], theorem: Sequent
 ) -> Statement:
     conclusion = step.suppose(theorem, premise)
     require(isinstance(conclusion, Boolean), "the conclusion is no formula")
@@ -102,7 +102,7 @@ def imply(
 
 
 @rule
-def detach(step: Inference, implication: Theorem) -> Statement:
+def detach(step: Inference, implication: Sequent) -> Statement:
     premise, conclusion = step.use_as(sp.Implies, implication).args
     step.need(premise)
     return conclusion
@@ -110,7 +110,7 @@ def detach(step: Inference, implication: Theorem) -> Statement:
 
 @rule
 def defined_by(
-    step: Inference, theorem: Theorem, integers: frozenset[str], condition: Statement
+    step: Inference, theorem: Sequent, integers: frozenset[str], condition: Statement
 ) -> Statement:
     """A condition without which a formula that holds would not be defined."""
     formula = step.use_as(Boolean, theorem)
@@ -120,7 +120,7 @@ def defined_by(
 
 
 @rule
-def surely(step: Inference, theorem: Theorem, random: frozenset[str]) -> Statement:
+def surely(step: Inference, theorem: Sequent, random: frozenset[str]) -> Statement:
     """What follows from sure hypotheses is sure. One that does not vary is sure as it is."""
     hypotheses: list[Statement] = []
     for hypothesis in theorem.hypotheses:
@@ -181,7 +181,7 @@ def reaches(known: Known, goal: Basic) -> bool:
     return (all if isinstance(goal, sp.And) else any)(reaches(known, part) for part in goal.args)
 
 
-def follow(step: Inference, known: Known, claim: Claim, theorems: tuple[Theorem, ...]) -> None:
+def follow(step: Inference, known: Known, claim: Claim, theorems: tuple[Sequent, ...]) -> None:
     """Add each theorem to what is known, under the claim's declarations."""
     for theorem in theorems:
         chain = {h for h in (*theorem.hypotheses, *step.needed) if isinstance(h, Chained)}
@@ -196,7 +196,7 @@ def follow(step: Inference, known: Known, claim: Claim, theorems: tuple[Theorem,
 
 
 @rule
-def conclude(step: Inference, claim: Claim, theorems: tuple[Theorem, ...]) -> Statement:
+def conclude(step: Inference, claim: Claim, theorems: tuple[Sequent, ...]) -> Statement:
     """The claim: its goal is defined, and holds, wherever its hypotheses hold surely."""
     known = supposing(step, claim)
     follow(step, known, claim, theorems)

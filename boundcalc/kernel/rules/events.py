@@ -9,8 +9,8 @@ from sympy.logic.boolalg import Boolean
 
 from ...terms.build import build, fresh_symbol, maximum, relation, substitute
 from ...terms.claims import Claim
+from ..sequents import Inference, Sequent, Trait, require, rule
 from ..statements import Judgement, Statement, free_names
-from ..theorems import Inference, Theorem, Trait, require, rule
 from .connectives import follow, reaches, supposing
 
 
@@ -52,7 +52,7 @@ class Likely(Judgement):
 @rule
 def union_bound(
     step: Inference, claim: Claim, failure: Expr, offers: tuple[OnEvents, ...],
-    theorems: tuple[Theorem, ...], bounds: tuple[Theorem, ...],
+    theorems: tuple[Sequent, ...], bounds: tuple[Sequent, ...],
 ) -> Statement:  # fmt: skip
     """The `theorems` reach the goal on the events, and the `bounds` pay for those without them."""
     events = dict.fromkeys(event for offer in offers for event in offer.events)

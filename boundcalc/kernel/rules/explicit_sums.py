@@ -13,8 +13,8 @@ from ...terms.domains import domain_of
 from ...terms.functions import BY_HEAD
 from ...terms.nodes import REALS, endless_parts, is_order_claim, names_in
 from ..admission import admit, bare_series
+from ..sequents import Inference, Sequent, require, rule
 from ..statements import Converges, Known, Statement, free_names
-from ..theorems import Inference, Theorem, require, rule
 from .quantifiers import for_any_index
 
 # Each term stands for the integral over a step of 1 that starts this far before its index; the
@@ -72,7 +72,7 @@ class Quadrature:
 
 @rule
 def by_integral(
-    step: Inference, way: Way, integers: frozenset[str], premises: tuple[Theorem, ...]
+    step: Inference, way: Way, integers: frozenset[str], premises: tuple[Sequent, ...]
 ) -> Statement:
     """A sum against an integral. The premises speak of any real x strictly between its ends."""
     total, primitive, x, *_ = way
@@ -89,7 +89,7 @@ def by_integral(
 
 @rule
 def cite_sum(
-    step: Inference, trust: Theorem, name: str, total: Expr, terms: tuple[Expr, ...], names: Names
+    step: Inference, trust: Sequent, name: str, total: Expr, terms: tuple[Expr, ...], names: Names
 ) -> Statement:
     """One of the table's results, for some terms. The premise puts its oracle in the verdict."""
     require("cited sums" in trust.oracles, "the table is not named as an oracle")
@@ -107,7 +107,7 @@ def cite_sum(
 
 @rule
 def by_partial_sums(
-    step: Inference, theorem: Theorem, goal: sp.Le, n: Symbol, integers: frozenset[str]
+    step: Inference, theorem: Sequent, goal: sp.Le, n: Symbol, integers: frozenset[str]
 ) -> Statement:
     """A series of terms that are not negative converges, to at most a bound on its partial sums."""
     (total, bound), (body, (k, lo, hi)) = goal.args, goal.args[0].args
@@ -121,7 +121,7 @@ def by_partial_sums(
 
 
 @rule
-def converges(step: Inference, formula: Basic, theorems: tuple[Theorem, ...]) -> Statement:
+def converges(step: Inference, formula: Basic, theorems: tuple[Sequent, ...]) -> Statement:
     """Whatever holds is defined, and so the infinite sums of a relation converge."""
     shown = frozenset().union(*(bare_series(step.use_as(sp.Rel, each)) for each in theorems))
     require(endless_parts(formula) <= bare_series(formula) & shown, "a sum may diverge")

@@ -14,9 +14,9 @@ from ...terms.nodes import Asymp, BigO, ForAll, Lesssim, is_order_claim, names_i
 from ...terms.randomness import expectations
 from ..magnitudes import LogOf, below
 from ..polynomials import Poly, variable
+from ..sequents import Inference, Premises, Sequent, Trait, require, rule
 from ..sign_sets import NIL, POSITIVE
 from ..statements import Known, Sign, Statement, Surely, free_names, has_sign
-from ..theorems import Inference, Premises, Theorem, Trait, require, rule
 from .orders import product_of
 from .reading import Integers
 
@@ -74,7 +74,7 @@ def explicit(hypothesis: Boolean, c: Symbol, plain: Terms) -> list[list[Boolean]
 
 
 def _for_a_new_constant(
-    step: Inference, theorem: Theorem, c: Symbol, outside: object, supposed: list[Statement]
+    step: Inference, theorem: Sequent, c: Symbol, outside: object, supposed: list[Statement]
 ) -> None:
     """Rest on a theorem that knows only that c is positive, and what is `supposed`."""
     known = Known(relation(c, ">", 0), Surely(relation(c, ">", 0)), *supposed)
@@ -87,7 +87,7 @@ def _for_a_new_constant(
 
 @rule
 def name_constant(
-    step: Inference, theorem: Theorem, hypothesis: Boolean, c: Symbol, plain: Terms
+    step: Inference, theorem: Sequent, hypothesis: Boolean, c: Symbol, plain: Terms
 ) -> Statement:
     """Give a name to the constant of a hypothesis. One serves every index and outcome."""
     said, needed = explicit(hypothesis, c, plain)
@@ -100,7 +100,7 @@ def name_constant(
 
 @rule
 def hide_constant(
-    step: Inference, goal: Boolean, c: Symbol, plain: Terms, integers: Integers, theorem: Theorem
+    step: Inference, goal: Boolean, c: Symbol, plain: Terms, integers: Integers, theorem: Sequent
 ) -> Statement:
     """A goal, from the comparisons that it makes for any constant."""
     _for_a_new_constant(step, theorem, c, (goal, plain), [])
@@ -114,7 +114,7 @@ def hide_constant(
 
 @rule
 def small_enough(
-    step: Inference, theorem: Theorem, c: Symbol, laws: tuple[Theorem, ...], premises: Premises
+    step: Inference, theorem: Sequent, c: Symbol, laws: tuple[Sequent, ...], premises: Premises
 ) -> Statement:
     """For a small enough constant, a polynomial in it has the sign of its lowest term.
 
@@ -143,7 +143,7 @@ def small_enough(
 
 @rule
 def replace_equal(
-    step: Inference, theorem: Theorem, formula: Boolean, pairs: Pairs, integers: Integers
+    step: Inference, theorem: Sequent, formula: Boolean, pairs: Pairs, integers: Integers
 ) -> Statement:
     """From a formula to the same with terms replaced by equal ones, or back.
 

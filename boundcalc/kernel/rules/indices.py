@@ -9,8 +9,8 @@ from ...terms.domains import in_range
 from ...terms.nodes import ForAll, MaxOver, MinOver, names_in
 from ..admission import admit, need_defined
 from ..canonical import JOINS
+from ..sequents import Inference, Sequent, require, rule
 from ..statements import Known, Statement, free_names
-from ..theorems import Inference, Theorem, require, rule
 from .quantifiers import for_any_index, instance, need_index
 
 _EXTREMA = (MaxOver, MinOver)
@@ -88,7 +88,7 @@ def bounds_terms(step: Inference, extremum: Expr, names: Names) -> Statement:
 
 @rule
 def attained(
-    step: Inference, theorem: Theorem, extremum: Expr, witness: Symbol, names: Names
+    step: Inference, theorem: Sequent, extremum: Expr, witness: Symbol, names: Names
 ) -> Statement:
     """What holds for any index at which an extremum is attained, and does not speak of it."""
     body, index, lo, hi = _opened(step, extremum, names, *_EXTREMA)
@@ -99,7 +99,7 @@ def attained(
 
 @rule
 def induct(
-    step: Inference, goal: ForAll, upwards: bool, cases: tuple[Theorem, ...], names: Names
+    step: Inference, goal: ForAll, upwards: bool, cases: tuple[Sequent, ...], names: Names
 ) -> Statement:
     """All but the last of the cases are the first few instances, each if it is in the range.
 

@@ -19,9 +19,9 @@ from ...terms.nodes import Lesssim, is_order_claim, names_in
 from .. import magnitudes as sizes
 from ..magnitudes import Alike, Base, Below, Largest, Logarithm, LogOf, Order, Product, alone, below
 from ..polynomials import ONE, Poly
+from ..sequents import Inference, Sequent, Trait, require, rule
 from ..sign_sets import NIL, NONNEGATIVE, NONZERO, POSITIVE
 from ..statements import FALSE, Equals, Statement, free_names, has_sign
-from ..theorems import Inference, Theorem, Trait, require, rule
 from .connectives import in_each_case
 from .reading import Integers
 
@@ -80,7 +80,7 @@ def constant(step: Inference, term: Expr, sign: int, integers: Integers) -> Stat
 
 @rule
 def order_of_sum(
-    step: Inference, term: Expr, sign: int, theorems: tuple[Theorem, ...]
+    step: Inference, term: Expr, sign: int, theorems: tuple[Sequent, ...]
 ) -> Statement:
     """A sum of terms of one sign, or the one of them that is farthest from zero."""
     parts = [step.use_as(Alike, theorem) for theorem in theorems]
@@ -92,7 +92,7 @@ def order_of_sum(
 
 
 @rule
-def order_of_product(step: Inference, term: Expr, theorems: tuple[Theorem, ...]) -> Statement:
+def order_of_product(step: Inference, term: Expr, theorems: tuple[Sequent, ...]) -> Statement:
     """A product, or the absolute value of one. Bases that may cancel must not be zero."""
     parts, order = [step.use_as(Alike, theorem) for theorem in theorems], []
     for factors in product(*(part.order for part in parts)):
@@ -107,7 +107,7 @@ def order_of_product(step: Inference, term: Expr, theorems: tuple[Theorem, ...])
 
 @rule
 def order_of_power(
-    step: Inference, term: Expr, integers: Integers, theorem: Theorem, reading: Theorem
+    step: Inference, term: Expr, integers: Integers, theorem: Sequent, reading: Sequent
 ) -> Statement:
     """A power of a sum is like the sum of the powers, unless the exponent is negative."""
     base, value = step.use_as(Alike, theorem), step.use_as(Equals, reading)
@@ -121,7 +121,7 @@ def order_of_power(
 
 
 @rule
-def order_of_least(step: Inference, term: Expr, theorems: tuple[Theorem, ...]) -> Statement:
+def order_of_least(step: Inference, term: Expr, theorems: tuple[Sequent, ...]) -> Statement:
     """The reciprocal of the one of some terms, of one sign, that is nearest to zero."""
     parts, sign = [step.use_as(Alike, t) for t in theorems], 1 if isinstance(term, sp.Min) else -1
     is_extremum = isinstance(term, sp.Min | sp.Max) and set(term.args) == {p.term for p in parts}
@@ -134,7 +134,7 @@ def order_of_least(step: Inference, term: Expr, theorems: tuple[Theorem, ...]) -
 
 @rule
 def order_of_log(
-    step: Inference, theorem: Theorem, law: Theorem, gap: Theorem, integers: Integers
+    step: Inference, theorem: Sequent, law: Sequent, gap: Sequent, integers: Integers
 ) -> Statement:
     """|log x| ≍ (1 + |log x|)·g/(1 + g) for g = |x − 1|, of which the order or 1 ≲ g is known."""
     x, log, near = step.use_as(Alike, theorem), step.use_as(LogOf, law), step.use(gap)
@@ -160,7 +160,7 @@ def log_of_power(step: Inference, log: LogOf, exponent: Poly) -> Statement:
 
 
 @rule
-def log_of_exp(step: Inference, theorem: Theorem, exponent: Theorem) -> Statement:
+def log_of_exp(step: Inference, theorem: Sequent, exponent: Sequent) -> Statement:
     """|log exp(p)| is |p|."""
     whole, part = step.use_as(Alike, theorem), step.use_as(Alike, exponent)
     require(isinstance(whole.term, sp.exp) and whole.term.args == (part.term,), "no exponential")
@@ -168,7 +168,7 @@ def log_of_exp(step: Inference, theorem: Theorem, exponent: Theorem) -> Statemen
 
 
 @rule
-def bounded_log(step: Inference, law: Theorem, position: int) -> Statement:
+def bounded_log(step: Inference, law: Sequent, position: int) -> Statement:
     """Of log x ≲ 1, x ≲ 1 and 1 ≲ x, the first holds exactly if the other two do."""
     log = step.use_as(LogOf, law)
     facts = below(log.size, ()), below(log.argument, ()), below((), log.argument)
@@ -178,7 +178,7 @@ def bounded_log(step: Inference, law: Theorem, position: int) -> Statement:
 
 @rule
 def below_powers(
-    step: Inference, law: Theorem, exponent: Poly, lesser: tuple[Theorem, ...]
+    step: Inference, law: Sequent, exponent: Poly, lesser: tuple[Sequent, ...]
 ) -> Statement:
     """Each power of an unbounded x is above log x, and above each y with log y far below that."""
     log = step.use_as(LogOf, law)
@@ -191,7 +191,7 @@ def below_powers(
 
 @rule
 def outweigh(
-    step: Inference, fact: Relational, weights: Weights, count: int, theorems: tuple[Theorem, ...]
+    step: Inference, fact: Relational, weights: Weights, count: int, theorems: tuple[Sequent, ...]
 ) -> Statement:
     """If a weighted sum is not negative, and its first few terms are, they are below the rest."""
     parts, exact = [step.use_as(Alike, theorem) for theorem in theorems], isinstance(fact, sp.Eq)
@@ -207,7 +207,7 @@ def outweigh(
 
 @rule
 def compare(
-    step: Inference, statement: Below | Alike, integers: Integers, theorems: tuple[Theorem, ...]
+    step: Inference, statement: Below | Alike, integers: Integers, theorems: tuple[Sequent, ...]
 ) -> Statement:
     """By transitivity, a sum being below whatever each of its terms is below."""
     premises = [step.use(theorem) for theorem in theorems]
@@ -281,14 +281,14 @@ def nonzero_sum(step: Inference, whole: Largest, position: int) -> Statement:
 
 
 @rule
-def split_order(step: Inference, term: Product, top: Order, yes: Theorem, no: Theorem) -> Statement:
+def split_order(step: Inference, term: Product, top: Order, yes: Sequent, no: Sequent) -> Statement:
     """A term is below a sum, or else is far above each of its terms, and so is not zero."""
     above = (*(below(term, each, False) for each in top), *_nonzero(_present(term)))
     return in_each_case(step, [(yes, (Below((term,), top, True),)), (no, above)])
 
 
 @rule
-def dominate(step: Inference, goal: Lesssim, small: Theorem, large: Theorem) -> Statement:
+def dominate(step: Inference, goal: Lesssim, small: Sequent, large: Sequent) -> Statement:
     """The left side is at most a term whose order is below that of the right side."""
     left, right = step.use_as(Alike, small), step.use_as(Alike, large)
     require(right.term == goal.rhs, "that is not the right side")

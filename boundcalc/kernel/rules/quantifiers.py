@@ -12,14 +12,14 @@ from ...terms.domains import domain_of, in_range, is_whole
 from ...terms.nodes import REALS, SPACES, VECTORS, BigO, ForAll, endless_parts, names_in, unknowns
 from ...terms.randomness import expectations
 from ..admission import need_defined
+from ..sequents import Inference, Sequent, Trait, require, rule
 from ..statements import Known, Statement, free_names
-from ..theorems import Inference, Theorem, Trait, require, rule
 
 _SORTS = {REALS: {Trait.REAL}, VECTORS: {Trait.VECTOR}}
 
 
 def for_any_index(
-    step: Inference, theorem: Theorem, limit: Basic, integers: frozenset[str], *supposed: Statement
+    step: Inference, theorem: Sequent, limit: Basic, integers: frozenset[str], *supposed: Statement
 ) -> Statement:
     """The statement of a theorem that knows of a variable only its limit, and `supposed`."""
     index, *ends = limit
@@ -71,7 +71,7 @@ def _comparisons(formula: Boolean) -> list[Boolean]:
 
 @rule
 def generalise(
-    step: Inference, theorem: Theorem, goal: ForAll, index: Symbol, integers: frozenset[str]
+    step: Inference, theorem: Sequent, goal: ForAll, index: Symbol, integers: frozenset[str]
 ) -> Statement:
     """From its body at a new variable, of which nothing is known but its sort and its range."""
     body, (bound, *ends) = goal.args
@@ -85,7 +85,7 @@ def generalise(
 
 
 @rule
-def specialise(step: Inference, theorem: Theorem, position: Expr, names: Names) -> Statement:
+def specialise(step: Inference, theorem: Sequent, position: Expr, names: Names) -> Statement:
     """The body at a term of the variable's sort. Its guard stays, as a premise."""
     body, (index, *ends) = step.use_as(ForAll, theorem).args
     require(not body.has(BigO), "two O(·) terms may become one")
@@ -105,7 +105,7 @@ def specialise(step: Inference, theorem: Theorem, position: Expr, names: Names) 
 @rule
 def instantiate(
     step: Inference,
-    theorem: Theorem,
+    theorem: Sequent,
     pairs: tuple[tuple[Symbol, Expr], ...],
     integers: frozenset[str],
 ) -> Statement:

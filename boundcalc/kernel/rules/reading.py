@@ -17,9 +17,9 @@ from ...terms.functions import BY_HEAD
 from ..definitions import beats, candidates, cases_of, whole_if, without
 from ..polynomials import Atom, Poly, as_exponent, variable
 from ..ranges import REALS, Range, image
+from ..sequents import Inference, Premises, Sequent, require, rule
 from ..sign_sets import NIL, NONNEGATIVE, POSITIVE, SIGNS_OF_RELATION
 from ..statements import Equals, Statement, Whole, has_sign
-from ..theorems import Inference, Premises, Theorem, require, rule
 from .arithmetic import bounds_in, enclosure
 from .connectives import in_each_case
 
@@ -37,7 +37,7 @@ def _compared(step: Inference, formula: Relational, kept: Kept, premises: Premis
     return has_sign(step.read(formula, _values(step, kept, premises)), signs)
 
 
-def _use_relation(step: Inference, theorem: Theorem, integers: Integers) -> None:
+def _use_relation(step: Inference, theorem: Sequent, integers: Integers) -> None:
     """A relation that holds is defined, for the sake of the premises taken so far too."""
     step.admit(theorem.formula, integers)
     for needs in (step.needed, step.hypotheses):
@@ -55,7 +55,7 @@ def read(
 
 @rule
 def unpack(
-    step: Inference, theorem: Theorem, integers: Integers, kept: Kept, premises: Premises
+    step: Inference, theorem: Sequent, integers: Integers, kept: Kept, premises: Premises
 ) -> Statement:
     """A relation, as the sign of the difference of its sides."""
     require(isinstance(theorem.statement, Relational), "the premise is no relation")
@@ -75,14 +75,14 @@ def pack(
 
 
 @rule
-def equate(step: Inference, theorem: Theorem) -> Statement:
+def equate(step: Inference, theorem: Sequent) -> Statement:
     """What a term equals, as an equation for the variable that stands for it."""
     value = step.use_as(Equals, theorem)
     return has_sign(Poly.of(variable(value.term)) - value.poly, NIL)
 
 
 @rule
-def transfer(step: Inference, equation: Theorem, theorem: Theorem, integers: Integers) -> Statement:
+def transfer(step: Inference, equation: Sequent, theorem: Sequent, integers: Integers) -> Statement:
     """The left side of an equation has the value of the right."""
     formula, value = equation.formula, step.use_as(Equals, theorem)
     require(isinstance(formula, sp.Eq) and formula.rhs == value.term, "the terms do not match")
@@ -101,7 +101,7 @@ def unfold(step: Inference, term: Expr, position: int, integers: Integers) -> St
 
 @rule
 def by_definition(
-    step: Inference, term: Expr, integers: Integers, branches: tuple[Theorem, ...]
+    step: Inference, term: Expr, integers: Integers, branches: tuple[Sequent, ...]
 ) -> Statement:
     """What holds in each of a term's cases."""
     require(cases_of(term), "the term has no cases")
@@ -120,7 +120,7 @@ def prune(step: Inference, term: Expr, winner: Expr, beaten: Expr, integers: Int
 
 
 @rule
-def bracket(step: Inference, term: Expr, part: Theorem, far: bool, integers: Integers) -> Statement:
+def bracket(step: Inference, term: Expr, part: Sequent, far: bool, integers: Integers) -> Statement:
     """An extremum is beyond each candidate; and a rounding beyond its argument, by less than 1."""
     value, rounds = step.use_as(Equals, part), isinstance(term, sp.floor | sp.ceiling)
     require(value.term in (term.args if rounds else candidates(term)), "that is not its part")

@@ -12,8 +12,8 @@ from ...terms.nodes import BINDERS, Expect, Held, Indicator, unknowns
 from ..admission import admit, form_of, need_defined
 from ..canonical import is_vector, multiplied, vanishes
 from ..polynomials import Poly, total
+from ..sequents import Inference, Sequent, Trait, require, rule
 from ..statements import Statement, Surely, free_names
-from ..theorems import Inference, Theorem, Trait, require, rule
 
 # Only an equation that holds surely is used under an expectation.
 Equations = tuple[Boolean | Surely, ...]
@@ -72,7 +72,7 @@ def _gap(comparison: Basic, names: Names) -> Poly:
 
 @rule
 def rearrange(
-    step: Inference, theorem: Theorem, goal: Boolean, equations: Equations, back: bool, names: Names
+    step: Inference, theorem: Sequent, goal: Boolean, equations: Equations, back: bool, names: Names
 ) -> Statement:
     """A formula with the form of one that holds. The equations rewrite that or, if `back`, this."""
     source = step.use_as(Boolean, theorem)
@@ -122,7 +122,7 @@ def add_up(
 
 
 @rule
-def as_integer(step: Inference, theorem: Theorem, x: Symbol) -> Statement:
+def as_integer(step: Inference, theorem: Sequent, x: Symbol) -> Statement:
     """A variable that is surely whole may be taken for an integer."""
     formulas = map(_plain, (theorem.statement, *theorem.hypotheses))
     applied = (unknowns(f) if isinstance(f, Basic) else free_names(f) for f in formulas)

@@ -19,9 +19,9 @@ from ..calculus import conditions, derivative
 from ..elementary import PLAIN, Algebra, exponent_of
 from ..factoring import is_zero
 from ..polynomials import ONE, ZERO, Atom, Monomial, Poly, Unrepresentable, applied, total, variable
+from ..sequents import Inference, Premises, require, rule
 from ..sign_sets import NEGATIVE, NIL, POSITIVE
 from ..statements import Statement, Tends, needs_of
-from ..theorems import Inference, Premises, require, rule
 
 Term = tuple[Poly, Poly]  # a growth and its coefficient
 Series = list[Term]  # largest first; the last coefficient may be known only to be BOUNDED

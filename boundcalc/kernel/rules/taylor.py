@@ -17,9 +17,9 @@ from ..elementary import PLAIN
 from ..enclosures import ORDER, ball_of, coefficients
 from ..factoring import is_zero
 from ..polynomials import Atom, Poly
+from ..sequents import Inference, require, rule
 from ..sign_sets import above_zero
 from ..statements import Statement, has_sign
-from ..theorems import Inference, require, rule
 
 BITS = 128
 

@@ -9,8 +9,8 @@ from ...terms.build import relation
 from ...terms.claims import Names
 from ...terms.nodes import dot, norm
 from ..admission import need_defined
+from ..sequents import Inference, require, rule
 from ..statements import Statement
-from ..theorems import Inference, require, rule
 
 _MOST_VECTORS = 5
 Vectors = tuple[Expr, ...]

@@ -13,7 +13,7 @@ from ...kernel.canonical import divides_by_sum
 from ...kernel.polynomials import Unrepresentable
 from ...kernel.rules.connectives import cut, split
 from ...kernel.rules.hidden_constants import replace_equal
-from ...kernel.theorems import Rejected, Theorem
+from ...kernel.sequents import Rejected, Sequent
 from ...terms.build import relation, substitute
 from ...terms.claims import Claim
 from ...terms.logic import negation
@@ -55,7 +55,7 @@ def _in_two_cases(
     if not at or not empty or not (full := search(claim.assuming(filled), budget)):
         return None
 
-    def reason() -> Theorem:
+    def reason() -> Sequent:
         none = replace_equal(empty(), goal, ((hi, lo - 1),), names.integers)
         return split(filled, names.integers, full(), cut((at(),), none))
 

@@ -14,8 +14,8 @@ from ...algebra.reasons import Later, Reason, weakened
 from ...core.budget import Effort
 from ...kernel.rules.connectives import assume, clash, either
 from ...kernel.rules.rearranging import as_integer
+from ...kernel.sequents import Sequent, Trait
 from ...kernel.statements import Surely
-from ...kernel.theorems import Theorem, Trait
 from ...terms.build import build, relation
 from ...terms.claims import Claim
 from ...terms.domains import domain_of, is_whole
@@ -41,7 +41,7 @@ from .contexts.side_conditions import supply
 from .structured_goal import StructuredGoal
 
 # From a theorem of a changed goal to one of the goal as it was.
-Undo = Callable[[Theorem], Theorem]
+Undo = Callable[[Sequent], Sequent]
 
 
 @dataclass
@@ -71,7 +71,7 @@ class Start:
         plain = {h: why for h, why in self.given.items() if is_scalar(h, self.ctx.names)}
         return self.ctx.knowing(plain, surely=True)
 
-    def concluded(self, reason: Reason) -> Theorem:
+    def concluded(self, reason: Reason) -> Sequent:
         work = self.ctx.work
         # Side conditions are proved again, long after the deadline of the search.
         work.search.budget = UNHURRIED.at(min(work.budget.effort, Effort.NORMAL))
@@ -82,7 +82,7 @@ class Start:
         return theorem
 
 
-def _changed(step: Rewriting, reason: Reason) -> Theorem:
+def _changed(step: Rewriting, reason: Reason) -> Sequent:
     theorem = reason()
     return (
         theorem
@@ -130,11 +130,11 @@ def start_of(claim: Claim, search: Search) -> Start | None:
     return start
 
 
-def _turned(ctx: Context, fact: Boolean, reason: Reason) -> Theorem:
+def _turned(ctx: Context, fact: Boolean, reason: Reason) -> Sequent:
     return rephrased(ctx, reason(), fact)
 
 
-def _if_whole(x: Symbol, theorem: Theorem) -> Theorem:
+def _if_whole(x: Symbol, theorem: Sequent) -> Sequent:
     return as_integer(theorem, x) if (x.name, Trait.INTEGER) in theorem.declared else theorem
 
 
@@ -207,7 +207,7 @@ def _usable(ctx: Context, hypothesis: Boolean, reason: Reason) -> tuple[Boolean,
     return fact, Later(lambda: restated(ctx, weakened(reason(), hypothesis), fact))
 
 
-def _only_option(reason: Reason, live: Boolean) -> Theorem:
+def _only_option(reason: Reason, live: Boolean) -> Sequent:
     branches = (
         weakened(assume(option), live)
         if option in operands(sp.Or, plain_logic(live))

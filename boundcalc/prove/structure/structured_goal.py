@@ -8,7 +8,7 @@ from sympy.logic.boolalg import Boolean
 
 from ...algebra.reasons import Reason
 from ...kernel.rules.connectives import deduce
-from ...kernel.theorems import Theorem
+from ...kernel.sequents import Sequent
 from ...terms.build import rational_truth
 from ...terms.nodes import size
 from ..engine import Reduction, Subtask, Task
@@ -45,7 +45,7 @@ class StructuredGoal(Task):
             Reduction(partial(deduce, self.formula, ())) if rational_truth(self.formula) else None
         )
 
-    def finished(self, theorem: Theorem) -> Theorem:
+    def finished(self, theorem: Sequent) -> Sequent:
         return self.ctx.closed(restated(self.ctx, theorem, self.formula))
 
     def part(
@@ -78,7 +78,7 @@ def reduced(
     parts: list[Subtask],
     words: str = "",
     *formulas: Shown,
-    by: Callable[..., Theorem] = lambda theorem: theorem,
+    by: Callable[..., Sequent] = lambda theorem: theorem,
 ) -> Reduction:
     return Reduction(by, words, formulas, tuple(parts), -_HEAD_START)
 

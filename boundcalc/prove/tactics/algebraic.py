@@ -22,9 +22,9 @@ from ...kernel.factoring import factor
 from ...kernel.polynomials import UNIT, Atom, Poly
 from ...kernel.rules.arithmetic import Product, combine, rewrite
 from ...kernel.rules.connectives import assume, split_sign
+from ...kernel.sequents import Premises, Sequent
 from ...kernel.sign_sets import ANY_SIGN, NEGATIVE, NIL, POSITIVE, orientation
 from ...kernel.statements import has_sign
-from ...kernel.theorems import Premises, Theorem
 from ...terms.functions import BY_NAME
 from ..engine import Offers, Reduction, Subtask
 from ..goal import Goal, part
@@ -44,12 +44,12 @@ def use_equation(goal: Goal, budget: Budget) -> Offers:
 def substituted(goal: Goal, region: Region, x: Atom, value: Poly, equation: Reason) -> Reduction:
     """To the goal without x, on a region where x has this value."""
 
-    def carried(known: Theorem, source: Poly, target: Poly, original: Poly) -> Theorem:
+    def carried(known: Sequent, source: Poly, target: Poly, original: Poly) -> Sequent:
         same = using(rewrite(original, ((x, value),), region.premises), equation())
         theorem = summed(target, [times(1, source), times(1, target - source)], known, same)
         return region.settled(theorem, equation(), *([known] if source is original else []), same)
 
-    def forwards(old: Inequality, new: Inequality) -> Theorem:
+    def forwards(old: Inequality, new: Inequality) -> Sequent:
         return weakened(carried(assume(stated(old)), old.poly, new.poly, old.poly), stated(new))
 
     facts: dict[Inequality, Reason] = {}
@@ -108,13 +108,13 @@ def by_factors(goal: Goal, budget: Budget) -> Offers:
         else:
             unknown.append(base)
 
-    def unless_vanishing(theorem: Theorem) -> Theorem:
+    def unless_vanishing(theorem: Sequent) -> Sequent:
         for fact in reversed(vanishing):
             zero = _of_factors(goal, (scale, powers), assume(stated(fact.negation)))
             theorem = split_sign(stated(fact), theorem, zero)
         return theorem
 
-    def justify(*theorems: Theorem) -> Theorem:
+    def justify(*theorems: Sequent) -> Sequent:
         return unless_vanishing(_of_factors(goal, (scale, powers), *theorems))
 
     parts, varying = [*nonzero], []
@@ -140,7 +140,7 @@ def by_factors(goal: Goal, budget: Budget) -> Offers:
         yield Reduction(justify, words, (), tuple(parts), cost=0.2)
 
 
-def _of_factors(goal: Goal, factors: Product, *theorems: Theorem) -> Theorem:
+def _of_factors(goal: Goal, factors: Product, *theorems: Sequent) -> Sequent:
     known = {base.primitive[1] for base, _ in factor(goal.poly).powers}
     premises = Premises(theorems, lambda poly: goal.region.ask(poly) if poly in known else None)
     return combine(goal.poly, (factors,), premises)
@@ -217,5 +217,5 @@ def contradict(goal: Goal, budget: Budget) -> Offers:
         )
 
 
-def _against(fact: Inequality, denial: Theorem) -> Theorem:
+def _against(fact: Inequality, denial: Sequent) -> Sequent:
     return contradiction(assume(stated(fact)), denial)

@@ -16,8 +16,8 @@ from ...algebra.region import Region
 from ...core.budget import Budget, Effort
 from ...kernel.polynomials import Poly, Unrepresentable
 from ...kernel.rules.connectives import oracle
+from ...kernel.sequents import Sequent
 from ...kernel.statements import Whole, needs_of
-from ...kernel.theorems import Theorem
 from ..engine import Offers, Reduction
 from ..goal import Goal
 from ..smt import Query
@@ -77,7 +77,7 @@ def _on_goal(
         yield by_products(goal, [], reaches, budget) or 0.4
 
 
-def _on_trust(goal: Goal, lemmas: list[Instance]) -> Theorem:
+def _on_trust(goal: Goal, lemmas: list[Instance]) -> Sequent:
     def suffice(facts: list[Inequality], budget: Budget) -> bool:
         region = Region(integers=goal.region.integers).assuming(*facts)
         query = Query(region, [goal.statement.negation])

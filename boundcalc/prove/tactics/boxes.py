@@ -22,9 +22,9 @@ from ...kernel.polynomials import Atom, Poly, Rational
 from ...kernel.ranges import Range
 from ...kernel.rules.analysis import continuous, monotone
 from ...kernel.rules.connectives import assume, split_sign
+from ...kernel.sequents import Premises, Sequent
 from ...kernel.sign_sets import NEGATIVE, NONNEGATIVE, POSITIVE
 from ...kernel.statements import has_sign
-from ...kernel.theorems import Premises, Theorem
 from ..engine import Offers, Reduction
 from ..goal import Goal
 from .segments import along
@@ -79,7 +79,7 @@ def _covered(
     return lambda: split_sign(stated(Inequality(Poly.of(x) - cut)), upper(), lower())
 
 
-def _outside(wall: Inequality, box: Region) -> Theorem:
+def _outside(wall: Inequality, box: Region) -> Sequent:
     return contradiction(assume(stated(wall)), box.found(wall.poly, NEGATIVE))
 
 
@@ -100,7 +100,7 @@ def _positive(poly: Poly, box: Region) -> Reason | None:
     if not (start := _positive(PLAIN.substitute(rising, {x: near}), box)):
         return None
 
-    def theorem() -> Theorem:
+    def theorem() -> Sequent:
         end = continuous(rising, x, side, near, Premises())
         signs = [*smooth.items(), (derivative(rising, x) * side, NONNEGATIVE)]
         inside = along(box.settled(box.theorem(has_sign(*sign))) for sign in signs)

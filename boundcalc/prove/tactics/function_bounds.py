@@ -14,9 +14,9 @@ from ...kernel.elementary import exponent_of, template
 from ...kernel.polynomials import UNIT, Atom, Poly, monic
 from ...kernel.rules.arithmetic import apply_function, cite
 from ...kernel.rules.connectives import remark
+from ...kernel.sequents import Sequent
 from ...kernel.sign_sets import NIL, POSITIVE, SIGNS_OF_RELATION, orientation
 from ...kernel.statements import has_sign
-from ...kernel.theorems import Theorem
 from ...terms.functions import BY_NAME, FunctionRecord
 from ..engine import Offers, Reduction
 from ..goal import Goal, part, side_condition
@@ -33,7 +33,7 @@ class Instance(NamedTuple):
     fact: Inequality
     reason: Reason
 
-    def cited(self) -> Theorem:
+    def cited(self) -> Sequent:
         """Its theorem, as a line of the explanation."""
         return remark(self.reason(), f"{CONCLUSION} by {self.name}", ())
 
@@ -45,7 +45,7 @@ def _instance(region: Region, record: FunctionRecord, position: int, x: Poly) ->
     return Instance(name, fact, Later(lambda: cite(record, position, (x,), region.premises)))
 
 
-def _monotonicity(region: Region, record: FunctionRecord, a: Poly, b: Poly) -> Theorem:
+def _monotonicity(region: Region, record: FunctionRecord, a: Poly, b: Poly) -> Sequent:
     gap = region.theorem(has_sign(a - b, region.sign(a - b)))
     return apply_function(record, a, b, gap, region.premises)
 
@@ -136,7 +136,7 @@ def _replacing(goal: Goal, atoms: list[Atom], order: int, shifted: bool) -> Offe
     template = f"follows by {names} ({'; '.join(['{}'] * len(used))}) from"
     signs = [side_condition(Inequality(multiple), region) for multiple in factors]
 
-    def justify(*theorems: Theorem) -> Theorem:
+    def justify(*theorems: Sequent) -> Sequent:
         products = [times(1, c, known.fact.poly) for c, known in zip(factors, used, strict=True)]
         sharp = filter(None, map(region.ask, factors if goal.strict else ()))
         lemmas = (known.reason() for known in used)

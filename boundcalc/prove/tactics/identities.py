@@ -13,8 +13,8 @@ from ...core.budget import Budget
 from ...kernel.factoring import together
 from ...kernel.polynomials import ZERO, Atom, Poly, monic
 from ...kernel.rules.arithmetic import cite, rewrite
+from ...kernel.sequents import Premises, Sequent
 from ...kernel.sign_sets import POSITIVE
-from ...kernel.theorems import Premises, Theorem
 from ...terms.functions import BY_NAME, Law
 from ..engine import Offers, Reduction
 from ..goal import Goal
@@ -60,7 +60,7 @@ class _Rewrite(NamedTuple):
 
 
 def _applied(rule: _Rule, poly: Poly, region: Region) -> _Rewrite:
-    def reason() -> Theorem:
+    def reason() -> Sequent:
         return using(rewrite(poly, ((rule.atom, rule.value),), region.premises), rule.reason())
 
     return _Rewrite(region.substitute(poly, {rule.atom: rule.value}), reason)
@@ -70,7 +70,7 @@ def _to_equal(goal: Goal, chain: list[_Rewrite]) -> Reduction:
     polys = [goal.poly, *(link.result for link in chain)]
     products = [*(times(1, old - new) for old, new in pairwise(polys)), times(1, polys[-1])]
 
-    def justify(theorem: Theorem) -> Theorem:
+    def justify(theorem: Sequent) -> Sequent:
         return goal.as_sum(products, *(link.reason() for link in chain), theorem)
 
     return Reduction(justify, "", (), (goal.becoming(polys[-1]),))
@@ -125,7 +125,7 @@ def _without_squared_cosines(poly: Poly, region: Region) -> _Rewrite:
             removed[atom.argument] = multiple * Poly.term(common), zero
     result = numerator * Poly.term(common)
 
-    def reason() -> Theorem:
+    def reason() -> Sequent:
         sine = BY_NAME["sin"]
         positions = [n for n, lemma in enumerate(sine.lemmas) if lemma.name == "Pythagoras"]
         theorems = (cite(sine, n, (angle,), Premises()) for angle in removed for n in positions)

@@ -7,7 +7,7 @@ from ...algebra.region import Asked
 from ...core.budget import Budget
 from ...kernel.polynomials import Atom, Poly
 from ...kernel.rules.analysis import stepwise
-from ...kernel.theorems import Theorem
+from ...kernel.sequents import Sequent
 from ..engine import Offers, Reduction, guarded
 from ..goal import Goal, part
 from .segments import along, definedness, value_at
@@ -47,7 +47,7 @@ def _from(goal: Goal, n: Atom, start: Bound) -> Offers:
         step.called("The change in the difference of the sides"),
     )
 
-    def justify(*theorems: Theorem) -> Theorem:
+    def justify(*theorems: Sequent) -> Sequent:
         *conditions, at_start, change = theorems
         answers = filter(None, (asked.theorem(poly.primitive[1]) for poly in asked.answers))
         signs = [traced(left.settled(each), left.origin, shadow.origin) for each in answers]

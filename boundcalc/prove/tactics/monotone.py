@@ -20,8 +20,8 @@ from ...kernel.factoring import factor, raised, reciprocal, together
 from ...kernel.polynomials import ONE, ZERO, Atom, Poly, Unrepresentable, monic, product
 from ...kernel.rules.analysis import continuous, monotone
 from ...kernel.rules.connectives import split_sign
+from ...kernel.sequents import Sequent
 from ...kernel.sign_sets import NEGATIVE, POSITIVE
-from ...kernel.theorems import Theorem
 from ..engine import Offers, Reduction, Subtask, guarded
 from ..goal import Goal, part, side_condition
 from ..wording import Shown
@@ -48,7 +48,7 @@ class _Form(NamedTuple):
         behaviour: str,
         formulas: tuple[Shown, ...],
         parts: list[Subtask],
-        justify: Callable[..., Theorem],
+        justify: Callable[..., Sequent],
     ) -> Reduction:
         """`justify` proves the form's inequality from the shadow, and from bounds on x."""
         subject = "the difference of its sides"
@@ -56,7 +56,7 @@ class _Form(NamedTuple):
         if self.poly != goal.poly:
             subject, shown = "{}, which has the sign of the difference of its sides,", (self.poly,)
 
-        def for_goal(positive: Theorem, *theorems: Theorem) -> Theorem:
+        def for_goal(positive: Sequent, *theorems: Sequent) -> Sequent:
             region, shadow = goal.region, without(goal.region, self.x)
             theorem = traced(shadow.settled(justify(*theorems)), shadow.origin, region.origin)
             bounds = (bound.theorem(self.x) for bound in slice_of(region, self.x).bounds)
@@ -143,7 +143,7 @@ def slide_linear(goal: Goal, budget: Budget) -> Offers:
             yield Reduction(justify, words, (x, bound.on(x)), parts, 0.1, final)
 
 
-def _from_bound(goal: Goal, x: Atom, slope: Poly, bound: Bound, *theorems: Theorem) -> Theorem:
+def _from_bound(goal: Goal, x: Atom, slope: Poly, bound: Bound, *theorems: Sequent) -> Sequent:
     gap = bound.on(x).poly
     sharp = filter(None, [goal.region.ask(slope)] if goal.strict else [])
     value = PLAIN.substitute(goal.poly, {x: bound.value})
@@ -190,7 +190,7 @@ def _slide(goal: Goal, form: _Form, side: int, bound: Bound | None) -> Offers:
         part(Inequality(form.slope * side, strict_slope), path, shadow).called(_SLOPES[side]),
     ]
 
-    def justify(*theorems: Theorem) -> Theorem:
+    def justify(*theorems: Sequent) -> Sequent:
         *conditions, value, slope = theorems
         limit, inside = end.theorem(*conditions[len(smooth) :]), conditions[: len(smooth)]
         ends = limit, using(value, limit)
@@ -246,7 +246,7 @@ def _least_at(goal: Goal, form: _Form, place: Poly, end: End) -> Reduction:
         slope = slope.called(f"{_SLOPES[side]}, where {{}}", beyond.on(x))
         groups.append([*smoothness(form.poly, x, path, shadow), slope])
 
-    def justify(*theorems: Theorem) -> Theorem:
+    def justify(*theorems: Sequent) -> Sequent:
         defined, conditions, [value], *slopes = _regrouped(theorems, groups)
         halves = []
         for side, own in zip((1, -1), slopes, strict=True):
@@ -260,7 +260,7 @@ def _least_at(goal: Goal, form: _Form, place: Poly, end: End) -> Reduction:
     return form.step(goal, "is least at {} = {}", (x, place), [*chain(*groups)], justify)
 
 
-def _regrouped(theorems: Iterable[Theorem], groups: list[list[Subtask]]) -> list[list[Theorem]]:
+def _regrouped(theorems: Iterable[Sequent], groups: list[list[Subtask]]) -> list[list[Sequent]]:
     rest = iter(theorems)
     return [list(islice(rest, len(group))) for group in groups]
 
@@ -305,7 +305,7 @@ def _concave(goal: Goal, form: _Form, bounds: tuple[Bound, Bound]) -> Offers:
         part(Inequality(bend, tight_ends == 2), path, shadow).called("Minus the second derivative")
     )
 
-    def justify(*theorems: Theorem) -> Theorem:
+    def justify(*theorems: Sequent) -> Sequent:
         inside, (*first, low), (*last, high) = _regrouped(theorems, groups)
         limits = ends[0].theorem(*first), ends[1].theorem(*last)
         values = using(low, limits[0]), using(high, limits[1])

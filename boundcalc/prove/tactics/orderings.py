@@ -9,7 +9,7 @@ from ...core.budget import Budget
 from ...kernel.elementary import PLAIN
 from ...kernel.polynomials import ZERO, Atom, Poly
 from ...kernel.rules.connectives import assume, split_sign
-from ...kernel.theorems import Theorem
+from ...kernel.sequents import Sequent
 from ..engine import Offers, Reduction
 from ..goal import Goal
 from .positivity import NEAR, by_products
@@ -51,7 +51,7 @@ def _in_gaps(poly: Poly, sizes: Sequence[Poly]) -> Poly:
     return PLAIN.substitute(poly, {size.atoms[0]: up * size.primitive[0] for size, up in sums})
 
 
-def _in_each_order(poly: Poly, sizes: list[Poly], rest: list[Atom], signed: list[Atom]) -> Theorem:
+def _in_each_order(poly: Poly, sizes: list[Poly], rest: list[Atom], signed: list[Atom]) -> Sequent:
     """Insert the size of each variable that is left at each place among the rising `sizes`."""
     gaps = {large.atoms[0]: large - small for small, large in pairwise([ZERO, *sizes])}
     if not rest:
@@ -62,7 +62,7 @@ def _in_each_order(poly: Poly, sizes: list[Poly], rest: list[Atom], signed: list
         )
         return weakened(theorem, stated(Inequality(poly)))
 
-    def inserted(size: Poly, place: int = 0) -> Theorem:
+    def inserted(size: Poly, place: int = 0) -> Sequent:
         here = _in_each_order(poly, [*sizes[:place], size, *sizes[place:]], rest[1:], signed)
         if place == len(sizes):
             return here

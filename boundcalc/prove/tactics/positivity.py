@@ -14,9 +14,9 @@ from ...kernel.factoring import together
 from ...kernel.polynomials import ZERO, Poly, Unrepresentable
 from ...kernel.rules.arithmetic import Product, at_least_one
 from ...kernel.rules.connectives import assume
+from ...kernel.sequents import Sequent
 from ...kernel.sign_sets import NONZERO, orientation
 from ...kernel.statements import has_sign
-from ...kernel.theorems import Theorem
 from ..engine import Reduction
 from ..goal import Goal
 from ..smt import coarse
@@ -65,7 +65,7 @@ def _facts(goal: Goal, lemmas: Sequence[Instance]) -> dict[Inequality, Reason]:
     return facts
 
 
-def _at_least_one(fact: Inequality, reason: Reason) -> Theorem:
+def _at_least_one(fact: Inequality, reason: Reason) -> Sequent:
     return using(at_least_one(fact.poly), reason())
 
 
@@ -83,7 +83,7 @@ def _cleared(fact: Inequality, reason: Reason, region: Region) -> tuple[Inequali
             poly, scale = poly * (side or base), scale * (side or 1)
     new = Inequality(poly.reduced, fact.strict)
 
-    def multiplied() -> Theorem:
+    def multiplied() -> Sequent:
         signs = [assume(has_sign(base, NONZERO)) for base, _ in powers]
         signs += filter(None, (region.ask(base) for base, e in powers if e % 2 == 1))
         theorem = summed(poly, [times(scale, fact.poly, *powers)], reason(), *signs)
@@ -92,7 +92,7 @@ def _cleared(fact: Inequality, reason: Reason, region: Region) -> tuple[Inequali
     return new, Later(multiplied) if powers else reason
 
 
-def _refuted(goal: Goal, facts: dict[Inequality, Reason], products: list[Product]) -> Theorem:
+def _refuted(goal: Goal, facts: dict[Inequality, Reason], products: list[Product]) -> Sequent:
     bases = dict.fromkeys(base for _, powers in products for base, _ in powers)
     equations = {-base for base in bases if Inequality(base) in facts}
     used = [why() for fact, why in facts.items() if fact.poly in bases or fact.poly in equations]

@@ -17,9 +17,9 @@ from ...kernel.factoring import factor
 from ...kernel.polynomials import UNIT, Atom, Poly, monic, total, variable
 from ...kernel.rules.arithmetic import apply_function, let
 from ...kernel.rules.connectives import assume, split_sign
+from ...kernel.sequents import Sequent
 from ...kernel.sign_sets import NEGATIVE, NIL, POSITIVE
 from ...kernel.statements import has_sign
-from ...kernel.theorems import Theorem
 from ...terms.functions import BY_NAME, FunctionRecord
 from ..engine import Offers, Reduction
 from ..goal import Goal, part, side_condition
@@ -50,10 +50,10 @@ def _on_both_sides(goal: Goal, f: FunctionRecord | int, large: Poly, small: Poly
     values = [side**f if isinstance(f, int) else inside.call(f, side) for side in (large, small)]
     compared = part(Inequality(values[0] - values[1], goal.strict), inside, inside).where(*where)
 
-    def apply(denial: Theorem) -> Theorem:
+    def apply(denial: Sequent) -> Sequent:
         return apply_function(f, large, small, denial, inside.premises)
 
-    def justify(*theorems: Theorem) -> Theorem:
+    def justify(*theorems: Sequent) -> Sequent:
         theorem = undone(stated(Inequality(large - small, goal.strict)), apply, theorems[-1])
         theorem = traced(inside.settled(theorem), inside.origin, goal.region.origin)
         theorem = using(theorem, *theorems[:-1][:1])
@@ -153,7 +153,7 @@ def _naming(goal: Goal, term: Poly, x: Atom, only_if_fewer: bool = False) -> Red
     region, u = goal.region, _unused_variable(goal)
     name = Poly.of(u)
 
-    def as_of_term(bound: Inequality) -> Theorem:
+    def as_of_term(bound: Inequality) -> Sequent:
         return carried(bound, name, term, assume(has_sign(name - term, NIL)), region.theorem)
 
     named = region.knowing({f: partial(as_of_term, f) for f in facts_of(name, region.span(term))})
@@ -166,7 +166,7 @@ def _naming(goal: Goal, term: Poly, x: Atom, only_if_fewer: bool = False) -> Red
             return None
     step = substituted(goal, named, x, *solution)
 
-    def justify(theorem: Theorem) -> Theorem:
+    def justify(theorem: Sequent) -> Sequent:
         theorem = named.settled(step.justify(theorem))
         return let(u, term, traced(theorem, named.origin, region.origin))
 

@@ -17,9 +17,9 @@ from ...kernel.calculus import conditions_on, derivative
 from ...kernel.polynomials import Atom, Poly, Unrepresentable
 from ...kernel.rules.analysis import continuous
 from ...kernel.rules.series import TOO_SHORT, Expansion, by_series
+from ...kernel.sequents import Rejected, Sequent
 from ...kernel.sign_sets import NEGATIVE, NIL, POSITIVE
 from ...kernel.statements import TRUE
-from ...kernel.theorems import Rejected, Theorem
 from ..engine import Subtask
 from ..goal import side_condition
 
@@ -33,7 +33,7 @@ class End(NamedTuple):
     """
 
     value: Poly
-    theorem: Callable[..., Theorem]
+    theorem: Callable[..., Sequent]
     conditions: tuple[Subtask, ...] = ()
 
 
@@ -63,15 +63,15 @@ def _of_one_sign(poly: Poly, signs: int, region: Region, base: Region) -> Subtas
     return side_condition(Inequality(poly, not signs & NIL), region, base)
 
 
-def in_turn(theorems: Iterable[Theorem]) -> list[Theorem]:
+def in_turn(theorems: Iterable[Sequent]) -> list[Sequent]:
     """Each theorem, with the earlier ones to show that its terms are defined."""
-    done: list[Theorem] = []
+    done: list[Sequent] = []
     for theorem in theorems:
         done.append(with_factors(theorem, *done))
     return done
 
 
-def along(theorems: Iterable[Theorem]) -> tuple[Theorem, ...]:
+def along(theorems: Iterable[Sequent]) -> tuple[Sequent, ...]:
     """Theorems that rest on a shadow and on bounds for x, as the premises for a whole path."""
     return tuple(theorem for theorem in in_turn(theorems) if theorem.statement != TRUE)
 
@@ -80,7 +80,7 @@ def value_at(poly: Poly, x: Atom, side: int, place: Poly, shadow: Region) -> End
     """The value at x = place, if the formula seems to be defined there."""
     parts = []
 
-    def theorem(*conditions: Theorem) -> Theorem:
+    def theorem(*conditions: Sequent) -> Sequent:
         return using(continuous(poly, x, side, place, shadow.premises), *in_turn(conditions))
 
     try:

@@ -21,7 +21,7 @@ from ...kernel.polynomials import ONE, PI, ZERO, Atom, Poly, as_rational
 from ...kernel.rules import arithmetic
 from ...kernel.rules.connectives import split_sign
 from ...kernel.rules.taylor import BITS, Stop, is_positive, stop_at, taylor
-from ...kernel.theorems import Theorem
+from ...kernel.sequents import Sequent
 from ..engine import Offers, Reduction
 from ..goal import Goal
 
@@ -99,7 +99,7 @@ def cover(goal: Goal, budget: Budget) -> Offers:
     else:
         return
 
-    def justify() -> Theorem:
+    def justify() -> Sequent:
         *earlier, theorem = (
             taylor(poly, x, left.place, right.place, tuple(sorted(own)), goal.strict)
             for (left, right), own in zip(pairwise(stops), cuts, strict=True)

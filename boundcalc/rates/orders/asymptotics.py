@@ -21,6 +21,7 @@ from ...kernel.elementary import PLAIN, Algebra
 from ...kernel.polynomials import PI, ZERO, Atom, Poly, Unrepresentable, monic, variable
 from ...kernel.rules import series
 from ...kernel.rules.series import BOUNDED, TOO_SHORT, Expansion, Series
+from ...kernel.sequents import Rejected, require
 from ...kernel.sign_sets import (
     ANY_SIGN,
     NEGATIVE,
@@ -30,7 +31,6 @@ from ...kernel.sign_sets import (
     SIGNS_OF_RELATION,
     orientation,
 )
-from ...kernel.theorems import Rejected, require
 from ...numeric.exact import sign_at, truth_at
 from ...terms.build import build, relation, substitute
 from ...terms.claims import Names

@@ -14,9 +14,9 @@ from ...algebra.reasons import Reason, using
 from ...kernel.polynomials import Poly, Unrepresentable, variable
 from ...kernel.rules.hidden_constants import small_enough
 from ...kernel.rules.orders import split_order, weigh
+from ...kernel.sequents import Premises, Sequent
 from ...kernel.sign_sets import NEGATIVE, NIL, POSITIVE
 from ...kernel.statements import free_names, has_sign
-from ...kernel.theorems import Premises, Theorem
 from ...terms.claims import Claim
 from .constant_cells import Cell
 from .monomials import EPSILON, Clause, LevelRow, OrderAtom, Unsupported, as_exponent, as_product
@@ -66,7 +66,7 @@ def _split_by(poly: Poly, cell: Cell) -> list[tuple[int, Cell]]:
     return [(sign if scale > 0 else -sign, part) for sign, part in parts]
 
 
-def weighed(weights: Mapping[LevelRow, Poly], core: Core, nonzero: IsNonzero) -> Theorem:
+def weighed(weights: Mapping[LevelRow, Poly], core: Core, nonzero: IsNonzero) -> Sequent:
     """The contradiction that these multiples of the rows add up to."""
     atoms = dict.fromkeys(atom for row in weights for atom in row.monomial.powers)
     pairs = tuple((row.statement, weight) for row, weight in weights.items())
@@ -74,7 +74,7 @@ def weighed(weights: Mapping[LevelRow, Poly], core: Core, nonzero: IsNonzero) ->
     return using(theorem, *(clause.rows[row]() for row in weights if (clause := core[row])))
 
 
-def by_cases(case: LevelRow, yes: Reason, no: Reason) -> Theorem:
+def by_cases(case: LevelRow, yes: Reason, no: Reason) -> Sequent:
     """From a contradiction where the row holds, and one where it fails."""
     if case.strict:
         return by_cases(case.negated(), no, yes)
@@ -87,7 +87,7 @@ def by_weights(
     parts: Sequence[Outcome],
     exceptions: Mapping[Cell, Reason],
     nonzero: IsNonzero,
-) -> Theorem:
+) -> Sequent:
     """Rows that contradict each other, except on the parts of the cell that were searched again."""
     cases = []
     for part, weights in parts or outcomes(core, cell):
@@ -105,6 +105,6 @@ def _region(cell: Cell) -> Claim:
     return Claim(sp.true, cell.given, cell.names)
 
 
-def _sign_on(cell: Cell, poly: Poly) -> Theorem:
+def _sign_on(cell: Cell, poly: Poly) -> Sequent:
     signs = sum({(NEGATIVE, NIL, POSITIVE)[sign + 1] for sign, _ in _split_by(poly, cell)})
     return sign_shown(has_sign(poly, signs), _region(cell))

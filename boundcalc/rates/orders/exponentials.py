@@ -17,7 +17,7 @@ from ...algebra.trees import INEQUALITIES
 from ...core.budget import Effort
 from ...kernel.magnitudes import alone, below
 from ...kernel.rules.orders import bounded_log, compare, log_of_exp
-from ...kernel.theorems import Theorem
+from ...kernel.sequents import Sequent
 from ...prove.scalar import prove_scalar
 from ...terms import nodes
 from ...terms.build import build, power, relation
@@ -217,7 +217,7 @@ def _exp_of_product(product: Expr, scale: Scale) -> Measure:
 def _of_bounded_exponent(size: Measure, scale: Scale) -> Measure:
     term, lemmas = _exp(size.term), scale.lemmas(size, (ONE,))
 
-    def why() -> list[Theorem]:
+    def why() -> list[Sequent]:
         law = log_of_exp(itself(term, scale).why(), itself(size.term, scale).why())
         bounded = compare(below(alone(size.term), ()), scale.integers, (size.why(), *lemmas()))
         return [using(bounded_log(law, position), bounded) for position in (1, 2)]

@@ -13,7 +13,7 @@ from ...kernel import polynomials
 from ...kernel.magnitudes import LogOf
 from ...kernel.rules.connectives import assume
 from ...kernel.rules.orders import below_powers, bounded_log, log_of_power
-from ...kernel.theorems import Theorem
+from ...kernel.sequents import Sequent
 from .monomials import (
     ONE,
     SMALL,
@@ -38,7 +38,7 @@ class LogOrder:
     def turned(self, side: int) -> "LogOrder":
         """For side −1, with the reciprocal as its argument."""
 
-        def law() -> Theorem:
+        def law() -> Sequent:
             own = LogOf(as_product(self.argument), as_product(self.size))
             return using(log_of_power(own, -polynomials.ONE), self.law())
 
@@ -46,7 +46,7 @@ class LogOrder:
 
 
 def _below_a_power(small: Monomial, x: LogOrder, *lesser: LogOrder) -> Clause:
-    def why() -> Theorem:
+    def why() -> Sequent:
         theorem = below_powers(x.law(), as_exponent(TINY), tuple(each.law() for each in lesser))
         return chained((small,), (x.argument**TINY,), [theorem])
 
@@ -59,7 +59,7 @@ def _below_a_power(small: Monomial, x: LogOrder, *lesser: LogOrder) -> Clause:
 def growth_laws(log: LogOrder) -> list[Clause]:
     rows = LevelRow(ONE, log.size), LevelRow(ONE, log.argument), LevelRow(log.argument)
 
-    def why(position: int) -> Theorem:
+    def why(position: int) -> Sequent:
         return bounded_log(log.law(), position)
 
     facts = [(row, Later(partial(why, position))) for position, row in enumerate(rows)]

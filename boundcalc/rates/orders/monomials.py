@@ -26,7 +26,7 @@ from ...kernel.magnitudes import Base, Below, Product, alone, below, multiplied
 from ...kernel.polynomials import Poly, Unrepresentable, variable
 from ...kernel.rules.connectives import assume
 from ...kernel.rules.orders import compare
-from ...kernel.theorems import Theorem
+from ...kernel.sequents import Sequent
 from ...terms.nodes import size
 from .obligations import Unchecked
 
@@ -239,7 +239,7 @@ class Clause(NamedTuple):
 
 
 def at_most(
-    small: Order, large: Order, why: Callable[[], Iterable[Theorem]], source: Boolean | None = None
+    small: Order, large: Order, why: Callable[[], Iterable[Sequent]], source: Boolean | None = None
 ) -> list[Clause]:
     """The facts that say small ≲ large, which follows from some theorems by transitivity."""
     lemmas = Later(lambda: tuple(why()))
@@ -248,7 +248,7 @@ def at_most(
         """The term is below the last of the others, if it is far above the rest."""
         above = tuple(LevelRow(term, bound, strict=True) for bound in large[:-1])
 
-        def reason() -> Theorem:
+        def reason() -> Sequent:
             return chained((term,), large[-1:], [*lemmas(), *(assume(r.statement) for r in above)])
 
         return Clause(above, {LevelRow(large[-1], term): Later(reason)}, source)
@@ -256,14 +256,14 @@ def at_most(
     return [fact(term) for term in small if large and term not in large]
 
 
-def chained(small: Order, large: Order, lemmas: Sequence[Theorem]) -> Theorem:
+def chained(small: Order, large: Order, lemmas: Sequence[Sequent]) -> Sequent:
     wanted = Below(as_order(small), as_order(large), True)
     if len(lemmas) == 1 and lemmas[0].statement == wanted:
         return lemmas[0]
     return compare(wanted, frozenset(), tuple(lemmas))
 
 
-def equivalent(first: Order, second: Order, why: Callable[[], Iterable[Theorem]]) -> list[Clause]:
+def equivalent(first: Order, second: Order, why: Callable[[], Iterable[Sequent]]) -> list[Clause]:
     return at_most(first, second, why) + at_most(second, first, why)
 
 

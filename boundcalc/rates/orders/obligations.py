@@ -15,9 +15,9 @@ from ...kernel.factoring import factor
 from ...kernel.polynomials import Poly
 from ...kernel.rules.connectives import assume, oracle, split, surely
 from ...kernel.rules.reading import unpack
+from ...kernel.sequents import Premises, Rejected, Sequent
 from ...kernel.sign_sets import SIGNS_OF_RELATION
 from ...kernel.statements import FALSE, Known, Sign, Statement, Surely
-from ...kernel.theorems import Premises, Rejected, Theorem
 from ...prove.scalar import UNHURRIED
 from ...terms.build import relation
 from ...terms.claims import Claim
@@ -42,7 +42,7 @@ def unchecked(name: str) -> Callable[..., NoReturn]:
     return reason
 
 
-def on_trust(name: str, claim: Claim, statement: Statement) -> Theorem:
+def on_trust(name: str, claim: Claim, statement: Statement) -> Sequent:
     """By an oracle, from the claim's hypotheses, and that its goal is defined."""
     return oracle(name, (*claim.given, *domain_of_claim(claim)), statement)
 
@@ -64,7 +64,7 @@ def why(condition: Boolean, region: Claim) -> Reason | None:
     return None
 
 
-def closed(theorem: Theorem, region: Claim, granted: Container[Statement] = ()) -> Theorem:
+def closed(theorem: Sequent, region: Claim, granted: Container[Statement] = ()) -> Sequent:
     """The theorem with no formula or sign among its hypotheses but the region's, and `granted`."""
     show = partial(why, region=region)
     for _ in range(_MOST_ROUNDS):
@@ -79,7 +79,7 @@ def closed(theorem: Theorem, region: Claim, granted: Container[Statement] = ()) 
     return using(theorem, *(surely(lemma, region.names.random) for lemma in lemmas))
 
 
-def with_signs(theorem: Theorem, region: Claim) -> Theorem:
+def with_signs(theorem: Sequent, region: Claim) -> Sequent:
     """With formulas in the place of the hypotheses about the signs of exponents."""
     needs = [h for h in theorem.hypotheses if isinstance(h, Sign)]
     needs.sort(key=lambda need: (len(need.poly.nested_atoms), hash(need.poly), need.signs))
@@ -91,7 +91,7 @@ def formula_of(poly: Poly) -> sp.Expr:
     return symbolic(poly).doit()
 
 
-def sign_shown(sign: Sign, region: Claim) -> Theorem:
+def sign_shown(sign: Sign, region: Claim) -> Sequent:
     condition = (
         sp.false if sign == FALSE else relation(formula_of(sign.poly), _SYMBOLS[sign.signs], 0)
     )
@@ -107,7 +107,7 @@ def sign_shown(sign: Sign, region: Claim) -> Theorem:
     return weakened(theorem, sign)
 
 
-def covered(region: Claim, cases: Sequence[tuple[Sequence[Boolean], Theorem]]) -> Theorem:
+def covered(region: Claim, cases: Sequence[tuple[Sequence[Boolean], Sequent]]) -> Sequent:
     """From a theorem for each case that may hold a point, each with its conditions."""
     if not cases:
         return closed(weakened(assume(sp.false), FALSE), region)

@@ -14,7 +14,7 @@ from ...algebra.trees import INEQUALITIES
 from ...kernel.magnitudes import Alike, alone
 from ...kernel.rules import orders
 from ...kernel.rules.reading import read
-from ...kernel.theorems import Premises, Theorem
+from ...kernel.sequents import Premises, Sequent
 from ...terms.build import power, relation
 from ...terms.nodes import names_in
 from .monomials import (
@@ -34,13 +34,13 @@ from .scale import Fork, Scale, sign_cases
 _MOST_TERMS = 48
 # Terms of a sum, each with a rational weight.
 Weighted = Sequence[tuple[int | sp.Rational, Measure]]
-Lemmas = Callable[[], Iterable[Theorem]]
+Lemmas = Callable[[], Iterable[Sequent]]
 
 
 def linked(term: Expr, order: Order, scale: Scale, *lemmas: Lemmas) -> Measure:
     """A measure that follows from some theorems by transitivity."""
 
-    def why() -> Theorem:
+    def why() -> Sequent:
         theorems = tuple(theorem for each in lemmas for theorem in each())
         own = [s for t in theorems if isinstance(s := t.statement, Alike) and s.term == term]
         sign = (own and own[0].sign) or next(
@@ -75,7 +75,7 @@ def _opened(order: Order, other: Order) -> Order:
 
 
 def trusted(name: str, term: Expr, order: Order, scale: Scale) -> Measure:
-    def why() -> Theorem:
+    def why() -> Sequent:
         if has_remainder(term):
             raise Unchecked(name)
         return on_trust(name, scale.region.with_goal(term), Alike(term, as_order(order), 0))
@@ -93,7 +93,7 @@ def of_constant(term: Expr, sign: int, scale: Scale) -> Measure:
 def of_sum(term: Expr, sign: int, parts: Sequence[Measure], scale: Scale) -> Measure:
     raw = tuple(monomial for part in parts for monomial in part)
 
-    def why() -> Theorem:
+    def why() -> Sequent:
         return orders.order_of_sum(term, sign, tuple(p.why() for p in parts))
 
     return _tidied(term, raw, scale.largest(raw), why, scale)
@@ -109,7 +109,7 @@ def of_product(term: Expr, parts: Sequence[Measure], scale: Scale) -> Measure:
         parts = [shorter, as_one(longer, scale)]
     raw = tuple(reduce(mul, factors) for factors in product(*parts))
 
-    def why() -> Theorem:
+    def why() -> Sequent:
         return orders.order_of_product(term, tuple(p.why() for p in parts))
 
     several = sum(len(part) > 1 for part in parts) > 1
@@ -128,7 +128,7 @@ def of_power(base: Measure, exponent: Expr, scale: Scale, term: Expr | None = No
         base = as_one(base, scale)
     order = scale.power(base, exponent)
 
-    def why() -> list[Theorem]:
+    def why() -> list[Sequent]:
         reading = _read(exponent, scale.integers.intersection(names_in(exponent)))
         return [orders.order_of_power(term, scale.integers, base.why(), reading)]
 
@@ -136,7 +136,7 @@ def of_power(base: Measure, exponent: Expr, scale: Scale, term: Expr | None = No
 
 
 @lru_cache(maxsize=1024)
-def _read(exponent: Expr, integers: frozenset[str]) -> Theorem:
+def _read(exponent: Expr, integers: frozenset[str]) -> Sequent:
     kept = (x.node for x in sorted(as_exponent(exponent).variables) if not x.node.is_Symbol)
     return read(exponent, integers, tuple(kept), Premises())
 
@@ -147,7 +147,7 @@ def of_least(term: Expr, parts: Sequence[Measure], scale: Scale) -> Measure:
     parts = [as_one(part, scale) for part in parts]
     raw = tuple(part[0] ** -1 for part in parts)
 
-    def why() -> Theorem:
+    def why() -> Sequent:
         return orders.order_of_least(term, tuple(part.why() for part in parts))
 
     reciprocal = _tidied(power(term, -1), raw, scale.largest(raw), why, scale)
@@ -159,7 +159,7 @@ def outweighed(
 ) -> Lemmas:
     """That the losses are below the gains, since the weighted sum of all has this sign."""
 
-    def why() -> list[Theorem]:
+    def why() -> list[Sequent]:
         total = sp.Add(*(weight * part.term for weight, part in (*losses, *gains)))
         is_given = isinstance(given, INEQUALITIES) and given.gts - given.lts == total
         weights = tuple(sp.Rational(weight) for weight, _ in (*losses, *gains))

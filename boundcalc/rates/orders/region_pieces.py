@@ -14,8 +14,8 @@ from ...algebra.trees import INEQUALITIES
 from ...core.budget import Budget, Effort
 from ...kernel.rules.connectives import assume
 from ...kernel.rules.hidden_constants import replace_equal
+from ...kernel.sequents import Sequent
 from ...kernel.statements import Known
-from ...kernel.theorems import Theorem
 from ...prove.scalar import prove_scalar
 from ...terms.build import build, cases, rational_truth, relation, substitute
 from ...terms.claims import Claim, Names
@@ -67,12 +67,12 @@ class RegionPiece:
     def sign(self) -> Boolean:
         return relation(self.formulas[1], ">=", 0)
 
-    def closed(self, theorem: Theorem, *conditions: Boolean) -> Theorem:
+    def closed(self, theorem: Sequent, *conditions: Boolean) -> Sequent:
         """The theorem from the hypotheses of the `claim`, and that its goal is defined."""
         claim = self.claim.assuming(*conditions)
         return closed(theorem, claim, domain_of(claim.goal, self.names))
 
-    def lifted(self, theorem: Theorem, whole: "RegionPiece") -> Theorem:
+    def lifted(self, theorem: Sequent, whole: "RegionPiece") -> Sequent:
         """From a theorem for its `claim`, one for that of the whole under its conditions."""
         for before, replacements in reversed(self.changes[len(whole.changes) :]):
             claim, integers = before.claim, before.names.integers

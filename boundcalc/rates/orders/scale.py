@@ -15,7 +15,7 @@ from ...kernel.definitions import cases_of
 from ...kernel.magnitudes import Below, Largest, LogOf, alone
 from ...kernel.rules.connectives import assume
 from ...kernel.rules.orders import log_of_power, nonzero_sum, split_order
-from ...kernel.theorems import Theorem, require
+from ...kernel.sequents import Sequent, require
 from ...prove.scalar import prove_scalar
 from ...terms.build import relation
 from ...terms.claims import Claim
@@ -278,12 +278,12 @@ class Scale:
 
     # The kernel's theorems for the above
 
-    def lemmas(self, small: Order, large: Order) -> Callable[[], list[Theorem]]:
+    def lemmas(self, small: Order, large: Order) -> Callable[[], list[Sequent]]:
         """That each term of `small` is below `large`, by the facts so far."""
         known = len(self.facts), len(self.logarithms)
         return lambda: [self._lemma(term, large, *known) for term in small if term not in large]
 
-    def _lemma(self, term: Monomial, large: Order, facts: int, logarithms: int) -> Theorem:
+    def _lemma(self, term: Monomial, large: Order, facts: int, logarithms: int) -> Sequent:
         later = {id(fact) for fact in self.facts[facts:]}
         for other in large:
             is_early = all(id(atom.trend_fact) not in later for atom in (term / other).powers)
@@ -295,7 +295,7 @@ class Scale:
         next(search.solutions(), None)
         return below_some(term, large, search.absurdity)
 
-    def factor_by_factor(self, term: Monomial, bound: Monomial) -> Theorem:
+    def factor_by_factor(self, term: Monomial, bound: Monomial) -> Sequent:
         """For a ratio that is `plainly_bounded`."""
         (supposed,) = _exceeding(term, (bound,))
         weights, core = {supposed: as_exponent(sp.S.One)}, dict[LevelRow, Clause | None]()
@@ -316,7 +316,7 @@ class Scale:
         strictly = any(self._shown.get((sign * expr, ">")) for sign in (1, -1))
         return strictly or self.signs.nonzero(expr)
 
-    def without_zero_sums(self, theorem: Theorem) -> Theorem:
+    def without_zero_sums(self, theorem: Sequent) -> Sequent:
         """With the hypothesis that a sum is not zero replaced by the same of one of its terms."""
         for atom in reversed([atom for atom in self.atoms.values() if "base" in vars(atom)]):
             whole = atom.base
@@ -333,7 +333,7 @@ def _exceeding(term: Monomial, large: Order) -> list[LevelRow]:
     return [LevelRow(term, bound, strict=True) for bound in large]
 
 
-def below_some(term: Monomial, large: Order, absurdity: Reason | None) -> Theorem:
+def below_some(term: Monomial, large: Order, absurdity: Reason | None) -> Sequent:
     """term ≲ large, since it is absurd that the term is far above each of those."""
     require(absurdity, "the orders can be met")
     assert absurdity
@@ -341,6 +341,6 @@ def below_some(term: Monomial, large: Order, absurdity: Reason | None) -> Theore
     return split_order(*sides, assume(Below((sides[0],), sides[1], True)), absurdity())
 
 
-def log_law(root: Monomial, size: Monomial, exponent: Expr) -> Theorem:
+def log_law(root: Monomial, size: Monomial, exponent: Expr) -> Sequent:
     """For a power of the root, whose own logarithm is `size`."""
     return log_of_power(LogOf(as_product(root), as_product(size)), as_exponent(exponent))

@@ -8,7 +8,7 @@ from ...core.budget import Budget
 from ...kernel.rules.connectives import assume
 from ...kernel.rules.orders import constant, order_of_log
 from ...kernel.rules.quantifiers import instantiate
-from ...kernel.theorems import Theorem
+from ...kernel.sequents import Sequent
 from ...terms.build import build, relation
 from ...terms.claims import Claim
 from ...terms.logic import negation
@@ -166,7 +166,7 @@ def _rounded(expr: Expr, scale: Scale) -> Measure:
     raise Fork([RegionCase((negation(zero),), {}), RegionCase((zero,), {expr: sp.S.Zero})])
 
 
-def _at_least_one(rounded: Expr, theorem: Theorem, scale: Scale) -> Theorem:
+def _at_least_one(rounded: Expr, theorem: Sequent, scale: Scale) -> Sequent:
     """With ⌈x⌉ ≥ 1 shown for a variable, since the prover may not see it of a formula."""
     x = sp.Symbol("x")
     positive = Claim(sp.true, (relation(x, ">", 0),))
@@ -180,7 +180,7 @@ def _logarithm(expr: Expr, scale: Scale) -> Measure:
     argument = as_one(order_of(x, scale), scale)
     size = scale.log(argument[0])
 
-    def by_its_gap(gap: Theorem) -> list[Theorem]:
+    def by_its_gap(gap: Sequent) -> list[Sequent]:
         root = next((atom.inner for atom in size.powers), None) or ONE
         ratio = next((argument[0].powers[atom] / e for atom, e in root.powers.items()), sp.S.One)
         law = log_law(root, size, ratio)

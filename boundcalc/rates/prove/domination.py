@@ -12,7 +12,7 @@ from ...kernel.magnitudes import Alike, Below, alone
 from ...kernel.rules.connectives import remark
 from ...kernel.rules.connectives import split as split_on
 from ...kernel.rules.orders import compare, constant, dominate
-from ...kernel.theorems import Rejected, Theorem
+from ...kernel.sequents import Rejected, Sequent
 from ...prove.scalar import UNHURRIED
 from ...terms.build import relation, substitute
 from ...terms.claims import Claim
@@ -51,7 +51,7 @@ class Domination:
         if len(reasons) < len(parts):
             return None
 
-        def theorem() -> Theorem:
+        def theorem() -> Sequent:
             cases = []
             for part, reason in zip(parts, reasons, strict=True):
                 if reason is None or reason is _is_empty:
@@ -91,7 +91,7 @@ class Domination:
             return _is_empty
         return None
 
-    def _finished(self, reason: Reason, piece: RegionPiece, scale: Scale) -> Theorem:
+    def _finished(self, reason: Reason, piece: RegionPiece, scale: Scale) -> Sequent:
         """What the proof divides by may be zero, and then the claim is proved afresh."""
         scale.budget = scale.cell.budget = UNHURRIED
         try:
@@ -167,12 +167,12 @@ def _by_relevance(scale: Scale, piece: RegionPiece) -> list[list[RegionCase]]:
     return [scale.questions[question] for question in asked]
 
 
-def _is_empty() -> Theorem:
+def _is_empty() -> Sequent:
     """Stands for the reason of a case that holds no point, which `covered` shows by itself."""
     raise Rejected("a case is empty")
 
 
-def plainly(claim: Claim) -> Theorem:
+def plainly(claim: Claim) -> Sequent:
     """For a left side that is the right, or is not positive."""
     (small, large), integers = claim.goal.args, claim.names.integers
     right = compare(Alike(large, (alone(large),), 0), integers, ())
@@ -182,7 +182,7 @@ def plainly(claim: Claim) -> Theorem:
     return remark(theorem, "{} is plainly at most {}", (small, large))
 
 
-def _trusted(name: str, claim: Claim) -> Theorem:
+def _trusted(name: str, claim: Claim) -> Sequent:
     words = {
         "series": "by the series of its terms at the ends of a range, and continuity between",
         "standard orders": "by the standard expansions of factorials, logarithms and powers",
@@ -202,7 +202,7 @@ def _termwise(order: Measure, bound: Measure, piece: RegionPiece, scale: Scale) 
         elif plain != term:
             steps.append(partial(_by_factors, term, plain, scale))
 
-    def theorem() -> Theorem:
+    def theorem() -> Sequent:
         lemma = chained(order, bound, [step() for step in steps])
         found = using(dominate(piece.claim.goal, order.why(), bound.why()), lemma)
         sides = (written(order, scale), written(bound, scale))
@@ -211,12 +211,12 @@ def _termwise(order: Measure, bound: Measure, piece: RegionPiece, scale: Scale) 
     return theorem
 
 
-def _by_factors(term: Monomial, bound: Monomial, scale: Scale) -> Theorem:
+def _by_factors(term: Monomial, bound: Monomial, scale: Scale) -> Sequent:
     sides = (written((term,), scale), written((bound,), scale))
     return remark(scale.factor_by_factor(term, bound), "{} <~ {}, factor by factor", sides)
 
 
-def _by_exponents(term: Monomial, bound: Order, search: LevelSearch, scale: Scale) -> Theorem:
+def _by_exponents(term: Monomial, bound: Order, search: LevelSearch, scale: Scale) -> Sequent:
     words = "{} cannot outgrow every term on the right, by linear arithmetic on the exponents"
     if search.sources:
         words += ", using " + ", ".join("{}" for _ in search.sources)

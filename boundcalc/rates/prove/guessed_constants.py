@@ -12,7 +12,7 @@ from ...kernel.magnitudes import Alike, Below, alone
 from ...kernel.rules.connectives import remark
 from ...kernel.rules.hidden_constants import name_constant
 from ...kernel.rules.orders import compare, constant, dominate, order_of_product
-from ...kernel.theorems import Theorem
+from ...kernel.sequents import Sequent
 from ...terms.build import relation
 from ...terms.claims import Claim
 from ...terms.domains import domain_of_claim
@@ -20,7 +20,7 @@ from ..orders.obligations import closed
 from .named_constants import is_hidden
 
 
-def _by_factor(claim: Claim, factor: Expr) -> Theorem:
+def _by_factor(claim: Claim, factor: Expr) -> Sequent:
     """The goal, given that its left side is at most a positive constant times its right."""
     large, integers = claim.goal.rhs, claim.names.integers
     order = (alone(large),)
@@ -44,7 +44,7 @@ def with_a_number(claim: Claim, factors: Sequence[int], budget: Budget) -> Reaso
     return None
 
 
-def by_terms(claim: Claim, theorems: Sequence[Theorem]) -> Theorem:
+def by_terms(claim: Claim, theorems: Sequence[Sequent]) -> Sequent:
     """From a theorem for each of some terms that add up to the left side."""
     if len(theorems) == 1:
         return theorems[0]

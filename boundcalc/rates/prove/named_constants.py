@@ -17,8 +17,8 @@ from ...algebra.reasons import using
 from ...algebra.trees import INEQUALITIES
 from ...kernel.rules.connectives import oracle, remark
 from ...kernel.rules.hidden_constants import excesses, explicit, name_constant
+from ...kernel.sequents import Rejected, Sequent
 from ...kernel.statements import Known, free_names
-from ...kernel.theorems import Rejected, Theorem
 from ...terms.build import absolute, build, cases, power, relation, substitute
 from ...terms.claims import Claim, Names
 from ...terms.domains import domain_of, domain_of_claim
@@ -89,7 +89,7 @@ class Revealer:
                 said.append(whole)
         return said
 
-    def concealed(self, theorem: Theorem, claim: Claim, shown: Claim) -> Theorem:
+    def concealed(self, theorem: Sequent, claim: Claim, shown: Claim) -> Sequent:
         """From a theorem that rests on the `shown` hypotheses, one that rests on the claim's."""
         said = [h for c, (given, plain) in self.named.items() for h in explicit(given, c, plain)[0]]
         positive = (relation(c, ">", 0) for c in self.constants)

@@ -23,8 +23,8 @@ from ...kernel.rules.hidden_constants import replace_equal
 from ...kernel.rules.quantifiers import instantiate, specialise
 from ...kernel.rules.reading import Integers
 from ...kernel.rules.vectors import gram_minor
+from ...kernel.sequents import Sequent
 from ...kernel.statements import Known
-from ...kernel.theorems import Theorem
 from ...syntax.printing.to_text import text
 from ...terms.build import build, relation, substitute
 from ...terms.claims import Claim, Names
@@ -204,7 +204,7 @@ class Abstraction(NamedTuple):
     closed_forms: dict[Expr, Expr]
     sources: dict[Boolean, Reason]  # what each of the piece's hypotheses was, in their order
 
-    def restored(self, reason: Reason, claim: Claim) -> Theorem:
+    def restored(self, reason: Reason, claim: Claim) -> Sequent:
         """From the reason for the piece, the theorem for the claim."""
         piece, theorem, integers = self.piece, reason(), claim.names.integers
         if signs_on(piece.given, piece.names).nonnegative(piece.formulas[1]):
@@ -227,7 +227,7 @@ class Abstraction(NamedTuple):
         return theorem
 
 
-def _carried(theorem: Theorem, wanted: Boolean, integers: Integers, back: bool = False) -> Theorem:
+def _carried(theorem: Sequent, wanted: Boolean, integers: Integers, back: bool = False) -> Sequent:
     """The same relation between sides that are written in another way."""
     if theorem.statement == wanted:
         return theorem
@@ -290,7 +290,7 @@ def abstracted(formulas: tuple[Expr, ...], claim: Claim, budget: Budget) -> Abst
     return Abstraction(*_by_differences(*_named(piece)), forms.used, sources)
 
 
-def _instance(hypothesis: ForAll, place: Expr, part: Boolean, names: Names) -> Theorem:
+def _instance(hypothesis: ForAll, place: Expr, part: Boolean, names: Names) -> Sequent:
     return weakened(specialise(assume(hypothesis), place, names), part)
 
 

@@ -14,7 +14,7 @@ from ....algebra.reasons import Reason, using
 from ....kernel.rules.connectives import assume
 from ....kernel.rules.quantifiers import specialise
 from ....kernel.rules.rearranging import add_up
-from ....kernel.theorems import Theorem
+from ....kernel.sequents import Sequent
 from ....terms.build import fresh_symbol
 from ....terms.claims import Claim, Names
 from ....terms.domains import in_range
@@ -101,7 +101,7 @@ def by_chaining(claim: Claim) -> Reason | None:
     if not (each := _by_adding(body_at(goal, index), [*given, *instances], inside)):
         return None
 
-    def instance(rule: ForAll) -> Theorem:
+    def instance(rule: ForAll) -> Sequent:
         own, wider = (in_range((index, *limits(f))) for f in (goal, rule))
         rows = list(map(row_of, own))
         ends = (
@@ -109,7 +109,7 @@ def by_chaining(claim: Claim) -> Reason | None:
         )
         return using(specialise(assume(rule), index, inside), *ends)
 
-    def reason() -> Theorem:
+    def reason() -> Sequent:
         theorem = each()
         used = unique(rule for part, rule in instances.items() if part in theorem.hypotheses)
         return for_every_index(using(theorem, *map(instance, used)), goal, index, names)

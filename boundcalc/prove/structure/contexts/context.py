@@ -26,9 +26,9 @@ from ....core.budget import Budget, Effort
 from ....kernel.polynomials import variable
 from ....kernel.rules.connectives import assume, cut
 from ....kernel.rules.indices import attained
+from ....kernel.sequents import Sequent
 from ....kernel.statements import Known, Statement, Surely
 from ....kernel.statements import free_names as names_of
-from ....kernel.theorems import Theorem
 from ....terms.build import rational_truth, relation
 from ....terms.claims import Names
 from ....terms.domains import domain_of
@@ -69,7 +69,7 @@ class Work:
     search: Search
     task: Callable[["Context", Boolean, int], Task]
     # The proof of something that a rule needs.
-    supplier: Callable[["Context", Statement], Theorem | None]
+    supplier: Callable[["Context", Statement], Sequent | None]
     # Every name of the claim, bound or free.
     reserved: frozenset[str]
     # The effort for the scalar claims that matter; side conditions always get the least.
@@ -222,21 +222,21 @@ class Context:
             return statement in self._granted.others
         return self._granted.shows(statement)
 
-    def closed(self, theorem: Theorem) -> Theorem:
+    def closed(self, theorem: Sequent) -> Sequent:
         """With a proof for each hypothesis that the context does not rest on, if one is found."""
         needs = [h for h in theorem.hypotheses if not self.rests_on(h)]
         lemmas = tuple(filter(None, map(self.lemma, sorted(needs, key=_fixed_order))))
         return cut(lemmas, theorem) if lemmas else theorem
 
-    def established(self, statement: Statement) -> Theorem:
+    def established(self, statement: Statement) -> Sequent:
         """The theorem for a fact, a rule, or a side condition that need not be in normal form."""
         found = None if self.rests_on(statement) else self.lemma(statement)
         return found or assume(statement)
 
-    def lemma(self, need: Statement) -> Theorem | None:
+    def lemma(self, need: Statement) -> Sequent | None:
         if need in self.reasons:
             return self.reasons[need]()
-        known: Theorem | None = self.inherited(("lemma", need))
+        known: Sequent | None = self.inherited(("lemma", need))
         return known or self.remember(("lemma", need), partial(self.work.supplier, self, need))
 
     def with_index(self, index: Symbol, lo: Expr, hi: Expr) -> "Context":
@@ -267,7 +267,7 @@ class Context:
         there = relation(extremum, "=", body_at(extremum, index))
         return inner.resting_on(there), there, index
 
-    def without_witness(self, theorem: Theorem, extremum: Expr, index: Symbol) -> Theorem:
+    def without_witness(self, theorem: Sequent, extremum: Expr, index: Symbol) -> Sequent:
         if index.name not in names_of(tuple(theorem.hypotheses)).union(*theorem.declared):
             return theorem
         return self.closed(attained(theorem, extremum, index, self.names))

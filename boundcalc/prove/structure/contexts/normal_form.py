@@ -23,7 +23,7 @@ from ....kernel.rules.connectives import surely
 from ....kernel.rules.indices import constant_terms
 from ....kernel.rules.quantifiers import specialise
 from ....kernel.rules.rearranging import add_up, equal
-from ....kernel.theorems import Theorem
+from ....kernel.sequents import Sequent
 from ....terms.build import absolute, build, maximum, power, relation, substitute
 from ....terms.nodes import BINDERS, Expect, ForAll, Indicator, dot, is_past, norm
 from ...quantified import for_every_index
@@ -69,13 +69,13 @@ def are_alike(ctx: Context, a: Basic, b: Basic) -> bool:
     return bool(a == b or form_of(a, ctx.names) == form_of(b, ctx.names))
 
 
-def why_normal(ctx: Context, term: Expr) -> Theorem:
+def why_normal(ctx: Context, term: Expr) -> Sequent:
     """That a term equals its normal form."""
     if not isinstance(term, ATOMS) or are_alike(ctx, term, normal(ctx, term)):
         return by_rewriting(ctx, term, normal(ctx, term), *normal_equations(ctx, term))
     home, stages = _route(ctx, term)
 
-    def compute() -> Theorem:
+    def compute() -> Sequent:
         pairs = zip([term, *(stage for stage, _ in stages)], stages, strict=False)
         links = [why() for old, (new, why) in pairs if why and not are_alike(home, old, new)]
         return home.closed(chained(home, term, stages[-1][0], *links))
@@ -83,7 +83,7 @@ def why_normal(ctx: Context, term: Expr) -> Theorem:
     return home.remember(("why normal", term), compute)
 
 
-def normal_equations(ctx: Context, *nodes: Basic) -> list[Theorem]:
+def normal_equations(ctx: Context, *nodes: Basic) -> list[Sequent]:
     """`why_normal` for each outer atom whose normal form rests on a hypothesis."""
     found = unique(atom for node in nodes for atom in _unquantified_atoms(ctx, node))
     return [why_normal(ctx, atom) for atom in found if not are_alike(ctx, atom, normal(ctx, atom))]
@@ -101,12 +101,12 @@ def _unquantified_atoms(ctx: Context, node: Basic) -> Iterator[Expr]:
             yield from _unquantified_atoms(ctx, arg)
 
 
-def by_rewriting(ctx: Context, left: Expr, right: Expr, *equations: Theorem) -> Theorem:
+def by_rewriting(ctx: Context, left: Expr, right: Expr, *equations: Sequent) -> Sequent:
     """That two terms are equal, once the equations have rewritten the left one."""
     return using(equal(left, right, tuple(e.statement for e in equations), ctx.names), *equations)
 
 
-def chained(ctx: Context, left: Expr, right: Expr, *links: Theorem) -> Theorem:
+def chained(ctx: Context, left: Expr, right: Expr, *links: Sequent) -> Sequent:
     """That two terms are equal, by equations that lead from the left one to the right."""
     goal = relation(left, "=", right)
     if [link.statement for link in links] == [goal]:
@@ -114,19 +114,19 @@ def chained(ctx: Context, left: Expr, right: Expr, *links: Theorem) -> Theorem:
     return using(add_up(goal, tuple((sp.S.One, e.formula) for e in links), ctx.names), *links)
 
 
-def for_all(ctx: Context, lo: Expr, hi: Expr, theorem: Theorem) -> Theorem:
+def for_all(ctx: Context, lo: Expr, hi: Expr, theorem: Sequent) -> Sequent:
     """From a theorem at the index that `ctx.enter` gives."""
     inner, index = ctx.enter(lo, hi)
     goal = ForAll(theorem.formula, (index, lo, hi))
     return for_every_index(inner.closed(theorem), goal, index, ctx.names)
 
 
-def for_sure(ctx: Context, theorem: Theorem) -> Theorem:
+def for_sure(ctx: Context, theorem: Sequent) -> Sequent:
     """From a theorem in `ctx.surely`."""
     return surely(ctx.surely.closed(theorem), ctx.names.random)
 
 
-def instance(ctx: Context, rule: ForAll, position: Expr) -> Theorem:
+def instance(ctx: Context, rule: ForAll, position: Expr) -> Sequent:
     return specialise(ctx.established(rule), position, ctx.names)
 
 
@@ -222,7 +222,7 @@ def _binder(ctx: Context, node: Basic) -> Iterator[Stage]:
     def written(part: Expr) -> Expr:
         return over(head, part, index, lo, hi)
 
-    def termwise(equation: Reason) -> Theorem:
+    def termwise(equation: Reason) -> Sequent:
         each = for_all(ctx, lo, hi, equation())
         return using(compare_terms(written(1), each.formula.args[0], ctx.names), each)
 
@@ -272,7 +272,7 @@ def unrolled(node: Basic) -> Basic | None:
     return terms[0] if len(terms) == 1 else build(join, *terms) if terms else join.identity
 
 
-def _counted(ctx: Context, node: Expr, value: Expr) -> Theorem:
+def _counted(ctx: Context, node: Expr, value: Expr) -> Sequent:
     """For a binder whose terms do not vary."""
     (lo, hi), theorem = limits(node), constant_terms(node, ctx.names)
     if are_alike(ctx, theorem.formula.rhs, value):
@@ -319,7 +319,7 @@ def _averaged(
             found[monomial] = stage
         return stage[0] if stage else written(monomial)
 
-    def reason() -> Theorem:
+    def reason() -> Sequent:
         pairs = ((written(monomial), *stage) for monomial, stage in found.items())
         needed = [(a, b, why) for a, b, why in pairs if not are_alike(ctx, a, b)]
         equations = [chained(ctx, a, b, why()) for a, b, why in needed if why]
@@ -359,7 +359,7 @@ def _expectation(ctx: Context, node: Expect) -> Iterator[Stage]:
     def written(monomial: Expr) -> Expr:
         return Expect(monomial, *conditions)
 
-    def inside() -> Theorem:
+    def inside() -> Sequent:
         parts = (part for arg in node.args for part in (arg.args if is_past(arg) else [arg]))
         equations = (for_sure(ctx, each) for each in normal_equations(ctx.surely, *parts))
         return by_rewriting(ctx, node, written(body), *equations)
@@ -386,7 +386,7 @@ def _expectation(ctx: Context, node: Expect) -> Iterator[Stage]:
     def varies(part: Basic) -> bool:
         return ctx.is_random(part, conditions)
 
-    def taken_out() -> Theorem:
+    def taken_out() -> Sequent:
         """With the earlier pasts among the conditions, the kernel sees what is known."""
         equations = []
 

@@ -15,8 +15,8 @@ from ....algebra.reasons import Reason, using, weakened
 from ....kernel.rules.connectives import assume, deduce, detach, either, imply, split
 from ....kernel.rules.quantifiers import instantiate, specialise
 from ....kernel.rules.rearranging import add_up, equal, rearrange, rewritten
+from ....kernel.sequents import Rejected, Sequent, require
 from ....kernel.statements import Known, Surely
-from ....kernel.theorems import Rejected, Theorem, require
 from ....terms.build import relation, substitute
 from ....terms.logic import operands, plain_logic
 from ....terms.nodes import Expect, ForAll, Indicator, dot, norm, subterms
@@ -25,12 +25,12 @@ from .context import Context
 from .normal_form import are_alike, for_all, for_sure, normal, normal_equations, unrolled
 from .to_scalar import derived
 
-Multiple = tuple[Expr | int, Theorem]
+Multiple = tuple[Expr | int, Sequent]
 
 
 def rephrased(
-    ctx: Context, theorem: Theorem, goal: Boolean, *equations: Theorem, back: bool = False
-) -> Theorem:
+    ctx: Context, theorem: Sequent, goal: Boolean, *equations: Sequent, back: bool = False
+) -> Sequent:
     """The kernel's `rearrange`, by theorems."""
     if theorem.statement == goal:
         return theorem
@@ -38,11 +38,11 @@ def rephrased(
     return using(rearrange(theorem, goal, statements, back, ctx.names), *equations)
 
 
-def _put(formula: Boolean, equations: list[Theorem]) -> Boolean:
+def _put(formula: Boolean, equations: list[Sequent]) -> Boolean:
     return rewritten(formula, tuple(each.statement for each in equations))
 
 
-def restated(ctx: Context, theorem: Theorem, goal: Boolean, *equations: Theorem) -> Theorem:
+def restated(ctx: Context, theorem: Sequent, goal: Boolean, *equations: Sequent) -> Sequent:
     """What the theorem says, or a part of it, once the equations have rewritten it."""
     if equations:
         theorem = rephrased(ctx, theorem, _put(theorem.formula, [*equations]), *equations)
@@ -84,7 +84,7 @@ def restated(ctx: Context, theorem: Theorem, goal: Boolean, *equations: Theorem)
     return _in_normal_form(ctx, goal, [(sp.S.One, theorem)])
 
 
-def _matched(ctx: Context, options: list[Boolean], goals: list[Boolean]) -> Iterator[Theorem]:
+def _matched(ctx: Context, options: list[Boolean], goals: list[Boolean]) -> Iterator[Sequent]:
     """From each of some options, one of the goals."""
     for option in options:
         near = [goal for goal in goals if are_alike(ctx, option, goal)]
@@ -105,21 +105,21 @@ def _spelt_out(ctx: Context, formula: Boolean) -> Boolean:
     return formula if short is None else short
 
 
-def added(ctx: Context, goal: Boolean, *multiples: Multiple | Theorem) -> Theorem:
+def added(ctx: Context, goal: Boolean, *multiples: Multiple | Sequent) -> Sequent:
     """A comparison whose `gap` is the sum of the theorems' gaps, or of multiples of them."""
-    pairs = [(sp.S.One, m) if isinstance(m, Theorem) else (sp.S(m[0]), m[1]) for m in multiples]
+    pairs = [(sp.S.One, m) if isinstance(m, Sequent) else (sp.S(m[0]), m[1]) for m in multiples]
     with suppress(Rejected):
         return _sum(ctx, goal, pairs)
     return _in_normal_form(ctx, goal, pairs)
 
 
-def _sum(ctx: Context, goal: Boolean, pairs: list[tuple[Expr, Theorem]]) -> Theorem:
+def _sum(ctx: Context, goal: Boolean, pairs: list[tuple[Expr, Sequent]]) -> Sequent:
     theorem = add_up(goal, tuple((m, each.formula) for m, each in pairs), ctx.names)
     return using(theorem, *(each for _, each in pairs))
 
 
-def _in_normal_form(ctx: Context, goal: Boolean, pairs: list[tuple[Expr, Theorem]]) -> Theorem:
-    def normalised(theorem: Theorem) -> Theorem:
+def _in_normal_form(ctx: Context, goal: Boolean, pairs: list[tuple[Expr, Sequent]]) -> Sequent:
+    def normalised(theorem: Sequent) -> Sequent:
         equations = normal_equations(ctx, theorem.formula)
         return rephrased(ctx, theorem, _put(theorem.formula, equations), *equations)
 
@@ -136,12 +136,12 @@ def _in_normal_form(ctx: Context, goal: Boolean, pairs: list[tuple[Expr, Theorem
     return rephrased(ctx, theorem, goal, *equations, back=True)
 
 
-def equation(ctx: Context, left: Expr, right: Expr, *links: Multiple | Theorem) -> Theorem:
+def equation(ctx: Context, left: Expr, right: Expr, *links: Multiple | Sequent) -> Sequent:
     """That two terms are equal, by equations that lead from the left one to the right."""
     return added(ctx, relation(left, "=", right), *links)
 
 
-def expanded(ctx: Context, term: Expr, expand: Callable[[Expr], Expr]) -> Theorem:
+def expanded(ctx: Context, term: Expr, expand: Callable[[Expr], Expr]) -> Sequent:
     """That a term equals what `expand` makes of it by multiplying out.
 
     SymPy takes a power into the branches of a case distinction, and the canonical form does not.
@@ -164,7 +164,7 @@ def _set_aside(ctx: Context, node: Basic) -> Iterator[Expr]:
             yield from _set_aside(ctx, arg)
 
 
-def in_cases(ctx: Context, condition: Boolean, yes: Theorem, no: Theorem) -> Theorem:
+def in_cases(ctx: Context, condition: Boolean, yes: Sequent, no: Sequent) -> Sequent:
     return split(condition, ctx.names.integers, yes, no)
 
 
@@ -180,17 +180,17 @@ class Rewriting:
     def of(self, formula: Basic) -> Basic:
         return rewritten(formula, tuple(Surely(e) if self.sure else e for e in self.equations))
 
-    def forth(self, theorem: Theorem) -> Theorem:
+    def forth(self, theorem: Sequent) -> Sequent:
         """From a formula to what is made `of` it."""
         source = theorem.formula
         return rephrased(self.ctx, theorem, self.of(source), *self.theorems(source))
 
-    def back(self, theorem: Theorem, goal: Boolean) -> Theorem:
+    def back(self, theorem: Sequent, goal: Boolean) -> Sequent:
         """To a formula, from what is made `of` it, perhaps in normal form."""
         theorem = restated(self.ctx, theorem, self.of(goal))
         return rephrased(self.ctx, theorem, goal, *self.theorems(goal), back=True)
 
-    def theorems(self, formula: Basic) -> list[Theorem]:
+    def theorems(self, formula: Basic) -> list[Sequent]:
         parts, sure = set(subterms(formula)), self.sure and formula.has(Expect)
         parts |= {
             Indicator(test) for p in parts if isinstance(p, sp.Piecewise) for _, test in p.args

@@ -11,8 +11,8 @@ from ....algebra.reasons import Reason
 from ....kernel.rules.connectives import assume, deduce, defined_by, surely
 from ....kernel.rules.quantifiers import specialise
 from ....kernel.rules.rearranging import add_up
+from ....kernel.sequents import Rejected, Sequent
 from ....kernel.statements import Statement, Surely
-from ....kernel.theorems import Rejected, Theorem
 from ....terms.domains import domain_of
 from ....terms.nodes import ForAll, has_space
 from ...quantified import for_every_index
@@ -25,7 +25,7 @@ from .restating import restated
 from .to_scalar import why_obvious
 
 
-def supply(ctx: Context, need: Statement) -> Theorem | None:
+def supply(ctx: Context, need: Statement) -> Sequent | None:
     if isinstance(need, Surely):
         home = (
             ctx if need.statement in ctx.reasons and need.statement not in ctx.local else ctx.surely
@@ -39,7 +39,7 @@ def supply(ctx: Context, need: Statement) -> Theorem | None:
     return None if need in theorem.hypotheses else theorem
 
 
-def _found(ctx: Context, need: Boolean) -> Theorem | None:
+def _found(ctx: Context, need: Boolean) -> Sequent | None:
     if theorem := _from_given(ctx, need):
         return theorem
     if isinstance(need, sp.And):
@@ -65,7 +65,7 @@ def _found(ctx: Context, need: Boolean) -> Theorem | None:
     return None
 
 
-def _from_given(ctx: Context, need: Boolean) -> Theorem | None:
+def _from_given(ctx: Context, need: Boolean) -> Sequent | None:
     """A hypothesis or an instance of one, or a condition without which that is not defined."""
     if need in ctx.given:
         return ctx.given[need]()

@@ -16,8 +16,8 @@ from ....kernel.rules.connectives import assume
 from ....kernel.rules.quantifiers import instantiate
 from ....kernel.rules.rearranging import rearrange
 from ....kernel.rules.vectors import gram_minor
+from ....kernel.sequents import Rejected, Sequent
 from ....kernel.statements import free_names
-from ....kernel.theorems import Rejected, Theorem
 from ....terms.build import build, relation, substitute
 from ....terms.claims import Claim
 from ....terms.domains import domain_of
@@ -97,7 +97,7 @@ def _with_values(work: Work, claim: Claim, effort: Effort) -> Reason | None:
             substitute(formula, dict([equation.args])) if equation.lhs in free(formula) else formula
         )
 
-    def reason(proof: Reason) -> Theorem:
+    def reason(proof: Reason) -> Sequent:
         theorem = proof()
         pairs = ((h, put(h)) for h in (*domain_of(goal, names), *claim.given) if h != equation)
         used = [(old, new) for old, new in pairs if old != new and new in theorem.hypotheses]
@@ -125,14 +125,14 @@ def _has_values(ctx: Context, goal: Boolean) -> bool:
     return not goal.has(sp.Piecewise) or all(map(ctx.defined, atoms(goal)))
 
 
-def why_obvious(ctx: Context, goal: Boolean) -> Theorem | None:
+def why_obvious(ctx: Context, goal: Boolean) -> Sequent | None:
     if not (reason := ctx.signs.why(ctx.work.abstract(goal))):
         return why_obvious(ctx.parent, goal) if ctx.parent and ctx.obvious(goal) else None
     formulas = (goal, *(fact for fact in ctx.facts if len(atoms(fact)) == 1))
     return _concrete(ctx, reason(), [*map(ctx.work.abstract, formulas)], formulas)
 
 
-def derived(ctx: Context, goal: Boolean, *theorems: Theorem) -> Theorem:
+def derived(ctx: Context, goal: Boolean, *theorems: Sequent) -> Sequent:
     """A routine step of scalar algebra, which must not fail."""
     theorems += tuple(gram_minor(n.args, ctx.names) for n in atoms(goal) if isinstance(n, norm))
     formulas = (goal, *(theorem.formula for theorem in theorems))
@@ -145,8 +145,8 @@ def derived(ctx: Context, goal: Boolean, *theorems: Theorem) -> Theorem:
 
 
 def _concrete(
-    ctx: Context, theorem: Theorem, abstract: Iterable[Boolean], formulas: tuple[Boolean, ...]
-) -> Theorem:
+    ctx: Context, theorem: Sequent, abstract: Iterable[Boolean], formulas: tuple[Boolean, ...]
+) -> Sequent:
     """With the atoms back. The first of the formulas is the goal, and the rest are hypotheses."""
     held = free_names((theorem.statement, *theorem.hypotheses)).union(
         n for n, _ in theorem.declared
@@ -161,7 +161,7 @@ def _concrete(
     return _respelt(ctx, using(theorem, *lemmas), formulas[0])
 
 
-def _respelt(ctx: Context, theorem: Theorem, goal: Boolean) -> Theorem:
+def _respelt(ctx: Context, theorem: Sequent, goal: Boolean) -> Sequent:
     if theorem.statement == goal:
         return theorem
     if are_alike(ctx, theorem.formula, goal):

@@ -16,8 +16,8 @@ from ....algebra.reasons import using
 from ....kernel.rules.averages import recall, tower
 from ....kernel.rules.connectives import oracle, surely
 from ....kernel.rules.rearranging import rearrange
+from ....kernel.sequents import Sequent
 from ....kernel.statements import Chained, Surely
-from ....kernel.theorems import Theorem
 from ....terms.build import relation, substitute
 from ....terms.conditioning import Conditions, are_nested, is_one_chain
 from ....terms.nodes import BINDERS, Expect, ForAll, Indicator, dot, is_entry, is_past, norm
@@ -41,7 +41,7 @@ def may_tower(ctx: Context, body: Expr, through: Conditions) -> bool:
     return False
 
 
-def recalled(ctx: Context, mean: Expect, formula: Basic) -> Theorem | None:
+def recalled(ctx: Context, mean: Expect, formula: Basic) -> Sequent | None:
     """The mean given the formula's pasts too, where it takes a hypothesis to order them."""
     given, theorem = mean.args[1:], None
     for past in unique(
@@ -57,7 +57,7 @@ def recalled(ctx: Context, mean: Expect, formula: Basic) -> Theorem | None:
     return theorem
 
 
-def towered(ctx: Context, nested: Expect) -> Theorem:
+def towered(ctx: Context, nested: Expect) -> Sequent:
     """The tower rule, where `may_tower` allowed it. The kernel checks one chain, and no moment."""
     inner, work, through = nested.args[0], ctx.work, nested.args[0].args[1:]
     if (longer := recalled(ctx, inner, nested)) is None:

@@ -9,7 +9,7 @@ from sympy import Expr
 from ....algebra.reasons import using
 from ....kernel.rules.connectives import oracle
 from ....kernel.rules.explicit_sums import cite_sum
-from ....kernel.theorems import Theorem
+from ....kernel.sequents import Sequent
 from ....terms.build import build, power
 from ....terms.cited_sums import CITED, cited
 from ....terms.nodes import ForAll
@@ -40,7 +40,7 @@ def cite(
             return
         reasons.append(found)
 
-    def reason() -> Theorem:
+    def reason() -> Sequent:
         trust = oracle("cited sums", (), sp.true)
         theorem = cite_sum(trust, name, total, parameters.args, ctx.names)
         theorem = using(theorem, *(unsaid(each()) for each in reasons))

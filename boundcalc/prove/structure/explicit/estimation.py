@@ -17,7 +17,7 @@ from sympy.logic.boolalg import Boolean
 from ....algebra.reasons import Later, Reason, weakened
 from ....core.budget import Effort
 from ....kernel.rules.indices import split_range
-from ....kernel.theorems import Theorem
+from ....kernel.sequents import Sequent
 from ....terms.build import relation, substitute
 from ....terms.functions import BY_HEAD
 from ....terms.logic import negation
@@ -129,7 +129,7 @@ class _GapGoal:
     def peeled(self, head: int) -> Boolean:
         return like(self.goal, self.gap(head, self.tail(head)))
 
-    def rejoined(self, ctx: Context, theorem: Theorem, head: int) -> Theorem:
+    def rejoined(self, ctx: Context, theorem: Sequent, head: int) -> Sequent:
         """The goal, from the same with its first terms apart."""
         for done in reversed(range(0, head, _STRIDE)):
             last = limits(self.atom)[0] + min(head, done + _STRIDE) - 1
@@ -190,7 +190,7 @@ def _bound(task: StructuredGoal, target: _GapGoal, links: list[Reason]) -> Offer
     ctx, atom, (lo, hi) = task.ctx, target.atom, limits(target.atom)
     short: dict[int, Subtask] = {}
 
-    def justify(counts: list[int], *theorems: Theorem) -> Theorem:
+    def justify(counts: list[int], *theorems: Sequent) -> Sequent:
         *cases, theorem = theorems
         for count, few in reversed(list(zip(counts, cases, strict=True))):
             more, earlier = relation(lo + count, "<=", hi), relation(lo + count - 1, "<=", hi)
@@ -219,7 +219,7 @@ def _with_few_terms(task: StructuredGoal, target: _GapGoal, count: int) -> Subta
     number, variable = gap(case).as_coeff_Add()
     solved = count and (-variable).is_Symbol and not ctx.is_random(variable)
 
-    def is_empty() -> Theorem:
+    def is_empty() -> Sequent:
         average = Average.of(region, tail)
         absurd = average.inner.established(relation(1, "<=", 0))
         each = weakened(absurd, relation(body_at(tail, average.index), "=", nothing))
@@ -230,7 +230,7 @@ def _with_few_terms(task: StructuredGoal, target: _GapGoal, count: int) -> Subta
     goal = values.of(target.peeled(count))
     part = task.part(sp.false if goal.has(sp.zoo, sp.nan) else normal(region, goal), region)
 
-    def lift(theorem: Theorem) -> Theorem:
+    def lift(theorem: Sequent) -> Sequent:
         return target.rejoined(region, values.back(theorem, target.peeled(count)), count)
 
     return part._replace(lift=lift).under("If {}", case)
@@ -268,7 +268,7 @@ def _with_estimate(
             return None
         weight, link = 1, found
 
-    def lift(theorem: Theorem) -> Theorem:
+    def lift(theorem: Sequent) -> Sequent:
         whole = target.rejoined(ctx, added(ctx, goal, (weight, link()), theorem), head)
         return said(whole, "by a bound on {}", estimate.fact.lhs)
 

@@ -6,7 +6,7 @@ from sympy import Expr
 from ....algebra.reasons import Later, Reason
 from ....core.budget import Effort
 from ....kernel.rules.indices import constant_terms, split_range
-from ....kernel.theorems import Theorem
+from ....kernel.sequents import Sequent
 from ....terms.build import cases, maximum, relation
 from ....terms.summands import exponentials, product_form
 from ..contexts.atoms import free, over
@@ -32,7 +32,7 @@ def _exactly(series: Explicit, partial: Expr, words: str, *links: tuple[Expr, Re
     """From a formula for the partial sums that is sure to be right, and so is checked if used."""
     inner, step = series.step("=", partial, False)
 
-    def link() -> Theorem:
+    def link() -> Sequent:
         known = [(multiplier, reason()) for multiplier, reason in links]
         return added(inner, step, *known) if known else inner.established(step)
 
@@ -40,7 +40,7 @@ def _exactly(series: Explicit, partial: Expr, words: str, *links: tuple[Expr, Re
     return series.estimate("=", series.at(series.hi, partial), words, reason)
 
 
-def _next_power(series: Explicit, part: Expr, r: Expr) -> Theorem:
+def _next_power(series: Explicit, part: Expr, r: Expr) -> Sequent:
     """That r times the geometric part is the next one."""
     ctx, k, (base, n) = series.average.inner, series.index, part.as_base_exp()
     goal = relation(r * part, "=", series.at(k + 1, part))

@@ -7,8 +7,8 @@ from sympy.logic.boolalg import Boolean
 from ....algebra.reasons import Reason, using
 from ....kernel.rules.connectives import deduce
 from ....kernel.rules.explicit_sums import by_partial_sums, converges
+from ....kernel.sequents import Sequent
 from ....kernel.statements import Converges
-from ....kernel.theorems import Theorem
 from ....terms.build import build, relation
 from ...engine import Offers
 from ...wording import said
@@ -67,7 +67,7 @@ def _by_partial_sums(ctx: Context, goal: Boolean, atom: Expr, depth: int) -> Rea
     if not (sign and (partial := shown(inner, needs[1], depth))):
         return None
 
-    def theorem() -> Theorem:
+    def theorem() -> Sequent:
         both = inner.closed(deduce(build(sp.And, *needs), (sign(), partial())))
         fact = by_partial_sums(both, relation(atom, "<=", bound), n, ctx.names.integers)
         whole = _converging(added(ctx, goal, (weight, fact)), fact)
@@ -76,7 +76,7 @@ def _by_partial_sums(ctx: Context, goal: Boolean, atom: Expr, depth: int) -> Rea
     return theorem
 
 
-def _converging(theorem: Theorem, *facts: Theorem) -> Theorem:
+def _converging(theorem: Sequent, *facts: Sequent) -> Sequent:
     """Without the hypotheses that the sums of these relations converge."""
     needs = (need for need in theorem.hypotheses if isinstance(need, Converges))
     return using(theorem, *(converges(need.formula, facts) for need in needs))

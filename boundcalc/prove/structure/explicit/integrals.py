@@ -10,7 +10,7 @@ from sympy.logic.boolalg import Boolean
 from ....algebra.reasons import Reason
 from ....core.budget import Effort
 from ....kernel.rules.explicit_sums import Method, Quadrature, by_integral, slope
-from ....kernel.theorems import Theorem
+from ....kernel.sequents import Sequent
 from ....terms.build import build, relation
 from ....terms.functions import BY_HEAD
 from ..contexts.atoms import free, has_atoms, rebuild, unique
@@ -74,7 +74,7 @@ class _Graph:
             return
         reasons = [shown(inside, c, _depth(c)) for c in unique((*found.inside, found.trend))]
 
-        def reason() -> Theorem:
+        def reason() -> Sequent:
             premises = tuple(inside.closed(each()) for each in reasons if each)
             return by_integral(way, ctx.names.integers, premises)
 

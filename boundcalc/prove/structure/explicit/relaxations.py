@@ -7,7 +7,7 @@ from sympy import Expr, Symbol
 
 from ....algebra.reasons import Reason
 from ....kernel.rules.averages import logarithms
-from ....kernel.theorems import Theorem
+from ....kernel.sequents import Sequent
 from ....terms.build import build, power, relation
 from ....terms.functions import BY_HEAD
 from ..contexts.atoms import free, has_atoms, over, rebuild, unique
@@ -44,7 +44,7 @@ def _geometric_bound(series: Explicit) -> Iterator[Estimate]:
     if not (falls := shown(inner, relation(series.body, "<=", r * series.at(series.index - 1)))):
         return
 
-    def reason() -> Theorem:
+    def reason() -> Sequent:
         sharp = series.by_steps(
             "<=", bound, True, lambda: added(inner, step, (1 / (1 - r), falls()))
         )

@@ -14,7 +14,7 @@ from ....kernel.canonical import JOINS
 from ....kernel.rules.connectives import assume
 from ....kernel.rules.indices import induct, reindex, split_range
 from ....kernel.rules.quantifiers import specialise
-from ....kernel.theorems import Theorem
+from ....kernel.sequents import Sequent
 from ....terms.build import power, relation, substitute
 from ....terms.nodes import ForAll
 from ....terms.summands import exponentials
@@ -109,7 +109,7 @@ class Explicit:
         """`justify` may leave its side conditions open, and spell the sum in any way."""
         ctx, atom, fact = self.ctx, self.atom, relation(self.atom, sign, normal(self.ctx, value))
 
-        def reason() -> Theorem:
+        def reason() -> Sequent:
             flips = [reindex(atom, limits(atom)[1], True, ctx.names)] if self.is_mirrored else []
             turned = Rewriting(ctx, {flip.formula: partial(ctx.closed, flip) for flip in flips})
             return said(ctx.closed(turned.back(justify(), fact)), words, *formulas)
@@ -132,7 +132,7 @@ class Explicit:
         longer = JOINS[self.atom.func](self.at(self.index - 1, bound), self.body)
         return inner, relation(longer, sign, bound)
 
-    def by_steps(self, sign: str, bound: Expr, first: bool, step: Reason) -> Theorem:
+    def by_steps(self, sign: str, bound: Expr, first: bool, step: Reason) -> Sequent:
         """By induction on the upper limit, from no term or from the `first`."""
         ctx, k, start = self.ctx, self.index, self.lo - 1 + int(first)
         links = for_all(ctx, start + 1, self.hi, weakened(step(), self.step(sign, bound, first)[1]))
@@ -170,7 +170,7 @@ class Explicit:
                 return claim.rhs, partial(self._from_end, inner, claim, way, step)
         return None
 
-    def _from_end(self, inner: Context, claim: Boolean, way: int, step: Reason) -> Theorem:
+    def _from_end(self, inner: Context, claim: Boolean, way: int, step: Reason) -> Sequent:
         k, names, start = self.index, inner.names, self.lo if way > 0 else self.hi
         history = ForAll(claim, (k, *(start, k)[::way]))
         after = added(inner, self.at(k + way, claim), specialise(assume(history), k, names), step())

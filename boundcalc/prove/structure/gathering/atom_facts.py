@@ -13,7 +13,7 @@ from ....kernel.rules import averages as laws
 from ....kernel.rules.connectives import assume
 from ....kernel.rules.indices import bounds_terms, split_range
 from ....kernel.rules.vectors import gram_minor
-from ....kernel.theorems import Theorem
+from ....kernel.sequents import Sequent
 from ....terms.build import absolute, build, power, relation
 from ....terms.functions import BY_HEAD
 from ....terms.logic import operands
@@ -106,7 +106,7 @@ def single_terms(pool: Pool) -> None:
             pool.rules[rule] = Later(partial(_one_term, average, rule.args[0]))
 
 
-def _one_term(average: Average, bound: Boolean) -> Theorem:
+def _one_term(average: Average, bound: Boolean) -> Sequent:
     inner, index, (lo, hi), atom = average.inner, average.index, average.scope, bound.rhs
     cuts = [split_range(atom, index - 1, inner.names)]
     cuts.append(split_range(with_limits(atom, index, hi), index, inner.names))
@@ -123,7 +123,7 @@ def _triangle_bound(ctx: Context, size: Expr) -> tuple[Expr, Reason] | None:
     measure = norm if isinstance(size, norm) else absolute
     bound = found.average.total(measure(found.body)) + normal(ctx, measure(found.rest))
 
-    def reason() -> Theorem:
+    def reason() -> Sequent:
         mean, tie = found.average.written(found.body), found.reason()
         both = sp.Add(mean, found.rest, evaluate=False)
         steps = [laws.triangle(each, ctx.names) for each in (mean, both)[: 1 + (found.rest != 0)]]
@@ -276,7 +276,7 @@ def chords(pool: Pool, average: Average, members: dict[Expr, Expr]) -> None:
             pool.add(build(line.func, atom, chord), why, "by the chord between the bounds")
 
 
-def _by_chord(average: Average, line: Boolean, ends: tuple[Expr, Expr], law: Reason) -> Theorem:
+def _by_chord(average: Average, line: Boolean, ends: tuple[Expr, Expr], law: Reason) -> Sequent:
     inner, apart = average.inner, relation(ends[0], "!=", ends[1])
     jensen = law()
     bound = max(operands(sp.And, jensen.formula), key=lambda part: part.rhs != 0)
@@ -305,7 +305,7 @@ def weights(pool: Pool, average: Average, members: dict[Expr, Expr]) -> None:
         return
     inner = average.inner
 
-    def reason(first: Expr, second: Expr, largest: Expr) -> Theorem:
+    def reason(first: Expr, second: Expr, largest: Expr) -> Sequent:
         each = inner.established(relation(first / second, "<=", largest))
         return average.compared(
             added(inner, relation(first, "<=", largest * second), (second, each))
@@ -337,7 +337,7 @@ def multiplied_out(pool: Pool, average: Average, members: dict[Expr, Expr]) -> N
                 return norm(rest) ** 2 + 2 * dot(rest, centre) + norm(centre) ** 2
         return None
 
-    def reason(body: Expr, square: Expr, terms: Expr, fact: Boolean) -> Theorem:
+    def reason(body: Expr, square: Expr, terms: Expr, fact: Boolean) -> Sequent:
         totalled = average.totalled(spread := body / square * terms)
         if are_alike(average.inner, body, spread):
             return totalled

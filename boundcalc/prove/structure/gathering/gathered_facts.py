@@ -11,7 +11,7 @@ from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
 from ....algebra.reasons import Later, Reason, using
-from ....kernel.theorems import Theorem
+from ....kernel.sequents import Sequent
 from ....terms.build import rational_truth
 from ....terms.logic import plain_logic
 from ....terms.nodes import ForAll, unknowns
@@ -59,7 +59,7 @@ class Pool:
         """Record a fact in normal form, which its reason may spell otherwise."""
         ctx = self.ctx
 
-        def justify(part: Boolean) -> Theorem:
+        def justify(part: Boolean) -> Sequent:
             if reason is None:
                 return ctx.established(part)
             theorem = ctx.closed(restated(ctx, reason(), part))
@@ -81,7 +81,7 @@ class Pool:
         self._witnesses.append((outer, extremum, index))
         return there
 
-    def concluded(self, theorem: Theorem) -> Theorem:
+    def concluded(self, theorem: Sequent) -> Sequent:
         """From a theorem that rests on the facts, one for the context that the pool began with."""
         used = (why() for fact, why in self.facts.items() if fact in theorem.hypotheses)
         theorem = self.ctx.closed(using(theorem, *(each for each in used if each.rule != "assume")))

@@ -20,7 +20,7 @@ from ....algebra.reasons import Later, Reason
 from ....kernel.rules.averages import triangle
 from ....kernel.rules.rearranging import rewritten
 from ....kernel.rules.vectors import determinant, gram_minor, inner_bound
-from ....kernel.theorems import Rejected, Theorem
+from ....kernel.sequents import Rejected, Sequent
 from ....terms.build import relation
 from ....terms.nodes import dot, norm
 from ..contexts.atoms import Terms, atoms, collect, combine, has_atoms, unique, unsquared_in
@@ -55,7 +55,7 @@ def vanishing(ctx: Context, fact: Boolean) -> Expr | None:
     return None
 
 
-def to_zero(ctx: Context, reason: Reason) -> Theorem:
+def to_zero(ctx: Context, reason: Reason) -> Sequent:
     """From a fact that has a `vanishing` vector, the equation that this is 0."""
     theorem = reason()
     size = _last_norm(theorem.formula.lhs)
@@ -64,7 +64,7 @@ def to_zero(ctx: Context, reason: Reason) -> Theorem:
     return rephrased(ctx, theorem, relation(size.args[0], "=", 0))
 
 
-def from_zero(ctx: Context, theorem: Theorem, goal: Boolean) -> Theorem:
+def from_zero(ctx: Context, theorem: Sequent, goal: Boolean) -> Sequent:
     """The other way."""
     size = norm(theorem.formula.lhs)
     theorem = rephrased(ctx, theorem, relation(size, "=", 0))
@@ -98,7 +98,7 @@ class Basis:
         now = copy(self)
         now._solved = dict(self._solved)
 
-        def reason() -> Theorem:
+        def reason() -> Sequent:
             uses = now._uses(collect(vector, self._ctx.names.is_vector))
             links = ((c, why()) for c, why in uses)
             return equation(self._ctx, vector, combine(now.coordinates(vector)), *links)
@@ -118,7 +118,7 @@ class Basis:
         )
         reasons = list(map(self.expansion, sides)) if self._reasons else []
 
-        def reason() -> Theorem:
+        def reason() -> Sequent:
             ctx, equations = self._ctx, [why() for why in reasons]
             with suppress(Rejected):
                 return by_rewriting(ctx, term, value, *equations)
@@ -145,7 +145,7 @@ class Basis:
         expansion, scale = self.expansion(vector), terms[pivot]
         self._solved[pivot] = value = {v: -c / scale for v, c in terms.items() if v != pivot}
 
-        def reason() -> Theorem:
+        def reason() -> Sequent:
             links = [(-1 / scale, expansion()), *([(1 / scale, zero())] if zero else [])]
             return equation(self._ctx, pivot, combine(value), *links)
 
@@ -218,7 +218,7 @@ def expand_products(pool: Pool, plain: bool = False) -> Basis:
 
 def _at_equal_arguments(
     ctx: Context, a: Expr, b: Expr, gaps: dict[tuple[Expr, Expr], Reason]
-) -> Theorem:
+) -> Sequent:
     return by_rewriting(ctx, a, b, *(equation(ctx, *pair, why()) for pair, why in gaps.items()))
 
 
@@ -252,7 +252,7 @@ def triangles(pool: Pool, basis: Basis, bare: set[Expr]) -> None:
 
 def _closing(
     ctx: Context, fact: Boolean, vectors: list[Expr], n: int, expansion: Reason
-) -> Theorem:
+) -> Sequent:
     """One of some vectors that add up to zero is no longer than the others together."""
     others = sp.Add(*vectors[:n], *vectors[n + 1 :], evaluate=False)
     opposite = equation(ctx, others, -vectors[n], (-1, expansion()))

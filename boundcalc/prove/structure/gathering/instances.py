@@ -15,7 +15,7 @@ from ....algebra.reasons import Reason, weakened
 from ....kernel.rules.connectives import assume
 from ....kernel.rules.quantifiers import specialise
 from ....kernel.rules.rearranging import equal
-from ....kernel.theorems import Theorem
+from ....kernel.sequents import Sequent
 from ....terms.build import build, relation
 from ....terms.logic import negation
 from ....terms.nodes import Expect, ForAll, has_space, unknowns
@@ -217,11 +217,11 @@ def _add_instance(pool: Pool, rule: ForAll, position: Expr, guarded: bool) -> No
     if not ctx.defined(position):
         return
 
-    def reason() -> Theorem:
+    def reason() -> Sequent:
         general = pool.rules[rule]() if rule in pool.rules else ctx.established(rule)
         return specialise(general, position, ctx.names)
 
-    def unless_outside(fact: Boolean) -> Theorem:
+    def unless_outside(fact: Boolean) -> Sequent:
         inside = ctx.assuming(*(relation(a, "<=", b) for a, b in ends))
         theorem = weakened(inside.closed(restated(ctx, reason(), normal(ctx, instance))), fact)
         for a, b in ends:
@@ -264,7 +264,7 @@ def congruence(pool: Pool) -> None:
             pool.add(either, partial(_equal_unless, ctx, either, a, b), EQUAL_ARGUMENTS)
 
 
-def _equal_unless(ctx: Context, either: Boolean, a: Expr, b: Expr) -> Theorem:
+def _equal_unless(ctx: Context, either: Boolean, a: Expr, b: Expr) -> Sequent:
     pairs = [(x, y) for x, y in zip(a.args, b.args, strict=True) if x != y]
     equations = tuple(relation(x, "=", y) for x, y in pairs)
     theorem = weakened(equal(a, b, equations, ctx.names), either)

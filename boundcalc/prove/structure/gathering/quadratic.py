@@ -6,7 +6,7 @@ from sympy.logic.boolalg import Boolean
 
 from ....algebra.reasons import Reason, using
 from ....kernel.rules.vectors import Matrix, principal_minors, semidefinite
-from ....kernel.theorems import Theorem
+from ....kernel.sequents import Sequent
 from ....terms.build import relation
 from ....terms.nodes import dot, norm
 from ...wording import listed, said, unsaid
@@ -57,7 +57,7 @@ def by_completing_squares(ctx: Context, goal: Boolean, basis: Basis) -> Reason |
     value = sp.Add(*(c * dot(*pair) for pair, c in entries.items()))
     expansion = basis.identity(combine(terms), value)
 
-    def reason() -> Theorem:
+    def reason() -> Sequent:
         rest, *signs = (restated(ctx, why(), needed) for needed, why in proofs.items())
         squares = (using(semidefinite(*form, ctx.names), *signs) for form in forms if form[0])
         theorem = added(

@@ -13,7 +13,7 @@ from ....algebra.reasons import Reason, using
 from ....kernel.canonical import JOINS
 from ....kernel.rules.averages import compare_terms
 from ....kernel.rules.indices import reindex, split_range
-from ....kernel.theorems import Theorem
+from ....kernel.sequents import Sequent
 from ....terms.build import power, relation
 from ....terms.nodes import BINDERS, Expect, unknowns
 from ..contexts.atoms import body_at, free, limits, nested_atoms, over, unique, with_limits
@@ -51,7 +51,7 @@ def split(ctx: Context, atom: Expr, part: Range) -> Expr:
     return join(normal(ctx, with_limits(atom, *part)), *outside(ctx, atom, part))
 
 
-def why_split(ctx: Context, atom: Expr, part: Range) -> Theorem:
+def why_split(ctx: Context, atom: Expr, part: Range) -> Sequent:
     """That the atom is its `split`."""
     (lo, hi), (start, end) = limits(atom), part
     cuts = [split_range(atom, start - 1, ctx.names)] if start != lo else []
@@ -121,7 +121,7 @@ def _peeled(ctx: Context, node: Basic, k: Symbol) -> Iterator[tuple[Boolean, Rea
         earlier = over(node.func, step.of(body), index, lo, hi - 1)
         fact = relation(node, "=", JOINS[node.func](earlier, body_at(node, hi)))
 
-        def reason() -> Theorem:
+        def reason() -> Sequent:
             each = for_all(
                 ctx, lo, hi - 1, by_rewriting(inner, body, step.of(body), *step.theorems(body))
             )

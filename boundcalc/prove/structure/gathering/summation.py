@@ -8,7 +8,7 @@ from sympy import Basic, Expr
 from sympy.logic.boolalg import Boolean
 
 from ....algebra.reasons import CONCLUSION, Reason
-from ....kernel.theorems import Theorem
+from ....kernel.sequents import Sequent
 from ....terms.build import build, relation
 from ....terms.nodes import Expect, ForAll, MaxOver, MinOver, norm, unknowns
 from ..contexts.atoms import (
@@ -111,7 +111,7 @@ def _summed(
     if (vector := vanishing(inner, step)) is not None:
         value, why = telescoped(average, vector)
 
-        def reason() -> Theorem:
+        def reason() -> Sequent:
             zero = average.compared(to_zero(inner, partial(_step_of, average, rule, step)))
             return equation(ctx, value, sp.S.Zero, (-1, why()), zero)
 
@@ -126,7 +126,7 @@ def _summed(
                 yield weight, fact, proof
 
 
-def _step_of(average: Average, rule: ForAll, step: Boolean) -> Theorem:
+def _step_of(average: Average, rule: ForAll, step: Boolean) -> Sequent:
     return restated(average.inner, instance(average.inner, rule, average.index), step)
 
 
@@ -141,7 +141,7 @@ def scaled_sums(
         strict = is_strict(step) and weight == 1 and average.is_nonempty()
         each = relation(0, "=" if isinstance(step, sp.Eq) else "<" if strict else "<=", body)
 
-        def reason(fact: Boolean, total: Reason) -> Theorem:
+        def reason(fact: Boolean, total: Reason) -> Sequent:
             scaled = added(average.inner, each, (weight, _step_of(average, rule, step)))
             return added(average.outer, fact, average.compared(scaled), total())
 
@@ -209,11 +209,11 @@ def _lift(pool: Pool) -> None:
                 pool.add(normal(ctx, lifted), reason, "on taking expectations")
 
 
-def _substituted(average: Average, values: Rewriting, body: Expr) -> Theorem:
+def _substituted(average: Average, values: Rewriting, body: Expr) -> Sequent:
     return average.compared(
         by_rewriting(average.inner, body, values.of(body), *values.theorems(body))
     )
 
 
-def _in_expectation(average: Average, reason: Reason, of_vectors: bool) -> Theorem:
+def _in_expectation(average: Average, reason: Reason, of_vectors: bool) -> Sequent:
     return average.compared(to_zero(average.inner, reason) if of_vectors else reason())

@@ -11,7 +11,7 @@ from sympy.logic.boolalg import Boolean
 from ....algebra.reasons import Later, Reason, using
 from ....kernel.rules.averages import compare_terms
 from ....kernel.rules.indices import reindex, split_range
-from ....kernel.theorems import Theorem
+from ....kernel.sequents import Sequent
 from ....terms.build import build, substitute
 from ....terms.domains import domain_of
 from ....terms.nodes import Expect, dot, unknowns
@@ -78,14 +78,14 @@ class Average:
     def total(self, body: Expr) -> Expr:
         return normal(self.outer, self.written(body))
 
-    def totalled(self, body: Expr) -> Theorem:
+    def totalled(self, body: Expr) -> Sequent:
         """That what is `written` is the `total`."""
         return why_normal(self.outer, self.written(body))
 
-    def compared(self, terms: Theorem | Boolean, head: type | None = None) -> Theorem:
+    def compared(self, terms: Sequent | Boolean, head: type | None = None) -> Sequent:
         """From a comparison in `inner`, the same of the averages of its sides."""
         ctx = self.outer
-        theorem = terms if isinstance(terms, Theorem) else self.inner.established(terms)
+        theorem = terms if isinstance(terms, Sequent) else self.inner.established(terms)
         each = (
             for_all(ctx, self.scope[0], self.scope[1], theorem)
             if self.index
@@ -151,7 +151,7 @@ def gather(ctx: Context, expr: Expr, head: type) -> Gathered | None:
     raw, outside = sp.Add(*bodies), sp.Add(*rests)
     body, rest = normal(average.inner, raw), normal(ctx, outside)
 
-    def reason() -> Theorem:
+    def reason() -> Sequent:
         links = []
         for term, why in ties:
             tie = why()
@@ -191,7 +191,7 @@ def _under(average: Average, atom: Expr) -> tuple[Expr, Expr, Reason | None] | N
     return None
 
 
-def telescoping(average: Average, term: Expr) -> Theorem:
+def telescoping(average: Average, term: Expr) -> Sequent:
     """Σ (F(t + 1) − F(t)) = F(hi + 1) − F(lo), for a range whose length is not negative."""
     ctx, index, (lo, hi) = average.outer, average.index, average.scope
     whole, names = over(sp.Sum, term, index, lo, hi + 1), ctx.names
@@ -230,7 +230,7 @@ def telescoped(average: Average, body: Expr) -> tuple[Expr, Reason]:
         return average.total(body), as_it_stands
     value += still if still.args[0] != 0 else 0
 
-    def reason() -> Theorem:
+    def reason() -> Sequent:
         if nonempty:
             firsts, lasts = average.written(early), average.written(late)
             shifted = reindex(with_limits(lasts, lo, hi - 1), sp.S.NegativeOne, False, ctx.names)

@@ -11,7 +11,7 @@ from sympy.logic.boolalg import Boolean
 from ....algebra.reasons import weakened
 from ....kernel.rules.connectives import assume, deduce, imply
 from ....kernel.rules.reading import unfold
-from ....kernel.theorems import Theorem
+from ....kernel.sequents import Sequent
 from ....terms.build import relation
 from ....terms.logic import negation
 from ....terms.nodes import BINDERS, Expect, ForAll, Indicator
@@ -58,7 +58,7 @@ def by_alternatives(goal: StructuredGoal) -> Offers:
     ctx, formula = goal.ctx, goal.formula
     options = formula.args if isinstance(formula, sp.Or) else ()
 
-    def justify(denied: list[Boolean], theorem: Theorem) -> Theorem:
+    def justify(denied: list[Boolean], theorem: Sequent) -> Sequent:
         theorem = weakened(theorem, formula)
         for part in denied:
             theorem = in_cases(ctx, part, weakened(assume(part), formula), theorem)
@@ -132,7 +132,7 @@ def _split_on_first(goal: StructuredGoal, conditions: Iterator[Boolean]) -> Offe
     def in_case(case: Boolean, truth: int) -> Subtask:
         step = settling(others.assuming(case), truth)
 
-        def settled(h: Boolean, fact: Boolean) -> Theorem:
+        def settled(h: Boolean, fact: Boolean) -> Sequent:
             return restated(step.ctx, step.forth(ctx.established(h)), fact)
 
         facts = ((h, normal(step.ctx, step.of(h))) for h in changed)

@@ -10,7 +10,7 @@ from sympy.logic.boolalg import Boolean
 from ....algebra.reasons import Reason
 from ....core.budget import Effort
 from ....kernel.rules.connectives import assume
-from ....kernel.theorems import Theorem
+from ....kernel.sequents import Sequent
 from ....terms.build import relation
 from ...wording import listed, said
 from ..contexts.atoms import COMPARISONS, atoms, collect, free, gap, has_atoms, unsquared_in
@@ -58,7 +58,7 @@ def attempts(ctx: Context, goal: Boolean, depth: int) -> Iterator[Reason | None]
         yield proof and partial(_concluded, pool, proof)
 
 
-def _concluded(pool: Pool, reason: Reason) -> Theorem:
+def _concluded(pool: Pool, reason: Reason) -> Sequent:
     return pool.concluded(reason())
 
 
@@ -78,7 +78,7 @@ def _cancels(pool: Pool, basis: gram.Basis, vector: Expr) -> Reason | None:
     if not all(ctx.shows(coefficient, "=", 0) for coefficient in coordinates.values()):
         return None
 
-    def reason() -> Theorem:
+    def reason() -> Sequent:
         zeros = (
             by_rewriting(ctx, sp.Mul(c, v, evaluate=False), sp.S.Zero, assume(relation(c, "=", 0)))
             for v, c in coordinates.items()
@@ -150,7 +150,7 @@ def _conclude(pool: Pool, depth: int) -> Reason | None:
     if not (proof := by_algebra(ctx, pool.goal, facts, effort)):
         return None
 
-    def reason() -> Theorem:
+    def reason() -> Sequent:
         theorem = proof()
         if pool.worded & theorem.hypotheses:
             return said(pool.concluded(theorem), "follows from these facts")

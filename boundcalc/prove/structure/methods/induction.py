@@ -17,7 +17,7 @@ from ....core.budget import Effort
 from ....kernel.rules.connectives import assume
 from ....kernel.rules.indices import induct
 from ....kernel.rules.quantifiers import specialise
-from ....kernel.theorems import Theorem
+from ....kernel.sequents import Sequent
 from ....terms.build import power, relation, substitute
 from ....terms.domains import domain_of
 from ....terms.nodes import Expect, ForAll, is_entry, unknowns
@@ -167,7 +167,7 @@ def _is_defined(ctx: Context, plan: Plan) -> bool:
     return all(inner.prove(condition, SIDE) for condition in needed if index in free(condition))
 
 
-def _by_rule(ctx: Context, plan: Plan, *cases: Theorem) -> Theorem:
+def _by_rule(ctx: Context, plan: Plan, *cases: Sequent) -> Sequent:
     _, k = ctx.enter(*plan.span())
     each = ForAll(plan.written(k), (k, *plan.span()))
     return specialise(induct(each, plan.direction > 0, cases, ctx.names), plan.variable, ctx.names)
@@ -186,7 +186,7 @@ def _link(goal: StructuredGoal, plan: Plan, skipped: int) -> Subtask:
     (before, last), splits = aligned(inner, plan.at(inner, k), normal(inner, peel.of(after)))
     powers = _in_powers_of(inner, before, last)
 
-    def earlier(n: int, fact: Boolean, steps: list[Rewriting]) -> Theorem:
+    def earlier(n: int, fact: Boolean, steps: list[Rewriting]) -> Sequent:
         theorem = specialise(assume(history), k - way * n, inner.names)
         for step in steps:
             theorem = step.forth(restated(inner, theorem, normal(inner, theorem.formula)))
@@ -201,13 +201,13 @@ def _link(goal: StructuredGoal, plan: Plan, skipped: int) -> Subtask:
         known[whole] = partial(restated, inner, assume(history), whole)
     assumed = inner.resting_on(history).knowing(known)
 
-    def undone(theorem: Theorem, formula: Boolean, steps: list[Rewriting]) -> Theorem:
+    def undone(theorem: Sequent, formula: Boolean, steps: list[Rewriting]) -> Sequent:
         if not steps:
             return powers.back(theorem, formula)
         changed = normal(inner, steps[0].of(formula))
         return steps[0].back(undone(theorem, changed, steps[1:]), formula)
 
-    def lift(theorem: Theorem) -> Theorem:
+    def lift(theorem: Sequent) -> Sequent:
         theorem = undone(theorem, after, [peel, *splits])
         return assumed.closed(restated(inner, theorem, plan.written(k + way)))
 

@@ -10,7 +10,7 @@ from sympy import Basic, Expr
 from sympy.logic.boolalg import Boolean
 
 from ....algebra.reasons import Reason
-from ....kernel.theorems import Theorem
+from ....kernel.sequents import Sequent
 from ....terms.nodes import Expect, dot, norm, unknowns
 from ...engine import Offers
 from ...wording import said
@@ -59,7 +59,7 @@ def by_subtraction(goal: StructuredGoal) -> Offers:
             yield reduced([rest], "follows from the hypotheses", by=justify)
 
 
-def _subtracted(ctx: Context, goal: Boolean, moves: tuple[_Move, ...], rest: Theorem) -> Theorem:
+def _subtracted(ctx: Context, goal: Boolean, moves: tuple[_Move, ...], rest: Sequent) -> Sequent:
     multiples = (
         (factor, said(why(), "Subtract {} times {}", multiplier, hypothesis))
         for hypothesis, multiplier, _, (factor, why) in moves

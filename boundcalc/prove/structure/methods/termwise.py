@@ -8,7 +8,7 @@ from sympy.logic.boolalg import Boolean
 
 from ....algebra.reasons import Reason
 from ....kernel.rules.indices import swap_sums
-from ....kernel.theorems import Theorem
+from ....kernel.sequents import Sequent
 from ....terms.build import relation, substitute
 from ....terms.nodes import Expect, is_entry, norm
 from ...engine import Offers, Reduction, Subtask
@@ -68,7 +68,7 @@ def term_by_term(goal: StructuredGoal) -> Offers:
         fall = potential - average.at(potential, index + 1, average.inner)
         total = average.at(potential, hi + 1) - average.at(potential, lo)
 
-        def telescopes() -> Theorem:
+        def telescopes() -> Sequent:
             later = substitute(potential, {index: index + 1})
             terms = average.compared(equation(average.inner, -fall, later - potential))
             return equation(
@@ -106,7 +106,7 @@ def _spread(goal: StructuredGoal, found: Gathered) -> Offers:
         return
     share = tidy(found.rest / average.total(1)) if found.rest != 0 else sp.S.Zero
 
-    def justify(terms: Theorem) -> Theorem:
+    def justify(terms: Sequent) -> Sequent:
         shares = [average.totalled(share)] if share != 0 else []
         return added(goal.ctx, formula, found.reason(), terms, *shares)
 
@@ -121,7 +121,7 @@ def _apart(
     formula = goal.formula
     sign = like(relation(0, "=" if isinstance(formula, sp.Eq) else "<=", 0), body)
 
-    def justify(terms: Theorem, rest: Theorem) -> Theorem:
+    def justify(terms: Sequent, rest: Sequent) -> Sequent:
         links = [(1, said(terms, "term by term")), *([(-1, why())] if why else []), (1, rest)]
         return added(goal.ctx, formula, found.reason(), *links)
 
@@ -145,7 +145,7 @@ def vector_by_vector(goal: StructuredGoal) -> Offers:
     zeros = ((vanishing(ctx, f), why) for f, why in facts.items() if f.has(sp.Sum, Expect))
     options = ((sign, z, why) for z, why in zeros if z is not None for sign in (1, -1))
 
-    def justify(found: Gathered, sign: int, zero: Reason | None, each: Theorem) -> Theorem:
+    def justify(found: Gathered, sign: int, zero: Reason | None, each: Sequent) -> Sequent:
         links = [(-1, found.reason()), (1, found.average.compared(each))]
         links += [(-sign, to_zero(ctx, zero))] if zero else []
         return from_zero(ctx, equation(ctx, vector, sp.S.Zero, *links), formula)
@@ -161,7 +161,7 @@ def vector_by_vector(goal: StructuredGoal) -> Offers:
             yield reduced([each], "term by term", by=partial(justify, found, sign, why))
 
 
-def _of_equal_vectors(goal: StructuredGoal, same: Theorem) -> Theorem:
+def _of_equal_vectors(goal: StructuredGoal, same: Sequent) -> Sequent:
     sizes = by_rewriting(goal.ctx, *goal.formula.args, same)
     return added(goal.ctx, goal.formula, (-1 if isinstance(goal.formula, sp.Ge) else 1, sizes))
 
@@ -202,5 +202,5 @@ def _swapped(ctx: Context, atom: Expr) -> tuple[Boolean, Reason] | None:
     return None
 
 
-def _as_stated(ctx: Context, reason: Reason, fact: Boolean) -> Theorem:
+def _as_stated(ctx: Context, reason: Reason, fact: Boolean) -> Sequent:
     return restated(ctx, reason(), fact)

@@ -9,7 +9,7 @@ import boundcalc.kernel
 from boundcalc import parse
 from boundcalc.kernel.rules.connectives import assume, cut
 from boundcalc.kernel.rules.reading import equate, read, whole
-from boundcalc.kernel.theorems import Premises, Rejected, Theorem, rule
+from boundcalc.kernel.sequents import Premises, Rejected, Sequent, rule
 
 FILES = sorted(Path(boundcalc.kernel.__file__).parent.rglob("*.py"))
 NONE = frozenset()
@@ -17,7 +17,7 @@ NONE = frozenset()
 
 def test_a_theorem_can_be_neither_made_nor_changed(k):
     with pytest.raises(TypeError):
-        Theorem()
+        Sequent()
     with pytest.raises(TypeError):
         k.supposed("x > 0").hypotheses = frozenset()
 

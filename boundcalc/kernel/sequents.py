@@ -1,7 +1,8 @@
 """Theorems, and the one way to make them.
 
-A theorem says that its statement holds at every point at which its hypotheses do, provided that
-its names are as it `declared` them. Nothing but a function marked `@rule` returns one.
+A theorem of the kernel is a `Sequent`. It says that its statement holds at every point at which its
+hypotheses do, provided that its names are as it `declared` them. Nothing but a function marked
+`@rule` returns one.
 
 A rule checks its arguments with `require`. Whatever else it needs, such as that a denominator is
 not zero, it adds to the new theorem's hypotheses, for a later `cut` to remove.
@@ -64,7 +65,7 @@ class Trait(StrEnum):
         }[self]
 
 
-class Theorem:
+class Sequent:
     """`hypotheses ⊢ statement`, with the rule and the arguments that made it."""
 
     __slots__ = ("arguments", "declared", "hypotheses", "oracles", "pure", "rule", "statement")
@@ -93,8 +94,8 @@ class Theorem:
 class Premises(NamedTuple):
     """Theorems that a rule may draw on, and a way to ask for the signs that it needs."""
 
-    theorems: tuple[Theorem, ...] = ()
-    ask: Callable[[Poly], Theorem | None] | None = None
+    theorems: tuple[Sequent, ...] = ()
+    ask: Callable[[Poly], Sequent | None] | None = None
 
 
 _ABOUT_POLYNOMIALS = (Sign, Whole, Tends)
@@ -110,30 +111,30 @@ class Inference(Algebra):
         self.pure = True
         self.known = Known()
         self.needed: set[Statement] = set()
-        self.premises: list[Theorem] = []
-        self._ask: Callable[[Poly], Theorem | None] | None = None
+        self.premises: list[Sequent] = []
+        self._ask: Callable[[Poly], Sequent | None] | None = None
         self._asked: set[Poly] = set()
         self.primitive_signs: dict[Poly, int] = {}
 
-    def inherit(self, theorem: Theorem, hypotheses: Iterable[Statement]) -> None:
+    def inherit(self, theorem: Sequent, hypotheses: Iterable[Statement]) -> None:
         """Rest on a theorem, with these in the place of its hypotheses."""
         self.hypotheses.update(hypotheses)
         self.declared |= theorem.declared
         self.oracles |= theorem.oracles
         self.pure &= theorem.pure
 
-    def use(self, theorem: Theorem) -> Statement:
+    def use(self, theorem: Sequent) -> Statement:
         self.inherit(theorem, theorem.hypotheses)
         self.known.add(theorem.statement)
         return theorem.statement
 
-    def use_as(self, kind: type[Kind], theorem: Theorem) -> Kind:
+    def use_as(self, kind: type[Kind], theorem: Sequent) -> Kind:
         statement = self.use(theorem)
         require(isinstance(statement, kind), f"the premise is no {kind.__name__}")
         assert isinstance(statement, kind)
         return statement
 
-    def suppose(self, theorem: Theorem, *supposed: Statement) -> Statement:
+    def suppose(self, theorem: Sequent, *supposed: Statement) -> Statement:
         """The statement, which holds only where the supposed ones do."""
         known = Known(*supposed)
         self.inherit(theorem, (h for h in theorem.hypotheses if not known.shows(h)))
@@ -143,7 +144,7 @@ class Inference(Algebra):
         self._ask = premises.ask
         return [self._take(theorem) for theorem in premises.theorems]
 
-    def _take(self, theorem: Theorem) -> Statement:
+    def _take(self, theorem: Sequent) -> Statement:
         self.premises.append(theorem)
         if isinstance(statement := self.use(theorem), Sign):
             signs = self.primitive_signs.get(statement.poly, ANY_SIGN)
@@ -192,19 +193,19 @@ def _domain(formula: Basic, integers: frozenset[str]) -> tuple[Statement, ...]:
     return (*domain_of(formula, Names(integers=integers)), *endless)
 
 
-RULES: dict[str, Callable[..., Theorem]] = {}
-_FIELDS = [getattr(Theorem, name).__set__ for name in Theorem.__slots__]
+RULES: dict[str, Callable[..., Sequent]] = {}
+_FIELDS = [getattr(Sequent, name).__set__ for name in Sequent.__slots__]
 
 
 def rule(
     conclusion_of: Callable[Concatenate[Inference, Arguments], Statement],
-) -> Callable[Arguments, Theorem]:
+) -> Callable[Arguments, Sequent]:
     """Turn a function that returns a conclusion into one that returns the theorem."""
     name = conclusion_of.__name__
     require(conclusion_of.__module__.startswith(__package__), "a rule belongs in the kernel")
 
     @wraps(conclusion_of)
-    def apply(*args: object) -> Theorem:
+    def apply(*args: object) -> Sequent:
         step = Inference()
         try:
             statement = conclusion_of(step, *args)  # type: ignore[call-arg, arg-type]
@@ -216,11 +217,11 @@ def rule(
         arguments = tuple(used if isinstance(arg, Premises) else arg for arg in args)
         hypotheses = frozenset(step.hypotheses.union(needed))
         declared, oracles = frozenset(step.declared), frozenset(step.oracles)
-        theorem = object.__new__(Theorem)
+        theorem = object.__new__(Sequent)
         values = (arguments, declared, hypotheses, oracles, pure, name, statement)
         for store, value in zip(_FIELDS, values, strict=True):
             store(theorem, value)
         return theorem
 
     RULES[name] = apply
-    return cast(Callable[Arguments, Theorem], apply)
+    return cast(Callable[Arguments, Sequent], apply)
