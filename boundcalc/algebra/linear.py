@@ -58,16 +58,25 @@ def _support(vectors: Sequence[Vector], target: Vector, costs: Sequence[float]) 
         starts.append(len(indices))
         indices += [rows.setdefault(key, len(rows)) for key in vector]
         values += _scaled(vector)
-    sums, count = _scaled(target) + [0.0] * (len(rows) - len(target)), len(vectors)
-    solver = _solver()
+    sums = _scaled(target) + [0.0] * (len(rows) - len(target))
+    return [j for j, weight in enumerate(cheapest(sums, costs, starts, indices, values)) if weight]
+
+
+def cheapest(
+    sums: list[float],
+    costs: Sequence[float],
+    starts: list[int],
+    indices: list[int],
+    values: list[float],
+) -> list[float]:
+    """The weights of some sparse columns that add up to the sums; none if there are no such."""
+    solver, count = _solver(), len(starts)
     solver.clearModel()
-    solver.addRows(len(rows), sums, sums, 0, [], [], [])
+    solver.addRows(len(sums), sums, sums, 0, [], [], [])
     limits = [0.0] * count, [solver.getInfinity()] * count
     solver.addCols(count, costs, *limits, len(values), starts, indices, values)
     solver.run()
-    if solver.getModelStatus().name != "kOptimal":
-        return []
-    return [j for j, weight in enumerate(solver.getSolution().col_value) if weight]
+    return solver.getSolution().col_value if solver.getModelStatus().name == "kOptimal" else []
 
 
 def _scaled(vector: Vector) -> list[float]:

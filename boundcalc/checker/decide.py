@@ -29,6 +29,7 @@ from ..syntax.printing.to_text import text
 from ..terms.claims import Claim
 from ..terms.domains import domain_of_claim
 from ..terms.evidence import Counterexample, Escape, Samples, Sampling
+from ..terms.function_classes import implied
 from ..terms.nodes import has_space, is_order_claim
 from .definedness import plain_reason
 from .verdict import Repair, Verdict, describe_point
@@ -297,6 +298,7 @@ def _of_orders(inquiry: _Inquiry) -> Verdict:
 
 def verdicts(claim: Claim, budget: Budget, sampling: Sampling | None = None) -> Iterator[Verdict]:
     """Ever better verdicts, the last being final. With `sampling`, by that alone."""
+    claim = implied(claim)
     if any(has_space(h) and is_order_claim(h) for h in claim.given) or (
         sampling and _rests_on_all_reals(claim)
     ):

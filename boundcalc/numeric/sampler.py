@@ -60,12 +60,16 @@ def draw(limits: Iterable[Limit], is_integer: bool, numbers: RandomNumbers) -> D
     """Run this under `np.errstate`."""
     low, high = np.full(numbers.size, -np.inf), np.full(numbers.size, np.inf)
     open_below = open_above = False
+    # A strict limit that is not the nearest leaves room between two equal ones.
+    floor, ceiling = low.copy(), high.copy()
     for value, side, strict in limits:
         if is_integer:
             value = side * (np.floor(side * value) + 1 if strict else np.ceil(side * value))
         elif strict:
             open_below |= bool(np.any(side > 0))
             open_above |= bool(np.any(side < 0))
+            np.fmax(floor, value, out=floor, where=side > 0)
+            np.fmin(ceiling, value, out=ceiling, where=side < 0)
         np.fmax(low, value, out=low, where=side > 0)
         np.fmin(high, value, out=high, where=side < 0)
     shares = _remembered if numbers.size <= _MOST_REMEMBERED else RandomNumbers.shares
@@ -81,6 +85,6 @@ def draw(limits: Iterable[Limit], is_integer: bool, numbers: RandomNumbers) -> D
         values = np.where(wide, low * (high / low) ** fraction, values)
     values = np.rint(values) if is_integer else values
     slack = 1e-12 * abs(values)
-    inside = low <= (values - slack if open_below else values + slack)
-    inside &= (values + slack if open_above else values - slack) <= high
+    inside = (low <= values + slack) & (floor <= values - slack)
+    inside &= (values - slack <= high) & (values + slack <= ceiling)
     return Drawn(np.where(inside, values, np.nan), low, high)

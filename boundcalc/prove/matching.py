@@ -45,38 +45,44 @@ class Match(NamedTuple):
     new: int  # at how many new arguments the instance has a function or a sequence
 
 
-class Instance(NamedTuple):
+class LawInstance(NamedTuple):
     fact: Boolean
     reason: Reason
     # Its line in an explanation, and the formulas in that.
     words: str
     shown: tuple[Boolean, ...]
 
+    def explained(self) -> Sequent:
+        return said(self.reason(), self.words, *self.shown)
 
-class _Opened(NamedTuple):
+
+class OpenLaw(NamedTuple):
     sorts: dict[Symbol, tuple[Sort, ...]]
     body: Boolean
+    guards: sp.Tuple
 
 
 @lru_cache(1 << 10)
-def _opened(rule: Boolean) -> _Opened:
+def opened(rule: Boolean) -> OpenLaw:
     """Without its quantifiers and guards. No formula can spell the names of its variables."""
     sorts: dict[Symbol, tuple[Sort, ...]] = {}
+    guards: list[Basic] = []
     while isinstance(rule, ForAll | sp.Implies):
         if isinstance(rule, sp.Implies):
-            rule = rule.args[1]
+            guard, rule = rule.args
+            guards.append(guard)
         else:
             body, (x, over, *_) = rule.args
             sorts[marked := Symbol(f"?{len(sorts)}")] = _SORTS.get(over, (Sort.INTEGER,))
             rule = substitute(body, {x: marked})
-    return _Opened(sorts, rule)
+    return OpenLaw(sorts, rule, sp.Tuple(*guards))
 
 
 def matches(
     rule: Boolean, terms: Iterable[Expr], names: Names, points: Sequence[Expr] = ()
 ) -> list[Match]:
     """The best first. Whether the values meet the guards, and are defined, is left open."""
-    (sorts, body), terms = _opened(rule), tuple(terms)
+    (sorts, body, _), terms = opened(rule), tuple(terms)
     if has_space(body):
         return []
     patterns = [atom for atom in nested_atoms(body) if free(atom) & sorts.keys()]
@@ -122,7 +128,7 @@ def matches(
 
 def instance_at(
     rule: Boolean, values: Sequence[Expr], reason: Reason, names: Names, holds: Test
-) -> Instance | None:
+) -> LawInstance | None:
     """None unless its guards hold, but for the innermost, which then stays as a premise."""
     fact, left, shown = rule, list(values), list[Boolean]()
     while isinstance(fact, ForAll | sp.Implies) and not fact.has(sp.zoo, sp.nan):
@@ -140,7 +146,7 @@ def instance_at(
             break
     if left or fact.has(sp.zoo, sp.nan):
         return None
-    return Instance(fact, reason, f"by the hypothesis {{}}, at {listed(shown)}", (rule, *shown))
+    return LawInstance(fact, reason, f"by the hypothesis {{}}, at {listed(shown)}", (rule, *shown))
 
 
 def _specialised(reason: Reason, value: Expr, names: Names) -> Sequent:
@@ -159,11 +165,7 @@ def instances(
     for values, _ in matches(rule, terms, names):
         found = instance_at(rule, values, partial(assume, rule), names, holds)
         if found and not isinstance(found.fact, sp.Implies):
-            yield found.fact, partial(_explained, found)
-
-
-def _explained(found: Instance) -> Sequent:
-    return said(found.reason(), found.words, *found.shown)
+            yield found.fact, found.explained
 
 
 def _count_new(applied: list[Expr], values: Mapping[Symbol, Expr], known: set[Expr]) -> int:

@@ -114,6 +114,8 @@ def _search(claim: Claim, budget: Budget) -> Counterexample | None:
         point = attempt.search.run(work * attempt.share)
         if point is None and len(tried) == 1 and budget.effort > Effort.QUICK:
             point = attempt.search.ask_solver(pinning=True)
+        if point is None and attempt.model and attempt.model.shape.pairwise:
+            point = attempt.search.ask_solver()  # draws seldom meet so many inequalities
         if point is not None:
             return attempt.describe(point)
     wants_point = claim.goal is sp.false
@@ -152,12 +154,12 @@ def attempts(claim: Claim, budget: Budget, runs: bool = False) -> Iterator[Model
 
 def _instances(claim: Claim, budget: Budget, runs: bool) -> Iterator[UnrolledClaim]:
     shapes = _shapes(claim, budget, runs and not any(map(has_space, claim.given)))
-    for shape in with_functions(claim, shapes, budget.effort):
+    for modelled, shape in with_functions(claim, shapes, budget.effort):
         budget.check()
         with suppress(NoInstance):
-            model = instance(claim, shape)
+            model = instance(modelled, shape)
             simpler = with_certain_past(model)
-            yield from (instance(claim, certain) for certain in simpler)
+            yield from (instance(modelled, certain) for certain in simpler)
             if not simpler or budget.effort is Effort.DEEP:
                 yield model
 

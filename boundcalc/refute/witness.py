@@ -13,11 +13,21 @@ from ..numeric.program import lower
 from ..syntax.printing.to_text import text
 from ..terms.build import fresh_symbol, relation, substitute
 from ..terms.evidence import Counterexample
-from ..terms.nodes import BINDERS, dot
+from ..terms.function_classes import OUTSIDE
+from ..terms.nodes import BINDERS, dot, function
 from .confirm.judge import Point, truth
 from .confirm.roots import balls_at_roots, has_roots
 from .models.orbits import Orbits
-from .models.unrolling import ARGUMENT, DIRECTION, Slot, UnrolledClaim, Value, symbol_of, weights
+from .models.unrolling import (
+    ARGUMENT,
+    DIRECTION,
+    Slot,
+    UnrolledClaim,
+    Value,
+    symbol_of,
+    turned,
+    weights,
+)
 from .points.offsets import Offset
 
 _LEAST_DIGITS = 6
@@ -58,6 +68,12 @@ def model_witness(model: UnrolledClaim, orbits: Orbits | None, point: Point) -> 
     lhs, rhs, notes = _sides(model.claim.goal, point, orbits)
     if any(slot.args is None for slot in model.slots):
         notes += ("A dot stands for every index or argument.",) if shape.uniform else ()
+    for (name, _), _ in shape.pairwise:
+        notes += (f"These values meet the interpolation inequalities, so some {name} has them.",)
+    if any(name.startswith(OUTSIDE) for name, _ in shape.rules):
+        notes += ("A set holds the points at which `outside` is not positive.",)
+    if any(rule.has(turned) for _, rule in shape.rules):
+        notes += ("turned(u) is u, turned by a right angle.",)
     return Counterexample(values, lhs, rhs, notes)
 
 
@@ -67,7 +83,9 @@ def _formulas(
     """Each unknown that a rule gives, and the vector that those rules hold."""
     parts = [point[symbol_of(slot)] for slot in model.slots if slot.name == DIRECTION.name]
     direction = fresh_symbol("direction", *map(Symbol, taken)) if any(parts) else sp.S.Zero
-    at = {**dict(model.shape.horizons), **point, DIRECTION: direction}
+    # A parameter on which nothing turns is no variable of the model.
+    idle = (x for _, rule in model.shape.rules for x in rule.free_symbols if x.name[0] == " ")
+    at = {**dict.fromkeys(idle, 0), **dict(model.shape.horizons), **point, DIRECTION: direction}
     found: dict[str, Basic] = {}
     for name, rule in model.shape.rules:
         variables, key = [index], f"{name}[{index}]"
@@ -76,7 +94,7 @@ def _formulas(
                 Symbol(x + "_prime" * n) for n in count() for x in "uvw" if n or x not in taken
             )
             variables = list(islice(letters, len(rule.variables)))
-            key = f"{name}({', '.join(map(text, variables))})"
+            key = text(function(name)(*variables))
         formula = substitute(rule.expr, at | dict(zip(rule.variables, variables, strict=True)))
         found[key] = substitute(formula, {d: 0 for d in formula.atoms(dot) if 0 in d.args})
     if any(parts) and any(formula.has(direction) for formula in found.values()):

@@ -1,7 +1,10 @@
 """Formulas, claims, numbers and names from whatever a user may pass for them."""
 
+import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any, TypeAlias
 
 import sympy as sp
@@ -15,6 +18,7 @@ from ..terms.claims import Claim, Names
 from ..terms.domains import domain_of
 from ..terms.nodes import PAST, Expect, has_space, names_in
 from ..terms.randomness import with_random
+from .building.convex_analysis import WORDS, declare_arguments
 from .building.names import why_not_read
 from .building.relations import FormulaReader
 from .building.state import Scope as Scope
@@ -34,6 +38,7 @@ GivenFormula: TypeAlias = str | float | Basic
 # A name, spelt in any way, or the symbol, sequence or function that has it.
 GivenName: TypeAlias = str | Basic | FunctionClass
 
+_WORD = re.compile("|".join(word.partition("_")[0] for word in WORDS))
 _NO_SCOPE = Scope()
 _NO_NAMES = Names()
 
@@ -69,6 +74,7 @@ def read_together(formulas: Sequence[GivenFormula], scope: Scope = _NO_SCOPE) ->
         shown = [usage_of(typed, scope.latex or is_latex(typed)) for typed in texts]
         shown += [usage_in(formula) for formula in formulas if isinstance(formula, sp.Basic)]
         scope = replace(scope, usage=Usage.of_all(shown).within(scope.usage))
+        scope = reduce(_with_arguments, filter(_WORD.search, texts), scope)
     before, readings = scope, []
     imported = Import(scope.names, [f for f in formulas if isinstance(f, sp.Basic)])
     for formula in formulas:
@@ -89,6 +95,14 @@ def read_together(formulas: Sequence[GivenFormula], scope: Scope = _NO_SCOPE) ->
             "write Gamma(x) for the function, or gamma*(x) for a product"
         )
     return [replace(r, scope=scope, hypotheses=imported.hypotheses(r.value)) for r in readings]
+
+
+def _with_arguments(scope: Scope, formula: str) -> Scope:
+    """A later `smooth(f, L)` makes a function of the f in an earlier formula."""
+    builder = FormulaReader(formula, scope)
+    with suppress(BoundcalcError, RecursionError):  # it is raised again in its turn
+        declare_arguments(builder, parsed(formula, builder.latex))
+    return replace(scope, names=builder.names)
 
 
 def _read_text(formula: str, scope: Scope) -> Reading:

@@ -10,7 +10,7 @@ from ...terms.build import substitute
 from ...terms.claims import Names
 from ...terms.domains import domain_of, in_range, is_whole
 from ...terms.nodes import REALS, SPACES, VECTORS, BigO, ForAll, endless_parts, names_in, unknowns
-from ...terms.randomness import expectations
+from ...terms.randomness import expectations, exposed
 from ..admission import need_defined
 from ..sequents import Inference, Sequent, Trait, require, rule
 from ..statements import Known, Statement, free_names
@@ -96,9 +96,9 @@ def specialise(step: Inference, theorem: Sequent, position: Expr, names: Names) 
     else:
         need_index(step, position, names.integers)
     step.need(*in_range((position, *ends)))
-    if expectations(body):
+    if any(index.name in mean.names() or ends[0] not in SPACES for mean in expectations(body)):
         # E X[t] at a random t is not the expectation of X at that t.
-        step.declare(names_in(position), Trait.STEADY)
+        step.declare(exposed(position), Trait.STEADY)
     return substitute(body, {index: position})
 
 

@@ -15,20 +15,26 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from math import inf
 
+import sympy as sp
+
 from ...algebra.reasons import Later, Reason
 from ...algebra.samples import fails_at_a_point
 from ...core.budget import Budget, Effort
 from ...kernel.rules.connectives import oracle
 from ...numeric.exact import truth_at
 from ...terms.claims import Claim
+from ...terms.nodes import Expect
 from ..engine import Offers, Reduction, Search, Task
-from .contexts.atoms import free_names, has_atoms, is_infinite
+from .contexts.atoms import atoms, free_names, has_atoms, is_infinite
 from .contexts.context import DIRECT, EVIDENT, SIDE
 from .contexts.normal_form import normal
 from .contexts.to_scalar import by_algebra
 from .empty_ranges import by_emptiness
 from .explicit.estimation import by_closed_forms, by_estimates
 from .explicit.infinite_sums import without_endless_sums
+from .gathering.atom_facts import families, multiplied_out
+from .gathering.gathered_facts import Pool
+from .gathering.laws import laws_of
 from .hypotheses import for_signs_only, start_of
 from .methods import from_facts
 from .methods.compound_goals import (
@@ -104,6 +110,8 @@ def _offers(goal: Task, budget: Budget) -> Offers:
         yield from by_facts
     elif budget.effort == Effort.QUICK or not fails_at_a_point(formula, ctx.facts, ctx.names):
         yield from by_closed_forms(goal)
+        if laws_of(ctx) and _is_geometric(goal):
+            yield settled(ctx.remember(("multipliers", formula), partial(_by_multipliers, goal)))
         yield next(by_facts)
         if early := depth > DIRECT and calls_for_induction(ctx, formula):
             yield from by_induction(goal)
@@ -113,6 +121,23 @@ def _offers(goal: Task, budget: Budget) -> Offers:
         yield from _each(goal, later if depth > DIRECT else ())
         yield from _each(goal, (by_indicators, by_alternatives, both_ways))
         yield from by_facts
+
+
+def _is_geometric(goal: StructuredGoal) -> bool:
+    return goal.formula.is_Relational and bool(goal.ctx.names.vectors & free_names(goal.formula))
+
+
+def _by_multipliers(goal: StructuredGoal) -> Reason | None:
+    from .methods.multipliers import by_multipliers  # NumPy and HiGHS are slow to import
+
+    averaged = any(isinstance(atom, sp.Sum | Expect) for atom in atoms(goal.formula))
+    return by_multipliers(goal.ctx, goal.formula, _with_averages if averaged else None)
+
+
+def _with_averages(pool: Pool) -> None:
+    from_facts.gather_first(pool)
+    for family in list(families(pool)):
+        multiplied_out(pool, *family)
 
 
 def _each(goal: StructuredGoal, methods: Iterable[Callable[[StructuredGoal], Offers]]) -> Offers:

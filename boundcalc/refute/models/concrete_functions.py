@@ -17,12 +17,14 @@ from ...core.budget import Effort
 from ...terms.build import absolute, build, cases, relation, substitute
 from ...terms.claims import Claim, Names
 from ...terms.domains import domain_of
+from ...terms.function_classes import GRADIENT, OUTSIDE, PROJECTION, PROX
 from ...terms.nodes import BINDERS, SPACES, Expect, ForAll, dot, has_space, names_in, norm, unknowns
-from .unrolling import ARGUMENT, DIRECTION, Shape
+from .class_members import Rules, gradient_of, in_closed_form, plain_sets, proximal_map
+from .interpolation import as_tables
+from .unrolling import ARGUMENT, DIRECTION, Shape, turned
 
 # How many families of formulas are tried, in how many shapes, and up to which dimension.
-_LIMITS = {Effort.QUICK: (3, 1, 1), Effort.NORMAL: (None, 3, 1), Effort.DEEP: (None, None, 2)}
-Rules = dict[str, sp.Lambda]
+_LIMITS = {Effort.QUICK: (3, 1, 1), Effort.NORMAL: (None, 3, 2), Effort.DEEP: (None, None, 2)}
 
 
 class _Function(NamedTuple):
@@ -57,23 +59,67 @@ def _parameter(name: str) -> Symbol:
     return Symbol(f" {name}")
 
 
-def with_functions(claim: Claim, shapes: Iterator[Shape], effort: Effort) -> Iterator[Shape]:
+def with_functions(
+    claim: Claim, shapes: Iterator[Shape], effort: Effort
+) -> Iterator[tuple[Claim, Shape]]:
     """Each of the shapes with each family of formulas, if the claim needs any."""
     laws = list(filter(has_space, (*claim.given, *claim.defined)))
     functions = {f.name: f for law in laws for f in _functions(law, claim.names, frozenset())}
     if not functions:
-        yield from shapes
+        yield from ((claim, shape) for shape in shapes)
         return
+    held = frozenset[str]().union(*map(unknowns, (claim.goal, *claim.given)))
+    for name, f in list(functions.items()):
+        if name.startswith(GRADIENT) and (own := name.removeprefix(GRADIENT)) in held:
+            functions.setdefault(own, f._replace(name=own, is_vector=False))
     most_families, most_shapes, most_dimensions = _LIMITS[effort]
     # Whole values are sure only if they are constant.
     defined = dict.fromkeys(claim.names.integers & functions.keys(), sp.S.Zero)
     defined = _on_bounds(laws, (sp.Eq,), claim.names, defined)
     bounds = _on_bounds(laws, (sp.Rel,), claim.names, defined)
-    found = _families(list(functions.values()), defined, bounds)
+    free = [f for name, f in functions.items() if " " not in name]
+    found = (_consistent(family, functions, held) for family in _families(free, defined, bounds))
+    found = (
+        each for family in found if family is not None for each in _with_sets(family, functions)
+    )
     families = list(islice(dict.fromkeys(tuple(f.items()) for f in found), most_families))
+    tables = as_tables(claim) if effort > Effort.QUICK and claim.goal is not sp.false else None
     for shape in islice((s for s in shapes if s.dimension <= most_dimensions), most_shapes):
         for family in families:
-            yield replace(shape, rules=tuple((dict(shape.rules) | dict(family)).items()))
+            if shape.dimension == 2 or not any(rule.has(turned) for _, rule in family):
+                rules = dict(shape.rules) | dict(family)
+                yield in_closed_form(claim, rules), replace(shape, rules=tuple(rules.items()))
+        if tables and not shape.uniform:
+            yield tables[0], replace(shape, pairwise=tables[1])
+
+
+def _consistent(
+    family: Rules, functions: Mapping[str, _Function], held: frozenset[str]
+) -> Rules | None:
+    """With the true gradient for each `nabla_f`, and the true proximal map for each `prox`."""
+    found = dict(family)
+    for name, rule in family.items():
+        f, takers = functions[name], (GRADIENT + name, PROX + name)
+        if name.startswith(GRADIENT) and rule.has(turned):
+            return None
+        if f.is_vector or held.isdisjoint(takers):
+            continue
+        if (gradient := gradient_of(rule, f.u, f.takes_vector)) is None:
+            return None
+        found[takers[0]] = sp.Lambda(f.variables, gradient.stretch * f.u + gradient.shift)
+        variables = _variables(len(f.variables) + 1)
+        found[takers[1]] = sp.Lambda(variables, proximal_map(gradient, *variables[-2:]))
+    return {name: rule for name, rule in found.items() if name in held or name in family}
+
+
+def _with_sets(family: Rules, functions: Mapping[str, _Function]) -> Iterator[Rules]:
+    """Every set is the whole space, or the origin, or a half-space."""
+    regions = [name.removeprefix(OUTSIDE) for name in functions if name.startswith(OUTSIDE)]
+    [u] = _variables(1)
+    for kind in plain_sets(u)[: None if regions else 1]:
+        pairs = (zip((OUTSIDE + name, PROJECTION + name), kind, strict=True) for name in regions)
+        rules = {name: sp.Lambda((u,), formula) for pair in pairs for name, formula in pair}
+        yield family | {name: rule for name, rule in rules.items() if name in functions}
 
 
 def _functions(node: Basic, names: Names, bound: frozenset[Symbol]) -> Iterator[_Function]:
@@ -81,7 +127,7 @@ def _functions(node: Basic, names: Names, bound: frozenset[Symbol]) -> Iterator[
         x, over, *_ = node.args[1]
         names, bound = names.under(node), bound | {x} if over in SPACES else bound - {x}
     if isinstance(node, AppliedUndef):
-        variables = _variables(node)
+        variables = _variables(len(node.args))
         for u, arg in reversed(list(zip(variables, node.args, strict=True))):
             if arg.free_symbols & bound:
                 yield _Function(
@@ -91,8 +137,8 @@ def _functions(node: Basic, names: Names, bound: frozenset[Symbol]) -> Iterator[
         yield from _functions(arg, names, bound)
 
 
-def _variables(value: Expr) -> tuple[Symbol, ...]:
-    return tuple(Symbol(f"{ARGUMENT} {n}") for n in range(len(value.args)))
+def _variables(count: int) -> tuple[Symbol, ...]:
+    return tuple(Symbol(f"{ARGUMENT} {n}") for n in range(count))
 
 
 def _on_bounds(
@@ -124,7 +170,8 @@ def _bounds_in(law: Basic, signs: tuple[type, ...], names: Names) -> Iterator[tu
             continue
         if domain_of(formula, names):
             formula = cases((formula, build(sp.And, *guards)), (0, sp.true))
-        formula = substitute(formula, dict(zip(value.args, _variables(value), strict=True)))
+        variables = _variables(len(value.args))
+        formula = substitute(formula, dict(zip(value.args, variables, strict=True)))
         plain = not (formula.has(Expect) or formula.free_symbols & bound)
         if plain and not names_in(formula) & names.random:
             yield value.name, formula
@@ -159,6 +206,9 @@ def _families(
     yield family({f: quadratic(f, zero, b) for f in functions}, {})
     yield family({f: quadratic(f, f.own("curvature"), f.own("slope")) for f in functions}, {})
     yield family({f: quadratic(f, f.own("curvature"), f.own("slope")) for f in functions}, bounds)
+    if operators := [f for f in functions if f.is_vector and f.takes_vector]:
+        spirals = {f: a * f.u + f.own("turn") * turned(f.u) for f in operators}
+        yield family(constant | spirals, {})
     if bounds != defined:
         shifted = {f.name: bounds[f.name] + f.own("level") for f in numbers if f.name in bounds}
         yield family(constant, {**bounds, **shifted})

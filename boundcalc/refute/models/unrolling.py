@@ -8,7 +8,7 @@ complete model of the original one, with the same truth values; that is why its 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial, reduce
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -39,6 +39,7 @@ from ...terms.nodes import (
 from ..linked_hypotheses import declared_in
 
 _MOST_TERMS = 130
+_MOST_POINTS = 6
 # The one vector among the parameters of the rules, and how a function's rule calls its arguments.
 DIRECTION = Symbol(" direction")
 ARGUMENT = " argument"
@@ -46,6 +47,13 @@ _FOLDS = {sp.Sum: sp.Add, sp.Product: sp.Mul, MaxOver: sp.Max, MinOver: sp.Min, 
 
 # A number, a condition, or the components of a vector.
 Value = Any  # Basic | tuple[Expr, ...]; the sorts decide which
+# Some functions of one vector, and a condition on each `PAIR` of the points in their tables.
+PAIR = Symbol(" first"), Symbol(" second")
+Pairwise = tuple[tuple[str, ...], Basic]
+
+
+class turned(sp.Function):
+    """A vector of the plane, turned by a right angle."""
 
 
 class NoInstance(Exception):
@@ -68,6 +76,7 @@ class Shape:
     certain: frozenset["Slot"] = frozenset()
     # Sequences that are left as they are, for `orbits` to run; vectors have one dimension.
     driven: frozenset[str] = frozenset()
+    pairwise: tuple[Pairwise, ...] = ()
 
 
 class Slot(NamedTuple):
@@ -106,8 +115,10 @@ def instance(claim: Claim, shape: Shape) -> UnrolledClaim:
     formulas = (claim.goal, *claim.given, *claim.defined)
     names, rules = claim.names.adding(vectors=[DIRECTION.name]), [rule for _, rule in shape.rules]
     parts = [_surely(f, declared_in([f, *rules], names), shape) for f in formulas]
-    slots = tuple(dict.fromkeys(slot for _, used, _ in parts for slot in used))
     goal, *conditions = (condition for condition, _, _ in parts)
+    tabulated = [slot for _, used, _ in parts for slot in used]
+    parts += (_at_pairs(*each, tabulated, names, shape) for each in shape.pairwise)
+    slots = tuple(dict.fromkeys(slot for _, used, _ in parts for slot in used))
     probabilities = weights(shape.outcomes)
     given = (
         *conditions[: len(claim.given)],
@@ -175,6 +186,20 @@ def _surely(
     if scalar.has(sp.zoo, sp.nan, sp.I):
         raise NoInstance
     return scalar, tuple(model.slots), tuple(model.needed)
+
+
+def _at_pairs(
+    functions: tuple[str, ...], condition: Basic, slots: list[Slot], names: Names, shape: Shape
+) -> tuple[Basic, tuple[Slot, ...], tuple[Basic, ...]]:
+    """As `_surely`, with the conditions as what the model needs."""
+    model, tables = _Model(names, shape), (s.args for s in slots if s.name in functions)
+    zero, points = (S.Zero,) * shape.dimension, list(dict.fromkeys(tables))
+    if any(args is None or len(args) != 1 for args in points) or len(points) > _MOST_POINTS:
+        raise NoInstance
+    for pair in product([args[0] for args in points if args] or [zero], repeat=2):
+        at = {**dict(shape.horizons), **dict(zip(PAIR, pair, strict=True))}
+        model.needed.append(model.value(condition, _Where(at, 0)))
+    return sp.true, tuple(model.slots), tuple(model.needed)
 
 
 class _Where(NamedTuple):
@@ -368,6 +393,10 @@ def _operation(head: type[Basic], args: list[Value]) -> Value:
         return sp.Add(*(a * b for a, b in zip(*_components(*args), strict=True)))
     if head is sp.Add:
         return _each(sp.Add, *args)
+    if head is turned and isinstance(args[0], tuple) and len(args[0]) == 2:
+        return -args[0][1], args[0][0]
+    if head is turned and args[0] == 0:
+        return S.Zero
     if head is sp.Mul and (vectors := [arg for arg in args if isinstance(arg, tuple)]):
         if len(vectors) > 1:
             raise NoInstance

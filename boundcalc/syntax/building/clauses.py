@@ -63,15 +63,19 @@ class _Qualification(NamedTuple):
 
     @property
     def space(self) -> Basic | None:
-        """What `in R` or `in R^d` says."""
-        if kind_of(self.node) != "chain" or self.node.children[1] != "in":
-            return None
-        member, _, space, *more = self.node.children
-        letter, *above = (leaf for leaf in leaves(space) if leaf.value != "brace")
-        if letter not in ("R_bb", "R") or not is_name(member) or more:
-            return None
-        kinds = " ".join(leaf.type for leaf in above)
-        return VECTORS if _DIMENSION.fullmatch(kinds) else None if kinds else REALS
+        return space_of(self.node)
+
+
+def space_of(node: Node) -> Basic | None:
+    """What `in R` or `in R^d` says."""
+    if kind_of(node) != "chain" or node.children[1] != "in":
+        return None
+    member, _, space, *more = node.children
+    letter, *above = (leaf for leaf in leaves(space) if leaf.value != "brace")
+    if letter not in ("R_bb", "R") or not is_name(member) or more:
+        return None
+    kinds = " ".join(leaf.type for leaf in above)
+    return VECTORS if _DIMENSION.fullmatch(kinds) else None if kinds else REALS
 
 
 def is_name(node: Node) -> bool:
@@ -102,7 +106,7 @@ def _clauses(context: ReadingState, node: Node) -> tuple[Node, list[_Qualificati
         node, word, clause = node.children
         if written and written[0][0] == "," and is_name(clause):
             later = _Qualification("for", written[0][1])
-            fits = later.space or not _is_vector(context, str(split_scripts(clause)[0]))
+            fits = later.space or not is_vector(context, str(split_scripts(clause)[0]))
             if kind_of(later.node) == "chain" and is_name(later.node.children[0]) and fits:
                 clause = Tree("chain", [clause, *later.node.children[1:]])
         written.insert(0, (word, clause))
@@ -120,7 +124,7 @@ def _is_needed_by(clause: _Qualification, others: list[_Qualification]) -> bool:
     return any(letter in leaves(other.node) for other in others if other is not clause)
 
 
-def _is_vector(context: ReadingState, name: str) -> bool:
+def is_vector(context: ReadingState, name: str) -> bool:
     """By a declaration, or by how the text uses the name or its sequence."""
     names = context.names
     used = (context.usage.is_vector(key_of(each), names) for each in (name, f"{name}_t"))
@@ -159,12 +163,12 @@ def _over_values(
     elif reason := _why_free(context, clause, body, whole):
         context.left_free = reason
     else:
-        bind = _binding(context, named(context, *split_scripts(subject)).name, space, whole)
+        bind = binding(context, named(context, *split_scripts(subject)).name, space, whole)
         return [_changed(link, bind) for link in links]
     return links
 
 
-def _binding(
+def binding(
     context: ReadingState, name: str, space: Basic | None, whole: Basic
 ) -> Callable[[Basic], Basic]:
     """What puts a part of the `whole` under the quantifier, with the variable's sort."""
@@ -172,7 +176,7 @@ def _binding(
     if not space and name in context.names.integers:
         over = [-sp.oo, sp.oo]
     elif not space and (
-        _is_vector(context, name) or name in infer_vectors(whole, context.names).vectors
+        is_vector(context, name) or name in infer_vectors([whole], context.names).vectors
     ):
         over = [VECTORS]
     # Papers write f(x_t) ≤ f(x) for all x, where the sequence is another thing than the variable.

@@ -9,6 +9,7 @@ from ..exact_numbers import decimal_value
 from ..grammar import Node, bracket_of, items_of, kind_of, split_scripts, unwrapped
 from . import ambiguity
 from .applications import gradient, name_value
+from .convex_analysis import step_value
 from .names import named
 from .operators import call, operator, reciprocals
 from .order_terms import combined
@@ -72,6 +73,8 @@ class ProductReader(FactorRun):
         if kind == "OPERATOR":
             return operator(self, node, atom.value, scripts)
         if kind == "NAME":
+            if (step := step_value(self, node)) is not None:
+                return step
             return name_value(self, node, named(self.context, atom, scripts))
         if kind == "NUMBER":
             if atom[0] == "0" and atom[1:2].isdigit():

@@ -1,5 +1,6 @@
 """From the grammar's tree to SymPy: statements, relations and sums."""
 
+from collections.abc import Callable
 from functools import partial
 
 import sympy as sp
@@ -22,6 +23,15 @@ from ..sorts.token_pieces import outline
 from ..spelling import free_letters
 from .ambiguity import refuse_invisible_brackets
 from .clauses import implied, is_name, may_be_bound, quantified
+from .convex_analysis import (
+    STATEMENTS,
+    class_statement,
+    declare_arguments,
+    is_free,
+    is_region,
+    membership,
+    optimum,
+)
 from .doubts import refuse_doubtful
 from .juxtaposition import ProductReader
 from .order_terms import combined, compared, is_idle_bound
@@ -44,9 +54,10 @@ class FormulaReader(ReadingState):
         pieces = outline(leaves(tree))
         self.own_usage = survey(pieces)
         self.usage = self.own_usage.within(self.scope.usage)
+        declare_arguments(self, tree)
         refuse_doubtful(self, pieces)
         items = tree.children[::2]
-        if len(items) == 1 and not _is_condition(items[0]):
+        if len(items) == 1 and not self._is_condition(items[0]):
             return self.expression(items[0]), []
         links = self._listed(items, tree.children[1::2])
         self.needs += [condition for link in links for condition in link.defined]
@@ -57,7 +68,7 @@ class FormulaReader(ReadingState):
         links: list[WrittenLink] = []
         waiting: list[Node] = []
         for position, item in enumerate(items):
-            if _is_condition(item) and (not waiting or _starts_with_name(item)):
+            if self._is_condition(item) and (not waiting or _starts_with_name(item)):
                 if position and not waiting:
                     self._refuse_shared_bounds(items[position - 1], item)
                     self._refuse_second_variable(links[-1].relation, item)
@@ -122,11 +133,35 @@ class FormulaReader(ReadingState):
         if kind == "disjunction":
             parts, needs = self.recording(lambda: [*map(self.condition, node.children[::2])])
             return [WrittenLink(build(sp.Or, *parts), tuple(needs), start_of(node))]
+        if word := self._statement_word(node):
+            return self._stated(node, partial(class_statement, self, word, node.children[1]))
         if kind == "NAME" and node in _TRUTHS:
             return [WrittenLink(_TRUTHS[node], (), start_of(node))]
         raise self.error("expected a relation, such as x <= y", node)
 
+    def _is_condition(self, node: Node) -> bool:
+        node = unwrapped(node, _BRACKETS)
+        is_truth = kind_of(node) == "NAME" and node in _TRUTHS
+        return kind_of(node) in _CONDITIONS or is_truth or bool(self._statement_word(node))
+
+    def _statement_word(self, node: Node) -> str:
+        """The `smooth` of `smooth(f, L)`."""
+        if kind_of(node) != "term" or len(node.children) != 2:
+            return ""
+        word, group = node.children
+        known = kind_of(word) == "NAME" and word in STATEMENTS and is_free(word, self)
+        return str(word) if known and bracket_of(group) == "paren" else ""
+
+    def _stated(self, at: Node, read: Callable[[], list[Boolean] | None]) -> list[WrittenLink]:
+        relations, needs = self.recording(read)
+        return [WrittenLink(each, tuple(needs), start_of(at)) for each in relations or ()]
+
     def _chain(self, parts: list[Node]) -> list[WrittenLink]:
+        if len(parts) == 3 and parts[1] in ("=", ":=", "in"):
+            if optimal := self._stated(parts[1], partial(optimum, self, *parts[::2])):
+                return optimal
+            if parts[1] == "in" and is_region(self, parts[2]):
+                return self._stated(parts[1], lambda: [membership(self, *parts[::2])])
         if parts[1] == "in" and len(parts) == 3:
             return self._membership(*parts)
         links: list[WrittenLink] = []
@@ -226,11 +261,6 @@ _ORDER_SIGNS = {("=", "Theta"): "≍", ("=", "Omega"): ">~", (">=", "Omega"): ">
 _INTERVAL_SIGNS = {
     "square": ("<=", "<="), "paren": ("<", "<"), "(]": ("<", "<="), "[)": ("<=", "<"),
 }  # fmt: skip
-
-
-def _is_condition(node: Node) -> bool:
-    node = unwrapped(node, _BRACKETS)
-    return kind_of(node) in _CONDITIONS or (kind_of(node) == "NAME" and node in _TRUTHS)
 
 
 def _starts_with_name(node: Node) -> bool:

@@ -169,9 +169,6 @@ UNREAD = {
     **dict.fromkeys(command_set("int iint oint lim limsup liminf to partial"), "is calculus"),
     **dict.fromkeys(command_set("preceq succeq prec succ det"), "speaks of matrices or orders"),
     **dict.fromkeys(command_set("iff Leftrightarrow Longleftrightarrow"), "is two implications"),
-    **dict.fromkeys(
-        command_set("arg argmin argmax"), "is a minimiser or maximiser; give it a name"
-    ),
     r"\equiv": "has two readings: write = or :=",
     r"\Pr": "is a probability; a .bound file has `with probability` for these",
     r"\lg": r"has two readings: write \log_2 or \log_{10}",

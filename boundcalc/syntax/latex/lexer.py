@@ -223,6 +223,8 @@ class Lexer(Scanner):
         if command in commands.TWO_ARGUMENTS:
             first = self._argument(last=False)
             return self._bracketed(commands.TWO_ARGUMENTS[command], start, first, *self._argument())
+        if command in (r"\arg", r"\argmin", r"\argmax"):
+            return self._optimum(command, start)
         if command == r"\sqrt":
             return self._root(start)
         if command in commands.SWITCHES:
@@ -248,6 +250,15 @@ class Lexer(Scanner):
         if command == r"\not" and self.accept("="):
             return self._token("RELATION", "!=", start)
         return self._layout(command, start)
+
+    def _optimum(self, words: str, start: int) -> list[Token]:
+        if words == r"\arg":
+            while self.peek() in commands.SPACING:
+                self.take()
+            words += self.take() if self.peek() in (r"\min", r"\max") else ""
+        if not words.endswith(("min", "max")):
+            raise self.error(r"\arg is read only before \min or \max", start)
+        return self._token("NAME", f"arg{words[-3:]}", start)
 
     def _layout(self, command: str, start: int) -> list[Token]:
         if command in ("\\\\", r"\cr", r"\crcr", r"\intertext", r"\shortintertext"):
@@ -322,7 +333,7 @@ class Lexer(Scanner):
         before = self.position
         raw = self.raw_argument()
         if _ARG_EXTREMUM.fullmatch(raw):
-            return self._layout(r"\arg", start)
+            return self._optimum(raw, start)
         if raw.strip() == "E" or (_LABEL.fullmatch(raw.strip()) and self.in_subscript):
             return self._label(raw.strip(), start)
         if command == r"\textbf" and len(raw) == 1 and raw.isalpha():
@@ -426,6 +437,9 @@ class TolerantLexer(Lexer):
 
     def _unknown(self, command: str, start: int) -> list[Token]:
         return self._token("OTHER", command, start)
+
+    def _optimum(self, words: str, start: int) -> list[Token]:
+        return self._token("OTHER", r"\arg", start)
 
     def _environment(self, start: int) -> list[Token]:
         before = self.position

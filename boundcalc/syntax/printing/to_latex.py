@@ -36,6 +36,7 @@ from ..spelling import (
     is_letter,
     without_marks,
 )
+from .named_statements import as_call, as_membership
 from .ordering import (
     Fraction,
     fraction,
@@ -108,6 +109,10 @@ def _show(node: Basic, small: bool = False) -> str:
         return latex_name(node.name)
     if node in _ATOMS:
         return _ATOMS[node]
+    if call := as_call(node):
+        return _named_call(*call)
+    if member := as_membership(node):
+        return r" \in ".join(map(_show, member))
     if node.is_Add:
         return _sum(node, small)
     if node.is_Rational or node.is_Mul or is_reciprocal(node):
@@ -115,6 +120,17 @@ def _show(node: Basic, small: bool = False) -> str:
     if node.is_Pow:
         return _power(node.base, node.exp)
     return _condition(node) if isinstance(node, Boolean) else _call(node)
+
+
+def _named_call(word: str, arguments: tuple[Basic, ...]) -> str:
+    head = _upright(word).replace("mathrm", "operatorname")
+    if word == "proj":
+        head, arguments = head + script("_", _show(arguments[0])), arguments[1:]
+    elif word == "prox":
+        h, step, *rest = arguments
+        size = _fenced(_show(step, small=True)) if not _is_simple(step) else _show(step)
+        head, arguments = f"{head}_{{{size} {_show(h)}}}", tuple(rest)
+    return head + _fenced(", ".join(map(_show, arguments)))
 
 
 def _fenced(inside: str, opening: str = "(", closing: str = ")") -> str:

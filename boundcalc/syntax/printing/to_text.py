@@ -14,6 +14,7 @@ from ...terms.functions import BY_NAME
 from ...terms.nodes import BINDERS, REALS, VECTORS, Expect, ForAll, Held, is_entry
 from ..exact_numbers import digits_of, exact, scientific
 from ..spelling import OPERATORS
+from .named_statements import as_call, as_membership
 from .ordering import (
     fraction,
     is_negative,
@@ -74,6 +75,10 @@ class _Printer:
             return _rational(node)
         if not (node.args or isinstance(node, AppliedUndef)):
             return _ATOMS.get(node) or str(node)
+        if call := as_call(node):
+            return f"{call[0]}({', '.join(map(self.show, call[1]))})"
+        if member := as_membership(node):
+            return " in ".join(map(self.show, member))
         if node.is_Add:
             first, *rest = ordered_terms(node)
             signed = (

@@ -10,6 +10,7 @@ from sympy.logic.boolalg import Boolean
 from ...core.errors import BoundcalcError
 from ...terms.build import substitute
 from ...terms.claims import Names
+from ...terms.function_classes import class_of, is_step
 from ...terms.nodes import (
     REALS,
     VECTORS,
@@ -36,9 +37,10 @@ def infer_vectors(formulas: Iterable[Basic], names: Names) -> Names:
 
 
 def vector_variables(formulas: Sequence[Basic], names: Names) -> set[str]:
-    """The variables of `for all` that were read as numbers, but can only be vectors."""
-    found = _inferred(formulas, names).vectors if any(map(has_space, formulas)) else ()
-    return {name.removesuffix(_MARKS[REALS]) for name in found if name.endswith(_MARKS[REALS])}
+    """What a `for all` took for numbers, but can only be vectors: variables, and functions."""
+    found = _inferred(formulas, names).vectors if any(map(has_space, formulas)) else frozenset()
+    bound = {name.removesuffix(_MARKS[REALS]) for name in found if name.endswith(_MARKS[REALS])}
+    return bound | found & {law.function.name for law in map(class_of, formulas) if law}
 
 
 def _unbound(formula: Basic) -> Iterator[Basic]:
@@ -75,6 +77,8 @@ def _inferred(formulas: Sequence[Basic], names: Names) -> Names:
     linked = [tuple(arg for arg, _ in place) for place in _arguments(formulas)]
     names, formulas = _with_marked(formulas, names), [p for f in formulas for p in _unbound(f)]
     places = [arg for f in formulas for node in f.atoms(norm, dot) for arg in node.args]
+    steps = [node for f in formulas for node in f.atoms(AppliedUndef) if " " in node.name]
+    places += [*filter(is_step, steps), *(step.args[-1] for step in steps)]
     if not places and not names.vectors:
         return names
     linked += [node.args for f in formulas for node in f.atoms(sp.Eq, sp.Add)]

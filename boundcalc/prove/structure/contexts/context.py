@@ -77,6 +77,8 @@ class Work:
     variables: dict[Any, Symbol] = field(default_factory=dict)
     # Whether the sign of an atom is being sought among its terms.
     in_signs: bool = False
+    # Whether the guard of an instance is being shown.
+    in_guard: bool = False
     # The indices of the goal that were left free.
     freed: frozenset[str] = frozenset()
     # The hypotheses that only say that a term is defined, and have no line in an explanation.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import islice
 
 import sympy as sp
@@ -32,6 +32,7 @@ from .normal_form import are_alike
 # The part of the time left that one hard scalar claim may take.
 _DEEP_SHARE = 0.4
 _BULKY = 8
+A, B = sp.symbols("#a #b")
 _MOST_ANSWERS = 2000
 # At a bounded effort, the scalar prover's answer depends on the claim alone.
 _answers: dict[tuple[Claim, Effort], Reason | None] = {}
@@ -142,6 +143,19 @@ def derived(ctx: Context, goal: Boolean, *theorems: Sequent) -> Sequent:
         if proof := prove_scalar(Claim(abstract[0], abstract[1:], names), UNHURRIED.at(effort)):
             return using(_concrete(ctx, unsaid(proof()), abstract, given), *theorems)
     raise Rejected("a step does not follow by algebra")
+
+
+@cache
+def scalar_lemma(goal: Boolean, *given: Boolean) -> Sequent:
+    """A small fact about a few variables, which is proved once and then used `with_terms`."""
+    if not (proof := prove_scalar(Claim(goal, given), UNHURRIED.at(Effort.NORMAL))):
+        raise Rejected("a step does not follow by algebra")
+    return unsaid(proof())
+
+
+def with_terms(ctx: Context, lemma: Sequent, *terms: Expr) -> Sequent:
+    """With terms for the variables `A` and `B`."""
+    return instantiate(lemma, tuple(zip((A, B), terms, strict=True)), ctx.names.integers)
 
 
 def _concrete(

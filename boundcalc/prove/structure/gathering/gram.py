@@ -25,6 +25,7 @@ from ....terms.build import relation
 from ....terms.nodes import dot, norm
 from ..contexts.atoms import Terms, atoms, collect, combine, has_atoms, unique, unsquared_in
 from ..contexts.context import Context
+from ..contexts.linear_forms import gram_entry
 from ..contexts.lowest_terms import tidy
 from ..contexts.normal_form import by_rewriting, magnitude
 from ..contexts.restating import added, equation, expanded, rephrased, restated
@@ -177,16 +178,12 @@ def _lateness(vector: Expr) -> float:
     return 0.5 if not vector.is_Symbol else 0
 
 
-def _entry(u: Expr, v: Expr) -> Expr:
-    return norm(u) ** 2 if u == v else dot(*sorted((u, v), key=sp.default_sort_key))
-
-
 def product(left: Terms, right: Terms) -> Expr:
-    return sp.Add(*(a * b * _entry(u, v) for u, a in left.items() for v, b in right.items()))
+    return sp.Add(*(a * b * gram_entry(u, v) for u, a in left.items() for v, b in right.items()))
 
 
-def expand_products(pool: Pool, plain: bool = False) -> Basis:
-    """Write each norm and inner product in one basis; if `plain`, in one of single vectors."""
+def solved_basis(pool: Pool) -> Basis:
+    """The single vectors that are left once the equations are solved."""
     ctx, basis = pool.ctx, Basis(pool.ctx)
     for fact, why in pool.facts.items():
         if (vector := vanishing(ctx, fact)) is not None:
@@ -200,6 +197,12 @@ def expand_products(pool: Pool, plain: bool = False) -> Basis:
             basis.annul(a - b, same)
         else:
             pool.add(relation(a, "=", b), same, EQUAL_ARGUMENTS)
+    return basis
+
+
+def expand_products(pool: Pool, plain: bool = False) -> Basis:
+    """Write each norm and inner product in one basis; if `plain`, in one of single vectors."""
+    ctx, basis = pool.ctx, solved_basis(pool)
     for vector in sorted((n.args[0] for n in pool.of_kind(norm)), key=lambda v: v.is_Add):
         if not plain:
             basis.choose(vector)
@@ -286,7 +289,7 @@ def minors(pool: Pool, basis: Basis) -> None:
     if len(vectors) > _LARGEST_FULL_MATRIX:
         return
     for triple in combinations(vectors, 3):
-        if sum(_entry(u, v) in pool.atoms for u, v in combinations(triple, 2)) >= 2:
-            minor = determinant(tuple(tuple(_entry(u, v) for v in triple) for u in triple))
+        if sum(gram_entry(u, v) in pool.atoms for u, v in combinations(triple, 2)) >= 2:
+            minor = determinant(tuple(tuple(gram_entry(u, v) for v in triple) for u in triple))
             why = partial(gram_minor, triple, pool.ctx.names)
             pool.add(relation(minor, ">=", 0), why, "since a Gram matrix is positive semidefinite")

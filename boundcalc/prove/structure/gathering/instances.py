@@ -17,8 +17,9 @@ from ....kernel.rules.quantifiers import specialise
 from ....kernel.rules.rearranging import equal
 from ....kernel.sequents import Sequent
 from ....terms.build import build, relation
+from ....terms.function_classes import convex_region
 from ....terms.logic import negation
-from ....terms.nodes import Expect, ForAll, has_space, unknowns
+from ....terms.nodes import Expect, ForAll, unknowns
 from ...matching import instance_at, matches
 from ..contexts.atoms import (
     RANGED,
@@ -31,10 +32,13 @@ from ..contexts.atoms import (
     nested_atoms,
     unique,
 )
-from ..contexts.context import SIDE, Context
+from ..contexts.context import Context
 from ..contexts.normal_form import normal
 from ..contexts.restating import in_cases, restated
+from .curvature import bearing, curved_functions, is_parabolic
 from .gathered_facts import Pool, subject, subjects
+from .laws import Derived, is_met, laws_of
+from .optimality import first_order_conditions, segments
 
 _MOST_CONGRUENCES = 30
 _MOST_INSTANCES = 16
@@ -131,7 +135,25 @@ def links(pool: Pool, rule: ForAll) -> list[Expr]:
 
 
 def instantiate(pool: Pool, reach: Reach = Reach.NONE) -> None:
-    """Add the quantified hypotheses at the indices that occur."""
+    """Add the quantified hypotheses at the indices and the points that occur."""
+    instantiate_rules(pool, reach)
+    for law, reason in laws_of(pool.ctx).items():
+        shaped = is_parabolic(law, pool.ctx.names) and reach != Reach.ALL
+        if len(atoms(law)) <= pool.most_atoms and not (shaped or convex_region(law)):
+            _instantiate_law(pool, law, reason, reach)
+    if laws_of(pool.ctx) and reach == Reach.NEAR and not pool.ctx.work.in_guard:
+        for fact, why in consequences(pool.ctx, list(pool.terms)):
+            pool.add(normal(pool.ctx, fact), why)
+
+
+def consequences(ctx: Context, terms: list[Expr]) -> Iterator[Derived]:
+    """What smoothness, convexity and optimality say of some terms."""
+    yield from (each for curved in curved_functions(ctx, terms) for each in bearing(curved, terms))
+    yield from first_order_conditions(ctx, terms)
+    yield from segments(ctx, terms)
+
+
+def instantiate_rules(pool: Pool, reach: Reach) -> None:
     wanted = []
     for rule in (*pool.ctx.rules, *pool.rules):
         if len(atoms(rule.args[0])) > pool.most_atoms:
@@ -145,14 +167,6 @@ def instantiate(pool: Pool, reach: Reach = Reach.NONE) -> None:
         for position in found:
             if pool.first("instance", rule, position, reach == Reach.ALL):
                 _add_instance(pool, rule, position, guarded=reach == Reach.ALL)
-    for law, reason in pool.ctx.work.once("laws", partial(_laws, pool.ctx)).items():
-        if len(atoms(law)) <= pool.most_atoms:
-            _instantiate_law(pool, law, reason, reach)
-
-
-def _laws(ctx: Context) -> dict[Boolean, Reason]:
-    """The hypotheses for all reals or all vectors."""
-    return {h: reason for h, reason in ctx.given.items() if has_space(h)}
 
 
 def _instantiate_law(pool: Pool, law: Boolean, reason: Reason, reach: Reach) -> None:
@@ -189,17 +203,13 @@ def _add_values(
 ) -> None:
     """If `guarded`, the instance may keep a guard that is not shown."""
     ctx = pool.ctx
-    if not (found := instance_at(law, values, reason, ctx.names, partial(_is_met, ctx))):
+    if not (found := instance_at(law, values, reason, ctx.names, partial(is_met, ctx))):
         return
     fact, why, words, shown = found
     if isinstance(fact, sp.Implies) and not (guarded and ctx.defined(fact)):
         return
     if not _is_idle(fact := normal(ctx, fact)):
         pool.add(fact, why, words, *shown)
-
-
-def _is_met(ctx: Context, guard: Boolean) -> bool:
-    return ctx.obvious(guard := normal(ctx, guard)) or bool(ctx.prove(guard, SIDE))
 
 
 def _is_idle(fact: Boolean) -> bool:

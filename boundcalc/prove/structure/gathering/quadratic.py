@@ -12,6 +12,7 @@ from ....terms.nodes import dot, norm
 from ...wording import listed, said, unsaid
 from ..contexts.atoms import INEQUALITIES, atoms, collect, combine, gap, has_atoms, like, unique
 from ..contexts.context import DIRECT, Context
+from ..contexts.linear_forms import sides_of
 from ..contexts.lowest_terms import tidy
 from ..contexts.restating import added, restated
 from .gram import Basis
@@ -28,7 +29,7 @@ def by_completing_squares(ctx: Context, goal: Boolean, basis: Basis) -> Reason |
     constant = terms.pop(sp.S.One, sp.S.Zero)
     if has_atoms(constant) and not ctx.evident(constant, ">=", 0):
         return None
-    pairs = {monomial: _sides(monomial) for monomial in terms}
+    pairs = {monomial: sides_of(monomial) for monomial in terms}
     if not terms or None in pairs.values():
         return None
     entries: dict[tuple[Expr, Expr], Expr] = {}
@@ -71,13 +72,6 @@ def by_completing_squares(ctx: Context, goal: Boolean, basis: Basis) -> Reason |
         return said(theorem, words, *vectors)
 
     return reason
-
-
-def _sides(monomial: Expr) -> tuple[Expr, Expr] | None:
-    if isinstance(monomial, dot):
-        return monomial.args[0], monomial.args[1]
-    base, exponent = monomial.as_base_exp()
-    return (base.args[0],) * 2 if isinstance(base, norm) and exponent == 2 else None
 
 
 def _squares(ctx: Context, vectors: tuple[Expr, ...], matrix: Matrix) -> list[_Form] | None:

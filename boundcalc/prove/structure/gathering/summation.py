@@ -5,6 +5,7 @@ from functools import partial
 
 import sympy as sp
 from sympy import Basic, Expr
+from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
 from ....algebra.reasons import CONCLUSION, Reason
@@ -28,12 +29,13 @@ from ..contexts.atoms import (
     unique,
 )
 from ..contexts.lowest_terms import tidy
-from ..contexts.normal_form import by_rewriting, instance, normal
+from ..contexts.normal_form import by_rewriting, for_all, instance, normal
 from ..contexts.restating import Rewriting, added, equation, restated
 from ..contexts.tower_rule import may_tower, towered
 from .gathered_facts import Pool
 from .gram import expand_products, to_zero, vanishing
-from .instances import Reach, instantiate, is_recurrence, recall, slots, triggers
+from .instances import Reach, consequences, instantiate, is_recurrence, recall, slots, triggers
+from .laws import laws_of
 from .subranges import overlap, same_terms
 from .sums_and_means import Average, telescoped
 
@@ -61,6 +63,23 @@ def applicable(average: Average, rule: ForAll) -> Iterator[Basic]:
                 yield part
             if isinstance(part, INEQUALITIES) and isinstance(part.lts, sp.Abs):
                 yield from (like(part, part.gts - side * part.lts.args[0]) for side in (1, -1))
+
+
+def rules_from_laws(pool: Pool) -> None:
+    """What the hypotheses for all vectors say of each term of a sum, beside the points outside."""
+    for atom in pool.of_kind(sp.Sum) if laws_of(pool.ctx) else ():
+        average = Average.of(pool.ctx, atom)
+        alike = (other for other in pool.of_kind(sp.Sum) if limits(other) == average.scope)
+        inner = [term for other in alike for term in nested_atoms(average.body(other))]
+        if pool.first("laws", average.scope):
+            for fact, why in consequences(average.inner, [*inner, *pool.terms]):
+                if average.varies(fact):
+                    rule = normal(pool.ctx, ForAll(fact, (average.index, *average.scope)))
+                    pool.add(rule, partial(_at_each_index, average, why))
+
+
+def _at_each_index(average: Average, reason: Reason) -> Sequent:
+    return for_all(average.outer, *average.scope, reason())
 
 
 def sum_rules(pool: Pool) -> None:
@@ -183,6 +202,9 @@ def _lift(pool: Pool) -> None:
             if mean.args[1:] == conditions:
                 body = mean.args[0]
                 sure.mention(normal(sure.ctx, norm(body)) if ctx.names.is_vector(body) else body)
+        if laws_of(ctx):
+            outer = (t for t in pool.terms if isinstance(t, AppliedUndef) and not ctx.is_random(t))
+            sure.terms.update(dict.fromkeys(outer))
         recall(sure)
         instantiate(sure, Reach.NEAR)
         instantiate(sure)

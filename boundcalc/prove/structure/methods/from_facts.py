@@ -25,7 +25,7 @@ from ..gathering.gathered_facts import Pool
 from ..gathering.instances import Reach, congruence, instantiate, recall
 from ..gathering.quadratic import by_completing_squares
 from ..gathering.subranges import relate_ranges
-from ..gathering.summation import sum_rules, take_expectations
+from ..gathering.summation import rules_from_laws, sum_rules, take_expectations
 
 
 def by_signs(ctx: Context, goal: Boolean) -> Reason | None:
@@ -96,7 +96,8 @@ def _close(pool: Pool, everything: bool, thorough: bool = False) -> None:
     atom_facts.signs(pool, thorough)
 
 
-def _enlarge(pool: Pool, depth: int, everything: bool) -> Iterator[gram.Basis | None]:
+def gather_first(pool: Pool, depth: int = DIRECT, everything: bool = False) -> None:
+    """The hypotheses and their instances; summed, and in expectation."""
     recall(pool, everything)
     atom_facts.extrema(pool)
     instantiate(pool)
@@ -104,11 +105,16 @@ def _enlarge(pool: Pool, depth: int, everything: bool) -> Iterator[gram.Basis | 
     _close(pool, everything)
     if depth >= DIRECT:
         atom_facts.extrema(pool)
+        rules_from_laws(pool)
         sum_rules(pool)
         take_expectations(pool)
         add_closed_forms(pool)
     relate_ranges(pool)
     _close(pool, everything)
+
+
+def _enlarge(pool: Pool, depth: int, everything: bool) -> Iterator[gram.Basis | None]:
+    gather_first(pool, depth, everything)
     basis = gram.expand_products(pool)
     atom_facts.signs(pool)
     yield basis
