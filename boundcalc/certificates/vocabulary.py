@@ -37,6 +37,7 @@ HEADS: dict[str, tuple[Any, str]] = {
     "=": (sp.Eq, "tt"), "!=": (sp.Ne, "tt"), "<~": (nodes.Lesssim, "tt"), "≍": (nodes.Asymp, "tt"),
     "and": (sp.And, "c+"), "or": (sp.Or, "c+"), "not": (sp.Not, "c"), "implies": (sp.Implies, "cc"),
     "if": (sp.ITE, "ccc"), "for all": (nodes.ForAll, "c[lq]"),
+    "independent": (nodes.Independent, "s|tt+"),
 }  # fmt: skip
 TAGS = {head: tag for tag, (head, _) in HEADS.items()}
 JUDGEMENTS = {

@@ -16,7 +16,7 @@ from ..kernel.oracles import ORACLES
 from ..syntax.printing.to_text import text
 from ..terms.claims import Claim
 from ..terms.evidence import Counterexample, Escape, Samples
-from ..terms.nodes import names_in
+from ..terms.nodes import Indicator, names_in
 from ..terms.randomness import expectations, taken_as_constant
 from .worker import stream
 
@@ -100,7 +100,8 @@ class Verdict:
     def finite(self) -> list[sp.Expr]:
         """The expectations that the claim writes. That each is finite is one of its hypotheses."""
         formulas = (self.claim.goal, *self.claim.given)
-        return list(dict.fromkeys(mean.node for f in formulas for mean in expectations(f)))
+        means = dict.fromkeys(mean.node for f in formulas for mean in expectations(f))
+        return [mean for mean in means if not isinstance(mean.args[0], Indicator)]
 
     @property
     def deterministic(self) -> list[str]:

@@ -17,6 +17,7 @@ from ..terms.nodes import (
     BINDERS,
     Expect,
     ForAll,
+    Independent,
     Indicator,
     endless_parts,
     is_order_claim,
@@ -51,7 +52,8 @@ def _is_readable(formula: Basic, sorts: Names) -> bool:
     parts = (arg for node in subterms(whole) if type(node) is not sp.Tuple for arg in node.args)
     real = all(real_names(part) is not None for part in parts if not part.args)
     endless = any(endless_parts(mean.node) for mean in expectations(formula))
-    return is_condition(whole, sorts) and real and not endless and not is_order_claim(formula)
+    plain = not (endless or is_order_claim(formula) or formula.has(Independent))
+    return is_condition(whole, sorts) and real and plain
 
 
 def admit(step: Inference, formula: Basic, names: Names) -> None:

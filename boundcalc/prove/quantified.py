@@ -17,11 +17,22 @@ from ..kernel.statements import Known, Surely
 from ..terms.build import build, fresh_symbol, substitute
 from ..terms.claims import Claim, Names
 from ..terms.domains import in_range
-from ..terms.nodes import BINDERS, REALS, VECTORS, Expect, ForAll, dot, has_space, names_in, norm
+from ..terms.nodes import (
+    BINDERS,
+    REALS,
+    VECTORS,
+    Expect,
+    ForAll,
+    Independent,
+    dot,
+    has_space,
+    names_in,
+    norm,
+)
 
 Found = TypeVar("Found")
 ANY_INDEX = "Take any {} from {} to {}"
-_STRUCTURE = (AppliedUndef, norm, dot, Expect, *BINDERS)
+_STRUCTURE = (AppliedUndef, norm, dot, Expect, Independent, *BINDERS)
 
 
 def is_scalar(formula: Basic, names: Names) -> bool:

@@ -29,6 +29,7 @@ from ..core.budget import Budget, Effort
 from ..terms.claims import Claim
 from ..terms.evidence import Counterexample
 from ..terms.nodes import has_space, is_order_claim, names_in, size
+from ..terms.randomness import expectations
 from .confirm.judge import Point, at_one_index
 from .linked_hypotheses import declared_in, independent_parts, tied_to
 from .models.candidates import (
@@ -39,6 +40,7 @@ from .models.candidates import (
     uniform_shape,
     with_certain_past,
 )
+from .models.coins import with_coins, without_normals
 from .models.concrete_functions import with_functions
 from .models.orbits import Orbits
 from .models.unrolling import NoInstance, Shape, UnrolledClaim, instance
@@ -70,7 +72,7 @@ def find_counterexample(claim: Claim, budget: Budget) -> Counterexample | None:
         return None
     if budget.effort is Effort.QUICK and size(claim.goal) > _LARGEST_QUICK:
         return None
-    core, others = focus(claim)
+    core, others = focus(without_normals(claim))
     if budget.effort is Effort.QUICK and sum(map(size, core.given)) > _LARGEST_QUICK:
         return None
     if (found := _search(core, budget)) is None or (rest := find_point(others, budget)) is None:
@@ -81,7 +83,7 @@ def find_counterexample(claim: Claim, budget: Budget) -> Counterexample | None:
 def find_point(claim: Claim, budget: Budget) -> Mapping[str, Basic] | None:
     """A confirmed point of the region."""
     point: dict[str, Basic] = {}
-    for part in independent_parts(claim.given, claim.names):
+    for part in independent_parts(without_normals(claim).given, claim.names):
         region = Claim(sp.false, part, declared_in(part, claim.names))
         known = _known_point(region, budget.effort, budget.seed)
         if not known:
@@ -168,8 +170,13 @@ def _shapes(claim: Claim, budget: Budget, runs: bool) -> Iterator[Shape]:
     """A table of entries makes the clearest witness, but constants make the quickest point."""
     tables = islice(table_shapes(claim, Random(budget.seed)), _SHAPES[budget.effort])
     wants_point = claim.goal is sp.false
+    if wants_point and any(has_space(h) and expectations(h) for h in claim.given):
+        yield replace(uniform_shape(claim), still=True)
     if not wants_point:
         yield from islice(tables, 3)
+    if budget.effort > Effort.QUICK and claim.names.random:
+        plain = (s for s in table_shapes(claim, Random(0)) if s.outcomes == s.dimension == 1)
+        yield from (each for shape in islice(plain, 3) for each in with_coins(claim, shape))
     if wants_point or budget.effort > Effort.QUICK:
         yield uniform_shape(claim)
         yield from islice(tables, 1)

@@ -17,6 +17,7 @@ from ..terms.function_classes import OUTSIDE
 from ..terms.nodes import BINDERS, dot, function
 from .confirm.judge import Point, truth
 from .confirm.roots import balls_at_roots, has_roots
+from .models.coins import same_draws
 from .models.orbits import Orbits
 from .models.unrolling import (
     ARGUMENT,
@@ -57,13 +58,15 @@ def model_witness(model: UnrolledClaim, orbits: Orbits | None, point: Point) -> 
     for slot, parts in tables.items():
         key = _key(slot, point, shape.reach)
         values[key] = sp.ImmutableMatrix(parts) if slot.name in vectors else parts[0]
+        for outcome, sign in same_draws(shape, slot):
+            values[_key(slot._replace(outcome=outcome), point, shape.reach)] = sign * values[key]
     index = next((Symbol(name) for name in "tkjis" if name not in values), Symbol("index"))
     values |= _formulas(model, point, index, set(values))
     for step in orbits.rules.values() if orbits else ():
         at = {**point, step.index: index}
         values[text(substitute(step.entry, at))] = substitute(step.formula, at)
     if shape.outcomes > 1:
-        for n, weight in enumerate(weights(shape.outcomes), 1):
+        for n, weight in enumerate(weights(shape), 1):
             values[f"P(outcome {n})"] = substitute(weight, point)
     lhs, rhs, notes = _sides(model.claim.goal, point, orbits)
     if any(slot.args is None for slot in model.slots):

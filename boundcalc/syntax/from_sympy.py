@@ -29,7 +29,7 @@ from .spelling import VARIANTS
 _HEADS = {
     *BY_HEAD, trigamma, sp.Add, sp.Mul, sp.Pow, sp.Max, sp.Min, sp.Abs, sp.floor, sp.ceiling,
     sp.factorial, sp.binomial, sp.And, sp.Or, sp.Not, sp.Implies, sp.Ne, nodes.norm, nodes.dot,
-    nodes.Expect, nodes.BigO, nodes.Indicator, nodes.Asymp,
+    nodes.Expect, nodes.BigO, nodes.Indicator, nodes.Asymp, nodes.Independent,
 }  # fmt: skip
 _NOTHING_ASSUMED = frozenset({("commutative", True)})
 # An assumption's name and truth, such as ("positive", True).

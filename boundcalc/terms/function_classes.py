@@ -86,7 +86,7 @@ CLASSES = (
         "cocoercive", lambda f, u, v, c: (_pairing(f, u, v), ">=", c * norm(f(u) - f(v)) ** 2)
     ),
 )
-SMOOTH, CONVEX, STRONGLY_CONVEX, LIPSCHITZ, _, LIPSCHITZ_OPERATOR, *_ = CLASSES
+SMOOTH, CONVEX, STRONGLY_CONVEX, LIPSCHITZ, _PL, LIPSCHITZ_OPERATOR = CLASSES[:6]
 
 
 def _variables(letters: str, *taken: Expr) -> list[Symbol]:
@@ -97,7 +97,7 @@ def in_class(record: ClassRecord, f: Family, *constant: Expr) -> Boolean:
     """A class's constant is not negative."""
     u, v = _variables("uv", *f.indices, *constant)
     body = relation(*record.law(f, u, v, *constant))
-    body = build(sp.And, body, relation(*constant, ">=", 0)) if constant else body
+    body = build(sp.And, body, relation(constant[0], ">=", 0)) if constant else body
     return ForAll(ForAll(body, (v, VECTORS)), (u, VECTORS))
 
 
@@ -124,7 +124,7 @@ def minimises(point: Expr, objective: Map, u: Symbol, region: str = "") -> Boole
 
 
 def minimiser(point: Expr, f: Family, region: str = "") -> Boolean:
-    return minimises(point, f, *_variables("u", point, *f.indices), region)
+    return minimises(point, f.__call__, fresh_symbol("u", point, *f.indices), region)
 
 
 class Membership(NamedTuple):
@@ -197,7 +197,7 @@ def _consequences(law: Basic, given: Iterable[Basic], held: frozenset[str]) -> I
             yield gradient_bound(f, *constant)
         for other in filter(None, map(class_of, given)) if record is SMOOTH else ():
             if other[:2] == (STRONGLY_CONVEX, f):
-                yield relation(*other.constant, "<=", *constant)
+                yield relation(other.constant[0], "<=", constant[0])
     if (bound := _lipschitz_gradient(law)) and bound[0].name in held:
         yield from (in_class(SMOOTH, *bound), relation(bound[1], ">=", 0))
 

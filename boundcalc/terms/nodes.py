@@ -112,6 +112,10 @@ class ForAll(_Binder, Boolean):
         return super().__new__(cls, body, (limit, REALS) if isinstance(limit, Atom) else limit)
 
 
+class Independent(Boolean):
+    """Its terms are mutually independent; or, if it has only a name, that sequence's entries."""
+
+
 class _OrderRelation(Boolean):
     rel_op: str
 

@@ -18,6 +18,7 @@ from .nodes import (
     SPACES,
     Expect,
     ForAll,
+    Independent,
     Indicator,
     bound_by,
     dot,
@@ -69,6 +70,10 @@ def _sort(node: Basic, vectors: frozenset[str]) -> Sort:
         if Sort.CONDITION in sorts:
             raise IllSorted("{} takes no condition", node)
         return Sort.VECTOR if node.name in vectors else Sort.REAL
+    if isinstance(node, Independent):
+        if Sort.CONDITION in (_sort(arg, vectors) for arg in node.args):
+            raise IllSorted("{} takes no condition", node)
+        return Sort.CONDITION
     if isinstance(node, norm | dot):
         for arg in node.args:
             if arg != 0 and _sort(arg, vectors) is not Sort.VECTOR:

@@ -10,7 +10,7 @@ from sympy.logic.boolalg import Boolean
 
 from ...terms.build import absolute, relation, substitute
 from ...terms.logic import is_scalar_condition, negation
-from ...terms.nodes import Asymp, BigO, ForAll, Lesssim, is_order_claim, names_in
+from ...terms.nodes import Asymp, BigO, ForAll, Independent, Lesssim, is_order_claim, names_in
 from ...terms.randomness import expectations
 from ..magnitudes import LogOf, below
 from ..polynomials import Poly, variable
@@ -150,6 +150,7 @@ def replace_equal(
     A comparison may be replaced by its truth value.
     """
     require(not sp.Tuple(formula, *pairs).has(BigO), "two O(·) terms may become one")
+    require(not formula.has(Independent), "terms that are equal at one outcome are not alike")
     for old, new in pairs:
         is_test = old.is_Relational and is_scalar_condition(old) and new in (sp.true, sp.false)
         require(is_test or (isinstance(old, Expr) and isinstance(new, Expr)), "no equal terms")

@@ -9,7 +9,17 @@ from sympy.logic.boolalg import Boolean, BooleanFunction
 from ...terms.build import substitute
 from ...terms.claims import Names
 from ...terms.domains import domain_of, in_range, is_whole
-from ...terms.nodes import REALS, SPACES, VECTORS, BigO, ForAll, endless_parts, names_in, unknowns
+from ...terms.nodes import (
+    REALS,
+    SPACES,
+    VECTORS,
+    BigO,
+    ForAll,
+    Independent,
+    endless_parts,
+    names_in,
+    unknowns,
+)
 from ...terms.randomness import expectations, exposed
 from ..admission import need_defined
 from ..sequents import Inference, Sequent, Trait, require, rule
@@ -96,7 +106,8 @@ def specialise(step: Inference, theorem: Sequent, position: Expr, names: Names) 
     else:
         need_index(step, position, names.integers)
     step.need(*in_range((position, *ends)))
-    if any(index.name in mean.names() or ends[0] not in SPACES for mean in expectations(body)):
+    means = (mean for mean in expectations(body) if ends[0] not in SPACES or mean.node.has(index))
+    if any(means) or body.has(Independent):
         # E X[t] at a random t is not the expectation of X at that t.
         step.declare(exposed(position), Trait.STEADY)
     return substitute(body, {index: position})
@@ -112,6 +123,7 @@ def instantiate(
     """A theorem about real variables, with terms in their place."""
     values, formulas = dict(pairs), (theorem.statement, *theorem.hypotheses)
     plain = all(isinstance(formula, Boolean) and not expectations(formula) for formula in formulas)
+    plain = plain and not sp.Tuple(*formulas).has(Independent)
     require(plain, "the theorem is not about formulas without expectations")
     require(not theorem.formula.has(BigO), "two O(·) terms may become one")
     replaced = {x.name for x in values}

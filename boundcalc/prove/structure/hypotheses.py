@@ -18,12 +18,22 @@ from ...kernel.sequents import Sequent, Trait
 from ...kernel.statements import Surely
 from ...terms.build import build, relation
 from ...terms.claims import Claim
+from ...terms.distributions import as_known
 from ...terms.domains import domain_of, is_whole
 from ...terms.logic import negation, operands, plain_logic
-from ...terms.nodes import Expect, ForAll, has_space, is_entry, is_order_claim, unknowns
+from ...terms.nodes import (
+    Expect,
+    ForAll,
+    Independent,
+    has_space,
+    is_entry,
+    is_order_claim,
+    unknowns,
+)
 from ...terms.randomness import expectations, exposed, has_random_limits
 from ..engine import UNHURRIED, Search
 from ..quantified import at_any_value, introduced, is_scalar
+from .adaptedness import with_adapted_iterates
 from .contexts.atoms import (
     atoms,
     body_at,
@@ -35,6 +45,7 @@ from .contexts.atoms import (
     limits,
 )
 from .contexts.context import Context, Work
+from .contexts.measurability import known_value
 from .contexts.normal_form import normal
 from .contexts.restating import Rewriting, rephrased, restated
 from .contexts.side_conditions import supply
@@ -101,6 +112,8 @@ def start_of(claim: Claim, search: Search) -> Start | None:
     undoing += [partial(_if_whole, h.rhs) for h in whole if h.rhs.name not in inside.names.integers]
     goal, names = inside.goal, inside.names.adding(integers=[h.rhs.name for h in whole])
     given = [h for h in given if h not in whole and not is_infinite(h)]
+    if goal.has(Independent):
+        return None
     # The last term of a sum of E X[t] up to a random N is not E X[N].
     if any(formula.has(Expect) for formula in (goal, *given)):
         given = [h for h in given if not has_random_limits(h, names)]
@@ -111,7 +124,7 @@ def start_of(claim: Claim, search: Search) -> Start | None:
     written = (*given, *(c for c in granted if has_atoms(c) and not is_infinite(c)))
     used = (names.vectors | names.random).union(*map(free_names, (goal, *written)))
     bound = {s.name for formula in (goal, *written) for s in formula.atoms(Symbol)}
-    work = Work(search, StructuredGoal, supply, used | bound, own_names=used)
+    work = Work(search, StructuredGoal, supply, known_value, used | bound, own_names=used)
     work.freed = used.difference(names.random, *map(free_names, (claim.goal, *claim.given)))
     base = (Surely(h) if exposed(h) & names.random else h for h in (*given, *granted))
     ctx = Context(
@@ -121,13 +134,20 @@ def start_of(claim: Claim, search: Search) -> Start | None:
         base=tuple(base),
         given={h: partial(assume, h) for h in (*given, *granted)},
     )
-    # What holds for all reals or vectors has no normal form, and `instances` finds it in `given`.
-    start = Start(ctx, goal, {h: partial(assume, h) for h in written if not has_space(h)}, undoing)
+    # Some hypotheses have no normal form, and are looked for in `given`.
+    plain = (h for h in written if not (has_space(h) or h.has(Independent) or _says_known(h)))
+    start = Start(ctx, goal, {h: partial(assume, h) for h in plain}, undoing)
     while alias := _alias(start.claim):
         start.rewrite({alias[1]: partial(_turned, start.ctx, alias[1], start.given.pop(alias[0]))})
     work.written = (start.goal, *start.given)
     start.ctx = _root(start)
     return start
+
+
+def _says_known(hypothesis: Boolean) -> bool:
+    while isinstance(hypothesis, ForAll):
+        hypothesis = hypothesis.args[0]
+    return bool((found := as_known(hypothesis)) and isinstance(found[0], Symbol | AppliedUndef))
 
 
 def _turned(ctx: Context, fact: Boolean, reason: Reason) -> Sequent:
@@ -146,6 +166,7 @@ def _root(start: Start) -> Context:
     ctx = replace(
         ctx, definitions=definitions, reasons={**ctx.reasons, **reasons}, parent=None, _memory={}
     )
+    ctx = with_adapted_iterates(ctx)
     needs = {need for h in (claim.goal, *structured) for need in domain_of(h, ctx.names)}
     # Signs of entries come first, since the normal form of the others depends on them.
     for plain in (True, False):

@@ -21,6 +21,7 @@ from ...terms.nodes import (
     VECTORS,
     Expect,
     ForAll,
+    Independent,
     Indicator,
     dot,
     has_space,
@@ -48,9 +49,8 @@ _SIZES = ((0, 1, 1), (1, 1, 1), (0, 1, 2), (0, 2, 1), (2, 1, 1), (1, 1, 2), (1, 
 
 def is_structured(node: Basic, claim: Claim) -> bool:
     special = claim.names.vectors | claim.names.random
-    return bool(
-        node.has(AppliedUndef, Expect, norm, dot, VECTORS) or (special and names_in(node) & special)
-    )
+    heads = (AppliedUndef, Expect, Independent, norm, dot, VECTORS)
+    return bool(node.has(*heads) or (special and names_in(node) & special))
 
 
 def uniform_shape(claim: Claim) -> Shape:

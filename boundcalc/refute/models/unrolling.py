@@ -27,6 +27,7 @@ from ...terms.nodes import (
     Expect,
     ForAll,
     Held,
+    Independent,
     Indicator,
     MaxOver,
     MinOver,
@@ -77,6 +78,12 @@ class Shape:
     # Sequences that are left as they are, for `orbits` to run; vectors have one dimension.
     driven: frozenset[str] = frozenset()
     pairwise: tuple[Pairwise, ...] = ()
+    # Independent quantities. Each has two values, and reads one binary digit of the outcome.
+    coins: tuple["Slot", ...] = ()
+    # Whether the outcomes are equally likely, and a coin, or else any random quantity, is ±v.
+    mirrored: bool = False
+    # Whether each random quantity is 0.
+    still: bool = False
 
 
 class Slot(NamedTuple):
@@ -96,10 +103,35 @@ def symbol_of(slot: Slot) -> Symbol:
     return Symbol(" ".join(map(str, slot)))
 
 
-def weights(outcomes: int) -> list[Expr]:
+def weights(shape: Shape) -> list[Expr]:
     """The probabilities of the outcomes."""
-    free = [Symbol(f" probability {n}") for n in range(1, outcomes)]
-    return [*free, 1 - sp.Add(*free)]
+    if shape.mirrored:
+        return [sp.Rational(1, shape.outcomes)] * shape.outcomes
+    free = [Symbol(f" probability {n + 1}") for n in range(len(shape.coins) or shape.outcomes - 1)]
+    if not shape.coins:
+        return [*free, 1 - sp.Add(*free)]
+    sides = (((1 - p, p)[n >> k & 1] for k, p in enumerate(free)) for n in range(shape.outcomes))
+    return [sp.Mul(*factors) for factors in sides]
+
+
+def drawn_at(shape: Shape, slot: Slot, outcome: int) -> tuple[int, int]:
+    """The outcome whose value a random quantity has at this one, and the sign that it has."""
+    read = _digits_read(shape, slot)
+    if shape.mirrored and slot.name != PAST and (slot in shape.coins or not shape.coins):
+        return 0, -1 if outcome & read else 1
+    return outcome & read, 1
+
+
+def _digits_read(shape: Shape, slot: Slot) -> int:
+    """Those of the outcome that a quantity reads. The past reads the earlier coins."""
+    coins = shape.coins
+    if any(coin.name == slot.name for coin in coins):
+        if slot not in coins:
+            raise NoInstance
+        return 1 << coins.index(slot)
+    if not (coins and slot.name == PAST and slot.args and slot.args[0].is_Integer):
+        return -1
+    return sum(1 << k for k, coin in enumerate(coins) if coin.args and coin.args < slot.args)
 
 
 @dataclass(frozen=True)
@@ -119,15 +151,15 @@ def instance(claim: Claim, shape: Shape) -> UnrolledClaim:
     tabulated = [slot for _, used, _ in parts for slot in used]
     parts += (_at_pairs(*each, tabulated, names, shape) for each in shape.pairwise)
     slots = tuple(dict.fromkeys(slot for _, used, _ in parts for slot in used))
-    probabilities = weights(shape.outcomes)
+    probabilities = weights(shape)
     given = (
         *conditions[: len(claim.given)],
         *(needed for _, _, side in parts for needed in side),
         *_congruence(slots),
         *_filtration(slots),
-        *(relation(p, ">", 0) for p in probabilities),
+        *(relation(p, ">", 0) for weight in probabilities for p in sp.Mul.make_args(weight)),
     )
-    variables = (*probabilities[:-1], *map(symbol_of, slots))
+    variables = (*sorted(sp.Tuple(*probabilities).free_symbols, key=str), *map(symbol_of, slots))
     integers = (symbol_of(slot).name for slot in slots if slot.name in claim.names.integers)
     given, defined = (_unsettled(c) for c in (given, conditions[len(claim.given) :]))
     counts = (value for x, value in shape.horizons if x.name in claim.names.integers)
@@ -229,6 +261,8 @@ class _Model:
             return self._loop(node, where)
         if isinstance(node, Expect):
             return self._expectation(node, where)
+        if isinstance(node, Independent):
+            return self._independent(node.args, where)
         if isinstance(node, sp.Piecewise):
             tests = [self.value(test, where) for _, test in node.args]
             values = [self.value(value, where) for value, _ in node.args]
@@ -240,14 +274,39 @@ class _Model:
 
     def _unknown(self, slot: Slot, where: _Where) -> Value:
         random = slot.name in self.names.random and slot not in self.shape.certain
-        if random and self.shape.outcomes > 1:
-            slot = slot._replace(outcome=where.outcome)
+        if random and self.shape.still:
+            return S.Zero
+        if random and self.shape.outcomes > 1 and slot.outcome is None:
+            outcome, sign = drawn_at(self.shape, slot, where.outcome)
+            value = self._unknown(slot._replace(outcome=outcome), where)
+            return value if sign > 0 else _each(lambda part: -part, value)
         if slot.name not in self.names.vectors:
             self.slots[slot] = None
             return symbol_of(slot)
         slots = [slot._replace(component=n) for n in range(self.shape.dimension)]
         self.slots.update(dict.fromkeys(slots))
         return tuple(map(symbol_of, slots))
+
+    def _independent(self, terms: tuple[Expr, ...], where: _Where) -> Basic:
+        """True if no two of the terms read one digit. That they are dependent is never shown."""
+        count, coins = self.shape.outcomes, self.shape.coins
+        if len(terms) == 1:
+            if count > 1 and all(coin.name != terms[0].name for coin in coins):
+                raise NoInstance
+            return sp.true
+        tables = [[self.value(t, where._replace(outcome=n)) for n in range(count)] for t in terms]
+        digits = [1 << k for k in range(len(coins))]
+        for readers in (
+            (
+                [any(table[n] != table[n ^ digit] for n in range(count)) for table in tables]
+                for digit in digits
+            )
+            if coins
+            else [[len(set(table)) > 1 for table in tables]]
+        ):
+            if sum(readers) > 1:
+                raise NoInstance
+        return sp.true
 
     def _application(self, node: Basic, args: tuple[Value, ...], where: _Where) -> Value:
         if node.name in self.shape.driven:
@@ -340,7 +399,7 @@ class _Model:
             if len({self.value(time, where._replace(outcome=n)) for n in outcomes}) > 1:
                 raise NoInstance
         rows = [[self.value(a, where._replace(outcome=n)) for a in node.args] for n in outcomes]
-        shares = weights(self.shape.outcomes)
+        shares = weights(self.shape)
         for n, row in enumerate(rows):
             pairs = zip(row[1:], rows[where.outcome][1:], strict=True)
             shares[n] *= _operation(Indicator, [_all([_compare(sp.Eq, *pair) for pair in pairs])])

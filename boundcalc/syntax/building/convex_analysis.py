@@ -23,9 +23,9 @@ _FORMS = {
     "prox": "prox(h, eta, x)", "proj": "proj(C, x)", "bregman": "bregman(f, x, y)",
     "outside": "outside(x, C)",
 }  # fmt: skip
-# For each word, what its arguments are: a function (f), a set (s), or anything else.
+# For each word, what its arguments are: a function (f), a set (s), a number (n), or anything.
 _KINDS = dict.fromkeys((*STATEMENTS, "prox", "bregman"), "f") | dict.fromkeys(_MINIMISERS, ".fs")
-_KINDS |= {"convex_set": "s", "proj": "s", "outside": ".s"}
+_KINDS |= {"convex_set": "s", "proj": "s", "outside": ".s", "bernoulli": "n", "normal": "n"}
 WORDS = frozenset(_KINDS)
 
 
@@ -38,7 +38,9 @@ def declare_arguments(context: ReadingState, tree: Node) -> None:
     """Declare the functions and sets that the words of a formula take, before any is used."""
     for word, items in _calls(tree):
         for kind, item in zip(_KINDS[word] if is_free(word, context) else "", items, strict=False):
-            if kind != "." and is_name(item):
+            if kind == "n" and is_name(item):
+                context.declare(numbers=[named(context, *split_scripts(item)).name])
+            elif kind != "." and is_name(item):
                 (_family if kind == "f" else _region)(context, item)
 
 
@@ -161,7 +163,7 @@ def optimum(context: ReadingState, point: Node, side: Node) -> list[Boolean] | N
     first = side.children[0] if kind_of(side) == "sum" else side
     if kind_of(first) != "term":
         return None
-    (word, scripts), *rest = split_scripts(first.children[0]), *first.children[1:]
+    (word, scripts), rest = split_scripts(first.children[0]), first.children[1:]
     if word not in ("argmin", "argmax") or not is_free(word, context):
         return None
     items = items_of(rest[0]) if bracket_of(rest[0]) == "paren" else []

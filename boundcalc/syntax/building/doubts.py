@@ -247,8 +247,9 @@ def _refuse_applied_sum(formula: Outlined, first: Piece, second: Piece) -> None:
 
 
 def _refuse_other_senses(formula: Outlined) -> None:
+    draws = any(piece.is_("RELATION", "~") for piece in formula.runs[0])
     for before, piece, after in formula.neighbours():
-        if piece.is_("GROUP", "set", "square"):
+        if piece.is_("GROUP", "set", "square") and not draws:
             _refuse_lone_brackets(formula, before, piece)
         elif piece.is_("GROUP", "paren") and not before and after and after.kind == "RELATION":
             _refuse_reference(formula, piece)
@@ -409,6 +410,7 @@ def _refuse_averaged_subscript(formula: Outlined) -> None:
     """`\\mathbb{E}_P` and `\\mathbb{E}_{\\xi_t}` are not taken given the past at some time."""
     context = formula.context
     times = {*COUNTING, *context.names.integers, *context.indices}
+    times |= set() if context.scope.latex else {n.partition("_")[0] for n in context.names.random}
     for sign in (piece for run in formula.runs for piece in run if piece.is_("OPERATOR", "Expect")):
         if any(piece.kind == "NAME" and piece.value not in times for piece in sign.below):
             raise formula.error(

@@ -13,6 +13,7 @@ from .convex_analysis import step_value
 from .names import named
 from .operators import call, operator, reciprocals
 from .order_terms import combined
+from .random_quantities import moment_value
 from .state import INFIX, FactorRun, ReadingState, Scripts
 
 _GROUPING = ("paren", "square", "set", "brace")
@@ -73,8 +74,9 @@ class ProductReader(FactorRun):
         if kind == "OPERATOR":
             return operator(self, node, atom.value, scripts)
         if kind == "NAME":
-            if (step := step_value(self, node)) is not None:
-                return step
+            for built_in in (step_value, moment_value):
+                if (value := built_in(self, node)) is not None:
+                    return value
             return name_value(self, node, named(self.context, atom, scripts))
         if kind == "NUMBER":
             if atom[0] == "0" and atom[1:2].isdigit():

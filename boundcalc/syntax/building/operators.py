@@ -6,6 +6,7 @@ import sympy as sp
 from sympy import Basic, Expr
 from sympy.logic.boolalg import Boolean
 
+from ...core.errors import BoundcalcError
 from ...terms.domains import in_branch
 from ...terms.functions import BY_NAME
 from ...terms.nodes import (
@@ -24,7 +25,7 @@ from ...terms.nodes import (
     sequence,
 )
 from ..grammar import Node, bracket_of, items_of, kind_of, split_scripts, unwrapped
-from ..spelling import is_letter
+from ..spelling import is_letter, without_index
 from .ambiguity import (
     refuse_inverse,
     refuse_invisible_brackets,
@@ -71,12 +72,30 @@ def operator(run: FactorRun, node: Node, name: str, scripts: Scripts) -> Expr:
         base = applied(context, "log", node, context.expression(below))
         value = quotient(context, node, value, base)
     elif below is not None:
-        if names_in(time := context.expression(below)) & context.names.random:
+        time = context.expression(below)
+        if _is_drawn(context, time):
+            return run.scripted(raised(run, _over_draw(context, value, time), node, scripts), outer)
+        if names_in(time) & context.names.random:
             reason = "a random subscript has two readings: write \\mathbb{E}[X], or [X \\mid Y]"
             raise context.error(reason, below)
         context.declare(sequences=[PAST], random=[PAST])
         value = Expect(*value.args, sequence(PAST)(time))
     return run.scripted(raised(run, value, node, scripts), outer)
+
+
+def _is_drawn(context: ReadingState, subscript: Expr) -> bool:
+    return getattr(subscript, "name", "") in context.names.random and not context.scope.latex
+
+
+def _over_draw(context: ReadingState, mean: Expr, draw: Expr) -> Expr:
+    """The mean over `xi[t]` is that given the past. The mean over `xi` is the plain one."""
+    stem, index = without_index(draw.name)
+    if time := draw.args[-1] if is_entry(draw) else index and sp.Symbol(index):
+        context.declare(sequences=[PAST], random=[PAST])
+        return Expect(*mean.args, sequence(PAST)(time))
+    if draw.name in (held := names_in(mean) & context.names.random) and held - {stem}:
+        raise BoundcalcError(f"the mean over {stem} alone has two readings: say what is given")
+    return mean
 
 
 def raised(run: FactorRun, value: Expr, function: Node, scripts: Scripts) -> Expr:
@@ -161,7 +180,7 @@ def call(context: ReadingState, name: str, group: Node) -> Expr:
         if separators[:1] not in ([], ["|"]) or "|" in separators[1:]:
             raise context.error("write an expectation as Expect(X) or Expect(X | Y)", group)
         body, *conditions = map(context.expression, items)
-        return Expect(body, *(_as_past(context, condition) for condition in conditions))
+        return Expect(body, *(as_past(context, condition) for condition in conditions))
     if set(separators) - {",", ";"}:
         raise context.error("only commas separate arguments", group)
     if name == "frac" and len(items) == 2:
@@ -170,7 +189,7 @@ def call(context: ReadingState, name: str, group: Node) -> Expr:
     if name == "cases":
         return _cases(context, group, items)
     if name == "Indicator" and len(items) == 1:
-        return Indicator(_test(context, items[0]))
+        return Indicator(event_of(context, items[0]))
     if name in OVER_INDEX and len(items) > 1 and all(map(_is_range, items[1:])):
         return _over_ranges(context, OVER_INDEX[name], items[0], items[1:])
     if name in ("max", "min"):
@@ -184,7 +203,7 @@ def call(context: ReadingState, name: str, group: Node) -> Expr:
     return applied(context, name, group, *map(context.expression, items))
 
 
-def _as_past(context: ReadingState, condition: Boolean) -> Expr:
+def as_past(context: ReadingState, condition: Boolean) -> Expr:
     """`\\mathcal{F}_t` is `past[t]`, and any other condition is itself."""
     stem, _, label = str(condition).rpartition("_")
     if is_entry(condition) and condition.name in _FILTRATIONS and len(condition.args) == 1:
@@ -242,7 +261,7 @@ def _over_ranges(context: ReadingState, head: type[Basic], body: Node, ranges: l
     return context.make(ranges[-1], head, inner, limit)
 
 
-def _test(context: ReadingState, node: Node) -> Boolean:
+def event_of(context: ReadingState, node: Node) -> Boolean:
     condition = context.condition(unwrapped(node, ("brace", "set", "square")))
     if condition.has(ForAll, sp.Implies) or is_order_claim(condition):
         raise context.error("a case is made of ordinary relations, with and and or", node)
@@ -256,7 +275,7 @@ def _cases(context: ReadingState, group: Node, items: list[Node]) -> Expr:
             raise context.error("write cases((a, x > 0), (b, otherwise))", item)
         if branches and branches[-1][1] == sp.true:
             raise context.error("no case can follow otherwise", item)
-        test = sp.true if pair[1] == "otherwise" else _test(context, pair[1])
+        test = sp.true if pair[1] == "otherwise" else event_of(context, pair[1])
         if test.has(sp.Piecewise):
             raise context.error("the condition of a case cannot itself hold cases", pair[1])
         value, needs = context.recording(partial(context.expression, pair[0]))

@@ -35,6 +35,7 @@ from .convex_analysis import (
 from .doubts import refuse_doubtful
 from .juxtaposition import ProductReader
 from .order_terms import combined, compared, is_idle_bound
+from .random_quantities import RANDOM_STATEMENTS, drawn_from, random_statement
 from .state import ReadingState, WrittenLink
 
 _CONDITIONS = ("chain", "conjunction", "disjunction", "implication", "forall")
@@ -134,7 +135,8 @@ class FormulaReader(ReadingState):
             parts, needs = self.recording(lambda: [*map(self.condition, node.children[::2])])
             return [WrittenLink(build(sp.Or, *parts), tuple(needs), start_of(node))]
         if word := self._statement_word(node):
-            return self._stated(node, partial(class_statement, self, word, node.children[1]))
+            read = class_statement if word in STATEMENTS else random_statement
+            return self._stated(node, partial(read, self, word, node.children[1]))
         if kind == "NAME" and node in _TRUTHS:
             return [WrittenLink(_TRUTHS[node], (), start_of(node))]
         raise self.error("expected a relation, such as x <= y", node)
@@ -149,7 +151,11 @@ class FormulaReader(ReadingState):
         if kind_of(node) != "term" or len(node.children) != 2:
             return ""
         word, group = node.children
-        known = kind_of(word) == "NAME" and word in STATEMENTS and is_free(word, self)
+        known = (
+            kind_of(word) == "NAME"
+            and word in STATEMENTS | RANDOM_STATEMENTS
+            and is_free(word, self)
+        )
         return str(word) if known and bracket_of(group) == "paren" else ""
 
     def _stated(self, at: Node, read: Callable[[], list[Boolean] | None]) -> list[WrittenLink]:
@@ -157,6 +163,10 @@ class FormulaReader(ReadingState):
         return [WrittenLink(each, tuple(needs), start_of(at)) for each in relations or ()]
 
     def _chain(self, parts: list[Node]) -> list[WrittenLink]:
+        if "~" in parts[1::2]:
+            if len(parts) > 3:
+                raise self.error("a chain cannot hold \\sim", parts[1])
+            return self._stated(parts[1], partial(drawn_from, self, *parts[::2]))
         if len(parts) == 3 and parts[1] in ("=", ":=", "in"):
             if optimal := self._stated(parts[1], partial(optimum, self, *parts[::2])):
                 return optimal

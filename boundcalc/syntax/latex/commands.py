@@ -162,14 +162,15 @@ PHRASES = {
     **dict.fromkeys(("otherwise", "else", "o.w"), ("NAME", "otherwise")),
     "and": ("AND", "and"), "or": ("OR", "or"), "true": ("NAME", "true"), "false": ("NAME", "false"),
 }  # fmt: skip
+# One token each, like `TOKENS`. But nothing beside one of these shows a name to be a number.
+NOTIONS = _each("Pr", ("NAME", "Pr")) | _each("sim", ("RELATION", "~"))
 # Why a well-known command is not read.
 UNREAD = {
-    **dict.fromkeys(command_set("approx sim simeq ll gg propto"), "has no exact meaning"),
+    **dict.fromkeys(command_set("approx simeq ll gg propto"), "has no exact meaning"),
     **dict.fromkeys(command_set("pm mp"), "stands for two formulas; write each"),
     **dict.fromkeys(command_set("int iint oint lim limsup liminf to partial"), "is calculus"),
     **dict.fromkeys(command_set("preceq succeq prec succ det"), "speaks of matrices or orders"),
     **dict.fromkeys(command_set("iff Leftrightarrow Longleftrightarrow"), "is two implications"),
     r"\equiv": "has two readings: write = or :=",
-    r"\Pr": "is a probability; a .bound file has `with probability` for these",
     r"\lg": r"has two readings: write \log_2 or \log_{10}",
 }

@@ -62,9 +62,7 @@ def decorated(part: str, tokens: list[Node], start: int, scanner: Scanner) -> li
         if called and (letter == "1" or (letter, part) == ("I", "bb")):
             return [token("OPERATOR", "Indicator", start, end)]
         if letter == "P" and called and following != "_":
-            raise scanner.error(
-                "a probability is not read; a .bound file has `with probability`", start
-            )
+            return [token("NAME", "Pr", start, end)]
         if letter == "0" or (part == "bf" and tokens[0].type == "OPERATOR"):
             return tokens
     if not _is_one_name(tokens):

@@ -225,6 +225,8 @@ class Lexer(Scanner):
             return self._bracketed(commands.TWO_ARGUMENTS[command], start, first, *self._argument())
         if command in (r"\arg", r"\argmin", r"\argmax"):
             return self._optimum(command, start)
+        if command in commands.NOTIONS:
+            return self._notion(command, start)
         if command == r"\sqrt":
             return self._root(start)
         if command in commands.SWITCHES:
@@ -250,6 +252,9 @@ class Lexer(Scanner):
         if command == r"\not" and self.accept("="):
             return self._token("RELATION", "!=", start)
         return self._layout(command, start)
+
+    def _notion(self, command: str, start: int) -> list[Token]:
+        return self._token(*commands.NOTIONS[command], start)
 
     def _optimum(self, words: str, start: int) -> list[Token]:
         if words == r"\arg":
@@ -436,6 +441,9 @@ class TolerantLexer(Lexer):
             return self._token("OTHER", piece, start)
 
     def _unknown(self, command: str, start: int) -> list[Token]:
+        return self._token("OTHER", command, start)
+
+    def _notion(self, command: str, start: int) -> list[Token]:
         return self._token("OTHER", command, start)
 
     def _optimum(self, words: str, start: int) -> list[Token]:

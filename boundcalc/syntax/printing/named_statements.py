@@ -4,6 +4,7 @@ import sympy as sp
 from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 
+from ...terms.distributions import as_known, as_normal
 from ...terms.function_classes import (
     OUTSIDE,
     PROJECTION,
@@ -13,7 +14,7 @@ from ...terms.function_classes import (
     convex_region,
     minimised,
 )
-from ...terms.nodes import ForAll, sequence
+from ...terms.nodes import ForAll, Independent, sequence
 
 
 def _name_of(f: Family) -> Expr:
@@ -30,8 +31,14 @@ def as_call(node: Basic) -> tuple[str, tuple[Basic, ...]] | None:
             return "proj", (Symbol(name), point)
         if node.name.startswith(OUTSIDE) and not others:
             return "outside", (point, Symbol(name))
+    if isinstance(node, Independent):
+        return "independent", node.args
+    if terms := as_known(node):
+        return "known", terms
     if not isinstance(node, ForAll):
         return None
+    if law := as_normal(node):
+        return "normal", law
     if found := class_of(node):
         return found.record.name, (_name_of(found.function), *found.constant)
     if least := minimised(node):

@@ -329,7 +329,9 @@ def _of_arguments(node: Basic) -> str:
 
 def _expectation(value: Expr, *given: Expr) -> str:
     head = r"\mathbb{E}"
-    if given and is_entry(given[-1]) and given[-1].name == PAST:
+    if isinstance(value, Indicator):
+        head, value = r"\Pr", value.args[0]
+    elif given and is_entry(given[-1]) and given[-1].name == PAST:
         head, given = head + script("_", _show(given[-1].args[0], small=True)), given[:-1]
     conditions = rf" \mid {', '.join(map(_show, given))}" if given else ""
     return head + _fenced(_show(value) + conditions, "[", "]")

@@ -11,7 +11,7 @@ from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
 from ...terms.functions import BY_NAME
-from ...terms.nodes import BINDERS, REALS, VECTORS, Expect, ForAll, Held, is_entry
+from ...terms.nodes import BINDERS, REALS, VECTORS, Expect, ForAll, Held, Indicator, is_entry
 from ..exact_numbers import digits_of, exact, scientific
 from ..spelling import OPERATORS
 from .named_statements import as_call, as_membership
@@ -142,8 +142,10 @@ class _Printer:
         if name == "WrittenO":
             return f"O({self.show(node.args[0])})"
         args = [self.show(a) for a in (ordered(node.args) if name in ("Max", "Min") else node.args)]
+        if isinstance(node, Expect) and isinstance(node.args[0], Indicator):
+            name, args[0] = "Pr", self.show(node.args[0].args[0])
         if isinstance(node, Expect) and len(args) > 1:
-            return f"Expect({args[0]} | {', '.join(args[1:])})"
+            return f"{name}({args[0]} | {', '.join(args[1:])})"
         return f"{self.heads.get(name, name)}({', '.join(args)})"
 
 

@@ -70,6 +70,8 @@ class Work:
     task: Callable[["Context", Boolean, int], Task]
     # The proof of something that a rule needs.
     supplier: Callable[["Context", Statement], Sequent | None]
+    # What a random name surely equals, if that is known given some quantities.
+    valuer: Callable[["Context", Expr, tuple[Expr, ...]], tuple[Expr, Reason] | None]
     # Every name of the claim, bound or free.
     reserved: frozenset[str]
     # The effort for the scalar claims that matter; side conditions always get the least.
@@ -79,6 +81,8 @@ class Work:
     in_signs: bool = False
     # Whether the guard of an instance is being shown.
     in_guard: bool = False
+    # How many equations are being followed, to see whether a term is known.
+    in_values: int = 0
     # The indices of the goal that were left free.
     freed: frozenset[str] = frozenset()
     # The hypotheses that only say that a term is defined, and have no line in an explanation.
@@ -310,7 +314,7 @@ class Context:
         if not self.names.random & free_names(node) or self.reveals(known, node):
             return False
         if getattr(node, "name", None) in self.names.random:
-            return True
+            return not (known and self.known_value(node, known))
         if isinstance(node, Expect):
             # What is conditioned on counts as random even if it was not declared so.
             others = [
@@ -318,6 +322,12 @@ class Context:
             ]
             return any(not self.is_random(c) or self.is_random(c, known) for c in others)
         return any(self.is_random(part, known) for part in node.args)
+
+    def known_value(self, term: Expr, known: tuple[Expr, ...]) -> tuple[Expr, Reason] | None:
+        if is_past(term):
+            return None
+        key = ("known", term, known, self.work.in_values)
+        return self.remember(key, partial(self.work.valuer, self, term, known))
 
     @cached_property
     def signs(self) -> Signs:

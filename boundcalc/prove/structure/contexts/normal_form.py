@@ -25,6 +25,7 @@ from ....kernel.rules.quantifiers import specialise
 from ....kernel.rules.rearranging import add_up, equal
 from ....kernel.sequents import Sequent
 from ....terms.build import absolute, build, maximum, power, relation, substitute
+from ....terms.distributions import sources
 from ....terms.nodes import BINDERS, Expect, ForAll, Indicator, dot, is_past, norm
 from ...quantified import for_every_index
 from .atoms import (
@@ -46,6 +47,7 @@ from .atoms import (
     with_limits,
 )
 from .context import Context
+from .measurability import split_mean
 from .tower_rule import may_tower, recalled, towered
 
 # A term on the way to the normal form. Unless the kernel's canonical form shows that it equals the
@@ -379,6 +381,9 @@ def _expectation(ctx: Context, node: Expect) -> Iterator[Stage]:
                 return value, lambda: chained(
                     ctx, nested, value, towered(ctx, nested), why_normal(ctx, written(terms))
                 )
+        if split := split_mean(ctx.surely, whole := written(monomial)):
+            value = normal(ctx, split[0])
+            return value, lambda: chained(ctx, whole, value, split[1](), why_normal(ctx, split[0]))
         return None
 
     yield written(body), inside
@@ -403,6 +408,9 @@ def _expectation(ctx: Context, node: Expect) -> Iterator[Stage]:
             add_up(relation(written(body), "=", plain), multiples, ctx.names), longer, back
         )
 
-    if body.has(Expect) and any(map(is_past, conditions)):
+    drawn = (source.term for source in sources(body, ctx.names.random) if conditions)
+    if (body.has(Expect) and any(map(is_past, conditions))) or any(
+        term not in conditions and ctx.known_value(term, conditions) for term in drawn
+    ):
         yield _linear(ctx, body, varies, written), taken_out
     yield _averaged(ctx, body, varies, written, total)

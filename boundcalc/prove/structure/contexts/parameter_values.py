@@ -1,7 +1,7 @@
 """Values of a claim's parameters that meet its hypotheses. They only steer a search."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, reduce
 
 import numpy as np
 from sympy import Expr
@@ -45,7 +45,7 @@ class ParameterValues:
     def signs(self, formula: Expr) -> np.ndarray:
         """0 for what may be rounding, and nan where there is no value."""
         if formula.is_Mul:
-            return np.prod([self.signs(factor) for factor in formula.args], axis=0)
+            return reduce(np.multiply, map(self.signs, formula.args))
         if formula.is_Pow and formula.exp.is_Integer:
             signs = self.signs(formula.base)
             return np.where((signs == 0) & bool(formula.exp < 0), np.nan, signs) ** int(formula.exp)

@@ -15,11 +15,13 @@ from sympy import Basic, Expr
 from ....algebra.reasons import using
 from ....kernel.rules.averages import recall, tower
 from ....kernel.rules.connectives import oracle, surely
-from ....kernel.rules.rearranging import rearrange
+from ....kernel.rules.independence import take_as_known
+from ....kernel.rules.rearranging import add_up, rearrange
 from ....kernel.sequents import Sequent
 from ....kernel.statements import Chained, Surely
 from ....terms.build import relation, substitute
 from ....terms.conditioning import Conditions, are_nested, is_one_chain
+from ....terms.distributions import sources
 from ....terms.nodes import BINDERS, Expect, ForAll, Indicator, dot, is_entry, is_past, norm
 from ....terms.randomness import expectations
 from .atoms import collect, free, free_names, gap, limits, nested_atoms, unique
@@ -42,19 +44,28 @@ def may_tower(ctx: Context, body: Expr, through: Conditions) -> bool:
 
 
 def recalled(ctx: Context, mean: Expect, formula: Basic) -> Sequent | None:
-    """The mean given the formula's pasts too, where it takes a hypothesis to order them."""
-    given, theorem = mean.args[1:], None
-    for past in unique(
-        c for each in expectations(formula) for c in each.node.args[1:] if is_past(c)
-    ):
-        plain = any(is_past(c) and (c.args[0] - past.args[0]).is_Integer for c in given)
-        if not plain and ctx.reveals(given, past):
-            step = recall(mean if theorem is None else theorem.formula.rhs, past, ctx.names)
-            if theorem:
-                goal = relation(mean, "=", step.formula.rhs)
-                step = using(rearrange(theorem, goal, (step.formula,), False, ctx.names), step)
-            theorem = step
-    return theorem
+    """The mean given those of the formula's pasts and terms that a hypothesis shows are known."""
+    given, steps = mean.args[1:], list[Sequent]()
+
+    def learn(node: Basic) -> None:
+        for term in unique(source.term for source in sources(node, ctx.names.random)):
+            last = steps[-1].formula.rhs if steps else mean
+            if term in last.args[1:]:
+                continue
+            if is_past(term):
+                plain = any(is_past(c) and (c.args[0] - term.args[0]).is_Integer for c in given)
+                if not plain and ctx.reveals(given, term):
+                    steps.append(recall(last, term, ctx.names))
+            elif given and (found := ctx.known_value(term, given)):
+                learn(found[0])
+                last = steps[-1].formula.rhs if steps else mean
+                steps.append(using(take_as_known(last, term, found[0], ctx.names), found[1]()))
+
+    learn(sp.Tuple(formula, *(c for each in expectations(formula) for c in each.node.args[1:])))
+    if len(steps) <= 1:
+        return next(iter(steps), None)
+    goal, links = relation(mean, "=", steps[-1].formula.rhs), [step.formula for step in steps]
+    return using(add_up(goal, tuple((sp.S.One, link) for link in links), ctx.names), *steps)
 
 
 def towered(ctx: Context, nested: Expect) -> Sequent:

@@ -94,8 +94,8 @@ class Curved:
                 found.setdefault(lower.curvature, lower)
             for least in (sp.S.Zero, -upper.curvature):
                 enough = (p for p in self.on(1) if self.ctx.shows(p.curvature, ">=", least))
-                if least not in found and (lower := next(enough, None)):
-                    found[least] = lower
+                if least not in found and (flatter := next(enough, None)):
+                    found[least] = flatter
             yield from ((upper, lower, least) for least, lower in found.items())
 
     def squeezed(
@@ -173,7 +173,7 @@ def _shapes(law: Boolean, vectors: frozenset[str]) -> tuple[_LawShape, ...]:
     sorts, body, guards = opened(law)
     points = [x for x, sort in sorts.items() if Sort.VECTOR in sort and x not in free(guards)]
     names = Names(vectors=vectors | {x.name for x, sort in sorts.items() if Sort.VECTOR in sort})
-    found = []
+    found: list[_LawShape] = []
     for n, part in enumerate(conjuncts(body)):
         for side, plain in without_bars(part) if isinstance(part, INEQUALITIES) else ():
             found += _matching(gap(plain), (n, side), points, names)
@@ -193,16 +193,16 @@ def _matching(
     for value in (term for term in applied if terms.get(term, sp.S.Zero).is_Rational):
         if (scale := terms.get(value, 0)) == 0 or len(own := set(value.args) & {*points}) != 1:
             continue
-        [v], pattern = own, partial(_pattern, *own)
+        [v] = own
         if scale > 0 and not moves(level := value - difference / scale):
-            yield _LawShape(place, scale, (v,), pattern(value), None, level)
+            yield _LawShape(place, scale, (v,), _pattern(v, value), None, level)
         curvature = tidy(-2 * terms.get(norm(v) ** 2, sp.S.Zero) / scale)
         for gradient in filter(names.is_vector, applied):
             for u in (u for u in points if u != v and u in gradient.args):
                 tangent = substitute(value, {v: u}) + dot(gradient, v - u)
                 rest = difference - scale * (value - tangent - curvature / 2 * norm(v - u) ** 2)
                 if not any(map(tidy, form(rest).values())):
-                    written = pattern(value), _pattern(u, gradient)
+                    written = _pattern(v, value), _pattern(u, gradient)
                     yield _LawShape(place, scale, (u, v), *written, curvature)
 
 

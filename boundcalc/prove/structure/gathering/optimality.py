@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
 from itertools import islice, permutations
+from operator import mul
 
 import sympy as sp
 from sympy import Expr
@@ -66,13 +67,14 @@ def _slope(term: Expr) -> Expr | None:
     if not term.has(_T) or term == _T:
         return sp.S(int(term == _T))
     if term.is_Pow and term.exp == 2:
-        term = dot(*term.base.args * 2) if isinstance(term.base, norm) else term
-        factors = term.args if isinstance(term, dot) else (term.base,) * 2
-    elif term.isAdd or term.is_Mul or isinstance(term, dot):
-        factors = term.args
-    else:
+        of_vector = isinstance(term.base, norm)
+        inside, times = (term.base.args[0], dot) if of_vector else (term.base, mul)
+        slope = _slope(inside)
+        return None if slope is None else 2 * times(substitute(inside, {_T: 0}), slope)
+    if not (term.is_Add or term.is_Mul or isinstance(term, dot)):
         return None
-    if None in (slopes := [_slope(factor) for factor in factors]) or term.isAdd:
+    factors = term.args
+    if None in (slopes := [_slope(factor) for factor in factors]) or term.is_Add:
         return None if None in slopes else sp.Add(*slopes)
     rest = [substitute(factor, {_T: 0}) for factor in factors]
     products = ([*rest[:n], slope, *rest[n + 1 :]] for n, slope in enumerate(slopes))

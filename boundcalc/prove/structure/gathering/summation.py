@@ -11,7 +11,7 @@ from sympy.logic.boolalg import Boolean
 from ....algebra.reasons import CONCLUSION, Reason
 from ....kernel.sequents import Sequent
 from ....terms.build import build, relation
-from ....terms.nodes import Expect, ForAll, MaxOver, MinOver, norm, unknowns
+from ....terms.nodes import Expect, ForAll, MaxOver, MinOver, dot, norm, unknowns
 from ..contexts.atoms import (
     COMPARISONS,
     INEQUALITIES,
@@ -28,8 +28,9 @@ from ..contexts.atoms import (
     nested_atoms,
     unique,
 )
+from ..contexts.context import Context
 from ..contexts.lowest_terms import tidy
-from ..contexts.normal_form import by_rewriting, for_all, instance, normal
+from ..contexts.normal_form import by_rewriting, instance, normal
 from ..contexts.restating import Rewriting, added, equation, restated
 from ..contexts.tower_rule import may_tower, towered
 from .gathered_facts import Pool
@@ -79,7 +80,7 @@ def rules_from_laws(pool: Pool) -> None:
 
 
 def _at_each_index(average: Average, reason: Reason) -> Sequent:
-    return for_all(average.outer, *average.scope, reason())
+    return average.for_each(reason())
 
 
 def sum_rules(pool: Pool) -> None:
@@ -183,7 +184,7 @@ def take_expectations(pool: Pool) -> None:
     for atom in pool.of_kind(Expect):
         for finer in conditionings:
             coarser = atom.args[1:] != finer and all(ctx.reveals(finer, c) for c in atom.args[1:])
-            if coarser and not atom.args[0].has(Expect):
+            if coarser and (not atom.args[0].has(Expect) or _has_known_side(ctx, atom, finer)):
                 raw = Expect(Expect(atom.args[0], *finer), *atom.args[1:])
                 nested = normal(pool.ctx, raw)
                 if nested != atom and may_tower(ctx, atom.args[0], finer):
@@ -191,6 +192,12 @@ def take_expectations(pool: Pool) -> None:
                     pool.add(fact, partial(towered, pool.ctx, raw), "by the tower rule")
     if len(pool.facts) > before:
         _lift(pool)
+
+
+def _has_known_side(ctx: Context, mean: Expr, given: tuple[Expr, ...]) -> bool:
+    """As E[X·E[X | Y]] has, given Y."""
+    sides = mean.args[0].args if isinstance(mean.args[0], sp.Mul | dot) else ()
+    return len(sides) == 2 and sum(ctx.is_random(side, given) for side in sides) == 1
 
 
 def _lift(pool: Pool) -> None:
@@ -220,7 +227,8 @@ def _lift(pool: Pool) -> None:
                 pool.add(
                     fact, partial(_substituted, average, values, mean.args[0]), "on substituting"
                 )
-        for fact, why in sure.facts.items():
+        bodies = [mean.args[0] for mean in means if mean.args[1:] == conditions]
+        for fact, why in (*sure.facts.items(), *_weighted(sure, bodies)):
             if isinstance(fact, COMPARISONS) and ctx.is_random(fact, conditions):
                 vector = vanishing(sure.ctx, fact)
                 if vector is None:
@@ -229,6 +237,21 @@ def _lift(pool: Pool) -> None:
                     lifted = relation(norm(average.written(vector)), "=", 0)
                 reason = partial(_in_expectation, average, why, vector is not None)
                 pool.add(normal(ctx, lifted), reason, "on taking expectations")
+
+
+def _weighted(sure: Pool, bodies: list[Expr]) -> Iterator[tuple[Boolean, Reason]]:
+    """A bound on a conditional mean, times the factor that stands beside that mean."""
+    ctx = sure.ctx
+    for body in (body for body in bodies if body.is_Mul):
+        for mean in (factor for factor in body.args if isinstance(factor, Expect)):
+            bounds = (f for f in sure.facts if isinstance(f, sp.Le | sp.Ge) and mean in f.args)
+            for bound in list(bounds) if ctx.evident(weight := body / mean, ">=", 0) else ():
+                fact = relation(weight * bound.lts, "<=", weight * bound.gts)
+                yield fact, partial(_scaled, ctx, fact, weight, sure.facts[bound])
+
+
+def _scaled(ctx: Context, fact: Boolean, weight: Expr, reason: Reason) -> Sequent:
+    return added(ctx, fact, (weight, reason()))
 
 
 def _substituted(average: Average, values: Rewriting, body: Expr) -> Sequent:

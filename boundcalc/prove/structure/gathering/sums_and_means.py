@@ -86,13 +86,15 @@ class Average:
         """From a comparison in `inner`, the same of the averages of its sides."""
         ctx = self.outer
         theorem = terms if isinstance(terms, Sequent) else self.inner.established(terms)
-        each = (
-            for_all(ctx, self.scope[0], self.scope[1], theorem)
-            if self.index
-            else for_sure(ctx, theorem)
-        )
+        each = self.for_each(theorem)
         like = build(head or self.written(sp.S.One).func, *self.written(sp.S.One).args)
         return using(compare_terms(like, theorem.formula, ctx.names), each)
+
+    def for_each(self, theorem: Sequent) -> Sequent:
+        """From a theorem in `inner`, the same at every index or outcome."""
+        if self.index:
+            return for_all(self.outer, self.scope[0], self.scope[1], theorem)
+        return for_sure(self.outer, theorem)
 
     def is_nonempty(self) -> bool:
         return not self.index or self.outer.ordered(*self.scope)

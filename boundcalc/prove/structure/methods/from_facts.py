@@ -12,6 +12,7 @@ from ....core.budget import Effort
 from ....kernel.rules.connectives import assume
 from ....kernel.sequents import Sequent
 from ....terms.build import relation
+from ....terms.nodes import Expect, Indicator, MaxOver
 from ...wording import listed, said
 from ..contexts.atoms import COMPARISONS, atoms, collect, free, gap, has_atoms, unsquared_in
 from ..contexts.context import DIRECT, Context
@@ -23,6 +24,7 @@ from ..explicit.running_sums import add_running_sum_bounds
 from ..gathering import atom_facts, gram
 from ..gathering.gathered_facts import Pool
 from ..gathering.instances import Reach, congruence, instantiate, recall
+from ..gathering.probabilities import add_probabilities, states_distributions
 from ..gathering.quadratic import by_completing_squares
 from ..gathering.subranges import relate_ranges
 from ..gathering.summation import rules_from_laws, sum_rules, take_expectations
@@ -108,9 +110,18 @@ def gather_first(pool: Pool, depth: int = DIRECT, everything: bool = False) -> N
         rules_from_laws(pool)
         sum_rules(pool)
         take_expectations(pool)
+        if any(map(_is_unusual, pool.of_kind(Expect))) or states_distributions(pool.ctx):
+            add_probabilities(pool)
+            _close(pool, everything)
+            add_probabilities(pool)
+            sum_rules(pool)
         add_closed_forms(pool)
     relate_ranges(pool)
     _close(pool, everything)
+
+
+def _is_unusual(mean: Expr) -> bool:
+    return isinstance(mean.args[0], Indicator | MaxOver) or mean.args[0].has(sp.Sum, sp.Product)
 
 
 def _enlarge(pool: Pool, depth: int, everything: bool) -> Iterator[gram.Basis | None]:
@@ -133,6 +144,8 @@ def _enlarge(pool: Pool, depth: int, everything: bool) -> Iterator[gram.Basis | 
         atom_facts.chords(pool, *family)
         atom_facts.weights(pool, *family)
         atom_facts.multiplied_out(pool, *family)
+    if any(mean.args[0].has(Expect) for mean in pool.of_kind(Expect)):
+        take_expectations(pool)
     add_closed_forms(pool)
     bare = unsquared_in((pool.goal, *pool.facts))
     gram.triangles(pool, basis, bare)

@@ -87,13 +87,13 @@ def _prove(ctx: Context, goal: Boolean, gather: Gather, splits: int) -> Reason |
     ]
     outcome = ParametricProgram(ctx, gap(goal), basis, list(facts)).solve(drifts)
     if isinstance(outcome, Multipliers):
-        proof = _from_multipliers(ctx, goal, basis, facts, outcome)
-        return proof and (lambda: pool.concluded(proof()))
+        found = _from_multipliers(ctx, goal, basis, facts, outcome)
+        return found and (lambda: pool.concluded(found()))
     conditions = (c for curved in functions for c in curvature.undecided(curved))
     condition = next(conditions, None) if outcome is None else outcome
     if not splits or condition is None:
         return None
-    cases = []
+    cases: list[Reason] = []
     for inner in (ctx.assuming(negation(condition)), ctx.assuming(condition)):
         if not (proof := _prove(inner, goal, gather, splits - 1) or inner.prove(sp.false, DIRECT)):
             return None
@@ -136,8 +136,9 @@ def _instances(pool: Pool) -> Iterator[Derived]:
             law, pool.terms, ctx.names, _vectors(pool)
         )
         for values, _ in islice((m for m in found if m.new <= found[0].new), _MOST_INSTANCES):
-            instance = instance_at(law, values, reason, ctx.names, partial(is_met, ctx))
-            for part in conjuncts(instance.fact) if instance else ():
+            if not (instance := instance_at(law, values, reason, ctx.names, partial(is_met, ctx))):
+                continue
+            for part in conjuncts(instance.fact):
                 if isinstance(part, COMPARISONS) and not _is_idle(part) and ctx.defined(part):
                     yield part, partial(_part_of, instance.explained, part)
 
@@ -171,9 +172,8 @@ def _from_multipliers(
         for (amount, fact), c in answer.found.items():
             if fact is not None:
                 factor = c if amount == gap(fact) else -c
-                multiples.append(
-                    (factor, said(facts[fact](), "Subtract {} times {}", factor, fact))
-                )
+                line = said(facts[fact](), "Subtract {} times {}", factor, fact)
+                multiples.append((factor, line))
             elif square := sides_of(amount):
                 multiples.append((c, curvature.square(ctx, square[0])))
             else:

@@ -1,0 +1,27 @@
+"""The laws of `terms/cited/`, which are taken on trust under their guards."""
+
+from sympy import Basic
+
+from ...terms.cited import probability  # noqa: F401
+from ...terms.cited.table import LAWS, Guards
+from ...terms.claims import Names
+from ...terms.nodes import is_past
+from ..admission import need_defined
+from ..sequents import Inference, Sequent, Trait, require, rule
+from ..statements import Statement, Surely
+
+
+@rule
+def cite_law(
+    step: Inference, trust: Sequent, name: str, terms: tuple[Basic, ...], names: Names
+) -> Statement:
+    """A law at some terms. The premise puts its oracle in the verdict."""
+    require(LAWS[name].subject in trust.oracles, "the table is not named as an oracle")
+    step.use(trust)
+    fact = LAWS[name].statement(guards := Guards(names), *terms)
+    # A term may cancel from the formula.
+    for part in (fact, *(term for term in terms if not is_past(term))):
+        need_defined(step, part, names)
+    step.need(*guards.needed, *map(Surely, guards.sure))
+    step.declare(guards.steady, Trait.STEADY)
+    return fact

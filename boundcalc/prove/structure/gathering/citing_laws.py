@@ -1,0 +1,52 @@
+"""Add a cited law to a pool, if its guards hold."""
+
+from functools import partial
+
+import sympy as sp
+from sympy import Basic
+from sympy.logic.boolalg import Boolean
+
+from ....kernel.rules.citations import cite_law
+from ....kernel.rules.connectives import oracle
+from ....kernel.sequents import Sequent
+from ....terms.build import rational_truth
+from ....terms.cited.table import LAWS, DoesNotApply, Guards
+from ....terms.nodes import ForAll
+from ..contexts.context import DIRECT, SIDE, Context
+from ..contexts.normal_form import normal
+from .gathered_facts import Pool
+
+
+def cited(ctx: Context, name: str, *terms: Basic) -> Sequent:
+    return cite_law(oracle(LAWS[name].subject, (), sp.true), name, terms, ctx.names)
+
+
+def law_at(ctx: Context, name: str, *terms: Basic) -> Boolean | None:
+    """What a law says of the terms, if it applies."""
+
+    def compute() -> Boolean | None:
+        try:
+            fact = LAWS[name].statement(guards := Guards(ctx.names), *terms)
+        except DoesNotApply:
+            return None
+        needs = [(ctx, c) for c in guards.needed] + [(ctx.surely, c) for c in guards.sure]
+        met = not guards.steady & ctx.names.random and all(_holds(*need) for need in needs)
+        return fact if met and ctx.defined(fact) else None
+
+    return ctx.remember(("law", name, terms), compute)
+
+
+def _holds(ctx: Context, guard: Boolean) -> bool:
+    if (truth := rational_truth(guard)) is not None or guard in ctx.given:
+        return truth is not False
+    goal = normal(ctx, guard)
+    if goal in ctx.facts or (not goal.has(ForAll) and ctx.obvious(goal)):
+        return True
+    return bool(ctx.prove(goal, DIRECT if isinstance(guard, ForAll) else SIDE))
+
+
+def cite(pool: Pool, name: str, *terms: Basic) -> bool:
+    ctx = pool.ctx
+    if (fact := law_at(ctx, name, *terms)) is not None and pool.first("law", fact):
+        pool.add(normal(ctx, fact), partial(cited, ctx, name, *terms), LAWS[name].words)
+    return fact is not None
