@@ -29,7 +29,7 @@ from ..syntax.printing.to_text import text
 from ..terms.claims import Claim
 from ..terms.domains import domain_of_claim
 from ..terms.evidence import Counterexample, Escape, Samples, Sampling
-from ..terms.function_classes import implied
+from ..terms.implications import implied
 from ..terms.nodes import has_space, is_order_claim
 from .definedness import plain_reason
 from .verdict import Repair, Verdict, describe_point

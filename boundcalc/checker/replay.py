@@ -138,8 +138,6 @@ def _in_words(title: str, theorem: Sequent) -> ReplayedClaim:
     for formula in formulas:
         check_types(formula, claim.names)
     held = set[str]().union(*map(names_in, (claim.goal, *claim.given, *formulas)))
-    if matrices := held & claim.names.matrices:
-        raise BoundcalcError(f"{min(matrices)} is a matrix")
     kinds = {kind: sorted(held & getattr(claim.names, kind)) for kind in _DECLARATIONS}
     return ReplayedClaim(
         _printable(title[:_LONGEST_TITLE]),

@@ -29,15 +29,15 @@ class AmbiguousTruthError(BoundcalcError, TypeError):
     """A verdict was used as a truth value."""
 
 
-def value_as_json(value: sp.Basic) -> str | list[str]:
-    """A witness's value as plain text; a vector as a list."""
+def value_as_json(value: sp.Basic) -> str | list[Any]:
+    """A witness's value as plain text; a vector as a list, and a matrix as a list of rows."""
+    if isinstance(value, sp.MatrixBase) and value.cols > 1:
+        return [list(map(text, row)) for row in value.tolist()]
     return [text(entry) for entry in value] if isinstance(value, sp.MatrixBase) else text(value)
 
 
 def describe_point(point: Mapping[str, sp.Basic]) -> str:
-    values = {name: value_as_json(value) for name, value in point.items()}
-    shown = {k: v if isinstance(v, str) else f"({', '.join(v)})" for k, v in values.items()}
-    return ", ".join(f"{name} = {value}" for name, value in shown.items())
+    return ", ".join(f"{name} = {text(value)}" for name, value in point.items())
 
 
 @dataclass(frozen=True)

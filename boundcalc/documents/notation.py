@@ -77,7 +77,12 @@ class Notation:
         names = self.scope.names.adding(functions=applied).adding(**{kind: declared})
         if both := names.integers & names.vectors:
             raise listing.error(f"{min(both)} is declared both an integer and a vector")
-        if both := names.matrices & (names.integers | names.vectors):
+        others = (
+            {*declared}
+            if kind == "vectors"
+            else self.scope.names.vectors - self.scope.names.matrices
+        )
+        if both := names.matrices & (names.integers | others):
             raise listing.error(f"{min(both)} is declared a matrix, and an integer or a vector too")
         self.scope = replace(self.scope, names=names)
         self._integers = self._integers.union(declared if kind == "integers" else ())

@@ -33,12 +33,12 @@ from .statements import Converges, Surely
 
 
 def sorts_of(names: Names) -> Names:
-    return _sorts(names.vectors, names.random)
+    return _sorts(names.vectors, names.matrices, names.random)
 
 
 @lru_cache(maxsize=256)
-def _sorts(vectors: frozenset[str], random: frozenset[str]) -> Names:
-    return Names(vectors=vectors, random=random)
+def _sorts(vectors: frozenset[str], matrices: frozenset[str], random: frozenset[str]) -> Names:
+    return Names(vectors=vectors, matrices=matrices, random=random)
 
 
 def form_of(formula: Basic, names: Names) -> Poly:
@@ -60,7 +60,8 @@ def admit(step: Inference, formula: Basic, names: Names) -> None:
     """Take in a term or a condition, so that its canonical form has its value where it has one."""
     require(_is_readable(formula, sorts_of(names)), "the formula is ill-sorted, or has no form")
     held = names_in(formula)
-    step.declare(held & names.vectors, Trait.VECTOR)
+    step.declare(held & names.vectors - names.matrices, Trait.VECTOR)
+    step.declare(held & names.vectors & names.matrices, Trait.MATRIX)
     step.declare(held - names.vectors, Trait.REAL)
     step.need(*_not_cancelled(formula, sorts_of(names)))
     if expectations(formula):

@@ -4,6 +4,7 @@ ORACLES = {
     "z3": "z3 found no point that meets some polynomial inequalities",
     "cited sums": "a classical result about a sum, such as the binomial theorem, under its guards",
     "cited probability": "a standard result about random quantities, such as a normal mean",
+    "linear algebra": "the rules for multiplying matrices out, or a standard law of matrices or norms",
     "integrability": "an expectation that the tower rule passes through is finite",
     "evaluation": "a comparison of explicit sums without variables, evaluated exactly or in balls",
     "series": "an order near the end of a range, from a series, and continuity between the ends",

@@ -52,6 +52,7 @@ class Trait(StrEnum):
     REAL = "real"
     INTEGER = "an integer"
     VECTOR = "a vector"
+    MATRIX = "a matrix"
     STEADY = "not random"
     CONSTANT = "a constant"
 
@@ -59,7 +60,8 @@ class Trait(StrEnum):
         return {
             Trait.REAL: name not in names.vectors and name not in names.matrices,
             Trait.INTEGER: name in names.integers,
-            Trait.VECTOR: name in names.vectors,
+            Trait.VECTOR: name in names.vectors - names.matrices,
+            Trait.MATRIX: name in names.vectors & names.matrices,
             Trait.STEADY: name not in names.random,
             Trait.CONSTANT: name in names.constants - (names.random - names.maybe_random),
         }[self]

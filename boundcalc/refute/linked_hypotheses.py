@@ -5,14 +5,16 @@ from collections.abc import Iterator, Sequence
 from sympy import Basic
 
 from ..terms.claims import Names
-from ..terms.nodes import VECTORS, has_space, names_in
+from ..terms.linear_algebra import dimension
+from ..terms.nodes import VECTORS, has_space, names_in, unknowns
 
 # Stands among the names for the vectors that `for all` binds.
 _ANY_VECTOR = "all vectors"
 
 
 def _links(hypothesis: Basic) -> set[str]:
-    bound = {_ANY_VECTOR} if has_space(hypothesis) and hypothesis.has(VECTORS) else set()
+    general = has_space(hypothesis) and hypothesis.has(VECTORS)
+    bound = {_ANY_VECTOR} if general or dimension.name in unknowns(hypothesis) else set()
     return names_in(hypothesis) | bound
 
 
@@ -41,4 +43,5 @@ def independent_parts(given: Sequence[Basic], names: Names) -> Iterator[tuple[Ba
 def declared_in(given: Sequence[Basic], names: Names) -> Names:
     """The declarations that these hypotheses use and that bear on a point."""
     used = frozenset().union(*map(names_in, given))
-    return Names(names.integers & used, names.vectors & used, random=names.random & used)
+    sorts = Names(names.integers & used, names.vectors & used, random=names.random & used)
+    return sorts.adding(matrices=names.matrices & used)

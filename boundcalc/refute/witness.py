@@ -18,6 +18,7 @@ from ..terms.nodes import BINDERS, dot, function
 from .confirm.judge import Point, truth
 from .confirm.roots import balls_at_roots, has_roots
 from .models.coins import same_draws
+from .models.explicit_matrices import NORM_SCALE
 from .models.orbits import Orbits
 from .models.unrolling import (
     ARGUMENT,
@@ -58,6 +59,8 @@ def model_witness(model: UnrolledClaim, orbits: Orbits | None, point: Point) -> 
     for slot, parts in tables.items():
         key = _key(slot, point, shape.reach)
         values[key] = sp.ImmutableMatrix(parts) if slot.name in vectors else parts[0]
+        if len(parts) > shape.dimension:
+            values[key] = values[key].reshape(shape.dimension, shape.dimension)
         for outcome, sign in same_draws(shape, slot):
             values[_key(slot._replace(outcome=outcome), point, shape.reach)] = sign * values[key]
     index = next((Symbol(name) for name in "tkjis" if name not in values), Symbol("index"))
@@ -75,6 +78,8 @@ def model_witness(model: UnrolledClaim, orbits: Orbits | None, point: Point) -> 
         notes += (f"These values meet the interpolation inequalities, so some {name} has them.",)
     if any(name.startswith(OUTSIDE) for name, _ in shape.rules):
         notes += ("A set holds the points at which `outside` is not positive.",)
+    if NORM_SCALE in point:
+        notes += (f"The norm is {text(point[NORM_SCALE])} times the sum of the absolute values.",)
     if any(rule.has(turned) for _, rule in shape.rules):
         notes += ("turned(u) is u, turned by a right angle.",)
     return Counterexample(values, lhs, rhs, notes)

@@ -16,10 +16,10 @@ from ..core.limits import MAX_NESTING
 from ..terms.build import rational_truth
 from ..terms.claims import Claim, Names
 from ..terms.domains import domain_of
+from ..terms.linear_algebra import IDENTITY, SIGNATURES, with_matrix_sorts
 from ..terms.nodes import PAST, Expect, has_space, names_in
 from ..terms.randomness import with_random
 from .building.convex_analysis import WORDS, declare_arguments
-from .building.names import why_not_read
 from .building.relations import FormulaReader
 from .building.state import Scope as Scope
 from .building.state import WrittenLink
@@ -127,9 +127,7 @@ def _read_object(formula: GivenFormula, scope: Scope, imported: Import) -> Readi
     checked_size(formula)
     imported.names = scope.names
     value, names = imported.formula(formula), imported.names
-    for name in sorted(names_in(value)):
-        if reason := why_not_read(name, names):
-            raise BoundcalcError(reason)
+    names = with_matrix_sorts(names.adding(matrices=_matrix_operations(value)))
     defined = domain_of(value, names)
     if isinstance(value, sp.And):
         links = [WrittenLink(part, domain_of(part, names), 0) for part in value.args]
@@ -139,6 +137,14 @@ def _read_object(formula: GivenFormula, scope: Scope, imported: Import) -> Readi
     met = {(name, "bracketed") for name in names.sequences - scope.names.sequences}
     learnt = replace(scope, names=names, forms=scope.forms | met)
     return Reading(value, tuple(links), defined, learnt)
+
+
+def _matrix_operations(formula: Basic) -> set[str]:
+    signatures = {name: SIGNATURES[name] for name in names_in(formula) & SIGNATURES.keys()}
+    on_matrices = any(
+        "m" in signature.arguments + signature.value for signature in signatures.values()
+    )
+    return {IDENTITY.name} if on_matrices or formula.has(IDENTITY) else set()
 
 
 def region_of(hypotheses: Sequence[Reading]) -> tuple[Boolean, ...]:
@@ -173,7 +179,12 @@ def read_claim(claim: GivenFormula, given: Any = (), names: Names = _NO_NAMES) -
     formulas = (goal.value, *region, *goal.defined)
     if late := vector_variables(formulas, goal.names) - names.vectors:
         return read_claim(claim, hypotheses, names.adding(vectors=late))
-    names = with_random(infer_vectors(formulas, goal.names), [goal.value], region)
+    inferred = infer_vectors(formulas, goal.names)
+    if inferred.matrices and not inferred.vectors - inferred.matrices <= names.vectors:
+        # A product with a matrix is read by the sorts of its factors.
+        vectors = inferred.vectors - inferred.matrices
+        return read_claim(claim, hypotheses, names.adding(vectors=vectors))
+    names = with_random(inferred, [goal.value], region)
     for formula in formulas:
         check_types(formula, names)
     check_arguments(formulas, names)

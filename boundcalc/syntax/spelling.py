@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from sympy import Basic
 
+from ..terms import linear_algebra as la
 from ..terms.functions import RECORDS
 
 _LOWER_GREEK = (
@@ -62,6 +63,15 @@ OPERATORS = {record.name: record.name for record in RECORDS if record.name != "g
     "cases": "cases", "Piecewise": "cases",
 }  # fmt: skip
 
+# The words for the operations on matrices and for the other norms. A declared name wins.
+OPERATION_WORDS = {
+    "trace": la.trace, "tr": la.trace, "Tr": la.trace, "det": la.det, "transpose": la.transpose,
+    "inverse": la.inverse, "inv": la.inverse, "outer": la.outer, "lambda_min": la.least,
+    "lambda_max": la.greatest, "opnorm": la.opnorm, "fro": la.frobenius, "pnorm": la.pnorm,
+    "maxnorm": la.maxnorm, "anynorm": la.anynorm, "dualnorm": la.dualnorm, "dim": la.dimension,
+    "coordinate": la.coordinate, "rows": la.rows, "columns": la.columns,
+}  # fmt: skip
+
 # The token that each sign is, in plain text and in LaTeX.
 SIGNS = {
     "+": ("SIGN", "+"), "-": ("SIGN", "-"), "−": ("SIGN", "-"), "–": ("SIGN", "-"),
@@ -74,6 +84,8 @@ SIGNS = {
     "≠": ("RELATION", "!="), "<~": ("RELATION", "<~"), "≲": ("RELATION", "<~"),
     ">~": ("RELATION", ">~"), "≳": ("RELATION", ">~"), "≍": ("RELATION", "≍"),
     "∈": ("RELATION", "in"), "⇒": ("IMPLIES", "=>"), "⟹": ("IMPLIES", "=>"),
+    "⪯": ("RELATION", r"\preceq"), "≺": ("RELATION", r"\prec"), "⪰": ("RELATION", r"\succeq"),
+    "≻": ("RELATION", r"\succ"),
     "∀": ("FOR", "all"), "..": ("DOTS", ".."), ",": ("COMMA", ","), ";": ("COMMA", ";"),
     "!": ("MARK", "!"), "'": ("MARK", "prime"), "′": ("MARK", "prime"), "’": ("MARK", "prime"),
     "(": ("OPEN", "paren"), ")": ("CLOSE", "paren"), "[": ("OPEN", "square"),

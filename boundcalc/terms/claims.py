@@ -35,7 +35,7 @@ class Names:
     maybe_random: frozenset[str] = frozenset()
     # What a hidden constant may depend on.
     constants: frozenset[str] = frozenset()
-    # No formula that holds one of these is read.
+    # Once a formula is read, these are among the vectors too.
     matrices: frozenset[str] = frozenset()
     # Real variables that are known from outside a formula to be no functions or matrices.
     numbers: frozenset[str] = frozenset()
@@ -79,6 +79,7 @@ class Names:
             self,
             integers=self.integers - {variable.name} if over in SPACES else self.integers | index,
             vectors=self.vectors | index if over == VECTORS else self.vectors - index,
+            matrices=self.matrices - index,
             random=self.random - index,
             maybe_random=self.maybe_random - index,
             constants=self.constants - index,

@@ -16,6 +16,7 @@ from ..core.errors import BoundcalcError
 from .build import build, rational_truth, relation, substitute
 from .claims import Claim, Names
 from .functions import BY_HEAD
+from .linear_algebra import SIGNATURES, conditions_for
 from .logic import negation
 from .nodes import (
     BINDERS,
@@ -61,6 +62,8 @@ def own_conditions(head: Any, args: tuple[Any, ...], names: Names) -> list[Any]:
         needed = _power_conditions(args[0], args[1], names)
     elif head in BY_HEAD and (domain := BY_HEAD[head].domain):
         needed = [domain(args[0])]
+    elif getattr(head, "name", None) in SIGNATURES:
+        needed = conditions_for(head, args, names)
     elif head in (sp.factorial, sp.binomial):
         needed = [relation(args[0], ">", -1)]
     elif head in BINDERS and args[1][1] not in SPACES:

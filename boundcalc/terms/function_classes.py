@@ -1,7 +1,7 @@
 """Classes of functions, operators and sets. Each is a name for one inequality at all vectors.
 
 So the kernel knows nothing of them, and a hypothesis that is written out serves as well. A proximal
-point, a projection and the test for membership are unknown functions, of which `implied` states
+point, a projection and the test for membership are unknown functions, of which `with_class_laws` states
 what their names say.
 """
 
@@ -220,8 +220,8 @@ def _lipschitz_gradient(law: Basic) -> tuple[Family, Expr] | None:
     return None
 
 
-def implied(claim: Claim) -> Claim:
-    """The claim with the hypotheses that its notation stands for."""
+def with_class_laws(claim: Claim) -> Claim:
+    """The claim with all that its classes, projections and proximal points say."""
     formulas = (claim.goal, *claim.given)
     held, laws = frozenset[str]().union(*map(unknowns, formulas)), filter(has_space, claim.given)
     found = [c for law in laws for c in _consequences(law, claim.given, held)]

@@ -26,6 +26,7 @@ from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 
 from .claims import Names
+from .linear_algebra import IDENTITY
 from .nodes import BINDERS, PAST, BigO, Expect, ForAll, is_entry, is_past, names_in, norm, subterms
 
 _TIMES = frozenset("kmnrstKNT")
@@ -87,6 +88,7 @@ def with_random(
         suspects.update(_set_by_cases(hypotheses, possible))
         wider = _closure(possible | (suspects - names.constants), rules, names)
         if wider == possible:
+            possible = {name for name in possible if " " not in name}  # the built-in operations
             return replace(
                 names, random=frozenset(possible), maybe_random=frozenset(possible - sure)
             )
@@ -116,7 +118,12 @@ def taken_as_constant(formulas: Iterable[Basic], names: Names) -> list[str]:
     means = [mean for formula in formulas for mean in expectations(formula)]
     found = set[str]().union(*(mean.names() for mean in means))
     applied = (part for mean in means for part in mean.node.atoms(AppliedUndef))
-    return sorted(found - names.random - {part.name for part in applied if not is_entry(part)})
+    return sorted(
+        found
+        - names.random
+        - {part.name for part in applied if not is_entry(part)}
+        - {IDENTITY.name}
+    )
 
 
 def has_random_limits(formula: Basic, names: Names) -> bool:
@@ -168,7 +175,7 @@ def _only_candidates(means: Sequence[Placed], names: Names) -> Iterator[str]:
     """The one name that an expectation can be about, as `X` in `Expect(X[t]^2)`."""
     for mean in means:
         body = mean.node.args[0]
-        candidates = mean.names(body) - names.constants
+        candidates = {name for name in mean.names(body) - names.constants if " " not in name}
         candidates = (candidates - _indices(body)) or candidates
         if len(candidates) == 1:
             yield from candidates

@@ -2,7 +2,7 @@
 
 from sympy import Basic
 
-from ...terms.cited import probability  # noqa: F401
+from ...terms.cited import matrix_laws, probability  # noqa: F401
 from ...terms.cited.table import LAWS, Guards
 from ...terms.claims import Names
 from ...terms.nodes import is_past

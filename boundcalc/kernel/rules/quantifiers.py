@@ -9,6 +9,7 @@ from sympy.logic.boolalg import Boolean, BooleanFunction
 from ...terms.build import substitute
 from ...terms.claims import Names
 from ...terms.domains import domain_of, in_range, is_whole
+from ...terms.linear_algebra import is_matrix
 from ...terms.nodes import (
     REALS,
     SPACES,
@@ -101,7 +102,7 @@ def specialise(step: Inference, theorem: Sequent, position: Expr, names: Names) 
     require(not body.has(BigO), "two O(·) terms may become one")
     if ends[0] in SPACES:
         fits = position == 0 or names.is_vector(position) == (ends[0] == VECTORS)
-        require(fits, "the term is of another sort")
+        require(fits and not is_matrix(position, names), "the term is of another sort")
         need_defined(step, position, names)
     else:
         need_index(step, position, names.integers)
@@ -134,7 +135,7 @@ def instantiate(
     for x, value in values.items():
         step.admit(value, integers)
         for trait in (trait for trait in Trait if (x.name, trait) in theorem.declared):
-            require(trait is not Trait.VECTOR, "the variable is a vector")
+            require(trait not in (Trait.VECTOR, Trait.MATRIX), "the variable is a vector")
             if trait is Trait.INTEGER:
                 need_index(step, value, integers)
             elif trait is not Trait.REAL:

@@ -7,8 +7,9 @@ import sympy as sp
 
 from ...terms.nodes import ForAll, has_space
 from .contexts.context import Context
+from .contexts.matrix_forms import cited
 from .contexts.measurability import states_knowledge
-from .gathering.citing_laws import cited, law_at
+from .gathering.citing_laws import law_at
 
 
 def with_adapted_iterates(ctx: Context) -> Context:

@@ -20,6 +20,7 @@ from ...terms.build import build, relation
 from ...terms.claims import Claim
 from ...terms.distributions import as_known
 from ...terms.domains import domain_of, is_whole
+from ...terms.linear_algebra import IDENTITY, is_matrix
 from ...terms.logic import negation, operands, plain_logic
 from ...terms.nodes import (
     Expect,
@@ -196,6 +197,8 @@ def _at_any_index(claim: Claim, undoing: list[Undo]) -> Claim:
 def for_signs_only(claim: Claim) -> Claim | None:
     """A goal that asks for a sign, as domain conditions do, without the costly hypotheses."""
     goal = claim.goal
+    if claim.names.matrices:
+        return None
     while isinstance(goal, ForAll):
         goal = goal.args[0]
     if not isinstance(goal, sp.Or) and sp.S.Zero not in goal.args:
@@ -239,9 +242,9 @@ def _only_option(reason: Reason, live: Boolean) -> Sequent:
 
 
 def _alias(claim: Claim) -> tuple[Boolean, Boolean] | None:
-    """An equation that defines an integer, and the same with that on its left.
+    """An equation that defines an integer or a matrix, and the same with that on its left.
 
-    Such an integer is written out, so that limits and indices compare.
+    It is written out, so that limits and indices compare, and products are multiplied out.
     """
     names = claim.names
     for fact in claim.given:
@@ -250,6 +253,9 @@ def _alias(claim: Claim) -> tuple[Boolean, Boolean] | None:
         for alias, value in (fact.args, fact.args[::-1]):
             whole = alias.is_Symbol and names.is_integer(alias) and names.is_integer(value)
             if whole and alias not in free(value) and not has_atoms(value):
+                return fact, relation(alias, "=", value)
+            named = (alias.is_Symbol or is_entry(alias)) and alias != IDENTITY
+            if named and is_matrix(alias, names) and not value.has(alias):
                 return fact, relation(alias, "=", value)
     return None
 

@@ -17,7 +17,7 @@ from math import inf
 
 import sympy as sp
 
-from ...algebra.reasons import Later, Reason
+from ...algebra.reasons import Later, Reason, weakened
 from ...algebra.samples import fails_at_a_point
 from ...core.budget import Budget, Effort
 from ...kernel.rules.connectives import oracle
@@ -35,6 +35,7 @@ from .explicit.infinite_sums import without_endless_sums
 from .gathering.atom_facts import families, multiplied_out
 from .gathering.gathered_facts import Pool
 from .gathering.laws import laws_of
+from .gathering.matrix_facts import add_pairs
 from .hypotheses import for_signs_only, start_of
 from .methods import from_facts
 from .methods.compound_goals import (
@@ -45,6 +46,7 @@ from .methods.compound_goals import (
     is_compound,
     take_apart,
 )
+from .methods.in_a_basis import in_a_basis
 from .methods.induction import by_induction, calls_for_induction, with_invariants
 from .methods.subtraction import by_subtraction
 from .methods.termwise import (
@@ -98,6 +100,9 @@ def _offers(goal: Task, budget: Budget) -> Offers:
     if is_infinite(formula):
         yield from without_endless_sums(goal)
         return
+    if isinstance(formula, sp.Or) and ctx.names.matrices:
+        plain = next((c for c in formula.args if not has_atoms(c) and ctx.obvious(c)), None)
+        yield settled(None if plain is None else lambda: weakened(ctx.established(plain), formula))
     # Each of its attempts takes in more facts than the last.
     by_facts = map(settled, from_facts.attempts(ctx, formula, depth))
     if depth < DIRECT:
@@ -112,7 +117,12 @@ def _offers(goal: Task, budget: Budget) -> Offers:
         yield from by_closed_forms(goal)
         if laws_of(ctx) and _is_geometric(goal):
             yield settled(ctx.remember(("multipliers", formula), partial(_by_multipliers, goal)))
+        linear = from_facts.uses_operations(ctx)
         yield next(by_facts)
+        if linear:
+            yield from in_a_basis(goal)
+            if ctx.names.matrices:
+                yield settled(ctx.remember(("matrices", formula), partial(_by_matrices, goal)))
         if early := depth > DIRECT and calls_for_induction(ctx, formula):
             yield from by_induction(goal)
         yield from _each(goal, _DIRECT_METHODS)
@@ -132,6 +142,16 @@ def _by_multipliers(goal: StructuredGoal) -> Reason | None:
 
     averaged = any(isinstance(atom, sp.Sum | Expect) for atom in atoms(goal.formula))
     return by_multipliers(goal.ctx, goal.formula, _with_averages if averaged else None)
+
+
+def _by_matrices(goal: StructuredGoal) -> Reason | None:
+    from .methods.multipliers import by_multipliers
+
+    def gather(pool: Pool) -> None:
+        from_facts.gather_first(pool)
+        add_pairs(pool)
+
+    return by_multipliers(goal.ctx, goal.formula, gather)
 
 
 def _with_averages(pool: Pool) -> None:

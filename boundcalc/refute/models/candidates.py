@@ -14,7 +14,9 @@ from ...algebra.trees import INEQUALITIES
 from ...core.budget import Effort
 from ...core.errors import BoundcalcError
 from ...core.precision import working_precision
+from ...terms import linear_algebra
 from ...terms.claims import Claim
+from ...terms.linear_algebra import coordinate, matrix_power
 from ...terms.nodes import (
     BINDERS,
     PAST,
@@ -38,6 +40,7 @@ from .recurrences import recurrences
 from .unrolling import Shape, UnrolledClaim, is_tabulated, symbol_of
 
 _Horizons = tuple[tuple[Symbol, Expr], ...]
+_SIZES_OF = (linear_algebra.dimension, linear_algebra.rows, linear_algebra.columns)
 _MOST_TIMES = 3
 _LENGTHS = (1, 2, 3, 0, 4, 6, 10, 16, 32)
 # (rank of the horizons, dimension, outcomes), roughly by the size of the instance.
@@ -108,7 +111,12 @@ def table_shapes(claim: Claim, random: Random) -> Iterator[Shape]:
     ends = {x for loop in loops for end in loop.args[1][1:] for x in end.free_symbols}
     counters = {x for i in indices for x in i.free_symbols if x.name in claim.names.integers}
     free = {x for formula in formulas for x in formula.free_symbols}
-    choices = _horizons(claim, sorted((ends | counters) & free, key=str), random)
+    sizes = {h.rhs for h in claim.given if isinstance(h, sp.Eq) and h.lhs.func in _SIZES_OF} & free
+    counters |= {x for f in formulas for p in f.atoms(matrix_power) for x in p.args[1].free_symbols}
+    counters = {x for x in counters if x.name in claim.names.integers}
+    places = (c.args[1] for f in formulas for c in f.atoms(coordinate))
+    counters |= {x for place in places for x in place.free_symbols}
+    choices = _horizons(claim, sorted((ends | counters) & free - sizes, key=str), random)
     known: list[_Horizons] = []
     has_vectors = used & claim.names.vectors or any(f.has(VECTORS) for f in formulas)
     for rank, dimension, outcomes in _SIZES:
@@ -118,7 +126,8 @@ def table_shapes(claim: Claim, random: Random) -> Iterator[Shape]:
         if rank < len(known):
             numbers = [*(value for _, value in known[rank]), *indices]
             reach = 1 + max((int(n) for n in numbers if n.is_Integer), default=1)
-            shape = Shape(known[rank], dimension, outcomes, reach=reach if endless else None)
+            horizons = (*known[rank], *((x, sp.S(dimension)) for x in sorted(sizes, key=str)))
+            shape = Shape(horizons, dimension, outcomes, reach=reach if endless else None)
             if outcomes > 1:
                 yield from _with_random_horizons(shape, claim.names.random)
             yield shape

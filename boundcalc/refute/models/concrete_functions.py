@@ -18,6 +18,7 @@ from ...terms.build import absolute, build, cases, relation, substitute
 from ...terms.claims import Claim, Names
 from ...terms.domains import domain_of
 from ...terms.function_classes import GRADIENT, OUTSIDE, PROJECTION, PROX
+from ...terms.linear_algebra import is_operation
 from ...terms.nodes import BINDERS, SPACES, Expect, ForAll, dot, has_space, names_in, norm, unknowns
 from .class_members import Rules, gradient_of, in_closed_form, plain_sets, proximal_map
 from .interpolation import as_tables
@@ -126,7 +127,7 @@ def _functions(node: Basic, names: Names, bound: frozenset[Symbol]) -> Iterator[
     if isinstance(node, BINDERS):
         x, over, *_ = node.args[1]
         names, bound = names.under(node), bound | {x} if over in SPACES else bound - {x}
-    if isinstance(node, AppliedUndef):
+    if isinstance(node, AppliedUndef) and not is_operation(node):
         variables = _variables(len(node.args))
         for u, arg in reversed(list(zip(variables, node.args, strict=True))):
             if arg.free_symbols & bound:

@@ -18,6 +18,7 @@ from sympy.core.function import AppliedUndef
 from ...terms.build import build, cases, maximum, power, rational_truth, relation
 from ...terms.claims import Claim, Names
 from ...terms.domains import domain_of
+from ...terms.linear_algebra import IDENTITY, is_operation, margin
 from ...terms.nodes import (
     BINDERS,
     PAST,
@@ -38,6 +39,7 @@ from ...terms.nodes import (
     norm,
 )
 from ..linked_hypotheses import declared_in
+from .explicit_matrices import NORM_SCALE, NoFormula, Space
 
 _MOST_TERMS = 130
 _MOST_POINTS = 6
@@ -246,10 +248,16 @@ class _Where(NamedTuple):
 class _Model:
     def __init__(self, names: Names, shape: Shape) -> None:
         self.names, self.shape, self.rules = names, shape, dict(shape.rules)
+        self.space = Space(shape.dimension)
         self.slots: dict[Slot, None] = {}
         self.needed: list[Basic] = []
 
     def value(self, node: Basic, where: _Where) -> Value:
+        if node == IDENTITY:
+            return self.space.identity
+        if isinstance(node, sp.Ge | sp.Gt) and node.lhs.func == margin and node.rhs == 0:
+            sides = self.space.widened(margin, [self.value(arg, where) for arg in node.lhs.args])
+            return _all([_compare(c.func, *c.args) for c in self.space.order(*sides, node.rel_op)])
         if node.is_Symbol:
             known = where.values.get(node)
             if isinstance(known, sp.Tuple):
@@ -268,6 +276,8 @@ class _Model:
             values = [self.value(value, where) for value, _ in node.args]
             return _each(lambda *parts: cases(*zip(parts, tests, strict=True)), *values)
         args = [self.value(arg, where) for arg in node.args]
+        if is_operation(node):
+            return self._linear(node.func, self.space.widened(node.func, args), where)
         if isinstance(node, AppliedUndef):
             return self._application(node, tuple(args), where)
         return _operation(node.func, args)
@@ -283,9 +293,22 @@ class _Model:
         if slot.name not in self.names.vectors:
             self.slots[slot] = None
             return symbol_of(slot)
-        slots = [slot._replace(component=n) for n in range(self.shape.dimension)]
+        size = self.shape.dimension ** (2 if slot.name in self.names.matrices else 1)
+        slots = [slot._replace(component=n) for n in range(size)]
         self.slots.update(dict.fromkeys(slots))
         return tuple(map(symbol_of, slots))
+
+    def _linear(self, head: type, args: list[Value], where: _Where) -> Value:
+        needs = [_compare(need.func, *need.args) for need in self.space.needs(head, args)]
+        if where.open_loops and _all(needs).has(*(limit[0] for limit in where.open_loops)):
+            raise NoInstance
+        self.needed += needs
+        if _all(needs).has(NORM_SCALE):
+            self.slots[Slot(NORM_SCALE.name, ())] = None
+        try:
+            return self.space.value(head, *args)
+        except NoFormula:
+            raise NoInstance from None
 
     def _independent(self, terms: tuple[Expr, ...], where: _Where) -> Basic:
         """True if no two of the terms read one digit. That they are dependent is never shown."""

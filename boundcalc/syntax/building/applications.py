@@ -7,9 +7,9 @@ from sympy import Expr
 from ...core.errors import ParseError
 from ..grammar import Node, end_of, items_of, kind_of, leaves, split_scripts, start_of, unwrapped
 from ..sorts.token_pieces import letter_of, outline
-from ..sorts.usage import Use
+from ..sorts.usage import Use, is_declared
 from ..spelling import OPERATORS, ORDER_SYMBOLS, USUAL_FUNCTIONS, USUALLY_APPLIED, is_letter
-from .names import Named, entry_of, named, refuse_matrix, unknown, variable
+from .names import Named, entry_of, named, unknown, variable
 from .operators import operator, raised
 from .state import FactorRun, Scripts
 
@@ -19,7 +19,6 @@ _LETTER_FUNCTIONS = {"O": "O", "O_cal": "O", "Gamma": "gamma"}
 def name_value(run: FactorRun, node: Node, found: Named) -> Expr:
     """The value of a name, and of the arguments that follow if it takes them."""
     context, bracket = run.context, run.adjacent_bracket()
-    refuse_matrix(context, found.name, node)
     if bracket == "set" and context.scope.doubts == "all" and not _is_factor(run, node, found):
         if _is_function(run, found):
             return _application(run, node, found)
@@ -32,7 +31,7 @@ def name_value(run: FactorRun, node: Node, found: Named) -> Expr:
         if bracket == "square" and found.name in context.names.sequences and not found.indices:
             index, scripts = split_scripts(run.take())
             found = entry_of(context, found.name, index, [*found.rest, *scripts])
-        elif _looks_applied(run, node, found):
+        elif found.name not in context.names.matrices and _looks_applied(run, node, found):
             _refuse_undeclared(run, node, found.name)
             context.declare(functions=[found.name])
             return _application(run, node, found)
@@ -67,6 +66,9 @@ def _is_factor(run: FactorRun, node: Node, found: Named) -> bool:
     if _is_function(run, found):
         return False
     if found.name in context.scope.abbreviations or context.is_number(key):
+        return True
+    is_transposed = any(sign == "T" for sign, _ in found.rest)
+    if is_transposed or is_declared(key, context.names.matrices):
         return True
     before = kind_of(run.nodes[run.position - 2]) if run.position > 1 else ""
     if before == "OVER":

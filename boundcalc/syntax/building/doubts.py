@@ -11,7 +11,6 @@ from ...core.errors import ParseError
 from ..sorts.token_pieces import INDEX, Piece, letter_of, neighbours, terms
 from ..sorts.usage import Use, is_capital, is_declared, is_declared_number
 from ..spelling import BOLD, COUNTING, USUAL_FUNCTIONS, USUAL_WORDS
-from .names import why_not_read
 from .state import ReadingState
 
 _UPRIGHT = (r"\mathrm", r"\text", r"\mathsf", r"\rm", r"\operatorname", r"\mathtt")
@@ -79,9 +78,7 @@ def refuse_doubtful(context: ReadingState, pieces: list[Piece]) -> None:
     names: dict[str, Piece] = {}
     for name in formula.names():
         names.setdefault(name.key, name)
-    for key, name in names.items():
-        if why_not_read(key.removeprefix(BOLD).replace(INDEX, "t"), context.names):
-            return  # refused where its value is made, and in other words
+    for name in names.values():
         _refuse_matrix(formula, name)
     if context.scope.doubts == "matrices":
         return
@@ -105,15 +102,17 @@ def refuse_doubtful(context: ReadingState, pieces: list[Piece]) -> None:
 
 def _refuse_matrix(formula: Outlined, name: Piece) -> None:
     context, shown = formula.context, formula.shown(name)
-    weakly = not context.scope.infers_functions
+    weakly = not (context.scope.infers_functions or context.names.matrices)
+    if context.names.matrices and letter_of(name.key) in ("I", "Id"):
+        return
     if why := context.usage.why_matrix(name.key, context.names, weakly=weakly):
         # Some write `A > 0` of a matrix, so a bound does not outweigh what is said outright.
         is_said = context.usage.shows(name.key, Use.MATRIX)
         bound = "" if is_said else f", or state a bound such as {shown} > 0"
         raise formula.error(
             name,
-            f"{shown} may be a matrix, since {why}, and matrices are not read; if it is not, "
-            f"declare it a vector or a constant{bound}",
+            f"{shown} may be a matrix, since {why}; declare it a matrix, "
+            f"a vector or a constant{bound}",
         )
 
 
@@ -122,6 +121,9 @@ def _refuse_vector(formula: Outlined, name: Piece) -> None:
     context, key = formula.context, name.key
     usage, own = context.usage, context.own_usage
     primed = "prime" in name.marks and usage.is_vector(key.removesuffix("_prime"), context.names)
+    is_shaped = context.usage.others(Use.VECTOR, key.removesuffix(f"_{INDEX}")) and INDEX in key
+    if is_shaped and not context.scope.latex:
+        return  # a coordinate
     if not (primed or usage.is_vector(key, context.names)):
         return
     multiplied = any(

@@ -4,12 +4,14 @@ import sympy as sp
 from lark import Tree
 from sympy import Expr
 
+from ...terms.linear_algebra import is_matrix
 from ...terms.nodes import dot
 from ..exact_numbers import decimal_value
 from ..grammar import Node, bracket_of, items_of, kind_of, split_scripts, unwrapped
 from . import ambiguity
 from .applications import gradient, name_value
 from .convex_analysis import step_value
+from .matrix_notation import measured, multiplied, operation_value, transposed
 from .names import named
 from .operators import call, operator, reciprocals
 from .order_terms import combined
@@ -42,10 +44,13 @@ class ProductReader(FactorRun):
                 factors += [(factor, first) for factor in below]
                 continue
             value = self.factor()
-            if sign == "·" and all(map(self.context.names.is_vector, (factors[-1][0], value))):
+            if sign == "·" and all(map(self._is_column, (factors[-1][0], value))):
                 value = dot(factors.pop()[0], value)
             factors.append((value, first))
-        return factors
+        return multiplied(self.context, factors) if self.context.names.matrices else factors
+
+    def _is_column(self, value: Expr) -> bool:
+        return self.context.names.is_vector(value) and not is_matrix(value, self.context.names)
 
     def _denominator(self) -> list[Expr]:
         if bracket_of(self.ahead()) != "paren" or self.ahead(1) == "^":
@@ -60,6 +65,8 @@ class ProductReader(FactorRun):
             value = self._operand()
             if self.peek() == "POWER":
                 caret = self.take()
+                if self.ahead() == "T" and self.context.names.is_vector(value):
+                    return (-1) ** negative * self._transposed(value, self.take().update("SUP"))
                 exponent = self.factor()
                 ambiguity.refuse_open_exponent(self, first, caret)
                 value = self.context.make(caret, sp.Pow, value, exponent)
@@ -74,7 +81,7 @@ class ProductReader(FactorRun):
         if kind == "OPERATOR":
             return operator(self, node, atom.value, scripts)
         if kind == "NAME":
-            for built_in in (step_value, moment_value):
+            for built_in in (step_value, moment_value, operation_value):
                 if (value := built_in(self, node)) is not None:
                     return value
             return name_value(self, node, named(self.context, atom, scripts))
@@ -91,8 +98,10 @@ class ProductReader(FactorRun):
             raise self.context.error("these brackets do not match", group)
         if bracket == "frac":
             ambiguity.refuse_derivative(self.context, group)
-        if bracket == "norm":
-            scripts = [s for s in scripts if not (s[0].type == "SUB" and unwrapped(s[1]) == "2")]
+        if bracket == "norm" and len(items := items_of(group)) == 1:
+            below = next((script for sign, script in scripts if sign.type == "SUB"), None)
+            value = measured(self.context, group, self.context.expression(items[0]), below)
+            return self.scripted(value, [s for s in scripts if s[1] is None or s[1] is not below])
         if bracket not in _GROUPING:
             return self.scripted(call(self.context, str(bracket), group), scripts)
         if len(items := items_of(group)) != 1:
@@ -112,7 +121,7 @@ class ProductReader(FactorRun):
             seen.add(sign.type)
             raised_to_t = sign.type == "SUP" and unwrapped(argument) == "T"
             if sign == "T" or (raised_to_t and self.context.names.is_vector(value)):
-                value = self._inner_product(value, sign)
+                value = self._transposed(value, sign)
             elif sign.type == "SUP":
                 value = self.context.make(sign, sp.Pow, value, self.context.expression(argument))
             elif sign == "!":
@@ -122,7 +131,13 @@ class ProductReader(FactorRun):
                 raise self.context.error(f"{what} has no known meaning here", sign)
         return value
 
-    def _inner_product(self, left: Expr, transpose: Node) -> Expr:
+    def _transposed(self, left: Expr, transpose: Node) -> Expr:
+        names = self.context.names
+        if transpose.type == "SUP" and "T" in names.integers and is_matrix(left, names):
+            reason = r"^T has two readings: write ^\top, or put the exponent in brackets"
+            raise self.context.error(reason, transpose)
+        if names.matrices:
+            return transposed(self.context, left)
         right = []
         while self.adjacent() is not None:
             right.append(self.factor())

@@ -10,15 +10,15 @@ from sympy.core.function import AppliedUndef
 from ...core.errors import LimitError
 from ...core.limits import MAX_FORMULA_LENGTH, MAX_VARIABLES
 from ...terms.build import rational_truth, substitute
-from ...terms.claims import Names
 from ...terms.domains import domain_of
+from ...terms.linear_algebra import IDENTITY
 from ...terms.nodes import function, sequence
 from ..exact_numbers import decimal_value
 from ..grammar import Node, bracket_of, items_of, kind_of, leaves, unwrapped
 from ..parsing import checked_size
 from ..printing.to_text import text
-from ..sorts.token_pieces import INDEX, key_of
-from ..sorts.usage import is_declared_number
+from ..sorts.token_pieces import INDEX
+from ..sorts.usage import Use, is_declared_number
 from ..spelling import (
     BOLD,
     COUNTING,
@@ -109,6 +109,8 @@ def _raised_index(
             )
         return unwrapped(argument, ("brace", "paren"))
     if subscripts or not _may_count(script):
+        return None
+    if name in context.names.matrices:
         return None
     if name in context.names.vectors:
         return None if unwrapped(argument) == "T" else argument
@@ -221,29 +223,46 @@ def entry_of(context: ReadingState, name: str, script: Node, rest: Scripts) -> N
     return Named(name, indices, rest)
 
 
-def refuse_matrix(context: ReadingState, name: str, at: Node) -> None:
-    if name not in context.indices and (reason := why_not_read(name, context.names)):
-        raise context.error(reason, at)
+def _is_identity(context: ReadingState, name: str) -> bool:
+    names = context.names
+    taken = (*names.integers, *names.constants, *names.random, *context.scope.abbreviations)
+    return bool(names.matrices) and name in ("I", "I_d", "I_n", "Id") and name not in taken
 
 
-def why_not_read(name: str, names: Names) -> str:
-    """The refusal of a declared matrix, of an entry of it, or of one of a sequence of them."""
-    spellings = (name, name.replace("_bf", "", 1))
-    for matrix in sorted(names.matrices):
-        stem = key_of(matrix).replace(f"_{INDEX}", "")
-        for spelling in spellings:
-            label = spelling.removeprefix(f"{stem}_")
-            parts = [
-                part for word in label.split("_") for part in (word if len(word) == 2 else [word])
-            ]
-            is_entry = label != spelling and all(p.isdigit() or p in COUNTING for p in parts)
-            if spelling in (matrix, stem) or (is_entry and not is_declared_number(name, names)):
-                return f"{matrix} is a matrix, and formulas with matrices are not read"
-    return ""
+def _note_matrix(context: ReadingState, name: str, indices: int, at: Node) -> None:
+    """With a matrix V, `V_t` and `V_1` are matrices too. An entry such as `V_{ij}` is not read."""
+    stem, _, label = name.replace("_bf", "", 1).partition("_")
+    if stem not in context.names.matrices or is_declared_number(name, context.names):
+        return
+    letters = [part for word in label.split("_") for part in (word if len(word) == 2 else [word])]
+    counts = [part for part in letters if part.isdigit() or part in COUNTING]
+    if indices + len(counts) > 1:
+        raise context.error(f"{stem} is a matrix, and its entries are not read", at)
+    if name not in context.names.matrices and (counts or not label):
+        context.declare(matrices=[name], vectors=[name])
+
+
+def _coordinate(context: ReadingState, name: str, indices: tuple[Expr, ...]) -> Expr | None:
+    """`x_i` of an `x` in ℝᵈ, and `g_{t,i}` of such a `g_t`."""
+    if not indices and name[-2:] in ("_i", "_j"):
+        name, indices = name[:-2], (sp.Symbol(name[-1]),)
+    if context.scope.latex or not indices or str(indices[-1]) not in ("i", "j"):
+        return None
+    if not context.usage.others(Use.VECTOR, "_".join([name, *[INDEX] * len(indices[1:])])):
+        return None
+    context.declare(vectors=[name])
+    whole = sequence(name)(*indices[:-1]) if indices[1:] else sp.Symbol(name)
+    return context.coordinate(whole, indices[-1])
 
 
 def variable(context: ReadingState, name: str, indices: tuple[Expr, ...], at: Node) -> Expr:
     """The value of a name that is not applied to arguments."""
+    if not indices and _is_identity(context, name):
+        return IDENTITY
+    if (coordinate := _coordinate(context, name, indices)) is not None:
+        return coordinate
+    if name not in context.indices:
+        _note_matrix(context, name, len(indices), at)
     if indices:
         return unknown(context, name, indices, at, entry=True)
     if name in context.indices:

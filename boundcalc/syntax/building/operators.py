@@ -9,6 +9,7 @@ from sympy.logic.boolalg import Boolean
 from ...core.errors import BoundcalcError
 from ...terms.domains import in_branch
 from ...terms.functions import BY_NAME
+from ...terms.linear_algebra import is_matrix
 from ...terms.nodes import (
     PAST,
     BigO,
@@ -234,6 +235,8 @@ def applied(context: ReadingState, name: str, at: Node, *args: Expr) -> Expr:
         return quotient(context, at, sp.sin(args[0]), sp.cos(args[0]))
     if name == "Expect":
         return Expect(*args)
+    if name == "norm" and is_matrix(args[0], context.names):
+        raise context.error("the norm of a matrix has two readings: write opnorm or fro", at)
     return context.make(at, _UNARY.get(name) or _BINARY[name], *args)
 
 
@@ -242,6 +245,8 @@ def quotient(context: ReadingState, at: Node, numerator: Expr, denominator: Expr
 
 
 def reciprocals(context: ReadingState, at: Node, factors: list[Expr]) -> list[Expr]:
+    if any(is_matrix(factor, context.names) for factor in factors):
+        raise context.error("one cannot divide by a matrix; multiply by its inverse", at)
     return [context.make(at, sp.Pow, factor, sp.S.NegativeOne) for factor in factors]
 
 

@@ -34,6 +34,15 @@ from .convex_analysis import (
 )
 from .doubts import refuse_doubtful
 from .juxtaposition import ProductReader
+from .matrix_notation import (
+    MATRIX_STATEMENTS,
+    ORDERS,
+    ROW,
+    declare_matrices,
+    matrix_statement,
+    ordered,
+    shape_statement,
+)
 from .order_terms import combined, compared, is_idle_bound
 from .random_quantities import RANDOM_STATEMENTS, drawn_from, random_statement
 from .state import ReadingState, WrittenLink
@@ -41,6 +50,11 @@ from .state import ReadingState, WrittenLink
 _CONDITIONS = ("chain", "conjunction", "disjunction", "implication", "forall")
 _BRACKETS = ("brace", "paren")
 _TRUTHS = {"True": sp.true, "true": sp.true, "False": sp.false, "false": sp.false}
+_STATEMENTS = {
+    **dict.fromkeys(STATEMENTS, class_statement),
+    **dict.fromkeys(RANDOM_STATEMENTS, random_statement),
+    **dict.fromkeys(MATRIX_STATEMENTS, matrix_statement),
+}
 _DIRECTIONS = {"<": 1, "<=": 1, ">": -1, ">=": -1}
 
 
@@ -56,13 +70,17 @@ class FormulaReader(ReadingState):
         self.own_usage = survey(pieces)
         self.usage = self.own_usage.within(self.scope.usage)
         declare_arguments(self, tree)
+        declare_matrices(self, pieces)
         refuse_doubtful(self, pieces)
         items = tree.children[::2]
         if len(items) == 1 and not self._is_condition(items[0]):
-            return self.expression(items[0]), []
-        links = self._listed(items, tree.children[1::2])
-        self.needs += [condition for link in links for condition in link.defined]
-        return conjunction(links), links
+            value, links = self.expression(items[0]), []
+        else:
+            value = conjunction(links := self._listed(items, tree.children[1::2]))
+            self.needs += [condition for link in links for condition in link.defined]
+        if self.names.matrices and value.has(ROW):
+            raise self.error("a transposed vector is read only in a product", tree)
+        return value, links
 
     def _listed(self, items: list[Node], commas: list[Node]) -> list[WrittenLink]:
         """Conditions between commas, where `a, b > 0` speaks of both names."""
@@ -135,7 +153,7 @@ class FormulaReader(ReadingState):
             parts, needs = self.recording(lambda: [*map(self.condition, node.children[::2])])
             return [WrittenLink(build(sp.Or, *parts), tuple(needs), start_of(node))]
         if word := self._statement_word(node):
-            read = class_statement if word in STATEMENTS else random_statement
+            read = _STATEMENTS[word]
             return self._stated(node, partial(read, self, word, node.children[1]))
         if kind == "NAME" and node in _TRUTHS:
             return [WrittenLink(_TRUTHS[node], (), start_of(node))]
@@ -151,11 +169,7 @@ class FormulaReader(ReadingState):
         if kind_of(node) != "term" or len(node.children) != 2:
             return ""
         word, group = node.children
-        known = (
-            kind_of(word) == "NAME"
-            and word in STATEMENTS | RANDOM_STATEMENTS
-            and is_free(word, self)
-        )
+        known = kind_of(word) == "NAME" and word in _STATEMENTS and is_free(word, self)
         return str(word) if known and bracket_of(group) == "paren" else ""
 
     def _stated(self, at: Node, read: Callable[[], list[Boolean] | None]) -> list[WrittenLink]:
@@ -170,6 +184,9 @@ class FormulaReader(ReadingState):
         if len(parts) == 3 and parts[1] in ("=", ":=", "in"):
             if optimal := self._stated(parts[1], partial(optimum, self, *parts[::2])):
                 return optimal
+            shape = partial(shape_statement, self, *parts[::2])
+            if parts[1] == "in" and (sizes := self._stated(parts[1], shape)):
+                return sizes
             if parts[1] == "in" and is_region(self, parts[2]):
                 return self._stated(parts[1], lambda: [membership(self, *parts[::2])])
         if parts[1] == "in" and len(parts) == 3:
@@ -189,7 +206,10 @@ class FormulaReader(ReadingState):
             if is_idle_bound(lhs, written, rhs):
                 reason = "f >= O(g) has two readings: write f >~ g, or f >= -O(g)"
                 raise self.error(reason, sign)
-            value = compared(lhs, "=" if sign == ":=" else written, rhs, opening=not links)
+            if sign in ORDERS:
+                value = ordered(self, lhs, sign, rhs, sign)
+            else:
+                value = compared(lhs, "=" if sign == ":=" else written, rhs, opening=not links)
             links.append(WrittenLink(value, needs, sign.start_pos, defines=sign == ":="))
             lhs, left_needs = rhs, right_needs
         return links

@@ -13,12 +13,14 @@ from sympy.logic.boolalg import Boolean
 
 from ...core.errors import LimitError, ParseError
 from ...core.limits import MAX_NESTING, MAX_TOTAL_BITS
-from ...terms.build import rational_truth
+from ...terms import linear_algebra as la
+from ...terms.build import rational_truth, relation
 from ...terms.claims import Names
 from ...terms.domains import for_each_index, keeping_endless, own_conditions
+from ...terms.linear_algebra import is_matrix
 from ..exact_numbers import built
 from ..grammar import Node, bracket_of, kind_of, source, split_scripts, start_of
-from ..sorts.token_pieces import INDEX, letter_of
+from ..sorts.token_pieces import INDEX, key_of, letter_of
 from ..sorts.usage import Usage, Use, is_declared, is_declared_number
 from ..spelling import USUAL_FUNCTIONS, is_latex
 
@@ -70,7 +72,13 @@ class Scope:
     def reads_like(self, other: "Scope") -> bool:
         """Whether what was learnt between two scopes leaves every reading as it was."""
         first, second = (
-            (s.names.sequences, s.names.functions, s.names.integers, s.two_weights)
+            (
+                s.names.sequences,
+                s.names.functions,
+                s.names.integers,
+                s.names.matrices,
+                s.two_weights,
+            )
             for s in (self, other)
         )
         return first == second
@@ -87,12 +95,22 @@ class WrittenLink:
     defines: bool = False
 
 
+def _of_matrix(head: type[Basic], args: tuple[Basic, ...]) -> tuple[type[Basic], tuple[Basic, ...]]:
+    """The operation that a function of numbers is for a matrix."""
+    if head is sp.Pow and args[0] is sp.E:
+        return la.matrix_exp, args[1:]
+    if head is sp.Pow and args[1] == -1:
+        return la.inverse, args[:1]
+    heads = {sp.Pow: la.matrix_power, sp.exp: la.matrix_exp, sp.log: la.matrix_log}
+    return heads.get(head, head), args
+
+
 class ReadingState(ABC):
     def __init__(self, text: str, scope: Scope) -> None:
         self.text, self.scope = text, scope
         self.latex = scope.latex or is_latex(text)
         self.times = r"\cdot" if self.latex else "*"
-        self.names = scope.names
+        self.names = la.with_matrix_sorts(scope.names)
         # How this formula alone uses its names, and how all do.
         self.own_usage, self.usage = Usage(), scope.usage
         self.indices = scope.indices
@@ -128,6 +146,8 @@ class ReadingState(ABC):
 
     def make(self, at: Node, head: type[Basic], *args: Basic) -> Basic:
         """`head(*args)`, with what it needs in order to be defined put on record."""
+        if self.names.matrices and any(is_matrix(arg, self.names) for arg in args):
+            head, args = _of_matrix(head, args)
         needs = own_conditions(head, args, self.inner_names)
         if any(rational_truth(condition) is False for condition in needs):
             raise self.error("this has no real value", at)
@@ -136,6 +156,18 @@ class ReadingState(ABC):
         if not any(getattr(a, "free_symbols", True) for a in args) and value.has(*NOT_REAL):
             raise self.error("this has no real value", at)
         return self.counted(value)
+
+    def coordinate(self, vector: Expr, i: Expr) -> Expr:
+        self.declare(integers=[x.name for x in i.free_symbols if x.name not in self.indices])
+        self.needs += [relation(i, ">=", 1), relation(i, "<=", la.dimension(vector))]
+        return la.coordinate(vector, i)
+
+    def is_exponent(self, subscript: Expr) -> bool:
+        """Whether the subscript of a norm is a p, and not a matrix, a point or a label."""
+        return all(
+            x.name in ("p", "q") or self.usage.shows(key_of(x.name), Use.COMPARED)
+            for x in subscript.free_symbols
+        ) and not (self.scope.latex and subscript.free_symbols - set(sp.symbols("p q")))
 
     def counted(self, value: Expr) -> Expr:
         """Keep the exact numbers of a formula small enough, together, to multiply quickly."""

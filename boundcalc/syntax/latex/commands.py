@@ -163,13 +163,17 @@ PHRASES = {
     "and": ("AND", "and"), "or": ("OR", "or"), "true": ("NAME", "true"), "false": ("NAME", "false"),
 }  # fmt: skip
 # One token each, like `TOKENS`. But nothing beside one of these shows a name to be a number.
-NOTIONS = _each("Pr", ("NAME", "Pr")) | _each("sim", ("RELATION", "~"))
+NOTIONS = {
+    **{f"\\{word}": ("NAME", word) for word in ("Pr", "det")},
+    **{sign: ("RELATION", sign) for sign in command_set("preceq succeq prec succ")},
+    r"\preccurlyeq": ("RELATION", r"\preceq"), r"\succcurlyeq": ("RELATION", r"\succeq"),
+    r"\sim": ("RELATION", "~"),
+}  # fmt: skip
 # Why a well-known command is not read.
 UNREAD = {
     **dict.fromkeys(command_set("approx simeq ll gg propto"), "has no exact meaning"),
     **dict.fromkeys(command_set("pm mp"), "stands for two formulas; write each"),
     **dict.fromkeys(command_set("int iint oint lim limsup liminf to partial"), "is calculus"),
-    **dict.fromkeys(command_set("preceq succeq prec succ det"), "speaks of matrices or orders"),
     **dict.fromkeys(command_set("iff Leftrightarrow Longleftrightarrow"), "is two implications"),
     r"\equiv": "has two readings: write = or :=",
     r"\lg": r"has two readings: write \log_2 or \log_{10}",

@@ -107,6 +107,11 @@ class _DisplayLexer(Lexer):
         self.found.has_aside |= bool(ASIDE.search(re.sub(r"\\\w*ref\{.*?\}", "", note)))
         return super()._noted(sign, note, command, start)
 
+    def _notion(self, command: str, start: int) -> list[Token]:
+        if command == r"\sim":
+            raise self.error(r"\sim is read in a comment, and not in a display", start)
+        return super()._notion(command, start)
+
     def _piece(self) -> list[Token]:
         piece = self.peek()
         start, state = self.position, (self.depth, self.in_subscript, self.environment)

@@ -37,6 +37,7 @@ from ..spelling import (
     without_marks,
 )
 from .named_statements import as_call, as_membership
+from .operations import operation_latex
 from .ordering import (
     Fraction,
     fraction,
@@ -72,6 +73,8 @@ _OPERATOR_LABELS = {"max": r"\max", "min": r"\min", "oo": r"\infty"}
 
 def latex(formula: GivenFormula) -> str:
     """The LaTeX of a SymPy object, plain text or LaTeX."""
+    if isinstance(formula, sp.MatrixBase) and formula.cols > 1:
+        return _fenced(", ".join(latex(formula.row(n).T) for n in range(formula.rows)))
     if isinstance(formula, sp.MatrixBase):
         return _fenced(", ".join(map(latex, formula)))
     if isinstance(formula, sp.Basic) and formula in _ATOMS:
@@ -105,6 +108,8 @@ def _show(node: Basic, small: bool = False) -> str:
     """`small` is for scripts, which have slashes for fractions and no spaces."""
     if isinstance(node, Held):
         return _show(node.args[0], small)
+    if operation := operation_latex(node, _show, _fenced):
+        return operation
     if node.is_Symbol:
         return latex_name(node.name)
     if node in _ATOMS:

@@ -15,6 +15,7 @@ from ...terms.nodes import BINDERS, REALS, VECTORS, Expect, ForAll, Held, Indica
 from ..exact_numbers import digits_of, exact, scientific
 from ..spelling import OPERATORS
 from .named_statements import as_call, as_membership
+from .operations import operation_text
 from .ordering import (
     fraction,
     is_negative,
@@ -40,6 +41,8 @@ _RESERVED = {
 
 def text(node: Any) -> str:
     """A formula, a relation or a vector of numbers, as plain text."""
+    if isinstance(node, sp.MatrixBase) and node.cols > 1:
+        return f"({', '.join(text(node.row(n).T) for n in range(node.rows))})"
     if isinstance(node, sp.MatrixBase):
         return f"({', '.join(map(text, node))})"
     if not isinstance(node, sp.Basic):
@@ -69,6 +72,8 @@ class _Printer:
     def _show(self, node: Basic) -> str:
         if isinstance(node, Held):
             return self.show(node.args[0])
+        if operation := operation_text(node, self.show):
+            return operation
         if node.is_Symbol:
             return self.name(node.name)
         if node.is_Rational:

@@ -214,6 +214,8 @@ def _name(
 
 
 def _group(group: Piece, before: Piece | None, place: _Surroundings) -> Iterator[Clue]:
+    if group.value == "norm" and [piece.value for piece in group.below] == ["star"]:
+        yield Clue(Use.DUAL_NORM, "norm")
     if group.value in _MEASURES:
         place = _Surroundings(measured=True, unread=place.unread)
     elif group.value in _OF_NUMBERS:

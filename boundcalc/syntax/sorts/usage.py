@@ -59,6 +59,8 @@ class Use(IntEnum):
     VARIABLE = auto()
     # Of `log`: said not to be the natural one.
     OTHER_BASE = auto()
+    # Of `norm`: it stands somewhere with a star below.
+    DUAL_NORM = auto()
 
 
 SAID = (Use.MATRIX, Use.VECTOR, Use.SET, Use.COMPLEX)

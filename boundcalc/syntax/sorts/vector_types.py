@@ -11,6 +11,7 @@ from ...core.errors import BoundcalcError
 from ...terms.build import substitute
 from ...terms.claims import Names
 from ...terms.function_classes import class_of, is_step
+from ...terms.linear_algebra import SIGNATURES, is_operation
 from ...terms.nodes import (
     REALS,
     VECTORS,
@@ -77,8 +78,10 @@ def _inferred(formulas: Sequence[Basic], names: Names) -> Names:
     linked = [tuple(arg for arg, _ in place) for place in _arguments(formulas)]
     names, formulas = _with_marked(formulas, names), [p for f in formulas for p in _unbound(f)]
     places = [arg for f in formulas for node in f.atoms(norm, dot) for arg in node.args]
-    steps = [node for f in formulas for node in f.atoms(AppliedUndef) if " " in node.name]
-    places += [*filter(is_step, steps), *(step.args[-1] for step in steps)]
+    for node in (node for f in formulas for node in f.atoms(AppliedUndef) if " " in node.name):
+        kinds = SIGNATURES[node.name].arguments if is_operation(node) else "v".rjust(len(node.args))
+        places += [node] * is_step(node)
+        places += (arg for arg, kind in zip(node.args, kinds, strict=False) if kind == "v")
     if not places and not names.vectors:
         return names
     linked += [node.args for f in formulas for node in f.atoms(sp.Eq, sp.Add)]
@@ -93,7 +96,7 @@ def _inferred(formulas: Sequence[Basic], names: Names) -> Names:
 def _forced(node: Basic, names: Names) -> set[str]:
     """The undeclared names that must be vectors if this is one."""
     if isinstance(node, sp.Symbol | AppliedUndef):
-        return {node.name} - names.vectors - names.integers
+        return {node.name} - names.vectors - names.integers - SIGNATURES.keys()
     if isinstance(node, sp.Sum | Expect):
         return _forced(node.args[0], names.under(node) if isinstance(node, sp.Sum) else names)
     if node.is_Add:
@@ -116,7 +119,7 @@ def _looks_like_vector(node: Basic, names: Names) -> bool:
 
 def _may_be_vector(node: Basic, names: Names) -> bool:
     if isinstance(node, sp.Symbol | AppliedUndef):
-        return node.name not in names.integers
+        return node.name not in names.integers and node.name not in SIGNATURES
     if isinstance(node, sp.Sum | Expect):
         return _may_be_vector(node.args[0], names)
     if node.is_Add or node.is_Mul:

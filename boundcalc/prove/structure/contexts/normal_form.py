@@ -26,6 +26,7 @@ from ....kernel.rules.rearranging import add_up, equal
 from ....kernel.sequents import Sequent
 from ....terms.build import absolute, build, maximum, power, relation, substitute
 from ....terms.distributions import sources
+from ....terms.linear_algebra import is_operation
 from ....terms.nodes import BINDERS, Expect, ForAll, Indicator, dot, is_past, norm
 from ...quantified import for_every_index
 from .atoms import (
@@ -47,6 +48,7 @@ from .atoms import (
     with_limits,
 )
 from .context import Context
+from .matrix_forms import multiplied_matrices
 from .measurability import split_mean
 from .tower_rule import may_tower, recalled, towered
 
@@ -161,15 +163,21 @@ def _guarded(ctx: Context, part: Basic) -> Basic:
 
 
 def _with_normal_arguments(ctx: Context, node: Basic) -> Iterator[Stage]:
-    if node.is_Pow and isinstance(node.base, Indicator) and node.exp.is_positive:
+    linear = is_operation(node) or (ctx.names.matrices and isinstance(node, norm | dot))
+    if linear and (expanded := multiplied_matrices(ctx, node)):
+        yield expanded
+        yield _normalised(ctx, expanded[0])
+    elif node.is_Pow and isinstance(node.base, Indicator) and node.exp.is_positive:
         yield node.base, None
     elif isinstance(node, norm):
         scale, direction = _scaled(ctx, node.args[0])
         size, unit = (scale, scale) if scale == 0 else (magnitude(ctx, scale), norm(direction))
         bars = relation(absolute(scale), "=", size)
         yield size * unit, lambda: equal(bars.lhs * unit, size * unit, (bars,), ctx.names)
+        yield from [_normalised(ctx, size * unit)] if linear and size * unit != node else ()
     elif isinstance(node, dot):
-        yield _dot(ctx, *node.args), None
+        yield (value := _dot(ctx, *node.args)), None
+        yield from [_normalised(ctx, value)] if linear and value != node else ()
     elif isinstance(node, AppliedUndef) and (rule := ctx.definitions.get(node.name)):
         (lo, hi), position = limits(rule), node.args[0]
         if (

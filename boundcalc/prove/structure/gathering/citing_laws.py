@@ -2,23 +2,16 @@
 
 from functools import partial
 
-import sympy as sp
 from sympy import Basic
 from sympy.logic.boolalg import Boolean
 
-from ....kernel.rules.citations import cite_law
-from ....kernel.rules.connectives import oracle
-from ....kernel.sequents import Sequent
 from ....terms.build import rational_truth
 from ....terms.cited.table import LAWS, DoesNotApply, Guards
 from ....terms.nodes import ForAll
 from ..contexts.context import DIRECT, SIDE, Context
+from ..contexts.matrix_forms import cited, evidence_for
 from ..contexts.normal_form import normal
 from .gathered_facts import Pool
-
-
-def cited(ctx: Context, name: str, *terms: Basic) -> Sequent:
-    return cite_law(oracle(LAWS[name].subject, (), sp.true), name, terms, ctx.names)
 
 
 def law_at(ctx: Context, name: str, *terms: Basic) -> Boolean | None:
@@ -30,6 +23,8 @@ def law_at(ctx: Context, name: str, *terms: Basic) -> Boolean | None:
         except DoesNotApply:
             return None
         needs = [(ctx, c) for c in guards.needed] + [(ctx.surely, c) for c in guards.sure]
+        evidence = evidence_for(ctx, *terms) if ctx.names.matrices else {}
+        needs = [need for need in needs if need[1] not in evidence]
         met = not guards.steady & ctx.names.random and all(_holds(*need) for need in needs)
         return fact if met and ctx.defined(fact) else None
 

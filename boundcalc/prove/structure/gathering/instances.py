@@ -19,7 +19,7 @@ from ....kernel.sequents import Sequent
 from ....terms.build import build, relation
 from ....terms.function_classes import convex_region
 from ....terms.logic import negation
-from ....terms.nodes import Expect, ForAll, unknowns
+from ....terms.nodes import Expect, ForAll, Indicator, MaxOver, unknowns
 from ...matching import instance_at, matches
 from ..contexts.atoms import (
     RANGED,
@@ -175,7 +175,9 @@ def _instantiate_law(pool: Pool, law: Boolean, reason: Reason, reach: Reach) -> 
         return
     ctx, further = pool.ctx, reach in (Reach.NEAR, Reach.ALL)
     found = matches(law, pool.terms, ctx.names)
-    if reach == Reach.ALL or (further and not found and _bears_on(pool, law)):
+    # The best exponent in a bound on a tail is worked out, and not guessed.
+    guessing = not (law.has(Expect) and pool.goal.has(Indicator, MaxOver))
+    if guessing and (reach == Reach.ALL or (further and not found and _bears_on(pool, law))):
         found += matches(law, pool.terms, ctx.names, _points(pool))
     if reach != Reach.ALL and not (further and all(match.new for match in found)):
         found = [match for match in found if not match.new]

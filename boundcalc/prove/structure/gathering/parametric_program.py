@@ -19,8 +19,9 @@ from sympy.logic.boolalg import Boolean
 from ....algebra.linear import cheapest
 from ....numeric.floats import Array
 from ....terms.build import relation
+from ....terms.linear_algebra import greatest, least, opnorm
 from ....terms.nodes import Expect, norm
-from ..contexts.atoms import atoms, collect, free, free_names, gap, unique
+from ..contexts.atoms import atoms, collect, free, gap, unique
 from ..contexts.context import Context
 from ..contexts.linear_forms import linear_form, sides_of
 from ..contexts.lowest_terms import tidy
@@ -61,7 +62,10 @@ class ParametricProgram:
         factors = [c for monomial, c in terms if monomial != 1]
         factors += [c for side in self._sides for c in self.coordinates(side).values()]
         # What multiplies an inner product or a function's value. Any other number is an unknown.
-        held = ((*atoms(c), *sorted(free(c), key=str)) for c in unique(factors))
+        held = (
+            (*atoms(c), *sorted(free(ctx.work.abstract(c)) & free(c), key=str))
+            for c in unique(factors)
+        )
         self._parameters = unique(p for each in held for p in each)
         self.values = ParameterValues(ctx, self._parameters, self._has_vectors)
         self._terms = cache(lambda amount: collect(amount, self._is_unknown))
@@ -78,10 +82,15 @@ class ParametricProgram:
         self._addends += [Addend(key) for key in plain if ctx.evident(key, ">=", 0)]
 
     def _with_vectors(self, node: Expr) -> bool:
-        return bool(self.ctx.names.vectors & free_names(node)) or bool(node.has(Expect))
+        """An eigenvalue or an operator norm counts as a parameter."""
+        if node.func in (least, greatest, opnorm) or not node.args:
+            return node.is_Symbol and self.ctx.names.is_vector(node)
+        is_vector = isinstance(node, AppliedUndef) and node.name in self.ctx.names.vectors
+        return is_vector or isinstance(node, Expect) or any(map(self._has_vectors, node.args))
 
     def _unknown(self, node: Expr) -> bool:
-        return self._has_vectors(node) or not {*atoms(node), *free(node)} <= {*self._parameters}
+        held = {*atoms(node), *free(self.ctx.work.abstract(node)) & free(node)}
+        return self._has_vectors(node) or not held <= {*self._parameters}
 
     def _at_samples(self, vector: Expr) -> Array:
         """A row of coordinates for each sample."""

@@ -124,9 +124,13 @@ def _covering(average: Average, event: Boolean) -> Expr | None:
     if not isinstance(event, INEQUALITIES) or average.varies(event.lts):
         return None
     large, exceeds = event.gts, partial(_exceeds, event)
-    if isinstance(large, sp.Abs):
+    if isinstance(large, sp.Abs) and (laws_of(average.outer) or _has_other_events(average.outer)):
         return exceeds(large.args[0]) + exceeds(-large.args[0])
     return sp.Add(*map(exceeds, large.args)) if isinstance(large, sp.Max) else None
+
+
+def _has_other_events(ctx: Context) -> bool:
+    return len(sp.Tuple(*ctx.work.written).atoms(Indicator)) > 1
 
 
 def _exceeds(event: Boolean, term: Expr) -> Expr:
@@ -141,7 +145,7 @@ def _tail_bounds(pool: Pool, average: Average, happens: Expr, event: Boolean) ->
     _chernoff(pool, average, core, level)
     scope = average.scope
     means = [mean for mean in pool.of_kind(Expect) if mean.args[1:] == scope]
-    for body in (mean.args[0] for mean in means[:_MOST_MEANS] if not mean.has(Indicator)):
+    for body in [mean.args[0] for mean in means if not mean.has(Indicator)][:_MOST_MEANS]:
         for least in _at_level(average, body, terms, level):
             if _averaged(
                 pool, average, relation(least * happens, "<=", body), "by Markov's inequality"

@@ -12,6 +12,7 @@ from ....core.budget import Effort
 from ....kernel.rules.connectives import assume
 from ....kernel.sequents import Sequent
 from ....terms.build import relation
+from ....terms.linear_algebra import has_operations
 from ....terms.nodes import Expect, Indicator, MaxOver
 from ...wording import listed, said
 from ..contexts.atoms import COMPARISONS, atoms, collect, free, gap, has_atoms, unsquared_in
@@ -24,6 +25,8 @@ from ..explicit.running_sums import add_running_sum_bounds
 from ..gathering import atom_facts, gram
 from ..gathering.gathered_facts import Pool
 from ..gathering.instances import Reach, congruence, instantiate, recall
+from ..gathering.matrix_facts import add_matrix_facts, add_pairs
+from ..gathering.norm_facts import add_norm_facts
 from ..gathering.probabilities import add_probabilities, states_distributions
 from ..gathering.quadratic import by_completing_squares
 from ..gathering.subranges import relate_ranges
@@ -105,6 +108,11 @@ def gather_first(pool: Pool, depth: int = DIRECT, everything: bool = False) -> N
     instantiate(pool)
     instantiate(pool, Reach.NEAR)
     _close(pool, everything)
+    if uses_operations(pool.ctx):
+        if pool.ctx.names.matrices:
+            add_matrix_facts(pool)
+        add_norm_facts(pool)
+        _close(pool, everything)
     if depth >= DIRECT:
         atom_facts.extrema(pool)
         rules_from_laws(pool)
@@ -120,6 +128,12 @@ def gather_first(pool: Pool, depth: int = DIRECT, everything: bool = False) -> N
     _close(pool, everything)
 
 
+def uses_operations(ctx: Context) -> bool:
+    return ctx.work.once(
+        "operations", lambda: any(map(has_operations, (*ctx.work.written, *ctx.given)))
+    )
+
+
 def _is_unusual(mean: Expr) -> bool:
     return isinstance(mean.args[0], Indicator | MaxOver) or mean.args[0].has(sp.Sum, sp.Product)
 
@@ -131,6 +145,9 @@ def _enlarge(pool: Pool, depth: int, everything: bool) -> Iterator[gram.Basis | 
     yield basis
     if depth < DIRECT:
         return
+    if pool.ctx.names.matrices:
+        add_pairs(pool)
+        basis = gram.expand_products(pool)
     atom_facts.triangles(pool)
     atom_facts.logarithms(pool)
     add_integral_bounds(pool)

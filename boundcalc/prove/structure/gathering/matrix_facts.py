@@ -1,0 +1,227 @@
+"""Facts about matrices, by way of vectors.
+
+An eigenvalue or an operator norm in the goal is attained at some unit vector, and each one bounds
+its matrix at every vector that occurs. So for Weyl's λ(A + B) ≥ λ(A) + λ(B), of least eigenvalues,
+the left side is ⟨e, Ae⟩ + ⟨e, Be⟩ at some e, where each term is at least its own least eigenvalue.
+What is then left is about inner products of vectors such as e, Ae and Be.
+"""
+
+from collections.abc import Iterator
+from itertools import combinations, permutations
+
+import sympy as sp
+from sympy import Expr, S
+
+from ....terms import linear_algebra as la
+from ....terms.build import build
+from ....terms.cited.matrix_algebra import MatrixAlgebra, word_of
+from ....terms.linear_algebra import IDENTITY, det, greatest, inverse, least, opnorm
+from ....terms.nodes import Expect, dot, norm
+from ..contexts.atoms import atoms, collect, nested_atoms, unique
+from ..contexts.context import Context
+from ..contexts.linear_forms import gram_entry
+from ..contexts.matrix_forms import evidence_for, size_of
+from ..contexts.normal_form import normal
+from .citing_laws import cite
+from .gathered_facts import Pool
+from .gram import vanishing
+
+_MOST_VECTORS = 8
+_MOST_PAIRED = 4
+_EXTREMES = (least, greatest, opnorm)
+
+
+def _of_head(pool: Pool, *heads: type) -> list[Expr]:
+    return [term for term in pool.terms if term.func in heads]
+
+
+def _lowered(extreme: Expr) -> Expr:
+    """The matrix whose least eigenvalue gives this one."""
+    return -extreme.args[0] if extreme.func == greatest else extreme.args[0]
+
+
+def _singles(pool: Pool) -> tuple[Expr, ...]:
+    """The vectors and matrices that are measured."""
+    sides = (side for term in pool.of_kind(norm, dot) for side in term.args)
+    return unique(v for side in sides for v in collect(side, pool.ctx.names.is_vector))
+
+
+def add_matrix_facts(pool: Pool) -> None:
+    ctx = pool.ctx
+    _determinants(pool)
+    _functions(pool)
+    _traces(pool)
+    for atom in atoms(pool.goal):
+        if atom.func in _EXTREMES:
+            cite(
+                pool, "opnorm_attained" if atom.func == opnorm else "least_attained", _lowered(atom)
+            )
+    _equations(pool)
+    _inverses(pool, _singles(pool))
+    acting = {factor for single in _singles(pool) for factor, _ in _tails(single)}
+    for size in pool.of_kind(norm) if not pool.goal.has(opnorm) else ():
+        if size.args[0] in acting and pool.goal.has(size):
+            cite(pool, "singular_values", size.args[0])
+    for matrix in unique(term.args[0] for term in _of_head(pool, opnorm)):
+        if {least(matrix), greatest(matrix)} & pool.terms.keys():
+            cite(pool, "extremes", matrix)
+        if norm(matrix) in pool.terms:
+            cite(pool, "singular_values", matrix)
+        if any(term.has(la.transpose(matrix)) for term in pool.terms):
+            cite(pool, "transposed_norm", matrix)
+    singles = _singles(pool)
+    for extreme in _of_head(pool, *_EXTREMES):
+        for w in unique(_tested(ctx, extreme, singles))[:_MOST_VECTORS]:
+            cite(pool, "stretch" if extreme.func == opnorm else "rayleigh", _lowered(extreme), w)
+    if IDENTITY in _singles(pool) and (size := size_of(ctx)) is not None:
+        cite(pool, "unit_trace", size)
+    _adjoints(pool)
+
+
+def _tails(single: Expr) -> Iterator[tuple[Expr | None, Expr]]:
+    """Each factor that acts in a product, with what it acts on; and None with the whole."""
+    yield None, single
+    if single.func in (la.image, la.times):
+        *word, last = (
+            (*word_of(single.args[0]), single.args[1]) if single.func == la.image else single.args
+        )
+        for n, factor in enumerate(word, 1):
+            rest = word[n:]
+            acting = la.times(*rest) if rest[1:] else rest[0] if rest else None
+            yield factor, last if acting is None else single.func(acting, last)
+
+
+def _tested(ctx: Context, extreme: Expr, singles: tuple[Expr, ...]) -> Iterator[Expr]:
+    """The vectors on which one of the matrix's factors acts, and those to which its inverse leads."""
+    names, matrix = ctx.names, extreme.args[0]
+    factors = {f for single in collect(matrix, names.is_vector) for f in word_of(single)}
+    factors |= {la.transpose(factor) for factor in factors}
+    for single in singles:
+        acted = [(f, rest) for f, rest in _tails(single) if f is not None]
+        yield from (normal(ctx, rest) for factor, rest in acted if factor in factors)
+        undone = any(
+            not factors.isdisjoint(nested_atoms(f) + f.args) for f, _ in acted[:1] if f.args
+        )
+        is_witness = single.func in (la.top, la.bottom)
+        if (
+            is_witness
+            or (undone and acted[0][0].func != la.transpose)
+            or (matrix.has(la.outer) and not la.is_matrix(single, names))
+        ):
+            yield single
+
+
+def add_pairs(pool: Pool) -> None:
+    """What a positive semidefinite matrix says of two vectors."""
+    ctx, singles = pool.ctx, _singles(pool)
+    plain = [single for single in singles if not la.is_matrix(single, ctx.names)]
+    for extreme in _of_head(pool, least, greatest):
+        own = unique((*_tested(ctx, extreme, singles), *plain))
+        vectors = [w for w in own if not la.is_matrix(w, ctx.names)][:_MOST_PAIRED]
+        for u, v in combinations(vectors, 2):
+            cite(pool, "rayleigh", _lowered(extreme), u - v)
+            if extreme.func == least:
+                cite(pool, "weighted_cauchy_schwarz", extreme.args[0], u, v)
+    _adjoints(pool)
+
+
+def _adjoints(pool: Pool) -> None:
+    """Inner products are equal if moving some matrices across makes them the same."""
+    ctx = pool.ctx
+    singles = [v for v in _singles(pool) if not v.has(Expect)]
+    evidence = evidence_for(ctx, *singles)
+    algebra, seen = MatrixAlgebra(ctx.names, evidence), dict[Expr, Expr]()
+    sides = (
+        term.args if isinstance(term, dot) else term.args * 2 for term in pool.of_kind(norm, dot)
+    )
+    parts = ([collect(side, ctx.names.is_vector) for side in pair] for pair in sides)
+    pairs = unique((u, v) for left, right in parts for u in left for v in right)
+    for u, v in (pair for pair in pairs if {*pair} <= {*singles}):
+        keys = sorted(algebra.key(u, v), key=sp.default_sort_key)
+        plain = (key for key in keys if not key.has(la.image, la.times) and key != dot(u, v))
+        for other in unique((*(seen[key] for key in keys if key in seen), *plain)):
+            if gram_entry(*other.args) != gram_entry(u, v):
+                cite(pool, "adjoint", dot(u, v), other, *evidence)
+        seen |= {key: dot(u, v) for key in keys if key not in seen}
+
+
+def _equations(pool: Pool) -> None:
+    """Each equation, times the matrices that act on one of its vectors."""
+    ctx = pool.ctx
+    zeros = [z for fact in pool.facts if (z := vanishing(ctx, fact)) is not None]
+    for single in _singles(pool) if zeros else ():
+        product = single.args[0] if isinstance(single, sp.Sum | Expect) else single
+        if product.func == la.image:
+            matrix, vector = product.args
+            vector = vector if product == single else build(single.func, vector, *single.args[1:])
+            for zero in (z for z in zeros if vector in collect(z, ctx.names.is_vector)):
+                cite(pool, "image_of_zero", matrix, zero)
+
+
+def _inverses(pool: Pool, singles: tuple[Expr, ...]) -> None:
+    """The inverse of a sum stays whole, so it is undone against the vectors that occur."""
+    ctx = pool.ctx
+    for single in singles:
+        for factor, w in list(_tails(single))[1:2]:
+            if factor.func == inverse and (matrix := factor.args[0]).is_Add:
+                parts = (m for m in collect(matrix, ctx.names.is_vector) if m.is_Symbol)
+                undone = (la.image(inverse(m), w) for m in parts if m != IDENTITY)
+                for u in (single, w, *(u for u in undone if single.func == la.image)):
+                    cite(pool, "inverse_undoes", matrix, u, w)
+    for term in _of_head(pool, inverse):
+        if term in singles and (update := _rank_one(ctx, term.args[0])):
+            cite(pool, "rank_one_inverse", *update)
+
+
+def _rank_one(ctx: Context, matrix: Expr) -> tuple[Expr, Expr, Expr] | None:
+    """A, u and v, if the matrix is A + uvᵀ."""
+    for single, c in collect(matrix, ctx.names.is_vector).items():
+        if single.func == la.outer and (rest := matrix - c * single) != 0:
+            return rest, c * single.args[0], single.args[1]
+    return None
+
+
+def _determinants(pool: Pool) -> None:
+    ctx, size = pool.ctx, size_of(pool.ctx)
+    matrices = [atom.args[0] for atom in atoms(pool.goal) if atom.func == det]
+    for matrix in matrices:
+        _ = cite(pool, "positive_determinant", matrix, S.One) or cite(
+            pool, "positive_determinant", matrix, S.Zero
+        )
+        if (update := _rank_one(ctx, matrix)) and len(atoms(pool.goal)) > 1:
+            cite(pool, "rank_one_determinant", *update)
+        elif size is not None and pool.goal.has(size.rhs):
+            cite(pool, "mean_eigenvalue", size, matrix)
+    for a, b in permutations(matrices, 2):
+        if not _rank_one(ctx, a) and not _rank_one(ctx, b):
+            cite(pool, "monotone_determinant", a, b)
+        if pool.goal.has(inverse(a)) and pool.goal.has(IDENTITY):
+            cite(pool, "concave_determinant", a, b)
+
+
+def _functions(pool: Pool) -> None:
+    powers = [
+        (t.args[0], (*t.args[1:], S.Zero)[0])
+        for t in _of_head(pool, la.matrix_power, la.matrix_log)
+    ]
+    for (a, r), (b, other) in permutations(powers, 2):
+        if r == other:
+            cite(pool, "monotone_power", a, b, r)
+    for a, b in combinations(exponents := [t.args[0] for t in _of_head(pool, la.matrix_exp)], 2):
+        if a + b in exponents:
+            cite(pool, "golden_thompson", a, b, *evidence_for(pool.ctx, a, b))
+
+
+def _traces(pool: Pool) -> None:
+    """A trace is an inner product, and is bounded by the eigenvalues of either factor."""
+    ctx = pool.ctx
+    traced = unique(m for term in pool.of_kind(dot) if (m := la.traced(term)) is not None)
+    extremes = unique(term.args[0] for term in _of_head(pool, *_EXTREMES))
+    for word in (word for word in map(word_of, traced) if 0 < len(word) <= 2):
+        for first, second in permutations((*word, IDENTITY)[:2]):
+            if second == IDENTITY or cite(pool, "weighted_trace", first, second):
+                for other in (m for m in extremes if m.is_Add and m.has(first)):
+                    cite(pool, "weighted_trace", other, second)
+        if len(word) == 2:
+            pool.mention(normal(ctx, dot(la.transpose(word[0]), word[1])))
+            pool.mention(normal(ctx, norm(la.transpose(word[0]))))
