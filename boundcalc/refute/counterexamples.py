@@ -28,6 +28,7 @@ from sympy import Basic
 from ..core.budget import Budget, Effort
 from ..terms.claims import Claim
 from ..terms.evidence import Counterexample
+from ..terms.linear_algebra import has_operations
 from ..terms.nodes import has_space, is_order_claim, names_in, size
 from ..terms.randomness import expectations
 from .confirm.judge import Point, at_one_index
@@ -168,7 +169,9 @@ def _instances(claim: Claim, budget: Budget, runs: bool) -> Iterator[UnrolledCla
 
 def _shapes(claim: Claim, budget: Budget, runs: bool) -> Iterator[Shape]:
     """A table of entries makes the clearest witness, but constants make the quickest point."""
-    tables = islice(table_shapes(claim, Random(budget.seed)), _SHAPES[budget.effort])
+    # In one dimension matrices commute, and all norms are alike.
+    flat = budget.effort is Effort.QUICK and has_operations(claim.goal)
+    tables = islice(table_shapes(claim, Random(budget.seed)), 2 if flat else _SHAPES[budget.effort])
     wants_point = claim.goal is sp.false
     if wants_point and any(has_space(h) and expectations(h) for h in claim.given):
         yield replace(uniform_shape(claim), still=True)

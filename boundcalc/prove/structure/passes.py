@@ -54,7 +54,7 @@ from .methods.termwise import (
     term_by_term,
     vector_by_vector,
 )
-from .structured_goal import StructuredGoal, settled
+from .structured_goal import StructuredGoal, reduced, settled
 
 _DIRECT_METHODS = (term_by_term, vector_by_vector, by_subtraction, by_cases)
 _SEARCHING_METHODS = (by_swapping, by_estimates, by_induction, with_invariants)
@@ -99,6 +99,9 @@ def _offers(goal: Task, budget: Budget) -> Offers:
         yield Reduction(partial(oracle, "evaluation", (), formula), "by evaluation")
     if is_infinite(formula):
         yield from without_endless_sums(goal)
+        return
+    if ctx.names.matrices and normal(ctx, formula) != formula:  # as a domain condition may be
+        yield reduced([goal.as_written(formula, ctx)])
         return
     if isinstance(formula, sp.Or) and ctx.names.matrices:
         plain = next((c for c in formula.args if not has_atoms(c) and ctx.obvious(c)), None)

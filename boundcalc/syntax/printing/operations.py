@@ -54,7 +54,9 @@ def operation_text(node: Basic, show: Show) -> str | None:
         return "*".join(_factor(arg, show, "({})".format) for arg in node.args)
     if node.func == la.matrix_power:
         base, exponent = node.args
-        shown = show(exponent) if exponent.is_Integer and exponent > 0 else f"({show(exponent)})"
+        shown = (
+            show(exponent) if exponent.is_Symbol or exponent in range(99) else f"({show(exponent)})"
+        )
         return f"{show(base) if _is_closed(base) else f'({show(base)})'}^{shown}"
     return f"{_word(node)}({', '.join(map(show, node.args))})"
 

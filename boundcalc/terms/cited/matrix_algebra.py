@@ -273,6 +273,8 @@ class InCoordinates:
         return la.component(self.matrix, single, self.i)
 
     def value(self, term: Expr) -> Expr:
+        if term.is_Pow and isinstance(term.base, norm) and term.exp == 2:
+            return self._over(sp.Sum, self.entry(*term.base.args) ** 2)
         head, (first, *rest) = term.func, term.args
         x = self.entry(first)
         if head is dot:

@@ -71,8 +71,11 @@ def add_matrix_facts(pool: Pool) -> None:
             cite(pool, "transposed_norm", matrix)
     singles = _singles(pool)
     for extreme in _of_head(pool, *_EXTREMES):
-        for w in unique(_tested(ctx, extreme, singles))[:_MOST_VECTORS]:
+        own = la.top(*extreme.args) if extreme.func == opnorm else la.bottom(_lowered(extreme))
+        for w in [w for w in unique(_tested(ctx, extreme, singles)) if w != own][:_MOST_VECTORS]:
             cite(pool, "stretch" if extreme.func == opnorm else "rayleigh", _lowered(extreme), w)
+    if any(isinstance(root.base, dot) and root.exp == S.Half for root in pool.goal.atoms(sp.Pow)):
+        add_pairs(pool)
     if IDENTITY in _singles(pool) and (size := size_of(ctx)) is not None:
         cite(pool, "unit_trace", size)
     _adjoints(pool)
@@ -94,6 +97,9 @@ def _tails(single: Expr) -> Iterator[tuple[Expr | None, Expr]]:
 def _tested(ctx: Context, extreme: Expr, singles: tuple[Expr, ...]) -> Iterator[Expr]:
     """The vectors on which one of the matrix's factors acts, and those to which its inverse leads."""
     names, matrix = ctx.names, extreme.args[0]
+    if {la.top(matrix), la.bottom(matrix), la.bottom(-matrix)} & {*singles} and matrix.is_Add:
+        yield from (single for single in singles if single.func in (la.top, la.bottom))
+        return
     factors = {f for single in collect(matrix, names.is_vector) for f in word_of(single)}
     factors |= {la.transpose(factor) for factor in factors}
     for single in singles:
@@ -116,6 +122,8 @@ def add_pairs(pool: Pool) -> None:
     ctx, singles = pool.ctx, _singles(pool)
     plain = [single for single in singles if not la.is_matrix(single, ctx.names)]
     for extreme in _of_head(pool, least, greatest):
+        if la.bottom(_lowered(extreme)) in singles and extreme.args[0].is_Add:
+            continue
         own = unique((*_tested(ctx, extreme, singles), *plain))
         vectors = [w for w in own if not la.is_matrix(w, ctx.names)][:_MOST_PAIRED]
         for u, v in combinations(vectors, 2):

@@ -14,7 +14,7 @@ from ....terms import linear_algebra as la
 from ....terms.cited.matrix_algebra import MatrixAlgebra
 from ....terms.nodes import dot, norm, subterms
 from ...engine import Offers
-from ..contexts.atoms import COMPARISONS, atoms, unique
+from ..contexts.atoms import COMPARISONS, atoms, unique, unsquared_in
 from ..contexts.context import Context
 from ..contexts.matrix_forms import cited, evidence_for, size_of
 from ..contexts.normal_form import normal
@@ -56,10 +56,17 @@ def in_a_basis(goal: StructuredGoal) -> Offers:
     else:
         return
     found = {}
-    for atom in unique(a for f in (formula, *ctx.facts) for a in atoms(f) if a.func in _MEASURES):
+    for atom in unique(
+        a
+        for f in (formula, *ctx.facts)
+        for a in atoms(f)
+        if f.is_Relational and a.func in _MEASURES
+    ):
+        is_square = isinstance(atom, norm) and not unsquared_in([formula, *ctx.facts]) & {atom}
+        term = atom**2 if is_square and formula.has(atom**2) else atom
         is_bound = atom.args[0] == matrix and atom.func in (la.least, la.greatest)
-        if not is_bound and (fact := law_at(inner, law, atom, *rest)) is not None:
-            found[fact] = partial(cited, inner, law, atom, *rest)
+        if not is_bound and (fact := law_at(inner, law, term, *rest)) is not None:
+            found[fact] = partial(cited, inner, law, term, *rest)
     step = Rewriting(inner, found)
     changed = [fact for fact in ctx.facts if step.of(fact) != fact]
     hypotheses = {normal(inner, step.of(h)): partial(_rewritten, step, h) for h in changed}
