@@ -32,6 +32,7 @@ HEADS: dict[str, tuple[Any, str]] = {
     "indicator": (nodes.Indicator, "c"), "norm": (nodes.norm, "t"), "dot": (nodes.dot, "tt"),
     "expect": (nodes.Expect, "t+"), "O": (nodes.BigO, "t"), "limit": (sp.Tuple, "stt|sp"),
     "sum": (sp.Sum, "tl"), "product": (sp.Product, "tl"),
+    "integral": (sp.Integral, "tl"), "limit of": (nodes.LimitOf, "tl"),
     "max over": (nodes.MaxOver, "tl"), "min over": (nodes.MinOver, "tl"),
     "<": (sp.Lt, "tt"), "<=": (sp.Le, "tt"), ">": (sp.Gt, "tt"), ">=": (sp.Ge, "tt"),
     "=": (sp.Eq, "tt"), "!=": (sp.Ne, "tt"), "<~": (nodes.Lesssim, "tt"), "≍": (nodes.Asymp, "tt"),

@@ -22,7 +22,7 @@ from ..core.errors import BoundcalcError, ContradictionError, UndefinedError
 from ..kernel.rules.connectives import surely
 from ..kernel.sequents import Rejected, Sequent
 from ..prove.conclusion import concluded
-from ..prove.prover import prove
+from ..prove.prover import prove, with_calculus
 from ..prove.quantified import by_introduction, is_scalar
 from ..refute.counterexamples import find_counterexample, find_point, focus
 from ..syntax.printing.to_text import text
@@ -30,7 +30,7 @@ from ..terms.claims import Claim
 from ..terms.domains import domain_of_claim
 from ..terms.evidence import Counterexample, Escape, Samples, Sampling
 from ..terms.implications import implied
-from ..terms.nodes import has_space, is_order_claim
+from ..terms.nodes import CALCULUS, has_space, is_order_claim
 from .definedness import plain_reason
 from .verdict import Repair, Verdict, describe_point
 from .worker import WorkerLost
@@ -40,7 +40,7 @@ Found = TypeVar("Found")
 # The part of the remaining time that one search may take, where others must follow it.
 _SHARE = 0.4
 _TIME_RAN_OUT = "Time ran out"
-_NO_SAMPLES = "Sampling cannot test a hypothesis for all reals or vectors."
+_NO_SAMPLES = "Sampling cannot test an integral, a limit, or a hypothesis for all reals or vectors."
 _NO_ORDERS = (
     "Orders are compared from instances of the hypotheses for all reals or vectors, which must "
     "hide no constant. State those at the points that are needed."
@@ -195,6 +195,10 @@ def _rests_on_all_reals(claim: Claim) -> bool:
     return any(map(has_space, claim.given)) and any(map(has_space, focus(claim)[0].given))
 
 
+def _has_calculus(claim: Claim) -> bool:
+    return any(formula.has(*CALCULUS) for formula in (claim.goal, *claim.given))
+
+
 def _refuted(claim: Claim, found: Counterexample) -> Verdict:
     return Verdict(claim, found, seek_repairs=partial(repairs, claim, found))
 
@@ -233,7 +237,11 @@ def _pointwise(inquiry: _Inquiry) -> Iterator[Verdict]:
         if search == "sample":
             inquiry.prepare(effort, region=True)
             # A few families of functions are no sample of all that meet a hypothesis.
-            found = None if _rests_on_all_reals(claim) else inquiry.sample(Sampling(), _SHARE)
+            found = (
+                None
+                if _rests_on_all_reals(claim) or _has_calculus(claim)
+                else inquiry.sample(Sampling(), _SHARE)
+            )
         elif search == "refute":
             found = inquiry.attempt(find_counterexample, claim, effort, _SHARE)
         elif not proved:
@@ -264,6 +272,8 @@ def _by_sampling(inquiry: _Inquiry, sampling: Sampling) -> Verdict:
 
 def _from_instances(inquiry: _Inquiry, search: Callable[..., object], claim: Claim) -> object:
     """What a search finds with instances in the place of the hypotheses for all reals."""
+    if _has_calculus(claim):
+        return _with_integrals_out(inquiry, search, claim)
     if not any(map(has_space, (claim.goal, *claim.given))):
         return inquiry.attempt(search, claim, Effort.DEEP, 1)
     from ..prove.matching import instances
@@ -278,6 +288,13 @@ def _from_instances(inquiry: _Inquiry, search: Callable[..., object], claim: Cla
         return found
     lemmas = (surely(reason(), claim.names.random) for reason in facts.values())
     return Later(lambda: using(found(), *lemmas))
+
+
+def _with_integrals_out(inquiry: _Inquiry, search: Callable[..., object], claim: Claim) -> object:
+    def proof(part: Claim) -> Reason | None:
+        return found if callable(found := _from_instances(inquiry, search, part)) else None
+
+    return inquiry.attempt(with_calculus, claim, Effort.DEEP, 1, proof)
 
 
 def _of_orders(inquiry: _Inquiry) -> Verdict:
@@ -300,7 +317,7 @@ def verdicts(claim: Claim, budget: Budget, sampling: Sampling | None = None) -> 
     """Ever better verdicts, the last being final. With `sampling`, by that alone."""
     claim = implied(claim)
     if any(has_space(h) and is_order_claim(h) for h in claim.given) or (
-        sampling and _rests_on_all_reals(claim)
+        sampling and (_rests_on_all_reals(claim) or _has_calculus(claim))
     ):
         yield Verdict(claim, None, _NO_SAMPLES if sampling else _NO_ORDERS)
         return

@@ -15,6 +15,7 @@ from ..terms.claims import Names
 from ..terms.domains import domain_of
 from ..terms.nodes import (
     BINDERS,
+    CALCULUS,
     Expect,
     ForAll,
     Independent,
@@ -75,6 +76,7 @@ def admit(step: Inference, formula: Basic, names: Names) -> None:
 @lru_cache(maxsize=1 << 13)
 def _not_cancelled(node: Basic, sorts: Names) -> tuple[Boolean, ...]:
     """A sum that divides by a sum has a term, or else its first term would be defined."""
+    require(not isinstance(node, CALCULUS) or not node.args[0].has(*BINDERS), "it is not explicit")
     if not isinstance(node, BINDERS) or not node.args[0].has(*BINDERS):
         return tuple(c for arg in node.args for c in _not_cancelled(arg, sorts))
     if (short := written_out(node, sorts)) is not None:

@@ -231,7 +231,7 @@ def _length(poly: Poly) -> Poly:
 def written_out(node: Basic, sorts: Names) -> Basic | None:
     """The terms of a short range, joined."""
     body, (index, *ends) = node.args
-    if not _INFINITIES.keys().isdisjoint(ends):
+    if node.func not in JOINS or not _INFINITIES.keys().isdisjoint(ends):
         return None
     lo, hi = (form(end, sorts) for end in ends)
     count = (hi - lo + 1).rational

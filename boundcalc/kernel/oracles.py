@@ -5,6 +5,8 @@ ORACLES = {
     "cited sums": "a classical result about a sum, such as the binomial theorem, under its guards",
     "cited probability": "a standard result about random quantities, such as a normal mean",
     "linear algebra": "the rules for multiplying matrices out, or a standard law of matrices or norms",
+    "calculus": "the fundamental theorem of calculus, or Euler's integrals; its guards are checked",
+    "limits": "the limit of an explicit formula, from its series",
     "integrability": "an expectation that the tower rule passes through is finite",
     "evaluation": "a comparison of explicit sums without variables, evaluated exactly or in balls",
     "series": "an order near the end of a range, from a series, and continuity between the ends",

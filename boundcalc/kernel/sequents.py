@@ -16,6 +16,7 @@ from typing import Concatenate, NamedTuple, NoReturn, ParamSpec, TypeVar, cast
 from sympy import Basic
 from sympy.logic.boolalg import Boolean
 
+from ..terms.cited.table import DoesNotApply
 from ..terms.claims import Names
 from ..terms.domains import domain_of
 from ..terms.nodes import endless_parts, is_order_claim, names_in
@@ -213,6 +214,8 @@ def rule(
             statement = conclusion_of(step, *args)  # type: ignore[call-arg, arg-type]
         except Unrepresentable:
             raise Rejected("a formula is too large, or is defined nowhere") from None
+        except DoesNotApply:
+            raise Rejected("a term does not have the form that the rule is about") from None
         needed = [need for need in step.needed if not step.known.shows(need)]
         pure = step.pure and all(isinstance(s, _ABOUT_POLYNOMIALS) for s in (statement, *needed))
         used = Premises(tuple(step.premises))

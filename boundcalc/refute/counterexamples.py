@@ -27,9 +27,10 @@ from sympy import Basic
 
 from ..core.budget import Budget, Effort
 from ..terms.claims import Claim
+from ..terms.domains import domain_of_claim
 from ..terms.evidence import Counterexample
 from ..terms.linear_algebra import has_operations
-from ..terms.nodes import has_space, is_order_claim, names_in, size
+from ..terms.nodes import CALCULUS, has_space, is_order_claim, names_in, size
 from ..terms.randomness import expectations
 from .confirm.judge import Point, at_one_index
 from .linked_hypotheses import declared_in, independent_parts, tied_to
@@ -71,18 +72,24 @@ def find_counterexample(claim: Claim, budget: Budget) -> Counterexample | None:
     """A confirmed and simplified witness. At the deepest effort this runs until the deadline."""
     if any(map(is_order_claim, (claim.goal, *claim.given))):
         return None
+    if _has_calculus(claim):
+        found = (find_counterexample(part, budget.share(0.5)) for part in _evaluated(claim, budget))
+        return next(filter(None, found), None)
     if budget.effort is Effort.QUICK and size(claim.goal) > _LARGEST_QUICK:
         return None
     core, others = focus(without_normals(claim))
     if budget.effort is Effort.QUICK and sum(map(size, core.given)) > _LARGEST_QUICK:
         return None
-    if (found := _search(core, budget)) is None or (rest := find_point(others, budget)) is None:
+    if (witness := _search(core, budget)) is None or (rest := find_point(others, budget)) is None:
         return None
-    return replace(found, point={**found.point, **rest})
+    return replace(witness, point={**witness.point, **rest})
 
 
 def find_point(claim: Claim, budget: Budget) -> Mapping[str, Basic] | None:
     """A confirmed point of the region."""
+    if _has_calculus(claim):
+        points = (find_point(part, budget) for part in _evaluated(claim, budget))
+        return next((point for point in points if point is not None), None)
     point: dict[str, Basic] = {}
     for part in independent_parts(without_normals(claim).given, claim.names):
         region = Claim(sp.false, part, declared_in(part, claim.names))
@@ -93,6 +100,21 @@ def find_point(claim: Claim, budget: Budget) -> Mapping[str, Basic] | None:
             known.update(found.point)
         point.update(known)
     return point
+
+
+def _has_calculus(claim: Claim) -> bool:
+    return any(formula.has(*CALCULUS) for formula in (claim.goal, *claim.given))
+
+
+def _evaluated(claim: Claim, budget: Budget) -> Iterator[Claim]:
+    from ..prove.calculus.replacing import with_values
+    from ..prove.prover import side_prover
+
+    # Each value is shown on the whole region, and so its terms are defined there.
+    needs = domain_of_claim(claim)
+    if all(map(side_prover(budget), (claim.with_goal(need) for need in needs if has_space(need)))):
+        defined = tuple(need for need in needs if not has_space(need))
+        yield from with_values(replace(claim, defined=defined), side_prover(budget))
 
 
 @lru_cache(maxsize=1 << 10)

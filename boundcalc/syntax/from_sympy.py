@@ -83,6 +83,10 @@ class Import:
             self.names = self.names.adding(**{f"{kind}s": [name]})
             unknown = nodes.sequence if kind == "sequence" else nodes.function
             return unknown(name)(*map(self.formula, node.args))
+        if isinstance(node, sp.Limit):
+            body, x, place, way = node.args
+            side = 0 if place.is_infinite else {"+": 1, "-": -1}.get(str(way), 0)
+            return self._binder(nodes.LimitOf, body, sp.Tuple(x, place, side))
         if isinstance(node, nodes.BINDERS):
             return self._binder(node.func, *node.args)
         if isinstance(node, sp.Piecewise):
@@ -163,7 +167,7 @@ class Import:
             return self._for_all(body, index, *ends)
         if len(ends) != 2:
             raise BoundcalcError(f"the index {index} has no limits")
-        endless = (sp.oo, -sp.oo) if head is ForAll else (sp.oo,)
+        endless = (sp.oo, -sp.oo) if head in (ForAll, *nodes.CALCULUS) else (sp.oo,)
         lo, hi = (end if end in endless else self.formula(end) for end in ends)
         plain = self._index(index, [body, *limits[:-1]])
         with self._binding(index, plain):

@@ -176,7 +176,7 @@ def _built(head: Any, *args: Any) -> Any:
     if head in (sp.floor, sp.ceiling, sp.binomial) and not all(a.is_Rational for a in args):
         # SymPy settles these by floating point, or by conventions for complex arguments.
         return head(*args, evaluate=False)
-    if head in (sp.Sum, sp.Product):
+    if head in (sp.Sum, sp.Product, sp.Integral):
         # SymPy's constructor folds cases outwards and merges nested sums.
         node = Expr.__new__(head, args[0], sp.Tuple(*args[1]))
         node.is_commutative = True
@@ -202,7 +202,7 @@ def as_written(head: Any, args: tuple[Basic, ...]) -> Basic:
     """A node with exactly these arguments, as it was taken apart."""
     if head in (sp.Add, sp.Mul):
         return head._from_args(args, is_commutative=True)
-    if head in (sp.Sum, sp.Product):
+    if head in (sp.Sum, sp.Product, sp.Integral):
         return build(head, *args)
     if (issubclass(head, sp.Function) and head is not sp.Piecewise) or head is sp.Pow:
         return head(*args, evaluate=False)

@@ -10,6 +10,7 @@ from sympy.logic.boolalg import Boolean
 
 from .nodes import (
     BINDERS,
+    CALCULUS,
     SPACES,
     VECTORS,
     Expect,
@@ -75,9 +76,10 @@ class Names:
         """The declarations inside a binder, whose variable has the sort that its limit gives."""
         assert isinstance(binder, BINDERS)
         index, (variable, over, *_) = bound_by(binder), binder.args[1]
+        real = over in SPACES or isinstance(binder, CALCULUS)
         return replace(
             self,
-            integers=self.integers - {variable.name} if over in SPACES else self.integers | index,
+            integers=self.integers - {variable.name} if real else self.integers | index,
             vectors=self.vectors | index if over == VECTORS else self.vectors - index,
             matrices=self.matrices - index,
             random=self.random - index,

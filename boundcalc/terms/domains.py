@@ -20,10 +20,13 @@ from .linear_algebra import SIGNATURES, conditions_for
 from .logic import negation
 from .nodes import (
     BINDERS,
+    CALCULUS,
+    REALS,
     SPACES,
     BigO,
     ForAll,
     Held,
+    LimitOf,
     MaxOver,
     MinOver,
     endless_parts,
@@ -66,7 +69,7 @@ def own_conditions(head: Any, args: tuple[Any, ...], names: Names) -> list[Any]:
         needed = conditions_for(head, args, names)
     elif head in (sp.factorial, sp.binomial):
         needed = [relation(args[0], ">", -1)]
-    elif head in BINDERS and args[1][1] not in SPACES:
+    elif head in BINDERS and head not in CALCULUS and args[1][1] not in SPACES:
         _, lo, hi = args[1]
         needed = [
             is_whole(end) for end in (lo, hi) if not (names.is_integer(end) or end.is_infinite)
@@ -83,7 +86,7 @@ def keeping_endless(value: Any, parts: Iterable[Any]) -> Any:
     endless = frozenset[Any]().union(*(endless_parts(p) for p in parts if isinstance(p, Basic)))
     if endless and not endless <= endless_parts(value):
         raise BoundcalcError(
-            "an infinite sum, product or extremum cancels, which is valid only if it converges"
+            "an integral, a limit or an infinite range cancels, which is valid only if it converges"
         )
     return value
 
@@ -91,6 +94,25 @@ def keeping_endless(value: Any, parts: Iterable[Any]) -> Any:
 def for_each_index(condition: Any, limit: Any) -> Any:
     """A condition from under a binder, which matters only inside its range."""
     return ForAll(condition, limit)
+
+
+def under_limit(head: type, condition: Boolean, limit: sp.Tuple) -> Boolean:
+    """The same for any binder. An integral's ends may come in either order."""
+    if head is not sp.Integral:
+        return for_each_index(condition, limit)
+    x, a, b = limit
+    ways = (strictly_between(a, x, b), strictly_between(b, x, a))
+    each = [ForAll(condition, (x, REALS), way) for way in ways if way is not sp.false]
+    return build(sp.And, *each) if each[1:] else (*each, sp.true)[0]
+
+
+def strictly_between(a: Expr, x: Expr, b: Expr) -> Boolean:
+    if a == sp.oo or b == -sp.oo or rational_truth(relation(a, "<", b)) is False:
+        return sp.false
+    ends = [
+        relation(u, "<", v) for u, v in ((a, x), (x, b)) if not sp.Tuple(u, v).has(sp.oo, -sp.oo)
+    ]
+    return build(sp.And, *ends) if ends[1:] else (*ends, sp.true)[0]
 
 
 def in_range(limit: Any) -> tuple[Any, ...]:
@@ -141,7 +163,11 @@ def _conditions(node: Any, names: Names) -> Iterator[Any]:
         body, limit = node.args
         yield from _domain(limit, names)
         yield from own_conditions(node.func, node.args, names)
-        yield from (for_each_index(c, limit) for c in domain_of(body, names.under(node)))
+        inside = domain_of(body, names.under(node))
+        if isinstance(node, LimitOf):  # that it exists says that the body is defined near its place
+            yield from (c for c in inside if limit[0].name not in names_in(c))
+        else:
+            yield from (under_limit(node.func, c, limit) for c in inside)
         return
     if isinstance(node, sp.Piecewise):
         for position, (value, test) in enumerate(node.args):

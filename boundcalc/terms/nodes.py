@@ -9,7 +9,20 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Self
 
-from sympy import Atom, Basic, Expr, Function, Lambda, Product, Sum, Symbol, Tuple, oo
+from sympy import (
+    Atom,
+    Basic,
+    Expr,
+    Function,
+    Integral,
+    Lambda,
+    Product,
+    Sum,
+    Symbol,
+    Tuple,
+    oo,
+    true,
+)
 from sympy.core.function import AppliedUndef, UndefinedFunction
 from sympy.logic.boolalg import Boolean, Implies
 
@@ -93,6 +106,12 @@ class MinOver(_Binder, Expr):
     is_commutative = True
 
 
+class LimitOf(_Binder, Expr):
+    """The limit is `(x, place, side)`: from above (1), from below (−1), or from both sides (0)."""
+
+    is_commutative = True
+
+
 class ForAll(_Binder, Boolean):
     """The body holds for every value of a variable, whose sort the limit gives.
 
@@ -108,7 +127,7 @@ class ForAll(_Binder, Boolean):
     def __new__(
         cls, body: Boolean, limit: Symbol | Iterable[Basic | int], guard: Boolean | None = None
     ) -> Self:
-        body = body if guard is None else Implies(guard, body, evaluate=False)
+        body = body if guard is None or guard is true else Implies(guard, body, evaluate=False)
         return super().__new__(cls, body, (limit, REALS) if isinstance(limit, Atom) else limit)
 
 
@@ -142,7 +161,9 @@ class Asymp(_OrderRelation):
 
 # Each has the arguments `(body, (index, lo, hi))`, but for `ForAll` over one of the `SPACES`.
 # An empty sum is 0 and an empty product 1.
-BINDERS = (Sum, Product, MaxOver, MinOver, ForAll)
+# The variable of an integral or a limit is real.
+CALCULUS = (Integral, LimitOf)
+BINDERS = (Sum, Product, MaxOver, MinOver, ForAll, *CALCULUS)
 
 
 @lru_cache(maxsize=1 << 12)
@@ -192,9 +213,11 @@ def is_order_claim(relation: Basic) -> bool:
 
 @lru_cache(maxsize=1 << 14)
 def endless_parts(node: Basic) -> frozenset[Basic]:
-    """The sums, products and extrema of infinitely many terms, at any depth."""
+    """The sums, products and extrema of infinitely many terms, integrals and limits."""
     own = isinstance(node, Sum | Product | MaxOver | MinOver) and node.args[1].has(oo, -oo)
-    return frozenset([node] if own else []).union(*map(endless_parts, node.args))
+    return frozenset([node] if own or isinstance(node, CALCULUS) else []).union(
+        *map(endless_parts, node.args)
+    )
 
 
 @lru_cache(maxsize=1 << 14)

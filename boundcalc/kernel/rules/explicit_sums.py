@@ -1,16 +1,15 @@
 """Sums against integrals, classical results, and infinite sums."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 
 import sympy as sp
 from sympy import Basic, Expr, S, Symbol
 
 from ...terms.build import relation, substitute, sum_over
+from ...terms.cited.integration import smoothness
 from ...terms.cited_sums import cited
 from ...terms.claims import Names
 from ...terms.domains import domain_of
-from ...terms.functions import BY_HEAD
 from ...terms.nodes import REALS, endless_parts, is_order_claim, names_in
 from ..admission import admit, bare_series
 from ..sequents import Inference, Sequent, require, rule
@@ -27,15 +26,6 @@ Way = tuple[Expr, Expr, Symbol, Method, int]
 @lru_cache(maxsize=1024)
 def slope(term: Expr, x: Symbol, order: int) -> Expr:
     return slope(term, x, order - 1).diff(x) if order else term
-
-
-def roots_in(node: Expr, x: Symbol) -> Iterator[sp.Pow]:
-    """The powers that vary with x, and are smooth only where their bases are positive."""
-    if x.name in names_in(node) and node != x:
-        known = node.is_Add or node.is_Mul or node.is_Pow or node.func in BY_HEAD
-        require(known, "the term is not elementary")
-        yield from [node] if node.is_Pow and not node.exp.is_Integer else []
-        yield from (root for arg in node.args for root in roots_in(arg, x))
 
 
 class Quadrature:
@@ -60,7 +50,7 @@ class Quadrature:
         self.bound = relation(total, "<=" if side > 0 else ">=", value)
         self.between = relation(start, "<", x), relation(x, "<", end)
         self.trend = relation(slope(f, x, order), "<=" if (sign.p > 0) == (side > 0) else ">=", 0)
-        roots = {r: relation(r.base, ">", 0) for g in (f, primitive) for r in roots_in(g, x)}
+        roots = {r: relation(r.base, ">", 0) for g in (f, primitive) for r in smoothness(g, x)}
         matching = [] if slope(primitive, x, 1) == f else [relation(slope(primitive, x, 1), "=", f)]
         self.inside = (*domain_of(sp.Tuple(f, primitive), names), *roots.values(), *matching)
         # Where its exponent varies too, a power may jump at a base of 0.

@@ -23,6 +23,7 @@ from ...terms.domains import domain_of, is_whole
 from ...terms.linear_algebra import IDENTITY, is_matrix
 from ...terms.logic import negation, operands, plain_logic
 from ...terms.nodes import (
+    CALCULUS,
     Expect,
     ForAll,
     Independent,
@@ -113,7 +114,7 @@ def start_of(claim: Claim, search: Search) -> Start | None:
     undoing += [partial(_if_whole, h.rhs) for h in whole if h.rhs.name not in inside.names.integers]
     goal, names = inside.goal, inside.names.adding(integers=[h.rhs.name for h in whole])
     given = [h for h in given if h not in whole and not is_infinite(h)]
-    if goal.has(Independent):
+    if goal.has(Independent, *CALCULUS):
         return None
     # The last term of a sum of E X[t] up to a random N is not E X[N].
     if any(formula.has(Expect) for formula in (goal, *given)):

@@ -113,9 +113,13 @@ def refuse_derivative(context: ReadingState, fraction: Node) -> None:
     """`\\frac{d}{dx}`, in which the two letters d would cancel."""
     parts = [unwrapped(part) for part in items_of(fraction)]
     first = {str(next(leaves(part))) if kind_of(part) != "sum" else "" for part in parts}
-    differentials = first == {"d"} or (first == {"delta"} and kind_of(parts[0]) == "term")
+    differentials = first in ({"d"}, {"partial"}) or (
+        first == {"delta"} and kind_of(parts[0]) == "term"
+    )
     if differentials and kind_of(parts[-1]) == "term" and len(parts[-1].children) == 2:
-        raise context.error("derivatives are not read", fraction)
+        raise context.error(
+            r"a derivative is read as \frac{d}{dx} before an explicit formula", fraction
+        )
 
 
 def refuse_invisible_brackets(context: ReadingState, node: Node) -> None:

@@ -38,7 +38,12 @@ class Outlined:
 
     def is_open(self, piece: Piece) -> bool:
         context, spelt = self.context, piece.value.removeprefix(BOLD)
-        if piece.kind != "NAME" or spelt in context.scope.abbreviations or spelt in context.indices:
+        if (
+            piece.kind != "NAME"
+            or spelt == "∫"
+            or spelt in context.scope.abbreviations
+            or spelt in context.indices
+        ):
             return False
         is_function = is_declared(piece.key, context.names.functions)
         return not is_function or context.usage.shows(piece.key, Use.MATRIX)
@@ -165,6 +170,7 @@ def _refuse_transpose(formula: Outlined, before: Piece | None, base: Piece) -> N
     """`x^T y`, where nothing shows whether x is a number or a vector."""
     context = formula.context
     is_value = before is not None and before.kind == "OPERATOR" and before.value != "∑"
+    is_value = is_value or base.value == "∫"
     if is_value or not (base.kind == "NAME" or base.is_bracket) or base.key in _RATES:
         return
     if before and before.kind == "NAME" and base.inside and not context.is_number(before.key):
@@ -249,6 +255,9 @@ def _refuse_applied_sum(formula: Outlined, first: Piece, second: Piece) -> None:
 
 
 def _refuse_other_senses(formula: Outlined) -> None:
+    calculus = any(
+        mark in formula.context.text for mark in (r"\int", r"\frac{d", r"\frac{\mathrm{d}")
+    )
     draws = any(piece.is_("RELATION", "~") for piece in formula.runs[0])
     for before, piece, after in formula.neighbours():
         if piece.is_("GROUP", "set", "square") and not draws:
@@ -261,7 +270,7 @@ def _refuse_other_senses(formula: Outlined) -> None:
             continue
         elif piece.key in ("e", "pi"):
             _refuse_variable_constant(formula, before, piece)
-        elif piece.key in ("Delta", "d") and after:
+        elif piece.key in ("Delta", "d") and after and not (piece.key == "d" and calculus):
             _refuse_increment(formula, before, piece, after)
     for run in formula.runs:
         _refuse_words(formula, run)

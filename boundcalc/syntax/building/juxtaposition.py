@@ -10,6 +10,7 @@ from ..exact_numbers import decimal_value
 from ..grammar import Node, bracket_of, items_of, kind_of, split_scripts, unwrapped
 from . import ambiguity
 from .applications import gradient, name_value
+from .calculus_notation import calculus_value, typeset_derivative
 from .convex_analysis import step_value
 from .matrix_notation import measured, multiplied, operation_value, transposed
 from .names import named
@@ -81,7 +82,7 @@ class ProductReader(FactorRun):
         if kind == "OPERATOR":
             return operator(self, node, atom.value, scripts)
         if kind == "NAME":
-            for built_in in (step_value, moment_value, operation_value):
+            for built_in in (step_value, moment_value, operation_value, calculus_value):
                 if (value := built_in(self, node)) is not None:
                     return value
             return name_value(self, node, named(self.context, atom, scripts))
@@ -97,6 +98,8 @@ class ProductReader(FactorRun):
         if bracket in ("(]", "[)"):
             raise self.context.error("these brackets do not match", group)
         if bracket == "frac":
+            if not scripts and (derivative := typeset_derivative(self, group)) is not None:
+                return derivative
             ambiguity.refuse_derivative(self.context, group)
         if bracket == "norm" and len(items := items_of(group)) == 1:
             below = next((script for sign, script in scripts if sign.type == "SUB"), None)

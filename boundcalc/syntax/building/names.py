@@ -30,7 +30,18 @@ from .order_terms import instantiated
 from .state import NOT_REAL, ReadingState, Scripts
 
 _CONSTANTS = {"e": sp.E, "pi": sp.pi}
-_NOT_NUMBERS = {"oo", "inf", "Inf", "infinity", "Infinity", "nan", "NaN", "True", "False"}
+_NOT_NUMBERS = {
+    "partial",
+    "oo",
+    "inf",
+    "Inf",
+    "infinity",
+    "Infinity",
+    "nan",
+    "NaN",
+    "True",
+    "False",
+}
 
 
 @dataclass(frozen=True)

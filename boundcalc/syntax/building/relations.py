@@ -194,7 +194,7 @@ class FormulaReader(ReadingState):
         links: list[WrittenLink] = []
         lhs, left_needs = self.recording(partial(self.expression, parts[0]))
         for sign, side in zip(parts[1::2], parts[2::2], strict=True):
-            if sign == "in":
+            if sign in ("in", "to"):
                 raise self.error("a chain cannot go on after this", sign)
             order = self._named_order(side) if sign is parts[-2] else None
             read = partial(self.expression, order[1] if order else side)

@@ -167,13 +167,14 @@ NOTIONS = {
     **{f"\\{word}": ("NAME", word) for word in ("Pr", "det")},
     **{sign: ("RELATION", sign) for sign in command_set("preceq succeq prec succ")},
     r"\preccurlyeq": ("RELATION", r"\preceq"), r"\succcurlyeq": ("RELATION", r"\succeq"),
-    r"\sim": ("RELATION", "~"),
+    r"\sim": ("RELATION", "~"), r"\int": ("NAME", "∫"), r"\lim": ("NAME", r"\lim"),
+    r"\partial": ("NAME", "partial"),
 }  # fmt: skip
 # Why a well-known command is not read.
 UNREAD = {
     **dict.fromkeys(command_set("approx simeq ll gg propto"), "has no exact meaning"),
     **dict.fromkeys(command_set("pm mp"), "stands for two formulas; write each"),
-    **dict.fromkeys(command_set("int iint oint lim limsup liminf to partial"), "is calculus"),
+    **dict.fromkeys(command_set("iint oint limsup liminf to"), "is calculus"),
     **dict.fromkeys(command_set("iff Leftrightarrow Longleftrightarrow"), "is two implications"),
     r"\equiv": "has two readings: write = or :=",
     r"\lg": r"has two readings: write \log_2 or \log_{10}",

@@ -225,6 +225,8 @@ class Lexer(Scanner):
             return self._bracketed(commands.TWO_ARGUMENTS[command], start, first, *self._argument())
         if command in (r"\arg", r"\argmin", r"\argmax"):
             return self._optimum(command, start)
+        if command in (r"\to", r"\rightarrow") and self.in_subscript:
+            return self._token("RELATION", "to", start)
         if command in commands.NOTIONS:
             return self._notion(command, start)
         if command == r"\sqrt":

@@ -11,6 +11,7 @@ from sympy.logic.boolalg import Boolean
 from ...terms.functions import BY_HEAD
 from ...terms.nodes import (
     BINDERS,
+    CALCULUS,
     PAST,
     REALS,
     VECTORS,
@@ -346,6 +347,12 @@ def _over_index(node: Basic) -> str:
     body, limit = node.args
     index, lo, hi = (_show(part, small=True) for part in limit)
     term = _show(body)
+    if isinstance(node, CALCULUS):
+        term = _fenced(term) if body.is_Add or term.startswith("-") else term
+        if isinstance(node, sp.Integral):
+            return rf"\int_{{{lo}}}^{{{hi}}} {term} \, d{index}"
+        place = lo if limit[2] == 0 else f"{_closed(limit[1])}^{'+' if limit[2] > 0 else '-'}"
+        return rf"\lim_{{{index} \to {place}}} {term}"
     is_sum = isinstance(node, sp.Sum)
     if body.is_Add or term.startswith("-") or (not is_sum and _may_end_early(body, limit[0])):
         term = _fenced(term)

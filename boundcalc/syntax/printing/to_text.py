@@ -11,7 +11,17 @@ from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
 from ...terms.functions import BY_NAME
-from ...terms.nodes import BINDERS, REALS, VECTORS, Expect, ForAll, Held, Indicator, is_entry
+from ...terms.nodes import (
+    BINDERS,
+    REALS,
+    VECTORS,
+    Expect,
+    ForAll,
+    Held,
+    Indicator,
+    LimitOf,
+    is_entry,
+)
 from ..exact_numbers import digits_of, exact, scientific
 from ..spelling import OPERATORS
 from .named_statements import as_call, as_membership
@@ -141,6 +151,10 @@ class _Printer:
             tests = ("otherwise" if test == sp.true else self.show(test) for _, test in node.args)
             pairs = (f"({self.show(b[0])}, {t})" for b, t in zip(node.args, tests, strict=True))
             return f"cases({', '.join(pairs)})"
+        if isinstance(node, LimitOf):
+            body, (x, place, side) = node.args
+            word = ("limit", "right_limit", "left_limit")[int(side)]
+            return f"{word}({', '.join(map(self.show, (body, x, place)))})"
         if isinstance(node, BINDERS):
             limits = (f"({', '.join(map(self.show, limit))})" for limit in node.args[1:])
             return f"{self.heads.get(name, name)}({self.show(node.args[0])}, {', '.join(limits)})"

@@ -54,6 +54,7 @@ from .gathered_facts import Pool
 from .instances import instantiate
 from .laws import is_met, laws_of
 from .sums_and_means import Average, Gathered, gather
+from .tails import by_tails
 
 _MOST_EVENTS = 6
 _MOST_MEANS = 6
@@ -232,6 +233,8 @@ def _by_distribution(pool: Pool, mean: Expr) -> None:
         _on_two_values(pool, mean, term)
     base = body.as_base_exp()[0]
     base = base.args[0] if isinstance(base, norm) else base
+    if not given:
+        by_tails(pool, mean)
     if body.is_Pow and body.exp == 2 and base.has(sp.Sum):
         found = gather(ctx.surely, base, sp.Sum)
         if found and not ctx.is_random(sp.Tuple(*found.average.scope)):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import permutations
 
 import sympy as sp
 from sympy import Basic, Expr
@@ -89,7 +90,7 @@ def sum_rules(pool: Pool) -> None:
         related = [t for t in pool.terms if isinstance(t, RANGED) and unknowns(t) & unknowns(rule)]
         spans = unique(overlap(pool.ctx, limits(rule), limits(term)) for term in related)
         if not related and is_recurrence(rule) and _reaches_both_ends(pool, rule):
-            spans = (limits(rule),)
+            spans = unique((limits(rule), *_between_entries(pool, rule)))
         for span in filter(None, spans):
             average = Average.over(pool.ctx, *span)
             sums = [term for term in related if isinstance(term, sp.Sum) and term in pool.atoms]
@@ -110,6 +111,16 @@ def _reaches_both_ends(pool: Pool, rule: ForAll) -> bool:
         any(place in places and (value - end).is_Integer for place, value in held)
         for end in limits(rule)
     )
+
+
+def _between_entries(pool: Pool, rule: ForAll) -> Iterator[tuple[Expr, Expr]]:
+    """The range over which the rule telescopes to two entries of the goal."""
+    (lo, hi), offsets = limits(rule), [n for _, _, n in triggers(rule) if n.is_Integer]
+    places = {place for place, _, _ in triggers(rule)}
+    held = [at for term in nested_atoms(pool.goal) for place, at in slots(term) if place in places]
+    for first, last in permutations(unique(held), 2) if offsets else ():
+        if (first - lo).is_Integer and (last - hi).is_Integer and not (hi - lo).is_Integer:
+            yield first - min(offsets), last - max(offsets)
 
 
 def _is_useful(pool: Pool, fact: Boolean) -> bool:

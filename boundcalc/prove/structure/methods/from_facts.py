@@ -23,6 +23,7 @@ from ..contexts.to_scalar import by_algebra, by_signs_of
 from ..explicit.estimation import add_closed_forms, add_integral_bounds
 from ..explicit.running_sums import add_running_sum_bounds
 from ..gathering import atom_facts, gram
+from ..gathering.classical_bounds import add_classical_bounds
 from ..gathering.gathered_facts import Pool
 from ..gathering.instances import Reach, congruence, instantiate, recall
 from ..gathering.matrix_facts import add_matrix_facts, add_pairs
@@ -154,16 +155,20 @@ def _enlarge(pool: Pool, depth: int, everything: bool) -> Iterator[gram.Basis | 
     add_running_sum_bounds(pool)
     atom_facts.single_terms(pool)
     sum_rules(pool)
+    known = len(pool.atoms)
     for family in list(atom_facts.families(pool)):
         atom_facts.equal_terms(pool, *family)
         atom_facts.cauchy_schwarz(pool, *family)
         atom_facts.jensen(pool, *family)
         atom_facts.chords(pool, *family)
         atom_facts.weights(pool, *family)
+        add_classical_bounds(pool, *family)
         atom_facts.multiplied_out(pool, *family)
     if any(mean.args[0].has(Expect) for mean in pool.of_kind(Expect)):
         take_expectations(pool)
     add_closed_forms(pool)
+    if any(isinstance(atom, sp.Sum) for atom in list(pool.atoms)[known:]):
+        add_integral_bounds(pool)
     bare = unsquared_in((pool.goal, *pool.facts))
     gram.triangles(pool, basis, bare)
     gram.cauchy_schwarz(pool, basis, bare)

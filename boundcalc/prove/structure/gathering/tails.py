@@ -1,0 +1,79 @@
+"""A mean as the integral of its tail, where a hypothesis bounds that for all levels."""
+
+from functools import partial
+
+import sympy as sp
+from sympy import Expr, Symbol
+
+from ....algebra.reasons import Reason, using
+from ....kernel.rules.rearranging import add_up
+from ....kernel.sequents import Sequent
+from ....terms.build import build, power, relation, substitute
+from ....terms.claims import Claim
+from ....terms.distributions import probability
+from ....terms.nodes import Expect, Indicator
+from ....terms.summands import slope_of
+from ...calculus.integral_values import value_of
+from ...calculus.side_proofs import SideProofs
+from ...matching import opened
+from ...quantified import by_introduction, is_scalar
+from ...scalar import prove_scalar
+from ..contexts.atoms import is_strict
+from ..contexts.context import DIRECT, Context
+from ..contexts.normal_form import normal
+from ..contexts.restating import restated
+from .gathered_facts import Pool
+from .laws import laws_of
+
+_LEVEL = Symbol("#s")
+
+
+def by_tails(pool: Pool, mean: Expr) -> None:
+    ctx = pool.ctx
+    for sorts, body, _ in map(opened, laws_of(ctx)):
+        if len(sorts) != 1 or not isinstance(body, sp.Le | sp.Ge):
+            continue
+        chance, bound = (
+            substitute(side, dict.fromkeys(sorts, _LEVEL)) for side in (body.lts, body.gts)
+        )
+        event = (
+            chance.args[0].args[0] if isinstance(chance, Expect) and chance.has(Indicator) else None
+        )
+        if not isinstance(event, sp.Le | sp.Lt | sp.Ge | sp.Gt) or chance.args[1:]:
+            continue
+        y, scale = event.gts, slope_of(event.lts, _LEVEL)
+        base, p = (y, sp.S.One) if mean.args[0] == y else mean.args[0].as_base_exp()
+        if scale is not None and (base == y or (y == sp.Abs(base, evaluate=False) and p.is_even)):
+            tails = build(sp.Integral, p * power(_LEVEL, p - 1) * bound, (_LEVEL, 0, sp.oo))
+            start, sign = substitute(event.lts, {_LEVEL: 0}), ">" if is_strict(event) else ">="
+            tail = relation(probability(relation(y, sign, start + scale * _LEVEL)), "<=", bound)
+            _add_bound(pool, mean, (y, p, start, scale, tail, tails))
+
+
+def _add_bound(pool: Pool, mean: Expr, terms: tuple[Expr, ...]) -> None:
+    ctx = pool.ctx
+    plain = tuple(fact for fact in ctx.facts if is_scalar(fact, ctx.names))
+    proofs = SideProofs(Claim(sp.true, plain, ctx.names), partial(_prove, ctx))
+    if not (value := value_of(proofs, terms[-1])):
+        return
+    bound = relation(terms[-1], "<=", value[0].rhs)
+    proofs.known[bound] = partial(_at_most, ctx, value[1], bound)
+    if found := proofs.by_law("tail_integral", *terms, bound.rhs):
+        pool.add(relation(mean, "<=", found[0].rhs), found[1])
+
+
+def _at_most(ctx: Context, equation: Reason, bound: sp.Le) -> Sequent:
+    theorem = equation()
+    return using(add_up(bound, ((sp.S.One, theorem.formula),), ctx.names), theorem)
+
+
+def _prove(ctx: Context, claim: Claim) -> Reason | None:
+    return by_introduction(claim, partial(_prove_part, ctx))
+
+
+def _prove_part(ctx: Context, claim: Claim) -> Reason | None:
+    if is_scalar(claim.goal, claim.names):
+        return prove_scalar(claim, ctx.work.budget)
+    inner = ctx.assuming(*(h for h in claim.given if h not in ctx.facts))
+    proof = inner.prove(normal(inner, claim.goal), DIRECT)
+    return proof and (lambda: inner.closed(restated(inner, proof(), claim.goal)))
