@@ -32,6 +32,7 @@ from ..terms.evidence import Counterexample, Escape, Samples, Sampling
 from ..terms.implications import implied
 from ..terms.nodes import CALCULUS, has_space, is_order_claim
 from .definedness import plain_reason
+from .premises import narrower
 from .verdict import Repair, Verdict, describe_point
 from .worker import WorkerLost
 
@@ -70,6 +71,7 @@ class _Inquiry:
             self.region, revealer = points_of(claim)
             self._concealed = lambda theorem: revealer.concealed(theorem, claim, self.region)
         self.inhabited = not self.region.given
+        self._parts = narrower(claim)
         self.faults: list[str] = []
         # For each kind of search, whether its latest run was cut short.
         self.cut_short: dict[str, bool] = {}
@@ -96,6 +98,15 @@ class _Inquiry:
             return None
         finally:
             self.cut_short[search.__name__] = bool(budget.missed) or not budget.remaining
+
+    def from_fewer(self, effort: Effort) -> Reason | None:
+        """A proof from a part of the hypotheses. A part that is shown too weak is given up."""
+        for part in list(self._parts) if effort < Effort.DEEP else ():
+            if self.attempt(find_counterexample, part, effort, _SHARE / 4):
+                self._parts.remove(part)
+            elif proof := self.attempt(prove, part, effort, _SHARE / 2):
+                return proof
+        return None
 
     def settle_definedness(self, effort: Effort) -> None:
         for condition in self.undefined_unless:
@@ -245,7 +256,8 @@ def _pointwise(inquiry: _Inquiry) -> Iterator[Verdict]:
         elif search == "refute":
             found = inquiry.attempt(find_counterexample, claim, effort, _SHARE)
         elif not proved:
-            found = inquiry.attempt(prove, claim, effort, 1 if effort is Effort.DEEP else _SHARE)
+            share = 1 if effort is Effort.DEEP else _SHARE
+            found = inquiry.from_fewer(effort) or inquiry.attempt(prove, claim, effort, share)
         if isinstance(found, Counterexample):
             yield _refuted(claim, found)
             return

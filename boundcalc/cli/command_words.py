@@ -12,7 +12,7 @@ from ..syntax.reader import canonical_name
 # Such as 3.5, 3.5c, 3.5(c), A.5 or paper:main. None of these is likely to be meant as a formula.
 _RESULT = re.compile(r"(?:[1-9]\d*|[A-Za-z])(?:\.\d+)+(?:[a-z]|\([a-z]\))?|[^{}\\|]+:[\w.()-]+")
 _KIND = re.compile(r"^(?:theorem|lemma|proposition|corollary) +", re.IGNORECASE)
-_PYTHON_RESULT = re.compile(r".+\.py:.+")
+_IN_A_FILE = re.compile(r".+\.(?:py:.+|bound(?::.+)?)", re.IGNORECASE)
 # Such as 1b or unrolling, which could also be a product or a variable.
 _RESULT_OR_FORMULA = re.compile(r"\d+(?:[a-z]|\([a-z]\))|[a-z]{4,}(?:-[a-z]+)*")
 
@@ -58,7 +58,7 @@ def result_or_formula(subject: str) -> Result | str:
     name = _KIND.sub("", subject.strip())
     if name in paper_ids():
         raise BoundcalcError(f"{name} is a paper; name one of its results, as `list` gives them")
-    if _RESULT.fullmatch(name) or _PYTHON_RESULT.fullmatch(name):
+    if _RESULT.fullmatch(name) or _IN_A_FILE.fullmatch(name):
         return theorem(name)
     if _RESULT_OR_FORMULA.fullmatch(name):
         try:

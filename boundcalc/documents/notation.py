@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Literal, TypeVar
 
 import sympy as sp
@@ -12,7 +13,7 @@ from sympy.logic.boolalg import Boolean
 from ..core.errors import BoundcalcError, ParseError, unknown_name
 from ..syntax.building.state import Abbreviation, Scope
 from ..syntax.declarations import read_heads, read_range
-from ..syntax.reader import Reading, read, region_of
+from ..syntax.reader import Reading, read, region_of, with_arguments
 from ..syntax.sorts.survey import usage_of
 from ..syntax.sorts.usage import Usage
 from ..syntax.spelling import is_latex, without_index
@@ -20,13 +21,13 @@ from ..terms.claims import Names
 from ..terms.nodes import names_in
 from .source import Passage
 
-_KINDS = {
+DECLARATIONS = {
     "integer": "integers", "vector": "vectors", "sequence": "sequences", "random": "random",
     "function": "functions", "constant": "constants", "matrix": "matrices",
 }  # fmt: skip
 _KEYWORD = re.compile(r"\s*([A-Za-z]*)")
 _HEADER = re.compile(r"^[^:{]*(?:\{[^:]*\}[^:{]*)?:(?!=)")
-_SINGULAR = {plural: singular for singular, plural in _KINDS.items()}
+_SINGULAR = {plural: singular for singular, plural in DECLARATIONS.items()}
 Outcome = TypeVar("Outcome")
 
 
@@ -40,7 +41,7 @@ def directive(passage: Passage, own_keywords: Sequence[str]) -> Directive:
     """Split off the first word, which is one of the shared keywords or of a format's own."""
     found = _KEYWORD.match(passage.text)
     assert found
-    keyword, known = _SINGULAR.get(found[1], found[1]), ["given", "let", *_KINDS, *own_keywords]
+    keyword, known = _SINGULAR.get(found[1], found[1]), ["given", "let", *DECLARATIONS, *own_keywords]
     if keyword not in known:
         first = keyword or "".join(passage.text.split()[:1])[:20]
         raise passage.error(str(unknown_name("statement", first, known)))
@@ -63,8 +64,9 @@ class Notation:
         self._met: set[str] = set()
         self._integers = frozenset[str]()
         for declaration in statements:
-            if declaration.keyword in _KINDS:
-                self._declare(_KINDS[declaration.keyword], declaration.body)
+            if declaration.keyword in DECLARATIONS:
+                self._declare(DECLARATIONS[declaration.keyword], declaration.body)
+        self.scope = reduce(with_arguments, _formula_texts(statements), self.scope)
 
     def _declare(self, kind: str, listing: Passage) -> None:
         with listing.blamed():
@@ -167,11 +169,15 @@ class Notation:
         self._abbreviations[name] = Abbreviation(reading.value, symbols, reading.defined)
 
 
+def _formula_texts(statements: Sequence[Directive]) -> list[str]:
+    """A step's formula follows its name and a colon."""
+    bodies = (said.body.text for said in statements if said.keyword not in DECLARATIONS)
+    return [_HEADER.sub("", body) for body in bodies]
+
+
 def _usage(statements: Sequence[Directive], latex: bool) -> Usage:
-    """How a file's formulas use their names. A step's formula follows its name and a colon."""
-    bodies = (said.body.text for said in statements if said.keyword not in _KINDS)
-    formulas = (_HEADER.sub("", body) for body in bodies)
-    return Usage.of_all(usage_of(text, latex or is_latex(text)) for text in formulas)
+    texts = _formula_texts(statements)
+    return Usage.of_all(usage_of(text, latex or is_latex(text)) for text in texts)
 
 
 def settled(

@@ -1,11 +1,14 @@
-"""Read a proof file of either kind."""
+"""Read a proof file of either kind, and the `.bound` files whose lemmas it applies."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..facts import Fact
-from .bound_files import bound_facts
-from .source import read_source
+from ..core.errors import BoundcalcError, LimitError, unknown_name
+from ..core.limits import MAX_INPUT_FILES, MAX_NESTING
+from ..facts import CONCLUSION, Fact
+from .bound_files import Section, bound_sections
+from .source import Passage, read_source, root_of
 
 
 @dataclass(frozen=True)
@@ -15,14 +18,63 @@ class Document:
     displays: tuple[int, int] | None = None
 
 
-def read_proof_file(path: Path, root: Path | None = None) -> Document:
-    """A paper's inputs are followed under `root`, by default that of its repository."""
-    source = read_source(path)
-    if not source.text.strip():
-        raise source.error("the file is empty")
+def _no_catalogue(name: str) -> Fact:
+    raise unknown_name("lemma", name, [])
+
+
+def read_proof_file(
+    path: Path, root: Path | None = None, catalogue: Callable[[str], Fact] = _no_catalogue
+) -> Document:
+    """A file's inputs are followed under `root`, by default that of its repository."""
     if path.suffix.lower() != ".tex":
-        return Document(bound_facts(source))
+        sections = BoundFiles(root_of(path, root), catalogue).sections(path)
+        facts = [fact for section in sections for fact in section.facts.values()]
+        return Document(sorted(facts, key=lambda fact: fact.line))
     from .argument import tex_facts
     from .tex.main_file import paper_items
 
-    return Document(*tex_facts(paper_items(source, root)))
+    return Document(*tex_facts(paper_items(_with_text(path), root)))
+
+
+def _with_text(path: Path) -> Passage:
+    source = read_source(path)
+    if not source.text.strip():
+        raise source.error("the file is empty")
+    return source
+
+
+@dataclass
+class BoundFiles:
+    """Each file is read once, so that a lemma applied twice rests on the same events."""
+
+    root: Path
+    catalogue: Callable[[str], Fact]
+    _read: dict[Path, list[Section]] = field(default_factory=dict)
+    _open: list[Path] = field(default_factory=list)
+
+    def sections(self, path: Path) -> list[Section]:
+        if (whole := path.resolve()) in self._open:
+            raise BoundcalcError(f"{path.name} is needed again while it is being read")
+        if whole not in self._read:
+            if len(self._open) > MAX_NESTING or len(self._read) > MAX_INPUT_FILES:
+                raise LimitError(f"at most {MAX_INPUT_FILES:,} files are read, {MAX_NESTING} deep")
+            self._open.append(whole)
+            self._read[whole] = bound_sections(
+                _with_text(path), lambda name: self._conclusion(path.parent, name)
+            )
+            self._open.pop()
+        return self._read[whole]
+
+    def _conclusion(self, folder: Path, name: str) -> Fact:
+        file, _, lemma = (name + ":" * name.lower().endswith(".bound")).rpartition(":")
+        if not file.lower().endswith(".bound"):
+            return self.catalogue(name)
+        if not (folder / file).resolve().is_relative_to(self.root):
+            raise BoundcalcError(f"{file} is outside the root; give another with --root")
+        sections = self.sections(folder / file)
+        stated = {s.id: s.facts[CONCLUSION] for s in sections if CONCLUSION in s.facts}
+        if not lemma and len(stated) == 1:
+            [lemma] = stated
+        if lemma not in stated:
+            raise unknown_name(f"lemma of {file}", lemma, filter(None, stated))
+        return stated[lemma]

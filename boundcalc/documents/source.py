@@ -47,6 +47,16 @@ class Passage:
             raise self.error(str(error)) from None
 
 
+def root_of(main: Path, root: Path | None) -> Path:
+    """The folder under which a file may read others: that given, its repository's, or its own."""
+    folder = main.parent.resolve()
+    repositories = (f for f in (folder, *folder.parents) if (f / ".git").exists())
+    found = root.resolve() if root else next(repositories, folder)
+    if not folder.is_relative_to(found):
+        raise BoundcalcError(f"{main} is not inside the root, {root}")
+    return found
+
+
 def read_source(path: Path) -> Passage:
     """A byte that is not UTF-8 becomes U+FFFD, which matters only in a formula."""
     try:

@@ -38,8 +38,8 @@ def listing(results: Sequence[Result]) -> str:
     labels = {result: result.label + _case_names(result) for result in results}
     width = max(map(len, labels.values()), default=0)
     blocks = []
-    for paper, own in groupby(results, lambda result: result.paper):
-        lines = list(folded(": ".join(filter(None, (paper.id, paper.title)))))
+    for names, own in groupby(results, lambda result: (result.paper.id, result.paper.title)):
+        lines = list(folded(": ".join(filter(None, names))))
         for result in own:
             lines += folded(f"{labels[result]:<{width}}  {result.title}", "  ", " " * (width + 4))
         blocks.append("\n".join(lines))

@@ -15,6 +15,7 @@ from types import ModuleType
 from typing import Any, TypeAlias
 
 from ..core.errors import BoundcalcError, unknown_name
+from ..facts import CONCLUSION, Fact
 from .papers import CitedRate, Paper
 from .result import Result
 
@@ -99,6 +100,32 @@ class Volume:
         return None
 
 
+class BoundVolume:
+    """The results of a `.bound` file, which is read and not run."""
+
+    def __init__(self, path: Path) -> None:
+        from .bound_results import bound_results
+
+        self.results, self.prior_work = bound_results(path, shelved_conclusion), list[CitedRate]()
+        if not self.results:
+            raise BoundcalcError(f"{path}: it states no result; end it with claim: RELATION")
+
+    def find(self, name: str, *, thoroughly: bool) -> Result | None:
+        """With no name, the file's own claim, or else its last result."""
+        return next((r for r in self.results if r.id == name), None) if name else self.results[-1]
+
+
+def is_bound_file(name: object) -> bool:
+    return str(name).lower().endswith(".bound")
+
+
+def shelved_conclusion(name: str) -> Fact:
+    """What a text file may apply. A paper by its path would be run as Python."""
+    if (paper := name.rpartition(":")[0]) not in paper_ids():
+        raise unknown_name("paper of the catalogue", paper, paper_ids())
+    return theorem(name)[CONCLUSION]
+
+
 def _reading_order(result: Result) -> list[tuple[int, object]]:
     parts = re.findall(r"\d+|\D+", result.id)
     return [(0, int(part)) if part.isdigit() else (1, part) for part in parts]
@@ -113,7 +140,7 @@ def _shelved(paper: str) -> Volume:
     return Volume(_SHELF / paper)
 
 
-def volume(paper: str | PathLike[str]) -> Volume:
+def volume(paper: str | PathLike[str]) -> Volume | BoundVolume:
     """A paper of the catalogue by its id, or a user's by its path, which is run as Python."""
     if isinstance(paper, str) and paper in paper_ids():
         with _loading:
@@ -121,6 +148,8 @@ def volume(paper: str | PathLike[str]) -> Volume:
     path = Path(paper)
     if not path.exists():
         raise unknown_name("paper", str(paper), paper_ids())
+    if is_bound_file(path):
+        return BoundVolume(path)
     return Volume((path.parent if path.name == "__init__.py" else path).resolve())
 
 
@@ -136,7 +165,7 @@ def prior_work(paper: str | PathLike[str] | None = None) -> list[CitedRate]:
 
 def theorem(name: str) -> Result:
     """A result by its number: `3.5`, one case `3.5c`, or with its paper's id or path, `p:3.5`."""
-    paper, _, number = str(name).strip().rpartition(":")
+    paper, _, number = (str(name).strip() + ":" * is_bound_file(name)).rpartition(":")
     volumes = [volume(p) for p in ([paper] if paper else paper_ids())]
     number = re.sub(r"[()]", "", number) if re.search(r"\w\([a-z]\)$", number) else number
     for thoroughly in (False, True):
@@ -161,7 +190,7 @@ def select(target: object) -> list[Result]:
     if not isinstance(target, str | PathLike):
         raise BoundcalcError(f"expected a paper, a result or a path, not {target!r}")
     name = str(target)
-    if name in paper_ids() or name.endswith(".py") or Path(name, "__init__.py").is_file():
+    if name in paper_ids() or name.endswith(".py") or is_bound_file(name) or Path(name, "__init__.py").is_file():
         return catalogue(target)
     try:
         return [theorem(name)]

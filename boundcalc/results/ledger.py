@@ -60,12 +60,14 @@ class Charge:
         """The event as an instance of a fact that rests on it sees it."""
         assert instance.origin
         values = {k: v for k, v in instance.values.items() if k not in instance.origin.for_any}
-        event, limit = self.replacing(values), instance.limit
-        index = None if limit is None else limit[0].name
-        if instance.guard is not None and index not in names_in(instance.guard):
+        event, indices = self.replacing(values), {limit[0].name for limit in instance.limits}
+        if instance.guard is not None and not indices & names_in(instance.guard):
             event = replace(event, failure=cases((event.failure, instance.guard), (0, True)))
-        moves = any(index in names_in(value) for value in values.values())
-        return event.for_each(limit) if moves else event
+        moving = set[str]().union(*map(names_in, values.values()))
+        for limit in reversed(instance.limits):
+            if limit[0].name in moving:
+                event, moving = event.for_each(limit), moving | names_in(limit)
+        return event
 
     def only_at(self, places: Sequence[Symbol | None]) -> "Charge":
         """The part of the event at given values of some of its indices."""

@@ -10,6 +10,7 @@ from sympy.logic.boolalg import Boolean
 
 from ..syntax.reader import GivenName
 from ..terms.claims import Names
+from ..terms.linear_algebra import with_matrix_sorts
 from ..terms.nodes import names_in
 
 
@@ -37,17 +38,20 @@ class Paper:
     rate_region: Iterable[Boolean] = ()
     bibtex: str = ""
     functions: Iterable[GivenName] = ()
+    matrices: Iterable[GivenName] = ()
 
     @cached_property
     def names(self) -> Names:
-        return Names().adding(
+        declared = Names().adding(
             integers=_spelt(self.integers),
             vectors=_spelt(self.vectors),
             random=_spelt(self.random),
             functions=_spelt(self.functions),
             constants=set(_spelt(self.parameters)) - set(_spelt(self.varying)),
             numbers=_spelt(self.parameters),
+            matrices=_spelt(self.matrices),
         )
+        return with_matrix_sorts(declared)
 
     @cached_property
     def meanings(self) -> dict[str, str]:

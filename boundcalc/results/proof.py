@@ -20,7 +20,7 @@ from ..terms.build import build
 from ..terms.logic import negation
 from ..terms.nodes import names_in
 from ..terms.randomness import expectations, with_random
-from .instantiation import instantiate
+from ..instantiation import instantiate
 from .python_input import Over, caller, formula, hypotheses, read_chain, value_for
 from .statement import Statement
 

@@ -8,7 +8,7 @@ from ..core.budget import read_timeout
 from ..facts import CONCLUSION, Erratum, Fact, ancestry
 from ..syntax.printing.to_text import text
 from .audit import Audit
-from .catalogue import Targets, authors_fault, paper_ids, select
+from .catalogue import Targets, authors_fault, paper_ids, select, shelved_conclusion
 from .listed_assumptions import listing_problems, listing_remarks
 from .parallel_checker import ParallelChecker, Progress
 from .report import CheckedErratum, Report, Step
@@ -40,11 +40,12 @@ def verify(
     results: list[Result] = []
     facts: list[Fact] = []
     displays: list[tuple[str, int, int]] = []
+    folder = None if root is None else Path(root)
     for item in as_list(target) or paper_ids():
         if not isinstance(item, Result) and Path(str(item)).suffix.lower() in _TEXT_SUFFIXES:
             from ..documents.proof_files import read_proof_file
 
-            document = read_proof_file(Path(item), None if root is None else Path(root))
+            document = read_proof_file(Path(item), folder, shelved_conclusion)
             facts += document.facts
             displays += [(str(item), *document.displays)] if document.displays else []
         else:

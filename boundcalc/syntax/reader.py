@@ -74,7 +74,7 @@ def read_together(formulas: Sequence[GivenFormula], scope: Scope = _NO_SCOPE) ->
         shown = [usage_of(typed, scope.latex or is_latex(typed)) for typed in texts]
         shown += [usage_in(formula) for formula in formulas if isinstance(formula, sp.Basic)]
         scope = replace(scope, usage=Usage.of_all(shown).within(scope.usage))
-        scope = reduce(_with_arguments, filter(_WORD.search, texts), scope)
+        scope = reduce(with_arguments, texts, scope)
     before, readings = scope, []
     imported = Import(scope.names, [f for f in formulas if isinstance(f, sp.Basic)])
     for formula in formulas:
@@ -97,8 +97,10 @@ def read_together(formulas: Sequence[GivenFormula], scope: Scope = _NO_SCOPE) ->
     return [replace(r, scope=scope, hypotheses=imported.hypotheses(r.value)) for r in readings]
 
 
-def _with_arguments(scope: Scope, formula: str) -> Scope:
+def with_arguments(scope: Scope, formula: str) -> Scope:
     """A later `smooth(f, L)` makes a function of the f in an earlier formula."""
+    if not _WORD.search(formula):
+        return scope
     builder = FormulaReader(formula, scope)
     with suppress(BoundcalcError, RecursionError):  # it is raised again in its turn
         declare_arguments(builder, parsed(formula, builder.latex))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ...core.errors import BoundcalcError, LimitError
 from ...core.limits import MAX_FILE_BYTES, MAX_INPUT_FILES, MAX_NESTING
-from ..source import Passage, read_source
+from ..source import Passage, read_source, root_of
 from .meanings import Broken
 from .tokens import TexPlace, Token
 
@@ -13,11 +13,7 @@ from .tokens import TexPlace, Token
 class Sources:
     def __init__(self, main: Path, root: Path | None) -> None:
         self.main = main
-        folder = main.parent.resolve()
-        repositories = (f for f in (folder, *folder.parents) if (f / ".git").exists())
-        self.root = root.resolve() if root else next(repositories, folder)
-        if not folder.is_relative_to(self.root):
-            raise BoundcalcError(f"{main} is not inside the root, {root}")
+        self.root = root_of(main, root)
         self.open = [main.resolve()]
         # Each package and class that is loaded.
         self.packages: set[str] = set()

@@ -34,7 +34,7 @@ _STEP_SIZE = Column("step_size", ("Step size",), optional=True)
 
 
 def _paper_column(results: Sequence[Result]) -> Column:
-    several = len({result.paper for result in results}) > 1
+    several = len({result.paper.id for result in results}) > 1
     return Column("paper", ("Paper",), "heading", optional=not several)
 
 
