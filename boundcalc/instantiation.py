@@ -17,7 +17,9 @@ from .syntax.printing.to_text import text
 from .terms.build import build, rational_truth, relation, substitute
 from .terms.claims import Claim, Names
 from .terms.domains import domain_of, under_limit
+from .terms.finite_sets import FIRST, LAST, SIZE
 from .terms.function_classes import with_class_laws
+from .terms.hessians import with_hessian_laws
 from .terms.linear_algebra import is_matrix
 from .terms.nodes import BINDERS, PAST, Indicator, function, is_entry, is_order_claim, names_in
 from .terms.randomness import expectations
@@ -101,7 +103,7 @@ def _tacit_laws(origin: Fact, values: Mapping[Basic, Expr]) -> Iterator[Boolean]
     if functions := [key for key in values if not isinstance(key, Basic)]:
         stated = (s for fact in ancestry([origin]) for s in fact.statements)
         claim = Claim(sp.true, tuple(dict.fromkeys((*origin.given, *stated))), origin.names)
-        tacit = with_class_laws(claim).given[len(claim.given) :]
+        tacit = with_hessian_laws(with_class_laws(claim)).given[len(claim.given) :]
         yield from (law for law in tacit if law.has(*functions))
 
 
@@ -182,9 +184,10 @@ def _refuse_unsound(
             raise unknown_name(f"variable of {title}", key.name, sorted(known))
         if pinning := next((fact for fact in beneath if key.name in fact.pins), None):
             raise BoundcalcError(
-                f"{title} cannot be applied at another {key.name}, "
-                f"which {_title(pinning)} fixes"
+                f"{title} cannot be applied at another {key.name}, which {_title(pinning)} fixes"
             )
+        if SIZE + key.name in known or key.name.startswith((SIZE, FIRST, LAST)):
+            raise BoundcalcError(f"{title} cannot be applied at another set or range")
         body, inside = _body_of(key, value, origin, frame)
         if (key.name in origin.names.vectors) != inside.is_vector(body):
             raise BoundcalcError(f"{key.name} of {title} and {text(body)} are not both vectors")

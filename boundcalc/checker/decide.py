@@ -29,7 +29,7 @@ from ..syntax.printing.to_text import text
 from ..terms.claims import Claim
 from ..terms.domains import domain_of_claim
 from ..terms.evidence import Counterexample, Escape, Samples, Sampling
-from ..terms.implications import implied
+from ..terms.implications import implied, why_not_refutable
 from ..terms.nodes import CALCULUS, has_space, is_order_claim
 from .definedness import plain_reason
 from .premises import narrower
@@ -41,7 +41,9 @@ Found = TypeVar("Found")
 # The part of the remaining time that one search may take, where others must follow it.
 _SHARE = 0.4
 _TIME_RAN_OUT = "Time ran out"
-_NO_SAMPLES = "Sampling cannot test an integral, a limit, or a hypothesis for all reals or vectors."
+_NO_SAMPLES = (
+    "Sampling cannot test calculus, a bare index, or a hypothesis for all reals or vectors."
+)
 _NO_ORDERS = (
     "Orders are compared from instances of the hypotheses for all reals or vectors, which must "
     "hide no constant. State those at the points that are needed."
@@ -113,6 +115,8 @@ class _Inquiry:
             needed = self.region.with_goal(condition)
             if proof := self.attempt(prove, needed, effort, _SHARE):
                 self.conditions[condition] = proof
+            elif why_not_refutable(needed):
+                continue
             elif found := self.attempt(find_counterexample, needed, effort, _SHARE):
                 point = {x: value for x, value in found.point.items() if "#" not in x}
                 place = f" at {describe_point(point)}" if point else ""
@@ -154,7 +158,8 @@ class _Inquiry:
         return ""
 
     def undecided(self, samples: Samples | None = None) -> Verdict:
-        reason = self.doubt() or "Neither a proof nor a counterexample was found."
+        neither = why_not_refutable(self.claim) or "Neither a proof nor a counterexample was found."
+        reason = self.doubt() or neither
         return self.unsettled(samples, reason)
 
     def unsettled(self, samples: Samples | None, reason: str = "") -> Verdict:
@@ -210,15 +215,28 @@ def _has_calculus(claim: Claim) -> bool:
     return any(formula.has(*CALCULUS) for formula in (claim.goal, *claim.given))
 
 
+def _can_be_sampled(claim: Claim) -> bool:
+    """A few families of functions are no sample of all that meet a hypothesis."""
+    return not (_rests_on_all_reals(claim) or _has_calculus(claim) or why_not_refutable(claim))
+
+
 def _refuted(claim: Claim, found: Counterexample) -> Verdict:
     return Verdict(claim, found, seek_repairs=partial(repairs, claim, found))
 
 
-def repairs(claim: Claim, found: Counterexample, budget: Budget) -> Iterator[Repair]:
-    """Changes that make a refuted claim hold."""
-    from .repair import suggest
+def repairs(claim: Claim, found: Counterexample | None, budget: Budget) -> Iterator[Repair]:
+    """Changes that make a claim hold, which was refuted or else left undecided."""
+    from .repair import suggest, under_conditions
 
-    return suggest(claim, found, budget, verdicts)
+    is_narrowed, has_unknowns = False, not is_scalar(claim.goal, claim.names)
+    with suppress(OutOfTime):
+        for repair in (
+            suggest(claim, found, budget.share(1 - has_unknowns / 2), verdicts) if found else ()
+        ):
+            is_narrowed |= repair.condition is not None
+            yield repair
+    if not is_narrowed and (has_unknowns or not found):
+        yield from under_conditions(claim, budget, verdicts)
 
 
 def _shortfall(samples: Samples) -> str:
@@ -247,17 +265,15 @@ def _pointwise(inquiry: _Inquiry) -> Iterator[Verdict]:
         found: Reason | Counterexample | Samples | None = None
         if search == "sample":
             inquiry.prepare(effort, region=True)
-            # A few families of functions are no sample of all that meet a hypothesis.
-            found = (
-                None
-                if _rests_on_all_reals(claim) or _has_calculus(claim)
-                else inquiry.sample(Sampling(), _SHARE)
-            )
+            found = inquiry.sample(Sampling(), _SHARE) if _can_be_sampled(claim) else None
         elif search == "refute":
             found = inquiry.attempt(find_counterexample, claim, effort, _SHARE)
         elif not proved:
             share = 1 if effort is Effort.DEEP else _SHARE
             found = inquiry.from_fewer(effort) or inquiry.attempt(prove, claim, effort, share)
+        if isinstance(found, Counterexample) and why_not_refutable(claim):
+            inquiry.inhabited = True
+            break
         if isinstance(found, Counterexample):
             yield _refuted(claim, found)
             return
@@ -317,6 +333,8 @@ def _of_orders(inquiry: _Inquiry) -> Verdict:
     if isinstance(found, Escape | Counterexample):
         # The path meets only some instances of such a hypothesis.
         general = any(map(has_space, inquiry.claim.given))
+        if why_not_refutable(inquiry.claim):
+            return inquiry.undecided()
         if general and (_rests_on_all_reals(inquiry.claim) or not inquiry.inhabited):
             return Verdict(inquiry.claim, None, _NO_ORDERS)
         return Verdict(inquiry.claim, found)
@@ -329,7 +347,7 @@ def verdicts(claim: Claim, budget: Budget, sampling: Sampling | None = None) -> 
     """Ever better verdicts, the last being final. With `sampling`, by that alone."""
     claim = implied(claim)
     if any(has_space(h) and is_order_claim(h) for h in claim.given) or (
-        sampling and (_rests_on_all_reals(claim) or _has_calculus(claim))
+        sampling and not _can_be_sampled(claim)
     ):
         yield Verdict(claim, None, _NO_SAMPLES if sampling else _NO_ORDERS)
         return
@@ -355,7 +373,9 @@ def last_verdict(claim: Claim, stream: Iterator[Verdict]) -> Verdict:
                 cause = "The search ended abruptly, perhaps for memory."
             else:
                 cause = "" if _TIME_RAN_OUT in verdict.reason else f"{_TIME_RAN_OUT}."
-            return replace(verdict, reason=f"{cause} {verdict.reason}".strip())
+            verdict = replace(verdict, reason=f"{cause} {verdict.reason}".strip())
+    if verdict.status in ("sampled", "unknown"):
+        return replace(verdict, seek_repairs=partial(repairs, verdict.claim, None))
     return verdict
 
 

@@ -10,6 +10,7 @@ from sympy.logic.boolalg import Boolean
 
 from ..core.budget import Budget, Effort, OutOfTime
 from ..core.errors import BoundcalcError
+from ..prove.prover import prove
 from ..refute.confirm.judge import at_one_index
 from ..refute.counterexamples import find_counterexample, find_point
 from ..refute.witness import SIDES_EQUAL
@@ -17,7 +18,9 @@ from ..syntax.printing.to_text import text
 from ..terms.build import build, relation
 from ..terms.claims import Claim
 from ..terms.evidence import Counterexample
+from ..terms.implications import implied, why_not_refutable
 from ..terms.nodes import ForAll, is_order_claim
+from .missing_conditions import guesses
 from .repair_constants import better_factors, decimal
 from .repair_ranges import ranges_by_algebra, ranges_by_search
 from .verdict import Repair, Verdict
@@ -55,6 +58,41 @@ def suggest(
     by_search = _restricted(claim, ranges_by_search(link, budget), budget)
     if not narrowed and (narrowed := first_that_holds(by_search)):
         yield narrowed
+
+
+def under_conditions(claim: Claim, budget: Budget, verdicts: _Checker) -> Iterator[Repair]:
+    """The first short condition under which the claim is proved."""
+    if any(map(is_order_claim, (claim.goal, *claim.given))):
+        return
+    open_ones = []
+    for condition in guesses(claim):
+        budget.check()
+        with suppress(OutOfTime, BoundcalcError):
+            stronger, quick = implied(claim.assuming(condition)), budget.at(Effort.QUICK).share(0.2)
+            if not find_counterexample(stronger, quick) or why_not_refutable(stronger):
+                open_ones.append(condition)
+                if prove(stronger, quick) and (
+                    found := _if_met(claim, condition, budget, verdicts)
+                ):
+                    yield found
+                    return
+    for condition in open_ones:
+        if found := _if_met(claim, condition, budget.share(0.5), verdicts):
+            yield found
+            return
+
+
+def _if_met(claim: Claim, condition: Boolean, budget: Budget, verdicts: _Checker) -> Repair | None:
+    """A comparison must leave room on its side, or it would only pin the claim down."""
+    stronger = claim.assuming(condition)
+    with suppress(OutOfTime, BoundcalcError):
+        if isinstance(condition, sp.Le | sp.Ge):
+            inside = claim.assuming(relation(condition.lts, "<", condition.gts))
+            if find_point(implied(inside), budget.at(Effort.NORMAL).share(0.3)) is None:
+                return None
+        if next(verdicts(stronger, budget.share(_SHARE))).status == "proved":
+            return Repair(f"holds if {text(condition)}", stronger, "proved", condition)
+    return None
 
 
 def _restricted(claim: Claim, limits: Iterator[Boolean], budget: Budget) -> _Candidates:
@@ -101,7 +139,8 @@ def _first_that_holds(
             fresh = replace(budget.share(_SHARE), seed=budget.seed + 1)
             status = next(verdicts(claim, fresh)).status
             if status == "proved":
-                return Repair(description, claim, status)
+                added = claim.given[len(faulty.given) :]
+                return Repair(description, claim, status, *added[:1])
             # Tests that cannot even find the known fault say nothing in favour of a repair.
             if status == "sampled" and find_counterexample(faulty, fresh.at(Effort.NORMAL)):
                 return Repair(description, claim, status)

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 import sympy as sp
+from sympy.logic.boolalg import Boolean
 
 from ..certificates.format import Certificate
 from ..core.budget import Budget, OutOfTime
@@ -36,6 +37,10 @@ def value_as_json(value: sp.Basic) -> str | list[Any]:
     return [text(entry) for entry in value] if isinstance(value, sp.MatrixBase) else text(value)
 
 
+def witness_as_json(witness: Mapping[str, sp.Basic] | None) -> dict[str, Any] | None:
+    return None if witness is None else {k: value_as_json(v) for k, v in witness.items()}
+
+
 def describe_point(point: Mapping[str, sp.Basic]) -> str:
     return ", ".join(f"{name} = {text(value)}" for name, value in point.items())
 
@@ -45,6 +50,7 @@ class Repair:
     description: str
     claim: Claim
     status: Literal["proved", "sampled"]
+    condition: Boolean | None = None  # the hypothesis that it adds, if that is all
 
 
 @dataclass(frozen=True, repr=False)
@@ -54,7 +60,7 @@ class Verdict:
     claim: Claim
     evidence: Certificate | Counterexample | Escape | Samples | None = None
     reason: str = ""  # why it is not more than sampled or unknown
-    # With a counterexample: the search for repairs, which runs when they are asked for.
+    # Short of a proof: the search for repairs, which runs when they are asked for.
     seek_repairs: Callable[[Budget], Iterator[Repair]] | None = field(default=None, compare=False)
 
     @property
@@ -110,7 +116,7 @@ class Verdict:
 
     @cached_property
     def repairs(self) -> tuple[Repair, ...]:
-        """Changes that make a refuted claim hold, each with its own status; sought on first use."""
+        """Changes that make the claim hold, each with its own status; sought on first use."""
         if self.seek_repairs is None:
             return ()
         budget = Budget.of(_REPAIR_SECONDS)
@@ -121,6 +127,12 @@ class Verdict:
         except OutOfTime:
             pass  # The verdict stands, with the repairs found so far.
         return tuple(found)
+
+    @property
+    def needs(self) -> Boolean | None:
+        """A short condition under which the claim is proved, if one is found."""
+        proved = (fix.condition for fix in self.repairs if fix.status == "proved")
+        return next((condition for condition in proved if condition is not None), None)
 
     def details(self, *, repairs: bool = True) -> list[str]:
         """The lines that support the status."""
@@ -150,17 +162,15 @@ class Verdict:
     _repr_markdown_ = presenter("markdown:verdict_markdown")
 
     def to_json(self) -> dict[str, Any]:
-        witness = self.witness
         return {
             "status": self.status,
-            "witness": None
-            if witness is None
-            else {k: value_as_json(v) for k, v in witness.items()},
+            "witness": witness_as_json(self.witness),
             "claim": text(self.claim.goal),
             "oracles": self.oracles,
             "samples": self.samples,
             "margin": self.margin,
             "reason": self.reason or None,
+            "needs": None if self.status == "refuted" or self.needs is None else text(self.needs),
             "finite": [text(mean) for mean in self.finite],
             "deterministic": self.deterministic,
         }

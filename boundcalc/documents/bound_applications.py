@@ -16,6 +16,7 @@ from ..syntax.declarations import read_heads
 from ..syntax.reader import canonical_name
 from ..terms.claims import Names
 from ..terms.function_classes import GRADIENT, OUTSIDE, PROJECTION, PROX
+from ..terms.hessians import HESSIAN
 from ..terms.nodes import BigO, function, is_entry, sequence
 from .bound_steps import Draft, doubted, headed
 from .notation import Directive, Notation
@@ -24,7 +25,7 @@ from .source import Passage
 _TARGET = re.compile(r"\s*(\S+?)(?:\s+with\b|\s*$)")
 _FORM = "write apply NAME [for t in LO..HI] [using A, B]: LEMMA [with x = FORMULA, a[k] = FORMULA]"
 # What goes with a function or a set when that is given another name.
-_RELATED = ("", GRADIENT, PROX, PROJECTION, OUTSIDE)
+_RELATED = ("", GRADIENT, HESSIAN, PROX, PROJECTION, OUTSIDE)
 
 
 def read_application(

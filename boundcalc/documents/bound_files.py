@@ -56,7 +56,9 @@ def bound_sections(source: Passage, library: Library) -> list[Section]:
             continue
         section, own = _opened(said)
         if section.id in lemmas:
-            raise said.body.error(f"{section.id} already names line {lemmas[section.id].place.line}")
+            raise said.body.error(
+                f"{section.id} already names line {lemmas[section.id].place.line}"
+            )
         above = [s for s in _with_preamble_sorted(outer) if s.keyword in ("given", "let", "assume")]
         _read(section, [*declarations, *above], own, find)
         lemmas[section.id] = section
@@ -139,7 +141,9 @@ def _drafts(
         # A doubt about a hypothesis lasts, but one about a step is its own.
         lasting = notation.misreading
         is_application = said.keyword == "apply"
-        draft = read_application(said, notation, find) if is_application else read_step(said, notation)
+        draft = (
+            read_application(said, notation, find) if is_application else read_step(said, notation)
+        )
         notation.misreading = lasting
         earlier = drafts.setdefault(draft.fact.name, draft)
         if earlier is not draft:
@@ -166,7 +170,9 @@ def _checked_names(drafts: dict[str, Draft], notation: Notation) -> Names:
     facts = [draft.fact for draft in drafts.values()]
     claimed = [s for fact in facts if fact.kind == "step" for s in fact.statements]
     assumed = [s for fact in facts if fact.kind != "step" for s in fact.statements]
-    chancy = (d for d in drafts.values() if d.fact.chancy or (d.lemma and stated_by(d.lemma).failure))
+    chancy = (
+        d for d in drafts.values() if d.fact.chancy or (d.lemma and stated_by(d.lemma).failure)
+    )
     events = [s for draft in chancy for s in draft.fact.statements]
     return with_random(names, claimed, [*notation.given, *assumed], events=events)
 

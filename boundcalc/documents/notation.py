@@ -41,7 +41,10 @@ def directive(passage: Passage, own_keywords: Sequence[str]) -> Directive:
     """Split off the first word, which is one of the shared keywords or of a format's own."""
     found = _KEYWORD.match(passage.text)
     assert found
-    keyword, known = _SINGULAR.get(found[1], found[1]), ["given", "let", *DECLARATIONS, *own_keywords]
+    keyword, known = (
+        _SINGULAR.get(found[1], found[1]),
+        ["given", "let", *DECLARATIONS, *own_keywords],
+    )
     if keyword not in known:
         first = keyword or "".join(passage.text.split()[:1])[:20]
         raise passage.error(str(unknown_name("statement", first, known)))

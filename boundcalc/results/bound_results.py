@@ -54,7 +54,10 @@ def _sides(fact: Fact) -> tuple[Expr | None, Expr | None, Expr | None]:
     for relation in (link.relation for link in fact.links if not fact.inner):
         if is_order_claim(relation):
             return (sides[0], sides[-1], _order_in(relation)) if sides else (None, None, None)
-        if not isinstance(relation, sp.Le | sp.Lt | sp.Eq) or sides[-1:] not in ([], [relation.lhs]):
+        if not isinstance(relation, sp.Le | sp.Lt | sp.Eq) or sides[-1:] not in (
+            [],
+            [relation.lhs],
+        ):
             return None, None, None
         sides += relation.args
     return (sides[0], sides[-1], None) if sides else (None, None, None)
@@ -62,4 +65,10 @@ def _sides(fact: Fact) -> tuple[Expr | None, Expr | None, Expr | None]:
 
 def _order_in(relation: sp.Basic) -> Expr | None:
     right = relation.args[1]
-    return right.args[0] if isinstance(right, BigO) else right if isinstance(relation, Lesssim) else None
+    return (
+        right.args[0]
+        if isinstance(right, BigO)
+        else right
+        if isinstance(relation, Lesssim)
+        else None
+    )

@@ -190,7 +190,12 @@ def select(target: object) -> list[Result]:
     if not isinstance(target, str | PathLike):
         raise BoundcalcError(f"expected a paper, a result or a path, not {target!r}")
     name = str(target)
-    if name in paper_ids() or name.endswith(".py") or is_bound_file(name) or Path(name, "__init__.py").is_file():
+    if (
+        name in paper_ids()
+        or name.endswith(".py")
+        or is_bound_file(name)
+        or Path(name, "__init__.py").is_file()
+    ):
         return catalogue(target)
     try:
         return [theorem(name)]

@@ -15,12 +15,12 @@ from sympy.logic.boolalg import Boolean
 
 from ..core.errors import BoundcalcError, unknown_name
 from ..facts import CONCLUSION, Effect, Erratum, Fact, Link
+from ..instantiation import instantiate
 from ..syntax.reader import GivenFormula
 from ..terms.build import build
 from ..terms.logic import negation
 from ..terms.nodes import names_in
 from ..terms.randomness import expectations, with_random
-from ..instantiation import instantiate
 from .python_input import Over, caller, formula, hypotheses, read_chain, value_for
 from .statement import Statement
 

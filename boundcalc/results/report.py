@@ -10,7 +10,7 @@ from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
 from ..certificates.format import Certificate, merged
-from ..checker.verdict import Verdict
+from ..checker.verdict import Verdict, witness_as_json
 from ..core.presenters import presenter
 from ..facts import Erratum, Fact
 from ..syntax.printing.to_text import text
@@ -99,7 +99,7 @@ class Step:
             "line": self.line,
             "claim": self.statement,
             "status": self.status,
-            "witness": None if self.verdict is None else self.verdict.to_json()["witness"],
+            "witness": witness_as_json(self.witness),
             "uses": list(self.uses),
             "given": [text(hypothesis) for hypothesis in self.given],
             "finite": [] if self.verdict is None else list(map(text, self.verdict.finite)),

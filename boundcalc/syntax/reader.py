@@ -21,6 +21,7 @@ from ..terms.nodes import PAST, Expect, has_space, names_in
 from ..terms.randomness import with_random
 from .building.convex_analysis import WORDS, declare_arguments
 from .building.relations import FormulaReader
+from .building.sets import declare_sets
 from .building.state import Scope as Scope
 from .building.state import WrittenLink
 from .declarations import canonical_name as canonical_name
@@ -38,7 +39,9 @@ GivenFormula: TypeAlias = str | float | Basic
 # A name, spelt in any way, or the symbol, sequence or function that has it.
 GivenName: TypeAlias = str | Basic | FunctionClass
 
-_WORD = re.compile("|".join(word.partition("_")[0] for word in WORDS))
+_WORD = re.compile(
+    "|".join(word.partition("_")[0] for word in (*WORDS, r"\\sum|∑|\\nabla\s*\^|∇²|hessian"))
+)
 _NO_SCOPE = Scope()
 _NO_NAMES = Names()
 
@@ -103,7 +106,8 @@ def with_arguments(scope: Scope, formula: str) -> Scope:
         return scope
     builder = FormulaReader(formula, scope)
     with suppress(BoundcalcError, RecursionError):  # it is raised again in its turn
-        declare_arguments(builder, parsed(formula, builder.latex))
+        declare_arguments(builder, tree := parsed(formula, builder.latex))
+        declare_sets(builder, tree)
     return replace(scope, names=builder.names)
 
 

@@ -9,7 +9,9 @@ from ..core.errors import BoundcalcError
 from . import linear_algebra as la
 from .build import fresh_symbol, relation, substitute
 from .claims import Claim
+from .finite_sets import unranged, with_set_laws
 from .function_classes import with_class_laws
+from .hessians import ties_hessian, with_hessian_laws
 from .nodes import subterms, unknowns
 
 # Zeros can pad a matrix to a square one, and change none of these.
@@ -26,12 +28,21 @@ _ANY_SHAPE = (
 
 
 def implied(claim: Claim) -> Claim:
-    claim = with_class_laws(claim)
+    claim = with_set_laws(with_hessian_laws(with_class_laws(claim)))
     formulas = sp.Tuple(claim.goal, *claim.given)
     if claim.names.matrices or any(name.startswith(la.PREFIX) for name in unknowns(formulas)):
         _refuse_other_shapes(claim)
         return _with_dimension(claim, formulas)
     return claim
+
+
+def why_not_refutable(claim: Claim) -> str:
+    """What the notation means beyond the hypotheses, so that a witness to those may not count."""
+    if index := unranged(claim):
+        return f"The range of {index} is not stated, and the claim may depend on it."
+    if f := ties_hessian(claim):
+        return f"No counterexample is sought in which a Hessian must be that of {f}."
+    return ""
 
 
 def _sizes(claim: Claim, *heads: type) -> list[Basic]:

@@ -26,6 +26,7 @@ from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 
 from .claims import Names
+from .finite_sets import SIZE
 from .linear_algebra import IDENTITY
 from .nodes import BINDERS, PAST, BigO, Expect, ForAll, is_entry, is_past, names_in, norm, subterms
 
@@ -89,6 +90,7 @@ def with_random(
         wider = _closure(possible | (suspects - names.constants), rules, names)
         if wider == possible:
             possible = {name for name in possible if " " not in name}  # the built-in operations
+            possible |= {SIZE + name for name in possible} & held
             return replace(
                 names, random=frozenset(possible), maybe_random=frozenset(possible - sure)
             )

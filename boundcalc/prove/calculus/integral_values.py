@@ -17,6 +17,7 @@ from ...terms.cited.integration import AT_THE_END
 from ...terms.domains import domain_of, strictly_between
 from ...terms.nodes import ForAll, LimitOf
 from ..structure.contexts.lowest_terms import tidy
+from ..structure.explicit.crossings import crossings
 from ..structure.explicit.primitives import coefficients, primitive
 from .side_proofs import SideProofs, Valued
 
@@ -85,7 +86,7 @@ def _pieces(
     if corner is None or len(corner.args) > 2:
         return [((a, b), f)]
     options = (corner.args[0], -corner.args[0]) if isinstance(corner, sp.Abs) else corner.args
-    inside = [c for c in _crossings(*options, x) if _lies_between(proofs, a, c, b)]
+    inside = [c for c in crossings(*options, x) if _lies_between(proofs, a, c, b)]
     found = []
     for lo, hi in pairwise((a, *inside[:1], b)):
         region = strictly_between(lo, x, hi)
@@ -100,24 +101,6 @@ def _lies_between(proofs: SideProofs, a: Expr, c: Expr, b: Expr) -> bool:
     pairs = ((u, v) for u, v in ((a, c), (c, b)) if not (u.is_infinite or v.is_infinite))
     needs = (relation(u, "<=", v) for u, v in pairs)
     return all(map(proofs.shown, (*domain_of(c, proofs.region.names), *needs)))
-
-
-def _crossings(first: Expr, second: Expr, x: Symbol) -> Iterator[Expr]:
-    """Where two formulas meet, if x can be peeled out of their difference or their quotient."""
-    for moving, level in ((first - second, S.Zero), (first / second if second != 0 else x, S.One)):
-        while moving != x and moving.has(x):
-            fixed, rest = moving.as_independent(x, as_Add=moving.is_Add)
-            if rest != moving:
-                moving, level = rest, level - fixed if moving.is_Add else level / fixed
-            elif isinstance(moving, sp.exp | sp.log):
-                undo = sp.log if isinstance(moving, sp.exp) else sp.exp
-                moving, level = moving.args[0], sp.expand_log(undo(level), force=True)
-            elif moving.is_Pow and not moving.exp.has(x):
-                moving, level = moving.base, power(level, 1 / moving.exp)
-            else:
-                break
-        if moving == x and not level.has(sp.zoo, sp.nan, sp.I):
-            yield level
 
 
 def _primitive(proofs: SideProofs, f: Expr, x: Symbol) -> Expr | None:

@@ -20,6 +20,7 @@ from ...terms.build import build, relation
 from ...terms.claims import Claim
 from ...terms.distributions import as_known
 from ...terms.domains import domain_of, is_whole
+from ...terms.finite_sets import is_element
 from ...terms.linear_algebra import IDENTITY, is_matrix
 from ...terms.logic import negation, operands, plain_logic
 from ...terms.nodes import (
@@ -253,7 +254,8 @@ def _alias(claim: Claim) -> tuple[Boolean, Boolean] | None:
             continue
         for alias, value in (fact.args, fact.args[::-1]):
             whole = alias.is_Symbol and names.is_integer(alias) and names.is_integer(value)
-            if whole and alias not in free(value) and not has_atoms(value):
+            plain = whole and (not has_atoms(value) or is_element(value, names))
+            if plain and alias not in free(value):
                 return fact, relation(alias, "=", value)
             named = (alias.is_Symbol or is_entry(alias)) and alias != IDENTITY
             if named and is_matrix(alias, names) and not value.has(alias):

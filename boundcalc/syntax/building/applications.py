@@ -5,10 +5,12 @@ from difflib import get_close_matches
 from sympy import Expr
 
 from ...core.errors import ParseError
+from ...terms.hessians import HESSIAN
 from ..grammar import Node, end_of, items_of, kind_of, leaves, split_scripts, start_of, unwrapped
 from ..sorts.token_pieces import letter_of, outline
 from ..sorts.usage import Use, is_declared
 from ..spelling import OPERATORS, ORDER_SYMBOLS, USUAL_FUNCTIONS, USUALLY_APPLIED, is_letter
+from .convex_analysis import is_hessian_sign
 from .names import Named, entry_of, named, unknown, variable
 from .operators import operator, raised
 from .state import FactorRun, Scripts
@@ -99,10 +101,13 @@ def _guessed_application(run: FactorRun, node: Node, found: Named) -> Expr:
 def gradient(run: FactorRun, node: Node, scripts: Scripts) -> Expr:
     """`∇f` is one name, `nabla_f`, which is a function wherever a bracket follows."""
     following = run.adjacent()
-    if scripts or following is None or kind_of(following) != "NAME":
-        raise run.context.error("a gradient is read only as ∇f, with no script on the ∇", node)
+    twice = is_hessian_sign(node)
+    if (scripts and not twice) or following is None or kind_of(following) != "NAME":
+        raise run.context.error("a derivative is read only as ∇f or ∇²f", node)
+    if twice and not run.context.names.matrices:
+        raise run.context.error("a Hessian is read only where some matrix is declared", node)
     target = run.take()
-    found = named(run.context, *split_scripts(target), prefix="nabla_")
+    found = named(run.context, *split_scripts(target), prefix=HESSIAN if twice else "nabla_")
     if run.adjacent_bracket() == "paren":
         run.context.declare(functions=[found.name])
     return name_value(run, target, found)

@@ -17,7 +17,8 @@ from sympy import Basic, Symbol
 from sympy.core.function import AppliedUndef
 
 from ...terms.build import build, substitute
-from ...terms.domains import for_each_index, own_conditions
+from ...terms.domains import own_conditions
+from ...terms.function_classes import OUTSIDE
 from ...terms.logic import negation
 from ...terms.nodes import (
     REALS,
@@ -33,8 +34,9 @@ from ...terms.randomness import expectations
 from ..grammar import Node, kind_of, leaves, split_scripts
 from ..sorts.token_pieces import key_of
 from ..sorts.vector_types import infer_vectors
-from .index_ranges import counts_integers, index_range, is_subscript
+from .index_ranges import counts_integers, is_subscript
 from .names import named
+from .sets import is_over_finite_set, placing, read_under, set_name_in, span_of
 from .state import ReadingState, WrittenLink
 
 ReadLinks = Callable[[], list[WrittenLink]]
@@ -92,8 +94,9 @@ def quantified(
     while clauses:
         inner = next((c for c in clauses if not _is_needed_by(c, clauses)), clauses[-1])
         clauses = [clause for clause in clauses if clause is not inner]
-        if inner.word != "if" and counts_integers(context, inner.node, body):
-            read = partial(_over_integers, context, inner.node, read)
+        ways = (counts_integers, is_over_finite_set) if inner.word != "if" else ()
+        if any(is_discrete(context, inner.node, body) for is_discrete in ways):
+            read = partial(_over_integers, context, inner.node, body, read)
         else:
             read = partial(_over_values, context, inner, body, read)
     return read()
@@ -131,12 +134,14 @@ def is_vector(context: ReadingState, name: str) -> bool:
     return name in names.vectors or any(used)
 
 
-def _over_integers(context: ReadingState, clause: Node, read: ReadLinks) -> list[WrittenLink]:
-    limit, needs = context.recording(partial(index_range, context, clause))
-    needs += own_conditions(ForAll, (sp.true, limit), context.inner_names)
+def _over_integers(
+    context: ReadingState, clause: Node, body: Node, read: ReadLinks
+) -> list[WrittenLink]:
+    span, needs = context.recording(partial(span_of, context, clause, None, body))
+    needs += own_conditions(ForAll, (sp.true, span.limit), context.inner_names)
     with context.nested():
-        links = context.under(limit, read)
-    return [_changed(link, partial(for_each_index, limit=limit), needs) for link in links]
+        links = read_under(context, span, read)
+    return [_changed(link, lambda f: ForAll(placing(span)(f), span.limit), needs) for link in links]
 
 
 def _changed(
@@ -153,6 +158,8 @@ def _over_values(
     if space == VECTORS:
         context.declare(vectors=[named(context, *split_scripts(clause.node.children[0])).name])
     guarded = not (space or is_name(clause.node))
+    if clause.word == "all" and not space and (region := set_name_in(context, clause.node)):
+        context.declare(functions=[OUTSIDE + region])
     links = implied(context, clause.node, read) if guarded else read()
     if clause.word == "if":
         return links

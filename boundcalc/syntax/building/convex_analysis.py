@@ -1,6 +1,7 @@
 """Statements such as `smooth(f, L)`, `z in C` and `z = argmin(...)`, and the steps of methods."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import sympy as sp
 from lark import Tree
@@ -10,6 +11,7 @@ from sympy.logic.boolalg import Boolean
 from ...terms import function_classes as classes
 from ...terms.build import relation, substitute
 from ...terms.function_classes import CLASSES, GRADIENT, OUTSIDE, PROJECTION, PROX, Family
+from ...terms.hessians import HESSIAN
 from ...terms.nodes import VECTORS, function
 from ..grammar import Node, bracket_of, items_of, kind_of, leaves, split_scripts, unwrapped
 from ..spelling import BOLD
@@ -36,6 +38,7 @@ def is_free(word: str, context: ReadingState) -> bool:
 
 def declare_arguments(context: ReadingState, tree: Node) -> None:
     """Declare the functions and sets that the words of a formula take, before any is used."""
+    _declare_hessians(context, tree)
     for word, items in _calls(tree):
         for kind, item in zip(_KINDS[word] if is_free(word, context) else "", items, strict=False):
             if kind == "n" and is_name(item):
@@ -44,9 +47,25 @@ def declare_arguments(context: ReadingState, tree: Node) -> None:
                 (_family if kind == "f" else _region)(context, item)
 
 
+def _declare_hessians(context: ReadingState, tree: Node) -> None:
+    """The f of ∇²f is a function. In a paper, only a comment brings matrices in."""
+    has_matrices = context.names.matrices or not context.scope.latex
+    for term in tree.find_data("term") if has_matrices and "nabla" in leaves(tree) else ():
+        for sign, following in pairwise(term.children):
+            if is_hessian_sign(sign) and is_name(following):
+                f = _family(context, following).name
+                context.declare(functions=[HESSIAN + f], matrices=[HESSIAN + f])
+
+
+def is_hessian_sign(node: Node) -> bool:
+    atom, scripts = split_scripts(node)
+    powers = [(sign.type, unwrapped(script or sign)) for sign, script in scripts]
+    return kind_of(atom) == "OPERATOR" and atom == "nabla" and powers == [("SUP", "2")]
+
+
 def _calls(tree: Node) -> Iterator[tuple[str, list[Node]]]:
     for term in tree.find_data("term") if not WORDS.isdisjoint(leaves(tree)) else ():
-        for word, following in zip(term.children, term.children[1:], strict=False):
+        for word, following in pairwise(term.children):
             (atom, scripts), group = split_scripts(word), split_scripts(following)[0]
             if kind_of(atom) == "NAME" and atom in WORDS and bracket_of(group) == "paren":
                 below = _factors_below(scripts)
@@ -65,6 +84,7 @@ def _family(context: ReadingState, node: Node) -> Family:
     if found.name in context.scope.abbreviations or found.rest:
         raise context.error("expected the name of a function that has no formula", node)
     both = [found.name, GRADIENT + found.name]
+    context.declare(functions=[found.name.removeprefix(GRADIENT)])
     context.declare(functions=both, vectors=both[1:], sequences=both * bool(found.indices))
     return Family(found.name, found.indices)
 

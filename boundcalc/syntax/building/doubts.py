@@ -284,7 +284,7 @@ def _refuse_other_senses(formula: Outlined) -> None:
 
 def _refuse_lone_brackets(formula: Outlined, before: Piece | None, group: Piece) -> None:
     """`[x]` and `\\{x\\}`."""
-    is_taken = before and (before.kind in ("NAME", "OPERATOR") or before.value == "in")
+    is_taken = before and (before.kind in ("NAME", "OPERATOR") or before.value in ("in", "subset"))
     is_lone = group.is_argument and len(group.inside) == 1
     if is_lone and not (is_taken or group.below or group.marks):
         reason = f"{formula.shown(group)} may be a set, or a whole or fractional part"

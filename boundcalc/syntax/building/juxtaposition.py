@@ -17,6 +17,7 @@ from .names import named
 from .operators import call, operator, reciprocals
 from .order_terms import combined
 from .random_quantities import moment_value
+from .sets import card_value
 from .state import INFIX, FactorRun, ReadingState, Scripts
 
 _GROUPING = ("paren", "square", "set", "brace")
@@ -82,7 +83,7 @@ class ProductReader(FactorRun):
         if kind == "OPERATOR":
             return operator(self, node, atom.value, scripts)
         if kind == "NAME":
-            for built_in in (step_value, moment_value, operation_value, calculus_value):
+            for built_in in (step_value, moment_value, operation_value, calculus_value, card_value):
                 if (value := built_in(self, node)) is not None:
                     return value
             return name_value(self, node, named(self.context, atom, scripts))

@@ -9,6 +9,7 @@ from sympy.logic.boolalg import Boolean
 
 from ...terms import linear_algebra as la
 from ...terms.build import relation, substitute
+from ...terms.hessians import HESSIAN
 from ...terms.linear_algebra import IDENTITY, is_matrix
 from ...terms.nodes import dot, function, norm
 from ..grammar import Node, items_of, kind_of, leaves, split_scripts, unwrapped
@@ -36,6 +37,8 @@ def declare_matrices(context: ReadingState, pieces: Iterable[Piece]) -> None:
         names, name = context.names, piece.key.removeprefix(BOLD).replace(f"_{INDEX}", "")
         said = piece.kind == "NAME" and context.usage.shows(piece.key, Use.MATRIX)
         other = is_declared(piece.key, names.vectors) or is_declared_number(piece.key, names)
+        if piece.kind == "NAME" and name.startswith(HESSIAN):
+            context.declare(matrices=[name], functions=[name, name.removeprefix(HESSIAN)])
         if not context.scope.latex and ((said and not other) or piece.value in ORDERS):
             context.declare(matrices=[name if said and name != "I" else IDENTITY.name])
         declare_matrices(context, piece.below)

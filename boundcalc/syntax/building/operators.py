@@ -34,9 +34,11 @@ from .ambiguity import (
     refuse_open_argument,
     refuse_open_expectation,
 )
-from .index_ranges import counts_integers, index_range
+from .index_ranges import counts_integers, is_subscript
 from .order_terms import combined
+from .sets import is_over_finite_set, over_span, read_under, size_value, span_of
 from .state import FactorRun, ReadingState, Scripts
+from .suprema import supremum
 
 _NEEDS_BRACKETS = {"max", "min", "Sum", "Product", "cases", "Indicator", "dot", "binomial", "O"}
 _UNARY = {name: record.head for name, record in BY_NAME.items()} | {
@@ -148,17 +150,16 @@ def _over_index(run: FactorRun, node: Node, name: str, below: Node, scripts: Scr
     context = run.context
     if below is None or [sign.type for sign, _ in scripts] not in ([], ["SUP"]):
         raise context.error("this needs its limits, as in \\sum_{t=1}^T", node)
-    limit = index_range(context, below, scripts[0][1] if scripts else None)
-    rest = run.nodes[run.position :]
+    rest, top = run.nodes[run.position :], scripts[0][1] if scripts else None
     if run.adjacent() is None:
         raise context.error(f"{context.source(node)} needs a term after it", node)
     if name in ("max", "min"):
-        if not scripts and not counts_integers(context, unwrapped(below), *rest):
-            reason = f"{name} is read over integers only, as in \\{name}_{{t=1,\\dots,T}}"
-            raise context.error(reason, node)
         if bracket_of(rest[0]) == "set" and len(items_of(rest[0])) > 1:
             raise context.error(f"{name} over an index takes one term", rest[0])
-    factors = context.under(limit, run.factors)
+        if not scripts and not _is_discrete(context, unwrapped(below), *rest):
+            return _over_space(run, node, name, below)
+    span = span_of(context, below, top, *rest)
+    limit, factors = span.limit, read_under(context, span, run.factors)
     inside = [limit[0] in factor.free_symbols for factor, _ in factors]
     if name != "∑" and any(inside) and not inside[-1]:
         outside = factors[len(inside) - inside[::-1].index(True)][1]
@@ -168,7 +169,22 @@ def _over_index(run: FactorRun, node: Node, name: str, below: Node, scripts: Scr
         raise context.two_readings(node, run.last, narrow, f"{head} ({body})")
     run.open_indices[limit[0].name] = node
     body = combined(sp.Mul, (factor for factor, _ in factors))
-    return context.make(node, OVER_INDEX[name], body, limit)
+    return over_span(context, node, OVER_INDEX[name], body, span)
+
+
+def _is_discrete(context: ReadingState, clause: Node, *body: Node) -> bool:
+    """Whether the variable of a maximum runs over integers or a finite set."""
+    if kind_of(clause) == "NAME":
+        return any(is_subscript(clause, part) for part in body)
+    return counts_integers(context, clause, *body) or is_over_finite_set(context, clause, *body)
+
+
+def _over_space(run: FactorRun, node: Node, name: str, below: Node) -> Expr:
+    value = supremum(
+        run.context, name, below, lambda: combined(sp.Mul, (f for f, _ in run.factors()))
+    )
+    run.open_indices[value.args[1][0].name] = node
+    return value
 
 
 def call(context: ReadingState, name: str, group: Node) -> Expr:
@@ -191,7 +207,13 @@ def call(context: ReadingState, name: str, group: Node) -> Expr:
         return _cases(context, group, items)
     if name == "Indicator" and len(items) == 1:
         return Indicator(event_of(context, items[0]))
-    if name in OVER_INDEX and len(items) > 1 and all(map(_is_range, items[1:])):
+    if name == "abs" and (size := size_value(context, group)) is not None:
+        return size
+    has_clause = name in ("max", "min") and len(items) == 2 and kind_of(items[1]) == "chain"
+    if has_clause and not _is_discrete(context, items[1], items[0]):
+        return supremum(context, name, items[1], partial(context.expression, items[0]))
+    bare = name in ("Sum", "Product") and len(items) == 2 and kind_of(items[1]) == "NAME"
+    if bare or (name in OVER_INDEX and len(items) > 1 and all(map(_is_range, items[1:]))):
         return _over_ranges(context, OVER_INDEX[name], items[0], items[1:])
     if name in ("max", "min"):
         if len(items) == 1:
@@ -252,7 +274,7 @@ def reciprocals(context: ReadingState, at: Node, factors: list[Expr]) -> list[Ex
 
 def _is_range(node: Node) -> bool:
     if kind_of(node) == "chain":
-        return kind_of(node.children[-1]) == "span"
+        return kind_of(node.children[-1]) == "span" or node.children[1] in ("in", "!=")
     return bracket_of(node) == "paren" and len(items_of(node)) == 3
 
 
@@ -261,9 +283,9 @@ def _over_ranges(context: ReadingState, head: type[Basic], body: Node, ranges: l
     if not ranges:
         return context.expression(body)
     with context.nested():
-        limit = index_range(context, ranges[-1])
-        inner = context.under(limit, partial(_over_ranges, context, head, body, ranges[:-1]))
-    return context.make(ranges[-1], head, inner, limit)
+        span = span_of(context, ranges[-1], None, body, *ranges[:-1])
+        inner = read_under(context, span, partial(_over_ranges, context, head, body, ranges[:-1]))
+    return over_span(context, ranges[-1], head, inner, span)
 
 
 def event_of(context: ReadingState, node: Node) -> Boolean:

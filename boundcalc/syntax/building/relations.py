@@ -45,7 +45,9 @@ from .matrix_notation import (
 )
 from .order_terms import combined, compared, is_idle_bound
 from .random_quantities import RANDOM_STATEMENTS, drawn_from, random_statement
+from .sets import contained, declare_sets, subset
 from .state import ReadingState, WrittenLink
+from .suprema import suprema_in, without_suprema
 
 _CONDITIONS = ("chain", "conjunction", "disjunction", "implication", "forall")
 _BRACKETS = ("brace", "paren")
@@ -71,6 +73,7 @@ class FormulaReader(ReadingState):
         self.usage = self.own_usage.within(self.scope.usage)
         declare_arguments(self, tree)
         declare_matrices(self, pieces)
+        declare_sets(self, tree)
         refuse_doubtful(self, pieces)
         items = tree.children[::2]
         if len(items) == 1 and not self._is_condition(items[0]):
@@ -78,6 +81,8 @@ class FormulaReader(ReadingState):
         else:
             value = conjunction(links := self._listed(items, tree.children[1::2]))
             self.needs += [condition for link in links for condition in link.defined]
+        if suprema_in(value):
+            raise self.error("a supremum over reals or vectors is read only in a relation", tree)
         if self.names.matrices and value.has(ROW):
             raise self.error("a transposed vector is read only in a product", tree)
         return value, links
@@ -181,12 +186,17 @@ class FormulaReader(ReadingState):
             if len(parts) > 3:
                 raise self.error("a chain cannot hold \\sim", parts[1])
             return self._stated(parts[1], partial(drawn_from, self, *parts[::2]))
+        if parts[1:-1] == ["subset"]:
+            return self._stated(parts[1], partial(subset, self, *parts))
         if len(parts) == 3 and parts[1] in ("=", ":=", "in"):
             if optimal := self._stated(parts[1], partial(optimum, self, *parts[::2])):
                 return optimal
             shape = partial(shape_statement, self, *parts[::2])
             if parts[1] == "in" and (sizes := self._stated(parts[1], shape)):
                 return sizes
+            inside = partial(contained, self, *parts[::2])
+            if parts[1] == "in" and (member := self._stated(parts[1], inside)):
+                return member
             if parts[1] == "in" and is_region(self, parts[2]):
                 return self._stated(parts[1], lambda: [membership(self, *parts[::2])])
         if parts[1] == "in" and len(parts) == 3:
@@ -194,7 +204,7 @@ class FormulaReader(ReadingState):
         links: list[WrittenLink] = []
         lhs, left_needs = self.recording(partial(self.expression, parts[0]))
         for sign, side in zip(parts[1::2], parts[2::2], strict=True):
-            if sign in ("in", "to"):
+            if sign in ("in", "to", "subset"):
                 raise self.error("a chain cannot go on after this", sign)
             order = self._named_order(side) if sign is parts[-2] else None
             read = partial(self.expression, order[1] if order else side)
@@ -210,6 +220,8 @@ class FormulaReader(ReadingState):
                 value = ordered(self, lhs, sign, rhs, sign)
             else:
                 value = compared(lhs, "=" if sign == ":=" else written, rhs, opening=not links)
+            value, signs = self.recording(partial(without_suprema, self, value, sign))
+            needs += tuple(signs)
             links.append(WrittenLink(value, needs, sign.start_pos, defines=sign == ":="))
             lhs, left_needs = rhs, right_needs
         return links

@@ -168,7 +168,8 @@ NOTIONS = {
     **{sign: ("RELATION", sign) for sign in command_set("preceq succeq prec succ")},
     r"\preccurlyeq": ("RELATION", r"\preceq"), r"\succcurlyeq": ("RELATION", r"\succeq"),
     r"\sim": ("RELATION", "~"), r"\int": ("NAME", "∫"), r"\lim": ("NAME", r"\lim"),
-    r"\partial": ("NAME", "partial"),
+    r"\partial": ("NAME", "partial"), r"\subseteq": ("RELATION", "subset"),
+    r"\subset": ("RELATION", "subset"),
 }  # fmt: skip
 # Why a well-known command is not read.
 UNREAD = {

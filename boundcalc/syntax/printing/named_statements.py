@@ -5,6 +5,7 @@ from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 
 from ...terms.distributions import as_known, as_normal
+from ...terms.finite_sets import as_contained
 from ...terms.function_classes import (
     OUTSIDE,
     PROJECTION,
@@ -50,4 +51,4 @@ def as_membership(node: Basic) -> tuple[Basic, ...] | None:
     """The point and the set of `z in C`."""
     if isinstance(node, sp.Le) and node.rhs == 0 and (call := as_call(node.lhs)):
         return call[1] if call[0] == "outside" else None
-    return None
+    return as_contained(node)

@@ -8,7 +8,9 @@ from sympy import Basic, Expr, Rational, Symbol
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
+from ...terms.finite_sets import SIZE, as_over_set, bare_range
 from ...terms.functions import BY_HEAD
+from ...terms.hessians import HESSIAN
 from ...terms.nodes import (
     BINDERS,
     CALCULUS,
@@ -343,8 +345,16 @@ def _expectation(value: Expr, *given: Expr) -> str:
     return head + _fenced(_show(value) + conditions, "[", "]")
 
 
-def _over_index(node: Basic) -> str:
+def _below(node: Basic) -> tuple[Basic, str]:
+    """A binder's body; and its variable, if that runs over a set or has no stated range."""
+    if found := as_over_set(node):
+        return found[0], r" \in ".join(_show(part, small=True) for part in found[1:])
     body, limit = node.args
+    return body, _show(limit[0]) if limit == bare_range(limit[0]) else ""
+
+
+def _over_index(node: Basic) -> str:
+    limit, (body, below) = node.args[1], _below(node)
     index, lo, hi = (_show(part, small=True) for part in limit)
     term = _show(body)
     if isinstance(node, CALCULUS):
@@ -356,6 +366,9 @@ def _over_index(node: Basic) -> str:
     is_sum = isinstance(node, sp.Sum)
     if body.is_Add or term.startswith("-") or (not is_sum and _may_end_early(body, limit[0])):
         term = _fenced(term)
+    if below:
+        head = "prod" if isinstance(node, sp.Product) else type(node).__name__[:3].lower()
+        return rf"\{head}_{{{below}}} {term}"
     if is_sum or isinstance(node, sp.Product):
         return rf"\{'sum' if is_sum else 'prod'}_{{{index}={lo}}}{script('^', hi)} {term}"
     head = type(node).__name__[:3].lower()
@@ -382,6 +395,9 @@ def _is_subscript(index: Symbol, body: Expr) -> bool:
 def _condition(node: Boolean) -> str:
     if isinstance(node, ForAll) and node.args[1][1] in _SPACES:
         return spelt_for_all(node, _show, r"\quad \forall", _SPACES)
+    if isinstance(node, ForAll) and as_over_set(node):
+        body, below = _below(node)
+        return rf"{_show(body)} \quad \text{{for }} {below}"
     if isinstance(node, ForAll):
         body, limit = node.args
         index, lo, hi = map(_show, limit)
@@ -395,6 +411,10 @@ def latex_name(name: str, index: str = "") -> str:
     """`\\bar{L}` for `L_bar`. `index` is LaTeX for the subscript of a sequence's entry."""
     if name.startswith("nabla_") and len(name) > len("nabla_"):
         return r"\nabla " + latex_name(name.removeprefix("nabla_"), index)
+    if name.startswith(HESSIAN) and name != HESSIAN:
+        return r"\nabla^2 " + latex_name(name.removeprefix(HESSIAN), index)
+    if name.startswith(SIZE) and name != SIZE:
+        return rf"\operatorname{{card}}({latex_name(name.removeprefix(SIZE), index)})"
     head, *parts = name.split("_")
     shown = _word(head)
     if parts and parts[0] in FONTS:

@@ -10,6 +10,7 @@ from sympy import Basic, Rational
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
+from ...terms.finite_sets import as_over_set, bare_range, set_of
 from ...terms.functions import BY_NAME
 from ...terms.nodes import (
     BINDERS,
@@ -84,6 +85,8 @@ class _Printer:
             return self.show(node.args[0])
         if operation := operation_text(node, self.show):
             return operation
+        if (members := set_of(node)) is not None:
+            return f"card({self.show(members)})"
         if node.is_Symbol:
             return self.name(node.name)
         if node.is_Rational:
@@ -137,6 +140,8 @@ class _Printer:
     def _condition(self, node: Basic) -> str:
         if isinstance(node, ForAll) and node.args[1][1] in _SPACES:
             return spelt_for_all(node, self.show, "for all", _SPACES)
+        if isinstance(node, ForAll) and (over := as_over_set(node)):
+            return "{} for {} in {}".format(*map(self.show, over))
         if isinstance(node, ForAll):
             body, (index, lo, hi) = node.args
             return f"{self.show(body)} for {self.show(index)} in {self.show(lo)}..{self.show(hi)}"
@@ -155,6 +160,10 @@ class _Printer:
             body, (x, place, side) = node.args
             word = ("limit", "right_limit", "left_limit")[int(side)]
             return f"{word}({', '.join(map(self.show, (body, x, place)))})"
+        if isinstance(node, BINDERS) and (over := as_over_set(node)):
+            return "{}({}, {} in {})".format(self.heads.get(name, name), *map(self.show, over))
+        if isinstance(node, sp.Sum | sp.Product) and node.args[1] == bare_range(node.args[1][0]):
+            return f"{name}({self.show(node.args[0])}, {self.show(node.args[1][0])})"
         if isinstance(node, BINDERS):
             limits = (f"({', '.join(map(self.show, limit))})" for limit in node.args[1:])
             return f"{self.heads.get(name, name)}({self.show(node.args[0])}, {', '.join(limits)})"

@@ -6,7 +6,7 @@ import sympy as sp
 from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
-from ..build import absolute, build, power, relation
+from ..build import absolute, build, power, relation, substitute
 from ..nodes import Expect, ForAll, endless_parts, names_in
 from .table import Guards, cited_law, expect
 
@@ -43,6 +43,21 @@ def holder(g: Guards, like: Expr, first: Expr, second: Expr, p: Expr, q: Expr) -
     mean.need_each((a, ">=", 0), (b, ">=", 0))
     mean.need_each((absolute(like.args[0]), "<=", power(a, 1 / p) * power(b, 1 / q)))
     return relation(absolute(like), "<=", power(first, 1 / p) * power(second, 1 / q))
+
+
+@_law("as a part of the terms")
+def subfamily(g: Guards, whole: Expr, entries: Expr) -> Boolean:
+    """The terms of a sum at some of its indices, which are the rising terms of `entries`."""
+    expect(isinstance(entries, sp.Sum))
+    mean, (entry, places) = _Mean(g, whole), entries.args
+    k, first, last = places
+    expect(isinstance(whole, sp.Sum) and g.names.adding(integers=[k.name]).is_integer(entry))
+    term, (i, lo, hi) = whole.args
+    expect(k.name not in names_in(sp.Tuple(whole, first, last)) and not places.has(sp.oo, -sp.oo))
+    mean.need_each((term, ">=", 0))
+    g.need(ForAll(relation(entry, "<", substitute(entry, {k: k + 1})), (k, first, last - 1)))
+    g.need(*(ForAll(relation(a, "<=", b), places) for a, b in ((lo, entry), (entry, hi))))
+    return relation(build(sp.Sum, substitute(term, {i: entry}), places), "<=", whole)
 
 
 @_law("by Pinsker's inequality")

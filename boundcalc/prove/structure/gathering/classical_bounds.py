@@ -4,11 +4,12 @@ from functools import partial
 from itertools import permutations
 
 import sympy as sp
-from sympy import Expr
+from sympy import Expr, Symbol
 
 from ....algebra.reasons import Reason
 from ....kernel.sequents import Sequent
-from ....terms.build import relation
+from ....terms.build import build, relation
+from ....terms.finite_sets import element, set_of
 from ....terms.nodes import MaxOver, norm
 from ..contexts.atoms import INEQUALITIES, atoms, conjuncts
 from ..contexts.context import SIDE
@@ -29,6 +30,18 @@ def add_classical_bounds(pool: Pool, average: Average, members: dict[Expr, Expr]
             cite(pool, "pinsker", written[first], written[second])
     for body in members if average.index else ():
         _by_largest_term(pool, average, body)
+
+
+def add_subsets(pool: Pool) -> None:
+    """A sum over a set of indices is at most that over their range, and so is its size."""
+    sums, ctx = pool.of_kind(sp.Sum), pool.ctx
+    for rule in ctx.rules:
+        bound, (k, _, size) = rule.args[0], rule.args[1]
+        if (members := set_of(size)) is not None and isinstance(bound, sp.Le):
+            entries = build(sp.Sum, element(members, Symbol("#k")), (Symbol("#k"), 1, size))
+            count = [build(sp.Sum, sp.S.One, (k, 1, bound.rhs))] * (not bound.rhs.has(k))
+            for whole in (*count, *(total for total in sums if not total.has(size))):
+                cite(pool, "subfamily", whole, entries)
 
 
 def _by_largest_term(pool: Pool, average: Average, body: Expr) -> None:

@@ -20,13 +20,15 @@ from ....terms.build import build, relation
 from ....terms.function_classes import convex_region
 from ....terms.logic import negation
 from ....terms.nodes import Expect, ForAll, Indicator, MaxOver, unknowns
-from ...matching import instance_at, matches
+from ...matching import instance_at, matches, opened
 from ..contexts.atoms import (
+    INEQUALITIES,
     RANGED,
     atoms,
     body_at,
     free,
     free_names,
+    gap,
     has_atoms,
     limits,
     nested_atoms,
@@ -35,6 +37,7 @@ from ..contexts.atoms import (
 from ..contexts.context import Context
 from ..contexts.normal_form import normal
 from ..contexts.restating import in_cases, restated
+from ..explicit.crossings import crossings
 from .curvature import bearing, curved_functions, is_parabolic
 from .gathered_facts import Pool, subject, subjects
 from .laws import Derived, is_met, laws_of
@@ -178,7 +181,7 @@ def _instantiate_law(pool: Pool, law: Boolean, reason: Reason, reach: Reach) -> 
     # The best exponent in a bound on a tail is worked out, and not guessed.
     guessing = not (law.has(Expect) and pool.goal.has(Indicator, MaxOver))
     if guessing and (reach == Reach.ALL or (further and not found and _bears_on(pool, law))):
-        found += matches(law, pool.terms, ctx.names, _points(pool))
+        found += matches(law, pool.terms, ctx.names, (*_turning_points(law), *_points(pool)))
     if reach != Reach.ALL and not (further and all(match.new for match in found)):
         found = [match for match in found if not match.new]
     for values, _ in found[:_MOST_INSTANCES]:
@@ -191,6 +194,13 @@ def _instantiate_law(pool: Pool, law: Boolean, reason: Reason, reach: Reach) -> 
 def _bears_on(pool: Pool, law: Boolean) -> bool:
     held = free_names(pool.goal)
     return not held or bool(free_names(law) & held.union(*map(free_names, pool.facts)))
+
+
+def _turning_points(law: Boolean) -> Iterator[Expr]:
+    """Where a hypothesis about an explicit formula in one number says the most."""
+    (x, *others), body, _ = opened(law)
+    if not others and isinstance(body, INEQUALITIES) and not has_atoms(body):
+        yield from crossings(gap(body).diff(x), sp.S.Zero, x)
 
 
 def _points(pool: Pool) -> tuple[Expr, ...]:

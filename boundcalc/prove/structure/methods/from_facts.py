@@ -23,7 +23,7 @@ from ..contexts.to_scalar import by_algebra, by_signs_of
 from ..explicit.estimation import add_closed_forms, add_integral_bounds
 from ..explicit.running_sums import add_running_sum_bounds
 from ..gathering import atom_facts, gram
-from ..gathering.classical_bounds import add_classical_bounds
+from ..gathering.classical_bounds import add_classical_bounds, add_subsets
 from ..gathering.gathered_facts import Pool
 from ..gathering.instances import Reach, congruence, instantiate, recall
 from ..gathering.matrix_facts import add_matrix_facts, add_pairs
@@ -154,6 +154,7 @@ def _enlarge(pool: Pool, depth: int, everything: bool) -> Iterator[gram.Basis | 
     add_integral_bounds(pool)
     add_running_sum_bounds(pool)
     atom_facts.single_terms(pool)
+    add_subsets(pool)
     sum_rules(pool)
     known = len(pool.atoms)
     for family in list(atom_facts.families(pool)):
