@@ -71,9 +71,10 @@ def own_conditions(head: Any, args: tuple[Any, ...], names: Names) -> list[Any]:
         needed = [relation(args[0], ">", -1)]
     elif head in BINDERS and head not in CALCULUS and args[1][1] not in SPACES:
         _, lo, hi = args[1]
-        needed = [
-            is_whole(end) for end in (lo, hi) if not (names.is_integer(end) or end.is_infinite)
-        ]
+        ends = (end for end in (lo, hi) if not (names.is_integer(end) or end.is_infinite))
+        # T + 1 is whole where T is.
+        parts = ((end, *end.as_coeff_Add()) for end in ends)
+        needed = [is_whole(rest if shift.is_Integer else end) for end, shift, rest in parts]
         if head in (MaxOver, MinOver):
             needed.append(relation(lo, "<=", hi))
     elif head is sp.Piecewise and args[-1][1] != sp.true:

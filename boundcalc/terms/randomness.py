@@ -260,7 +260,8 @@ def _set_by_cases(hypotheses: Sequence[Basic], random: set[str]) -> Iterator[str
     choices = (part for h in hypotheses for part in h.atoms(sp.Or, sp.Implies))
     for choice in (choice for choice in choices if exposed(choice) & random):
         for relation, _ in _relations(choice):
-            if isinstance(relation, sp.Eq) and not exposed(relation) & random:
+            is_value = isinstance(relation, sp.Eq) and not isinstance(relation.lhs, sp.floor)
+            if is_value and not exposed(relation) & random:
                 yield from _subjects(relation, Names())
 
 

@@ -48,7 +48,7 @@ from .methods.compound_goals import (
 )
 from .methods.in_a_basis import in_a_basis
 from .methods.induction import by_induction, calls_for_induction, with_invariants
-from .methods.strengthening import by_largest_entry, by_potential
+from .methods.strengthening import by_compound_growth, by_largest_entry, by_potential
 from .methods.subtraction import by_subtraction
 from .methods.termwise import (
     by_swapping,
@@ -128,7 +128,7 @@ def _offers(goal: Task, budget: Budget) -> Offers:
             if ctx.names.matrices:
                 yield settled(ctx.remember(("matrices", formula), partial(_by_matrices, goal)))
         if depth > DIRECT:
-            yield from _each(goal, (by_potential, by_largest_entry))
+            yield from _each(goal, (by_potential, by_largest_entry, by_compound_growth))
         if early := depth > DIRECT and calls_for_induction(ctx, formula):
             yield from by_induction(goal)
         yield from _each(goal, _DIRECT_METHODS)

@@ -40,8 +40,9 @@ def holder(g: Guards, like: Expr, first: Expr, second: Expr, p: Expr, q: Expr) -
     expect(all(each == mean.of(each.args[0]) for each in (first, second)))
     a, b = first.args[0], second.args[0]
     g.need((p, ">", 0), (q, ">", 0), (1 / p + 1 / q, "=", 1))
-    mean.need_each((a, ">=", 0), (b, ">=", 0))
-    mean.need_each((absolute(like.args[0]), "<=", power(a, 1 / p) * power(b, 1 / q)))
+    roots = [x.base if x.is_Pow and x.exp == r else power(x, 1 / r) for x, r in ((a, p), (b, q))]
+    mean.need_each(*((x, ">=", 0) for x in (a, b, *roots)))
+    mean.need_each((absolute(like.args[0]), "<=", sp.Mul(*roots)))
     return relation(absolute(like), "<=", power(first, 1 / p) * power(second, 1 / q))
 
 

@@ -164,6 +164,12 @@ def inverse_undoes(g: Guards, a: Expr, u: Expr, w: Expr) -> Boolean:
     return relation(dot(u, _acting(g, a, _acting(g, inverse(a), w))), "=", dot(u, w))
 
 
+@_law("since the inverse reverses the order")
+def monotone_inverse(g: Guards, a: Expr, b: Expr, w: Expr) -> Boolean:
+    g.need(precedes(S.Zero, a, strict=True), precedes(a, b))
+    return relation(dot(w, image(inverse(b), w)), "<=", dot(w, image(inverse(a), w)))
+
+
 # Determinants, and functions of matrices.
 
 

@@ -254,7 +254,7 @@ def chords(pool: Pool, average: Average, members: dict[Expr, Expr]) -> None:
         x, curvature, sign = shape
         terms = collect(x, average.varies)
         offset = terms.pop(sp.S.One, sp.S.Zero)
-        if len(terms) != 1 or not (ends := _ends(average, *terms)):
+        if len(terms) != 1 or not (ends := ends_of(average, *terms)):
             continue
         [(quantity, scale)] = terms.items()
         extremes = [offset + scale * end for end in ends]
@@ -286,7 +286,7 @@ def _by_chord(average: Average, line: Boolean, ends: tuple[Expr, Expr], law: Rea
     return average.compared(theorem)
 
 
-def _ends(average: Average, quantity: Expr) -> tuple[Expr, Expr] | None:
+def ends_of(average: Average, quantity: Expr) -> tuple[Expr, Expr] | None:
     """A lower and an upper bound on a random quantity, which hold surely and do not vary."""
     lows, highs = [], []
     for fact in average.inner.facts:

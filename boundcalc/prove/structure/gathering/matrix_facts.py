@@ -57,6 +57,7 @@ def add_matrix_facts(pool: Pool) -> None:
                 pool, "opnorm_attained" if atom.func == opnorm else "least_attained", _lowered(atom)
             )
     _equations(pool)
+    _halved_products(pool)
     _inverses(pool, _singles(pool))
     acting = {factor for single in _singles(pool) for factor, _ in _tails(single)}
     for size in pool.of_kind(norm) if not pool.goal.has(opnorm) else ():
@@ -79,6 +80,17 @@ def add_matrix_facts(pool: Pool) -> None:
     if IDENTITY in _singles(pool) and (size := size_of(ctx)) is not None:
         cite(pool, "unit_trace", size)
     _adjoints(pool)
+
+
+def _halved_products(pool: Pool) -> None:
+    """⟨u, ABᵀv⟩ is also ⟨Aᵀu, Bᵀv⟩, where it may be part of a square."""
+    for pair in [term.args for term in pool.of_kind(dot)]:
+        for u, side in (pair, pair[::-1]) if not pool.goal.has(Expect) else ():
+            for single in collect(side, pool.ctx.names.is_vector):
+                word = word_of(single.args[0]) if single.func == la.image else ()
+                if len(word) == 2 and sum(m.func == la.transpose for m in word) == 1:
+                    halves = la.image(la.transpose(word[0]), u), la.image(word[1], single.args[1])
+                    pool.mention(normal(pool.ctx, dot(*halves)))
 
 
 def _tails(single: Expr) -> Iterator[tuple[Expr | None, Expr]]:
@@ -176,6 +188,10 @@ def _inverses(pool: Pool, singles: tuple[Expr, ...]) -> None:
                 undone = (la.image(inverse(m), w) for m in parts if m != IDENTITY)
                 for u in (single, w, *(u for u in undone if single.func == la.image)):
                     cite(pool, "inverse_undoes", matrix, u, w)
+    solved = [v.args for v in singles if v.func == la.image and v.args[0].func == inverse]
+    for (first, u), (second, w) in permutations(solved[:_MOST_PAIRED], 2):
+        if u == w and pool.goal.has(first) and pool.goal.has(second):
+            cite(pool, "monotone_inverse", first.args[0], second.args[0], w)
     for term in _of_head(pool, inverse):
         if term in singles and (update := _rank_one(ctx, term.args[0])):
             cite(pool, "rank_one_inverse", *update)

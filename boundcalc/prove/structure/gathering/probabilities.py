@@ -15,7 +15,7 @@ from sympy.logic.boolalg import Boolean
 
 from ....algebra.reasons import Reason
 from ....kernel.sequents import Sequent
-from ....terms.build import build, relation, substitute
+from ....terms.build import relation, substitute
 from ....terms.cited.probability import factors_of
 from ....terms.cited.table import DoesNotApply
 from ....terms.distributions import as_normal, sources, uniform
@@ -49,6 +49,8 @@ from ..contexts.lowest_terms import tidy
 from ..contexts.measurability import said_of
 from ..contexts.normal_form import normal
 from ..contexts.restating import restated
+from .atom_facts import ends_of
+from .averaged_bounds import averaged
 from .citing_laws import cite
 from .gathered_facts import Pool
 from .instances import instantiate
@@ -81,24 +83,11 @@ def add_probabilities(pool: Pool) -> None:
         if related and first.args[1:] == second.args[1:] and pool.first("events", first, second):
             a, b, average = first.args[0], second.args[0], Average.of(pool.ctx, first)
             for each in (relation(a, "<=", b), relation(a + b, "<=", 1), relation(a + b, ">=", 1)):
-                _averaged(pool, average, each, "on comparing the events")
+                averaged(pool, average, each, "on comparing the events")
 
 
 def _probabilities(pool: Pool) -> list[Expr]:
     return [mean for mean in pool.of_kind(Expect) if isinstance(mean.args[0], Indicator)]
-
-
-def _averaged(pool: Pool, average: Average, pointwise: Boolean, words: str) -> bool:
-    inner, goal = average.inner, normal(average.inner, pointwise)
-    if not (inner.defined(goal) and (proof := inner.prove(goal, DIRECT))):
-        return False
-
-    def reason() -> Sequent:
-        return average.compared(restated(inner, proof(), pointwise))
-
-    fact = build(pointwise.func, *map(average.written, pointwise.args))
-    pool.add(normal(pool.ctx, fact), reason, words)
-    return True
 
 
 def _of_event(pool: Pool, average: Average, event: Boolean) -> None:
@@ -106,13 +95,13 @@ def _of_event(pool: Pool, average: Average, event: Boolean) -> None:
     for each in (event, negation(event)) if event.has(MaxOver, MinOver) else ():
         if cite(pool, "union_over_range", average.written(Indicator(each))):
             whole = relation(Indicator(negation(event)) + happens, "=", 1)
-            _averaged(pool, average, whole, "")
+            averaged(pool, average, whole, "")
             return
     if (parts := _covering(average, event)) is not None:
-        _averaged(pool, average, relation(happens, "<=", parts), "by the union bound")
+        averaged(pool, average, relation(happens, "<=", parts), "by the union bound")
     if isinstance(event, sp.And):
         least = sp.Add(*map(Indicator, event.args)) - len(event.args) + 1
-        _averaged(pool, average, relation(happens, ">=", least), "by the union bound")
+        averaged(pool, average, relation(happens, ">=", least), "by the union bound")
     for side, tail in ((happens, event), (1 - happens, negation(event))):
         if isinstance(tail, INEQUALITIES):
             _tail_bounds(pool, average, side, tail)
@@ -148,17 +137,20 @@ def _tail_bounds(pool: Pool, average: Average, happens: Expr, event: Boolean) ->
     means = [mean for mean in pool.of_kind(Expect) if mean.args[1:] == scope]
     for body in [mean.args[0] for mean in means if not mean.has(Indicator)][:_MOST_MEANS]:
         for least in _at_level(average, body, terms, level):
-            if _averaged(
+            if averaged(
                 pool, average, relation(least * happens, "<=", body), "by Markov's inequality"
             ):
                 break
+    if average.written(core) in means and (ends := ends_of(average, core)):
+        most = relation(core, "<=", level + (ends[1] - level) * happens)
+        averaged(pool, average, most, "by the bound, on the event and off it")
     squares = any(mean.args[0].is_Pow and mean.args[0].exp == 2 for mean in means)
     if squares and not core.has(norm, sp.Abs) and average.varies(core):
         mean = average.written(core)
         if pool.ctx.shows(normal(pool.ctx, level - mean), ">=", 0):
             cite(pool, "cantelli", mean, level)
             same = relation(happens, "<=", Indicator(relation(core, ">=", level)))
-            _averaged(pool, average, same, "on comparing the events")
+            averaged(pool, average, same, "on comparing the events")
 
 
 def _at_level(average: Average, body: Expr, terms: dict[Expr, Expr], level: Expr) -> Iterator[Expr]:
@@ -265,7 +257,7 @@ def _on_two_values(pool: Pool, mean: Expr, term: Expr) -> None:
             low, high = (substitute(body, constants | {term: value}) for value in values)
             line = low + (high - low) * (term - values[0]) / (values[1] - values[0])
             if collect(line, average.varies).keys() != {body} and not line.has(sp.nan, sp.zoo):
-                _averaged(pool, average, relation(body, "=", line), "since it has two values")
+                averaged(pool, average, relation(body, "=", line), "since it has two values")
 
 
 def _of_square(pool: Pool, mean: Expr, base: Expr, found: Gathered) -> None:
@@ -276,7 +268,7 @@ def _of_square(pool: Pool, mean: Expr, base: Expr, found: Gathered) -> None:
     if pool.ctx.defined(total) and cite(pool, "pythagoras", total, *mean.args[1:]):
         same = relation(mean.args[0], "=", size(total) ** 2)
         if share != 0:
-            _averaged(pool, Average.of(pool.ctx, mean), same, "on sharing the constant")
+            averaged(pool, Average.of(pool.ctx, mean), same, "on sharing the constant")
 
 
 def _of_maximum(pool: Pool, mean: Expr) -> None:

@@ -13,6 +13,7 @@ from ....algebra.reasons import CONCLUSION, Reason
 from ....kernel.sequents import Sequent
 from ....terms.build import build, relation
 from ....terms.nodes import Expect, ForAll, MaxOver, MinOver, dot, norm, unknowns
+from ...matching import instance_at, matches, opened
 from ..contexts.atoms import (
     COMPARISONS,
     INEQUALITIES,
@@ -33,11 +34,12 @@ from ..contexts.context import Context
 from ..contexts.lowest_terms import tidy
 from ..contexts.normal_form import by_rewriting, instance, normal
 from ..contexts.restating import Rewriting, added, equation, restated
+from ..contexts.to_scalar import derived
 from ..contexts.tower_rule import may_tower, towered
 from .gathered_facts import Pool
 from .gram import expand_products, to_zero, vanishing
 from .instances import Reach, consequences, instantiate, is_recurrence, recall, slots, triggers
-from .laws import laws_of
+from .laws import Derived, is_met, laws_of
 from .subranges import overlap, same_terms
 from .sums_and_means import Average, telescoped
 
@@ -65,6 +67,17 @@ def applicable(average: Average, rule: ForAll) -> Iterator[Basic]:
                 yield part
             if isinstance(part, INEQUALITIES) and isinstance(part.lts, sp.Abs):
                 yield from (like(part, part.gts - side * part.lts.args[0]) for side in (1, -1))
+            if isinstance(part, INEQUALITIES) and _has_square_of(ctx, part.lts):
+                yield relation(part.lts**2, "<=", part.gts**2)
+
+
+def _has_square_of(ctx: Context, size: Expr) -> bool:
+    """Whether it is a norm, and the claim holds the square of one with the same unknowns."""
+    written = sp.Tuple(*ctx.work.written)
+    squares = (p.base for p in ctx.work.once("powers", lambda: written.atoms(sp.Pow)) if p.exp == 2)
+    return isinstance(size, norm) and any(
+        isinstance(base, norm) and unknowns(base) == unknowns(size) for base in squares
+    )
 
 
 def rules_from_laws(pool: Pool) -> None:
@@ -74,10 +87,24 @@ def rules_from_laws(pool: Pool) -> None:
         alike = (other for other in pool.of_kind(sp.Sum) if limits(other) == average.scope)
         inner = [term for other in alike for term in nested_atoms(average.body(other))]
         if pool.first("laws", average.scope):
-            for fact, why in consequences(average.inner, [*inner, *pool.terms]):
+            terms = [*inner, *pool.terms]
+            for fact, why in (
+                *consequences(average.inner, terms),
+                *_at_terms(average.inner, terms),
+            ):
                 if average.varies(fact):
                     rule = normal(pool.ctx, ForAll(fact, (average.index, *average.scope)))
                     pool.add(rule, partial(_at_each_index, average, why))
+
+
+def _at_terms(ctx: Context, terms: list[Expr]) -> Iterator[Derived]:
+    """The laws in one variable, where they bring in no new value."""
+    for law, reason in laws_of(ctx).items():
+        found = matches(law, terms, ctx.names) if len(opened(law).sorts) == 1 else ()
+        for values in (m.values for m in found if not m.new and ctx.defined(sp.Tuple(*m.values))):
+            each = instance_at(law, values, reason, ctx.names, partial(is_met, ctx))
+            if each and isinstance(each.fact, INEQUALITIES) and not each.fact.has(Expect):
+                yield each.fact, each.explained
 
 
 def _at_each_index(average: Average, reason: Reason) -> Sequent:
@@ -158,7 +185,11 @@ def _summed(
 
 
 def _step_of(average: Average, rule: ForAll, step: Boolean) -> Sequent:
-    return restated(average.inner, instance(average.inner, rule, average.index), step)
+    theorem = instance(average.inner, rule, average.index)
+    for part in conjuncts(average.body(rule)):
+        if isinstance(part, INEQUALITIES) and step.args == (part.lts**2, part.gts**2):
+            return derived(average.inner, step, restated(average.inner, theorem, part))
+    return restated(average.inner, theorem, step)
 
 
 def scaled_sums(

@@ -23,6 +23,7 @@ from ..contexts.to_scalar import by_algebra, by_signs_of
 from ..explicit.estimation import add_closed_forms, add_integral_bounds
 from ..explicit.running_sums import add_running_sum_bounds
 from ..gathering import atom_facts, gram
+from ..gathering.averaged_bounds import conditional_jensen, tangents
 from ..gathering.classical_bounds import add_classical_bounds, add_subsets
 from ..gathering.gathered_facts import Pool
 from ..gathering.instances import Reach, congruence, instantiate, recall
@@ -164,7 +165,12 @@ def _enlarge(pool: Pool, depth: int, everything: bool) -> Iterator[gram.Basis | 
         atom_facts.chords(pool, *family)
         atom_facts.weights(pool, *family)
         add_classical_bounds(pool, *family)
+        tangents(pool, *family)
+        conditional_jensen(pool, *family)
         atom_facts.multiplied_out(pool, *family)
+    if any(isinstance(mean.args[0], sp.Abs) for mean in pool.of_kind(Expect)):
+        for family in list(atom_facts.families(pool)):  # a variance is multiplied out by now
+            atom_facts.cauchy_schwarz(pool, *family)
     if any(mean.args[0].has(Expect) for mean in pool.of_kind(Expect)):
         take_expectations(pool)
     add_closed_forms(pool)

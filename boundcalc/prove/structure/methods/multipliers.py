@@ -21,10 +21,19 @@ from ....kernel.sequents import Sequent
 from ....terms.build import relation
 from ....terms.function_classes import convex_region
 from ....terms.logic import negation
-from ....terms.nodes import dot, norm
+from ....terms.nodes import dot, is_entry, norm
 from ...matching import instance_at, matches
 from ...wording import said, unsaid
-from ..contexts.atoms import COMPARISONS, atoms, collect, conjuncts, gap, nested_atoms, unique
+from ..contexts.atoms import (
+    COMPARISONS,
+    atoms,
+    collect,
+    conjuncts,
+    gap,
+    has_atoms,
+    nested_atoms,
+    unique,
+)
 from ..contexts.context import DIRECT, Context
 from ..contexts.linear_forms import sides_of
 from ..contexts.normal_form import by_rewriting, normal
@@ -75,6 +84,9 @@ def _hypotheses(pool: Pool) -> None:
 
 def _prove(ctx: Context, goal: Boolean, gather: Gather, splits: int) -> Reason | None:
     gather(pool := Pool(ctx, goal))
+    # The multipliers may turn on the signs of entries, such as that of a step size.
+    numbers = {f: why for f, why in pool.facts.items() if _is_about_entries(ctx, f)}
+    pool.ctx = pool.ctx.knowing(numbers) if numbers else pool.ctx
     ctx, functions = pool.ctx, curvature.curved_functions(pool.ctx, pool.terms)
     if any(len(curved.points) > _MOST_POINTS for curved in functions):
         return None
@@ -101,6 +113,11 @@ def _prove(ctx: Context, goal: Boolean, gather: Gather, splits: int) -> Reason |
     return lambda: pool.concluded(
         said(in_cases(ctx, condition, *(case() for case in cases)), "by cases")
     )
+
+
+def _is_about_entries(ctx: Context, fact: Boolean) -> bool:
+    numbers = (is_entry(atom) and not ctx.names.is_vector(atom) for atom in atoms(fact))
+    return has_atoms(fact) and fact not in ctx.facts and all(numbers)
 
 
 def _in_case(ctx: Context, proof: Reason, goal: Boolean) -> Sequent:

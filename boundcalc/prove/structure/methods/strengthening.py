@@ -1,16 +1,27 @@
 """Goals about recurrences that follow from stronger ones."""
 
 from functools import partial
+from itertools import product
 
 import sympy as sp
 from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
 from ....kernel.sequents import Sequent
-from ....terms.build import substitute
+from ....terms.build import power, substitute
 from ....terms.nodes import MaxOver, is_entry
 from ...engine import Offers
-from ..contexts.atoms import INEQUALITIES, atoms, collect, gap, like, limits, nested_atoms, over
+from ..contexts.atoms import (
+    INEQUALITIES,
+    atoms,
+    collect,
+    gap,
+    has_atoms,
+    like,
+    limits,
+    nested_atoms,
+    over,
+)
 from ..contexts.lowest_terms import tidy
 from ..contexts.normal_form import normal
 from ..contexts.restating import added
@@ -62,6 +73,23 @@ def by_largest_entry(goal: StructuredGoal) -> Offers:
             largest = normal(ctx, over(MaxOver, entry.func(index), index, lo, hi))
             if ctx.defined(largest) and formula.lts == entry:
                 yield from _with_spare(goal, largest - entry, "as for the largest entry")
+
+
+def by_compound_growth(goal: StructuredGoal) -> Offers:
+    """Where each r[t] is at most a + b times the sum of those before it, a·(1 + b)ᵗ is a bound."""
+    ctx, formula = goal.ctx, goal.formula
+    if not isinstance(formula, INEQUALITIES) or "potential" in goal.inside:
+        return
+    for rule, entry in product(ctx.rules, [formula.lts] * is_entry(formula.lts)):
+        body, (index, lo, _) = rule.args
+        if isinstance(body, INEQUALITIES) and body.lts == entry.func(index):
+            terms = collect(body.gts, has_atoms)
+            start, earlier = terms.pop(sp.S.One, sp.S.Zero), next(iter(terms), None)
+            plain = len(terms) == 1 and isinstance(earlier, sp.Sum) and not start.has(index)
+            if plain and limits(earlier) == (lo, index - 1) and not terms[earlier].has(index):
+                bound = start * power(1 + terms[earlier], entry.args[0] - lo)
+                if bound != formula.gts and ctx.defined(bound):
+                    yield from _with_spare(goal, formula.gts - bound, "by compound growth")
 
 
 def _with_spare(goal: StructuredGoal, spare: Expr, words: str) -> Offers:

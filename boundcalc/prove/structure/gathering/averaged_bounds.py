@@ -1,0 +1,61 @@
+"""Bounds that are proved at each index or outcome, and then summed or averaged."""
+
+import sympy as sp
+from sympy import Expr, Symbol
+from sympy.logic.boolalg import Boolean
+
+from ....kernel.sequents import Sequent
+from ....terms.build import build, relation, substitute
+from ....terms.cited.integration import smoothness
+from ....terms.cited.table import DoesNotApply
+from ....terms.nodes import Expect
+from ..contexts.atoms import atoms
+from ..contexts.context import DIRECT
+from ..contexts.normal_form import normal
+from ..contexts.restating import restated
+from .gathered_facts import Pool
+from .sums_and_means import Average
+
+_X = Symbol("#x")
+
+
+def averaged(pool: Pool, average: Average, pointwise: Boolean, words: str) -> bool:
+    """Add the average of a relation, if that is proved at each index or outcome."""
+    inner, goal = average.inner, normal(average.inner, pointwise)
+    if not (inner.defined(goal) and (proof := inner.prove(goal, DIRECT))):
+        return False
+
+    def reason() -> Sequent:
+        return average.compared(restated(inner, proof(), pointwise))
+
+    fact = build(pointwise.func, *map(average.written, pointwise.args))
+    pool.add(normal(pool.ctx, fact), reason, words)
+    return True
+
+
+def tangents(pool: Pool, average: Average, members: dict[Expr, Expr]) -> None:
+    """Where the mean of x is given, a formula in x may lie on one side of its tangent there."""
+    values = {f.lhs: f.rhs for f in pool.facts if isinstance(f, sp.Eq) and not atoms(f.rhs)}
+    for body in (body for body, atom in members.items() if atom in atoms(pool.goal)):
+        x, *others = atoms(body) or (body,)
+        if others or x == body or members.get(x) not in values or not average.is_nonempty():
+            continue
+        curve, mean = substitute(body, {x: _X}), values[members[x]] / average.total(1)
+        try:
+            list(smoothness(curve, _X))
+        except DoesNotApply:
+            continue
+        line = substitute(curve + curve.diff(_X) * (x - _X), {_X: mean})
+        for sign in () if average.varies(curve) or line.has(sp.zoo, sp.nan) else (">=", "<="):
+            if averaged(pool, average, relation(body, sign, line), "by the tangent at the mean"):
+                break
+
+
+def conditional_jensen(pool: Pool, average: Average, members: dict[Expr, Expr]) -> None:
+    """The mean of φ(E[X | Y]) against that of φ(X)."""
+    for body in () if average.index else members:
+        for mean in (m for m in sp.ordered(body.atoms(Expect)) if m.args[1:] and m != body):
+            if (whole := normal(average.inner, substitute(body, {mean: mean.args[0]}))) in members:
+                given = Expect(whole, *mean.args[1:])
+                each = (relation(body, sign, given) for sign in ("<=", ">="))
+                any(averaged(pool, average, bound, "by Jensen's inequality") for bound in each)
