@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-WITH_CLAIMS = ("inequalities", "rates")
+WITH_CLAIMS = ("inequalities", "rates", "language")
 OTHERS = ("certificates", "evaluation", "simulation", "papers", "commands")
 
 

@@ -12,9 +12,7 @@ from collections import Counter
 from pathlib import Path
 
 import boundcalc as bc
-from benchmarks.soundness_claims import declarations, rows_of
-
-CLAIMS = Path(__file__).parent / "claims"
+from benchmarks.soundness_claims import CLAIMS, declarations, rows_of
 
 
 def oracles_of(path):

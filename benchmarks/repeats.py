@@ -11,11 +11,10 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 
 import boundcalc as bc
-from benchmarks.soundness_claims import rows_of
+from benchmarks.soundness_claims import CLAIMS, rows_of
 from boundcalc.terms.nodes import BINDERS, names_in
 
 ROOT = Path(__file__).parent.parent
-CLAIMS = ROOT / "benchmarks" / "claims"
 LATER = sorted(CLAIMS.glob("*_later.jsonl"))
 _UNORDERED = (sp.Add, sp.Mul, sp.Max, sp.Min, sp.Eq, sp.Ne, sp.And, sp.Or)
 _FORMULA = re.compile(r"[\w ()\[\].,|<>=~≍!]*[-+*/^(][-+*/^\w ()\[\].,|<>=~≍!]*")

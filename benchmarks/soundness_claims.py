@@ -8,14 +8,17 @@ from boundcalc.syntax.printing.to_text import text
 from boundcalc.syntax.reader import read_claim
 from boundcalc.terms.claims import Names
 
-KINDS = ("integers", "constants", "vectors", "sequences", "functions", "random")
-FILES = sorted((Path(__file__).parent / "claims").glob("inequalities*.jsonl"))
+KINDS = ("integers", "constants", "vectors", "matrices", "sequences", "functions", "random")
+CLAIMS = Path(__file__).parent / "claims"
+FILES = sorted(CLAIMS.glob("inequalities*.jsonl"))
 # The `later` claims stay out of the tests, so that nothing is tuned to them.
 DEVELOPMENT = [path for path in FILES if not path.stem.endswith("_later")]
 
 
 def rows_of(paths=DEVELOPMENT):
-    return [json.loads(line) for path in paths for line in Path(path).read_text().splitlines()]
+    return [
+        json.loads(line) for path in paths for line in Path(path).read_text("utf-8").splitlines()
+    ]
 
 
 def claim_of(row):

@@ -7,11 +7,17 @@ import pytest
 import boundcalc as bc
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
-PROOFS = ["sgd_strongly_convex", "adagrad_norm", "bernstein_union", "error_feedback"]
+PROOFS = [
+    "sgd_strongly_convex",
+    "adagrad_norm",
+    "bernstein_union",
+    "error_feedback",
+    "gradient_descent",
+]
 # A piece of a proof, a slip in that piece, and the step that the slip breaks.
 SLIPS = {
-    "sgd_strongly_convex": ("(1 + log(T))/(2*mu*T)", "log(T)/(2*mu*T)", "total_excess"),
-    "bernstein_union": ("let level = log(2*m/delta)", "let level = log(m/delta)", "small_tail"),
+    "sgd_strongly_convex": ("(1 + log(T))/(2*mu*T)", "log(T)/(2*mu*T)", "conclusion"),
+    "bernstein_union": ("= log(2*m/delta)", "= log(m/delta)", "small_tail"),
 }
 
 
@@ -19,7 +25,7 @@ SLIPS = {
 def test_each_step_is_proved_or_declared_an_assumption(name):
     path = EXAMPLES / f"{name}.bound"
     statuses = [step.status for step in bc.verify(str(path), timeout=120).steps]
-    assert set(statuses) == {"proved", "assumed"}
+    assert set(statuses) - {"assumed"} == {"proved"}
     assert statuses.count("assumed") == path.read_text(encoding="utf-8").count("\nassume ")
 
 

@@ -103,7 +103,8 @@ def with_set_laws(claim: Claim) -> Claim:
         found += (relation(member, "=", element(members, place)), relation(place, "<=", size))
         found.append(relation(place, ">=", 1))
     given = (h for h in claim.given if not as_contained(h))
-    names = claim.names.adding(integers=[place.name for place in places])
+    own = [place.name for place in places]
+    names = claim.names.adding(integers=own, random=own * bool(claim.names.random))
     return Claim(claim.goal, tuple(dict.fromkeys((*given, *found))), names, claim.defined)
 
 

@@ -10,6 +10,7 @@ from sympy.logic.boolalg import Boolean
 from . import linear_algebra as la
 from .build import absolute, fresh_symbol, relation, substitute
 from .claims import Claim
+from .domains import domain_of
 from .function_classes import CONVEX, GRADIENT, SMOOTH, STRONGLY_CONVEX, Family, bregman, class_of
 from .nodes import VECTORS, ForAll, dot, has_space, names_in, norm, subterms, unknowns
 
@@ -38,7 +39,7 @@ def with_hessian_laws(claim: Claim) -> Claim:
     free = set[str]().union(*map(names_in, formulas))
     found: list[Boolean] = []
     for hessian in _hessians(sp.Tuple(*formulas)) if claim.names.matrices else ():
-        if names_in(hessian) <= free:
+        if names_in(hessian) <= free and not domain_of(hessian, claim.names):
             found += (la.is_symmetric(hessian), *_at_a_point(hessian, claim))
     for law in filter(has_space, claim.given) if claim.names.matrices else ():
         found += _by_taylor(law)

@@ -15,7 +15,7 @@ from .index_ranges import index_range, is_subscript
 from .names import Named, named
 from .state import FactorRun, ReadingState, Value
 
-_NUMBER_SETS = ("R", "N", "Z", "R_bb", "N_bb", "Z_bb")
+_NUMBER_SETS = ("R", "N", "Z")
 
 
 class Span(NamedTuple):
@@ -28,7 +28,7 @@ class Span(NamedTuple):
 
 def _set_name(context: ReadingState, node: Node) -> Named | None:
     atom, scripts = split_scripts(unwrapped(node))
-    if kind_of(atom) != "NAME" or atom in _NUMBER_SETS:
+    if kind_of(atom) != "NAME" or atom in _NUMBER_SETS or "bb" in atom.split("_"):
         return None
     if any(sign.type == "SUP" for sign, _ in scripts):
         return None

@@ -10,7 +10,8 @@ from sympy.logic.boolalg import Boolean
 from ...core.errors import BoundcalcError
 from ...terms.build import substitute
 from ...terms.claims import Names
-from ...terms.function_classes import class_of, is_step
+from ...terms.function_classes import GRADIENT, class_of, is_step
+from ...terms.hessians import HESSIAN
 from ...terms.linear_algebra import SIGNATURES, is_operation
 from ...terms.nodes import (
     REALS,
@@ -57,14 +58,20 @@ def _unbound(formula: Basic) -> Iterator[Basic]:
 
 def _arguments(formulas: Sequence[Basic]) -> list[list[tuple[Basic, Basic]]]:
     """For each place of each function that a `for all` speaks of, its arguments and values."""
-    general = frozenset[str]().union(*(unknowns(f) for f in formulas if has_space(f)))
+    general = {_stem(name) for f in formulas if has_space(f) for name in unknowns(f)}
     places: dict[tuple[str, int], list[tuple[Basic, Basic]]] = {}
     for formula in formulas if general else ():
         for value in (node for part in _unbound(formula) for node in subterms(part)):
-            if isinstance(value, AppliedUndef) and value.name in general and not is_entry(value):
+            is_value = isinstance(value, AppliedUndef) and not is_entry(value)
+            if is_value and _stem(value.name) in general:
                 for position, arg in enumerate(value.args):
-                    places.setdefault((value.name, position), []).append((arg, value))
+                    places.setdefault((_stem(value.name), position), []).append((arg, value))
     return list(places.values())
+
+
+def _stem(name: str) -> str:
+    """A gradient and a Hessian take what their function takes."""
+    return name.removeprefix(GRADIENT).removeprefix(HESSIAN)
 
 
 def _with_marked(formulas: Sequence[Basic], names: Names) -> Names:

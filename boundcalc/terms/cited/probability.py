@@ -53,7 +53,7 @@ def normal_mean(g: Guards, mean: Expr, x: Expr, centre: Expr, variance: Expr) ->
     expect(found)
     assert found
     g.need(normal_law(x, centre, variance), *found[1])
-    g.need_steady(found[0], centre, variance, substitute(mean.args[0], {x: 0}))
+    g.need_steady(found[0], centre, variance, substitute(mean.args[0], {x: sp.Symbol("#x")}))
     return relation(mean, "=", found[0])
 
 
@@ -77,6 +77,7 @@ def union_over_range(g: Guards, mean: Expr) -> Boolean:
     expect(isinstance(extremum, MaxOver if extremum == event.gts else MinOver))
     term, limit = extremum.args
     expect(limit[0].name not in names_in(mean))
+    g.need_steady(*limit[1:])
     each = build(event.func, *(term if side == extremum else side for side in event.args))
     return relation(mean, "<=", sum_over(probability(each, *mean.args[1:]), limit))
 
@@ -104,6 +105,7 @@ def pythagoras(g: Guards, total: Expr, *given: Expr) -> Boolean:
     size, times = (norm, dot) if g.names.is_vector(total) else (sp.Id, sp.Mul)
     crossed = relation(Expect(times(term, substitute(term, {i: j})), *given), "=", 0)
     g.need_surely(ForAll(ForAll(crossed, (j, lo, i - 1)), (i, lo, hi)))
+    g.need_steady(lo, hi)
     squares = sum_over(Expect(size(term) ** 2, *given), (i, lo, hi))
     return relation(Expect(size(total) ** 2, *given), "=", squares)
 
@@ -154,6 +156,7 @@ def independent_factors(g: Guards, mean: Expr, name: Expr) -> Boolean:
     expect((entry.args[0] - limit[0]).is_Integer)
     _need_only(g, factor, entry)
     g.need(Independent(name))
+    g.need_steady(*limit[1:])
     return relation(mean, "=", build(sp.Product, Expect(factor), limit))
 
 
@@ -175,6 +178,6 @@ def maximal(g: Guards, mean: Expr, rate: Expr) -> Boolean:
     expect(_is_plain_mean(mean) and isinstance(mean.args[0], MaxOver))
     term, limit = mean.args[0].args
     expect(limit[0].name not in names_in(rate) and not endless_parts(mean))
-    g.need_steady(rate)
+    g.need_steady(rate, *limit[1:])
     total = sum_over(Expect(build(sp.exp, rate * term)), limit)
     return relation(build(sp.exp, rate * mean), "<=", total)

@@ -1,0 +1,36 @@
+"""The claims in the language of papers: each is decided as labelled, replays and prints back."""
+
+import json
+
+import pytest
+
+import boundcalc as bc
+from benchmarks.soundness_claims import CLAIMS, claim_of, declarations, rows_of
+from boundcalc.syntax.reader import Scope, read
+
+ROWS = rows_of([CLAIMS / "language.jsonl", CLAIMS / "language_fresh.jsonl"])
+UNDECIDED = {"classes-huber-true", "sets-product", "sets-sup-sum-false", "class-j"}
+every_claim = pytest.mark.parametrize("row", ROWS, ids=[row["id"] for row in ROWS])
+
+
+@every_claim
+def test_a_claim_is_decided_as_labelled(row, tmp_path):
+    right = "proved" if row["truth"] else "refuted"
+    is_open = row["id"] in UNDECIDED
+    verdict = bc.check(
+        row["claim"], row["given"], timeout=2 if is_open else 120, **declarations(row)
+    )
+    assert verdict.status in ((right, "sampled", "unknown") if is_open else (right,))
+    if verdict.status == "proved":
+        (path := tmp_path / "proof.json").write_text(json.dumps(verdict.certificate))
+        assert bc.replay(path).ok
+
+
+@every_claim
+def test_a_claim_prints_back(row):
+    claim = claim_of(row)
+    # A supremum on the large side is stored as an implication from a `for all`, which is not read.
+    for formula in (claim.goal, *claim.given) if "sup" not in row["id"] else claim.given:
+        for printed in (bc.text(formula), bc.latex(formula)):
+            again = read(printed, Scope(claim.names, doubts="none")).value
+            assert bc.text(again) == bc.text(formula)
