@@ -154,7 +154,7 @@ def _at_each_use(
     """A mark stands for each condition while the values go in, so that no binder catches it."""
     for need, (use, binders) in product(needs, _uses_of(key, formulas)):
         marked = relation(_MARK(*use.args), ">", 0)
-        for binder in binders:
+        for binder in binders if need.has(*rule.variables) else ():
             marked = under_limit(binder.func, marked, binder.args[1])
         holds = sp.Lambda(rule.variables, _MARK(Indicator(need)))
         placed = substitute(marked, {**values, _MARK: holds})

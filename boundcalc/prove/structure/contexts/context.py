@@ -81,6 +81,7 @@ class Work:
     in_signs: bool = False
     # Whether the guard of an instance is being shown.
     in_guard: bool = False
+    in_average: bool = False
     # How many equations are being followed, to see whether a term is known.
     in_values: int = 0
     # The indices of the goal that were left free.

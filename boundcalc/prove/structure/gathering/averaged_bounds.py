@@ -22,7 +22,15 @@ _X = Symbol("#x")
 def averaged(pool: Pool, average: Average, pointwise: Boolean, words: str) -> bool:
     """Add the average of a relation, if that is proved at each index or outcome."""
     inner, goal = average.inner, normal(average.inner, pointwise)
-    if not (inner.defined(goal) and (proof := inner.prove(goal, DIRECT))):
+    # That proof gathers facts too, which must not lead on for ever.
+    if inner.work.in_average:
+        return False
+    inner.work.in_average = True
+    try:
+        proof = inner.prove(goal, DIRECT) if inner.defined(goal) else None
+    finally:
+        inner.work.in_average = False
+    if not proof:
         return False
 
     def reason() -> Sequent:

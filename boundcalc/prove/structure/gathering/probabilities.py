@@ -72,6 +72,8 @@ def states_distributions(ctx: Context) -> bool:
 
 
 def add_probabilities(pool: Pool) -> None:
+    if pool.ctx.work.in_average:
+        return
     for mean in [term for term in pool.terms if isinstance(term, Expect)]:
         if pool.first("distribution", mean) and pool.ctx.defined(mean):
             _by_distribution(pool, mean)

@@ -27,6 +27,7 @@ from ..gathering.averaged_bounds import conditional_jensen, tangents
 from ..gathering.classical_bounds import add_classical_bounds, add_subsets
 from ..gathering.gathered_facts import Pool
 from ..gathering.instances import Reach, congruence, instantiate, recall
+from ..gathering.laws import laws_of
 from ..gathering.matrix_facts import add_matrix_facts, add_pairs
 from ..gathering.norm_facts import add_norm_facts
 from ..gathering.probabilities import add_probabilities, states_distributions
@@ -120,14 +121,25 @@ def gather_first(pool: Pool, depth: int = DIRECT, everything: bool = False) -> N
         rules_from_laws(pool)
         sum_rules(pool)
         take_expectations(pool)
-        if any(map(_is_unusual, pool.of_kind(Expect))) or states_distributions(pool.ctx):
-            add_probabilities(pool)
-            _close(pool, everything)
-            add_probabilities(pool)
-            sum_rules(pool)
+        if laws_of(pool.ctx) or not _has_conditional_events(pool):
+            _gather_probabilities(pool, everything)
         add_closed_forms(pool)
     relate_ranges(pool)
     _close(pool, everything)
+
+
+def _has_conditional_events(pool: Pool) -> bool:
+    """Steps about these mostly need only linearity, and their tails are slow to bound."""
+    return any(mean.args[1:] and mean.has(Indicator) for mean in pool.of_kind(Expect))
+
+
+def _gather_probabilities(pool: Pool, everything: bool) -> None:
+    wanted = any(map(_is_unusual, pool.of_kind(Expect))) or states_distributions(pool.ctx)
+    if wanted and pool.first("probabilities"):
+        add_probabilities(pool)
+        _close(pool, everything)
+        add_probabilities(pool)
+        sum_rules(pool)
 
 
 def uses_operations(ctx: Context) -> bool:
@@ -184,6 +196,7 @@ def _enlarge(pool: Pool, depth: int, everything: bool) -> Iterator[gram.Basis | 
     if pool.ctx.work.budget.effort == Effort.QUICK:
         return
     instantiate(pool, Reach.ALL)
+    _gather_probabilities(pool, everything)
     _close(pool, everything=True)
     congruence(pool)
     gram.minors(pool, gram.expand_products(pool))
