@@ -93,99 +93,159 @@ def _variance(m, x):
     return m.E((x - m.E(x)) ** 2)
 
 
-# fmt: off
 FAMILIES = {
-    "matrices": Family(["A ≻ 0", "B ⪰ 0"], {"matrices": ["A", "B", "M"], "vectors": ["x", "y"]}, _matrices, [{
-        "x^T*A*x": lambda m: m.x @ m.A @ m.x,
-        "x^T*(A + B)*x": lambda m: m.x @ (m.A + m.B) @ m.x,
-        "x^T*M*x": lambda m: m.x @ m.M @ m.x,
-        "x^T*A*B*x": lambda m: m.x @ m.A @ m.B @ m.x,
-        "x^T*inverse(A)*x": lambda m: m.x @ inv(m.A) @ m.x,
-        "x^T*inverse(A + B)*x": lambda m: m.x @ inv(m.A + m.B) @ m.x,
-        "lambda_max(A)*norm(x)^2": lambda m: eigvalsh(m.A)[-1] * m.x @ m.x,
-        "lambda_min(A)*norm(x)^2": lambda m: eigvalsh(m.A)[0] * m.x @ m.x,
-        "opnorm(M)*norm(x)^2": lambda m: norm(m.M, 2) * m.x @ m.x,
-        "norm(M*x)*norm(x)": lambda m: norm(m.M @ m.x) * norm(m.x),
-    }, {
-        "trace(A*B)": lambda m: np.trace(m.A @ m.B),
-        "trace(A)*trace(B)": lambda m: np.trace(m.A) * np.trace(m.B),
-        "trace(M*B)": lambda m: np.trace(m.M @ m.B),
-        "fro(A*B)": lambda m: norm(m.A @ m.B),
-        "opnorm(A*B)": lambda m: norm(m.A @ m.B, 2),
-        "opnorm(A)*fro(B)": lambda m: norm(m.A, 2) * norm(m.B),
-        "opnorm(M)*trace(B)": lambda m: norm(m.M, 2) * np.trace(m.B),
-        "lambda_min(A)*trace(B)": lambda m: eigvalsh(m.A)[0] * np.trace(m.B),
-    }, {
-        "det(A)": lambda m: det(m.A),
-        "det(A + B)": lambda m: det(m.A + m.B),
-        "det(A + y*y^T)": lambda m: det(m.A + np.outer(m.y, m.y)),
-        "det(A)*(1 + y^T*inverse(A)*y)": lambda m: det(m.A) * (1 + m.y @ inv(m.A) @ m.y),
-    }], from_witness=True),
-    "norms": Family([r"x \in \mathbb{R}^d", r"y \in \mathbb{R}^d"], {}, _vectors, [{
-        "pnorm(x, 1)": lambda m: norm(m.x, 1),
-        "norm(x)": lambda m: norm(m.x),
-        "pnorm(x, 3)": lambda m: norm(m.x, 3),
-        "maxnorm(x)": lambda m: norm(m.x, np.inf),
-        "sqrt(d)*maxnorm(x)": lambda m: m.d**0.5 * norm(m.x, np.inf),
-        "sqrt(d)*norm(x)": lambda m: m.d**0.5 * norm(m.x),
-        "(pnorm(x + y, 1) - pnorm(y, 1))": lambda m: norm(m.x + m.y, 1) - norm(m.y, 1),
-    }, {
-        "dot(x, y)": lambda m: m.x @ m.y,
-        "pnorm(x, 1)*maxnorm(y)": lambda m: norm(m.x, 1) * norm(m.y, np.inf),
-        "pnorm(x, 3)*pnorm(y, 3/2)": lambda m: norm(m.x, 3) * norm(m.y, 1.5),
-        "pnorm(x, 3)*norm(y)": lambda m: norm(m.x, 3) * norm(m.y),
-    }], from_witness=True),
-    "classes": Family(["smooth(f, L)", "strongly_convex(f, mu)", "minimiser(z, f)", "mu > 0", "0 < eta <= 1/L"], {"vectors": ["x", "y", "z"]}, _function, [{
-        "(f(x) - f(z))": lambda m: m.f(m.x),
-        "(f(x - eta*nabla_f(x)) - f(z))": lambda m: m.f(m.x - m.eta * m.g(m.x)),
-        "dot(nabla_f(x), x - z)": lambda m: m.g(m.x) @ m.x,
-        "mu*norm(x - z)^2": lambda m: m.mu * m.x @ m.x,
-        "L*norm(x - z)^2": lambda m: m.L * m.x @ m.x,
-        "eta*norm(nabla_f(x))^2": lambda m: m.eta * norm(m.g(m.x)) ** 2,
-        "norm(nabla_f(x))^2/mu": lambda m: norm(m.g(m.x)) ** 2 / m.mu,
-    }, {
-        "bregman(f, x, y)": lambda m: m.f(m.x) - m.f(m.y) - m.g(m.y) @ (m.x - m.y),
-        "bregman(f, y, x)": lambda m: m.f(m.y) - m.f(m.x) - m.g(m.x) @ (m.y - m.x),
-        "norm(nabla_f(x) - nabla_f(y))^2/L": lambda m: norm(m.g(m.x) - m.g(m.y)) ** 2 / m.L,
-        "mu*norm(x - y)^2": lambda m: m.mu * norm(m.x - m.y) ** 2,
-    }]),
-    "probabilities": Family(["X >= 0", "s > 0", "independent(X, Y)"], {"random": ["X", "Y", "Z"]}, _outcomes, [{
-        "Pr(X >= s)": lambda m: m.E(m.s <= m.X),
-        "Pr(Z >= s)": lambda m: m.E(m.s <= m.Z),
-        "Pr(X >= s and Y >= s)": lambda m: m.E((m.s <= m.X) & (m.s <= m.Y)),
-        "Pr(X + Z >= 2*s)": lambda m: m.E(2 * m.s <= m.X + m.Z),
-        "Pr(X >= s)*Pr(Y >= s)": lambda m: m.E(m.s <= m.X) * m.E(m.s <= m.Y),
-        "Expect(X)/s": lambda m: m.E(m.X) / m.s,
-        "Expect(Z)/s": lambda m: m.E(m.Z) / m.s,
-        "Expect(Z^2)/s^2": lambda m: m.E(m.Z**2) / m.s**2,
-    }, {
-        "Var(X + Y)": lambda m: _variance(m, m.X + m.Y),
-        "Var(X + Z)": lambda m: _variance(m, m.X + m.Z),
-        "(Var(X) + Var(Y))": lambda m: _variance(m, m.X) + _variance(m, m.Y),
-        "(Var(X) + Var(Z))": lambda m: _variance(m, m.X) + _variance(m, m.Z),
-        "Cov(X, Y)": lambda m: m.E(m.X * m.Y) - m.E(m.X) * m.E(m.Y),
-        "Cov(X, Z)": lambda m: m.E(m.X * m.Z) - m.E(m.X) * m.E(m.Z),
-    }]),
-    "integrals": Family(["a > 0", "T > 1"], {}, _parameters, [{
-        "Integral(exp(-a*x), (x, 0, T))": lambda m: _area(lambda x: mpmath.exp(-m.a * x), 0, 1, m.T),
-        "Integral(x*exp(-a*x^2), (x, 0, oo))": lambda m: _area(lambda x: x * mpmath.exp(-m.a * x**2), 0, 3, mpmath.inf),
-        "Integral(1/(a + x)^2, (x, T, 0))": lambda m: _area(lambda x: (m.a + x) ** -2, m.T, 1, 0),
-        "Integral(x^(-1 - a), (x, 1, T))": lambda m: _area(lambda x: x ** (-1 - m.a), 1, m.T),
-        "Integral(min(1, 1/x), (x, 0, T))": lambda m: _area(lambda x: min(1, 1 / x), 0, 1, m.T),
-        "limit((a + x)/(a*x), x, oo)": lambda m: (m.a + 1e15) / (m.a * 1e15),
-        "diff(log(a + T), T)": lambda m: float(mpmath.diff(lambda t: mpmath.log(m.a + t), m.T)),
-        "T": lambda m: m.T,
-    }], from_witness=True),
-    "sets": Family([r"S \subseteq [n]", "card(S) >= 1"], {"integers": ["n"]}, _sets, [{
-        "Sum(a[i], i in S)^2": lambda m: m.b.sum() ** 2,
-        "Sum(a[i]^2, i in S)": lambda m: m.b @ m.b,
-        "Sum(a[i]^2, (i, 1, n))": lambda m: m.a @ m.a,
-        "card(S)*Sum(a[i]^2, i in S)": lambda m: len(m.b) * m.b @ m.b,
-        "max(a[i]^2, i in S)": lambda m: max(m.b**2),
-        "card(S)*max(a[i]^2, (i, 1, n))": lambda m: len(m.b) * max(m.a**2),
-    }]),
+    "matrices": Family(
+        ["A ≻ 0", "B ⪰ 0"],
+        {"matrices": ["A", "B", "M"], "vectors": ["x", "y"]},
+        _matrices,
+        [
+            {
+                "x^T*A*x": lambda m: m.x @ m.A @ m.x,
+                "x^T*(A + B)*x": lambda m: m.x @ (m.A + m.B) @ m.x,
+                "x^T*M*x": lambda m: m.x @ m.M @ m.x,
+                "x^T*A*B*x": lambda m: m.x @ m.A @ m.B @ m.x,
+                "x^T*inverse(A)*x": lambda m: m.x @ inv(m.A) @ m.x,
+                "x^T*inverse(A + B)*x": lambda m: m.x @ inv(m.A + m.B) @ m.x,
+                "lambda_max(A)*norm(x)^2": lambda m: eigvalsh(m.A)[-1] * m.x @ m.x,
+                "lambda_min(A)*norm(x)^2": lambda m: eigvalsh(m.A)[0] * m.x @ m.x,
+                "opnorm(M)*norm(x)^2": lambda m: norm(m.M, 2) * m.x @ m.x,
+                "norm(M*x)*norm(x)": lambda m: norm(m.M @ m.x) * norm(m.x),
+            },
+            {
+                "trace(A*B)": lambda m: np.trace(m.A @ m.B),
+                "trace(A)*trace(B)": lambda m: np.trace(m.A) * np.trace(m.B),
+                "trace(M*B)": lambda m: np.trace(m.M @ m.B),
+                "fro(A*B)": lambda m: norm(m.A @ m.B),
+                "opnorm(A*B)": lambda m: norm(m.A @ m.B, 2),
+                "opnorm(A)*fro(B)": lambda m: norm(m.A, 2) * norm(m.B),
+                "opnorm(M)*trace(B)": lambda m: norm(m.M, 2) * np.trace(m.B),
+                "lambda_min(A)*trace(B)": lambda m: eigvalsh(m.A)[0] * np.trace(m.B),
+            },
+            {
+                "det(A)": lambda m: det(m.A),
+                "det(A + B)": lambda m: det(m.A + m.B),
+                "det(A + y*y^T)": lambda m: det(m.A + np.outer(m.y, m.y)),
+                "det(A)*(1 + y^T*inverse(A)*y)": lambda m: det(m.A) * (1 + m.y @ inv(m.A) @ m.y),
+            },
+        ],
+        from_witness=True,
+    ),
+    "norms": Family(
+        [r"x \in \mathbb{R}^d", r"y \in \mathbb{R}^d"],
+        {},
+        _vectors,
+        [
+            {
+                "pnorm(x, 1)": lambda m: norm(m.x, 1),
+                "norm(x)": lambda m: norm(m.x),
+                "pnorm(x, 3)": lambda m: norm(m.x, 3),
+                "maxnorm(x)": lambda m: norm(m.x, np.inf),
+                "sqrt(d)*maxnorm(x)": lambda m: m.d**0.5 * norm(m.x, np.inf),
+                "sqrt(d)*norm(x)": lambda m: m.d**0.5 * norm(m.x),
+                "(pnorm(x + y, 1) - pnorm(y, 1))": lambda m: norm(m.x + m.y, 1) - norm(m.y, 1),
+            },
+            {
+                "dot(x, y)": lambda m: m.x @ m.y,
+                "pnorm(x, 1)*maxnorm(y)": lambda m: norm(m.x, 1) * norm(m.y, np.inf),
+                "pnorm(x, 3)*pnorm(y, 3/2)": lambda m: norm(m.x, 3) * norm(m.y, 1.5),
+                "pnorm(x, 3)*norm(y)": lambda m: norm(m.x, 3) * norm(m.y),
+            },
+        ],
+        from_witness=True,
+    ),
+    "classes": Family(
+        ["smooth(f, L)", "strongly_convex(f, mu)", "minimiser(z, f)", "mu > 0", "0 < eta <= 1/L"],
+        {"vectors": ["x", "y", "z"]},
+        _function,
+        [
+            {
+                "(f(x) - f(z))": lambda m: m.f(m.x),
+                "(f(x - eta*nabla_f(x)) - f(z))": lambda m: m.f(m.x - m.eta * m.g(m.x)),
+                "dot(nabla_f(x), x - z)": lambda m: m.g(m.x) @ m.x,
+                "mu*norm(x - z)^2": lambda m: m.mu * m.x @ m.x,
+                "L*norm(x - z)^2": lambda m: m.L * m.x @ m.x,
+                "eta*norm(nabla_f(x))^2": lambda m: m.eta * norm(m.g(m.x)) ** 2,
+                "norm(nabla_f(x))^2/mu": lambda m: norm(m.g(m.x)) ** 2 / m.mu,
+            },
+            {
+                "bregman(f, x, y)": lambda m: m.f(m.x) - m.f(m.y) - m.g(m.y) @ (m.x - m.y),
+                "bregman(f, y, x)": lambda m: m.f(m.y) - m.f(m.x) - m.g(m.x) @ (m.y - m.x),
+                "norm(nabla_f(x) - nabla_f(y))^2/L": lambda m: norm(m.g(m.x) - m.g(m.y)) ** 2 / m.L,
+                "mu*norm(x - y)^2": lambda m: m.mu * norm(m.x - m.y) ** 2,
+            },
+        ],
+    ),
+    "probabilities": Family(
+        ["X >= 0", "s > 0", "independent(X, Y)"],
+        {"random": ["X", "Y", "Z"]},
+        _outcomes,
+        [
+            {
+                "Pr(X >= s)": lambda m: m.E(m.s <= m.X),
+                "Pr(Z >= s)": lambda m: m.E(m.s <= m.Z),
+                "Pr(X >= s and Y >= s)": lambda m: m.E((m.s <= m.X) & (m.s <= m.Y)),
+                "Pr(X + Z >= 2*s)": lambda m: m.E(2 * m.s <= m.X + m.Z),
+                "Pr(X >= s)*Pr(Y >= s)": lambda m: m.E(m.s <= m.X) * m.E(m.s <= m.Y),
+                "Expect(X)/s": lambda m: m.E(m.X) / m.s,
+                "Expect(Z)/s": lambda m: m.E(m.Z) / m.s,
+                "Expect(Z^2)/s^2": lambda m: m.E(m.Z**2) / m.s**2,
+            },
+            {
+                "Var(X + Y)": lambda m: _variance(m, m.X + m.Y),
+                "Var(X + Z)": lambda m: _variance(m, m.X + m.Z),
+                "(Var(X) + Var(Y))": lambda m: _variance(m, m.X) + _variance(m, m.Y),
+                "(Var(X) + Var(Z))": lambda m: _variance(m, m.X) + _variance(m, m.Z),
+                "Cov(X, Y)": lambda m: m.E(m.X * m.Y) - m.E(m.X) * m.E(m.Y),
+                "Cov(X, Z)": lambda m: m.E(m.X * m.Z) - m.E(m.X) * m.E(m.Z),
+            },
+        ],
+    ),
+    "integrals": Family(
+        ["a > 0", "T > 1"],
+        {},
+        _parameters,
+        [
+            {
+                "Integral(exp(-a*x), (x, 0, T))": lambda m: _area(
+                    lambda x: mpmath.exp(-m.a * x), 0, 1, m.T
+                ),
+                "Integral(x*exp(-a*x^2), (x, 0, oo))": lambda m: _area(
+                    lambda x: x * mpmath.exp(-m.a * x**2), 0, 3, mpmath.inf
+                ),
+                "Integral(1/(a + x)^2, (x, T, 0))": lambda m: _area(
+                    lambda x: (m.a + x) ** -2, m.T, 1, 0
+                ),
+                "Integral(x^(-1 - a), (x, 1, T))": lambda m: _area(
+                    lambda x: x ** (-1 - m.a), 1, m.T
+                ),
+                "Integral(min(1, 1/x), (x, 0, T))": lambda m: _area(
+                    lambda x: min(1, 1 / x), 0, 1, m.T
+                ),
+                "limit((a + x)/(a*x), x, oo)": lambda m: (m.a + 1e15) / (m.a * 1e15),
+                "diff(log(a + T), T)": lambda m: float(
+                    mpmath.diff(lambda t: mpmath.log(m.a + t), m.T)
+                ),
+                "T": lambda m: m.T,
+            }
+        ],
+        from_witness=True,
+    ),
+    "sets": Family(
+        [r"S \subseteq [n]", "card(S) >= 1"],
+        {"integers": ["n"]},
+        _sets,
+        [
+            {
+                "Sum(a[i], i in S)^2": lambda m: m.b.sum() ** 2,
+                "Sum(a[i]^2, i in S)": lambda m: m.b @ m.b,
+                "Sum(a[i]^2, (i, 1, n))": lambda m: m.a @ m.a,
+                "card(S)*Sum(a[i]^2, i in S)": lambda m: len(m.b) * m.b @ m.b,
+                "max(a[i]^2, i in S)": lambda m: max(m.b**2),
+                "card(S)*max(a[i]^2, (i, 1, n))": lambda m: len(m.b) * max(m.a**2),
+            }
+        ],
+    ),
 }
-# fmt: on
 
 
 def _model_of(witness):

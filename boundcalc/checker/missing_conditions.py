@@ -1,7 +1,7 @@
 """Short conditions that may be what a claim lacks. Each is only a guess until it gives a proof.
 
 They are, in this order: a hypothesis at one more index; what is known when, or independent; a
-matrix's sign; a comparison of parameters; the class of a function; the sign of a parameter or of some entries.
+matrix's sign; a comparison of parameters; the class of a function; any other sign.
 """
 
 from collections.abc import Iterator

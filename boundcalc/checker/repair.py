@@ -87,7 +87,7 @@ def _if_met(claim: Claim, condition: Boolean, budget: Budget, verdicts: _Checker
     stronger = claim.assuming(condition)
     with suppress(OutOfTime, BoundcalcError):
         if isinstance(condition, sp.Le | sp.Ge):
-            inside = claim.assuming(relation(condition.lts, "<", condition.gts))
+            inside = claim.assuming(relation(condition.lhs, condition.rel_op[0], condition.rhs))
             if find_point(implied(inside), budget.at(Effort.NORMAL).share(0.3)) is None:
                 return None
         if next(verdicts(stronger, budget.share(_SHARE))).status == "proved":

@@ -30,7 +30,7 @@ Library = Callable[[str], Fact]
 
 
 @dataclass(eq=False)
-class Section:
+class BoundSection:
     """A lemma or a theorem; or, with no id, the rest of the file."""
 
     place: Passage
@@ -41,12 +41,12 @@ class Section:
     facts: dict[str, Fact] = field(default_factory=dict)
 
 
-def bound_sections(source: Passage, library: Library) -> list[Section]:
+def bound_sections(source: Passage, library: Library) -> list[BoundSection]:
     """The lemmas and theorems in their order, and then the rest of the file."""
     statements = [directive(passage, [*KINDS, *_BLOCKS]) for passage in _passages(source)]
     if not statements:
         raise source.error("the file is empty, apart from comments")
-    lemmas: dict[str, Section] = {}
+    lemmas: dict[str, BoundSection] = {}
     outer: list[Directive] = []
     find = partial(_lemma, lemmas, library)
     declarations = [said for said in statements if said.keyword in DECLARATIONS]
@@ -62,7 +62,7 @@ def bound_sections(source: Passage, library: Library) -> list[Section]:
         above = [s for s in _with_preamble_sorted(outer) if s.keyword in ("given", "let", "assume")]
         _read(section, [*declarations, *above], own, find)
         lemmas[section.id] = section
-    _read(rest := Section(source), [], outer, find)
+    _read(rest := BoundSection(source), [], outer, find)
     _resolve(lemmas, rest)
     return [*lemmas.values(), rest]
 
@@ -81,16 +81,16 @@ def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
-def _opened(said: Directive) -> tuple[Section, list[Directive]]:
+def _opened(said: Directive) -> tuple[BoundSection, list[Directive]]:
     if not (heading := _HEADING.match(said.body.text)):
         raise said.body.error(f"write {said.keyword} NAME: [TITLE], and indent its lines below")
     own = [directive(line, list(KINDS)) for line in _passages(said.body.part(heading.end()))]
     if not any(line.keyword in CONCLUDING for line in own):
         raise said.body.error(f"{heading[1]} has no conclusion; end it with claim: RELATION")
-    return Section(said.body, said.keyword.title(), heading[1], heading[2].strip()), own
+    return BoundSection(said.body, said.keyword.title(), heading[1], heading[2].strip()), own
 
 
-def _lemma(lemmas: dict[str, Section], library: Library, name: str) -> Draft | Fact:
+def _lemma(lemmas: dict[str, BoundSection], library: Library, name: str) -> Draft | Fact:
     if name in lemmas:
         return lemmas[name].drafts[CONCLUSION]
     if ":" not in name and not name.lower().endswith(".bound"):
@@ -105,7 +105,7 @@ def _with_preamble_sorted(statements: list[Directive]) -> list[Directive]:
 
 
 def _read(
-    section: Section,
+    section: BoundSection,
     above: list[Directive],
     own: list[Directive],
     find: Callable[[str], Draft | Fact],
@@ -178,7 +178,7 @@ def _checked_names(drafts: dict[str, Draft], notation: Notation) -> Names:
 
 
 def _supports(
-    draft: Draft, section: Section, lemmas: dict[str, Section], rest: Section
+    draft: Draft, section: BoundSection, lemmas: dict[str, BoundSection], rest: BoundSection
 ) -> Iterator[Draft]:
     """What `using` names. A lemma is applied as it stands, with the help of the steps."""
     steps = {**rest.drafts, **section.drafts}
@@ -195,14 +195,16 @@ def _supports(
             raise draft.passage.error(str(unknown_name("step", name, [*steps, *lemmas])))
 
 
-def _resolve(lemmas: dict[str, Section], rest: Section) -> None:
+def _resolve(lemmas: dict[str, BoundSection], rest: BoundSection) -> None:
     sections = {**lemmas, "": rest}
     uses: dict[Draft, tuple[Draft, ...]] = {}
     pending = [draft for section in sections.values() for draft in section.drafts.values()]
     for draft in pending:
         uses[draft] = tuple(_supports(draft, sections[draft.fact.owner], lemmas, rest))
         pending += (used for used in uses[draft] if " " in used.fact.name)
-    needs = {d: (*used, *[d.lemma] * isinstance(d.lemma, Draft)) for d, used in uses.items()}
+    needs = {
+        d: (*used, d.lemma) if isinstance(d.lemma, Draft) else used for d, used in uses.items()
+    }
     try:
         order = list(TopologicalSorter(needs).static_order())
     except CycleError as error:
@@ -211,7 +213,6 @@ def _resolve(lemmas: dict[str, Section], rest: Section) -> None:
         raise error.args[1][-1].passage.error(f"the steps are circular: {shown}") from None
     facts: dict[object, Fact] = {}
     for draft in order:
-        assert isinstance(draft, Draft)
         with draft.passage.blamed():
             facts[draft] = _joined(draft.fact, tuple(facts[used] for used in uses[draft]))
             if draft.lemma:

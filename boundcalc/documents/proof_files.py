@@ -7,7 +7,7 @@ from pathlib import Path
 from ..core.errors import BoundcalcError, LimitError, unknown_name
 from ..core.limits import MAX_INPUT_FILES, MAX_NESTING
 from ..facts import CONCLUSION, Fact
-from .bound_files import Section, bound_sections
+from .bound_files import BoundSection, bound_sections
 from .source import Passage, read_source, root_of
 
 
@@ -49,10 +49,10 @@ class BoundFiles:
 
     root: Path
     catalogue: Callable[[str], Fact]
-    _read: dict[Path, list[Section]] = field(default_factory=dict)
+    _read: dict[Path, list[BoundSection]] = field(default_factory=dict)
     _open: list[Path] = field(default_factory=list)
 
-    def sections(self, path: Path) -> list[Section]:
+    def sections(self, path: Path) -> list[BoundSection]:
         if (whole := path.resolve()) in self._open:
             raise BoundcalcError(f"{path.name} is needed again while it is being read")
         if whole not in self._read:

@@ -4,7 +4,7 @@ ORACLES = {
     "z3": "z3 found no point that meets some polynomial inequalities",
     "cited sums": "a classical result about a sum, such as the binomial theorem, under its guards",
     "cited probability": "a standard result about random quantities, such as a normal mean",
-    "linear algebra": "the rules for multiplying matrices out, or a standard law of matrices or norms",
+    "linear algebra": "how matrices multiply out, or a standard law of matrices or norms",
     "calculus": "the fundamental theorem of calculus, or Euler's integrals; its guards are checked",
     "limits": "the limit of an explicit formula, from its series",
     "integrability": "an expectation that the tower rule passes through is finite",

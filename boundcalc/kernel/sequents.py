@@ -16,7 +16,7 @@ from typing import Concatenate, NamedTuple, NoReturn, ParamSpec, TypeVar, cast
 from sympy import Basic
 from sympy.logic.boolalg import Boolean
 
-from ..terms.cited.table import DoesNotApply
+from ..terms.cited.law_table import DoesNotApply
 from ..terms.claims import Names
 from ..terms.domains import domain_of
 from ..terms.nodes import endless_parts, is_order_claim, names_in

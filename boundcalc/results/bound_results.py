@@ -6,7 +6,7 @@ from pathlib import Path
 import sympy as sp
 from sympy import Expr
 
-from ..documents.bound_files import Section
+from ..documents.bound_files import BoundSection
 from ..documents.proof_files import BoundFiles
 from ..documents.source import root_of
 from ..facts import CONCLUSION, Fact
@@ -23,7 +23,7 @@ def bound_results(path: Path, catalogue: Callable[[str], Fact]) -> list[Result]:
     return [_result(section, path) for section in sections if CONCLUSION in section.facts]
 
 
-def _result(section: Section, path: Path) -> Result:
+def _result(section: BoundSection, path: Path) -> Result:
     fact = section.facts[CONCLUSION]
     names, (quantity, bound, rate) = fact.names, _sides(fact)
     given = with_class_laws(Claim(sp.true, fact.given, names)).given
@@ -49,7 +49,7 @@ def _result(section: Section, path: Path) -> Result:
 
 
 def _sides(fact: Fact) -> tuple[Expr | None, Expr | None, Expr | None]:
-    """Of a rising chain: its first side, the last that hides no constant, and the order after it."""
+    """Of a rising chain: its first side, the last that hides no constant, and any order."""
     sides: list[Expr] = []
     for relation in (link.relation for link in fact.links if not fact.inner):
         if is_order_claim(relation):

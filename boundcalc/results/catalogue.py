@@ -141,6 +141,10 @@ def _shelved(paper: str) -> Volume:
 
 
 def volume(paper: str | PathLike[str]) -> Volume | BoundVolume:
+    return BoundVolume(Path(paper)) if is_bound_file(paper) else python_volume(paper)
+
+
+def python_volume(paper: str | PathLike[str]) -> Volume:
     """A paper of the catalogue by its id, or a user's by its path, which is run as Python."""
     if isinstance(paper, str) and paper in paper_ids():
         with _loading:
@@ -148,8 +152,6 @@ def volume(paper: str | PathLike[str]) -> Volume | BoundVolume:
     path = Path(paper)
     if not path.exists():
         raise unknown_name("paper", str(paper), paper_ids())
-    if is_bound_file(path):
-        return BoundVolume(path)
     return Volume((path.parent if path.name == "__init__.py" else path).resolve())
 
 

@@ -12,7 +12,7 @@ from sympy import Symbol
 
 from ..core.cores import usable_cores
 from ..core.errors import BoundcalcError, ConditionError
-from ..results.catalogue import paper_ids, theorem, volume
+from ..results.catalogue import is_bound_file, paper_ids, python_volume, theorem
 from ..results.result import Result
 from ..syntax.printing.to_text import text
 from . import statistics
@@ -104,9 +104,9 @@ def _count(name: str, value: object, least: int, most: int) -> int:
 def _experiment_of(result: Result) -> Callable[[Result, Settings], Experiment]:
     shelved = result.paper.id in paper_ids()
     folder = Path(result.general.location[0]).parent
-    if not (folder / "_simulation.py").is_file():
+    if is_bound_file(result.paper.id) or not (folder / "_simulation.py").is_file():
         raise BoundcalcError(f"{result.label} has no simulation: its paper has no _simulation.py")
-    module = volume(result.paper.id if shelved else folder).module("_simulation")
+    module = python_volume(result.paper.id if shelved else folder).module("_simulation")
     experiment: Callable[[Result, Settings], Experiment] = module.experiment
     return experiment
 

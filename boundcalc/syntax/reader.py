@@ -40,7 +40,9 @@ GivenFormula: TypeAlias = str | float | Basic
 GivenName: TypeAlias = str | Basic | FunctionClass
 
 _WORD = re.compile(
-    "|".join(word.partition("_")[0] for word in (*WORDS, r"\\sum|∑|\\nabla\s*\^|∇²|hessian"))
+    "|".join(
+        word.partition("_")[0] for word in (*WORDS, r"\\sum|∑|\\subset|\\nabla\s*\^|∇²|hessian")
+    )
 )
 _NO_SCOPE = Scope()
 _NO_NAMES = Names()

@@ -138,21 +138,21 @@ def _normal_tail(event: Boolean, z: Symbol, variance: Expr) -> tuple[Expr, list[
     return (1 - inside if slope > 0 else inside, guards) if slope.is_Rational else None
 
 
-class Source(NamedTuple):
+class RandomSource(NamedTuple):
     """A random name or entry, and the limits of the binders around it, the innermost first."""
 
     term: Expr
     limits: tuple[sp.Tuple, ...] = ()
 
 
-def sources(node: Basic, random: frozenset[str]) -> Iterator[Source]:
+def sources(node: Basic, random: frozenset[str]) -> Iterator[RandomSource]:
     """All through which a formula varies between outcomes."""
     if isinstance(node, Symbol | AppliedUndef) and node.name in random:
-        yield Source(node)
+        yield RandomSource(node)
     elif isinstance(node, BINDERS):
         body, limit = node.args
         inner = sources(body, random - {limit[0].name})
-        yield from (Source(term, (*limits, limit)) for term, limits in inner)
+        yield from (RandomSource(term, (*limits, limit)) for term, limits in inner)
         yield from (source for end in limit[1:] for source in sources(end, random))
     else:
         parts = node.args[isinstance(node, Expect) :]

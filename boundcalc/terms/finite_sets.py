@@ -1,6 +1,6 @@
 """Finite sets, and ranges that are left unsaid.
 
-A set S is the sequence of its elements, S[1] to S[card_S], so that a sum over it is an ordinary sum.
+A set S is the sequence of its elements, S[1] to S[card_S], so a sum over it is an ordinary sum.
 The index of a bare Σᵢ runs from firstOfi to lastOfi, which are known only from its other ranges.
 """
 
@@ -96,7 +96,7 @@ def with_set_laws(claim: Claim) -> Claim:
         return claim
     whole = sp.Tuple(claim.goal, *claim.given)
     found = [*_ranges(claim), *(c for size in _sizes(whole) for c in _of_set(size, claim, held))]
-    places = []
+    places: list[Symbol] = []
     for member, members in filter(None, map(as_contained, claim.given)):
         places.append(place := fresh_symbol("place", whole, *places))
         size = size_of(members.name, members.args)

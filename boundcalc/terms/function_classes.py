@@ -1,8 +1,8 @@
 """Classes of functions, operators and sets. Each is a name for one inequality at all vectors.
 
 So the kernel knows nothing of them, and a hypothesis that is written out serves as well. A proximal
-point, a projection and the test for membership are unknown functions, of which `with_class_laws` states
-what their names say.
+point, a projection and the test for membership are unknown functions, of which `with_class_laws`
+states what their names say.
 """
 
 from collections.abc import Callable, Iterable, Iterator

@@ -12,6 +12,7 @@ lemma young: Young's inequality
   given c > 0
   claim: a*b <= c*a^2/2 + b^2/(2*c)
 """
+MEAN = "random X\nlemma l:\n  claim: Expect(c*X) = c*Expect(X)\n"
 TAIL = """
 lemma tail:
   given 0 < delta < 1
@@ -107,11 +108,11 @@ def test_a_claim_with_no_probability_is_sure(statuses):
         ),
         ("lemma l:\n  claim: norm(x) >= 0\nmatrix A\napply a: l with x = A", "not both matrices"),
         (
-            "lemma l:\n  random X\n  claim: Expect(c*X) = c*Expect(X)\nrandom c, X\napply a: l",
+            MEAN + "lemma m:\n  random c\n  apply a: l\n  claim: 1 > 0",
             "c is random either",
         ),
         (
-            "lemma l:\n  random X\n  claim: Expect(c*X) = c*Expect(X)\nrandom X\napply a: l with c = X",
+            MEAN + "apply a: l with c = X",
             "deterministic c",
         ),
         ("step s using a: x <= 1\nlemma l:\n  claim using s: x <= 1\napply a: l", "circular"),
@@ -148,9 +149,13 @@ def test_a_stated_bound_is_evaluated_balanced_tabulated_and_drawn(write, tmp_pat
         result.evaluate(D=2, G=3, eta=-1, T=10)
     values = ["D=2", "G=3", "eta=0.5"]
     for words in (
-        ["eval", path, *values, "T=10"], ["rate", f"{path}:regret"], ["show", path], ["table", path],
-        ["plot", path, *values, "--over", "T", "-o", tmp_path / "bound.png"], ["list", path],
-    ):  # fmt: skip
+        ["eval", path, *values, "T=10"],
+        ["rate", f"{path}:regret"],
+        ["show", path],
+        ["table", path],
+        ["plot", path, *values, "--over", "T", "-o", tmp_path / "bound.png"],
+        ["list", path],
+    ):
         assert main(list(map(str, words))) == 0
     assert "53" in capsys.readouterr().out
 

@@ -3,7 +3,10 @@
 import pytest
 
 import boundcalc as bc
+from boundcalc.checker.decide import decide
+from boundcalc.core.budget import Budget
 from boundcalc.core.errors import BoundcalcError
+from boundcalc.results.link_claims import link_claim
 from boundcalc.syntax.reader import parse
 
 SQUARE = r"\[ (A + B)^2 = A^2 + 2AB + B^2 \]"
@@ -59,9 +62,10 @@ def test_a_capital_stays_a_number(tex, before):
 
 
 def test_the_declaration(tex, bound):
-    assert "A is a matrix" in last(tex, f"% boundcalc: matrix A, B\n{SQUARE}").note
-    with pytest.raises(BoundcalcError, match=r"(?s):2.*A is a matrix"):
-        bound("matrices A, B\nstep s: A*B = B*A")
+    square = last(tex, f"% boundcalc: matrix A, B\n{SQUARE}")
+    assert decide(link_claim(square, *square.links, ()), Budget.of(60)).status == "refuted"
+    with pytest.raises(BoundcalcError, match=r"(?s):2.*is a matrix"):
+        bound("matrices A, B\nstep s: A*B >= 1")
 
 
 def test_a_bound_file_with_a_likely_matrix_opens(write):

@@ -13,7 +13,7 @@ from numpy.linalg import det, eigh, inv, norm, svd
 from boundcalc.kernel.rules.citations import LAWS
 from boundcalc.syntax.reader import Scope, read
 from boundcalc.terms.cited.integration import AT_THE_END
-from boundcalc.terms.cited.table import DoesNotApply, Guards
+from boundcalc.terms.cited.law_table import DoesNotApply, Guards
 from boundcalc.terms.claims import Names
 from boundcalc.terms.distributions import Normal, mean_under
 from boundcalc.terms.linear_algebra import with_matrix_sorts
@@ -27,10 +27,16 @@ NAMES = with_matrix_sorts(
 )  # fmt: skip
 SIZE, SYMMETRIC = "dim(u) = d", "transpose(A) = A"
 TRIALS = {
-    "expansion": [["transpose(M*B)*(inverse(M) + outer(u, v))*(M*w)"], ["inverse(A)*transpose(A)*A", SYMMETRIC]],
+    "expansion": [
+        ["transpose(M*B)*(inverse(M) + outer(u, v))*(M*w)"],
+        ["inverse(A)*transpose(A)*A", SYMMETRIC],
+    ],
     "adjoint": [["dot(u, M*B*v)", "dot(transpose(M)*u, B*v)"]],
     "along_axes": [[term, SIZE] for term in ("pnorm(u, 3)", "maxnorm(u - v)", "dot(u, v)")],
-    "along_eigenvectors": [[term, SIZE, "A", SYMMETRIC] for term in ("dot(u, inverse(A)*v)", "det(A + I)", "trace(A*A)")],
+    "along_eigenvectors": [
+        [term, SIZE, "A", SYMMETRIC]
+        for term in ("dot(u, inverse(A)*v)", "det(A + I)", "trace(A*A)")
+    ],
     "spectrum": [[SIZE, "A", SYMMETRIC]],
     "unit_trace": [[SIZE]],
     "rayleigh": [["M", "u"], ["A", "M"]],
@@ -59,7 +65,15 @@ TRIALS = {
     "dual_norms": [["pnorm(u, 1 + s^2)", "pnorm(v, 3)"], ["pnorm(u, 1)", "maxnorm(v)"]],
     "compared_norms": [["pnorm(u, 1 + s^2)", "norm(u)", SIZE], ["norm(u)", "maxnorm(u)", SIZE]],
     "coordinate_bound": [["pnorm(u, 3)", "n", SIZE]],
-    "holder": [["Sum(a[i]*b[i], (i, 1, n))", "Sum(abs(a[i])^3, (i, 1, n))", "Sum(abs(b[i])^(3/2), (i, 1, n))", "3", "3/2"]],
+    "holder": [
+        [
+            "Sum(a[i]*b[i], (i, 1, n))",
+            "Sum(abs(a[i])^3, (i, 1, n))",
+            "Sum(abs(b[i])^(3/2), (i, 1, n))",
+            "3",
+            "3/2",
+        ]
+    ],
     "pinsker": [["Sum(p[i], (i, 1, 3))", "Sum(q[i], (i, 1, 3))"]],
     "subfamily": [["Sum(a[i] + 1, (i, 1, 4))", "Sum(n*k, (k, 1, 2))"]],
     "cantelli": [["Expect(X)", "s"]],
@@ -68,7 +82,9 @@ TRIALS = {
     "pythagoras": [["Sum(a[i]*(2*c[i] - 1), (i, 1, 3))"]],
     "adapted": [["x[t+1] = x[t]^2 + c[t+1] for t in 0..2", "0"]],
     "independent_factors": [["Expect(exp(s*Sum(c[i], (i, 1, 3))))", "c"]],
-    "peeled_factors": [["Expect(Product(exp(c[i]), (i, 1, 3)))", "Product(1 + s^2, (i, 1, 3))", "-1"]],
+    "peeled_factors": [
+        ["Expect(Product(exp(c[i]), (i, 1, 3)))", "Product(1 + s^2, (i, 1, 3))", "-1"]
+    ],
     "maximal": [["Expect(max(x[i], (i, 1, 3)))", "s"]],
     "by_primitives": [
         ["Integral(z^2, (z, 0, s))", "1", "z^3/3", AT_THE_END, AT_THE_END, "s"],
@@ -76,8 +92,18 @@ TRIALS = {
     ],
     "gamma_integral": [["Integral(2*z^(1/2)*exp(-3*z^2), (z, 0, oo))", "2", "1/2", "3", "2"]],
     "beta_integral": [["Integral(z^(s^2)*(1 - z)^2, (z, 0, 1))", "1", "s^2", "2"]],
-    "tail_integral": [["abs(X)", "2", "0", "1", "Pr(abs(X) > z) <= exp(1 - z)", "Integral(2*z*exp(1 - z), (z, 0, oo))", "6"]],
-}  # fmt: skip
+    "tail_integral": [
+        [
+            "abs(X)",
+            "2",
+            "0",
+            "1",
+            "Pr(abs(X) > z) <= exp(1 - z)",
+            "Integral(2*z*exp(1 - z), (z, 0, oo))",
+            "6",
+        ]
+    ],
+}
 COINS = list(product((0, 1), repeat=3))
 GRID = (0.01, 0.3, 0.9, 1.01, 1.5, 1.99, 3, 8)
 
@@ -100,20 +126,46 @@ def margin(a, b):
 
 
 OPERATIONS = {
-    "Add": lambda *x: sum(x), "Mul": lambda *x: math.prod(x), "Pow": np.float_power, "Abs": abs,
-    "exp": np.exp, "log": np.log, "gamma": math.gamma, "And": lambda *x: all(x), "Indicator": int,
-    "Unequality": np.not_equal, "Equality": near, "LessThan": lambda a, b: a < b or near(a, b), "StrictLessThan": np.less,
-    "GreaterThan": lambda a, b: a > b or near(a, b), "StrictGreaterThan": np.greater,
-    "norm": norm, "dot": lambda a, b: np.sum(a * b), "times": lambda *x: reduce(np.matmul, x),
-    "image": np.matmul, "outer": np.outer, "transpose": np.transpose, "inverse": inv, "det": det,
-    "power": lambda m, r: on_spectrum(lambda x: x**r, m), "opnorm": lambda m: norm(m, 2),
-    "linear exp": lambda m: on_spectrum(np.exp, m), "linear log": lambda m: on_spectrum(np.log, m),
-    "lambda_min": lambda m: symmetric_part(m)[0][0], "lambda_max": lambda m: symmetric_part(m)[0][-1],
-    "margin": margin, "dim": len, "coordinate": lambda v, i: v[i - 1], "pnorm": norm,
-    "maxnorm": lambda v: norm(v, np.inf), "bottom": lambda m: symmetric_part(m)[1][:, 0],
-    "top": lambda m: svd(m)[2][0], "eigenvalue": lambda m, i: eigh(m)[0][i - 1],
-    "component": lambda m, v, i: eigh(m)[1][:, i - 1] @ v, "Implies": lambda a, b: not a or b,
-}  # fmt: skip
+    "Add": lambda *x: sum(x),
+    "Mul": lambda *x: math.prod(x),
+    "Pow": np.float_power,
+    "Abs": abs,
+    "exp": np.exp,
+    "log": np.log,
+    "gamma": math.gamma,
+    "And": lambda *x: all(x),
+    "Indicator": int,
+    "Unequality": np.not_equal,
+    "Equality": near,
+    "LessThan": lambda a, b: a < b or near(a, b),
+    "StrictLessThan": np.less,
+    "GreaterThan": lambda a, b: a > b or near(a, b),
+    "StrictGreaterThan": np.greater,
+    "norm": norm,
+    "dot": lambda a, b: np.sum(a * b),
+    "times": lambda *x: reduce(np.matmul, x),
+    "image": np.matmul,
+    "outer": np.outer,
+    "transpose": np.transpose,
+    "inverse": inv,
+    "det": det,
+    "power": lambda m, r: on_spectrum(lambda x: x**r, m),
+    "opnorm": lambda m: norm(m, 2),
+    "linear exp": lambda m: on_spectrum(np.exp, m),
+    "linear log": lambda m: on_spectrum(np.log, m),
+    "lambda_min": lambda m: symmetric_part(m)[0][0],
+    "lambda_max": lambda m: symmetric_part(m)[0][-1],
+    "margin": margin,
+    "dim": len,
+    "coordinate": lambda v, i: v[i - 1],
+    "pnorm": norm,
+    "maxnorm": lambda v: norm(v, np.inf),
+    "bottom": lambda m: symmetric_part(m)[1][:, 0],
+    "top": lambda m: svd(m)[2][0],
+    "eigenvalue": lambda m, i: eigh(m)[0][i - 1],
+    "component": lambda m, v, i: eigh(m)[1][:, i - 1] @ v,
+    "Implies": lambda a, b: not a or b,
+}
 OVER_RANGE = {"Sum": sum, "Product": math.prod, "MaxOver": max, "MinOver": min, "ForAll": all}
 
 

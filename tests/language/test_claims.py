@@ -26,11 +26,15 @@ def test_a_claim_is_decided_as_labelled(row, tmp_path):
         assert bc.replay(path).ok
 
 
+def multiplied_out(formula):
+    """SymPy keeps (a + b)/2 in either of two forms."""
+    return bc.text(formula.replace(lambda node: node.is_Mul, lambda node: node.expand(deep=False)))
+
+
 @every_claim
 def test_a_claim_prints_back(row):
     claim = claim_of(row)
-    # A supremum on the large side is stored as an implication from a `for all`, which is not read.
-    for formula in (claim.goal, *claim.given) if "sup" not in row["id"] else claim.given:
+    for formula in (claim.goal, *claim.given):
         for printed in (bc.text(formula), bc.latex(formula)):
             again = read(printed, Scope(claim.names, doubts="none")).value
-            assert bc.text(again) == bc.text(formula)
+            assert multiplied_out(again) == multiplied_out(formula)

@@ -13,11 +13,14 @@ import boundcalc as bc
         (r"x^\top A^{-1} x \ge 0", [r"A \succeq 0"], {"vectors": "x"}, "undefined"),
         (r"\lambda_{\min}(A B) \ge 0", [r"A \succeq 0", r"B \succeq 0"], {}, "undefined"),
         (r"\int_{-1}^{1} \frac{1}{x^2}\,dx \le 0", [], {}, "undefined at x = 0"),
+        (r"\lim_{n \to \infty} a_n = a_n", [], {}, "may depend on n"),
+        (r"\int_0^1 X_t \,dt = X_t", [], {}, "may depend on t"),
+        (r"\frac{d}{dt} (t f) = f", [], {}, "may depend on t"),
         (r"\mathbb{E}[\sup_{x} (x X - x^2)] \le 1", [], {"random": "X"}, "supremum"),
         (r"\sup_{x > 0} \frac{x}{1 + x} < 1", [], {}, "supremum"),
         (r"\max_{i \in S} a_i \le \max_{i \in S} |a_i|", [], {}, "undefined"),
         (r"\sum_{j=1, j \ne i}^n 1 = n - 1", ["n >= 1"], {"integers": ["i", "n"]}, "undefined"),
-        (r"z^2 \ge 0 \quad \forall z \in \mathbb{C}", [], {}, "interval"),
+        (r"z^2 \ge 0 \quad \forall z \in \mathbb{C}", [], {}, "complex"),
         ("lambda_min(hessian_f(x/c)) >= 0", ["convex(f)"], {"vectors": "x"}, "c != 0"),
     ],
 )
@@ -83,14 +86,29 @@ def test_a_rate_is_not_taken_of_what_only_a_check_reads(job, formula):
 @pytest.mark.parametrize(
     ("claim", "given", "declared", "needs"),
     [
-        ("f(x - eta*nabla_f(x)) <= f(x) - eta/2*norm(nabla_f(x))^2", ["smooth(f, L)", "L > 0", "eta > 0"], {}, "L*eta <= 1"),
+        (
+            "f(x - eta*nabla_f(x)) <= f(x) - eta/2*norm(nabla_f(x))^2",
+            ["smooth(f, L)", "L > 0", "eta > 0"],
+            {},
+            "L*eta <= 1",
+        ),
         ("f(x) - f(u) <= dot(nabla_f(x), x - u)", ["smooth(f, L)"], {}, "convex(f)"),
-        ("Sum(G[t], (t, 1, T)) <= F[1]", ["T >= 1", "F[t+1] <= F[t] - G[t] for t in 1..T", "F[t] >= 0 for t in 1..T"], {}, "F[T + 1] >= 0"),
-        ("Expect(dot(xi[t], x[t])) = 0", ["Expect(xi[t] | past[t]) = 0"], {"random": ["xi", "x"]}, "known(x[t], past[t])"),
+        (
+            "Sum(G[t], (t, 1, T)) <= F[1]",
+            ["T >= 1", "F[t+1] <= F[t] - G[t] for t in 1..T", "F[t] >= 0 for t in 1..T"],
+            {},
+            "F[T + 1] >= 0",
+        ),
+        (
+            "Expect(dot(xi[t], x[t])) = 0",
+            ["Expect(xi[t] | past[t]) = 0"],
+            {"random": ["xi", "x"]},
+            "known(x[t], past[t])",
+        ),
         ("Expect(X*Y) = Expect(X)*Expect(Y)", [], {"random": ["X", "Y"]}, "independent(X, Y)"),
         ("x^T*A*x >= 0", [], {"matrices": "A", "vectors": "x"}, "0 ⪯ A"),
     ],
-)  # fmt: skip
+)
 def test_an_unproved_claim_says_what_it_needs(claim, given, declared, needs, monkeypatch):
     monkeypatch.setattr("boundcalc.checker.verdict._REPAIR_SECONDS", 60)
     verdict = bc.check(claim, given, timeout=60, **declared)
@@ -109,7 +127,7 @@ lemma = Lemma(paper, "1", "Gradient", hypotheses=["smooth(f, L)", "minimiser(z, 
 
 @lemma.proof
 def _(proof):
-    lemma_step = proof.step("one", "dot(nabla_f(x), A*nabla_f(x)) <= norm(nabla_f(x))^2 <= 2*L*(f(x) - f(z))")
-    proof.conclude(using=[lemma_step])
+    order = proof.step("order", "dot(nabla_f(x), A*nabla_f(x)) <= norm(nabla_f(x))^2")
+    proof.conclude(using=[order, proof.step("gap", "norm(nabla_f(x))^2 <= 2*L*(f(x) - f(z))")])
 """, encoding="utf-8")  # fmt: skip
     assert {step.status for step in bc.verify(str(path), timeout=60).steps} == {"proved"}

@@ -1,4 +1,4 @@
-"""No verdict on matrices, norms, classes, probabilities, integrals or sets is one that NumPy denies."""
+"""No verdict on matrices, norms, classes, probabilities, integrals or sets is denied by NumPy."""
 
 from types import SimpleNamespace
 

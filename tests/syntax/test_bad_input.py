@@ -87,5 +87,5 @@ def test_mutated_formulas_raise_nothing_else():
 
 @pytest.mark.parametrize("spelling", [r"\arg\min", r"\argmax", r"\operatorname*{arg\,min}"])
 def test_a_minimiser_is_refused_as_one(spelling):
-    with pytest.raises(BoundcalcError, match="is a minimiser or maximiser"):
+    with pytest.raises(BoundcalcError, match="only as a whole side"):
         parse(spelling + "_x f")

@@ -56,8 +56,8 @@ def test_two_readings_are_refused_with_both(typed, readings):
 @pytest.mark.parametrize(
     "typed",
     [
-        r"\sum_t \eta_t", r"\max_{0 \le x \le 1} x(1 - x)", r"\|x\|_1", r"\nabla^2 f(x)",
-        r"\frac{d}{dx} x^2", r"x \le y \quad \text{a.s.}", r"x \le y \quad \text{(if } x > 0)",
+        r"\sum_t^T \eta_t", r"\max_{0 \le x \le 1} x(1 - x)", r"\|x\|_S", r"\nabla^3 f(x)",
+        r"\frac{d}{dx} f(x)", r"x \le y \quad \text{a.s.}", r"x \le y \quad \text{(if } x > 0)",
         r"x \overset{d}{=} y", r"a \pm b", r"x = \tilde{O}(1)", r"x = o(1) \,", r"\mathbb{P}(A)",
         r"1 + \dots + n", r"\overline{a + b}", r"\sum_{i=1}^n \sum_{j=1}^n a_{ij}",
         r"a \le b \\ c", r"a - \\ - b", r"x \le y \qquad (x > 0)", r"\frac{a}", r"\alpha^-1",
@@ -123,8 +123,10 @@ def test_a_symbols_name_cannot_bring_in_commands():
 
 
 def test_an_expectation_over_a_random_name_is_not_read_as_given_it():
+    alone = read(r"\mathbb{E}_{X}[X]", Scope(Names(random=frozenset("X"))))
+    assert alone.value == parse("Expect(X)")
     with pytest.raises(ParseError, match="two readings"):
-        read(r"\mathbb{E}_{X}[X]", Scope(Names(random=frozenset("X"))))
+        read(r"\mathbb{E}_{X}[X Y]", Scope(Names(random=frozenset("XY"))))
 
 
 def test_a_superscript_on_a_vector_is_its_index():

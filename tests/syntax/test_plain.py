@@ -215,7 +215,7 @@ def test_sympy_objects_lose_their_assumptions_to_the_claim():
     assert claim.given == (theta > 0,)
     assert claim.names.integers == {"n"}
     assert read(sp.Le(x, BigO(y))).value == Lesssim(x, y)
-    with pytest.raises(BoundcalcError, match="Integral"):
+    with pytest.raises(BoundcalcError, match="no limits"):
         read(sp.Integral(x, x))
 
 

@@ -127,15 +127,9 @@ def test_numbers_and_vectors_stay_so(typed, kinds, meant):
     assert goal(*typed, **kinds) == parse(meant)
 
 
-@pytest.mark.parametrize(
-    "claim",
-    [
-        "A*B - B*A = 0", "A[t] >= 0", "A_1 >= 0", r"A_{ij} \ge 0", r"\mathbf{A} = 0",
-        "A(x + y) = 0", sp.Symbol("A") >= 0,
-    ],
-)  # fmt: skip
-def test_a_declared_matrix_is_refused(claim):
-    with pytest.raises(BoundcalcError, match="A is a matrix"):
+@pytest.mark.parametrize("claim", ["A[t] >= 0", "A_1 >= 0", r"A_{ij} \ge 0", sp.Symbol("A") >= 0])
+def test_a_declared_matrix_is_no_number(claim):
+    with pytest.raises(BoundcalcError, match="is a matrix"):
         bc.check(claim, matrices=["A"])
 
 

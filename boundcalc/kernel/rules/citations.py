@@ -4,7 +4,7 @@ from sympy import Basic, oo
 from sympy.logic.boolalg import Boolean
 
 from ...terms.cited import averages_of_products, integration, matrix_laws, probability  # noqa: F401
-from ...terms.cited.table import LAWS, Guards
+from ...terms.cited.law_table import LAWS, Guards
 from ...terms.claims import Names
 from ...terms.nodes import is_past
 from ..admission import admit, need_defined

@@ -7,12 +7,13 @@ from sympy import Basic, Expr, S, Symbol
 
 from ...terms.build import relation, substitute, sum_over
 from ...terms.cited.integration import smoothness
+from ...terms.cited.law_table import DoesNotApply
 from ...terms.cited_sums import cited
 from ...terms.claims import Names
 from ...terms.domains import domain_of
 from ...terms.nodes import REALS, endless_parts, is_order_claim, names_in
 from ..admission import admit, bare_series
-from ..sequents import Inference, Sequent, require, rule
+from ..sequents import Inference, Rejected, Sequent, require, rule
 from ..statements import Converges, Known, Statement, free_names
 from .quantifiers import for_any_index
 
@@ -50,7 +51,10 @@ class Quadrature:
         self.bound = relation(total, "<=" if side > 0 else ">=", value)
         self.between = relation(start, "<", x), relation(x, "<", end)
         self.trend = relation(slope(f, x, order), "<=" if (sign.p > 0) == (side > 0) else ">=", 0)
-        roots = {r: relation(r.base, ">", 0) for g in (f, primitive) for r in smoothness(g, x)}
+        try:
+            roots = {r: relation(r.base, ">", 0) for g in (f, primitive) for r in smoothness(g, x)}
+        except DoesNotApply:
+            raise Rejected("the term is not elementary") from None
         matching = [] if slope(primitive, x, 1) == f else [relation(slope(primitive, x, 1), "=", f)]
         self.inside = (*domain_of(sp.Tuple(f, primitive), names), *roots.values(), *matching)
         # Where its exponent varies too, a power may jump at a base of 0.

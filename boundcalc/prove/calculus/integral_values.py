@@ -17,7 +17,7 @@ from ...terms.cited.integration import AT_THE_END
 from ...terms.domains import domain_of, strictly_between
 from ...terms.nodes import ForAll, LimitOf
 from ..structure.contexts.lowest_terms import tidy
-from ..structure.explicit.crossings import crossings
+from ..structure.explicit.meeting_points import crossings
 from ..structure.explicit.primitives import coefficients, primitive
 from .side_proofs import SideProofs, Valued
 
@@ -86,7 +86,7 @@ def _pieces(
     if corner is None or len(corner.args) > 2:
         return [((a, b), f)]
     options = (corner.args[0], -corner.args[0]) if isinstance(corner, sp.Abs) else corner.args
-    inside = [c for c in crossings(*options, x) if _lies_between(proofs, a, c, b)]
+    inside = [c for c in crossings(options[0], options[1], x) if _lies_between(proofs, a, c, b)]
     found = []
     for lo, hi in pairwise((a, *inside[:1], b)):
         region = strictly_between(lo, x, hi)

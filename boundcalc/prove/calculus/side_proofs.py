@@ -20,7 +20,7 @@ from ...kernel.sign_sets import NEGATIVE, POSITIVE
 from ...kernel.statements import needs_of
 from ...terms.build import as_written, build, rational_truth, relation
 from ...terms.cited.integration import smoothness
-from ...terms.cited.table import LAWS, DoesNotApply, Guards
+from ...terms.cited.law_table import LAWS, DoesNotApply, Guards
 from ...terms.claims import Claim
 from ...terms.nodes import LimitOf
 from ..wording import said, unsaid

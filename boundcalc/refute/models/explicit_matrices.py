@@ -88,14 +88,14 @@ class Space:
 
     def widened(self, head: type, args: list[Expr | Entries]) -> list[Entries]:
         """The arguments, with the right number of zeros for a 0."""
-        kinds = la.SIGNATURES[head.name].arguments.replace("+", "m" * len(args))
+        kinds = la.SIGNATURES[head.__name__].arguments.replace("+", "m" * len(args))
         counts = {"m": self.size**2, "v": self.size}
         pairs = zip(args, kinds, strict=False)
         return [(S.Zero,) * counts[k] if arg == 0 and k in counts else arg for arg, k in pairs]
 
-    def needs(self, head: type, args: list[Entries]) -> list[Basic]:
+    def needs(self, head: type, args: list[Expr | Entries]) -> list[Basic]:
         """What the formula for an operation takes for granted."""
-        plain = head == la.matrix_power and args[1].is_Integer and abs(args[1]) <= _LONGEST_POWER
+        plain = head == la.matrix_power and args[1] in range(-_LONGEST_POWER, _LONGEST_POWER + 1)
         if head in (la.matrix_power, la.matrix_exp, la.matrix_log) and not plain:
             return self.symmetry(args[0])
         return [relation(NORM_SCALE, ">", 0)] * (head in (la.anynorm, la.dualnorm))

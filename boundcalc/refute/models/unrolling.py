@@ -256,8 +256,8 @@ class _Model:
         if node == IDENTITY:
             return self.space.identity
         if isinstance(node, sp.Ge | sp.Gt) and node.lhs.func == margin and node.rhs == 0:
-            sides = self.space.widened(margin, [self.value(arg, where) for arg in node.lhs.args])
-            return _all([_compare(c.func, *c.args) for c in self.space.order(*sides, node.rel_op)])
+            a, b = self.space.widened(margin, [self.value(arg, where) for arg in node.lhs.args])
+            return _all([_compare(c.func, *c.args) for c in self.space.order(a, b, node.rel_op)])
         if node.is_Symbol:
             known = where.values.get(node)
             if isinstance(known, sp.Tuple):

@@ -1,6 +1,7 @@
 """Integrals, limits and derivatives of explicit formulas."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 
 import sympy as sp
@@ -9,10 +10,13 @@ from sympy import Expr, Symbol
 
 from ...terms.build import relation
 from ...terms.cited.integration import smoothness
-from ...terms.cited.table import DoesNotApply
+from ...terms.cited.law_table import DoesNotApply
 from ...terms.domains import under_limit
-from ...terms.nodes import LimitOf
+from ...terms.nodes import Expect, LimitOf, unknowns
 from ..grammar import Node, bracket_of, items_of, kind_of, leaves, split_scripts, unwrapped
+from ..sorts.token_pieces import key_of, letter_of
+from ..sorts.usage import Use, is_declared_number
+from ..spelling import USUAL_FUNCTIONS
 from .clauses import is_name
 from .convex_analysis import is_free
 from .names import named
@@ -36,7 +40,7 @@ def calculus_value(run: FactorRun, node: Node) -> Expr | None:
     if atom == "Integral" and len(rest) == 1 and len(limit := _items(rest[0])) == 3:
         value = _integral(context, body, *limit)
     elif atom in _SIDES and len(rest) == 2:
-        value = _limit(context, body, *rest, _SIDES[atom])
+        value = _limit(context, body, rest[0], rest[1], _SIDES[atom])
     elif atom in ("diff", "Derivative") and len(rest) in (1, 2):
         order = context.expression(rest[1]) if rest[1:] else sp.S.One
         value = _derivative(context, body, rest[0], order)
@@ -70,11 +74,25 @@ def _end(context: ReadingState, node: Node) -> Expr:
     return {"oo": sp.oo, "-oo": -sp.oo}.get("".join(words)) or context.expression(node)
 
 
+def _explicit(context: ReadingState, body: Node, x: Symbol) -> Expr:
+    """A formula whose every dependence on x can be seen."""
+    if unknowns(value := context.expression(body)) or value.has(Expect):
+        raise context.error("calculus is read only of a formula that is written out", body)
+    for name in sorted(symbol.name for symbol in value.free_symbols - {x}):
+        key = key_of(name)
+        is_fixed = context.usage.shows(key, Use.BOUNDED) or is_declared_number(key, context.names)
+        # A paper often leaves the argument out, as in dE/dt.
+        is_doubtful = context.scope.latex or letter_of(key) in USUAL_FUNCTIONS
+        if x.name in name.split("_")[1:] or (is_doubtful and not is_fixed):
+            raise context.error(f"{name} may depend on {x}; write it out, or state a bound", body)
+    return value
+
+
 def _integral(context: ReadingState, body: Node, variable: Node, *ends: Node) -> Expr:
     limit = sp.Tuple(x := _variable(context, variable), *(_end(context, end) for end in ends))
     if sp.Tuple(*limit[1:]).has(x) or x.name in context.names.integers:
         raise context.error(f"{x} has another use here; integrate over a new letter", variable)
-    value, needs = context.recording(lambda: context.expression(body))
+    value, needs = context.recording(partial(_explicit, context, body, x))
     context.needs += [under_limit(sp.Integral, need, limit) for need in needs]
     return context.make(variable, sp.Integral, value, limit)
 
@@ -105,7 +123,7 @@ def _typeset_integral(run: FactorRun, node: Node, scripts: list[tuple[Node, Node
 
 def _limit(context: ReadingState, body: Node, variable: Node, place: Node, side: int) -> Expr:
     x, end = _variable(context, variable), _end(context, place)
-    value, needs = context.recording(lambda: context.expression(body))
+    value, needs = context.recording(partial(_explicit, context, body, x))
     if end.has(x):
         raise context.error(f"{x} tends to a place that holds it", place)
     context.needs += [need for need in needs if not need.has(x)]
@@ -125,7 +143,7 @@ def _typeset_limit(run: FactorRun, node: Node, scripts: list[tuple[Node, Node]])
 
 
 def _derivative(context: ReadingState, body: Node, variable: Node, order: Expr) -> Expr:
-    x, value = _variable(context, variable), context.expression(body)
+    value = _explicit(context, body, x := _variable(context, variable))
     if order not in range(1, _HIGHEST_ORDER + 1) or x.name in context.names.integers:
         raise context.error(
             f"a derivative is in a real variable, {_HIGHEST_ORDER} times at most", variable

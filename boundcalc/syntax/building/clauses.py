@@ -238,7 +238,7 @@ def may_be_bound(name: str, formula: Basic) -> bool:
 
 
 def _only_where(premise: Basic, need: Basic) -> Basic:
-    if has_space(need):
+    if has_space(need) or has_space(premise):
         return build(sp.Implies, premise, need)
     return build(sp.Or, negation(premise), need)
 
@@ -246,7 +246,8 @@ def _only_where(premise: Basic, need: Basic) -> Basic:
 def implied(context: ReadingState, premise: Node, read: ReadLinks) -> list[WrittenLink]:
     """Each link, claimed only where the premise holds."""
     condition, needs = context.recording(partial(context.condition, premise))
-    if condition.has(ForAll, sp.Implies) or is_order_claim(condition) or not condition.has(sp.Rel):
+    nested = condition.has(ForAll, sp.Implies) and not has_space(condition)
+    if nested or is_order_claim(condition) or not condition.has(sp.Rel):
         raise context.error("a premise holds only ordinary relations", premise)
     with context.nested():
         links = read()

@@ -27,6 +27,7 @@ _FORMS = {
 }  # fmt: skip
 # For each word, what its arguments are: a function (f), a set (s), a number (n), or anything.
 _KINDS = dict.fromkeys((*STATEMENTS, "prox", "bregman"), "f") | dict.fromkeys(_MINIMISERS, ".fs")
+_KINDS |= {record.name: "fn" for record in CLASSES if record.has_constant}
 _KINDS |= {"convex_set": "s", "proj": "s", "outside": ".s", "bernoulli": "n", "normal": "n"}
 WORDS = frozenset(_KINDS)
 

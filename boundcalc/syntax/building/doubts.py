@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ...core.errors import ParseError
+from ...terms.finite_sets import SIZE
 from ..sorts.token_pieces import INDEX, Piece, letter_of, neighbours, terms
 from ..sorts.usage import Use, is_capital, is_declared, is_declared_number
 from ..spelling import BOLD, COUNTING, USUAL_FUNCTIONS, USUAL_WORDS
@@ -44,6 +45,8 @@ class Outlined:
             or spelt in context.scope.abbreviations
             or spelt in context.indices
         ):
+            return False
+        if SIZE + piece.key.removesuffix(f"_{INDEX}") in context.names.integers:
             return False
         is_function = is_declared(piece.key, context.names.functions)
         return not is_function or context.usage.shows(piece.key, Use.MATRIX)

@@ -183,7 +183,8 @@ def ordered(context: ReadingState, left: Expr, sign: str, right: Expr, at: Node)
     if not all(side == 0 or is_matrix(side, context.names) for side in (left, right)):
         raise context.error("this order is between matrices; declare them, and write I for 1", at)
     way, strict = ORDERS[sign]
-    return la.precedes(*(left, right)[::way], strict)
+    smaller, larger = (left, right)[::way]
+    return la.precedes(smaller, larger, strict)
 
 
 def matrix_statement(context: ReadingState, word: str, group: Node) -> list[Boolean]:
@@ -193,7 +194,7 @@ def matrix_statement(context: ReadingState, word: str, group: Node) -> list[Bool
     first, *rest = map(context.expression, items)
     if not sign and not is_matrix(first, context.names):
         raise context.error("this is no declared matrix", group)
-    return [ordered(context, first, sign, *rest, group) if sign else la.is_symmetric(first)]
+    return [ordered(context, first, sign, rest[0], group) if sign else la.is_symmetric(first)]
 
 
 def shape_statement(context: ReadingState, member: Node, space: Node) -> list[Boolean] | None:

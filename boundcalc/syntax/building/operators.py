@@ -6,7 +6,6 @@ import sympy as sp
 from sympy import Basic, Expr
 from sympy.logic.boolalg import Boolean
 
-from ...core.errors import BoundcalcError
 from ...terms.domains import in_branch
 from ...terms.functions import BY_NAME
 from ...terms.linear_algebra import is_matrix
@@ -77,7 +76,9 @@ def operator(run: FactorRun, node: Node, name: str, scripts: Scripts) -> Expr:
     elif below is not None:
         time = context.expression(below)
         if _is_drawn(context, time):
-            return run.scripted(raised(run, _over_draw(context, value, time), node, scripts), outer)
+            return run.scripted(
+                raised(run, _over_draw(context, value, time, below), node, scripts), outer
+            )
         if names_in(time) & context.names.random:
             reason = "a random subscript has two readings: write \\mathbb{E}[X], or [X \\mid Y]"
             raise context.error(reason, below)
@@ -90,14 +91,14 @@ def _is_drawn(context: ReadingState, subscript: Expr) -> bool:
     return getattr(subscript, "name", "") in context.names.random and not context.scope.latex
 
 
-def _over_draw(context: ReadingState, mean: Expr, draw: Expr) -> Expr:
+def _over_draw(context: ReadingState, mean: Expr, draw: Expr, at: Node) -> Expr:
     """The mean over `xi[t]` is that given the past. The mean over `xi` is the plain one."""
     stem, index = without_index(draw.name)
     if time := draw.args[-1] if is_entry(draw) else index and sp.Symbol(index):
         context.declare(sequences=[PAST], random=[PAST])
         return Expect(*mean.args, sequence(PAST)(time))
     if draw.name in (held := names_in(mean) & context.names.random) and held - {stem}:
-        raise BoundcalcError(f"the mean over {stem} alone has two readings: say what is given")
+        raise context.error(f"the mean over {stem} alone has two readings: say what is given", at)
     return mean
 
 

@@ -18,7 +18,7 @@ from .state import FactorRun, ReadingState, Value
 _NUMBER_SETS = ("R", "N", "Z")
 
 
-class Span(NamedTuple):
+class IndexValues(NamedTuple):
     """The values of an index: those of the limit, or the elements of a set at these places."""
 
     limit: sp.Tuple
@@ -60,7 +60,7 @@ def is_over_finite_set(context: ReadingState, clause: Node, *body: Node) -> bool
     return bool(finite_set(context, members)) or any(is_subscript(index, part) for part in body)
 
 
-def span_of(context: ReadingState, below: Node, top: Node, *body: Node) -> Span:
+def span_of(context: ReadingState, below: Node, top: Node, *body: Node) -> IndexValues:
     """Of what stands under a summation sign or after `for`, and of what stands on the sign."""
     items = items_of(below) if bracket_of(below) == "brace" else [below]
     last, left_out = items[-1] if items else below, None
@@ -75,16 +75,18 @@ def span_of(context: ReadingState, below: Node, top: Node, *body: Node) -> Span:
     return span._replace(left_out=context.expression(left_out))
 
 
-def _whole_span(context: ReadingState, clause: Node, top: Node, body: tuple[Node, ...]) -> Span:
+def _whole_span(
+    context: ReadingState, clause: Node, top: Node, body: tuple[Node, ...]
+) -> IndexValues:
     if kind_of(clause) == "NAME" and clause not in ("e", "pi", "oo"):
         if top is not None:
             raise context.error("this needs its lower limit, as in \\sum_{t=1}^T", clause)
         limit = sets.bare_range(Symbol(clause.value))
         context.declare(integers=[end.name for end in limit[1:]])
-        return Span(limit)
+        return IndexValues(limit)
     is_set = kind_of(clause) == "chain" and clause.children[1:-1] == ["in"] and top is None
     if not (is_set and (members := _set_name(context, clause.children[2]))):
-        return Span(index_range(context, clause, top))
+        return IndexValues(index_range(context, clause, top))
     if kind_of(index := clause.children[0]) != "NAME" or index in ("e", "pi", "oo"):
         raise context.error("an index is a single name, and not e or pi", index)
     counts = index in context.names.integers or any(is_subscript(index, part) for part in body)
@@ -92,7 +94,7 @@ def _whole_span(context: ReadingState, clause: Node, top: Node, body: tuple[Node
     if index in context.names.vectors:
         context.declare(vectors=[members.name])
     size = sets.size_of(members.name, members.indices)
-    return Span(sp.Tuple(Symbol(index.value), 1, size), members)
+    return IndexValues(sp.Tuple(Symbol(index.value), 1, size), members)
 
 
 def _declare(context: ReadingState, members: Named, of_integers: bool) -> None:
@@ -102,14 +104,14 @@ def _declare(context: ReadingState, members: Named, of_integers: bool) -> None:
     context.declare(random=[size] * (name in context.names.random))
 
 
-def placing(span: Span) -> Callable[[Basic], Basic]:
+def placing(span: IndexValues) -> Callable[[Basic], Basic]:
     """What turns a formula in the variable into one in its place."""
     index, members = span.limit[0], span.members
     values = {index: sequence(members.name)(*members.indices, index)} if members else {}
     return lambda formula: substitute(formula, values)
 
 
-def read_under(context: ReadingState, span: Span, read: Callable[[], Value]) -> Value:
+def read_under(context: ReadingState, span: IndexValues, read: Callable[[], Value]) -> Value:
     """What `read` returns with the index bound, and its needs at each value of that."""
     index, outer = span.limit[0], context.indices
     if span.members and span.members.name not in context.names.integers:
@@ -125,7 +127,7 @@ def read_under(context: ReadingState, span: Span, read: Callable[[], Value]) -> 
     return value
 
 
-def parts(span: Span) -> list[sp.Tuple]:
+def parts(span: IndexValues) -> list[sp.Tuple]:
     """The ranges on either side of a value that is left out."""
     (index, lo, hi), gap = span.limit, span.left_out
     return (
@@ -135,7 +137,9 @@ def parts(span: Span) -> list[sp.Tuple]:
     )
 
 
-def over_span(context: ReadingState, at: Node, head: type[Basic], body: Expr, span: Span) -> Expr:
+def over_span(
+    context: ReadingState, at: Node, head: type[Basic], body: Expr, span: IndexValues
+) -> Expr:
     join = {sp.Sum: sp.Add, sp.Product: sp.Mul}.get(head)
     if span.left_out is not None and (join is None or span.limit[0] in span.left_out.free_symbols):
         raise context.error("only a sum or a product can leave out the value of another index", at)
@@ -163,7 +167,7 @@ def card_value(run: FactorRun, node: Node) -> Expr | None:
 
 def contained(context: ReadingState, member: Node, members: Node) -> list[Boolean] | None:
     found = finite_set(context, members)
-    return found and [sets.contains(found.name, found.indices, context.expression(member))]
+    return [sets.contains(found.name, found.indices, context.expression(member))] if found else None
 
 
 def subset(context: ReadingState, members: Node, sign: Node, whole: Node) -> list[Boolean]:
@@ -180,7 +184,11 @@ def subset(context: ReadingState, members: Node, sign: Node, whole: Node) -> lis
 
 
 def declare_sets(context: ReadingState, tree: Node) -> None:
-    """Those under a summation sign, before `|S|` is read as an absolute value."""
+    """Those under a summation sign or inside a range, before `|S|` is read as an absolute value."""
+    for chain in tree.find_data("chain") if "subset" in leaves(tree) else ():
+        is_counted = chain.children[1] == "subset" and kind_of(chain.children[2]) == "group"
+        if is_counted and (found := _set_name(context, chain.children[0])):
+            _declare(context, found, True)
     for scripted in tree.find_data("scripted") if "in" in leaves(tree) else ():
         atom, scripts = split_scripts(scripted)
         clauses = (unwrapped(script) for sign, script in scripts if sign.type == "SUB")

@@ -22,12 +22,9 @@ def _word(node: Expr) -> str:
 
 
 def _order(node: Basic) -> tuple[Expr, Expr, bool] | None:
-    is_sign = isinstance(node, sp.Ge | sp.Gt) and node.rhs == 0
-    return (
-        (*node.lhs.args, isinstance(node, sp.Gt))
-        if is_sign and node.lhs.func == la.margin
-        else None
-    )
+    if not (isinstance(node, sp.Ge | sp.Gt) and node.rhs == 0 and node.lhs.func == la.margin):
+        return None
+    return node.lhs.args[0], node.lhs.args[1], isinstance(node, sp.Gt)
 
 
 def _is_closed(node: Basic) -> bool:

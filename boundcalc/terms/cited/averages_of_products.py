@@ -8,7 +8,7 @@ from sympy.logic.boolalg import Boolean
 
 from ..build import absolute, build, power, relation, substitute
 from ..nodes import Expect, ForAll, endless_parts, names_in
-from .table import Guards, cited_law, expect
+from .law_table import Guards, cited_law, expect
 
 _law = partial(cited_law, "cited sums")
 

@@ -17,7 +17,7 @@ from ..distributions import probability
 from ..domains import domain_of, strictly_between
 from ..functions import BY_HEAD
 from ..nodes import REALS, Expect, ForAll, LimitOf, endless_parts, names_in, unknowns
-from .table import Guards, cited_law, expect
+from .law_table import Guards, cited_law, expect
 
 _law = partial(cited_law, "calculus")
 # In the place of a limit: the function is continuous there.

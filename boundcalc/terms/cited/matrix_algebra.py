@@ -5,7 +5,7 @@ outer product goes into it, so (V + xxᵀ)V⁻¹y is y + ⟨x, V⁻¹y⟩·x.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import reduce
+from functools import partial, reduce
 from itertools import product
 
 import sympy as sp
@@ -16,7 +16,7 @@ from ..build import absolute, build, power
 from ..claims import Names
 from ..linear_algebra import IDENTITY, image, inverse, margin, matrix_power, outer, times, transpose
 from ..nodes import Expect, MaxOver, MinOver, dot, endless_parts, names_in, norm
-from .table import expect
+from .law_table import expect
 
 _LONGEST_POWER = 8
 _MOST_TERMS = 400
@@ -214,7 +214,7 @@ class MatrixAlgebra:
                 return self._linear(la.trace, a)
             products = a.atoms(dot) if isinstance(a, sp.Sum | Expect) else ()
             wanted = any(b in each.args for each in products) or (b == IDENTITY and a.has(outer))
-            inside = self._under_average(a, b, lambda body, b=b: dot(b, body)) if wanted else None
+            inside = self._under_average(a, b, partial(dot, b)) if wanted else None
             if inside is not None:
                 return inside
         return dot(left, right)

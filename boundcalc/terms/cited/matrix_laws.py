@@ -22,8 +22,8 @@ from ..linear_algebra import (
     trace,
 )
 from ..nodes import Expect, ForAll, dot, endless_parts, names_in, norm
+from .law_table import Guards, cited_law, expect
 from .matrix_algebra import InCoordinates, MatrixAlgebra
-from .table import Guards, cited_law, expect
 
 _law = partial(cited_law, "linear algebra")
 
@@ -242,6 +242,12 @@ def reciprocal_exponent(like: Expr) -> Expr | None:
 _RECIPROCALS = {norm: S.Half, la.maxnorm: S.Zero}
 
 
+def _reciprocals(*norms: Expr) -> list[Expr]:
+    found = list(map(reciprocal_exponent, norms))
+    expect(None not in found)
+    return found
+
+
 @_law("since it is a norm")
 def nonnegative_norm(g: Guards, like: Expr) -> Boolean:
     return relation(resized(like, like.args[0]), ">=", 0)
@@ -265,8 +271,7 @@ def norm_of_average(g: Guards, like: Expr) -> Boolean:
 @_law("by Hölder's inequality")
 def dual_norms(g: Guards, first: Expr, second: Expr) -> Boolean:
     if {first.func, second.func} != {la.anynorm, la.dualnorm}:
-        p, q = map(reciprocal_exponent, (first, second))
-        expect(p is not None and q is not None)
+        p, q = _reciprocals(first, second)
         g.need((p + q, ">=", 1))
     both = dot(first.args[0], second.args[0])
     return _all((both, "<=", first * second), (-both, "<=", first * second))
@@ -274,8 +279,8 @@ def dual_norms(g: Guards, first: Expr, second: Expr) -> Boolean:
 
 @_law("on comparing the norms")
 def compared_norms(g: Guards, first: Expr, second: Expr, size: Boolean) -> Boolean:
-    p, q = map(reciprocal_exponent, (first, second))
-    expect(p is not None and q is not None and first.args[0] == second.args[0])
+    p, q = _reciprocals(first, second)
+    expect(first.args[0] == second.args[0])
     expect(not la.is_matrix(first.args[0], g.names))
     g.need((q, "<=", p))
     return _all((second, "<=", first), (first, "<=", power(_limit(g, size)[2], p - q) * second))

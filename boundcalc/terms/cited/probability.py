@@ -26,7 +26,7 @@ from ..nodes import (
     sequence,
     unknowns,
 )
-from .table import Guards, cited_law, expect
+from .law_table import Guards, cited_law, expect
 
 _law = partial(cited_law, "cited probability")
 

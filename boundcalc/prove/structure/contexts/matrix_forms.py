@@ -11,8 +11,8 @@ from ....algebra.reasons import Reason, using
 from ....kernel.rules.citations import cite_law
 from ....kernel.rules.connectives import oracle, surely
 from ....kernel.sequents import Sequent
+from ....terms.cited.law_table import LAWS, DoesNotApply
 from ....terms.cited.matrix_algebra import MatrixAlgebra, shows_symmetry
-from ....terms.cited.table import LAWS, DoesNotApply
 from ....terms.linear_algebra import dimension, is_operation
 from ....terms.nodes import subterms
 from .atoms import unique

@@ -7,7 +7,7 @@ from sympy.logic.boolalg import Boolean
 from ....kernel.sequents import Sequent
 from ....terms.build import build, relation, substitute
 from ....terms.cited.integration import smoothness
-from ....terms.cited.table import DoesNotApply
+from ....terms.cited.law_table import DoesNotApply
 from ....terms.nodes import Expect
 from ..contexts.atoms import atoms
 from ..contexts.context import DIRECT

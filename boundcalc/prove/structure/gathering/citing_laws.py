@@ -6,7 +6,7 @@ from sympy import Basic
 from sympy.logic.boolalg import Boolean
 
 from ....terms.build import rational_truth
-from ....terms.cited.table import LAWS, DoesNotApply, Guards
+from ....terms.cited.law_table import LAWS, DoesNotApply, Guards
 from ....terms.nodes import ForAll
 from ..contexts.context import DIRECT, SIDE, Context
 from ..contexts.matrix_forms import cited, evidence_for

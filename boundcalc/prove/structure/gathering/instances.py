@@ -37,7 +37,7 @@ from ..contexts.atoms import (
 from ..contexts.context import Context
 from ..contexts.normal_form import normal
 from ..contexts.restating import in_cases, restated
-from ..explicit.crossings import crossings
+from ..explicit.meeting_points import crossings
 from .curvature import bearing, curved_functions, is_parabolic
 from .gathered_facts import Pool, subject, subjects
 from .laws import Derived, is_met, laws_of

@@ -107,7 +107,7 @@ def _tails(single: Expr) -> Iterator[tuple[Expr | None, Expr]]:
 
 
 def _tested(ctx: Context, extreme: Expr, singles: tuple[Expr, ...]) -> Iterator[Expr]:
-    """The vectors on which one of the matrix's factors acts, and those to which its inverse leads."""
+    """The vectors on which a factor of the matrix acts, and those to which its inverse leads."""
     names, matrix = ctx.names, extreme.args[0]
     if {la.top(matrix), la.bottom(matrix), la.bottom(-matrix)} & {*singles} and matrix.is_Add:
         yield from (single for single in singles if single.func in (la.top, la.bottom))
@@ -183,7 +183,7 @@ def _inverses(pool: Pool, singles: tuple[Expr, ...]) -> None:
     ctx = pool.ctx
     for single in singles:
         for factor, w in list(_tails(single))[1:2]:
-            if factor.func == inverse and (matrix := factor.args[0]).is_Add:
+            if factor and factor.func == inverse and (matrix := factor.args[0]).is_Add:
                 parts = (m for m in collect(matrix, ctx.names.is_vector) if m.is_Symbol)
                 undone = (la.image(inverse(m), w) for m in parts if m != IDENTITY)
                 for u in (single, w, *(u for u in undone if single.func == la.image)):

@@ -16,8 +16,8 @@ from sympy.logic.boolalg import Boolean
 from ....algebra.reasons import Reason
 from ....kernel.sequents import Sequent
 from ....terms.build import relation, substitute
+from ....terms.cited.law_table import DoesNotApply
 from ....terms.cited.probability import factors_of
-from ....terms.cited.table import DoesNotApply
 from ....terms.distributions import as_normal, sources, uniform
 from ....terms.logic import negation
 from ....terms.nodes import (
