@@ -52,6 +52,10 @@ def test_forgetting_needs_each_side_to_be_a_function_of_its_own_terms():
     assert theorem.hypotheses == {independent.formula, term("a != 0")}
     other = forget(independent, (X,), term("Expect(Z | Y)"), NAMES)
     assert Surely(term("known(Z, X)")) in other.hypotheses
+    scaled = forget(
+        assume(term("independent(X/c, Y)")), (term("X/c"),), term("Expect(Z | Y)"), NAMES
+    )
+    assert term("c != 0") in scaled.hypotheses
     with pytest.raises(Rejected, match="no expectation"):
         forget(independent, (X,), X + Y, NAMES)
 

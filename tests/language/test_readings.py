@@ -16,6 +16,7 @@ import boundcalc as bc
         (r"\lim_{n \to \infty} a_n = a_n", [], {}, "may depend on n"),
         (r"\int_0^1 X_t \,dt = X_t", [], {}, "may depend on t"),
         (r"\frac{d}{dt} (t f) = f", [], {}, "may depend on t"),
+        (r"\sum_x x^2 \ge \sum_x x", [], {}, "over which values"),
         (r"\mathbb{E}[\sup_{x} (x X - x^2)] \le 1", [], {"random": "X"}, "supremum"),
         (r"\sup_{x > 0} \frac{x}{1 + x} < 1", [], {}, "supremum"),
         (r"\max_{i \in S} a_i \le \max_{i \in S} |a_i|", [], {}, "undefined"),

@@ -68,7 +68,5 @@ def factorise(
     _need_independent(step, theorem, own, a, (b,), names)
     times = dot if names.is_vector(a) and names.is_vector(b) else sp.Mul
     goal = relation(Expect(times(a, b)), "=", times(Expect(a), Expect(b)))
-    need_defined(step, Expect(a), names)
-    need_defined(step, Expect(b), names)
     need_defined(step, goal, names)
     return goal

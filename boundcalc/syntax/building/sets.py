@@ -11,6 +11,7 @@ from ...terms import finite_sets as sets
 from ...terms.build import fresh_symbol, relation, substitute
 from ...terms.nodes import ForAll, sequence
 from ..grammar import Node, bracket_of, items_of, kind_of, leaves, split_scripts, unwrapped
+from ..spelling import COUNTING
 from .index_ranges import index_range, is_subscript
 from .names import Named, named
 from .state import FactorRun, ReadingState, Value
@@ -81,6 +82,9 @@ def _whole_span(
     if kind_of(clause) == "NAME" and clause not in ("e", "pi", "oo"):
         if top is not None:
             raise context.error("this needs its lower limit, as in \\sum_{t=1}^T", clause)
+        counts = clause in (*COUNTING, *context.names.integers)
+        if not (counts or any(is_subscript(clause, part) for part in body)):
+            raise context.error(f"say over which values {clause} runs, as in {clause} in S", clause)
         limit = sets.bare_range(Symbol(clause.value))
         context.declare(integers=[end.name for end in limit[1:]])
         return IndexValues(limit)
