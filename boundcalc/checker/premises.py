@@ -16,7 +16,8 @@ _FEWEST_SPARE = 4
 
 def narrower(claim: Claim) -> list[Claim]:
     """The claim from the hypotheses that speak of no other unknowns; first without the laws."""
-    if has_space(claim.goal) or len(claim.given) < 2:
+    # It is the hypotheses at every index that make a search wander.
+    if has_space(claim.goal) or not any(map(_is_indexed, claim.given)):
         return []
     held = set(unknowns(claim.goal))
     while more := {n for h in claim.given if _defined_by(h) in held for n in unknowns(h)} - held:
@@ -28,6 +29,10 @@ def narrower(claim: Claim) -> list[Claim]:
         if len(spare) >= _FEWEST_SPARE or any(map(has_space, spare)):
             found.append(Claim(claim.goal, kept, claim.names, claim.defined))
     return found
+
+
+def _is_indexed(hypothesis: Boolean) -> bool:
+    return isinstance(hypothesis, ForAll) and not has_space(hypothesis)
 
 
 def _defined_by(hypothesis: Boolean) -> str:
