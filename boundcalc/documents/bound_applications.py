@@ -13,6 +13,7 @@ from ..facts import Fact, Link, ancestry
 from ..instantiation import instantiate, refuse_other_sorts, variables_of
 from ..syntax.building.order_terms import instantiated
 from ..syntax.declarations import read_heads
+from ..syntax.printing.to_text import text
 from ..syntax.reader import canonical_name
 from ..terms.claims import Names
 from ..terms.function_classes import GRADIENT, OUTSIDE, PROJECTION, PROX
@@ -116,6 +117,13 @@ def _renamed(
             yield use.func, sp.Lambda(places, head(*places))
 
 
+def _as_put(pair: tuple[Basic, Expr]) -> str:
+    key, value = pair
+    if isinstance(value, sp.Lambda):
+        key, value = key(*value.variables), value.expr
+    return f"{text(key)} = {text(value)}".replace("#", "k")
+
+
 def applied_fact(draft: Draft, frame: Fact, origin: Fact) -> Fact:
     """The instance, with the checks of the lemma's conditions among its `uses`."""
     held = variables_of(origin).union(*(fact.pins for fact in ancestry([origin])))
@@ -126,6 +134,7 @@ def applied_fact(draft: Draft, frame: Fact, origin: Fact) -> Fact:
     made = instantiate(wary, origin, draft.values, frozenset())
     uses = [replace(use, names=frame.names) if use.kind == "step" else use for use in made.uses]
     if made.premise:
-        name = f"{frame.name}, premise"
-        uses.append(replace(frame, name=name, kind="assumed", links=(), uses=(), note=made.premise))
+        name, put = f"{frame.name}, premise", list(map(_as_put, draft.values.items()))
+        words = f"{made.premise}, with {', '.join(put)}" if put else made.premise
+        uses.append(replace(frame, name=name, kind="assumed", links=(), uses=(), note=words))
     return replace(made, names=frame.names, links=frame.links, uses=tuple(uses), premise="")

@@ -133,9 +133,8 @@ def _wrong(report: Report) -> Iterator[str]:
 
 
 def _unsettled(report: Report) -> Iterator[str]:
-    for step in report.open_steps():
-        if not is_excused(step):
-            yield from _entry(step, step.details())
+    for position, step in enumerate(s for s in report.open_steps() if not is_excused(s)):
+        yield from _entry(step, step.details(repairs=position < MOST_REPAIRED))
     # A result's own line says what it rests on; a proof file has only its steps.
     in_files = [step for step in report.steps if not step.result]
     proved = [step for step in in_files if step.status == "proved"]
@@ -150,8 +149,9 @@ def _unsettled(report: Report) -> Iterator[str]:
         "assumed": [step for step in in_files if step.status == "assumed"],
     }
     for kind, steps in kinds.items():
-        for step in steps[:_MOST_LISTED]:
-            details = [step.note] if step.status == "proved" else step.details()
+        for position, step in enumerate(steps[:_MOST_LISTED]):
+            repairs = position < MOST_REPAIRED
+            details = [step.note] if step.status == "proved" else step.details(repairs=repairs)
             yield from _entry(step, filter(None, details))
         if len(steps) > _MOST_LISTED:
             yield f"... and {len(steps) - _MOST_LISTED:,} more {kind}; --verbose lists them"

@@ -36,8 +36,8 @@ def _result(section: BoundSection, path: Path) -> Result:
         matrices=names.matrices, random=names.random, functions=names.functions,
     )  # fmt: skip
     result = Result(
-        paper, section.id or path.stem, section.title, kind=section.kind, over=fact.limit,
-        conditions={f"condition {n}": c for n, c in enumerate(conditions, 1)},
+        paper, section.id or path.stem, section.title or path.name, kind=section.kind,
+        over=fact.limit, conditions={f"condition {n}": c for n, c in enumerate(conditions, 1)},
     )  # fmt: skip
     # These are read already, and reading them as SymPy input would rename their O(·) terms.
     result.quantity, result.bound, result.whole_stated_rate = quantity, bound, rate
