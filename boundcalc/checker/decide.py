@@ -230,9 +230,7 @@ def repairs(claim: Claim, found: Counterexample | None, budget: Budget) -> Itera
 
     is_narrowed, has_unknowns = False, not is_scalar(claim.goal, claim.names)
     with suppress(OutOfTime):
-        for repair in (
-            suggest(claim, found, budget.share(1 - has_unknowns / 2), verdicts) if found else ()
-        ):
+        for repair in suggest(claim, found, budget.share(2 / 3), verdicts) if found else ():
             is_narrowed |= repair.condition is not None
             yield repair
     if not is_narrowed and (has_unknowns or not found):

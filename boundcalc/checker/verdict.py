@@ -22,7 +22,7 @@ from ..terms.randomness import expectations, taken_as_constant
 from .worker import stream
 
 Status = Literal["proved", "refuted", "sampled", "unknown"]
-_REPAIR_SECONDS = 2.0
+_REPAIR_SECONDS = 3.0
 _FEW_VALUES = 3
 
 
