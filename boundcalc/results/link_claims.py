@@ -23,6 +23,7 @@ from ..facts import Fact, Link
 from ..terms.build import build, cases, fresh_symbol, substitute
 from ..terms.claims import Claim
 from ..terms.domains import in_range
+from ..terms.finite_sets import has_bare_index
 from ..terms.nodes import Expect, ForAll, is_entry, is_order_claim, names_in, sequence, subterms
 from ..terms.randomness import expectations, exposed
 
@@ -33,6 +34,7 @@ _REASON = (
     "It would follow if {} held surely, but what holds only with some probability cannot be used "
     "inside an expectation."
 )
+_BARE_INDEX = "It uses {}, which rests on an index with no stated range; state that range."
 
 
 @dataclass(frozen=True)
@@ -180,8 +182,19 @@ def link_claim(fact: Fact, link: Link, uses: Iterable[Fact]) -> Claim:
     """That a link follows from its step's hypotheses and the facts that it uses."""
     defined = tuple(map(fact.quantified, link.defined))
     claim = Claim(fact.quantified(link.relation), fact.given, fact.names, defined)
-    claim = _using(fact, claim, {used: offered_by(used) for used in uses})
-    return provided(claim.with_goal(sp.true), fact.objection) if fact.objection else claim
+    offered = {used: offered_by(used) for used in uses}
+    claim = _using(fact, claim, offered)
+    bare = (_BARE_INDEX.format(used.name) for used in offered if _took_a_range(used))
+    objection = fact.objection or next(bare, "")
+    return provided(claim.with_goal(sp.true), objection) if objection else claim
+
+
+def _took_a_range(fact: Fact) -> bool:
+    """A bare index gets its range within one claim, and may get another in the next."""
+    if fact.origin and _took_a_range(fact.origin):
+        return True
+    formulas = (*fact.statements, *fact.given, *(s for used in fact.uses for s in used.statements))
+    return fact.kind == "step" and any(map(has_bare_index, formulas))
 
 
 def pointwise_claim(

@@ -71,6 +71,10 @@ def bare_range(index: Symbol) -> sp.Tuple:
     return sp.Tuple(index, Symbol(FIRST + index.name), Symbol(LAST + index.name))
 
 
+def has_bare_index(formula: Basic) -> bool:
+    return any(name.startswith(LAST) for name in names_in(formula))
+
+
 def _limits(claim: Claim) -> list[sp.Tuple]:
     parts = (part for formula in (claim.goal, *claim.given) for part in subterms(formula))
     return list(dict.fromkeys(part.args[1] for part in parts if isinstance(part, BINDERS)))

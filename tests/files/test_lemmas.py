@@ -88,6 +88,18 @@ def test_each_index_of_an_application_is_an_event(statuses, stated, status):
     assert statuses(text)["all"] == status
 
 
+@pytest.mark.parametrize(("given", "count"), [("", "Sum(1, i)"), (", Sum(1, i) = K", "K")])
+def test_a_bare_index_does_not_carry_two_ranges_into_one_step(statuses, given, count):
+    found = statuses(f"""
+        given n >= 1, m >= 1{given}
+        integer n, m
+        step a: {count} = Sum(1, (i, 1, n))
+        step b: {count} = Sum(1, (i, 1, m))
+        claim using a, b: n = m
+    """)
+    assert found["conclusion"] == "unknown"
+
+
 def test_a_claim_with_no_probability_is_sure(statuses):
     text = TAIL + "random Z\napply a: tail with delta = 1/2\nclaim using a: Z <= 1\n"
     assert statuses(text)["conclusion"] == "refuted"
