@@ -30,7 +30,7 @@ from ..terms.claims import Claim
 from ..terms.domains import domain_of_claim
 from ..terms.evidence import Counterexample, Escape, Samples, Sampling
 from ..terms.implications import implied, why_not_refutable
-from ..terms.nodes import CALCULUS, has_space, is_order_claim
+from ..terms.nodes import has_space, is_order_claim
 from .definedness import plain_reason
 from .premises import narrower
 from .verdict import Repair, Verdict, describe_point
@@ -211,13 +211,9 @@ def _rests_on_all_reals(claim: Claim) -> bool:
     return any(map(has_space, claim.given)) and any(map(has_space, focus(claim)[0].given))
 
 
-def _has_calculus(claim: Claim) -> bool:
-    return any(formula.has(*CALCULUS) for formula in (claim.goal, *claim.given))
-
-
 def _can_be_sampled(claim: Claim) -> bool:
     """A few families of functions are no sample of all that meet a hypothesis."""
-    return not (_rests_on_all_reals(claim) or _has_calculus(claim) or why_not_refutable(claim))
+    return not (_rests_on_all_reals(claim) or claim.has_calculus or why_not_refutable(claim))
 
 
 def _refuted(claim: Claim, found: Counterexample) -> Verdict:
@@ -298,7 +294,7 @@ def _by_sampling(inquiry: _Inquiry, sampling: Sampling) -> Verdict:
 
 def _from_instances(inquiry: _Inquiry, search: Callable[..., object], claim: Claim) -> object:
     """What a search finds with instances in the place of the hypotheses for all reals."""
-    if _has_calculus(claim):
+    if claim.has_calculus:
         return _with_integrals_out(inquiry, search, claim)
     if not any(map(has_space, (claim.goal, *claim.given))):
         return inquiry.attempt(search, claim, Effort.DEEP, 1)

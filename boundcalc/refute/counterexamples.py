@@ -30,7 +30,7 @@ from ..terms.claims import Claim
 from ..terms.domains import domain_of_claim
 from ..terms.evidence import Counterexample
 from ..terms.linear_algebra import has_operations
-from ..terms.nodes import CALCULUS, has_space, is_order_claim, names_in, size
+from ..terms.nodes import has_space, is_order_claim, names_in, size
 from ..terms.randomness import expectations
 from .confirm.judge import Point, at_one_index
 from .linked_hypotheses import declared_in, independent_parts, tied_to
@@ -72,7 +72,7 @@ def find_counterexample(claim: Claim, budget: Budget) -> Counterexample | None:
     """A confirmed and simplified witness. At the deepest effort this runs until the deadline."""
     if any(map(is_order_claim, (claim.goal, *claim.given))):
         return None
-    if _has_calculus(claim):
+    if claim.has_calculus:
         found = (find_counterexample(part, budget.share(0.5)) for part in _evaluated(claim, budget))
         return next(filter(None, found), None)
     if budget.effort is Effort.QUICK and size(claim.goal) > _LARGEST_QUICK:
@@ -87,7 +87,7 @@ def find_counterexample(claim: Claim, budget: Budget) -> Counterexample | None:
 
 def find_point(claim: Claim, budget: Budget) -> Mapping[str, Basic] | None:
     """A confirmed point of the region."""
-    if _has_calculus(claim):
+    if claim.has_calculus:
         points = (find_point(part, budget) for part in _evaluated(claim, budget))
         return next((point for point in points if point is not None), None)
     point: dict[str, Basic] = {}
@@ -100,10 +100,6 @@ def find_point(claim: Claim, budget: Budget) -> Mapping[str, Basic] | None:
             known.update(found.point)
         point.update(known)
     return point
-
-
-def _has_calculus(claim: Claim) -> bool:
-    return any(formula.has(*CALCULUS) for formula in (claim.goal, *claim.given))
 
 
 def _evaluated(claim: Claim, budget: Budget) -> Iterator[Claim]:

@@ -101,6 +101,10 @@ class Claim:
     # What the goal, as typed, needs in order to be defined; `x/x` has lost it on construction.
     defined: tuple[Boolean, ...] = ()
 
+    @property
+    def has_calculus(self) -> bool:
+        return any(formula.has(*CALCULUS) for formula in (self.goal, *self.given))
+
     def with_goal(self, goal: Boolean) -> "Claim":
         return Claim(goal, self.given, self.names)
 

@@ -16,7 +16,7 @@ from ...core.limits import MAX_NESTING, MAX_TOTAL_BITS
 from ...terms import linear_algebra as la
 from ...terms.build import rational_truth, relation
 from ...terms.claims import Names
-from ...terms.domains import for_each_index, keeping_endless, own_conditions
+from ...terms.domains import keeping_endless, own_conditions
 from ...terms.linear_algebra import is_matrix
 from ..exact_numbers import built
 from ..grammar import Node, bracket_of, kind_of, source, split_scripts, start_of
@@ -219,15 +219,6 @@ class ReadingState(ABC):
         value = read()
         inner, self.needs = self.needs, outer
         return value, list(dict.fromkeys(inner))
-
-    def under(self, limit: sp.Tuple, read: Callable[[], Value]) -> Value:
-        """What `read` returns with the index of `limit` bound."""
-        outer = self.indices
-        self.indices = outer | {limit[0].name}
-        value, needs = self.recording(read)
-        self.indices = outer
-        self.needs += [for_each_index(condition, limit) for condition in needs]
-        return value
 
 
 class FactorRun(ABC):
