@@ -182,6 +182,7 @@ class Audit:
     def _probabilities(self, ledger: Ledger) -> dict[Fact, Outcome]:
         """The outcome of each stated probability. Only the kernel's union bound proves one."""
         sums = self.checker.run({f: claim for f in self.facts if (claim := ledger.claim(f))})
+        sums |= self._above_one(ledger)
         unions = {}
         for fact in self.facts:
             if fact.failure is not None and ledger.events(fact):
@@ -191,6 +192,22 @@ class Audit:
                     pointwise = _proved(self.at_one_index.get(last))
                     unions[fact] = ledger.union_bound(fact, link, pointwise, fits)
         return sums | self.checker.run(unions)
+
+    def _above_one(self, ledger: Ledger) -> dict[Fact, Outcome]:
+        """The steps that count on an event whose probability exceeds 1 at some index."""
+        claims = {
+            (fact, event): claim
+            for fact in self.facts
+            if fact.kind == "step" and fact.failure is not None
+            for event in ledger.events(fact)
+            if (claim := event.sign_claim(fact))
+        }
+        reason = "The probability of {} is more than 1 at some index."
+        return {
+            fact: Verdict(claims[fact, event], None, reason.format(event.origin.name))
+            for (fact, event), outcome in self.checker.run(claims).items()
+            if _status(outcome) == "refuted"
+        }
 
     def _entries(self, blank: Step, sums: Mapping[Fact, Outcome]) -> Iterator[Step]:
         fact = blank.fact

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import sympy as sp
 from sympy import Basic, Expr, Symbol
+from sympy.core.function import AppliedUndef
 
 from ..algebra.signs import Signs
 from ..checker.verdict import Verdict
@@ -68,6 +69,22 @@ class Charge:
             if limit[0].name in moving:
                 event, moving = event.for_each(limit), moving | names_in(limit)
         return event
+
+    def sign_claim(self, fact: Fact) -> Claim | None:
+        """That a chance of failing which moves with an index never pays back what others cost.
+
+        Its factors that do not move, and its names, are taken not to be negative.
+        """
+        indices = [limit[0] for limit in self.limits]
+        moving = sp.Mul(*(f for f in sp.Mul.make_args(self.failure) if f.has(*indices)))
+        if moving == 1:
+            return None
+        parts = (moving.free_symbols - set(indices)) | moving.atoms(AppliedUndef)
+        signs = (relation(part, ">=", 0) for part in sorted(parts, key=str))
+        ranges = (end for limit in self.limits for end in in_range(limit))
+        sign = "<=" if self.failure.as_coeff_Mul()[0] < 0 else ">="
+        names = fact.names.adding(integers=[index.name for index in indices])
+        return Claim(relation(moving, sign, 0), (*fact.given, *ranges, *signs), names)
 
     def only_at(self, places: Sequence[Symbol | None]) -> "Charge":
         """The part of the event at given values of some of its indices."""

@@ -20,6 +20,7 @@ from ..terms.linear_algebra import IDENTITY, SIGNATURES, with_matrix_sorts
 from ..terms.nodes import PAST, Expect, has_space, names_in
 from ..terms.randomness import with_random
 from .building.convex_analysis import WORDS, declare_arguments
+from .building.order_terms import with_written_orders
 from .building.relations import FormulaReader
 from .building.sets import declare_sets
 from .building.state import Scope as Scope
@@ -236,7 +237,7 @@ def parse(
     functions: Iterable[GivenName] = (),
     random: Iterable[GivenName] = (),
 ) -> Basic:
-    """The SymPy object of plain text or LaTeX."""
+    """The SymPy object of plain text or LaTeX. The O(·) of a term cancels no other."""
     kinds = {
         "integers": integers, "vectors": vectors, "matrices": matrices, "sequences": sequences,
         "functions": functions, "random": random,
@@ -245,4 +246,5 @@ def parse(
         kind: [canonical_name(name) for name in ([names] if isinstance(names, str) else names)]
         for kind, names in kinds.items()
     }
-    return read(formula, Scope(Names().adding(**declared), infers_functions=True)).value
+    value = read(formula, Scope(Names().adding(**declared), infers_functions=True)).value
+    return with_written_orders(value) if isinstance(value, Expr) else value

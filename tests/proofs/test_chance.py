@@ -135,3 +135,24 @@ def test_a_cited_fact_keeps_the_events_that_it_uses():
         p.step("last", c >= Y, using=[p.apply("again", cited)], failure=delta)
 
     assert entries(write)["last"].failure == 2 * delta
+
+
+@pytest.mark.parametrize(
+    ("chance", "status"),
+    [
+        ("(3 - t)/100", "unknown"),
+        ("(-1)^t/100", "unknown"),
+        ("d[t] - 1/t", "unknown"),
+        ("d[t]", "proved"),
+        ("delta*(T - t)/T^2", "proved"),
+    ],
+)
+def test_no_event_pays_back_what_the_others_cost(tmp_path, chance, status):
+    path = tmp_path / "proof.bound"
+    path.write_text(
+        "integer T\ngiven T >= 1\n"
+        f"assume tail for t in 1..T with probability 1 - ({chance}): r[t] <= 1\n"
+        f"step all using tail with probability 1 - Sum({chance}, (t, 1, T)):\n"
+        "  Sum(r[t], (t, 1, T)) <= T\n"
+    )
+    assert bc.verify(path, timeout=60).steps[-1].status == status

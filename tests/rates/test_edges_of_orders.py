@@ -56,8 +56,17 @@ def test_terms_written_in_python_do_not_cancel(chain, status):
 def test_a_term_written_in_python_prints_and_pickles():
     term = BigO(T)
     assert (str(term), bc.text(term), bc.latex(term)) == ("BigO(T)", "O(T)", bc.latex("O(T)"))
-    assert bc.parse(term) == bc.parse("O(T)")
+    assert bc.text(bc.parse(term)) == "O(T)"
     assert pickle.loads(pickle.dumps(term)) == term
+
+
+@pytest.mark.parametrize(
+    "term", ["O(T)", "T + O(T)", "Sum(O(t), (t, 1, T))", "cases((O(T), T > 2), (0, otherwise))"]
+)
+def test_parsed_terms_do_not_cancel(term):
+    first, second = (bc.parse(term, integers="T") for _ in range(2))
+    assert bc.text(first) == bc.text(second) == bc.text(bc.parse(bc.text(first)))
+    assert bc.check(sp.Le(first - second, 0), "T >= 1", integers="T").status != "proved"
 
 
 def test_the_entries_of_a_sequence_are_not_one_term():

@@ -5,9 +5,10 @@ import random
 import pytest
 import sympy as sp
 
+from boundcalc.syntax.building.order_terms import WrittenO
 from boundcalc.syntax.printing.to_latex import latex
 from boundcalc.syntax.printing.to_text import text
-from boundcalc.syntax.reader import parse
+from boundcalc.syntax.reader import Scope, parse, read
 from boundcalc.terms.build import build, relation
 from boundcalc.terms.nodes import (
     BigO,
@@ -95,5 +96,6 @@ def samples(seed, count):
 def test_printed_formulas_read_back(show):
     for node in samples(seed=0, count=400):
         # A bound with O(·) that is written backwards is turned round, however it arrives.
-        meant = parse(node) if node.has(BigO) else node
-        assert parse(show(node), sequences=["r"], functions=["h"]) == meant, show(node)
+        meant = read(node, Scope(infers_functions=True)).value if node.has(BigO) else node
+        back = parse(show(node), sequences=["r"], functions=["h"])
+        assert back.replace(WrittenO, lambda size, _: BigO(size)) == meant, show(node)

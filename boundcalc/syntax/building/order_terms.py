@@ -35,6 +35,14 @@ class WrittenO(sp.Function):
         return f"BigO({printer.doprint(self.args[0])})"
 
 
+def with_written_orders(term: Expr) -> Expr:
+    """The term, fit for a user's own arithmetic."""
+    if not is_order_claim(term):
+        return term
+    args = map(with_written_orders, term.args)
+    return WrittenO(*args) if isinstance(term, BigO) else build(term.func, *args)
+
+
 def combined(head: type[Basic], parts: Iterable[Expr]) -> Expr:
     """SymPy would cancel O(g) − O(g), so a repeated term is read as its equal, O(2g)."""
     kept, seen = [], set[Any]()

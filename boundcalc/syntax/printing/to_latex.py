@@ -27,7 +27,7 @@ from ...terms.nodes import (
     norm,
 )
 from ..exact_numbers import digits_of, scientific
-from ..reader import GivenFormula, parse
+from ..reader import GivenFormula, Scope, read
 from ..sorts.survey import usage_of
 from ..sorts.usage import Use
 from ..spelling import (
@@ -82,7 +82,7 @@ def latex(formula: GivenFormula) -> str:
         return _fenced(", ".join(map(latex, formula)))
     if isinstance(formula, sp.Basic) and formula in _ATOMS:
         return _ATOMS[formula]
-    node = parse(formula)
+    node = read(formula, Scope(infers_functions=True)).value
     if isinstance(formula, sp.Basic) and any(s.is_positive for s in formula.free_symbols):
         # SymPy has split sqrt(d/n) in two.
         node = gather_roots(node)
