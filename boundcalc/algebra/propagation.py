@@ -84,6 +84,11 @@ class Hypotheses(Box):
             least = Range(-others[0], None, fact.strict or others[1] > 0)
             allowed = least.scaled(1 / fact.poly.terms[monomial])
             for atom, exponent in monomial:
+                if atom.kind not in ("variable", "log") or not atom.variables:
+                    continue
+                if len(monomial) == 1:
+                    changed |= self._confine(fact, atom, exponent, allowed)
+                    continue
                 cofactor = self.monomial_range(monomial - {(atom, exponent)})
                 # A product that is not zero has no factor that is.
                 signs = cofactor.signs if allowed.signs & NIL else cofactor.signs & ~NIL

@@ -62,6 +62,7 @@ class Atom(int):
 
 Monomial = frozenset[tuple[Atom, Exponent]]
 UNIT: Monomial = frozenset()
+_NOUGHT = fmpq(0)
 
 
 def digest(*parts: object) -> int:
@@ -119,6 +120,7 @@ class Poly:
         return Poly({UNIT: fmpq(value)} if value else {})
 
     @staticmethod
+    @lru_cache(maxsize=1 << 13)
     def of(atom: Atom, exponent: Exponent = 1) -> "Poly":
         return Poly.term({atom: exponent})
 
@@ -133,7 +135,8 @@ class Poly:
                 exponent -= whole
             if exponent:
                 kept.append((atom, exponent.numerator if exponent.denominator == 1 else exponent))
-        return product([Poly({frozenset(kept): fmpq(coefficient)}), *expanded])
+        single = Poly({frozenset(kept): fmpq(coefficient)})
+        return product([single, *expanded]) if expanded else single
 
     def __hash__(self) -> int:
         return self._hash
@@ -159,6 +162,10 @@ class Poly:
         return total([self, other if isinstance(other, Poly) else Poly.number(other)])
 
     def __neg__(self) -> "Poly":
+        return self._negated
+
+    @lazy
+    def _negated(self) -> "Poly":
         return Poly({monomial: -c for monomial, c in self.terms.items()})
 
     def __sub__(self, other: "Poly | Rational") -> "Poly":
@@ -166,27 +173,19 @@ class Poly:
 
     def __mul__(self, other: "Poly | Rational") -> "Poly":
         if not isinstance(other, Poly):
+            if other in (1, -1):
+                return self if other == 1 else -self
             return Poly({m: c * other for m, c in self.terms.items()} if other else {})
-        if len(self) * len(other) > _MAX_PRODUCTS:
+        if len(self.terms) * len(other.terms) > _MAX_PRODUCTS:
             raise Unrepresentable
         terms: dict[Monomial, Rational] = {}
         for left, a in self.terms.items():
             for right, b in other.terms.items():
-                if not (left and right):
-                    _add_term(terms, left or right, a * b)
-                    continue
-                powers, overlap = dict(left), False
-                for atom, exponent in right:
-                    if atom in powers:
-                        overlap = True
-                        powers[atom] += exponent
-                    else:
-                        powers[atom] = exponent
-                if overlap:
-                    for monomial, c in Poly.term(powers, a * b).terms.items():
-                        _add_term(terms, monomial, c)
+                if left and right:
+                    for monomial, c in _times(left, right).terms.items():
+                        _add_term(terms, monomial, a * b * c)
                 else:
-                    _add_term(terms, left | right, a * b)
+                    _add_term(terms, left or right, a * b)
         return Poly(terms)
 
     def __pow__(self, count: int) -> "Poly":
@@ -211,16 +210,16 @@ class Poly:
     @property
     def rational(self) -> Rational | None:
         """The value, if the polynomial is a rational number."""
-        return fmpq(0) if not self.terms else self.terms.get(UNIT) if len(self) == 1 else None
+        return None if len(self.terms) > 1 else self.terms.get(UNIT) if self.terms else _NOUGHT
 
     @property
     def constant_term(self) -> Rational:
-        return self.terms.get(UNIT, fmpq(0))
+        return self.terms.get(UNIT, _NOUGHT)
 
     @property
     def atom(self) -> Atom | None:
         """The atom, if the polynomial is just that."""
-        if len(self) == 1:
+        if len(self.terms) == 1:
             ((monomial, c),) = self.terms.items()
             if c == 1 and len(monomial) == 1:
                 ((atom, exponent),) = monomial
@@ -249,12 +248,12 @@ class Poly:
     @lazy
     def primitive(self) -> tuple[Rational, "Poly"]:
         """A rational and a polynomial with this product; the latter is the same for multiples."""
-        if not self.terms:
-            return fmpq(1), self
-        scale = reduce(fmpq.gcd, self.terms.values(), fmpq(0))
-        if self.terms[max(self.terms, key=sorted)] < 0:
+        if len(self.terms) <= 1:
+            return next(((c, monic(m)) for m, c in self.terms.items()), (fmpq(1), self))
+        scale = reduce(fmpq.gcd, self.terms.values())
+        if self.terms[max(self.terms, key=_in_order)] < 0:
             scale = -scale
-        return scale, _shared(self if scale == 1 else self * (1 / scale))
+        return scale, _shared(self * (1 / scale))
 
     @lazy
     def reduced(self) -> "Poly":
@@ -293,6 +292,17 @@ def _shared(poly: Poly) -> Poly:
     return poly
 
 
+_in_order = lru_cache(maxsize=1 << 15)(sorted)
+
+
+@lru_cache(maxsize=1 << 15)
+def _times(left: Monomial, right: Monomial) -> Poly:
+    powers = dict(left)
+    for atom, exponent in right:
+        powers[atom] = powers.get(atom, 0) + exponent
+    return Poly.term(powers)
+
+
 def _add_term(terms: dict[Monomial, Rational], monomial: Monomial, c: Rational) -> None:
     if monomial in terms:
         c += terms[monomial]
@@ -320,6 +330,7 @@ def product(factors: Iterable[Poly]) -> Poly:
     return result
 
 
+@lru_cache(maxsize=1 << 15)
 def monic(monomial: Monomial) -> Poly:
     return Poly({monomial: fmpq(1)})
 

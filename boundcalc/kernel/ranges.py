@@ -39,8 +39,8 @@ class Range(NamedTuple):
 
     @property
     def empty(self) -> bool:
-        lo, hi = self[:2]
-        return lo is not None and hi is not None and (lo >= hi if any(self[2:]) else lo > hi)
+        lo, hi, lo_open, hi_open = self
+        return lo is not None and hi is not None and (lo >= hi if lo_open or hi_open else lo > hi)
 
     @property
     def signs(self) -> int:
@@ -61,6 +61,8 @@ class Range(NamedTuple):
 
     def scaled(self, c: Rational) -> "Range":
         """The range times a non-zero rational."""
+        if c == 1:
+            return self
         lo, hi, lo_open, hi_open = self
         lo, hi = None if lo is None else lo * c, None if hi is None else hi * c
         return Range(lo, hi, lo_open, hi_open) if c > 0 else Range(hi, lo, hi_open, lo_open)
@@ -81,19 +83,19 @@ class Range(NamedTuple):
         return Range(low.lo, high.hi, low.lo_open, high.hi_open)
 
     def times(self, other: "Range") -> "Range":
-        if NIL in (signs := self.signs, other.signs):
+        if NIL in (signs := self.signs, other_signs := other.signs):
             return Range.point(_ZERO)
         if not signs & POSITIVE:
             return self.scaled(-1).times(other).scaled(-1)
         if signs & NEGATIVE:
             above, below = self.meet(FROM_ZERO), self.meet(FROM_ZERO.scaled(-1))
             return above.times(other).hull(below.times(other))
-        if other.signs & NEGATIVE:
+        if other_signs & NEGATIVE:
             return other.times(self)
         return Range(
             self.lo * other.lo,  # type: ignore[operator]
             None if self.hi is None or other.hi is None else self.hi * other.hi,
-            (self.lo_open or other.lo_open) and not (signs | other.signs) & NIL,
+            (self.lo_open or other.lo_open) and not (signs | other_signs) & NIL,
             self.hi_open or other.hi_open,
         )
 
@@ -104,7 +106,7 @@ class Range(NamedTuple):
         return Range(low.lo, high.hi, lo_open or low.lo_open, hi_open or high.hi_open)
 
     def power(self, exponent: Exponent) -> "Range":
-        if exponent == 1:
+        if exponent == 1 or (self in (ABOVE_ZERO, FROM_ZERO) and exponent > 0):
             return self
         parts, direction = [], 1 if exponent > 0 else -1
         for side in (1, -1) if exponent.denominator == 1 else (1,):
@@ -134,13 +136,13 @@ class Box:
         self._monomials: dict[Monomial, Range] = {}
 
     def range(self, poly: Poly) -> Range:
-        span = Range.point(poly.constant_term)
+        span = None
         for monomial, c in poly.terms.items():
-            if monomial:
-                span = span.plus(self.monomial_range(monomial).scaled(c))
-                if span.lo is None and span.hi is None:
-                    break
-        return span
+            term = (self._monomials.get(monomial) or self.monomial_range(monomial)).scaled(c)
+            span = span.plus(term) if span else term
+            if span.lo is None and span.hi is None:
+                break
+        return span or Range.point(_ZERO)
 
     def monomial_range(self, monomial: Monomial) -> Range:
         if (span := self._monomials.get(monomial)) is None:
@@ -148,7 +150,7 @@ class Box:
                 [span] = (self.atom_range(atom).power(exponent) for atom, exponent in monomial)
             else:
                 factors = (self.monomial_range(frozenset([pair])) for pair in monomial)
-                span = reduce(Range.times, factors, Range.point(fmpq(1)))
+                span = reduce(Range.times, factors) if monomial else Range.point(fmpq(1))
             self._monomials[monomial] = span
         return span
 

@@ -26,11 +26,11 @@ from ..kernel.sequents import Sequent
 from ..terms.build import rational_truth, relation, substitute
 from ..terms.claims import Names
 from ..terms.domains import in_range
-from ..terms.nodes import BINDERS, REALS, VECTORS, ForAll, has_space, names_in
+from ..terms.nodes import BINDERS, REALS, VECTORS, ForAll, free, has_space, names_in
 from ..terms.randomness import expectations
 from ..terms.sorts import IllSorted, Sort, sort_of
 from ..terms.summands import slope_of
-from .structure.contexts.atoms import body_at, free, nested_atoms, unique
+from .structure.contexts.atoms import body_at, nested_atoms, unique
 from .structure.contexts.lowest_terms import tidy
 from .wording import listed, said
 

@@ -6,7 +6,7 @@ from functools import partial
 from ..algebra.reasons import Reason
 from ..core.budget import Budget, Effort
 from ..terms.claims import Claim
-from ..terms.nodes import CALCULUS, has_space
+from ..terms.nodes import CALCULUS, has_head, has_space
 from .quantified import by_introduction, is_scalar, under_quantifiers
 from .scalar import prove_scalar
 from .structure.contexts.combinations import by_chaining
@@ -26,7 +26,7 @@ def with_calculus(
 
 def prove(claim: Claim, budget: Budget) -> Reason | None:
     """A proof of the goal, which is taken to be defined on the region, or None."""
-    if claim.goal.has(*CALCULUS):
+    if has_head(claim.goal, *CALCULUS):
         return with_calculus(claim, budget, partial(prove, budget=budget))
     if all(is_scalar(formula, claim.names) for formula in (claim.goal, *claim.given)):
         return prove_scalar(claim, budget)

@@ -19,6 +19,7 @@ from .nodes import (
     MinOver,
     bound_by,
     dot,
+    has_head,
     norm,
 )
 
@@ -42,7 +43,8 @@ class Names:
     numbers: frozenset[str] = frozenset()
 
     def adding(self, **kinds: Iterable[str]) -> "Names":
-        return replace(self, **{k: getattr(self, k) | frozenset(v) for k, v in kinds.items()})
+        new = {k: own for k, v in kinds.items() if (own := frozenset(v) - getattr(self, k))}
+        return replace(self, **{k: getattr(self, k) | v for k, v in new.items()}) if new else self
 
     def __or__(self, other: "Names") -> "Names":
         return self.adding(**{kind.name: getattr(other, kind.name) for kind in fields(other)})
@@ -103,7 +105,7 @@ class Claim:
 
     @property
     def has_calculus(self) -> bool:
-        return any(formula.has(*CALCULUS) for formula in (self.goal, *self.given))
+        return any(has_head(formula, *CALCULUS) for formula in (self.goal, *self.given))
 
     def with_goal(self, goal: Boolean) -> "Claim":
         return Claim(goal, self.given, self.names)

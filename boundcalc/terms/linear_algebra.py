@@ -5,6 +5,7 @@ Matrices are square, and act on the vectors. They are added, scaled and averaged
 a matrix's name is among the vectors too, and `dot` and `norm` of matrices are Frobenius's.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import sympy as sp
@@ -14,7 +15,7 @@ from sympy.logic.boolalg import Boolean
 
 from .build import relation
 from .claims import Names
-from .nodes import dot, function, subterms
+from .nodes import dot, function
 
 PREFIX = "linear "
 
@@ -77,8 +78,9 @@ def is_operation(node: Basic) -> bool:
     return isinstance(node, AppliedUndef) and node.name in SIGNATURES
 
 
+@lru_cache(maxsize=1 << 14)
 def has_operations(node: Basic) -> bool:
-    return any(is_operation(part) or part == IDENTITY for part in subterms(node))
+    return is_operation(node) or node == IDENTITY or any(map(has_operations, node.args))
 
 
 def with_matrix_sorts(names: Names) -> Names:

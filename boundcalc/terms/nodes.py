@@ -212,10 +212,20 @@ def size(node: Basic) -> int:
     return 1 + sum(map(size, node.args))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1 << 16)
+def heads(node: Basic) -> frozenset[type]:
+    """The classes of the node and of all its parts."""
+    return frozenset([type(node)]).union(*map(heads, node.args))
+
+
+def has_head(node: Basic, *wanted: type) -> bool:
+    """`node.has` for classes without subclasses, which walks no tree twice."""
+    return not heads(node).isdisjoint(wanted)
+
+
 def is_order_claim(relation: Basic) -> bool:
     """Whether the relation speaks of orders of magnitude."""
-    return any(isinstance(node, Lesssim | Asymp | BigO) for node in subterms(relation))
+    return has_head(relation, Lesssim, Asymp, BigO)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -234,10 +244,9 @@ def unknowns(node: Basic) -> frozenset[str]:
     return frozenset(own).union(*map(unknowns, node.args))
 
 
-@lru_cache(maxsize=1 << 14)
 def has_space(node: Basic) -> bool:
     """Whether it speaks, at any depth, of all reals or all vectors."""
-    return isinstance(node, Reals | Vectors) or any(map(has_space, node.args))
+    return has_head(node, Reals, Vectors)
 
 
 def bound_over_spaces(node: Basic) -> set[Symbol]:
@@ -250,6 +259,17 @@ def bound_by(binder: Basic) -> frozenset[str]:
     """The name of the index. A sequence or a function of that name stays free, as does the name."""
     body, (index, *_) = binder.args
     return frozenset([index.name]) - unknowns(body)
+
+
+@lru_cache(maxsize=1 << 14)
+def free(node: Basic) -> frozenset[Symbol]:
+    """`free_symbols`, remembered."""
+    if isinstance(node, Symbol):
+        return frozenset((node,))
+    if isinstance(node, BINDERS):
+        body, (index, *ends) = node.args
+        return (free(body) - {index}).union(*map(free, ends))
+    return frozenset().union(*map(free, node.args))
 
 
 def names_in(node: Basic) -> set[str]:

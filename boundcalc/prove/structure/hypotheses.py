@@ -29,6 +29,7 @@ from ...terms.nodes import (
     Expect,
     ForAll,
     Independent,
+    free,
     has_space,
     is_entry,
     is_order_claim,
@@ -38,16 +39,7 @@ from ...terms.randomness import expectations, exposed, has_random_limits
 from ..engine import UNHURRIED, Search
 from ..quantified import at_any_value, introduced, is_scalar
 from .adaptedness import with_adapted_iterates
-from .contexts.atoms import (
-    atoms,
-    body_at,
-    conjuncts,
-    free,
-    free_names,
-    has_atoms,
-    is_infinite,
-    limits,
-)
+from .contexts.atoms import atoms, body_at, conjuncts, free_names, has_atoms, is_infinite, limits
 from .contexts.context import Context, Work
 from .contexts.measurability import known_value
 from .contexts.normal_form import normal

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import reduce
 
 import sympy as sp
+from flint import fmpq
 from sympy.logic.boolalg import Boolean
 
 from ...algebra.trees import INEQUALITIES
 from ...core.budget import Budget, Effort, OutOfTime
+from ...kernel.ranges import REALS, Range
 from ...syntax.printing.to_text import text
 from ...terms.build import relation, substitute
 from ..orders.asymptotics import Limits, S
@@ -111,15 +114,38 @@ def _constant_range(escape: Escaped, piece: RegionPiece, budget: Budget) -> Iter
 def as_intervals(ranges: list[tuple[Boolean, ...]]) -> list[tuple[Boolean, ...]]:
     """Ranges of one constant, with those that touch joined; any others as they are."""
     conditions = [condition for own in ranges for condition in own]
-    if not conditions or not all(c.is_Relational for c in conditions):
+    if not conditions or not all(isinstance(c, (*INEQUALITIES, sp.Eq)) for c in conditions):
         return ranges
     x = conditions[0].lhs
     if not (x.is_Symbol and all(c.lhs == x and c.rhs.is_Rational for c in conditions)):
         return ranges
-    whole = sp.Union(*(sp.Intersection(*(c.as_set() for c in own)) for own in ranges))
-    parts = whole.args if isinstance(whole, sp.Union) else (whole,)
-    joined = (sp.And.make_args(part.as_relational(x)) for part in parts)
-    return [tuple(c.canonical for c in own if not c.has(sp.oo, -sp.oo)) for own in joined]
+    spans = (reduce(Range.meet, map(_range_of, own), REALS) for own in ranges)
+    joined: list[Range] = []
+    for span in sorted(spans, key=lambda s: (s.lo is not None, s.lo or 0, s.lo_open)):
+        if joined and not span.empty and _between(joined[-1], span).empty:
+            joined[-1] = joined[-1].hull(span)
+        elif not span.empty:
+            joined.append(span)
+    return [tuple(_conditions(x, span)) for span in joined]
+
+
+def _range_of(condition: Boolean) -> Range:
+    end, sign = fmpq(condition.rhs.p, condition.rhs.q), condition.rel_op
+    lo, hi = (None if side in sign else end for side in "<>")
+    return Range(lo, hi, lo is None or "=" not in sign, hi is None or "=" not in sign)
+
+
+def _between(lower: Range, upper: Range) -> Range:
+    if lower.hi is None or upper.lo is None:
+        return Range(fmpq(0), fmpq(0))
+    return Range(lower.hi, upper.lo, not lower.hi_open, not upper.lo_open)
+
+
+def _conditions(x: sp.Symbol, span: Range) -> Iterator[Boolean]:
+    ends = [(span.lo, ">" if span.lo_open else ">="), (span.hi, "<" if span.hi_open else "<=")]
+    for end, sign in [(span.lo, "=")] if span.lo == span.hi else ends:
+        if end is not None:
+            yield relation(x, sign, sp.Rational(int(end.p), int(end.q)))
 
 
 def _proved_ranges(piece: RegionPiece, budget: Budget) -> list[tuple[Boolean, ...]]:

@@ -19,7 +19,7 @@ from ...kernel.sequents import Sequent, require
 from ...prove.scalar import prove_scalar
 from ...terms.build import relation
 from ...terms.claims import Claim
-from ...terms.nodes import size
+from ...terms.nodes import free, size
 from .constant_cells import Cell, readable
 from .contradictions import weighed
 from .level_search import LevelSearch, Memory, Solution
@@ -111,11 +111,11 @@ class Scale:
         self._shown: dict[tuple[Expr, str], bool] = {}
 
     def is_constant(self, node: Basic) -> bool:
-        return all(symbol.name in self.names.constants for symbol in node.free_symbols)
+        return all(symbol.name in self.names.constants for symbol in free(node))
 
     def variables(self, node: Basic) -> list[Symbol]:
-        free = (x for x in node.free_symbols if not (is_unit(x) or self.is_constant(x)))
-        return sorted(free, key=lambda x: x.name)
+        moving = (x for x in free(node) if not (is_unit(x) or self.is_constant(x)))
+        return sorted(moving, key=lambda x: x.name)
 
     def positive(self, expr: Expr) -> bool:
         return self._compares(expr, ">")

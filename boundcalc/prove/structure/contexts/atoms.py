@@ -22,6 +22,7 @@ from ....terms.nodes import (
     MinOver,
     dot,
     endless_parts,
+    free,
     norm,
     unknowns,
 )
@@ -47,16 +48,6 @@ def atoms(node: Basic) -> tuple[Any, ...]:
     if isinstance(node, ATOMS):
         return (node,)
     return unique(atom for arg in node.args for atom in atoms(arg))
-
-
-@lru_cache(_REMEMBERED)
-def free(node: Basic) -> frozenset[Symbol]:
-    if isinstance(node, Symbol):
-        return frozenset((node,))
-    if isinstance(node, BINDERS):
-        body, (index, *ends) = node.args
-        return (free(body) - {index}).union(*map(free, ends))
-    return frozenset().union(*map(free, node.args))
 
 
 @lru_cache(_REMEMBERED)
@@ -101,6 +92,7 @@ def with_limits(binder: Expr, lo: Expr, hi: Expr) -> Basic:
     return over(binder.func, binder.args[0], binder.args[1][0], lo, hi)
 
 
+@lru_cache(_REMEMBERED)
 def gap(comparison: Boolean) -> Expr:
     """The greater side less the smaller one; for an equation, the right less the left."""
     if isinstance(comparison, sp.Ge | sp.Gt):

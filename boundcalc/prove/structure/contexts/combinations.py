@@ -18,7 +18,7 @@ from ....kernel.sequents import Sequent
 from ....terms.build import fresh_symbol
 from ....terms.claims import Claim, Names
 from ....terms.domains import in_range
-from ....terms.nodes import ForAll, has_space
+from ....terms.nodes import ForAll, free, has_space
 from ...quantified import for_every_index
 from ...wording import listed, said
 from .atoms import (
@@ -26,7 +26,6 @@ from .atoms import (
     body_at,
     collect,
     conjuncts,
-    free,
     gap,
     is_infinite,
     is_strict,
@@ -60,6 +59,8 @@ def combination(goal: Row, rows: Sequence[Row]) -> Multiples | None:
     """Multiples of the rows that add up to the goal, less a constant of the right sign."""
     equation = isinstance(goal.source, sp.Eq)
     usable = [row for row in rows if not equation or isinstance(row.source, sp.Eq)]
+    if not set[Any]().union(*(row.terms for row in usable)).issuperset(goal.terms):
+        return None
     for left, used in islice(_cancellations(goal, usable, ()), _MOST_VISITS):
         sharp = not is_strict(goal.source) or any(is_strict(row.source) for _, row in used)
         slack = left.constant > 0 and not equation

@@ -12,7 +12,7 @@ of them. If its step is used, the kernel's rule needs them again, and `closed` s
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial, reduce
+from functools import cached_property, lru_cache, partial, reduce
 from itertools import count
 from typing import Any, TypeVar
 
@@ -33,7 +33,7 @@ from ....terms.build import rational_truth, relation
 from ....terms.claims import Names
 from ....terms.domains import domain_of
 from ....terms.logic import plain_logic
-from ....terms.nodes import Expect, ForAll, Indicator, is_past, norm
+from ....terms.nodes import Expect, ForAll, Indicator, free, is_past, norm
 from ...engine import Search, Task
 from .atoms import (
     ATOMS,
@@ -41,7 +41,6 @@ from .atoms import (
     atoms,
     body_at,
     conjuncts,
-    free,
     free_names,
     gap,
     has_atoms,
@@ -136,6 +135,26 @@ def _fixed_order(need: Statement) -> int:
     return int(variable(formula)) if isinstance(formula, Basic) else 0
 
 
+@lru_cache(1 << 12)
+def _in_order(lo: Expr, hi: Expr) -> Boolean | bool:
+    if lo == -sp.oo or hi == sp.oo:
+        return True
+    if lo == sp.oo or hi == -sp.oo:
+        return False
+    difference = sp.S(hi - lo)
+    return bool(difference >= 0) if difference.is_Number else relation(0, "<=", difference)
+
+
+@lru_cache(1 << 12)
+def _is_linear(fact: Boolean) -> bool:
+    """In plain variables, with whole coefficients."""
+    if not isinstance(fact, COMPARISONS) or has_atoms(fact):
+        return False
+    row = row_of(fact)
+    whole = all(c.denominator == 1 for c in (row.constant, *row.terms.values()))
+    return whole and all(term.is_Symbol for term in row.terms)
+
+
 def _unused(stem: str, taken: frozenset[str]) -> Symbol:
     names = (f"{stem}_{n}" if n else stem for n in count())
     return Symbol(next(name for name in names if name not in taken))
@@ -176,8 +195,10 @@ class Context:
 
     def inherited(self, key: Any) -> Any:
         """What this context, or one with fewer hypotheses, has found under the key."""
-        found = self._memory.get(key)
-        return self.parent.inherited(key) if found is None and self.parent else found
+        ctx = self
+        while (found := ctx._memory.get(key)) is None and ctx.parent:
+            ctx = ctx.parent
+        return found
 
     def assuming(self, *hypotheses: Boolean, surely: bool = False) -> "Context":
         """The context with further hypotheses, which are in normal form."""
@@ -396,14 +417,9 @@ class Context:
 
     def ordered(self, lo: Expr, hi: Expr) -> bool:
         """Whether lo ≤ hi, for indices and limits."""
-        if lo == -sp.oo or hi == sp.oo:
-            return True
-        if lo == sp.oo or hi == -sp.oo:
-            return False
-        if (difference := sp.S(hi - lo)).is_Number:
-            return bool(difference >= 0)
-        goal = relation(0, "<=", difference)
-        return self.remember(("ordered", difference), lambda: self._follows_in_integers(goal))
+        if isinstance(goal := _in_order(lo, hi), bool):
+            return goal
+        return self.remember(("ordered", goal), lambda: self._follows_in_integers(goal))
 
     def _follows_in_integers(self, goal: Boolean) -> bool:
         """Sums of the hypotheses that are linear in integers settle nearly all such questions."""
@@ -413,18 +429,14 @@ class Context:
         return combination(row_of(goal), rows) is not None or self.obvious(goal)
 
     def is_linear_in_integers(self, fact: Boolean) -> bool:
-        if not isinstance(fact, COMPARISONS) or has_atoms(fact):
-            return False
-        row = row_of(fact)
-        whole = all(c.denominator == 1 for c in (row.constant, *row.terms.values()))
-        return whole and all(t.is_Symbol and t.name in self.names.integers for t in row.terms)
+        return _is_linear(fact) and free_names(fact) <= self.names.integers
 
     @cached_property
     def integer_rows(self) -> tuple[list[Row], frozenset[Symbol]]:
         """Those hypotheses, and the integers of which other scalar hypotheses speak."""
         linear = [fact for fact in self.facts if self.is_linear_in_integers(fact)]
         rows = [row_of(relation(1, "<=", gap(f)) if is_strict(f) else f) for f in linear]
-        others = [f for f in self.facts if f not in linear and not has_atoms(f)]
+        others = [f for f in self.facts if not (has_atoms(f) or self.is_linear_in_integers(f))]
         return rows, frozenset().union(*(free(f) for f in others if not isinstance(f, sp.Ne)))
 
     def defined(self, node: Basic) -> bool:

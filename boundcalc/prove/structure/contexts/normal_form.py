@@ -27,7 +27,7 @@ from ....kernel.sequents import Sequent
 from ....terms.build import absolute, build, maximum, power, relation, substitute
 from ....terms.distributions import sources
 from ....terms.linear_algebra import is_operation
-from ....terms.nodes import BINDERS, Expect, ForAll, Indicator, dot, is_past, norm
+from ....terms.nodes import BINDERS, Expect, ForAll, Indicator, dot, free, is_past, norm
 from ...quantified import for_every_index
 from .atoms import (
     ATOMS,
@@ -37,7 +37,6 @@ from .atoms import (
     collect,
     combine,
     content,
-    free,
     free_names,
     has_atoms,
     height,

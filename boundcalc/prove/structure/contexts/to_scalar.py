@@ -22,10 +22,10 @@ from ....terms.build import build, relation, substitute
 from ....terms.claims import Claim
 from ....terms.domains import domain_of
 from ....terms.functions import BY_HEAD
-from ....terms.nodes import norm, size
+from ....terms.nodes import free, has_head, norm, size
 from ...scalar import UNHURRIED, prove_scalar
 from ...wording import unsaid
-from .atoms import ATOMS, atoms, free, has_atoms, unique, unsquared_in
+from .atoms import ATOMS, atoms, has_atoms, unique, unsquared_in
 from .context import Context, Work
 from .normal_form import are_alike
 
@@ -123,7 +123,7 @@ def by_signs_of(ctx: Context, goal: Boolean, given: list[Boolean]) -> Reason | N
 
 def _has_values(ctx: Context, goal: Boolean) -> bool:
     """An atom in one branch of a case distinction may be defined in that case alone."""
-    return not goal.has(sp.Piecewise) or all(map(ctx.defined, atoms(goal)))
+    return not has_head(goal, sp.Piecewise) or all(map(ctx.defined, atoms(goal)))
 
 
 def why_obvious(ctx: Context, goal: Boolean) -> Sequent | None:

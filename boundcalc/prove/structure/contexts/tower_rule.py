@@ -22,9 +22,9 @@ from ....kernel.statements import Chained, Surely
 from ....terms.build import relation, substitute
 from ....terms.conditioning import Conditions, are_nested, is_one_chain
 from ....terms.distributions import sources
-from ....terms.nodes import BINDERS, Expect, ForAll, Indicator, dot, is_entry, is_past, norm
+from ....terms.nodes import BINDERS, Expect, ForAll, Indicator, dot, free, is_entry, is_past, norm
 from ....terms.randomness import expectations
-from .atoms import collect, free, free_names, gap, limits, nested_atoms, unique
+from .atoms import collect, free_names, gap, limits, nested_atoms, unique
 from .context import Context
 
 

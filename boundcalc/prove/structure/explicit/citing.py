@@ -12,10 +12,10 @@ from ....kernel.rules.explicit_sums import cite_sum
 from ....kernel.sequents import Sequent
 from ....terms.build import build, power
 from ....terms.cited_sums import CITED, cited
-from ....terms.nodes import ForAll
+from ....terms.nodes import ForAll, free
 from ....terms.summands import exponentials, slope_of
 from ...wording import unsaid
-from ..contexts.atoms import free, is_infinite
+from ..contexts.atoms import is_infinite
 from ..contexts.context import DIRECT, SIDE
 from ..contexts.lowest_terms import tidy
 from ..gathering.sums_and_means import Average

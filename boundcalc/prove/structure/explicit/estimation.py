@@ -21,14 +21,13 @@ from ....kernel.sequents import Sequent
 from ....terms.build import relation, substitute
 from ....terms.functions import BY_HEAD
 from ....terms.logic import negation
-from ....terms.nodes import unknowns
+from ....terms.nodes import free, unknowns
 from ...engine import Offers, Subtask
 from ...wording import said
 from ..contexts.atoms import (
     INEQUALITIES,
     atoms,
     body_at,
-    free,
     gap,
     height,
     like,

@@ -8,8 +8,9 @@ from ....core.budget import Effort
 from ....kernel.rules.indices import constant_terms, split_range
 from ....kernel.sequents import Sequent
 from ....terms.build import cases, maximum, relation
+from ....terms.nodes import free
 from ....terms.summands import exponentials, product_form
-from ..contexts.atoms import free, over
+from ..contexts.atoms import over
 from ..contexts.lowest_terms import tidy
 from ..contexts.restating import Rewriting, added
 from .citing import binomial_sum

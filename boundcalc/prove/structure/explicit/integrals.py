@@ -13,7 +13,8 @@ from ....kernel.rules.explicit_sums import Method, Quadrature, by_integral, slop
 from ....kernel.sequents import Sequent
 from ....terms.build import build, relation
 from ....terms.functions import BY_HEAD
-from ..contexts.atoms import free, has_atoms, rebuild, unique
+from ....terms.nodes import free
+from ..contexts.atoms import has_atoms, rebuild, unique
 from ..contexts.context import DIRECT, SIDE, Context
 from .primitives import primitive
 from .terms_and_steps import Estimate, Explicit, shown

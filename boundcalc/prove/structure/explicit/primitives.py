@@ -6,8 +6,9 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from ....terms.build import power, substitute
+from ....terms.nodes import free
 from ....terms.summands import degree
-from ..contexts.atoms import collect, free
+from ..contexts.atoms import collect
 from ..contexts.lowest_terms import tidy
 
 _DEEPEST = 5

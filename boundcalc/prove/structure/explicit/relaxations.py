@@ -10,7 +10,8 @@ from ....kernel.rules.averages import logarithms
 from ....kernel.sequents import Sequent
 from ....terms.build import build, power, relation
 from ....terms.functions import BY_HEAD
-from ..contexts.atoms import free, has_atoms, over, rebuild, unique
+from ....terms.nodes import free
+from ..contexts.atoms import has_atoms, over, rebuild, unique
 from ..contexts.lowest_terms import tidy
 from ..contexts.restating import added
 from .citing import chebyshev_bounds

@@ -5,7 +5,8 @@ from sympy import Expr
 
 from ....kernel.rules.explicit_sums import slope
 from ....terms.build import relation, substitute
-from ..contexts.atoms import atoms, body_at, free, limits, rewrite
+from ....terms.nodes import free
+from ..contexts.atoms import atoms, body_at, limits, rewrite
 from ..contexts.normal_form import normal
 from ..gathering.gathered_facts import Pool
 from .integrals import real_primitive

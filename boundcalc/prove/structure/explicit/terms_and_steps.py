@@ -16,10 +16,10 @@ from ....kernel.rules.indices import induct, reindex, split_range
 from ....kernel.rules.quantifiers import specialise
 from ....kernel.sequents import Sequent
 from ....terms.build import power, relation, substitute
-from ....terms.nodes import ForAll
+from ....terms.nodes import ForAll, free
 from ....terms.summands import exponentials
 from ...wording import said
-from ..contexts.atoms import free, height, limits, over
+from ..contexts.atoms import height, limits, over
 from ..contexts.context import DIRECT, Context
 from ..contexts.normal_form import for_all, normal
 from ..contexts.restating import Rewriting, added, restated

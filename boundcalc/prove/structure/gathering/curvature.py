@@ -26,11 +26,11 @@ from ....kernel.rules.vectors import semidefinite
 from ....kernel.sequents import Sequent
 from ....terms.build import relation, substitute
 from ....terms.claims import Names
-from ....terms.nodes import dot, norm
+from ....terms.nodes import dot, free, norm
 from ....terms.sorts import Sort
 from ...matching import instance_at, opened
 from ...wording import said
-from ..contexts.atoms import INEQUALITIES, collect, conjuncts, free, gap, nested_atoms, unique
+from ..contexts.atoms import INEQUALITIES, collect, conjuncts, gap, nested_atoms, unique
 from ..contexts.context import Context
 from ..contexts.linear_forms import linear_form
 from ..contexts.lowest_terms import tidy

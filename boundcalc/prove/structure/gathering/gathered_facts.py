@@ -1,7 +1,7 @@
 """The facts gathered for one scalar claim."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 from math import inf
 from typing import Any
 
@@ -14,7 +14,7 @@ from ....algebra.reasons import Later, Reason, using
 from ....kernel.sequents import Sequent
 from ....terms.build import rational_truth
 from ....terms.logic import plain_logic
-from ....terms.nodes import ForAll, unknowns
+from ....terms.nodes import ForAll, has_head, unknowns
 from ...wording import said
 from ..contexts.atoms import RANGED, atoms, conjuncts, free_names, nested_atoms
 from ..contexts.context import Context
@@ -28,9 +28,13 @@ def subject(atom: Expr) -> Basic:
     return (atom.func, unknowns(atom)) if isinstance(atom, RANGED) else atom
 
 
-def subjects(ctx: Context, formula: Boolean) -> set[Any]:
-    special = free_names(formula) & (ctx.names.vectors | ctx.names.random)
-    return {*special, *map(subject, nested_atoms(formula))}
+def subjects(ctx: Context, formula: Boolean) -> frozenset[Any]:
+    return _subjects(formula) | (free_names(formula) & (ctx.names.vectors | ctx.names.random))
+
+
+@lru_cache(1 << 13)
+def _subjects(formula: Boolean) -> frozenset[Any]:
+    return frozenset(map(subject, nested_atoms(formula)))
 
 
 class Pool:
@@ -91,7 +95,7 @@ class Pool:
 
     def mention(self, formula: Boolean) -> None:
         # An atom in one case or alternative may be undefined in the others.
-        guarded = formula.has(sp.Piecewise, sp.Or, sp.Implies)
+        guarded = has_head(formula, sp.Piecewise, sp.Or, sp.Implies)
         for atom in atoms(formula):
             if atom not in self.atoms and (not guarded or self.ctx.defined(atom)):
                 self.atoms[atom] = None

@@ -1,5 +1,6 @@
 """Which hypotheses bear on a goal, and at which values the quantified ones are needed."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import lru_cache, partial
@@ -19,14 +20,13 @@ from ....kernel.sequents import Sequent
 from ....terms.build import build, relation
 from ....terms.function_classes import convex_region
 from ....terms.logic import negation
-from ....terms.nodes import Expect, ForAll, Indicator, MaxOver, unknowns
+from ....terms.nodes import Expect, ForAll, Indicator, MaxOver, free, has_head, unknowns
 from ...matching import instance_at, matches, opened
 from ..contexts.atoms import (
     INEQUALITIES,
     RANGED,
     atoms,
     body_at,
-    free,
     free_names,
     gap,
     has_atoms,
@@ -68,15 +68,16 @@ def recall(pool: Pool, everything: bool = False) -> None:
     ]:
         for fact in wanted:
             pool.add(fact)
-        waiting = [fact for fact in waiting if fact not in wanted]
+        taken = set(wanted)
+        waiting = [fact for fact in waiting if fact not in taken]
 
 
-def slots(atom: Expr) -> Iterator[tuple[Any, Expr]]:
+@lru_cache(1 << 13)
+def slots(atom: Expr) -> tuple[tuple[Any, Expr], ...]:
     """Each place of an atom that may hold an index, with what it holds."""
-    if isinstance(atom, AppliedUndef):
-        yield from (((atom.func, n), arg) for n, arg in enumerate(atom.args))
-    elif isinstance(atom, RANGED):
-        yield from (((subject(atom), n), end) for n, end in enumerate(limits(atom)))
+    unknown = isinstance(atom, AppliedUndef)
+    held = atom.args if unknown else limits(atom) if isinstance(atom, RANGED) else ()
+    return tuple(((subject(atom), n), value) for n, value in enumerate(held))
 
 
 @lru_cache(1 << 12)
@@ -106,24 +107,31 @@ def recurring(rule: ForAll) -> list[Basic]:
 
 def positions(pool: Pool, rule: ForAll) -> list[Expr]:
     """The indices at which the rule speaks of a term that occurs."""
-    held = [slot for term in pool.terms for slot in slots(term)]
+    held = defaultdict[Any, dict[Expr, None]](dict)
+    for term in pool.terms:
+        for place, value in slots(term):
+            held[place][value] = None
     found = [
-        (value - offset) / slope
+        _solved(value, slope, offset)
         for place, slope, offset in triggers(rule)
-        for other, value in held
-        if other == place
+        for value in held[place]
     ]
     if not triggers(rule):
         # Its index may pick entries under a further binder, as in m[i, s] for each s.
         related = (free(term) for term in pool.terms if unknowns(term) & unknowns(rule))
         found = [*limits(rule), *sorted(free(pool.goal).union(*related), key=str)]
-    ctx, averaged = pool.ctx, rule.has(Expect)
+    ctx, averaged = pool.ctx, has_head(rule, Expect)
     # E X[t] at a random t is not the expectation of X at that t.
     return [
         p
         for p in dict.fromkeys(found)
         if ctx.names.is_integer(p) and not (averaged and ctx.is_random(p))
     ]
+
+
+@lru_cache(1 << 12)
+def _solved(value: Expr, slope: Expr, offset: Expr) -> Expr:
+    return (value - offset) / slope
 
 
 def links(pool: Pool, rule: ForAll) -> list[Expr]:

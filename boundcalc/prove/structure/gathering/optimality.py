@@ -24,12 +24,12 @@ from ....kernel.sequents import Sequent
 from ....terms.build import absolute, build, relation, substitute
 from ....terms.claims import Names
 from ....terms.function_classes import OUTSIDE, convex_region, convex_set, is_step, member
-from ....terms.nodes import REALS, ForAll, dot, norm, unknowns
+from ....terms.nodes import REALS, ForAll, dot, free, norm, unknowns
 from ....terms.sorts import Sort
 from ...matching import instance_at, opened
 from ...quantified import for_every_index
 from ...wording import said, unsaid
-from ..contexts.atoms import atoms, collect, conjuncts, free, gap, nested_atoms, unique
+from ..contexts.atoms import atoms, collect, conjuncts, gap, nested_atoms, unique
 from ..contexts.context import Context
 from ..contexts.lowest_terms import tidy
 from ..contexts.restating import added, restated

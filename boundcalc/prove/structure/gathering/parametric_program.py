@@ -20,8 +20,8 @@ from ....algebra.linear import cheapest
 from ....numeric.floats import Array
 from ....terms.build import relation
 from ....terms.linear_algebra import greatest, least, opnorm
-from ....terms.nodes import Expect, norm
-from ..contexts.atoms import atoms, collect, free, gap, unique
+from ....terms.nodes import Expect, free, norm
+from ..contexts.atoms import atoms, collect, gap, unique
 from ..contexts.context import Context
 from ..contexts.linear_forms import linear_form, sides_of
 from ..contexts.lowest_terms import tidy

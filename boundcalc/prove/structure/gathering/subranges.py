@@ -15,8 +15,8 @@ from ....kernel.rules.averages import compare_terms
 from ....kernel.rules.indices import reindex, split_range
 from ....kernel.sequents import Sequent
 from ....terms.build import power, relation
-from ....terms.nodes import BINDERS, Expect, unknowns
-from ..contexts.atoms import body_at, free, limits, nested_atoms, over, unique, with_limits
+from ....terms.nodes import BINDERS, Expect, free, unknowns
+from ..contexts.atoms import body_at, limits, nested_atoms, over, unique, with_limits
 from ..contexts.context import Context
 from ..contexts.normal_form import by_rewriting, for_all, normal
 from ..contexts.restating import Rewriting, added, equation, rephrased, restated

@@ -14,13 +14,12 @@ from ....kernel.rules.indices import reindex, split_range
 from ....kernel.sequents import Sequent
 from ....terms.build import build, substitute
 from ....terms.domains import domain_of
-from ....terms.nodes import Expect, dot, unknowns
+from ....terms.nodes import Expect, dot, free, unknowns
 from ..contexts.atoms import (
     atoms,
     body_at,
     collect,
     combine,
-    free,
     has_atoms,
     limits,
     nested_atoms,

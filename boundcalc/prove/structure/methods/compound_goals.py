@@ -14,10 +14,10 @@ from ....kernel.rules.reading import unfold
 from ....kernel.sequents import Sequent
 from ....terms.build import relation
 from ....terms.logic import negation
-from ....terms.nodes import BINDERS, Expect, ForAll, Indicator
+from ....terms.nodes import BINDERS, Expect, ForAll, Indicator, free
 from ...engine import Offers, Subtask
 from ...quantified import ANY_INDEX
-from ..contexts.atoms import atoms, body_at, free, has_atoms, is_infinite, limits
+from ..contexts.atoms import atoms, body_at, has_atoms, is_infinite, limits
 from ..contexts.context import Context
 from ..contexts.normal_form import for_all, normal
 from ..contexts.restating import Rewriting, in_cases, rephrased, restated

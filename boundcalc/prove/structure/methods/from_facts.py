@@ -13,9 +13,9 @@ from ....kernel.rules.connectives import assume
 from ....kernel.sequents import Sequent
 from ....terms.build import relation
 from ....terms.linear_algebra import has_operations
-from ....terms.nodes import Expect, Indicator, MaxOver
+from ....terms.nodes import Expect, Indicator, MaxOver, free
 from ...wording import listed, said
-from ..contexts.atoms import COMPARISONS, atoms, collect, free, gap, has_atoms, unsquared_in
+from ..contexts.atoms import COMPARISONS, atoms, collect, gap, has_atoms, unsquared_in
 from ..contexts.context import DIRECT, Context
 from ..contexts.normal_form import by_rewriting
 from ..contexts.restating import equation

@@ -20,14 +20,13 @@ from ....kernel.rules.quantifiers import specialise
 from ....kernel.sequents import Sequent
 from ....terms.build import power, relation, substitute
 from ....terms.domains import domain_of
-from ....terms.nodes import Expect, ForAll, is_entry, subterms, unknowns
+from ....terms.nodes import Expect, ForAll, free, is_entry, subterms, unknowns
 from ...engine import Offers, Subtask
 from ..contexts.atoms import (
     COMPARISONS,
     INEQUALITIES,
     RANGED,
     atoms,
-    free,
     gap,
     has_atoms,
     height,

@@ -10,7 +10,7 @@ from ....algebra.reasons import Reason
 from ....kernel.rules.indices import swap_sums
 from ....kernel.sequents import Sequent
 from ....terms.build import relation, substitute
-from ....terms.nodes import Expect, is_entry, norm
+from ....terms.nodes import Expect, free, is_entry, norm
 from ...engine import Offers, Reduction, Subtask
 from ...wording import said
 from ..contexts.atoms import (
@@ -18,7 +18,6 @@ from ..contexts.atoms import (
     atoms,
     collect,
     combine,
-    free,
     gap,
     height,
     is_strict,
