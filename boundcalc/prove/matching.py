@@ -26,6 +26,7 @@ from ..kernel.sequents import Sequent
 from ..terms.build import rational_truth, relation, substitute
 from ..terms.claims import Names
 from ..terms.domains import in_range
+from ..terms.linear_algebra import is_operation
 from ..terms.nodes import BINDERS, REALS, VECTORS, ForAll, free, has_space, names_in
 from ..terms.randomness import expectations
 from ..terms.sorts import IllSorted, Sort, sort_of
@@ -86,7 +87,9 @@ def matches(
     if has_space(body):
         return []
     patterns = [atom for atom in nested_atoms(body) if free(atom) & sorts.keys()]
-    applied = [atom for atom in patterns if isinstance(atom, AppliedUndef)]
+    applied = [
+        atom for atom in patterns if isinstance(atom, AppliedUndef) and not is_operation(atom)
+    ]
     # E[s·X] at a random s is not the expectation of that product.
     banned = names.random if expectations(body) else frozenset()
 

@@ -78,10 +78,16 @@ def by_introduction(claim: Claim, decide: Callable[[Claim], Reason | Found]) -> 
     goal = claim.goal
     if not has_space(goal) or not isinstance(goal, ForAll | sp.Implies | sp.And):
         return decide(claim)
+    return _by_parts(claim, decide)
+
+
+def _by_parts(claim: Claim, decide: Callable[[Claim], Reason | Found]) -> Reason | Found:
     parts, close = _parts(claim)
     reasons = []
     for part in parts:
-        if not callable(found := by_introduction(part, decide)):
+        # A variable's guard is supposed, which is easier than a choice between it and the rest.
+        is_guarded = isinstance(claim.goal, ForAll) and isinstance(part.goal, sp.Implies)
+        if not callable(found := (_by_parts if is_guarded else by_introduction)(part, decide)):
             return found
         reasons.append(found)
     return Later(lambda: close(*(reason() for reason in reasons)))

@@ -6,7 +6,7 @@ integrand is also at most (t/x)·e^(−t²/2), whose primitive gives the bound e
 """
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise, product
 
 import sympy as sp
 from sympy import Expr, S, Symbol
@@ -22,15 +22,17 @@ from ..structure.explicit.primitives import coefficients, primitive
 from .side_proofs import SideProofs, Valued
 
 _CORNERS = (sp.Min, sp.Max, sp.Abs)
+_MOST_BOUNDS = 4
 
 
 def value_of(proofs: SideProofs, integral: Expr) -> Valued | None:
     found = (proofs.by_law(name, integral, *terms) for name, terms in _classical(integral))
-    return _by_primitives(proofs, integral, exact=True) or next(filter(None, found), None)
+    return _by_primitives(proofs, integral, None) or next(filter(None, found), None)
 
 
-def upper_bound(proofs: SideProofs, integral: Expr) -> Valued | None:
-    return _by_primitives(proofs, integral, exact=False)
+def upper_bounds(proofs: SideProofs, integral: Expr) -> Iterator[Valued]:
+    found = (_by_primitives(proofs, integral, choice) for choice in range(_MOST_BOUNDS))
+    return filter(None, found)
 
 
 def special_case(proofs: SideProofs, integral: Expr) -> Boolean | None:
@@ -42,20 +44,31 @@ def special_case(proofs: SideProofs, integral: Expr) -> Boolean | None:
     return next((c.negated for c in poles if not proofs.shown(c)), None)
 
 
-def _by_primitives(proofs: SideProofs, integral: Expr, exact: bool) -> Valued | None:
+def _by_primitives(proofs: SideProofs, integral: Expr, choice: int | None) -> Valued | None:
+    """Exactly, or else by this one of the larger integrands."""
     f, (x, a, b) = integral.args
-    terms, relaxed = list[Expr](), exact
+    terms, relaxed = list[Expr](), (exact := choice is None)
     for (lo, hi), part in _pieces(proofs, f, x, a, b):
         area = _primitive(proofs, _with_known_values(proofs, part, x), x)
-        if not exact and (larger := _of_larger(proofs, part, x, lo, hi, area)) is not None:
+        options = () if exact else _of_larger(proofs, part, x, lo, hi, area)
+        if (larger := next(islice(options, choice, None), None)) is not None:
             area, relaxed = larger, True
         if area is None:
             return None
+        area = _with_real_logarithms(proofs, area, x, lo, hi)
         limits = [_at_end(proofs, area, x, *end) for end in ((lo, 1), (hi, -1))]
         if None in limits:
             return None
         terms += [area, *limits, hi]
     return proofs.by_law("by_primitives", integral, S(int(exact)), *terms) if relaxed else None
+
+
+def _with_real_logarithms(proofs: SideProofs, area: Expr, x: Symbol, lo: Expr, hi: Expr) -> Expr:
+    """log(−u) has the derivative of log(u), and takes its place where u is negative."""
+    inside = strictly_between(lo, x, hi)
+    logs = (log for log in sp.ordered(area.atoms(sp.log)) if log.args[0].is_Add and log.has(x))
+    negative = (g for g in logs if proofs.shown(ForAll(relation(g.args[0], "<", 0), x, inside)))
+    return substitute(area, {log: build(sp.log, -log.args[0]) for log in negative})
 
 
 def _with_known_values(proofs: SideProofs, f: Expr, x: Symbol) -> Expr:
@@ -67,13 +80,16 @@ def _with_known_values(proofs: SideProofs, f: Expr, x: Symbol) -> Expr:
     return substitute(f, {y: -c[0] / c[1] for y, c in lines if c and len(c) == 2 and y != x})
 
 
+def _value_there(proofs: SideProofs, f: Expr, x: Symbol, end: Expr) -> Expr | None:
+    there = substitute(f, {x: end})
+    needs = (substitute(c, {x: end}) for c in domain_of(f, proofs.region.names))
+    plain = not any(p.base == 0 for p in there.atoms(sp.Pow)) and not there.has(sp.nan, sp.zoo)
+    return there if plain and all(map(proofs.shown, needs)) else None
+
+
 def _at_end(proofs: SideProofs, area: Expr, x: Symbol, end: Expr, side: int) -> Expr | None:
-    if not end.is_infinite:
-        there = substitute(area, {x: end})
-        needs = (substitute(c, {x: end}) for c in domain_of(area, proofs.region.names))
-        plain = not any(p.base == 0 for p in there.atoms(sp.Pow)) and not there.has(sp.nan, sp.zoo)
-        if plain and all(map(proofs.shown, needs)):
-            return AT_THE_END
+    if not end.is_infinite and _value_there(proofs, area, x, end) is not None:
+        return AT_THE_END
     found = proofs.limit(LimitOf(area, (x, end, side)))
     return found[0].rhs if found else None
 
@@ -138,22 +154,32 @@ def _of_root_of_logarithm(f: Expr, x: Symbol) -> Expr | None:
 
 def _of_larger(
     proofs: SideProofs, f: Expr, x: Symbol, lo: Expr, hi: Expr, area: Expr | None
-) -> Expr | None:
-    """A primitive of something above the integrand, where its own is missing or holds erf."""
-    if area is not None and not area.has(sp.erf):
-        return None
+) -> Iterator[Expr]:
+    """Primitives of what may be above the integrand, where its own is missing or holds erf."""
+    if area is None or area.has(sp.erf):
+        found = (_primitive(proofs, larger, x) for larger in _larger(proofs, f, x, lo, hi))
+        yield from (each for each in found if each is not None)
+
+
+def _larger(proofs: SideProofs, f: Expr, x: Symbol, lo: Expr, hi: Expr) -> Iterator[Expr]:
     for factor in sp.Mul.make_args(f):
         if isinstance(factor, sp.exp) and hi == sp.oo and not lo.is_infinite and lo != 0:
             # The exponent falls ever faster.
             slope = factor.args[0].diff(x)
-            return primitive(f * slope / substitute(slope, {x: lo}), x)
+            yield f * slope / substitute(slope, {x: lo})
         if factor.is_Pow and factor.exp == S.Half and factor.has(x) and not (hi - lo).is_infinite:
             # The root is below its tangent at the mean of what it holds.
             inside = value_of(proofs, build(sp.Integral, factor.base, (x, lo, hi)))
             if inside and not (rest := f / factor).has(x):
                 level = power(inside[0].rhs / (hi - lo), S.Half)
-                return primitive(rest * (factor.base / level + level) / 2, x)
-    return None
+                yield rest * (factor.base / level + level) / 2
+    # A factor is often at its largest at one end.
+    ends = [end for end in (lo, hi) if not end.is_infinite]
+    for factor, end in product([g for g in sp.Mul.make_args(f) if g.has(x)], ends):
+        if (most := _value_there(proofs, factor, x, end)) is not None and proofs.shown(
+            ForAll(relation(factor, "<=", most), x, strictly_between(lo, x, hi))
+        ):
+            yield f / factor * most
 
 
 def _classical(integral: Expr) -> Iterator[tuple[str, tuple[Expr, ...]]]:

@@ -6,6 +6,7 @@ value of a parameter, that is a case of its own.
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 import sympy as sp
@@ -22,9 +23,10 @@ from ...kernel.sequents import Sequent
 from ...kernel.statements import Converges
 from ...terms.build import substitute
 from ...terms.claims import Claim
-from ...terms.nodes import BINDERS, CALCULUS, LimitOf, is_order_claim
+from ...terms.nodes import BINDERS, CALCULUS, LimitOf, endless_parts, is_order_claim
+from ..structure.explicit.infinite_sums import is_endless
 from ..wording import said
-from .integral_values import special_case, upper_bound, value_of
+from .integral_values import special_case, upper_bounds, value_of
 from .side_proofs import Prover, SideProofs, Valued
 
 _MOST_CASES = 2
@@ -81,9 +83,12 @@ def by_calculus(
         cases = (claim.assuming(case) for case in (condition, condition.negated))
         yes, no = (by_calculus(case, prove, decide, depth - 1) for case in cases)
         return yes and no and partial(_in_cases, claim, condition, yes, no)
-    bounds = {t: upper_bound(proofs, t) for t in values if isinstance(t, sp.Integral)}
-    rough = {t: bounds.get(t) or value for t, value in values.items()}
-    for facts in [rough] * (rough != values) + [values]:
+    bounds = (upper_bounds(proofs, t) if isinstance(t, sp.Integral) else () for t in values)
+    rough = (
+        {t: bound or value for (t, value), bound in zip(values.items(), row, strict=True)}
+        for row in zip_longest(*bounds)
+    )
+    for facts in chain(rough, [values]):
         known = {term: found for term, found in facts.items() if found}
         if reason := _from_facts(claim, known, decide):
             return reason
@@ -111,10 +116,12 @@ def _from_facts(claim: Claim, facts: dict[Expr, Valued], decide: Prover) -> Reas
             theorem = instantiate(
                 theorem, tuple((x, t) for t, x in variables.items()), names.integers
             )
+        # The claim as it was proved shows that its own series converge.
+        converging = (*lemmas, *[theorem] * any(map(is_endless, endless_parts(goal))))
         if exact:
             theorem = _undone(theorem, claim, tuple(facts[term][0] for term in exact))
         needs = (need.formula for need in theorem.hypotheses if isinstance(need, Converges))
-        finite = [converges(formula, tuple(lemmas)) for formula in needs]
+        finite = [converges(formula, converging) for formula in needs]
         return said(using(theorem, *lemmas, *finite), "on putting in the values")
 
     return Later(reason)

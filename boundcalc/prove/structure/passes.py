@@ -51,6 +51,7 @@ from .methods.induction import by_induction, calls_for_induction, with_invariant
 from .methods.strengthening import by_compound_growth, by_largest_entry, by_potential
 from .methods.subtraction import by_subtraction
 from .methods.termwise import (
+    by_expanding,
     by_swapping,
     term_by_term,
     vector_by_vector,
@@ -58,7 +59,7 @@ from .methods.termwise import (
 from .structured_goal import StructuredGoal, reduced, settled
 
 _DIRECT_METHODS = (term_by_term, vector_by_vector, by_subtraction, by_cases)
-_SEARCHING_METHODS = (by_swapping, by_estimates, by_induction, with_invariants)
+_SEARCHING_METHODS = (by_expanding, by_swapping, by_estimates, by_induction, with_invariants)
 # A depth, the effort for scalar claims, and the work that may be done.
 Pass = tuple[int, Effort, float]
 _SIGN_PASSES = ((SIDE, Effort.QUICK, 15),)
@@ -119,11 +120,16 @@ def _offers(goal: Task, budget: Budget) -> Offers:
         yield from by_facts
     elif budget.effort == Effort.QUICK or not fails_at_a_point(formula, ctx.facts, ctx.names):
         yield from by_closed_forms(goal)
+        # A law about Hessians is mostly needed at one pair of points, and makes a large program.
+        if is_taylor := bool(laws_of(ctx) and ctx.names.matrices):
+            yield next(by_facts)
         if laws_of(ctx) and _is_geometric(goal):
             yield settled(ctx.remember(("multipliers", formula), partial(_by_multipliers, goal)))
-        linear = from_facts.uses_operations(ctx)
-        yield next(by_facts)
-        if linear:
+        if ctx.names.matrices:
+            yield settled(from_facts.by_norms_of_factors(ctx, formula))
+        if not is_taylor:
+            yield next(by_facts)
+        if from_facts.uses_operations(ctx):
             yield from in_a_basis(goal)
             if ctx.names.matrices:
                 yield settled(ctx.remember(("matrices", formula), partial(_by_matrices, goal)))

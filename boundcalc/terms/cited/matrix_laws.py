@@ -136,7 +136,26 @@ def extremes(g: Guards, a: Expr) -> Boolean:
 
 @_law("since a matrix and its transpose have one norm")
 def transposed_norm(g: Guards, a: Expr) -> Boolean:
-    return relation(opnorm(la.transpose(a)), "=", opnorm(a))
+    return _all(*((size(la.transpose(a)), "=", size(a)) for size in (opnorm, norm)))
+
+
+@_law("since each factor stretches by at most its operator norm")
+def product_norm(g: Guards, like: Expr, left: Expr, middle: Expr, right: Expr) -> Boolean:
+    expect(like.func in (norm, opnorm))
+    stretches = sp.Mul(*(opnorm(m) for m in (left, right) if m != IDENTITY))
+    return relation(like.func(times(left, middle, right)), "<=", stretches * like.func(middle))
+
+
+@_law("since no eigenvalue is below that")
+def inverse_norm(g: Guards, a: Expr, level: Expr) -> Boolean:
+    g.need((level, ">", 0), precedes(level * IDENTITY, a))
+    return relation(opnorm(inverse(a)), "<=", 1 / level)
+
+
+@_law("since a small change leaves a matrix invertible")
+def near_identity(g: Guards, a: Expr) -> Boolean:
+    g.need((opnorm(a), "<", 1))
+    return relation(det(IDENTITY - a), "!=", 0)
 
 
 @_law("since the Frobenius norm adds the squares of the singular values")

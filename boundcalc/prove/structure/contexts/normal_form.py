@@ -168,11 +168,14 @@ def _with_normal_arguments(ctx: Context, node: Basic) -> Iterator[Stage]:
         yield _normalised(ctx, expanded[0])
     elif node.is_Pow and isinstance(node.base, Indicator) and node.exp.is_positive:
         yield node.base, None
+    elif bars := tuple(map(_without_bars, filter(_is_even_in_bars, _factors(node)))):
+        plain = substitute(node, dict(equation.args for equation in bars))
+        yield plain, partial(equal, node, plain, bars, ctx.names)
     elif isinstance(node, norm):
         scale, direction = _scaled(ctx, node.args[0])
         size, unit = (scale, scale) if scale == 0 else (magnitude(ctx, scale), norm(direction))
-        bars = relation(absolute(scale), "=", size)
-        yield size * unit, lambda: equal(bars.lhs * unit, size * unit, (bars,), ctx.names)
+        same = relation(absolute(scale), "=", size)
+        yield size * unit, lambda: equal(same.lhs * unit, size * unit, (same,), ctx.names)
         yield from [_normalised(ctx, size * unit)] if linear and size * unit != node else ()
     elif isinstance(node, dot):
         yield (value := _dot(ctx, *node.args)), None
@@ -188,6 +191,18 @@ def _with_normal_arguments(ctx: Context, node: Basic) -> Iterator[Stage]:
         ):
             yield (value := body_at(rule, position).rhs), partial(instance, ctx, rule, position)
             yield _normalised(ctx, value)
+
+
+def _factors(node: Basic) -> tuple[Basic, ...]:
+    return node.args if node.is_Mul else (node,)
+
+
+def _is_even_in_bars(factor: Basic) -> bool:
+    return bool(factor.is_Pow and isinstance(factor.base, sp.Abs) and factor.exp.is_even)
+
+
+def _without_bars(factor: Expr) -> Basic:
+    return relation(factor, "=", power(factor.base.args[0], factor.exp))
 
 
 def _normalised(ctx: Context, term: Basic) -> Stage:

@@ -54,7 +54,7 @@ def _of_power(term: Expr, x: Symbol, _: int) -> Expr | None:
     found = coefficients(base, x) if x not in free(exponent) else None
     if found and len(found) == 2:
         return _raised(base, exponent) / found[1]
-    if found and len(found) == 3 and exponent == -1:
+    if found and len(found) == 3 and exponent == -1 and partial_fractions(term, x) is None:
         c, b, a = found
         width = sp.sqrt(4 * a * c - b**2)
         return None if width.has(sp.I) else 2 * sp.atan((2 * a * x + b) / width) / width

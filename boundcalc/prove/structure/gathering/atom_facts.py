@@ -123,7 +123,7 @@ def _gatherings(ctx: Context, total: Expr) -> Iterator[Gathered]:
         return
     yield found
     average = found.average
-    if found.rest != 0 and average.index and average.is_nonempty():
+    if found.rest != 0 and average.is_nonempty() and not average.varies(found.rest):
         body = normal(average.inner, found.body + found.rest / average.total(sp.S.One))
         if are_alike(ctx, average.total(body), total):
             written = average.written(body)

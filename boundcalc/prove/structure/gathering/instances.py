@@ -27,6 +27,7 @@ from ..contexts.atoms import (
     RANGED,
     atoms,
     body_at,
+    conjuncts,
     free_names,
     gap,
     has_atoms,
@@ -167,7 +168,7 @@ def consequences(ctx: Context, terms: list[Expr]) -> Iterator[Derived]:
 def instantiate_rules(pool: Pool, reach: Reach) -> None:
     wanted = []
     for rule in (*pool.ctx.rules, *pool.rules):
-        if len(atoms(rule.args[0])) > pool.most_atoms:
+        if all(len(atoms(part)) > pool.most_atoms for part in conjuncts(rule.args[0])):
             continue
         if reach == Reach.ALL or not is_recurrence(rule):
             wanted.append((rule, positions(pool, rule)))

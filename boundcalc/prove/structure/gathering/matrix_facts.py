@@ -25,6 +25,7 @@ from ..contexts.normal_form import normal
 from .citing_laws import cite
 from .gathered_facts import Pool
 from .gram import vanishing
+from .perturbations import add_invertibility
 
 _MOST_VECTORS = 8
 _MOST_PAIRED = 4
@@ -49,6 +50,7 @@ def _singles(pool: Pool) -> tuple[Expr, ...]:
 def add_matrix_facts(pool: Pool) -> None:
     ctx = pool.ctx
     _determinants(pool)
+    add_invertibility(pool)
     _functions(pool)
     _traces(pool)
     for atom in atoms(pool.goal):

@@ -15,7 +15,7 @@ from sympy.logic.boolalg import Boolean
 
 from ....algebra.reasons import Reason
 from ....kernel.sequents import Sequent
-from ....terms.build import relation, substitute
+from ....terms.build import absolute, build, relation, substitute
 from ....terms.cited.law_table import DoesNotApply
 from ....terms.cited.probability import factors_of
 from ....terms.distributions import as_normal, sources, uniform
@@ -37,7 +37,9 @@ from ....terms.summands import slope_of
 from ...matching import instance_at, opened
 from ..contexts.atoms import (
     INEQUALITIES,
+    atoms,
     collect,
+    conjuncts,
     gap,
     limits,
     nested_atoms,
@@ -55,6 +57,7 @@ from .citing_laws import cite
 from .gathered_facts import Pool
 from .instances import instantiate
 from .laws import is_met, laws_of
+from .summation import at_each_index, take_expectations
 from .sums_and_means import Average, Gathered, gather
 from .tails import by_tails
 
@@ -86,6 +89,22 @@ def add_probabilities(pool: Pool) -> None:
             a, b, average = first.args[0], second.args[0], Average.of(pool.ctx, first)
             for each in (relation(a, "<=", b), relation(a + b, "<=", 1), relation(a + b, ">=", 1)):
                 averaged(pool, average, each, "on comparing the events")
+    _by_covers(pool)
+
+
+def _by_covers(pool: Pool) -> None:
+    """An event of the goal may need one of several others to happen, or follow from all of them."""
+    every = _probabilities(pool)[:_MOST_EVENTS]
+    for mean in (mean for mean in every if mean in atoms(pool.goal)):
+        average, happens = Average.of(pool.ctx, mean), mean.args[0]
+        others = [m.args[0] for m in every if m != mean and m.args[1:] == mean.args[1:]]
+        if len(others) > 1 and pool.first("cover", mean, *others):
+            total = sp.Add(*others)
+            bounds = (
+                relation(happens, "<=", total),
+                relation(happens, ">=", total - len(others) + 1),
+            )
+            any(averaged(pool, average, bound, "by the union bound") for bound in bounds)
 
 
 def _probabilities(pool: Pool) -> list[Expr]:
@@ -101,12 +120,30 @@ def _of_event(pool: Pool, average: Average, event: Boolean) -> None:
             return
     if (parts := _covering(average, event)) is not None:
         averaged(pool, average, relation(happens, "<=", parts), "by the union bound")
+    if (largest := _by_largest_term(pool, average, event)) is not None:
+        averaged(pool, average, relation(happens, "<=", largest), "by the largest term")
     if isinstance(event, sp.And):
         least = sp.Add(*map(Indicator, event.args)) - len(event.args) + 1
         averaged(pool, average, relation(happens, ">=", least), "by the union bound")
     for side, tail in ((happens, event), (1 - happens, negation(event))):
         if isinstance(tail, INEQUALITIES):
             _tail_bounds(pool, average, side, tail)
+
+
+def _by_largest_term(pool: Pool, average: Average, event: Boolean) -> Expr | None:
+    """That some term is as large as their mean, where the probabilities of the terms are summed."""
+    if not isinstance(event, INEQUALITIES) or average.varies(event.lts):
+        return None
+    scale, total = event.gts.as_independent(sp.Sum, as_Add=False)
+    summed = (s for s in pool.of_kind(sp.Sum) if s.has(Indicator))
+    if not isinstance(total, sp.Sum) or limits(total) not in map(limits, summed):
+        return None
+    count = Average.of(pool.ctx, total).total(1)
+    level = tidy(event.lts / scale / count)
+    return _exceeds(
+        build(event.func, *(level if s == event.lts else s for s in event.args)),
+        build(MaxOver, *total.args),
+    )
 
 
 def _covering(average: Average, event: Boolean) -> Expr | None:
@@ -135,6 +172,7 @@ def _tail_bounds(pool: Pool, average: Average, happens: Expr, event: Boolean) ->
     level = -terms.pop(sp.S.One, sp.S.Zero)
     core = sp.Add(*(c * term for term, c in terms.items()))
     _chernoff(pool, average, core, level)
+    _chernoff_for_sum(pool, average, terms, level)
     scope = average.scope
     means = [mean for mean in pool.of_kind(Expect) if mean.args[1:] == scope]
     for body in [mean.args[0] for mean in means if not mean.has(Indicator)][:_MOST_MEANS]:
@@ -181,13 +219,45 @@ def _chernoff(pool: Pool, average: Average, core: Expr, level: Expr) -> None:
         [(term, c), *_] = ((m, c) for m, c in own.items() if m != 1)
         if (scale := terms.get(term)) is None:
             continue
-        # For ψ(λ) = λ²q(λ), the λ with 2λq(λ) = s is best if q is constant, and usual if not.
-        slope = substitute(exponent.diff(rate), {rate: 0})
-        edge = level * c / scale + own.get(sp.S.One, 0) - slope
-        condition = sp.numer(sp.together(tidy(2 * (exponent - slope * rate) / rate - edge)))
-        if (steep := slope_of(sp.expand(condition), rate)) is not None:
-            best = tidy(-substitute(condition, {rate: 0}) / steep)
-            _add_instance(pool, law, {**rest, rate: best})
+        best = _best_rate(exponent, rate, level * c / scale + own.get(sp.S.One, 0))
+        for value in (*[best] * (best is not None), *_largest_rates(law, rate)):
+            _add_instance(pool, law, {**rest, rate: value})
+
+
+def _best_rate(exponent: Expr, rate: Symbol, level: Expr) -> Expr | None:
+    """For ψ(λ) = λ²q(λ), the λ with 2λq(λ) = s is best if q is constant, and usual if not."""
+    slope = substitute(exponent.diff(rate), {rate: 0})
+    condition = sp.numer(sp.together(tidy(2 * (exponent - slope * rate) / rate - level + slope)))
+    steep = slope_of(sp.expand(condition), rate)
+    return None if steep is None else tidy(-substitute(condition, {rate: 0}) / steep)
+
+
+def _largest_rates(law: Boolean, rate: Symbol) -> list[Expr]:
+    """Far out in a tail, the best λ is at the end of those that the hypothesis allows."""
+    guards = (part for guard in opened(law).guards for part in conjuncts(guard))
+    sizes = (rate, absolute(rate))
+    return [g.gts for g in guards if isinstance(g, sp.Le | sp.Ge) and g.lts in sizes]
+
+
+def _chernoff_for_sum(pool: Pool, average: Average, terms: dict[Expr, Expr], level: Expr) -> None:
+    """Bring in E exp(λΣX), at the λ that is best if the terms' exponents add up."""
+    [(total, scale), *others] = terms.items() or [(sp.S.Zero, sp.S.One)]
+    if others or average.scope or not isinstance(total, sp.Sum):
+        return
+    each = Average.of(pool.ctx, total)
+    body = each.body(total)
+    for _, rate, exponent, quantity, _ in _generating_functions(each.inner, body):
+        if each.inner.is_random(weight := tidy(scale * body / quantity)):
+            continue
+        summed = each.total(sp.expand_mul(substitute(exponent, {rate: rate * weight})))
+        named = {atom: sp.Dummy() for atom in atoms(summed)}
+        best = _best_rate(substitute(summed, named), rate, level)
+        if best is not None and not any(atom.has(rate) for atom in named):
+            best = substitute(best, {name: atom for atom, name in named.items()})
+            mean = normal(pool.ctx, Expect(build(sp.exp, best * scale * total)))
+            if pool.ctx.defined(mean) and pool.first("distribution", mean):
+                pool.mention(mean)
+                _by_distribution(pool, mean)
 
 
 def _generating_functions(
@@ -229,6 +299,12 @@ def _by_distribution(pool: Pool, mean: Expr) -> None:
     base = base.args[0] if isinstance(base, norm) else base
     if not given:
         by_tails(pool, mean)
+    if isinstance(body, sp.Abs | norm) and body.has(sp.Sum):
+        # Its square may be known, by the terms being uncorrelated.
+        size = body if isinstance(body, norm) else body.args[0]
+        pool.mention(square := normal(ctx, Expect(size**2, *given)))
+        if isinstance(square, Expect) and pool.first("distribution", square):
+            _by_distribution(pool, square)
     if body.is_Pow and body.exp == 2 and base.has(sp.Sum):
         found = gather(ctx.surely, base, sp.Sum)
         if found and not ctx.is_random(sp.Tuple(*found.average.scope)):
@@ -271,6 +347,19 @@ def _of_square(pool: Pool, mean: Expr, base: Expr, found: Gathered) -> None:
         same = relation(mean.args[0], "=", size(total) ** 2)
         if share != 0:
             averaged(pool, Average.of(pool.ctx, mean), same, "on sharing the constant")
+        _of_each_term(pool, average, Expect(size(found.body + share) ** 2, *mean.args[1:]))
+
+
+def _of_each_term(pool: Pool, average: Average, term: Expr) -> None:
+    """What holds surely of a sum's terms, as a rule about their means."""
+    each = Pool(average.inner, sp.true)
+    each.mention(normal(average.inner, term))
+    means = each.of_kind(Expect)
+    take_expectations(each)
+    for fact, why in each.facts.items():
+        if any(mean in fact.args for mean in means) and len(atoms(fact)) == 1:
+            rule = normal(pool.ctx, ForAll(fact, (average.index, *average.scope)))
+            pool.add(rule, partial(at_each_index, average, why))
 
 
 def _of_maximum(pool: Pool, mean: Expr) -> None:

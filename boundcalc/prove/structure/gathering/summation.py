@@ -94,7 +94,7 @@ def rules_from_laws(pool: Pool) -> None:
             ):
                 if average.varies(fact):
                     rule = normal(pool.ctx, ForAll(fact, (average.index, *average.scope)))
-                    pool.add(rule, partial(_at_each_index, average, why))
+                    pool.add(rule, partial(at_each_index, average, why))
 
 
 def _at_terms(ctx: Context, terms: list[Expr]) -> Iterator[Derived]:
@@ -107,7 +107,7 @@ def _at_terms(ctx: Context, terms: list[Expr]) -> Iterator[Derived]:
                 yield each.fact, each.explained
 
 
-def _at_each_index(average: Average, reason: Reason) -> Sequent:
+def at_each_index(average: Average, reason: Reason) -> Sequent:
     return average.for_each(reason())
 
 

@@ -12,7 +12,7 @@ from ....core.budget import Effort
 from ....kernel.rules.connectives import assume
 from ....kernel.sequents import Sequent
 from ....terms.build import relation
-from ....terms.linear_algebra import has_operations
+from ....terms.linear_algebra import has_operations, opnorm
 from ....terms.nodes import Expect, Indicator, MaxOver, free
 from ...wording import listed, said
 from ..contexts.atoms import COMPARISONS, atoms, collect, gap, has_atoms, unsquared_in
@@ -24,12 +24,14 @@ from ..explicit.estimation import add_closed_forms, add_integral_bounds
 from ..explicit.running_sums import add_running_sum_bounds
 from ..gathering import atom_facts, gram
 from ..gathering.averaged_bounds import conditional_jensen, tangents
+from ..gathering.citing_laws import cite
 from ..gathering.classical_bounds import add_classical_bounds, add_subsets
 from ..gathering.gathered_facts import Pool
 from ..gathering.instances import Reach, congruence, instantiate, recall
 from ..gathering.laws import laws_of
 from ..gathering.matrix_facts import add_matrix_facts, add_pairs
 from ..gathering.norm_facts import add_norm_facts
+from ..gathering.perturbations import add_perturbations
 from ..gathering.probabilities import add_probabilities, states_distributions
 from ..gathering.quadratic import by_completing_squares
 from ..gathering.subranges import relate_ranges
@@ -48,6 +50,20 @@ def by_signs(ctx: Context, goal: Boolean) -> Reason | None:
     plain = [fact for fact in pool.ctx.facts if not has_atoms(fact) and free(fact) & near]
     reason = partial(assume, goal) if goal in small else by_signs_of(pool.ctx, goal, plain + small)
     return reason and (lambda: said(pool.concluded(reason()), "by the signs of its terms"))
+
+
+def by_norms_of_factors(ctx: Context, goal: Boolean) -> Reason | None:
+    """Apart from the facts about vectors, which are many and of no use to it."""
+    recall(pool := Pool(ctx, goal))
+    known = len(pool.facts)
+    add_perturbations(pool)
+    if len(pool.facts) == known:
+        return None
+    for size in [atom for atom in pool.atoms if atom.func == opnorm]:
+        cite(pool, "nonnegative_norm", size)
+    _close(pool, everything=False)
+    proof = _conclude(pool, DIRECT)
+    return proof and partial(_concluded, pool, proof)
 
 
 def attempts(ctx: Context, goal: Boolean, depth: int) -> Iterator[Reason | None]:

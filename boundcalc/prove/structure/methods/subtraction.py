@@ -11,7 +11,7 @@ from sympy.logic.boolalg import Boolean
 
 from ....algebra.reasons import Reason
 from ....kernel.sequents import Sequent
-from ....terms.nodes import Expect, dot, norm, unknowns
+from ....terms.nodes import Expect, dot, free, norm, unknowns
 from ...engine import Offers
 from ...wording import said
 from ..contexts.atoms import (
@@ -20,6 +20,7 @@ from ..contexts.atoms import (
     atoms,
     collect,
     combine,
+    free_names,
     gap,
     has_atoms,
     like,
@@ -109,9 +110,25 @@ def _by_facts(ctx: Context, left: Expr, facts: dict[Boolean, Reason]) -> Iterato
             # A sum that stands on both sides of a hypothesis does not show the multiplier.
             plain = offered.get(sp.S.One, sp.S.Zero).as_coefficients_dict()
             factors += [explicit[m] / c for m, c in plain.items() if m in explicit and m != 1]
+        if not factors and _bounds_a_related_mean(ctx, offered, harmful):
+            # The goal's mean is to be below a multiple of this one at each outcome.
+            bound = offered[sp.S.One]
+            alike = [c * m for m, c in explicit.items() if free(m) & free(bound) or not free(bound)]
+            factors = [tidy(sp.Add(*alike) / bound)] if alike else []
         for factor in unique(factors):
             if ctx.defined(factor) and (isinstance(fact, sp.Eq) or ctx.shows(factor, ">=", 0)):
                 yield _Move(fact, factor, factor * gap(fact), (factor, why))
+
+
+def _bounds_a_related_mean(ctx: Context, offered: Terms, harmful: Terms) -> bool:
+    means = [m for m in offered if m != 1]
+    if len(offered) != 2 or len(means) != 1 or not isinstance(mean := means[0], Expect):
+        return False
+    drawn = free_names(mean) & ctx.names.random
+    return any(
+        isinstance(m, Expect) and m.args[1:] == mean.args[1:] and drawn <= free_names(m)
+        for m in harmful
+    )
 
 
 def _by_rules(ctx: Context, left: Expr, spent: set[Boolean]) -> Iterator[_Move]:

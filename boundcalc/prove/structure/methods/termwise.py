@@ -24,13 +24,14 @@ from ..contexts.atoms import (
     like,
     nested_atoms,
     over,
+    rebuild,
 )
 from ..contexts.context import DIRECT, Context
 from ..contexts.lowest_terms import tidy
-from ..contexts.normal_form import by_rewriting, normal
+from ..contexts.normal_form import are_alike, by_rewriting, normal
 from ..contexts.restating import Rewriting, added, equation, restated
 from ..gathering.gathered_facts import Pool
-from ..gathering.gram import from_zero, to_zero, vanishing
+from ..gathering.gram import from_zero, product, to_zero, vanishing
 from ..gathering.instances import instantiate, recurring
 from ..gathering.sums_and_means import Average, Gathered, telescoped, telescoping, under_one_sign
 from ..structured_goal import StructuredGoal, reduced
@@ -172,6 +173,28 @@ def by_swapping(goal: StructuredGoal) -> Offers:
         step = Rewriting(ctx, dict(filter(None, (_swapped(ctx, atom) for atom in atoms(formula)))))
         if step.of(formula) != formula:
             yield reduced([goal.rewritten(step, "swap")], "on changing the order of summation")
+
+
+def by_expanding(goal: StructuredGoal) -> Offers:
+    """Multiply out the squares in double sums, which then come apart into single ones."""
+    ctx, formula = goal.ctx, goal.formula
+    if not isinstance(formula, COMPARISONS) or "expand" in goal.inside:
+        return
+    doubles = (a for a in atoms(formula) if isinstance(a, sp.Sum) and height(a) > 1)
+    pairs = ((atom, _multiplied_out(ctx, atom)) for atom in doubles)
+    facts = [relation(a, "=", b) for a, b in pairs if a != b and are_alike(ctx, a, b)]
+    if facts:
+        step = Rewriting(ctx, {fact: partial(by_rewriting, ctx, *fact.args) for fact in facts})
+        yield reduced([goal.rewritten(step, "expand")], "on multiplying out")
+
+
+def _multiplied_out(ctx: Context, node: Expr) -> Expr:
+    if node.is_Pow and node.exp == 2 and node.base.is_Add:
+        return sp.Add(*(a * b for a in node.base.args for b in node.base.args))
+    if node.is_Pow and node.exp == 2 and isinstance(node.base, norm):
+        terms = collect(node.base.args[0], ctx.names.is_vector)
+        return product(terms, terms)
+    return rebuild(node, partial(_multiplied_out, ctx)) if node.args else node
 
 
 def _swapped(ctx: Context, atom: Expr) -> tuple[Boolean, Reason] | None:
