@@ -122,6 +122,14 @@ FAMILIES = {
                 "lambda_min(A)*trace(B)": lambda m: eigvalsh(m.A)[0] * np.trace(m.B),
             },
             {
+                "opnorm(A*A - B*B)": lambda m: norm(m.A @ m.A - m.B @ m.B, 2),
+                "fro(A*M - M*A)": lambda m: norm(m.A @ m.M - m.M @ m.A),
+                "fro(A*M - B*M)": lambda m: norm((m.A - m.B) @ m.M),
+                "opnorm(A)*fro(M)": lambda m: norm(m.A, 2) * norm(m.M),
+                "opnorm(M)*fro(A - B)": lambda m: norm(m.M, 2) * norm(m.A - m.B),
+                "opnorm(A + B)*opnorm(A - B)": lambda m: norm(m.A + m.B, 2) * norm(m.A - m.B, 2),
+            },
+            {
                 "det(A)": lambda m: det(m.A),
                 "det(A + B)": lambda m: det(m.A + m.B),
                 "det(A + y*y^T)": lambda m: det(m.A + np.outer(m.y, m.y)),
@@ -189,6 +197,7 @@ FAMILIES = {
                 "Expect(X)/s": lambda m: m.E(m.X) / m.s,
                 "Expect(Z)/s": lambda m: m.E(m.Z) / m.s,
                 "Expect(Z^2)/s^2": lambda m: m.E(m.Z**2) / m.s**2,
+                "(Pr(X >= s) + Pr(Z >= s))": lambda m: m.E(m.s <= m.X) + m.E(m.s <= m.Z),
             },
             {
                 "Var(X + Y)": lambda m: _variance(m, m.X + m.Y),
@@ -198,6 +207,24 @@ FAMILIES = {
                 "Cov(X, Y)": lambda m: m.E(m.X * m.Y) - m.E(m.X) * m.E(m.Y),
                 "Cov(X, Z)": lambda m: m.E(m.X * m.Z) - m.E(m.X) * m.E(m.Z),
             },
+        ],
+    ),
+    "suprema": Family(
+        ["s > 0"],
+        {"random": ["X", "Z"]},
+        _outcomes,
+        [
+            {
+                "Expect(max(w*Z, abs(w) <= s))": lambda m: m.s * m.E(abs(m.Z)),
+                "Expect(max(w*Z, 0 <= w <= s))": lambda m: m.s * m.E(np.maximum(m.Z, 0)),
+                "Expect(min(w*Z, 0 <= w <= s))": lambda m: m.s * m.E(np.minimum(m.Z, 0)),
+                "Expect(max(w*(X + Z), abs(w) <= s))": lambda m: m.s * m.E(abs(m.X + m.Z)),
+                "Expect(max(w*Z - w^2, w in R))": lambda m: m.E(m.Z**2) / 4,
+                "max(w*Expect(Z), abs(w) <= s)": lambda m: m.s * abs(m.E(m.Z)),
+                "s*Expect(abs(Z))": lambda m: m.s * m.E(abs(m.Z)),
+                "s*Expect(Z)": lambda m: m.s * m.E(m.Z),
+                "(Expect(Z^2) + s^2)": lambda m: m.E(m.Z**2) + m.s**2,
+            }
         ],
     ),
     "integrals": Family(
@@ -221,6 +248,10 @@ FAMILIES = {
                 "Integral(min(1, 1/x), (x, 0, T))": lambda m: _area(
                     lambda x: min(1, 1 / x), 0, 1, m.T
                 ),
+                "Integral(exp(-a*x)/x, (x, 1, T))": lambda m: _area(
+                    lambda x: mpmath.exp(-m.a * x) / x, 1, m.T
+                ),
+                "Integral(x/(T - x), (x, 0, 1))": lambda m: _area(lambda x: x / (m.T - x), 0, 1),
                 "limit((a + x)/(a*x), x, oo)": lambda m: (m.a + 1e15) / (m.a * 1e15),
                 "diff(log(a + T), T)": lambda m: float(
                     mpmath.diff(lambda t: mpmath.log(m.a + t), m.T)

@@ -1,10 +1,13 @@
 """`check`: one claim in, one verdict out, under a deadline."""
 
+from functools import partial
+
 from ..core.budget import Budget, read_timeout
 from ..syntax.reader import GivenFormula, read_claim
 from ..terms.claims import Claim
 from ..terms.evidence import Sampling
 from .decide import last_verdict, verdicts
+from .named_suprema import by_naming_suprema
 from .options import GivenFormulas, GivenNames, Ranges, as_list, declared, read_sampling, read_seed
 from .readings import under_both_readings
 from .verdict import Verdict
@@ -55,4 +58,4 @@ def check_claim(claim: Claim, budget: Budget, sampling: Sampling | None = None) 
         found = stream(verdicts, read, budget, sampling, deadline=budget.deadline)
         return last_verdict(read, found)
 
-    return under_both_readings(claim, judge)
+    return by_naming_suprema(claim, partial(under_both_readings, judge=judge))

@@ -31,6 +31,7 @@ from ..terms.domains import domain_of_claim
 from ..terms.evidence import Counterexample, Escape, Samples, Sampling
 from ..terms.implications import implied, why_not_refutable
 from ..terms.nodes import has_space, is_order_claim
+from ..terms.randomness import expectations
 from .definedness import plain_reason
 from .premises import narrower
 from .verdict import Repair, Verdict, describe_point
@@ -255,6 +256,9 @@ _ROUNDS = (
 def _pointwise(inquiry: _Inquiry) -> Iterator[Verdict]:
     claim, samples, proved = inquiry.claim, None, False
     first = [("refute", Effort.NORMAL)] if inquiry.budget.suspicious else []
+    if not first and any(has_space(h) and expectations(h) for h in claim.given):
+        # Here each likely witness needs a proof of its own, which is dearer than the claim's.
+        first = [*_ROUNDS[:2], ("prove", Effort.NORMAL)]
     for search, effort in dict.fromkeys((*first, *_ROUNDS)):
         found: Reason | Counterexample | Samples | None = None
         if search == "sample":

@@ -59,7 +59,7 @@ class Verdict:
 
     claim: Claim
     evidence: Certificate | Counterexample | Escape | Samples | None = None
-    reason: str = ""  # why it is not more than sampled or unknown
+    reason: str = ""  # why it is not more than sampled or unknown, or what its new names mean
     # Short of a proof: the search for repairs, which runs when they are asked for.
     seek_repairs: Callable[[Budget], Iterator[Repair]] | None = field(default=None, compare=False)
 

@@ -85,8 +85,8 @@ def _by_parts(claim: Claim, decide: Callable[[Claim], Reason | Found]) -> Reason
     parts, close = _parts(claim)
     reasons = []
     for part in parts:
-        # A variable's guard is supposed, which is easier than a choice between it and the rest.
-        is_guarded = isinstance(claim.goal, ForAll) and isinstance(part.goal, sp.Implies)
+        # The guard of an identity is supposed, since nothing comes of denying the identity.
+        is_guarded = isinstance(part.goal, sp.Implies) and isinstance(part.goal.args[1], sp.Eq)
         if not callable(found := (_by_parts if is_guarded else by_introduction)(part, decide)):
             return found
         reasons.append(found)

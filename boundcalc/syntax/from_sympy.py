@@ -18,6 +18,7 @@ from ..terms import nodes
 from ..terms.build import build, fresh_symbol, relation
 from ..terms.claims import Names
 from ..terms.domains import domain_of
+from ..terms.extrema_over_spaces import as_supremum
 from ..terms.functions import BY_HEAD, digamma, trigamma
 from ..terms.nodes import BINDERS, REALS, VECTORS, ForAll, names_in
 from .building.order_terms import WrittenO, combined, compared
@@ -87,6 +88,11 @@ class Import:
             body, x, place, way = node.args
             side = 0 if place.is_infinite else {"+": 1, "-": -1}.get(str(way), 0)
             return self._binder(nodes.LimitOf, body, sp.Tuple(x, place, side))
+        if sup := as_supremum(node):
+            plain = self._index(sup.variable, [sup.body])
+            with self._binding(sup.variable, plain):
+                body, guard = self.formula(sup.body), self.formula(sup.guard)
+            return sup._replace(body=body, variable=plain, guard=guard).node
         if isinstance(node, nodes.BINDERS):
             return self._binder(node.func, *node.args)
         if isinstance(node, sp.Piecewise):

@@ -11,7 +11,7 @@ from .build import fresh_symbol, relation, substitute
 from .claims import Claim
 from .finite_sets import unranged, with_set_laws
 from .function_classes import with_class_laws
-from .hessians import ties_hessian, with_hessian_laws
+from .hessians import with_hessian_laws
 from .nodes import subterms, unknowns
 
 # Zeros can pad a matrix to a square one, and change none of these.
@@ -40,8 +40,6 @@ def why_not_refutable(claim: Claim) -> str:
     """What the notation means beyond the hypotheses, so that a witness to those may not count."""
     if index := unranged(claim):
         return f"The range of {index} is not stated, and the claim may depend on it."
-    if f := ties_hessian(claim):
-        return f"No counterexample is sought in which a Hessian must be that of {f}."
     return ""
 
 

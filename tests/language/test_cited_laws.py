@@ -18,6 +18,7 @@ from boundcalc.terms.claims import Names
 from boundcalc.terms.distributions import Normal, mean_under
 from boundcalc.terms.linear_algebra import with_matrix_sorts
 from boundcalc.terms.nodes import REALS
+from boundcalc.terms.nodes import norm as frobenius_norm
 
 NAMES = with_matrix_sorts(
     Names().adding(
@@ -46,7 +47,10 @@ TRIALS = {
     "opnorm_attained": [["M"]],
     "extremes": [["M"]],
     "transposed_norm": [["M"]],
-    "product_norm": [["opnorm(M)", "M", "A - B", "B"], ["norm(M)", "I", "M", "A*B"]],
+    "product_norm": [
+        ["opnorm(M)", "M", "A - B", "B"],
+        [frobenius_norm(sp.Symbol("M")), "I", "M", "A*B"],
+    ],
     "inverse_norm": [["A", "s"]],
     "near_identity": [["s*M/9"]],
     "singular_values": [["M"]],

@@ -8,8 +8,12 @@ import boundcalc as bc
 from benchmarks.soundness_claims import CLAIMS, claim_of, declarations, rows_of
 from boundcalc.syntax.reader import Scope, read
 
-ROWS = rows_of([CLAIMS / "language.jsonl", CLAIMS / "language_fresh.jsonl"])
-UNDECIDED = {"classes-huber-true", "sets-product", "sets-sup-sum-false", "class-j"}
+ROWS = rows_of(sorted(CLAIMS.glob("language*.jsonl")))
+UNDECIDED = {
+    "classes-huber-true", "sets-sup-sum-false", "class-j", "step-matrix-23", "step-variants-21",
+    "step-function-class-24", "step-function-class-31", "step-probability-24",
+    "step-recurrences-30",
+}  # fmt: skip
 every_claim = pytest.mark.parametrize("row", ROWS, ids=[row["id"] for row in ROWS])
 
 
@@ -34,7 +38,8 @@ def multiplied_out(formula):
 @every_claim
 def test_a_claim_prints_back(row):
     claim = claim_of(row)
+    names = claim.names.adding(numbers=["epsilon"])
     for formula in (claim.goal, *claim.given):
         for printed in (bc.text(formula), bc.latex(formula)):
-            again = read(printed, Scope(claim.names, doubts="none")).value
+            again = read(printed, Scope(names, doubts="none")).value
             assert multiplied_out(again) == multiplied_out(formula)

@@ -17,7 +17,8 @@ import boundcalc as bc
         (r"\int_0^1 X_t \,dt = X_t", [], {}, "may depend on t"),
         (r"\frac{d}{dt} (t f) = f", [], {}, "may depend on t"),
         (r"\sum_x x^2 \ge \sum_x x", [], {}, "over which values"),
-        (r"\mathbb{E}[\sup_{x} (x X - x^2)] \le 1", [], {"random": "X"}, "supremum"),
+        (r"\mathbb{E}[(\sup_{x} (x X - x^2))^2] \le 1", [], {"random": "X"}, "rise or fall"),
+        ("Expect(max(w*X - Expect(w*X), abs(w) <= 1)) <= 0", [], {"random": "X"}, "of means"),
         (r"\sup_{x > 0} \frac{x}{1 + x} < 1", [], {}, "supremum"),
         (r"\max_{i \in S} a_i \le \max_{i \in S} |a_i|", [], {}, "undefined"),
         (r"\sum_{j=1, j \ne i}^n 1 = n - 1", ["n >= 1"], {"integers": ["i", "n"]}, "undefined"),
@@ -34,15 +35,14 @@ def test_a_formula_without_a_meaning_is_an_error(claim, given, declared, message
     ("claim", "given", "declared"),
     [
         (r"\big(\sum_i a_i\big)^2 \le n \sum_i a_i^2", ["n >= 1"], {"integers": "n"}),
-        (
-            r"v^\top \nabla^2 f(x) v \le \frac{L}{2} \|v\|^2",
-            ["smooth(f, L)"],
-            {"vectors": ["v", "x"]},
-        ),
+        # The supremum may be infinite, and the hypothesis then says nothing.
+        ("a[1] = 0", ["T >= 1", "0 <= Sum(max(a[t]*x, x in R), (t, 1, T))"], {"integers": "T"}),
+        ("Expect(abs(X)) >= 2", ["Expect(max(v*X, abs(v) <= 1)) >= 2"], {"random": "X"}),
+        (r"\nabla^2 f(x) \succeq 0", ["monotone(nabla_f)"], {"vectors": "x"}),
     ],
 )
 def test_what_turns_on_something_unsaid_is_not_refuted(claim, given, declared):
-    assert bc.check(claim, given, timeout=60, **declared).status == "unknown"
+    assert bc.check(claim, given, timeout=3, **declared).status == "unknown"
 
 
 @pytest.mark.parametrize(

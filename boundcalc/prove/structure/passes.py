@@ -48,7 +48,7 @@ from .methods.compound_goals import (
 )
 from .methods.in_a_basis import in_a_basis
 from .methods.induction import by_induction, calls_for_induction, with_invariants
-from .methods.strengthening import by_compound_growth, by_largest_entry, by_potential
+from .methods.strengthening import by_compound_growth, by_largest_entry, by_mean_entry, by_potential
 from .methods.subtraction import by_subtraction
 from .methods.termwise import (
     by_expanding,
@@ -60,6 +60,7 @@ from .structured_goal import StructuredGoal, reduced, settled
 
 _DIRECT_METHODS = (term_by_term, vector_by_vector, by_subtraction, by_cases)
 _SEARCHING_METHODS = (by_expanding, by_swapping, by_estimates, by_induction, with_invariants)
+_STRENGTHENINGS = (by_potential, by_mean_entry, by_largest_entry, by_compound_growth)
 # A depth, the effort for scalar claims, and the work that may be done.
 Pass = tuple[int, Effort, float]
 _SIGN_PASSES = ((SIDE, Effort.QUICK, 15),)
@@ -134,7 +135,7 @@ def _offers(goal: Task, budget: Budget) -> Offers:
             if ctx.names.matrices:
                 yield settled(ctx.remember(("matrices", formula), partial(_by_matrices, goal)))
         if depth > DIRECT:
-            yield from _each(goal, (by_potential, by_largest_entry, by_compound_growth))
+            yield from _each(goal, _STRENGTHENINGS)
         if early := depth > DIRECT and calls_for_induction(ctx, formula):
             yield from by_induction(goal)
         yield from _each(goal, _DIRECT_METHODS)

@@ -121,7 +121,8 @@ def _is_proved(law: Basic, budget: Budget) -> bool:
     """No number of points shows what is said of all reals, so that takes the kernel's word."""
     from ...prove.conclusion import is_theorem
 
-    bounded = budget.at(min(budget.effort, Effort.NORMAL))
+    # Most points that come here break the law, and a long search for its proof would be wasted.
+    bounded = budget.at(Effort.NORMAL if budget.effort is Effort.DEEP else Effort.QUICK)
     return not law.has(sp.nan, sp.zoo, sp.I) and is_theorem(Claim(law), bounded)
 
 

@@ -18,7 +18,8 @@ from ...terms.build import absolute, build, cases, relation, substitute
 from ...terms.claims import Claim, Names
 from ...terms.domains import domain_of
 from ...terms.function_classes import GRADIENT, OUTSIDE, PROJECTION, PROX
-from ...terms.linear_algebra import is_operation
+from ...terms.hessians import HESSIAN, ties_hessian
+from ...terms.linear_algebra import IDENTITY, is_operation
 from ...terms.nodes import BINDERS, SPACES, Expect, ForAll, dot, has_space, names_in, norm, unknowns
 from .class_members import Rules, gradient_of, in_closed_form, plain_sets, proximal_map
 from .interpolation import as_tables
@@ -71,20 +72,23 @@ def with_functions(
         return
     held = frozenset[str]().union(*map(unknowns, (claim.goal, *claim.given)))
     for name, f in list(functions.items()):
-        if name.startswith(GRADIENT) and (own := name.removeprefix(GRADIENT)) in held:
+        own = name.removeprefix(GRADIENT).removeprefix(HESSIAN)
+        if own != name and (own in held or HESSIAN + own in held):
             functions.setdefault(own, f._replace(name=own, is_vector=False))
     most_families, most_shapes, most_dimensions = _LIMITS[effort]
     # Whole values are sure only if they are constant.
     defined = dict.fromkeys(claim.names.integers & functions.keys(), sp.S.Zero)
     defined = _on_bounds(laws, (sp.Eq,), claim.names, defined)
     bounds = _on_bounds(laws, (sp.Rel,), claim.names, defined)
-    free = [f for name, f in functions.items() if " " not in name]
+    free = [f for name, f in functions.items() if " " not in name and not name.startswith(HESSIAN)]
     found = (_consistent(family, functions, held) for family in _families(free, defined, bounds))
     found = (
         each for family in found if family is not None for each in _with_sets(family, functions)
     )
     families = list(islice(dict.fromkeys(tuple(f.items()) for f in found), most_families))
-    tables = as_tables(claim) if effort > Effort.QUICK and claim.goal is not sp.false else None
+    # Values and gradients at a few points say nothing of a Hessian.
+    tabulated = effort > Effort.QUICK and claim.goal is not sp.false and not ties_hessian(claim)
+    tables = as_tables(claim) if tabulated else None
     for shape in islice((s for s in shapes if s.dimension <= most_dimensions), most_shapes):
         for family in families:
             if shape.dimension == 2 or not any(rule.has(turned) for _, rule in family):
@@ -97,10 +101,10 @@ def with_functions(
 def _consistent(
     family: Rules, functions: Mapping[str, _Function], held: frozenset[str]
 ) -> Rules | None:
-    """With the true gradient for each `nabla_f`, and the true proximal map for each `prox`."""
+    """With the true gradient, proximal map and Hessian of each function."""
     found = dict(family)
     for name, rule in family.items():
-        f, takers = functions[name], (GRADIENT + name, PROX + name)
+        f, takers = functions[name], (GRADIENT + name, PROX + name, HESSIAN + name)
         if name.startswith(GRADIENT) and rule.has(turned):
             return None
         if f.is_vector or held.isdisjoint(takers):
@@ -108,6 +112,7 @@ def _consistent(
         if (gradient := gradient_of(rule, f.u, f.takes_vector)) is None:
             return None
         found[takers[0]] = sp.Lambda(f.variables, gradient.stretch * f.u + gradient.shift)
+        found[takers[2]] = sp.Lambda(f.variables, gradient.stretch * IDENTITY)
         variables = _variables(len(f.variables) + 1)
         found[takers[1]] = sp.Lambda(variables, proximal_map(gradient, *variables[-2:]))
     return {name: rule for name, rule in found.items() if name in held or name in family}

@@ -8,6 +8,7 @@ from sympy import Basic, Expr
 from sympy.logic.boolalg import Boolean
 
 from ...terms.build import build
+from ...terms.extrema_over_spaces import suprema_in
 from ...terms.nodes import ForAll, has_space
 from ..grammar import (
     Node,
@@ -47,7 +48,7 @@ from .order_terms import combined, compared, is_idle_bound
 from .random_quantities import RANDOM_STATEMENTS, drawn_from, random_statement
 from .sets import contained, declare_sets, subset
 from .state import ReadingState, WrittenLink
-from .suprema import suprema_in, without_suprema
+from .suprema import without_suprema
 
 _CONDITIONS = ("chain", "conjunction", "disjunction", "implication", "forall")
 _BRACKETS = ("brace", "paren")
@@ -81,7 +82,7 @@ class FormulaReader(ReadingState):
         else:
             value = conjunction(links := self._listed(items, tree.children[1::2]))
             self.needs += [condition for link in links for condition in link.defined]
-        if suprema_in(value):
+        if suprema_in(value) and not links:
             raise self.error("a supremum over reals or vectors is read only in a relation", tree)
         if self.names.matrices and value.has(ROW):
             raise self.error("a transposed vector is read only in a product", tree)

@@ -1,36 +1,30 @@
 """Suprema and infima over reals or vectors, which a relation states by its quantifiers.
 
 sup f ≤ b says that f(x) ≤ b for all x. And a ≤ sup f says that a ≤ s for every upper bound s of f.
-Neither needs the supremum to be finite or attained, so a maximum is read in the same way.
+Neither needs the supremum to be finite or attained, so a maximum is read in the same way. One that
+stands deeper, as under an expectation, is left to `checker/named_suprema.py`.
 """
 
 from collections.abc import Callable
 
 import sympy as sp
-from sympy import Basic, Expr, Symbol
+from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from ...terms.build import build, fresh_symbol, relation, substitute
+from ...terms.extrema_over_spaces import Supremum, has_suprema, suprema_in
 from ...terms.function_classes import OUTSIDE
 from ...terms.nodes import (
     REALS,
-    SPACES,
     VECTORS,
     ForAll,
-    Indicator,
     MaxOver,
-    MinOver,
-    function,
-    subterms,
 )
 from ..grammar import Node, kind_of, leaves, split_scripts, unwrapped
 from .clauses import binding, is_name, space_of
 from .names import named
 from .sets import set_name_in
 from .state import ReadingState
-
-# Pairs a body with its guard, until the relation around them is known.
-_WHERE = function("#where")
 
 
 def supremum(context: ReadingState, name: str, below: Node, read: Callable[[], Expr]) -> Expr:
@@ -54,21 +48,15 @@ def supremum(context: ReadingState, name: str, below: Node, read: Callable[[], E
     bind = binding(context, x.name, space, sp.Tuple(body, guard))
     context.needs += [bind(_under(guard, need)) if need.has(x) else need for need in needs]
     over = bind(relation(x, "=", 0)).args[1][1]
-    held = _WHERE(body, *[Indicator(guard)] * (guard != sp.true))
-    return (MaxOver if name == "max" else MinOver)(held, (x, over))
+    return Supremum(body, x, over, guard, 1 if name == "max" else -1).node
 
 
 def _under(guard: Boolean, formula: Boolean) -> Boolean:
     return formula if guard == sp.true else build(sp.Implies, guard, formula)
 
 
-def suprema_in(node: Basic) -> list[Expr]:
-    extrema = (part for part in subterms(node) if isinstance(part, MaxOver | MinOver))
-    return [part for part in extrema if part.args[1][1] in SPACES] if node.has(_WHERE) else []
-
-
 def without_suprema(context: ReadingState, formula: Boolean, at: Node) -> Boolean:
-    if not formula.has(_WHERE):
+    if not has_suprema(formula):
         return formula
     if isinstance(formula, sp.Eq):
         ways = (relation(formula.lhs, sign, formula.rhs) for sign in ("<=", ">="))
@@ -78,16 +66,19 @@ def without_suprema(context: ReadingState, formula: Boolean, at: Node) -> Boolea
     for term in sp.Add.make_args(gap):
         for extremum in set(sp.Mul.make_args(term)) & set(suprema_in(term)):
             number, scale = (term / extremum).as_coeff_Mul()
-            if not (scale.has(_WHERE) or (gap - term).has(extremum)):
+            if not (has_suprema(scale) or (gap - term).has(extremum)):
                 options.append(((number > 0) == isinstance(extremum, MaxOver), extremum, scale))
+    if not options and _is_weak(formula) and not context.scope.latex:
+        return formula
     if not options:
+        reason = "as a term of" if _is_weak(formula) else "in"
         raise context.error(
-            "a supremum or infimum over reals or vectors is read only as a term of <=, >= or =", at
+            f"a supremum or infimum over reals or vectors is read only {reason} <=, >= or =", at
         )
     helps, extremum, scale = min(options, key=lambda o: (o[0], sp.default_sort_key(o[1])))
     context.needs += [relation(scale, ">", 0)] * (scale != 1)
     held, (own, over) = extremum.args
-    x = fresh_symbol(own.name, formula) if own in formula.free_symbols else own
+    x = fresh_symbol("v", formula) if substitute(formula, {extremum: 0}).has(own) else own
     body, *guard = substitute(held, {own: x}).args
 
     def for_all(inner: Boolean) -> Boolean:

@@ -11,6 +11,7 @@ from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
 from ...terms.build import build
+from ...terms.extrema_over_spaces import Supremum
 from ...terms.logic import negation
 from ...terms.nodes import BINDERS, REALS, BigO, Expect, ForAll, Held, dot, norm
 from ..exact_numbers import scientific
@@ -161,6 +162,11 @@ def spelt_for_all(
         body, (variable, _) = body.args
         variables.insert(0, variable)
     return f"{show(body)} {word} {', '.join(map(show, variables))}{spaces[space]}"
+
+
+def spelt_range(sup: Supremum, show: Callable[[Basic], str], spaces: Mapping[Basic, str]) -> str:
+    """What the variable of a supremum runs over."""
+    return show(sup.variable) + spaces[sup.space] if sup.guard == sp.true else show(sup.guard)
 
 
 def is_negative(term: Expr) -> bool:

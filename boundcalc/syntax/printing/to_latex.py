@@ -8,6 +8,7 @@ from sympy import Basic, Expr, Rational, Symbol
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
+from ...terms.extrema_over_spaces import as_supremum
 from ...terms.finite_sets import SIZE, as_over_set, bare_range
 from ...terms.functions import BY_HEAD
 from ...terms.hessians import HESSIAN
@@ -51,6 +52,7 @@ from .ordering import (
     ordered_terms,
     spelt_condition,
     spelt_for_all,
+    spelt_range,
 )
 
 _ATOMS = {
@@ -354,6 +356,9 @@ def _below(node: Basic) -> tuple[Basic, str]:
 
 
 def _over_index(node: Basic) -> str:
+    if sup := as_supremum(node):
+        head, where = "sup" if sup.side > 0 else "inf", spelt_range(sup, _show, _SPACES)
+        return rf"\{head}_{{{where}}} {_fenced(_show(sup.body))}"
     limit, (body, below) = node.args[1], _below(node)
     index, lo, hi = (_show(part, small=True) for part in limit)
     term = _show(body)

@@ -10,6 +10,7 @@ from sympy import Basic, Rational
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
+from ...terms.extrema_over_spaces import as_supremum
 from ...terms.finite_sets import as_over_set, bare_range, set_of
 from ...terms.functions import BY_NAME
 from ...terms.nodes import (
@@ -35,6 +36,7 @@ from .ordering import (
     ordered_terms,
     spelt_condition,
     spelt_for_all,
+    spelt_range,
 )
 
 _HEADS = {
@@ -166,6 +168,9 @@ class TextPrinter:
             body, (x, place, side) = node.args
             word = ("limit", "right_limit", "left_limit")[int(side)]
             return f"{word}({', '.join(map(self.show, (body, x, place)))})"
+        if sup := as_supremum(node):
+            where = spelt_range(sup, self.show, _SPACES | {REALS: " in R"})
+            return f"{self.heads[name]}({self.show(sup.body)}, {where})"
         if isinstance(node, BINDERS) and (over := as_over_set(node)):
             return "{}({}, {} in {})".format(self.heads.get(name, name), *map(self.show, over))
         if isinstance(node, sp.Sum | sp.Product) and node.args[1] == bare_range(node.args[1][0]):

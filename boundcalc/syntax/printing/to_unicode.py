@@ -8,6 +8,7 @@ import sympy as sp
 from sympy import Basic
 from sympy.logic.boolalg import Boolean
 
+from ...terms.extrema_over_spaces import as_supremum
 from ...terms.finite_sets import as_over_set, bare_range
 from ...terms.nodes import Expect, ForAll, Indicator, MaxOver, MinOver, dot, is_entry, norm
 from ..spelling import COMBINING_ACCENTS, LETTER_COMMANDS
@@ -116,7 +117,8 @@ class _UnicodePrinter(TextPrinter):
 
 def _is_plain_range(node: Basic) -> bool:
     """Whether it runs from one integer to another, and not over a set or a bare index."""
-    return as_over_set(node) is None and node.args[1] != bare_range(node.args[1][0])
+    over_all = as_supremum(node) or as_over_set(node)
+    return not over_all and node.args[1] != bare_range(node.args[1][0])
 
 
 @cache

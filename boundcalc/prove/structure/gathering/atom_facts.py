@@ -58,6 +58,17 @@ def signs(pool: Pool, thorough: bool = False) -> None:
             pool.add(relation(atom, "<=", 1), why, "since it is a probability")
 
 
+def small_products(pool: Pool) -> None:
+    """A product stays on the side of 1 on which its factors are."""
+    for atom in pool.unseen("one", sp.Product):
+        average = Average.of(pool.ctx, atom)
+        body = average.body(atom)
+        if average.is_unknown(body) and average.inner.evident(body, ">=", 0):
+            for sign in (s for s in ("<=", ">=") if average.inner.shows(body, s, 1)):
+                why = partial(average.compared, relation(body, sign, 1), sp.Product)
+                pool.add(relation(atom, sign, 1), why, "factor by factor")
+
+
 def _find_sign(ctx: Context, atom: Expr, thorough: bool) -> tuple[Boolean, Reason] | None:
     nested, ctx.work.in_signs = ctx.work.in_signs, True
     try:

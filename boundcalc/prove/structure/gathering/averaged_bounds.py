@@ -8,12 +8,13 @@ from ....kernel.sequents import Sequent
 from ....terms.build import build, relation, substitute
 from ....terms.cited.integration import smoothness
 from ....terms.cited.law_table import DoesNotApply
-from ....terms.nodes import Expect
+from ....terms.nodes import Expect, dot, norm
 from ..contexts.atoms import atoms
 from ..contexts.context import DIRECT
 from ..contexts.normal_form import normal
 from ..contexts.restating import restated
 from .gathered_facts import Pool
+from .gram import CAUCHY_SCHWARZ
 from .sums_and_means import Average
 
 _X = Symbol("#x")
@@ -39,6 +40,18 @@ def averaged(pool: Pool, average: Average, pointwise: Boolean, words: str) -> bo
     fact = build(pointwise.func, *map(average.written, pointwise.args))
     pool.add(normal(pool.ctx, fact), reason, words)
     return True
+
+
+def bounded_sides(pool: Pool) -> None:
+    """The mean of an inner product, one of whose vectors has a sure bound."""
+    for mean in [mean for mean in pool.of_kind(Expect) if isinstance(mean.args[0], dot)]:
+        average, product = Average.of(pool.ctx, mean), mean.args[0]
+        for u, v in (product.args, product.args[::-1]):
+            bounds = (f for f in average.inner.facts if isinstance(f, sp.Le | sp.Ge))
+            for most in (f.gts for f in bounds if f.lts == norm(u) and not average.varies(f.gts)):
+                for side in (1, -1):
+                    bound = relation(side * product, "<=", most * norm(v))
+                    averaged(pool, average, bound, CAUCHY_SCHWARZ)
 
 
 def tangents(pool: Pool, average: Average, members: dict[Expr, Expr]) -> None:

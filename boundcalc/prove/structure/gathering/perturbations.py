@@ -5,6 +5,7 @@ most ‖A − C‖‖B‖ + ‖C‖‖B − D‖. Inverses change by A⁻¹ − 
 """
 
 from collections.abc import Iterator
+from itertools import permutations
 
 import sympy as sp
 from sympy import Expr
@@ -33,7 +34,9 @@ def add_perturbations(pool: Pool) -> None:
         if len(terms) > 2 or max(map(len, words)) > _LONGEST_WORD:
             continue
         if len(terms) == 2 and not sum(terms.values()) and len(words[0]) == len(words[1]):
-            _by_changes(pool, size, *words, next(iter(terms.values())))
+            # Either factor may be changed first.
+            for first, second in permutations(terms):
+                _by_changes(pool, size, word_of(first), word_of(second), terms[first])
         if size.func is norm and max(map(len, words)) > 1:
             _by_factors(pool, size, terms)
 

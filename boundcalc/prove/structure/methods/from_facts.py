@@ -23,7 +23,7 @@ from ..contexts.to_scalar import by_algebra, by_signs_of
 from ..explicit.estimation import add_closed_forms, add_integral_bounds
 from ..explicit.running_sums import add_running_sum_bounds
 from ..gathering import atom_facts, gram
-from ..gathering.averaged_bounds import conditional_jensen, tangents
+from ..gathering.averaged_bounds import bounded_sides, conditional_jensen, tangents
 from ..gathering.citing_laws import cite
 from ..gathering.classical_bounds import add_classical_bounds, add_subsets
 from ..gathering.gathered_facts import Pool
@@ -180,11 +180,13 @@ def _enlarge(pool: Pool, depth: int, everything: bool) -> Iterator[gram.Basis | 
         basis = gram.expand_products(pool)
     atom_facts.triangles(pool)
     atom_facts.logarithms(pool)
+    atom_facts.small_products(pool)
     add_integral_bounds(pool)
     add_running_sum_bounds(pool)
     atom_facts.single_terms(pool)
     add_subsets(pool)
     sum_rules(pool)
+    bounded_sides(pool)
     known = len(pool.atoms)
     for family in list(atom_facts.families(pool)):
         atom_facts.equal_terms(pool, *family)

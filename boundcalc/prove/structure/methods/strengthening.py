@@ -8,8 +8,8 @@ from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
 from ....kernel.sequents import Sequent
-from ....terms.build import power, substitute
-from ....terms.nodes import MaxOver, is_entry
+from ....terms.build import build, power, substitute
+from ....terms.nodes import MaxOver, MinOver, is_entry
 from ...engine import Offers
 from ..contexts.atoms import (
     INEQUALITIES,
@@ -73,6 +73,18 @@ def by_largest_entry(goal: StructuredGoal) -> Offers:
             largest = normal(ctx, over(MaxOver, entry.func(index), index, lo, hi))
             if ctx.defined(largest) and formula.lts == entry:
                 yield from _with_spare(goal, largest - entry, "as for the largest entry")
+
+
+def by_mean_entry(goal: StructuredGoal) -> Offers:
+    """The least term is at most the mean, whose sum may take a potential of several sequences."""
+    ctx, formula = goal.ctx, goal.formula
+    if not isinstance(formula, INEQUALITIES) or "potential" in goal.inside:
+        return
+    if len({place[0] for rule in ctx.rules for place in recurring(rule)}) > 1:
+        for least, weight in collect(formula.lts, has_atoms).items():
+            if isinstance(least, MinOver) and ctx.ordered(*(ends := limits(least))):
+                mean = build(sp.Sum, *least.args) / (ends[1] - ends[0] + 1)
+                yield from _with_spare(goal, weight * (mean - least), "as for the mean term")
 
 
 def by_compound_growth(goal: StructuredGoal) -> Offers:

@@ -1,5 +1,6 @@
 """Prove an inequality between sums, or expectations, from one between their terms."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import sympy as sp
@@ -15,6 +16,7 @@ from ...engine import Offers, Reduction, Subtask
 from ...wording import said
 from ..contexts.atoms import (
     COMPARISONS,
+    Terms,
     atoms,
     collect,
     combine,
@@ -32,7 +34,8 @@ from ..contexts.normal_form import are_alike, by_rewriting, normal
 from ..contexts.restating import Rewriting, added, equation, restated
 from ..gathering.gathered_facts import Pool
 from ..gathering.gram import from_zero, product, to_zero, vanishing
-from ..gathering.instances import instantiate, recurring
+from ..gathering.instances import instantiate, is_recurrence, recurring
+from ..gathering.summation import applicable
 from ..gathering.sums_and_means import Average, Gathered, telescoped, telescoping, under_one_sign
 from ..structured_goal import StructuredGoal, reduced
 
@@ -64,18 +67,44 @@ def term_by_term(goal: StructuredGoal) -> Offers:
             by=lambda rest: added(ctx, formula, found.reason(), (-1, why()), rest),
         )
     elif (potential := _potential(found)) != 0:
-        (lo, hi), index = average.scope, average.index
-        fall = potential - average.at(potential, index + 1, average.inner)
-        total = average.at(potential, hi + 1) - average.at(potential, lo)
+        yield _with_potential(goal, found, unknown + explicit, potential)
+    for potential in _stored_squares(average, terms):
+        yield _with_potential(goal, found, unknown + explicit, potential)
 
-        def telescopes() -> Sequent:
-            later = substitute(potential, {index: index + 1})
-            terms = average.compared(equation(average.inner, -fall, later - potential))
-            return equation(
-                ctx, average.written(-fall), total, terms, telescoping(average, potential)
-            )
 
-        yield _apart(goal, found, unknown + explicit + fall, total, telescopes)
+def _with_potential(
+    goal: StructuredGoal, found: Gathered, body: Expr, potential: Expr
+) -> Reduction:
+    average = found.average
+    (lo, hi), index = average.scope, average.index
+    fall = potential - average.at(potential, index + 1, average.inner)
+    total = average.at(potential, hi + 1) - average.at(potential, lo)
+
+    def telescopes() -> Sequent:
+        later = substitute(potential, {index: index + 1})
+        terms = average.compared(equation(average.inner, -fall, later - potential))
+        whole = telescoping(average, potential)
+        return equation(goal.ctx, average.written(-fall), total, terms, whole)
+
+    return _apart(goal, found, body + fall, total, telescopes)
+
+
+def _stored_squares(average: Average, terms: Terms) -> Iterator[Expr]:
+    """For Σ m[t]² where m[t + 1] = ρ·m[t] + u[t]: what m[t] has yet to add is m[t]²/(1 − ρ)."""
+    ctx, inner = average.outer, average.inner
+    squares = {m.base: -c for m, c in terms.items() if m.is_Pow and m.exp == 2}
+    for rule in filter(is_recurrence, ctx.rules if squares else ()):
+        for step in applicable(average, rule):
+            vector = vanishing(inner, step)
+            parts = collect(gap(step) if vector is None else vector, average.is_unknown)
+            sizes = {(m if vector is None else norm(m)): c for m, c in parts.items()}
+            for new, c in sizes.items():
+                old = substitute(new, {average.index: average.index - 1})
+                if old != new and old in sizes and (summed := {old, new} & squares.keys()):
+                    rho, weight = tidy(-sizes[old] / c), squares[next(iter(summed))]
+                    potential = weight * (rho if new in summed else 1) / (1 - rho) * old**2
+                    if not average.varies(rho * weight) and ctx.defined(weight / (1 - rho)):
+                        yield from [potential] * ctx.ordered(*average.scope)
 
 
 def _potential(found: Gathered) -> Expr:
