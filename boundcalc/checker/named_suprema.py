@@ -38,7 +38,7 @@ from ..terms.nodes import (
     names_in,
     sequence,
 )
-from ..terms.randomness import expectations
+from ..terms.randomness import expectations, exposed
 from .verdict import Verdict
 
 _INEXACT = "A hypothesis says more of a supremum than was used, so a failure would show nothing."
@@ -82,7 +82,7 @@ def _relations(claim: Claim) -> Iterator[Claim]:
         yield from (c for part in goal.args for c in _relations(replace(claim, goal=part)))
     elif isinstance(goal, ForAll):
         yield from _relations(replace(at_any_value(claim)[0], defined=claim.defined))
-    elif isinstance(goal, sp.Implies) and not names_in(goal.args[0]) & claim.names.random:
+    elif isinstance(goal, sp.Implies) and not exposed(goal.args[0]) & claim.names.random:
         yield from _relations(replace(claim.assuming(goal.args[0]), goal=goal.args[1]))
     elif isinstance(goal, sp.Le | sp.Ge) and isinstance(goal.lts, sp.Abs):
         sides = (relation(sign * goal.lts.args[0], "<=", goal.gts) for sign in (1, -1))

@@ -17,6 +17,7 @@ from ...terms.function_classes import OUTSIDE
 from ...terms.nodes import (
     REALS,
     VECTORS,
+    Expect,
     ForAll,
     MaxOver,
 )
@@ -78,7 +79,10 @@ def without_suprema(context: ReadingState, formula: Boolean, at: Node) -> Boolea
     helps, extremum, scale = min(options, key=lambda o: (o[0], sp.default_sort_key(o[1])))
     context.needs += [relation(scale, ">", 0)] * (scale != 1)
     held, (own, over) = extremum.args
-    x = fresh_symbol("v", formula) if substitute(formula, {extremum: 0}).has(own) else own
+    # A letter that also stands below a `sup` would be read back as a subscript.
+    is_taken = any(other != extremum and other.has(own) for other in suprema_in(formula))
+    stem = "v" if is_taken and formula.has(sp.Sum, Expect) else own.name
+    x = fresh_symbol(stem, formula) if stem != own.name or own in formula.free_symbols else own
     body, *guard = substitute(held, {own: x}).args
 
     def for_all(inner: Boolean) -> Boolean:
