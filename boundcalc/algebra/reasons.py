@@ -4,8 +4,8 @@ A search keeps a reason with each thing that it learns, and the kernel sees only
 to the goal.
 """
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import Generic, NamedTuple, TypeVar
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from flint import fmpq
 
@@ -43,6 +43,21 @@ class Later(Generic[Made]):
                 self._make = make
                 raise
         return self._made[0]
+
+
+def once(
+    memory: dict[Any, Any], key: Hashable, compute: Callable[[], Made], meanwhile: object = None
+) -> Made:
+    """`compute()`, kept under a key. A call for that key from inside it gets `meanwhile`."""
+    if key not in memory:
+        memory[key] = meanwhile
+        try:
+            memory[key] = compute()
+        except BaseException:
+            del memory[key]
+            raise
+    made: Made = memory[key]
+    return made
 
 
 class Origin(NamedTuple):

@@ -15,7 +15,6 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import islice
-from typing import cast
 
 from ..kernel.elementary import Algebra
 from ..kernel.factoring import factor, together
@@ -52,7 +51,7 @@ from ..kernel.statements import FALSE, Known, Sign, Statement, Whole, has_sign, 
 from ..terms.functions import BY_NAME, FunctionRecord
 from .inequalities import Inequality, stated
 from .propagation import Hypotheses, enclosed, facts_of, meets
-from .reasons import Later, Made, Origin, Reason, times, undone, using, weakened, with_factors
+from .reasons import Later, Made, Origin, Reason, once, times, undone, using, weakened, with_factors
 
 _DEFINITE = (NEGATIVE, NIL, POSITIVE)
 _MAX_NESTED_QUESTIONS = 4
@@ -82,14 +81,7 @@ class Region(Hypotheses, Algebra):
 
     def noted(self, key: Hashable, work_out: Callable[[], Made]) -> Made:
         """What has been worked out about the region. It is None while that is under way."""
-        if key not in self._notes:
-            self._notes[key] = None
-            try:
-                self._notes[key] = work_out()
-            except BaseException:
-                del self._notes[key]
-                raise
-        return cast(Made, self._notes[key])
+        return once(self._notes, key, work_out)
 
     @lazy
     def key(self) -> object:

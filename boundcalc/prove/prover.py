@@ -8,12 +8,12 @@ from ..core.budget import Budget, Effort
 from ..terms.claims import Claim
 from ..terms.nodes import CALCULUS, has_head, has_space
 from .quantified import by_introduction, is_scalar, under_quantifiers
-from .scalar import prove_scalar
+from .scalar import prove_scalar, remembered
 from .structure.contexts.combinations import by_chaining
 
 
 def side_prover(budget: Budget) -> Callable[[Claim], Reason | None]:
-    return partial(prove, budget=budget.at(min(budget.effort, Effort.NORMAL)))
+    return partial(remembered, prove, budget=budget.at(min(budget.effort, Effort.NORMAL)))
 
 
 def with_calculus(

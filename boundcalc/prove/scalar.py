@@ -5,8 +5,9 @@ applies the inferences of `problem` and `tactics/`, steered by float samples tha
 subgoals that are false.
 """
 
+from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 
 import sympy as sp
 from sympy.logic.boolalg import Boolean
@@ -16,7 +17,7 @@ from ..algebra.reasons import Later, Reason, weakened
 from ..algebra.signs import Signs
 from ..algebra.terms_by_cases import short_hypotheses, translated
 from ..algebra.trees import INEQUALITIES
-from ..core.budget import Budget
+from ..core.budget import Budget, Effort
 from ..kernel.polynomials import Unrepresentable
 from ..kernel.sequents import Rejected, Sequent
 from ..terms.claims import Claim, Names
@@ -38,6 +39,20 @@ def prove_scalar(claim: Claim, budget: Budget) -> Reason | None:
     if (short or claim.goal in claim.given) and (reason := by_signs(claim)):
         return Later(lambda: _explained(claim, reason()))
     return _by_search(claim, budget)
+
+
+def remembered(
+    search: Callable[[Claim, Budget], Reason | None], claim: Claim, budget: Budget
+) -> Reason | None:
+    """At a bounded effort, a search's answer depends on the claim alone."""
+    if not (kept := _answer(search, claim, budget.effort)):
+        kept.append(search(claim, budget))
+    return kept[0]
+
+
+@lru_cache(maxsize=2048)
+def _answer(search: object, claim: Claim, effort: Effort) -> list[Reason | None]:
+    return []
 
 
 def _explained(claim: Claim, theorem: Sequent) -> Sequent:

@@ -18,7 +18,7 @@ from sympy.logic.boolalg import BooleanAtom
 
 from ..core.limits import MAX_EXACT_BITS
 from .functions import BY_HEAD
-from .nodes import BINDERS, Asymp, Held, Lesssim, names_in
+from .nodes import BINDERS, Asymp, Held, Lesssim, free, has_head, names_in
 
 RELATIONS: dict[str, Any] = {
     "<=": sp.Le, "<": sp.Lt, ">=": sp.Ge, ">": sp.Gt, "=": sp.Eq, "==": sp.Eq, "!=": sp.Ne,
@@ -47,6 +47,8 @@ def power(base: Any, exponent: Any) -> Expr:
     if isinstance(base, sp.Add | sp.log) and names_in(base) and _leaves_base_alone(exponent):
         # SymPy would search the whole base for infinities, and then do nothing.
         return sp.Pow(base, exponent, evaluate=False)
+    if base.is_Mul and exponent.is_Rational and exponent.q > 1 and _has_no_known_sign(base):
+        return sp.Pow(base, exponent, evaluate=False)
     value = sp.Pow(base, exponent)
     if exponent.is_Integer or value.args == (base, exponent):
         return value
@@ -74,6 +76,13 @@ def _leaves_base_alone(exponent: Expr) -> bool:
     if exponent.is_Number:
         return bool(exponent.is_Rational and exponent not in (0, 1))
     return not exponent.has(sp.log)
+
+
+def _has_no_known_sign(product: Expr) -> bool:
+    """Whether SymPy would ask in vain for a factor that it can take out of a root."""
+    signed = (sp.Abs, sp.Max, sp.Min, sp.Piecewise, sp.Sum, sp.Product, sp.Integral)
+    plain = all(x.is_positive is x.is_real is None for x in free(product))
+    return plain and all(map(free, product.args)) and not has_head(product, *signed)
 
 
 def _raised_numbers(base: Expr) -> list[Any]:
@@ -162,7 +171,7 @@ def _built(head: Any, *args: Any) -> Any:
         # exp(log(c²)/2) would become a root of c², wherever it is later multiplied.
         has_power = head is sp.log and any(f.is_Pow for f in sp.Mul.make_args(args[0]))
         return head(held if has_power else args[0], evaluate=False)
-    if head is sp.exp and _hides_large_power(args[0]):
+    if head is sp.exp and (_hides_large_power(args[0]) or _is_plain_exponent(args[0])):
         return sp.exp(*args, evaluate=False)
     if head is sp.binomial and not args[1].is_Integer:
         # SymPy might write it with Γ of a negative number, which has no value here.
@@ -210,6 +219,12 @@ def as_written(head: Any, args: tuple[Basic, ...]) -> Basic:
     if issubclass(head, LatticeOp):
         node._argset = frozenset(args)
     return node
+
+
+def _is_plain_exponent(exponent: Expr) -> bool:
+    """Whether SymPy would spend a millisecond on finding that it can do nothing."""
+    special = (sp.log, *map(type, (sp.pi, sp.oo, -sp.oo, sp.zoo, sp.nan)))
+    return bool(free(exponent)) and not has_head(exponent, *special)
 
 
 def _hides_large_power(exponent: Expr) -> bool:

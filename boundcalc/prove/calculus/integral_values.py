@@ -6,6 +6,7 @@ integrand is also at most (t/x)·e^(−t²/2), whose primitive gives the bound e
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice, pairwise, product
 
 import sympy as sp
@@ -38,7 +39,7 @@ def upper_bounds(proofs: SideProofs, integral: Expr) -> Iterator[Valued]:
 def special_case(proofs: SideProofs, integral: Expr) -> Boolean | None:
     """A value of the parameters at which the primitive has another form, as a = 1 for x^(−a)."""
     f, (x, *_) = integral.args
-    area = _primitive(proofs, f, x)
+    area = _primitive(f, x)
     needs = () if area is None else domain_of(area, proofs.region.names)
     poles = (c for c in needs if isinstance(c, sp.Ne) and not c.has(x))
     return next((c.negated for c in poles if not proofs.shown(c)), None)
@@ -49,7 +50,7 @@ def _by_primitives(proofs: SideProofs, integral: Expr, choice: int | None) -> Va
     f, (x, a, b) = integral.args
     terms, relaxed = list[Expr](), (exact := choice is None)
     for (lo, hi), part in _pieces(proofs, f, x, a, b):
-        area = _primitive(proofs, _with_known_values(proofs, part, x), x)
+        area = _primitive(_with_known_values(proofs, part, x), x)
         options = () if exact else _of_larger(proofs, part, x, lo, hi, area)
         if (larger := next(islice(options, choice, None), None)) is not None:
             area, relaxed = larger, True
@@ -119,7 +120,8 @@ def _lies_between(proofs: SideProofs, a: Expr, c: Expr, b: Expr) -> bool:
     return all(map(proofs.shown, (*domain_of(c, proofs.region.names), *needs)))
 
 
-def _primitive(proofs: SideProofs, f: Expr, x: Symbol) -> Expr | None:
+@lru_cache(1 << 8)
+def _primitive(f: Expr, x: Symbol) -> Expr | None:
     joined = sp.powsimp(f, combine="exp")
     found = (guess(joined, x) for guess in (primitive, _of_gaussian, _of_root_of_logarithm))
     return next((area for area in found if area is not None), None)
@@ -157,7 +159,7 @@ def _of_larger(
 ) -> Iterator[Expr]:
     """Primitives of what may be above the integrand, where its own is missing or holds erf."""
     if area is None or area.has(sp.erf):
-        found = (_primitive(proofs, larger, x) for larger in _larger(proofs, f, x, lo, hi))
+        found = (_primitive(larger, x) for larger in _larger(proofs, f, x, lo, hi))
         yield from (each for each in found if each is not None)
 
 

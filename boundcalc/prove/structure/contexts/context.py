@@ -20,7 +20,7 @@ import sympy as sp
 from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
-from ....algebra.reasons import Later, Reason, weakened
+from ....algebra.reasons import Later, Reason, once, weakened
 from ....algebra.signs import Signs
 from ....core.budget import Budget, Effort
 from ....kernel.polynomials import variable
@@ -102,10 +102,7 @@ class Work:
 
     def once(self, key: Any, compute: Callable[[], T]) -> T:
         """`compute()`, once, for what depends on no hypothesis."""
-        if key not in self._computed:
-            self._computed[key] = compute()
-        result: T = self._computed[key]
-        return result
+        return once(self._computed, key, compute)
 
     def bound_index(self, height: int) -> Symbol:
         """The index of each binder in normal form that has this many levels of binders inside."""
@@ -182,16 +179,7 @@ class Context:
     _memory: dict[Any, Any] = field(default_factory=dict)
 
     def remember(self, key: Any, compute: Callable[[], T], meanwhile: Any = None) -> T:
-        """`compute()`, once; a call for the same key from inside it gets `meanwhile`."""
-        if key not in self._memory:
-            self._memory[key] = meanwhile
-            try:
-                self._memory[key] = compute()
-            except BaseException:
-                del self._memory[key]
-                raise
-        result: T = self._memory[key]
-        return result
+        return once(self._memory, key, compute, meanwhile)
 
     def inherited(self, key: Any) -> Any:
         """What this context, or one with fewer hypotheses, has found under the key."""

@@ -23,7 +23,7 @@ from ....terms.claims import Claim
 from ....terms.domains import domain_of
 from ....terms.functions import BY_HEAD
 from ....terms.nodes import free, has_head, norm, size
-from ...scalar import UNHURRIED, prove_scalar
+from ...scalar import UNHURRIED, prove_scalar, remembered
 from ...wording import unsaid
 from .atoms import ATOMS, atoms, has_atoms, unique, unsquared_in
 from .context import Context, Work
@@ -33,9 +33,6 @@ from .normal_form import are_alike
 _DEEP_SHARE = 0.4
 _BULKY = 8
 A, B = sp.symbols("#a #b")
-_MOST_ANSWERS = 2000
-# At a bounded effort, the scalar prover's answer depends on the claim alone.
-_answers: dict[tuple[Claim, Effort], Reason | None] = {}
 
 
 def by_algebra(
@@ -188,11 +185,7 @@ def _attempt(budget: Budget, claim: Claim, effort: Effort) -> Reason | None:
         with suppress(OutOfTime):
             return prove_scalar(claim, budget.share(_DEEP_SHARE))
         return None
-    if (claim, effort) not in _answers:
-        if len(_answers) >= _MOST_ANSWERS:
-            _answers.clear()
-        _answers[claim, effort] = prove_scalar(claim, budget.at(effort))
-    return _answers[claim, effort]
+    return remembered(prove_scalar, claim, budget.at(effort))
 
 
 def _in_squares(formula: Basic, roots: dict[Symbol, Expr]) -> Basic:
