@@ -10,7 +10,7 @@ from ..checker.options import GivenNames, as_list
 from ..core.errors import BoundcalcError, unknown_name
 from ..results.catalogue import Targets, paper_ids, prior_work, select
 from ..results.papers import CitedRate
-from ..results.related_work import TableSettings, gathered, is_related_work
+from ..results.related_work import TableSettings, gathered, is_related_work, rows_named
 from ..results.result import Result
 from ..syntax.reader import GivenFormula, canonical_name
 from .output_files import signed
@@ -113,10 +113,7 @@ def _related(targets: list[Any], options: TableSettings, rows: GivenNames, logs:
     works, settings = gathered(targets, options)
     columns = [_ALIASES.get(name, name) for name in _words(settings.columns)]
     # A row that is left out must not be the best.
-    if wanted := _words(rows):
-        for name in set(wanted) - {name for work in works for name in work.names}:
-            raise unknown_name("row", name, [work.name for work in works])
-        works = [work for name in wanted for work in works if name in work.names]
+    works = rows_named(works, _words(rows)) or works
     found = related(RelatedRates(works, settings, logs=logs), columns).choosing((), columns)
     return (
         replace(found, caption=with_math(str(settings.caption[0]))) if settings.caption else found

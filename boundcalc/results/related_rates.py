@@ -39,7 +39,7 @@ class RatedWork:
     # What the row needs beyond the table's hypotheses.
     conditions: tuple[Boolean, ...] = ()
     regime: Result | None = None
-    is_point: bool = False  # whether the constant in the choice matters
+    is_point: bool = False  # whether the choice is confirmed only with its constant
 
 
 class RelatedRates:

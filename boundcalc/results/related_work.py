@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
@@ -127,9 +127,14 @@ def gathered(targets: list[Any], options: TableSettings) -> tuple[list[CitedWork
             theorems = [result for result in results if result.kind == "Theorem"]
             works += [CitedWork(result.label, "", result) for result in theorems or results]
     settings = settings.then(options)
-    for name in set(settings.ours) - {name for work in works for name in work.names}:
+    ours = rows_named(works, settings.ours)
+    return [replace(work, ours=work.ours or work in ours) for work in works], settings
+
+
+def rows_named(works: list[CitedWork], names: Sequence[str]) -> list[CitedWork]:
+    for name in set(names) - {name for work in works for name in work.names}:
         raise unknown_name("row", str(name), [work.name for work in works])
-    return [replace(w, ours=w.ours or bool({*w.names} & {*settings.ours})) for w in works], settings
+    return [work for name in names for work in works if name in work.names]
 
 
 def _read_works(source: Any) -> tuple[list[CitedWork], TableSettings]:

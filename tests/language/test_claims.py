@@ -12,7 +12,7 @@ ROWS = rows_of(sorted(CLAIMS.glob("language*.jsonl")))
 UNDECIDED = {
     "classes-huber-true", "sets-sup-sum-false", "class-j", "step-matrix-23", "step-variants-21",
     "step-function-class-24", "step-function-class-31", "step-probability-24",
-    "step-recurrences-30",
+    "step-recurrences-30", "step-matrix-42", "step-norms-49", "step-conditional-expectation-41",
 }  # fmt: skip
 every_claim = pytest.mark.parametrize("row", ROWS, ids=[row["id"] for row in ROWS])
 

@@ -135,3 +135,11 @@ def test_a_capped_step_in_an_exponent_is_tuned_where_its_logarithm_is_large():
 def test_alternatives_within_a_case_are_bracketed():
     region = bc.parse("a > 1 and (n <~ T or d <~ T)")
     assert bc.parse(plain(region_words(region))) == region
+
+
+@pytest.mark.parametrize("mu", [1e-3, 0.5, 0.999, 1])
+def test_the_complexity_of_a_contraction_that_may_vanish(mu):
+    found = bc.complexity("(1 - mu/L)^T", "T", ["0 < mu <= L", "T >= 1"])
+    order = float(found.subs({"mu": mu, "L": 1, "epsilon": 1e-9}))
+    least = next(T for T in range(1, 10**5) if (1 - mu) ** T <= 1e-9)
+    assert least / 2 <= order <= 2 * least

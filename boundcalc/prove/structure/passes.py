@@ -48,7 +48,13 @@ from .methods.compound_goals import (
 )
 from .methods.in_a_basis import in_a_basis
 from .methods.induction import by_induction, calls_for_induction, with_invariants
-from .methods.strengthening import by_compound_growth, by_largest_entry, by_mean_entry, by_potential
+from .methods.strengthening import (
+    by_compound_growth,
+    by_first_order,
+    by_largest_entry,
+    by_mean_entry,
+    by_potential,
+)
 from .methods.subtraction import by_subtraction
 from .methods.termwise import (
     by_expanding,
@@ -59,7 +65,14 @@ from .methods.termwise import (
 from .structured_goal import StructuredGoal, reduced, settled
 
 _DIRECT_METHODS = (term_by_term, vector_by_vector, by_subtraction, by_cases)
-_SEARCHING_METHODS = (by_expanding, by_swapping, by_estimates, by_induction, with_invariants)
+_SEARCHING_METHODS = (
+    by_first_order,
+    by_expanding,
+    by_swapping,
+    by_estimates,
+    by_induction,
+    with_invariants,
+)
 _STRENGTHENINGS = (by_potential, by_mean_entry, by_largest_entry, by_compound_growth)
 # A depth, the effort for scalar claims, and the work that may be done.
 Pass = tuple[int, Effort, float]

@@ -5,7 +5,7 @@ accuracy only where the variable is at most of that order, and below it only whe
 at least of that order.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
@@ -17,7 +17,7 @@ from ...algebra.solving import solutions
 from ...core.budget import Budget, Effort
 from ...core.errors import BoundcalcError
 from ...syntax.printing.to_text import text
-from ...terms.build import maximum, power, rational_truth, relation, substitute
+from ...terms.build import cases, maximum, power, rational_truth, relation, substitute
 from ...terms.claims import Claim
 from ...terms.domains import domain_of
 from ...terms.nodes import ForAll, is_order_claim
@@ -83,7 +83,13 @@ def complexity(
         region = Claim(sp.true, (*region.given, relation(hidden, ">", 0)), names)
         expr = hidden * plain
     expr, region, _ = untied(expr, (over,), region, budget)
-    invert = partial(_lasting_inverse, x=over, accuracy=accuracy, region=region, budget=budget)
+
+    def invert(formula: Expr, up_to_factors: bool = False) -> Expr:
+        def inverse(part: Expr, where: Claim) -> Expr:
+            return _inverse(part, over, accuracy, where, budget, up_to_factors)
+
+        return _lasting_inverse(formula, region, over, budget, inverse)
+
     try:
         if logs:
             return invert(expr)
@@ -116,18 +122,18 @@ def with_small(names: list[Symbol], region: Claim) -> Claim:
 
 
 def _lasting_inverse(
-    expr: Expr,
-    x: Symbol,
-    accuracy: Expr,
-    region: Claim,
-    budget: Budget,
-    up_to_factors: bool = False,
+    expr: Expr, region: Claim, x: Symbol, budget: Budget, inverse: Callable[[Expr, Claim], Expr]
 ) -> Expr:
     """log(T)/T is 0 at T = 1, but does not stay there: the answer is that of T >= 3."""
     try:
-        return _inverse(expr, x, accuracy, region, budget, up_to_factors)
+        return inverse(expr, region)
     except Unsupported:
         starts = [h for h in region.given if h.has(x)]
+        if starts == [relation(x, ">=", 1)] and (found := _vanishing(expr, x, region, budget)):
+            moves, rest = relation(found[0].base, ">", 0), substitute(expr, {found[0]: 0})
+            edge = region.assuming(relation(found[0].base, "=", 0))
+            at_once = inverse(rest, edge) if rest != 0 else sp.S.One
+            return cases((inverse(expr, region.assuming(moves)), moves), (at_once, sp.true))
         is_early = all(
             h.free_symbols == {x} and rational_truth(substitute(h, {x: 3})) for h in starts
         )
@@ -135,7 +141,18 @@ def _lasting_inverse(
             raise
         if not holds(relation(x, ">=", 1), region, budget):
             raise
-    return _inverse(expr, x, accuracy, region.assuming(relation(x, ">=", 3)), budget, up_to_factors)
+    return inverse(expr, region.assuming(relation(x, ">=", 3)))
+
+
+def _vanishing(expr: Expr, x: Symbol, region: Claim, budget: Budget) -> list[Expr]:
+    """The powers such as (1 − μ/L)^T, whose base may be 0."""
+    powers = (p for p in sp.ordered(expr.atoms(sp.Pow)) if p.exp == x and not p.base.has(x))
+    return [
+        p
+        for p in powers
+        if holds(relation(p.base, ">=", 0), region, budget)
+        and not holds(relation(p.base, ">", 0), region, budget)
+    ]
 
 
 def _inverse(

@@ -182,6 +182,7 @@ def _notes(found: RelatedRates, *, inverts: bool, marks: bool) -> Iterator[Line]
             "the best rate, or each that is best somewhere, under all rows' conditions.",
         )
     if points := [_label(row) for row in found.rows if row.is_point]:
-        yield ("The constant in the step size matters for ", *with_math(in_words(points)), ".")
+        named = with_math(in_words(points))
+        yield ("The step size is confirmed only with its constant for ", *named, ".")
     results = dict.fromkeys(row.regime.general for row in found.rows if row.regime)
     yield from result_notes(list(results), named=True)

@@ -10,7 +10,8 @@ A method asks about its side conditions with `shows`, `evident` and `ordered`, a
 of them. If its step is used, the kernel's rule needs them again, and `closed` supplies them.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial, reduce
 from itertools import count
@@ -103,6 +104,14 @@ class Work:
     def once(self, key: Any, compute: Callable[[], T]) -> T:
         """`compute()`, once, for what depends on no hypothesis."""
         return once(self._computed, key, compute)
+
+    @contextmanager
+    def showing_guards(self, law: str) -> Iterator[None]:
+        self.citing.append(law)
+        try:
+            yield
+        finally:
+            self.citing.pop()
 
     def bound_index(self, height: int) -> Symbol:
         """The index of each binder in normal form that has this many levels of binders inside."""

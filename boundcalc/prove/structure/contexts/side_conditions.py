@@ -13,9 +13,11 @@ from ....kernel.rules.quantifiers import specialise
 from ....kernel.rules.rearranging import add_up
 from ....kernel.sequents import Rejected, Sequent
 from ....kernel.statements import Statement, Surely
+from ....terms.claims import Claim
 from ....terms.domains import domain_of
 from ....terms.nodes import ForAll, has_space
-from ...quantified import for_every_index
+from ...quantified import by_introduction, for_every_index, is_scalar
+from ...scalar import UNHURRIED, prove_scalar
 from ...wording import unsaid
 from .atoms import body_at, free_names, has_atoms, limits
 from .combinations import combination, row_of
@@ -44,6 +46,11 @@ def _found(ctx: Context, need: Boolean) -> Sequent | None:
         return theorem
     if isinstance(need, sp.And):
         return deduce(need, tuple(map(ctx.established, need.args)))
+    if has_space(need):
+        plain = tuple(fact for fact in ctx.facts if is_scalar(fact, ctx.names))
+        prove = partial(prove_scalar, budget=UNHURRIED)
+        proof = by_introduction(Claim(need, plain, ctx.names), prove)
+        return proof() if proof else None
     if isinstance(need, ForAll):
         inner, index = ctx.enter(*limits(need))
         each = inner.established(body := body_at(need, index))

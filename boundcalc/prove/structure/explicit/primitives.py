@@ -54,6 +54,11 @@ def _of_power(term: Expr, x: Symbol, _: int) -> Expr | None:
     found = coefficients(base, x) if x not in free(exponent) else None
     if found and len(found) == 2:
         return _raised(base, exponent) / found[1]
+    if base.is_Mul and x not in free(exponent):
+        # The derivative of x·(c·xᵏ)ᵖ is (kp + 1)·(c·xᵏ)ᵖ.
+        inner, k = base.as_independent(x, as_Add=False)[1].as_base_exp()
+        if inner == x and x not in free(k) and k * exponent != -1:
+            return x * term / (k * exponent + 1)
     if found and len(found) == 3 and exponent == -1 and partial_fractions(term, x) is None:
         c, b, a = found
         width = sp.sqrt(4 * a * c - b**2)

@@ -27,11 +27,8 @@ def law_at(ctx: Context, name: str, *terms: Basic) -> Boolean | None:
         needs = [(ctx, c) for c in guards.needed] + [(ctx.surely, c) for c in guards.sure]
         evidence = evidence_for(ctx, *terms) if ctx.names.matrices else {}
         needs = [need for need in needs if need[1] not in evidence]
-        ctx.work.citing.append(name)
-        try:
+        with ctx.work.showing_guards(name):
             met = not guards.steady & ctx.names.random and all(_holds(*need) for need in needs)
-        finally:
-            ctx.work.citing.pop()
         return fact if met and ctx.defined(fact) else None
 
     # A guard may speak of the term again under new indices, and so on for ever.

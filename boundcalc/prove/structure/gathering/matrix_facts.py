@@ -7,7 +7,7 @@ What is then left is about inner products of vectors such as e, Ae and Be.
 """
 
 from collections.abc import Iterator
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 
 import sympy as sp
 from sympy import Expr, S
@@ -73,6 +73,12 @@ def add_matrix_facts(pool: Pool) -> None:
         if any(term.has(la.transpose(matrix)) for term in pool.terms):
             cite(pool, "transposed_norm", matrix)
     singles = _singles(pool)
+    # With Wy = y, what W does to x − y is to the point.
+    fixed = any(vanishing(ctx, fact) is not None for fact in pool.facts)
+    sums = [n.args[0] for n in atoms(pool.goal) if isinstance(n, norm) and n.args[0].is_Add]
+    for extreme, w in product(_of_head(pool, opnorm), sums if fixed else ()):
+        if not w.has(extreme.args[0]):
+            cite(pool, "stretch", extreme.args[0], w)
     for extreme in _of_head(pool, *_EXTREMES):
         own = la.top(*extreme.args) if extreme.func == opnorm else la.bottom(_lowered(extreme))
         for w in [w for w in unique(_tested(ctx, extreme, singles)) if w != own][:_MOST_VECTORS]:

@@ -30,6 +30,9 @@ def add_norm_facts(pool: Pool) -> None:
             terms = (collect(x, ctx.names.is_vector) for x in (like.args[0], u, v))
             if shares := _shares(*terms):
                 cite(pool, "norm_triangle", like, shares[0], u, shares[1], v)
+        parts = [c * v for v, c in collect(like.args[0], ctx.names.is_vector).items()]
+        while len(kin) > 2 and len(parts) > 1 and like.args[0].is_Add:
+            cite(pool, "norm_triangle", like, sp.S.One, parts.pop(), sp.S.One, sp.Add(*parts))
     measured = {v for atom in pool.of_kind(dot) for v in atom.args}
     for first, second in combinations(every, 2) if others else ():
         same = first.args[0] == second.args[0]

@@ -8,7 +8,7 @@ from sympy import Expr, Symbol
 from ....algebra.reasons import Reason, using
 from ....kernel.rules.rearranging import add_up
 from ....kernel.sequents import Sequent
-from ....terms.build import build, power, relation, substitute
+from ....terms.build import build, minimum, power, relation, substitute
 from ....terms.claims import Claim
 from ....terms.distributions import probability
 from ....terms.nodes import Expect, Indicator
@@ -26,11 +26,13 @@ from .gathered_facts import Pool
 from .laws import laws_of
 
 _LEVEL = Symbol("#s")
+_LAW = "tail_integral"
 
 
 def by_tails(pool: Pool, mean: Expr) -> None:
     ctx = pool.ctx
-    for sorts, body, _ in map(opened, laws_of(ctx)):
+    # The proof of the tail's bound must not come back to the mean.
+    for sorts, body, _ in map(opened, () if _LAW in ctx.work.citing else laws_of(ctx)):
         if len(sorts) != 1 or not isinstance(body, sp.Le | sp.Ge):
             continue
         chance, bound = (
@@ -47,19 +49,28 @@ def by_tails(pool: Pool, mean: Expr) -> None:
             tails = build(sp.Integral, p * power(_LEVEL, p - 1) * bound, (_LEVEL, 0, sp.oo))
             start, sign = substitute(event.lts, {_LEVEL: 0}), ">" if is_strict(event) else ">="
             tail = relation(probability(relation(y, sign, start + scale * _LEVEL)), "<=", bound)
-            _add_bound(pool, mean, (y, p, start, scale, tail, tails))
+            if not _add_bound(pool, mean, (y, p, start, scale, tail, tails)):
+                # Near 0 the bound may not be integrable, but no probability is above 1.
+                capped = minimum(1, bound)
+                tails = build(sp.Integral, p * power(_LEVEL, p - 1) * capped, tails.args[1])
+                tail = relation(tail.lhs, "<=", capped)
+                _add_bound(pool, mean, (y, p, start, scale, tail, tails))
 
 
-def _add_bound(pool: Pool, mean: Expr, terms: tuple[Expr, ...]) -> None:
+def _add_bound(pool: Pool, mean: Expr, terms: tuple[Expr, ...]) -> bool:
+    """Whether the integral has a value."""
     ctx = pool.ctx
     plain = tuple(fact for fact in ctx.facts if is_scalar(fact, ctx.names))
     proofs = SideProofs(Claim(sp.true, plain, ctx.names), partial(_prove, ctx))
     if not (value := value_of(proofs, terms[-1])):
-        return
+        return False
     bound = relation(terms[-1], "<=", value[0].rhs)
     proofs.known[bound] = partial(_at_most, ctx, value[1], bound)
-    if found := proofs.by_law("tail_integral", *terms, bound.rhs):
+    with ctx.work.showing_guards(_LAW):
+        found = proofs.by_law(_LAW, *terms, bound.rhs)
+    if found:
         pool.add(relation(mean, "<=", found[0].rhs), found[1])
+    return True
 
 
 def _at_most(ctx: Context, equation: Reason, bound: sp.Le) -> Sequent:

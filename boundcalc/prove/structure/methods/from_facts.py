@@ -94,7 +94,13 @@ def first_facts(ctx: Context, goal: Boolean, everything: bool) -> dict[Boolean, 
     atom_facts.triangles(pool)
     _close(pool, everything)
     facts = (fact for fact in pool.facts if isinstance(fact, COMPARISONS) and has_atoms(fact))
-    return {f: pool.facts[f] for f in facts if len(collect(gap(f), has_atoms)) > 1}
+    return {
+        f: pool.facts[f] for f in facts if _is_centring(f) or len(collect(gap(f), has_atoms)) > 1
+    }
+
+
+def _is_centring(fact: Boolean) -> bool:
+    return isinstance(fact, sp.Eq) and isinstance(fact.lhs, Expect) and len(fact.lhs.args) == 1
 
 
 def _cancels(pool: Pool, basis: gram.Basis, vector: Expr) -> Reason | None:

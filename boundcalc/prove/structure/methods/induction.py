@@ -27,6 +27,7 @@ from ..contexts.atoms import (
     INEQUALITIES,
     RANGED,
     atoms,
+    collect,
     gap,
     has_atoms,
     height,
@@ -38,6 +39,7 @@ from ..contexts.atoms import (
     with_limits,
 )
 from ..contexts.context import SIDE, Context
+from ..contexts.lowest_terms import tidy
 from ..contexts.normal_form import normal
 from ..contexts.restating import Rewriting, restated
 from ..gathering.gathered_facts import Pool
@@ -278,3 +280,17 @@ def _conjectures(ctx: Context, goal: Boolean) -> Iterator[list[ForAll]]:
             first, last = lo + min(offsets), hi + max(offsets)
             for signs, level in (((">", ">="), 0), (("<=", ">="), head(first))):
                 yield [ForAll(relation(head(index), s, level), (index, first, last)) for s in signs]
+            solution = _solution(ctx, body, head(index + min(offsets)), index, first)
+            if solution is not None:
+                yield [ForAll(relation(head(index), "<=", solution), (index, first, last))]
+
+
+def _solution(ctx: Context, step: Boolean, entry: Expr, index: Symbol, first: Expr) -> Expr | None:
+    """The entry at the step's index, where each is ρ times the one before and a constant."""
+    terms = collect(step.gts, has_atoms) if isinstance(step, sp.Le | sp.Ge) else {}
+    rho, constant = terms.pop(entry, None), terms.pop(sp.S.One, sp.S.Zero)
+    if rho is None or terms or not is_entry(step.lts) or index in free(sp.Tuple(rho, constant)):
+        return None
+    level = tidy(constant / (1 - rho))
+    value = power(rho, index - first) * (entry.func(first) - level) + level
+    return value if ctx.defined(level) and ctx.shows(rho, ">", 0) else None

@@ -1,5 +1,6 @@
-"""Goals about recurrences that follow from stronger ones."""
+"""Goals that follow from stronger ones."""
 
+from collections.abc import Iterator
 from functools import partial
 from itertools import product
 
@@ -9,7 +10,7 @@ from sympy.logic.boolalg import Boolean
 
 from ....kernel.sequents import Sequent
 from ....terms.build import build, power, substitute
-from ....terms.nodes import MaxOver, MinOver, is_entry
+from ....terms.nodes import Expect, MaxOver, MinOver, is_entry
 from ...engine import Offers
 from ..contexts.atoms import (
     INEQUALITIES,
@@ -22,6 +23,7 @@ from ..contexts.atoms import (
     nested_atoms,
     over,
 )
+from ..contexts.context import Context
 from ..contexts.lowest_terms import tidy
 from ..contexts.normal_form import normal
 from ..contexts.restating import added
@@ -76,15 +78,37 @@ def by_largest_entry(goal: StructuredGoal) -> Offers:
 
 
 def by_mean_entry(goal: StructuredGoal) -> Offers:
-    """The least term is at most the mean, whose sum may take a potential of several sequences."""
+    """The least term, or the last of a falling sequence, is at most the mean."""
     ctx, formula = goal.ctx, goal.formula
     if not isinstance(formula, INEQUALITIES) or "potential" in goal.inside:
         return
+    # With one sequence, the facts about a minimum are enough.
     if len({place[0] for rule in ctx.rules for place in recurring(rule)}) > 1:
-        for least, weight in collect(formula.lts, has_atoms).items():
-            if isinstance(least, MinOver) and ctx.ordered(*(ends := limits(least))):
-                mean = build(sp.Sum, *least.args) / (ends[1] - ends[0] + 1)
-                yield from _with_spare(goal, weight * (mean - least), "as for the mean term")
+        for term, weight in collect(formula.lts, has_atoms).items():
+            for least in [term] if isinstance(term, MinOver) else _as_minimum(ctx, term):
+                if ctx.ordered(*(ends := limits(least))):
+                    mean = build(sp.Sum, *least.args) / (ends[1] - ends[0] + 1)
+                    yield from _with_spare(goal, weight * (mean - term), "as for the mean term")
+
+
+def _as_minimum(ctx: Context, entry: Expr) -> Iterator[Expr]:
+    for body, (index, lo, _) in (rule.args for rule in ctx.rules if is_entry(entry)):
+        own = isinstance(body, sp.Le | sp.Ge) and body.lts.func == body.gts.func == entry.func
+        if own and _time(body.lts) - _time(body.gts) == 1 and len(entry.args) == 1:
+            start = substitute(_time(body.gts), {index: lo})
+            yield over(MinOver, entry.func(index), index, start, _time(entry))
+
+
+def by_first_order(goal: StructuredGoal) -> Offers:
+    """Bound a sum or a mean without its logarithm: log u ≤ u − 1, and 1 + u ≤ exp(u)."""
+    formula = goal.formula
+    if not isinstance(formula, INEQUALITIES) or "potential" in goal.inside:
+        return
+    small, large = formula.lts, formula.gts
+    if isinstance(small, sp.log) and isinstance(small.args[0], sp.Sum | Expect):
+        yield from _with_spare(goal, small.args[0] - 1 - small, "since log(u) <= u - 1")
+    if isinstance(large, sp.exp) and isinstance(small, sp.Sum | Expect):
+        yield from _with_spare(goal, large - 1 - large.args[0], "since 1 + u <= exp(u)")
 
 
 def by_compound_growth(goal: StructuredGoal) -> Offers:

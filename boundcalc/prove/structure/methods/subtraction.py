@@ -1,6 +1,7 @@
 """Subtract multiples of hypotheses from the goal, so that what is left can be taken termwise."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
@@ -11,6 +12,9 @@ from sympy.logic.boolalg import Boolean
 
 from ....algebra.reasons import Reason
 from ....kernel.sequents import Sequent
+from ....terms.build import substitute
+from ....terms.cited.integration import smoothness
+from ....terms.cited.law_table import DoesNotApply
 from ....terms.nodes import Expect, dot, free, norm, unknowns
 from ...engine import Offers
 from ...wording import said
@@ -30,11 +34,12 @@ from ..contexts.context import DIRECT, Context
 from ..contexts.lowest_terms import tidy
 from ..contexts.restating import added
 from ..gathering.summation import applicable, multipliers, scaled_sums
-from ..gathering.sums_and_means import gather
+from ..gathering.sums_and_means import Average, gather
 from ..structured_goal import StructuredGoal, reduced
 from .from_facts import first_facts
 
 _MOST_REMAINDERS = 10
+_X = sp.Symbol("#x")
 
 
 class _Move(NamedTuple):
@@ -115,9 +120,30 @@ def _by_facts(ctx: Context, left: Expr, facts: dict[Boolean, Reason]) -> Iterato
             bound = offered[sp.S.One]
             alike = [c * m for m, c in explicit.items() if free(m) & free(bound) or not free(bound)]
             factors = [tidy(sp.Add(*alike) / bound)] if alike else []
+        if not factors and isinstance(fact, sp.Eq):
+            factors = list(_tangent_slopes(ctx, offered, terms))
         for factor in unique(factors):
             if ctx.defined(factor) and (isinstance(fact, sp.Eq) or ctx.shows(factor, ">=", 0)):
                 yield _Move(fact, factor, factor * gap(fact), (factor, why))
+
+
+def _tangent_slopes(ctx: Context, offered: Terms, terms: Terms) -> Iterator[Expr]:
+    """Where E[X] or Σ x[i] is given, the multiple of it that may leave terms of one sign."""
+    [(total, c), *others] = [(m, c) for m, c in offered.items() if m != 1] or [(sp.S.One, 1)]
+    if others or not isinstance(total, sp.Sum | Expect):
+        return
+    average = Average.of(ctx, total)
+    x, alike = average.body(total), {m: w for m, w in terms.items() if m.func == total.func}
+    bodies = (w * average.body(m) for m, w in alike.items() if Average.of(ctx, m) == average)
+    curve = substitute(sp.Add(*bodies), {x: _X})
+    if average.index:
+        # A divergence is tangent to the difference of its two distributions.
+        yield from (1 / c, -1 / c) if curve.has(_X) else ()
+    elif curve.has(_X) and not average.varies(curve):
+        with suppress(DoesNotApply):
+            list(smoothness(curve, _X))
+            slope = substitute(curve.diff(_X), {_X: -offered.get(sp.S.One, sp.S.Zero) / c})
+            yield from [tidy(slope / c)] if not slope.has(sp.nan, sp.zoo) and slope != 0 else []
 
 
 def _bounds_a_related_mean(ctx: Context, offered: Terms, harmful: Terms) -> bool:

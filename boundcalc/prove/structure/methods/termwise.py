@@ -68,25 +68,36 @@ def term_by_term(goal: StructuredGoal) -> Offers:
         )
     elif (potential := _potential(found)) != 0:
         yield _with_potential(goal, found, unknown + explicit, potential)
+        if (share := _even_share(found)) != 0:
+            yield _with_potential(goal, found, unknown + explicit, potential, share)
     for potential in _stored_squares(average, terms):
         yield _with_potential(goal, found, unknown + explicit, potential)
 
 
 def _with_potential(
-    goal: StructuredGoal, found: Gathered, body: Expr, potential: Expr
+    goal: StructuredGoal, found: Gathered, body: Expr, potential: Expr, share: Expr = sp.S.Zero
 ) -> Reduction:
+    """Each term may draw on the fall of the potential, and on a share of the rest."""
     average = found.average
     (lo, hi), index = average.scope, average.index
     fall = potential - average.at(potential, index + 1, average.inner)
-    total = average.at(potential, hi + 1) - average.at(potential, lo)
+    total = average.at(potential, hi + 1) - average.at(potential, lo) - average.total(share)
 
     def telescopes() -> Sequent:
         later = substitute(potential, {index: index + 1})
         terms = average.compared(equation(average.inner, -fall, later - potential))
         whole = telescoping(average, potential)
-        return equation(goal.ctx, average.written(-fall), total, terms, whole)
+        shares = [(-1, average.totalled(share))] if share != 0 else []
+        return equation(goal.ctx, average.written(-fall - share), total, terms, whole, *shares)
 
-    return _apart(goal, found, body + fall, total, telescopes)
+    return _apart(goal, found, body + fall + share, total, telescopes)
+
+
+def _even_share(found: Gathered) -> Expr:
+    """Of what stands outside the sum, the part that is a multiple of the number of terms."""
+    count = found.average.total(1)
+    shares = (tidy(term / count) for term in sp.Add.make_args(found.rest))
+    return sp.Add(*(share for share in shares if free(count) and not free(share) & free(count)))
 
 
 def _stored_squares(average: Average, terms: Terms) -> Iterator[Expr]:
