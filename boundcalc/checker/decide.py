@@ -253,13 +253,19 @@ _ROUNDS = (
 )  # fmt: skip
 
 
+def _first_rounds(claim: Claim, budget: Budget) -> list[tuple[str, Effort]]:
+    if budget.expected is False:
+        return [("refute", Effort.NORMAL)]
+    first = [("prove", Effort.QUICK)] if budget.expected else []
+    if any(has_space(h) and expectations(h) for h in claim.given):
+        # Here each likely witness needs a proof of its own, which is dearer than the claim's.
+        first += (*_ROUNDS[:2], ("prove", Effort.NORMAL))
+    return first
+
+
 def _pointwise(inquiry: _Inquiry) -> Iterator[Verdict]:
     claim, samples, proved = inquiry.claim, None, False
-    first = [("refute", Effort.NORMAL)] if inquiry.budget.suspicious else []
-    if not first and any(has_space(h) and expectations(h) for h in claim.given):
-        # Here each likely witness needs a proof of its own, which is dearer than the claim's.
-        first = [*_ROUNDS[:2], ("prove", Effort.NORMAL)]
-    for search, effort in dict.fromkeys((*first, *_ROUNDS)):
+    for search, effort in dict.fromkeys((*_first_rounds(claim, inquiry.budget), *_ROUNDS)):
         found: Reason | Counterexample | Samples | None = None
         if search == "sample":
             inquiry.prepare(effort, region=True)

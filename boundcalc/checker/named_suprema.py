@@ -23,7 +23,8 @@ from ..prove.quantified import at_any_value
 from ..prove.structure.contexts.atoms import rebuild
 from ..syntax.printing.to_text import text
 from ..terms.build import fresh_symbol, relation, substitute
-from ..terms.claims import Claim
+from ..terms.claims import Claim, Names
+from ..terms.domains import in_range
 from ..terms.extrema_over_spaces import Supremum, as_supremum, has_suprema
 from ..terms.nodes import (
     BINDERS,
@@ -32,8 +33,6 @@ from ..terms.nodes import (
     VECTORS,
     Expect,
     ForAll,
-    MaxOver,
-    MinOver,
     free,
     names_in,
     sequence,
@@ -94,7 +93,6 @@ def _relations(claim: Claim) -> Iterator[Claim]:
 class _Naming:
     def __init__(self, claim: Claim) -> None:
         self._source, self._names, self.is_exact = claim, claim.names, True
-        self._signs = Signs(tuple(h for h in claim.given if not has_suprema(h)), claim.names)
         self._bounds: dict[Expr, Symbol] = {}
         self._taken = [*map(Symbol, set().union(*map(names_in, (claim.goal, *claim.given))))]
         self._laws: list[Boolean] = []
@@ -122,20 +120,31 @@ class _Naming:
         place = place._replace(is_averaged=place.is_averaged or isinstance(node, Expect))
 
         def inside(arg: Basic) -> Basic:
-            helps = place.helps * self._direction(node, arg) if has_suprema(arg) else 0
+            helps = place.helps * self._direction(node, arg, place) if has_suprema(arg) else 0
             return self._changed(arg, place._replace(helps=helps), name)
 
         return rebuild(node, inside)
 
-    def _direction(self, node: Basic, arg: Basic) -> int:
-        """+1 if the node rises with its argument, −1 if it falls, and 0 if that is not known."""
+    def _direction(self, node: Basic, arg: Basic, place: _Place) -> int:
+        """+1 if the node rises with its argument, −1 if it falls, and 0 if that is not known.
+
+        It must do so without bound, as a minimum does not, since a supremum may be infinite.
+        """
         if isinstance(node, sp.Le | sp.Ge) and node.lhs != node.rhs:
             return 1 if arg == node.gts else -1
-        if node.is_Mul and not has_suprema(rest := node / arg):
-            return 1 if self._signs.nonnegative(rest) else -self._signs.nonnegative(-rest)
-        if isinstance(node, sp.Sum | Expect | MaxOver | MinOver | ForAll):
+        if node.is_Mul and not has_suprema(weight := node / arg):
+            signs = self._signs_at(place)
+            return 1 if signs.positive(weight) else -signs.positive(-weight)
+        if isinstance(node, sp.Sum | Expect | ForAll):
             return int(arg == node.args[0] and arg not in node.args[1:])
-        return int(isinstance(node, sp.Add | sp.Max | sp.Min | sp.And))
+        return int(isinstance(node, sp.Add | sp.And))
+
+    def _signs_at(self, place: _Place) -> Signs:
+        known = [h for h in self._source.given if not has_suprema(h)]
+        for limit in place.limits:
+            known = [h for h in known if limit[0] not in free(h)]
+            known += in_range(limit) if limit[0] not in free(sp.Tuple(*limit[1:])) else ()
+        return Signs(known, Names())
 
     def _in_goal(self, node: Expr, place: _Place) -> Expr:
         sup = _opened(node, place)

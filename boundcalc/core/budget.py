@@ -30,8 +30,8 @@ class Budget:
     deadline: float  # on the monotonic clock
     effort: Effort = Effort.DEEP
     seed: int = 0
-    # Whether to look for a counterexample at length before trying a proof.
-    suspicious: bool = False
+    # Whether the claim is expected to hold, which decides what is sought first.
+    expected: bool | None = None
     # The deadlines that cut work short, here or in a share of this budget.
     missed: set[float] = field(default_factory=set, compare=False, repr=False)
 

@@ -53,22 +53,22 @@ class ParallelChecker:
     _done: int = 0
     _total: int = 0
 
-    def _check(self, claim: Job, suspicious: bool) -> Outcome:
+    def _check(self, claim: Job, expected: bool) -> Outcome:
         if isinstance(claim, UnionBound):
-            return _guarded(claim.verdict, lambda count: self._verdict(count, False), self.timeout)
+            return _guarded(claim.verdict, lambda count: self._verdict(count, True), self.timeout)
         if isinstance(claim, Provisional):
-            return _guarded(claim.verdict, lambda reading: self._verdict(reading, suspicious))
+            return _guarded(claim.verdict, lambda reading: self._verdict(reading, expected))
         if isinstance(claim, InPaper):
-            return _guarded(claim.verdict, lambda share: self._verdict(claim.plain, False, share))
-        return _guarded(self._verdict, claim, suspicious)
+            return _guarded(claim.verdict, lambda share: self._verdict(claim.plain, None, share))
+        return _guarded(self._verdict, claim, expected)
 
-    def _verdict(self, claim: Claim, suspicious: bool, share: float = 1) -> Verdict:
+    def _verdict(self, claim: Claim, expected: bool | None, share: float = 1) -> Verdict:
         sampling = self.sampling
         if sampling and sampling.ranges:
             held = claim_names(claim)
             ranges = {name: ends for name, ends in sampling.ranges.items() if name in held}
             sampling = replace(sampling, ranges=ranges)
-        budget = replace(Budget.of(share * self.timeout, seed=self.seed), suspicious=suspicious)
+        budget = replace(Budget.of(share * self.timeout, seed=self.seed), expected=expected)
         return check_claim(claim, budget, sampling)
 
     def _settle(self, task: LinkTask) -> LinkOutcome:
@@ -85,9 +85,9 @@ class ParallelChecker:
 
         def check(claim: Job) -> Outcome:
             if self.kept is None or not isinstance(claim, InPaper):
-                return self._check(claim, claim in suspects)
+                return self._check(claim, claim not in suspects)
             return self._through_cache(
-                claim, partial(self._check, claim, False), partial(kept_verdict, claim)
+                claim, partial(self._check, claim, True), partial(kept_verdict, claim)
             )
 
         outcomes = self._all(list(dict.fromkeys(claims.values())), check)

@@ -18,6 +18,9 @@ import boundcalc as bc
         (r"\frac{d}{dt} (t f) = f", [], {}, "may depend on t"),
         (r"\sum_x x^2 \ge \sum_x x", [], {}, "over which values"),
         (r"\mathbb{E}[(\sup_{x} (x X - x^2))^2] \le 1", [], {"random": "X"}, "rise or fall"),
+        # The supremum is infinite where a[t] is not 0, and the claim is false there.
+        ("Sum(min(max(a[t]*x, x in R), -a[t]^2), (t, 1, 30)) >= 0", [], {}, "rise or fall"),
+        ("Sum(t*max(x, abs(x) <= 1), (t, -30, 0)) >= 0", ["t > 0"], {}, "rise or fall"),
         ("Expect(max(w*X - Expect(w*X), abs(w) <= 1)) <= 0", [], {"random": "X"}, "of means"),
         (r"\sup_{x > 0} \frac{x}{1 + x} < 1", [], {}, "supremum"),
         (r"\max_{i \in S} a_i \le \max_{i \in S} |a_i|", [], {}, "undefined"),
