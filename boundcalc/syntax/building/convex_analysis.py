@@ -44,7 +44,7 @@ def declare_arguments(context: ReadingState, tree: Node) -> None:
         for kind, item in zip(_KINDS[word] if is_free(word, context) else "", items, strict=False):
             if kind == "n" and is_name(item):
                 context.declare(numbers=[named(context, *split_scripts(item)).name])
-            elif kind != "." and is_name(item):
+            elif kind != "." and is_name(_without_nabla(item)[0] if kind == "f" else item):
                 (_family if kind == "f" else _region)(context, item)
 
 
@@ -78,10 +78,17 @@ def _factors_below(scripts: list[tuple[Node, Node]]) -> list[Node]:
     return list(below[0].children) if below and kind_of(below[0]) == "term" else below
 
 
+def _without_nabla(node: Node) -> tuple[Node, str]:
+    """The f of ∇f, and what the sign puts before its name."""
+    is_gradient = kind_of(node) == "term" and node.children[:-1] == ["nabla"]
+    return (node.children[-1], GRADIENT) if is_gradient else (node, "")
+
+
 def _family(context: ReadingState, node: Node) -> Family:
-    if not is_name(node := unwrapped(node)):
+    node, prefix = _without_nabla(unwrapped(node))
+    if not is_name(node):
         raise context.error("expected the name of a function", node)
-    found = named(context, *split_scripts(node))
+    found = named(context, *split_scripts(node), prefix=prefix)
     if found.name in context.scope.abbreviations or found.rest:
         raise context.error("expected the name of a function that has no formula", node)
     both = [found.name, GRADIENT + found.name]
