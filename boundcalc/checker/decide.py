@@ -256,7 +256,9 @@ _ROUNDS = (
 def _first_rounds(claim: Claim, budget: Budget) -> list[tuple[str, Effort]]:
     if budget.expected is False:
         return [("refute", Effort.NORMAL)]
-    first = [("prove", Effort.QUICK)] if budget.expected else []
+    # Building a model of a function, a matrix or an integral costs more than a short proof.
+    is_dear = claim.names.matrices or claim.has_calculus or any(map(has_space, claim.given))
+    first = [("prove", Effort.QUICK)] if budget.expected or is_dear else []
     if any(has_space(h) and expectations(h) for h in claim.given):
         # Here each likely witness needs a proof of its own, which is dearer than the claim's.
         first += (*_ROUNDS[:2], ("prove", Effort.NORMAL))
