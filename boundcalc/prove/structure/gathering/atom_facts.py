@@ -224,17 +224,31 @@ def _plain_indicators(body: Expr) -> Expr:
 def cauchy_schwarz(pool: Pool, average: Average, members: dict[Expr, Expr]) -> None:
     inner = average.inner
     spelt = {_plain_indicators(body): body for body in members}
+
+    def add(middle: Expr, first: Expr, second: Expr) -> None:
+        fact = relation(average.total(middle) ** 2, "<=", members[first] * average.total(second))
+        why = partial(laws.cauchy_schwarz, average.written(middle), first, second, pool.ctx.names)
+        pool.add(fact, why, CAUCHY_SCHWARZ)
+
     for middle, first in permutations(members, 2):
         second = _squared_size(middle) / first
         second = spelt.get(_plain_indicators(second), second)
         supplied = average.is_unknown(middle) and not average.is_unknown(second)
         wanted = second == 1 or second in members or (supplied and inner.defined(second))
         if wanted and inner.evident(first, ">=", 0) and inner.evident(second, ">=", 0):
-            bound = members[first] * average.total(second)
-            why = partial(
-                laws.cauchy_schwarz, average.written(middle), first, second, pool.ctx.names
-            )
-            pool.add(relation(members[middle] ** 2, "<=", bound), why, CAUCHY_SCHWARZ)
+            add(middle, first, second)
+    # The product of two roots may be there only multiplied out, as in a covariance.
+    roots = {body: root for body in members if (root := _compound_root(body)) is not None}
+    for first, second in combinations(roots, 2):
+        middle = sp.powsimp(roots[first] * roots[second], combine="exp")
+        if all(atom in pool.atoms for atom in atoms(average.total(middle))):
+            add(middle, first, second)
+
+
+def _compound_root(body: Expr) -> Expr | None:
+    if isinstance(body, sp.exp):
+        return build(sp.exp, body.args[0] / 2)
+    return body.base if body.is_Pow and body.exp == 2 and body.base.is_Add else None
 
 
 def _curved(ctx: Context, factor: Expr) -> tuple[Expr, int, str] | None:

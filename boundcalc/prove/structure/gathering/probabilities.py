@@ -33,12 +33,12 @@ from ..contexts.atoms import (
     limits,
     unique,
 )
-from ..contexts.context import Context
+from ..contexts.context import DIRECT, Context
 from ..contexts.lowest_terms import tidy
 from ..contexts.normal_form import normal
 from .atom_facts import ends_of
 from .averaged_bounds import averaged
-from .citing_laws import cite
+from .citing_laws import cite, law_at
 from .exponential_moments import best_rate, generating_functions, largest_rates
 from .gathered_facts import Pool
 from .laws import is_met, laws_of
@@ -98,9 +98,10 @@ def _probabilities(pool: Pool) -> list[Expr]:
 def _of_event(pool: Pool, average: Average, event: Boolean) -> None:
     happens = Indicator(event)
     for each in (event, negation(event)) if event.has(MaxOver, MinOver) else ():
-        if cite(pool, "union_over_range", average.written(Indicator(each))):
+        if cite(pool, "union_over_range", some := average.written(Indicator(each))):
             whole = relation(Indicator(negation(event)) + happens, "=", 1)
             averaged(pool, average, whole, "")
+            _with_union_bound(pool, some, average.written(Indicator(negation(each))))
             return
     if (parts := _covering(average, event)) is not None:
         averaged(pool, average, relation(happens, "<=", parts), "by the union bound")
@@ -117,6 +118,16 @@ def _of_event(pool: Pool, average: Average, event: Boolean) -> None:
     for side, tail in ((happens, event), (1 - happens, negation(event))):
         if isinstance(tail, INEQUALITIES):
             _tail_bounds(pool, average, side, tail)
+
+
+def _with_union_bound(pool: Pool, some: Expr, none: Expr) -> None:
+    """The goal with the sum in place of the probability, since a sum is bounded term by term."""
+    ctx, bound = pool.ctx, law_at(pool.ctx, "union_over_range", some)
+    if bound is not None and pool.first("union in goal", some):
+        values = {normal(ctx, some): bound.rhs, normal(ctx, none): 1 - bound.rhs}
+        goal = normal(ctx, substitute(pool.goal, values))
+        if not goal.has(MaxOver, MinOver) and (proof := ctx.prove(goal, DIRECT)):
+            pool.add(goal, proof)
 
 
 def _by_largest_term(pool: Pool, average: Average, event: Boolean) -> Expr | None:
