@@ -13,7 +13,7 @@ UNDECIDED = {
     "classes-huber-true", "sets-sup-sum-false", "class-j", "step-matrix-23", "step-variants-21",
     "step-function-class-24", "step-function-class-31", "step-probability-24",
     "step-recurrences-30", "step-matrix-42", "step-norms-49", "step-conditional-expectation-41",
-    "step-norms-65", "step-norms-67", "step-norms-68", "step-function-class-72",
+    "step-norms-65", "step-norms-68", "step-function-class-72",
     "step-conditional-expectation-65", "step-conditional-expectation-69", "step-probability-65",
     "step-integrals-62",
 }  # fmt: skip

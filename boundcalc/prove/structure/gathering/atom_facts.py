@@ -142,6 +142,29 @@ def _gatherings(ctx: Context, total: Expr) -> Iterator[Gathered]:
                 average, body, sp.S.Zero,
                 lambda: equation(ctx, written, total, average.totalled(body)),
             )  # fmt: skip
+        if average.index and (shared := _by_weights(found, total)):
+            yield shared
+
+
+def _by_weights(found: Gathered, total: Expr) -> Gathered | None:
+    """The rest shared in proportion to the weights of the vectors, if those add up to 1."""
+    average, ctx = found.average, found.average.outer
+    weight, *others = collect(found.body, ctx.names.is_vector).values() or [sp.S.One]
+    if others or not (ctx.names.is_vector(total) and average.varies(weight)):
+        return None
+    weight = -weight if weight.could_extract_minus_sign() else weight
+    whole = relation(average.total(weight), "=", 1)
+    if whole.lhs != 1 and whole not in ctx.facts:
+        return None
+    body = normal(average.inner, found.body + weight * found.rest)
+
+    def reason() -> Sequent:
+        links = [average.totalled(body)]
+        if whole.lhs != 1:
+            links.append(by_rewriting(ctx, average.total(body), total, ctx.established(whole)))
+        return equation(ctx, average.written(body), total, *links)
+
+    return Gathered(average, body, sp.S.Zero, Later(reason))
 
 
 def _triangle_bound(ctx: Context, size: Expr, found: Gathered) -> tuple[Expr, Reason]:
