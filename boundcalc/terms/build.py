@@ -47,7 +47,8 @@ def power(base: Any, exponent: Any) -> Expr:
     if isinstance(base, sp.Add | sp.log) and names_in(base) and _leaves_base_alone(exponent):
         # SymPy would search the whole base for infinities, and then do nothing.
         return sp.Pow(base, exponent, evaluate=False)
-    if base.is_Mul and exponent.is_Rational and exponent.q > 1 and _has_no_known_sign(base):
+    is_root = exponent.is_Rational and exponent.q > 1
+    if is_root and (_has_no_known_sign(base) if base.is_Mul else _is_square_of_unknown(base)):
         return sp.Pow(base, exponent, evaluate=False)
     value = sp.Pow(base, exponent)
     if exponent.is_Integer or value.args == (base, exponent):
@@ -83,6 +84,12 @@ def _has_no_known_sign(product: Expr) -> bool:
     signed = (sp.Abs, sp.Max, sp.Min, sp.Piecewise, sp.Sum, sp.Product, sp.Integral)
     plain = all(x.is_positive is x.is_real is None for x in free(product))
     return plain and all(map(free, product.args)) and not has_head(product, *signed)
+
+
+def _is_square_of_unknown(base: Expr) -> bool:
+    """SymPy would seek its real part for ten milliseconds, and leave the root as it is."""
+    inner, exponent = base.as_base_exp()
+    return bool(base.is_Pow and exponent == 2 and free(inner) and inner.is_extended_real is None)
 
 
 def _raised_numbers(base: Expr) -> list[Any]:
