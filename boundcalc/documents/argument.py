@@ -27,7 +27,7 @@ from .in_force import Bearing, InForce
 from .items import Display, Item
 from .missing_hypotheses import MissingHypotheses, for_each_index
 from .notation import Directive, Notation, settled
-from .prose import namings
+from .prose import named_afterwards, named_in_clauses, namings
 from .roles import SIDE_CONDITION, UNREAD_PREMISE, Role, roles
 from .scopes import NameKinds, SummedTo, limits_in, regions, usages
 from .source import Passage
@@ -60,7 +60,7 @@ def tex_facts(items: Sequence[Item]) -> tuple[dict[Fact, InText], int]:
     statements = [item for item in items if isinstance(item, Directive)]
     readers = list(map(_readers, items, namings(items)))
     used, limits = usages(items), SummedTo()
-    read_all = partial(_read_all, items, readers, used, limits)
+    read_all = partial(_read_all, items, list(_in_order_of_effect(items, readers)), used, limits)
     read, notation = settled(statements, read_all, latex=True)
     notation.infer_integers(set())
     paper = Argument(read, notation, limits, used[0].outer if used else None)
@@ -72,7 +72,18 @@ def tex_facts(items: Sequence[Item]) -> tuple[dict[Fact, InText], int]:
 
 
 def _readers(item: Item, naming: Display | None) -> list[DisplayReader]:
-    return [DisplayReader(shown) for shown in (naming, item) if isinstance(shown, Display)]
+    own = [DisplayReader(item)] if isinstance(item, Display) else []
+    named = (naming, *(shown for reader in own for shown in named_in_clauses(reader)))
+    return [*map(DisplayReader, filter(None, named)), *own]
+
+
+def _in_order_of_effect(
+    items: Sequence[Item], readers: Sequence[list[DisplayReader]]
+) -> Iterator[list[DisplayReader]]:
+    """A name has the meaning that "where ..." gives it in the display before those words too."""
+    for position, item in enumerate(items):
+        later = named_afterwards(items, position) if isinstance(item, Display) else ()
+        yield [*(reader for n in later for reader in readers[n]), *readers[position]]
 
 
 def _read_all(

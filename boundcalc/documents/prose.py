@@ -8,9 +8,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from ..syntax.grammar import split_at
 from ..syntax.sorts.survey import usage_of
 from ..syntax.sorts.token_pieces import Piece, clauses, outline_of
 from ..syntax.sorts.usage import SAID, Clue, Use, is_capital
+from .displays import DisplayReader
 from .items import Display, Inline, Item, Prose
 
 _NOUNS = {
@@ -54,7 +56,7 @@ _MAY_DEFINE = re.compile(r":|≔|colon|triangle|def|Delta|gets|leftarrow|equiv|d
 _SETS = r"let(?:ting)?|set(?:ting)?|put(?:ting)?|(?:re)?defin\w+|choos\w+|tak(?:e|ing)|pick\w*"
 # After these words `a = ...` gives a name a value, as `:=` does.
 _ASSIGNS = re.compile(
-    rf"(?i)\b(?:{_SETS}|choice|fix\w*|us(?:e|ing)|with|where|suppose|assume|if|when|for|case)\b"
+    rf"(?i)\b(?:{_SETS}|choice|fix\w*|us(?:e|ing)|with|w?here|suppose|assume|if|when|for|case)\b"
     r"[^.,;:]*$"
 )
 _ASSIGNS_DISPLAY = re.compile(rf"(?i)\b(?:{_SETS}|where|with)(?: (?:instead|now))?:?$")
@@ -64,6 +66,13 @@ _BINDS = re.compile(
     r"|there (?:is|exists))(?: (?:an?|any|some|arbitrary|fixed|positive|real|constant|integer))*$"
 )
 _RECALLS = re.compile(r"(?:be )?(?:as|(?:defined|given|chosen) (?:as )?(?:in|above|by))\b")
+# Right after a display, these words say what its names stand for.
+_EXPLAINS = re.compile(
+    r"[ ,.]*(?:and )?(?:[Ww]here|[Hh]ere|with|in which|if|when(?:ever)?|for|provided|this time)\b"
+)
+_MOVES_ON = re.compile(r"[.;](?: |$)|\b(?:then|so|hence|thus|therefore)\b")
+_INNER = re.compile(r"\$([^$]+)\$")
+_IN_WORDS = re.compile(r"\\(?:text[a-z]*|mbox)\s*\{(?:[^{}$]*\$[^$]+\$)+")
 _LABEL = re.compile(r"\\label\s*\{[^{}]*\}")
 _LISTS = re.compile(r",|,? ?and")
 _EQUATION = re.compile(
@@ -153,6 +162,32 @@ def namings(items: Sequence[Item]) -> Iterator[Display | None]:
             yield None
         if isinstance(item, Display):
             lead = ""
+
+
+def named_afterwards(items: Sequence[Item], position: int) -> Iterator[int]:
+    """The positions of the inline formulas in the clause that explains a display."""
+    following = range(position + 1, len(items))
+    if not (following and (opening := _EXPLAINS.match(_words(items[position + 1])))):
+        return
+    for later in following:
+        words = _words(item := items[later])[opening.end() * (later == position + 1) :]
+        if isinstance(item, Inline):
+            yield later
+        elif not isinstance(item, Prose) or _MOVES_ON.search(words):
+            return
+
+
+def named_in_clauses(reader: DisplayReader) -> Iterator[Display]:
+    """What a display defines by a clause of its own, such as "where P = L"."""
+    clauses = (clause for chain in reader.chains for clause in chain.clauses)
+    runs = (run for clause in clauses for run in split_at(clause.tokens, ("FOR", "AND", "UNREAD")))
+    spans = [(run[1].start_pos, run[-1].end_pos) for run in runs if len(run) > 3]
+    for said in _IN_WORDS.finditer(reader.passage.text):
+        if _ASSIGNS.search(said[0].partition("$")[0]):
+            spans += (m.span(1) for m in _INNER.finditer(reader.passage.text, *said.span()))
+    for passage in (reader.passage.part(*span) for span in spans):
+        if (text := _EQUATION.sub(_assigned, passage.text)) != passage.text:
+            yield Display(replace(passage, text=text), "prose")
 
 
 def _words(item: Item | None) -> str:

@@ -41,6 +41,8 @@ USUALLY_APPLIED = ("f", "E", *ORDER_SYMBOLS)
 USUAL_FUNCTIONS = {*"fghFGH", "ell", "phi", "varphi", "psi", "Phi", "Psi"}
 # And those that stand for factors more often than for functions.
 USUAL_RATES = ("eta", "gamma", "alpha", "beta", "lambda", "mu", "rho", "kappa")
+# These may act on the name after them, as in `\Delta f` or `Du`.
+USUAL_OPERATORS = {*USUAL_FUNCTIONS, *"dABDEJPQRSTUVW", "delta", "Delta", "Gamma", "Lambda", "Pi"}
 USUAL_FACTORS = {
     *"cCKLMdnNTe", "alpha", "beta", "gamma", "delta", "epsilon", "eta", "theta", "kappa", "lambda",
     "mu", "pi", "rho", "tau",

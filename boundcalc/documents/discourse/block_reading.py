@@ -13,7 +13,7 @@ from ..defined_names import defined_letters
 from ..displays import DisplayReader
 from ..items import Display
 from .asserting import HAS_SIGN, Asserter
-from .assertions import PaperLink
+from .assertions import Assertion, PaperLink
 from .block_records import BlockRecord
 from .display_links import DisplayLinks
 from .sentences import CONSEQUENCE, EXISTS, ON_EVENT, Sentence, Spoken, Stance
@@ -78,9 +78,12 @@ class BlockReader:
         for spoken in sentence.formulas:
             self._has_words |= any(map(str.isalpha, sentence.words[start : spoken.offset]))
             start, is_display = spoken.offset, isinstance(spoken.item, Display)
+            known = self._record.live[:] if not is_display and self._explains(spoken) else []
             with suppress(RecursionError, Captured):
                 (self._display if is_display else self._inline)(spoken)
             self._end_meanings(spoken)
+            if known:
+                self._withdraw({*known}.difference(self._record.live))
             self._has_words &= not is_display
         self._has_words |= any(map(str.isalpha, sentence.words[start:]))
         self._awaits_reasons = any(
@@ -111,10 +114,19 @@ class BlockReader:
         made = self._asserter.inline(spoken.item.passage, spoken.position, stance, spoken.lead)
         for each in made:
             each.is_special = is_special and each.relation.label == "="
+        for link in self._last if self._explains(spoken) else ():
+            link.reasons += made
+
+    def _explains(self, spoken: Spoken) -> bool:
+        """Whether an inline formula is part of the reason for the last display."""
         after = self._since_display(spoken)
-        if _GIVES_REASON.match(after) and not CONSEQUENCE.search(after):
-            for link in self._last:
-                link.reasons += made
+        return bool(_GIVES_REASON.match(after)) and not CONSEQUENCE.search(after)
+
+    def _withdraw(self, ended: set[Assertion]) -> None:
+        """What "where ..." ends did not hold in the display before those words either."""
+        for link in self._last if ended else ():
+            link.earlier = tuple(a for a in link.earlier if a not in ended)
+            link.introduced |= self._record.introduced
 
     def _since_display(self, spoken: Spoken) -> str:
         """The words after the last display, if that ends the sentence before or stands in this."""

@@ -325,6 +325,8 @@ def _refuse_increment(formula: Outlined, before: Piece | None, name: Piece, afte
         differentials = {*context.own_usage.others(Use.MULTIPLIES, "d")}
         is_system = bool(differentials & {"t", "s"}) and len(differentials) > 1
         changes = formula.is_upright(name) or (changes and is_system and before is None)
+    elif not context.usage.shows(name.key, Use.OPERAND):
+        changes = True
     if changes and not formula.is_bounded(name) and not context.usage.shows(name.key, Use.COMPARED):
         first, second = formula.shown(name), formula.shown(after)
         reason = f"{first} {second} has two readings: give the increment a name"

@@ -8,7 +8,7 @@ import sympy as sp
 
 from ...terms.nodes import dot, norm
 from ..parsing import checked_size
-from ..spelling import USUAL_FUNCTIONS
+from ..spelling import USUAL_FUNCTIONS, USUAL_OPERATORS
 from .sort_clues import SIDE_BY_SIDE, matrix_uses, said_sorts
 from .token_pieces import Piece, clauses, letter_of, neighbours, outline_of, split, terms
 from .usage import Clue, Usage, Use, is_capital
@@ -202,7 +202,7 @@ def _name(
             yield Clue(Use.FUNCTION, key)
             # The derivative or the conjugate of a function.
             yield Clue(Use.FUNCTION, key.removesuffix("_prime").removesuffix("_star"))
-    elif place.operand and not place.unread:
+    elif place.operand and not (place.unread or _may_act_on(name, after)):
         may_be_function = place.of_functions and _is_usual_function(name) and key != place.head
         yield from () if may_be_function else [Clue(Use.OPERAND, key)]
     if [piece.value for piece in name.above] in (["0"], ["1"]):
@@ -211,6 +211,12 @@ def _name(
         yield Clue(Use.RAISED, key)
     if place.scalar and not place.unread and not (after and after.is_argument):
         yield Clue(Use.SCALAR, key)
+
+
+def _may_act_on(name: Piece, after: Piece | None) -> bool:
+    """Whether it may be an operator, of which `\\Delta b` is a value and no product."""
+    is_operator = letter_of(name.key) in USUAL_OPERATORS or name.value.endswith("_cal")
+    return is_operator and after is not None and after.kind == "NAME"
 
 
 def _group(group: Piece, before: Piece | None, place: _Surroundings) -> Iterator[Clue]:
