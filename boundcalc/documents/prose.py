@@ -43,7 +43,7 @@ _OTHER_BASE = re.compile(
     r"\blog(?:arithm)?s?\b[^.]{0,60}\bbase[ -](?:2|two|10|ten)\b"
     r"|\b(?:binary|base[ -](?:2|two|10|ten)) log"
 )
-_WORD = rf"(?: (?!(?:{_LINKS})\b)[a-z]+)"
+_WORD = rf"(?: (?!(?:{_LINKS}|and|let)\b)[a-z]+)"
 _RANDOM_BEFORE = re.compile(rf"\b(?:random|stopping|hitting){_WORD}{{0,2}},? ?$")
 _RANDOM_AFTER = re.compile(
     rf" (?:be|is|are|denotes?){_WORD}{{0,4}} "

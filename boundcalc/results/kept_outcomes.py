@@ -27,7 +27,7 @@ def as_kept(outcome: Verdict | LinkOutcome) -> dict[str, Any] | None:
         return None if outcome.status == "refuted" else kept
     if outcome.slip or outcome.in_context:
         return None
-    kept = {"bearing": outcome.bearing, "certificate": None}
+    kept = {"bearing": outcome.bearing, "fails": outcome.fails, "certificate": None}
     if (support := outcome.support) and support.certificate:
         place = {hypothesis: n for n, hypothesis in enumerate(support.claim.given)}
         if not place.keys() >= {*support.lacking}:
@@ -58,10 +58,12 @@ def kept_verdict(claim: Claim, kept: dict[str, Any]) -> Verdict:
 def kept_settled(kept: dict[str, Any]) -> LinkOutcome:
     """What is reported as proved is the claim that the certificate concludes."""
     if not kept["certificate"]:
-        return LinkOutcome(bearing=tuple(kept["bearing"]))
+        return LinkOutcome(bearing=tuple(kept["bearing"]), fails=kept["fails"])
     claim, certificate = _proved(kept["certificate"])
     used = tuple((None if n is None else claim.given[n], source) for n, source in kept["used"])
     domain, lacking = (tuple(claim.given[n] for n in kept[key]) for key in ("domain", "lacking"))
     return LinkOutcome(
-        Support(claim, certificate, used, domain, lacking), bearing=tuple(kept["bearing"])
+        Support(claim, certificate, used, domain, lacking),
+        bearing=tuple(kept["bearing"]),
+        fails=kept["fails"],
     )

@@ -304,12 +304,17 @@ class Report:
     def failures(self) -> list[Step]:
         """The findings: refuted or suspect steps, other than errata, the most certain first."""
         found = [step for step in self.steps if step.status in FINDINGS and not step.erratum]
-        return sorted(
-            found,
-            key=lambda s: (
-                -s.correction.certainty if s.status == "suspect" and s.correction else -inf
-            ),
-        )
+
+        def certainty(step: Step) -> float:
+            return (
+                inf
+                if step.status != "suspect"
+                else step.correction.certainty
+                if step.correction
+                else 0
+            )
+
+        return sorted(found, key=certainty, reverse=True)
 
     def open_steps(self, *, strict: bool = False) -> list[Step]:
         """The unknown steps; if `strict`, also those that were only sampled or were skipped."""

@@ -26,6 +26,8 @@ from .report import FINDINGS, STATUSES, Correction, PaperPart, ReadHypothesis, S
 
 _NOT_FOUND = "No proof was found from what the text gives."
 _AT_A_DRAW = "It fails at a random point that meets these hypotheses, in floating point."
+_AT_SOME_DRAW = "It fails at a random point, in floating point."
+_FITS_UNPROVED = "It then holds at every random point that was tried, but no proof was found."
 _SAVED_BY_TEXT = (
     "It fails under the comments alone, but is not shown to fail under what the text gives."
 )
@@ -66,6 +68,7 @@ class TextAudit:
             self._one_finding_each(
                 {f: o.slip for f, o in outcomes.items() if isinstance(o, LinkOutcome) and o.slip}
             )
+            self._take_flaws(outcomes)
         for fact, place in self._places.items():
             if place.is_accepted and self._steps[fact].status not in ("proved", "assumed"):
                 self._change(fact, "assumed", "A comment accepts it.")
@@ -241,14 +244,16 @@ class TextAudit:
 
     def _take_slip(self, fact: Fact, slip: Slip) -> None:
         step, mended = self._steps[fact], slip.support
-        correction = Correction(
+        correction = mended and Correction(
             slip.suggestion, Verdict(mended.claim, mended.certificate), slip.certainty
         )
         change = with_shorthands(slip.change, step.shorthands)
         note = f"{change[0].upper()}{change[1:]}."
-        if mended.lacking:
+        if mended is None:
+            note += f" {_FITS_UNPROVED}"
+        elif mended.lacking:
             note += f" This takes it that {', '.join(map(text, mended.lacking))}."
-        if step.status == "refuted":
+        if step.status == "refuted" and mended:
             self._steps[fact] = replace(
                 step, note=f"{note} {step.note}".strip(), correction=correction
             )
@@ -262,9 +267,19 @@ class TextAudit:
                 correction=correction,
                 **self._as_checked(fact, slip.printed),
             )
-            self._used[fact] = [
-                self._sources[fact][source] for _, source in mended.used if source >= 0
-            ]
+            used = (mended or slip.printed).used
+            self._used[fact] = [self._sources[fact][source] for _, source in used if source >= 0]
+
+    def _take_flaws(self, outcomes: Mapping[Fact, LinkOutcome | BoundcalcError]) -> None:
+        """A display that has a finding already gets none for its form."""
+        marked = {step.display for step in self._steps.values() if step.status in FINDINGS}
+        for fact, outcome in outcomes.items():
+            step, placed = self._steps[fact], self._places[fact].placed
+            fails = isinstance(outcome, LinkOutcome) and outcome.fails
+            is_open = step.status == "unknown" and step.display not in marked
+            if placed and placed.flaw and fails and is_open:
+                self._change(fact, "suspect", f"{placed.flaw} {_AT_SOME_DRAW}", read=())
+                marked.add(step.display)
 
     def _one_finding_each(self, slips: Mapping[Fact, Slip]) -> None:
         """A slip in a side breaks two links, and a right link does not match a wrong one."""

@@ -57,6 +57,7 @@ class Edits:
             self._numbers,
             self._exponents,
             self._indices,
+            self._numbered,
             self._factors,
             self._variables,
         ):
@@ -180,6 +181,13 @@ class Edits:
                 yield Edit(
                     "index", n + 1, n + 1, _made(("SIGN", sign), ("NUMBER", "1")), f"{sign}1"
                 )
+
+    def _numbered(self, n: int) -> Iterator[Edit]:
+        """`c_2` for `c_1`."""
+        token, around = self._tokens[n], [t.type for t in self._tokens[max(0, n - 2) : n + 2]]
+        if around == ["SUB", "OPEN", "NUMBER", "CLOSE"] and token.value in "01234":
+            for new in (digit for digit in "01234" if digit != token.value):
+                yield Edit("index", n, n + 1, _made(("NUMBER", new)), new)
 
     def _factors(self, n: int) -> Iterator[Edit]:
         token = self._tokens[n]

@@ -12,13 +12,14 @@ from ...syntax.loose.shapes import TURNED, Form, added, compared_forms
 from .edits import Edits, term_places
 from .least_squares import LinearSpan, by_group, cone
 from .matching_premises import Usable
-from .plans import Setting, always, is_identity
+from .narrowing import Narrowing
+from .settings import Setting, always, is_identity
 from .sorted_links import SortedLink
 from .source_text import Edit, Tokens
 from .tasks import LinkTask
-from .trials import NoValue, Values
+from .trials import NoValue, RandomTrial, Values
 
-_MOST_FACTS, _MOST_COLUMNS = 12, 20
+_MOST_FACTS, _MOST_COLUMNS, _MOST_NEAR = 12, 20, 4
 
 
 class Fit(Enum):
@@ -27,6 +28,8 @@ class Fit(Enum):
     REWRITTEN = auto()
     # Its gap is a sum of multiples of those of several.
     RESTATED = auto()
+    # It is an identity once a part is replaced by the bound that a statement gives it.
+    SUBSTITUTED = auto()
     # It only holds at every draw.
     HOLDS = auto()
 
@@ -65,6 +68,8 @@ class Leads:
                 if relation not in seen:
                     seen.add(relation)
                     setting.loose.steps = setting.grouped.steps = 0
+                    for trial in (*self._unruled, *self._at_bounds):
+                        trial.steps = 0
                     with suppress(NoValue):
                         fit = self._fit(relation, edit)
                         if fit and self._whole(edit.applied(task.sides[side].tokens)) == edited:
@@ -88,7 +93,7 @@ class Leads:
 
     def _fit(self, relation: Form, edit: Edit) -> Fit | None:
         setting = self._setting
-        if is_identity(setting.loose, relation):
+        if any(is_identity(trial, relation) for trial in (setting.loose, *self._unruled)):
             return Fit.IDENTITY
         is_rewritten = self._row_before.holds(setting.loose.gap(relation)[0].reshape(1, -1))
         if is_rewritten and always(setting.loose, relation):
@@ -97,6 +102,8 @@ class Leads:
             is_spanned = self._facts.holds(by_group(setting.grouped.gap(relation)[0]))
             if is_spanned and (fit := self._restated(relation)):
                 return fit
+        if any(is_identity(trial, relation) for trial in self._at_bounds):
+            return Fit.SUBSTITUTED
         is_loose = edit.kind == "number" and relation.label != "="
         return Fit.HOLDS if is_loose and always(setting.loose, relation) else None
 
@@ -108,6 +115,23 @@ class Leads:
         alone = ([pair for pair in self._offered if pair[0] == usable] for usable in used)
         is_single = len(used) == 1 or any(cone(gap, each, []) for each in alone)
         return Fit.REWRITTEN if is_single else Fit.RESTATED
+
+    @cached_property
+    def _unruled(self) -> list[RandomTrial]:
+        """A rule for a whole part, such as ‖x‖, would hide an identity that looks inside it."""
+        setting = self._setting
+        ruled = (part for rule in setting.rules for part in (rule.part, *rule.part.args[:1]))
+        hides = any(part.op != "name" and part in self._goal.parts for part in ruled)
+        return [setting.trial(())] if hides else []
+
+    @cached_property
+    def _at_bounds(self) -> list[RandomTrial]:
+        """Trials in which one of the nearest inequalities is an equation."""
+        setting = self._setting
+        near = (u for u in setting.plain if u.source < _MOST_NEAR and u.relation.label != "=")
+        facts = list(dict.fromkeys(u._replace(around=u.binders) for u in near))[:_MOST_NEAR]
+        trials = Narrowing(setting, ()).at_bounds(facts if self._goal.label != "=" else [])
+        return [trial for trial in trials if not is_identity(trial, self._goal)]
 
     @cached_property
     def _offered(self) -> list[tuple[Usable, Values]]:

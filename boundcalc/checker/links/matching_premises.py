@@ -186,3 +186,17 @@ def unrolled(goal: Form, premises: Sequence[tuple[int, Citable]]) -> Iterator[Us
                     for outer in dict.fromkeys([(), *means][-1:]):
                         yield Usable(relation, source, (binder, *outer), premise.conditions)
                 break
+
+
+def reaches(form: Form, part: Form, rules: Iterable[tuple[Form, Form]]) -> bool:
+    """Whether evaluating the form may need the part, where each rule gives a part a value."""
+    values = defaultdict(list)
+    for ruled, value in rules:
+        for each in (ruled, *ruled.args[: ruled.op == "mean"]):
+            values[each].append(value)
+    seen, pending = set[Form](), [form]
+    while pending:
+        for inner in set(pending.pop().parts) - seen:
+            seen.add(inner)
+            pending += values.get(inner, ())
+    return part in seen or (part.op == "mean" and part.args[0] in seen)

@@ -16,7 +16,7 @@ from ...syntax.loose.shapes import (
     number,
 )
 from .matching_premises import Usable, emptied
-from .plans import Setting
+from .settings import Setting
 from .trials import NoValue
 
 _MOST_PARAMETERS, _FEWEST_DRAWS = 5, 12

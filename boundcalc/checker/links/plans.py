@@ -1,34 +1,22 @@
 """Which few statements a link is likely to follow from.
 
-An equation whose one side stands in the link is a *rule*: that side is evaluated as the other. The
-other statements are chosen in two ways. If the link's gap is a sum of multiples of theirs, by
-factors that depend on the parameters alone, least squares finds them. Otherwise they are those that
-exclude every draw at which the link fails.
+If the link's gap is a sum of multiples of theirs, by factors that depend on the parameters alone,
+least squares finds them. Otherwise they are those within which the link holds (`narrowing.py`).
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...syntax.loose.shapes import BINDING, NUMBER, Around, Form, offset_of
-from .least_squares import GROUP_SIZE, GROUPS, cone, varies
-from .matching_premises import Usable, instances_of, placements, unrolled
-from .tasks import Citable
-from .trials import POOL, Indices, NoValue, RandomTrial, Values, is_parameter
+from ...syntax.loose.shapes import NOUGHT
+from .least_squares import cone, varies
+from .matching_premises import Usable
+from .narrowing import Narrowing
+from .settings import Replacement, Setting, always, is_identity
+from .trials import RandomTrial
 
-DRAWS = 160
-_MOST_RULES, _MOST_OFFERED, _MOST_CHOSEN, _MOST_BOUNDS, _MOST_COLUMNS = 10, 24, 5, 10, 40
-_FEWEST_DRAWS = 8
-
-
-class Replacement(NamedTuple):
-    part: Form
-    value: Form
-    source: Usable
+_MOST_CHOSEN, _MOST_BOUNDS = 5, 10
 
 
 class LinkPlan(NamedTuple):
@@ -38,398 +26,110 @@ class LinkPlan(NamedTuple):
     bounds: tuple[Usable, ...]
     # Whether nothing is given away: the link is an identity, or a sum of multiples of the facts.
     is_tight: bool
-    # Whether its facts were chosen only because they leave few draws, all of which meet the link.
+    # Whether its facts were chosen only because the draws that meet them meet the link.
     is_guess: bool = False
 
 
-class Setting:
-    """A link's premises, made ready for it and for any small change of it."""
+def plan_for(setting: Setting) -> LinkPlan | None:
+    return next(plans_for(setting), None)
 
-    def __init__(self, goal: Form, premises: Sequence[Citable], steady: frozenset[str]) -> None:
-        self.goal, self.steady = goal, steady
-        averages = "mean" in goal.ops
-        self._premises = [(n, p) for n, p in enumerate(premises) if not (averages and p.on_event)]
-        self.rules: list[Replacement] = []
-        self._placed = placements([(goal, ())])
-        self._plain = [*self._offered(), *unrolled(goal, self._premises)]
-        self._add_rules()
-        self.offered = self._plain
-        if self.rules:
-            self.offered = list(dict.fromkeys([*self._plain[:8], *self._offered(), *self._plain]))
-        self._place((usable.relation, usable.around) for usable in self.offered[:4])
-        self._add_rules()
-        ruling = {rule.source.relation for rule in self.rules}
-        self.offered = [u for u in self.offered if u.relation not in ruling][:_MOST_OFFERED]
-        self.bounds, self._pool = self._bounds()
 
-    def is_light(self, form: Form) -> bool:
-        """Whether it speaks of parameters alone."""
-        names = (part for part in form.parts if part.op == "name")
-        return "mean" not in form.ops and all(is_parameter(name, self.steady) for name in names)
-
-    def holds_heavy_on_one_side(self) -> bool:
-        """Whether one side has an unknown, other than a parameter, that the other lacks."""
-        left, right = (
-            {p for p in side.parts if p.op == "name" and not self.is_light(p)}
-            for side in self.goal.args
+def plans_for(setting: Setting) -> Iterator[LinkPlan]:
+    """The likeliest first."""
+    goal, trial = setting.goal, setting.trial
+    if always(bare := trial(()), goal):
+        yield planned(setting, (), (), is_tight := is_identity(bare, goal))
+        if is_tight:
+            return
+    elif setting.rules and always(setting.loose, goal):
+        rules = _fewest_rules(setting, lambda kept: always(trial(kept), goal))
+        yield planned(setting, rules, (), is_identity(setting.loose, goal))
+    if setting.rules and (found := _combination(setting, trial((), grouped=True), setting.plain)):
+        yield planned(setting, (), *found)
+    elif found := _combination(setting, setting.grouped, setting.offered):
+        facts, is_tight = found
+        rules = _fewest_rules(
+            setting, lambda kept: _combination(setting, trial(kept, grouped=True), facts)
         )
-        return left != right
-
-    def _place(self, forms: Iterable[tuple[Form, Around]]) -> None:
-        for part, arounds in placements(forms).items():
-            self._placed.setdefault(part, arounds)
-
-    def _instances(self, is_wanted: Callable[[Form], bool]) -> Iterator[Usable]:
-        held = {part.label for part in self._placed if part.op == "name"}
-        for source, premise in self._premises:
-            if not held.isdisjoint(premise.relation.names) and is_wanted(premise.relation):
-                yield from instances_of(premise, source, self._placed)
-
-    def _novelty(self, usable: Usable) -> float:
-        """How many unknowns it would bring in. A parameter counts for little."""
-        new = (p for p in usable.relation.parts if p.op == "name" and p not in self._placed)
-        return sum(0.1 if self.is_light(name) else 1 for name in new)
-
-    def _add_rules(self) -> None:
-        for _ in range(2):
-            count = len(self.rules)
-            for usable in sorted(
-                self._instances(lambda form: form.label == "="), key=self._novelty
-            ):
-                if len(self.rules) < _MOST_RULES and (rule := self._as_rule(usable)):
-                    self.rules.append(rule)
-            if len(self.rules) == count:
-                return
-            self._place((rule.value, rule.source.around) for rule in self.rules)
-
-    def _as_rule(self, usable: Usable) -> Replacement | None:
-        left, right = usable.relation.args
-        ruled = {rule.part: rule.value for rule in self.rules}
-        if any(rule.source.relation == usable.relation for rule in self.rules):
-            return None
-        novelty = self._novelty(usable)
-        is_reversible = right.op == "name" != left.op and not (
-            left.op == "mean" and left.args[0].op == "name"
-        )
-        for part, value in ((left, right), (right, left))[: 1 + is_reversible]:
-            is_centred = part.op == "mean" and part.args[0].op == "name"
-            stands = part in self._placed or (is_centred and part.args[0] in self._placed)
-            if not stands or part.op == "add" or part in ruled or _reaches(value, part, ruled):
-                continue
-            if (is_centred and part.args[0] in ruled) or part in _centred(ruled):
-                continue  # The two rules need not agree.
-            old = any(p in self._placed for p in value.parts if p.op == "name" and not p.is_counter)
-            limit = 1 if part.op != "name" and not is_centred else 4 if old else 1.5
-            if novelty < limit and not value.is_opaque and not self._goes_back(part, value):
-                return Replacement(part, value, usable)
-        return None
-
-    def _goes_back(self, part: Form, value: Form) -> bool:
-        """Whether a recurrence would lead to entries before all that the link holds."""
-        times = [offset_of(arg) for p in self.goal.parts if p.op == "name" for arg in p.args]
-        earlier = (
-            offset_of(arg)
-            for p in value.parts
-            if p.op == "name" and p not in self._placed
-            for arg in p.args
-        )
-        own = {offset_of(arg) for arg in part.args}
-        return any(
-            base is not None
-            and all(shift < s for b, s in times if b == base)
-            and any(b == base and s <= 0 for b, s in own)
-            for base, shift in earlier
-        )
-
-    def _offered(self) -> list[Usable]:
-        """The instances that bring the fewest unknowns which the link does not hold."""
-        ranked: dict[Usable, int] = {}
-        for usable in self._instances(lambda form: not self.is_light(form)):
-            names = [p for p in usable.relation.parts if p.op == "name" and not self.is_light(p)]
-            new = sum(name not in self._placed for name in names)
-            if usable.relation.label != "!=" and new < len(names) and new <= 3:
-                around = _needed(usable)
-                for means in (
-                    self._means_around(names)
-                    if not any(each.op == "mean" for each in around)
-                    else [()]
-                ):
-                    ranked.setdefault(usable._replace(around=(*around, *means)), new)
-        return sorted(ranked, key=ranked.__getitem__)[:_MOST_OFFERED]
-
-    def _means_around(self, names: list[Form]) -> list[Around]:
-        arounds = (around for name in names for around in self._placed.get(name, ()))
-        means = (tuple(each for each in around if each.op == "mean")[-2:] for around in arounds)
-        return list(dict.fromkeys(means))[:3]
-
-    def _bounds(self) -> tuple[list[Usable], NDArray[np.intp]]:
-        """The conditions on the parameters that some draws meet together, and those draws."""
-        forms = [self.goal, *(r.value for r in self.rules), *(u.relation for u in self.offered)]
-        self._place((usable.relation, usable.around) for usable in self.offered)
-        ruling = {rule.source.relation for rule in self.rules}
-        found: dict[Usable, None] = {}
-        for _ in range(2):
-            light = (u for u in self._instances(self.is_light) if self.is_light(u.relation))
-            found |= dict.fromkeys(u for u in light if u.relation not in ruling and self._bears(u))
-            self._place((usable.relation, usable.around) for usable in found)
-        trial = RandomTrial(
-            np.arange(POOL),
-            self.steady,
-            forms,
-            {r.part: r.value for r in self.rules if self.is_light(r.value)},
-        )
-        kept, met = list[Usable](), np.ones(POOL, dtype=bool)
-        for usable in found:
-            with suppress(NoValue):
-                narrower = met & self.holds(trial, usable)
-                is_fixed = usable.relation.names <= trial.limits and usable.relation.label != "="
-                if narrower.sum() >= GROUPS and usable.relation.label != "=":
-                    met = narrower
-                elif not is_fixed:
-                    continue
-                kept.append(usable)
-        return kept, np.flatnonzero(met)
-
-    def _bears(self, usable: Usable) -> bool:
-        names = [part for part in usable.relation.parts if part.op == "name"]
-        return sum(name not in self._placed for name in names) <= min(1, len(names) - 1)
-
-    def holds(self, trial: RandomTrial, usable: Usable) -> NDArray[np.bool_]:
-        met = np.ones(len(trial.draws), dtype=bool)
-        for at in _indices(trial, usable.binders):
-            met &= trial.holds(usable.relation, at)[0]
-        return met
-
-    def trial(
-        self, rules: Iterable[Replacement], *, grouped: bool = False, typical: bool = False
-    ) -> RandomTrial:
-        pool = self._pool
-        draws = (
-            np.repeat(np.resize(pool, GROUPS), GROUP_SIZE) if grouped else np.resize(pool, DRAWS)
-        )
-        forms = [
-            self.goal,
-            *(r.source.relation for r in self.rules),
-            *(u.relation for u in (*self.offered, *self._plain)),
-        ]
-        forms += (binder for usable in (*self.offered, *self._plain) for binder in usable.around)
-        return RandomTrial(
-            draws, self.steady, forms, {r.part: r.value for r in rules}, -grouped, typical
-        )
-
-    @cached_property
-    def loose(self) -> RandomTrial:
-        return self.trial(self.rules)
-
-    @cached_property
-    def grouped(self) -> RandomTrial:
-        return self.trial(self.rules, grouped=True)
-
-    def plan(self) -> LinkPlan | None:
-        if always(bare := self.trial(()), self.goal):
-            return self._planned((), (), is_identity(bare, self.goal))
-        if self.rules and always(self.loose, self.goal):
-            rules = self._fewest_rules(lambda kept: always(self.trial(kept), self.goal))
-            return self._planned(rules, (), is_identity(self.loose, self.goal))
-        if self.rules and (found := self._combination(self.trial((), grouped=True), self._plain)):
-            return self._planned((), *found)
-        if found := self._combination(self.grouped, self.offered):
-            facts, is_tight = found
-            rules = self._fewest_rules(
-                lambda kept: self._combination(self.trial(kept, grouped=True), facts)
-            )
-            return self._planned(rules, facts, is_tight)
-        if covering := self._cover(self.loose, self.offered):
-            rules = self._fewest_rules(lambda kept: self._cover(self.trial(kept), covering))
-            return self._planned(rules, covering, False)._replace(is_guess=True)
-        return None
-
-    def everything(self) -> LinkPlan:
-        """All that bears on the link."""
-        rules = tuple(rule.source for rule in self.rules)
-        return LinkPlan(rules, tuple(self.offered[:_MOST_CHOSEN]), tuple(self.bounds), False)
-
-    def with_bounds(self) -> LinkPlan:
-        """No premise but the conditions on the parameters."""
-        return self._planned((), (), False)
-
-    def _fewest_rules(
-        self, suffices: Callable[[Sequence[Replacement]], object]
-    ) -> list[Replacement]:
-        if not self.rules or suffices(()):
-            return []
-        kept = list(self.rules)
-        for rule in reversed(self.rules):
-            if suffices(others := [each for each in kept if each != rule]):
-                kept = others
-        return kept
-
-    def _planned(
-        self, rules: Iterable[Replacement], facts: Iterable[Usable], is_tight: bool
-    ) -> LinkPlan:
-        equations, facts = tuple(rule.source for rule in rules), tuple(facts)
-        held = {
-            p
-            for form in (self.goal, *(u.relation for u in (*equations, *facts)))
-            for p in form.parts
-        }
-        bounds: dict[Usable, None] = {}
-        for is_first in (True, False) if self.goal.label != "=" or not is_tight or facts else ():
-            for usable in self.bounds:
-                names = {part for part in usable.relation.parts if part.op == "name"}
-                if names <= held or (
-                    is_first and any(n in held and not n.is_counter for n in names)
-                ):
-                    bounds[usable] = None
-            held |= {part for usable in bounds for part in usable.relation.parts}
-        if (
-            self.goal.label == "="
-            and not bounds
-            and not self.goal.ops.isdisjoint(("call", "power", "norm"))
-        ):
-            bounds = dict.fromkeys(u for u in self.bounds if u.relation.names <= self.goal.names)
-        return LinkPlan(equations, facts, tuple(bounds)[:_MOST_BOUNDS], is_tight)
-
-    def columns(self, trial: RandomTrial, facts: Iterable[Usable]) -> list[tuple[Usable, Values]]:
-        """Each fact's gap at each index, averaged as it is in the link."""
-        found = []
-        for usable in facts:
-            with suppress(NoValue):
-                if usable.relation.args[0].sort == self.goal.args[0].sort:
-                    indices = list(_indices(trial, usable.binders))
-                    gaps = [
-                        _lifted(trial, trial.gap(usable.relation, at), usable.around)
-                        for at in indices
-                    ]
-                    gaps = gaps if len(gaps) <= 5 else [sum(gaps[1:], gaps[0])]
-                    found += [(usable, gap) for gap in gaps if np.abs(gap).max() > 0]
-        return found[:_MOST_COLUMNS]
-
-    def slack(self, trial: RandomTrial) -> list[Values]:
-        """The parts of the link that are never negative, and so may be dropped."""
-        found = [np.ones((1, 1, 1, 1))]
-        for part, arounds in self._placed_in_goal:
-            for around in arounds:
-                with suppress(NoValue):
-                    binders = Usable(part, 0, around).binders
-                    values = [trial.value(part, at) for at in _indices(trial, binders)]
-                    if values and all((value >= 0).all() for value in values):
-                        found.append(
-                            _lifted(trial, (sum(values[1:], values[0]), found[0] * 0), around)
-                        )
-        return found[:16]
-
-    @cached_property
-    def _placed_in_goal(self) -> list[tuple[Form, list[Around]]]:
-        placed = placements([(self.goal, ()), *((u.relation, u.around) for u in self.offered[:8])])
-        squares = {part.args[0] for part in placed if part.op == "power"}
-        return [
-            (part, arounds[:2])
-            for part, arounds in placed.items()
-            if part.op in ("power", "norm", "call", "indicator")
-            or (part.op == "name" and part not in squares)
-            if part.sort == NUMBER
-            and not self.is_light(part)
-            and (part.op != "norm" or part not in squares)
-        ]
-
-    def _combination(
-        self, trial: RandomTrial, facts: Sequence[Usable]
-    ) -> tuple[list[Usable], bool] | None:
-        if not (columns := self.columns(trial, facts)):
-            return None
-        target = trial.gap(self.goal)[0]
-        if self.goal.label == "=":
-            columns = [(usable, gap) for usable, gap in columns if usable.relation.label == "="]
-        if not columns or not varies(target):
-            return None
-        for slack in ([], self.slack(trial))[: 1 + (self.goal.label != "=")]:
-            if (chosen := cone(target, columns, slack)) is None:
-                continue
-            for usable in reversed(list(chosen)):
-                others = [pair for pair in columns if pair[0] in chosen and pair[0] != usable]
-                if others and (fewer := cone(target, others, slack)):
-                    chosen = fewer
-            used = [pair for pair in columns if pair[0] in chosen]
-            is_absurd = cone(-np.ones((1, 1, 1, 1)), used, slack) is not None
-            if 0 < len(chosen) <= _MOST_CHOSEN and not is_absurd:
-                return chosen, not slack
-        return None
-
-    def _cover(self, trial: RandomTrial, facts: Sequence[Usable]) -> list[Usable] | None:
-        if self.goal.label == "=":
-            return None
-        met, valued = trial.holds(self.goal)
-        facts = [
-            usable
-            for usable in facts
-            if usable.relation.names <= self.goal.names | {b.label for b in usable.around}
-            or usable in facts[:4]
-        ]
-        masks = {}
-        for usable in facts:
-            with suppress(NoValue):
-                if usable.relation.label != "=":
-                    gaps = [
-                        _lifted(trial, trial.gap(usable.relation, at), usable.around)
-                        for at in _indices(trial, usable.binders)
-                    ]
-                    mask = (sum(gaps[1:], gaps[0]) >= 0).all(axis=(1, 2, 3)) if gaps else False
-                    masks[usable] = np.broadcast_to(mask, met.shape) & valued
-        pairs = [(a, b) for n, a in enumerate(masks) for b in list(masks)[:n]][:80]
-        for chosen in [*((each,) for each in masks), *pairs]:
-            left = np.logical_and.reduce([masks[each] for each in chosen])
-            # By chance, all that are left could meet the link too.
-            is_telling = left.sum() >= _FEWEST_DRAWS and met[valued].mean() ** left.sum() < 0.02
-            if is_telling and met[left].all():
-                return list(chosen)
-        return None
+        yield planned(setting, rules, facts, is_tight)
+    yield from _narrowed(setting)
 
 
-def _needed(usable: Usable) -> Around:
-    """The ranges on which an instance depends, with the expectations among them."""
-    binders = usable.binders
-    return (
-        tuple(each for each in usable.around if each in binders or each.op == "mean")
-        if binders
-        else ()
-    )
-
-
-def _centred(ruled: dict[Form, Form]) -> dict[Form, Form]:
-    return {mean.args[0]: value for mean, value in ruled.items() if mean.op == "mean"}
-
-
-def _reaches(form: Form, part: Form, ruled: dict[Form, Form]) -> bool:
-    """Whether evaluating the form may need the part."""
-    seen, pending = set[Form](), [form]
-    centred = _centred(ruled)
-    while pending:
-        for inner in set(pending.pop().parts) - seen:
-            seen.add(inner)
-            pending += filter(None, (ruled.get(inner), centred.get(inner)))
-    return part in seen or (part.op == "mean" and part.args[0] in seen)
-
-
-def _indices(trial: RandomTrial, binders: Around, at: Indices = ()) -> Iterator[Indices]:
-    if not binders:
-        yield at
+def _narrowed(setting: Setting) -> Iterator[LinkPlan]:
+    if held := Narrowing(setting, ()).sufficient(setting.plain):
+        rules = []
+    elif setting.rules and (held := Narrowing(setting, setting.rules).sufficient(setting.offered)):
+        rules = _fewest_rules(setting, lambda kept: Narrowing(setting, kept).implies(held))
+    else:
         return
-    for each in trial.range_of(binders[0], at):
-        yield from _indices(trial, binders[1:], each)
+    yield planned(setting, rules, (each.usable for each in held), False)._replace(is_guess=True)
 
 
-def _lifted(trial: RandomTrial, gap: tuple[Values, Values], around: Around) -> Values:
-    values = np.where(np.abs(gap[0]) <= gap[1], 0.0, gap[0])
-    for mean in (each for each in reversed(around) if each.op not in BINDING):
-        values = trial.averaged(values, mean)
-    return values
+def everything_in(setting: Setting) -> LinkPlan:
+    """All that bears on the link."""
+    rules = tuple(rule.source for rule in setting.rules)
+    return LinkPlan(rules, tuple(setting.offered[:_MOST_CHOSEN]), tuple(setting.bounds), False)
 
 
-def always(trial: RandomTrial, relation: Form) -> bool:
-    met, valued = trial.holds(relation)
-    return bool(valued.sum() >= _FEWEST_DRAWS and met[valued].all())
+def _fewest_rules(
+    setting: Setting, suffices: Callable[[Sequence[Replacement]], object]
+) -> list[Replacement]:
+    if not setting.rules or suffices(()):
+        return []
+    kept = list(setting.rules)
+    for rule in reversed(setting.rules):
+        if suffices(others := [each for each in kept if each != rule]):
+            kept = others
+    return kept
 
 
-def is_identity(trial: RandomTrial, relation: Form) -> bool:
-    return always(trial, Form("relation", relation.args, "="))
+def planned(
+    setting: Setting, rules: Iterable[Replacement], facts: Iterable[Usable], is_tight: bool
+) -> LinkPlan:
+    equations, facts = tuple(rule.source for rule in rules), tuple(facts)
+    held = {
+        p
+        for form in (setting.goal, *(u.relation for u in (*equations, *facts)))
+        for p in form.parts
+    }
+    bounds: dict[Usable, None] = {}
+    for is_first in (True, False) if setting.goal.label != "=" or not is_tight or facts else ():
+        for usable in setting.bounds:
+            names = {part for part in usable.relation.parts if part.op == "name"}
+            if names <= held or (is_first and any(n in held and not n.is_counter for n in names)):
+                bounds[usable] = None
+        held |= {part for usable in bounds for part in usable.relation.parts}
+    if (
+        setting.goal.label == "="
+        and not bounds
+        and not setting.goal.ops.isdisjoint(("call", "power", "norm", "max", "min", "indicator"))
+    ):
+        bounds = dict.fromkeys(u for u in setting.bounds if u.relation.names <= setting.goal.names)
+    is_signed = setting.goal.label != "=" or not setting.goal.ops.isdisjoint(("call", "indicator"))
+    signs = (u for u in setting.signs if is_signed and held >= {*u.relation.args} - {NOUGHT})
+    built_in = (Usable(p.relation, n) for n, p in enumerate(setting.premises) if p.is_built_in)
+    return LinkPlan(equations, facts, (*tuple(bounds)[:_MOST_BOUNDS], *signs, *built_in), is_tight)
+
+
+def _combination(
+    setting: Setting, trial: RandomTrial, facts: Sequence[Usable]
+) -> tuple[list[Usable], bool] | None:
+    if not (columns := setting.columns(trial, facts)):
+        return None
+    target = trial.gap(setting.goal)[0]
+    if setting.goal.label == "=":
+        columns = [(usable, gap) for usable, gap in columns if usable.relation.label == "="]
+    if not columns or not varies(target):
+        return None
+    for slack in ([], setting.slack(trial))[: 1 + (setting.goal.label != "=")]:
+        if (chosen := cone(target, columns, slack)) is None:
+            continue
+        for usable in reversed(list(chosen)):
+            others = [pair for pair in columns if pair[0] in chosen and pair[0] != usable]
+            if others and (fewer := cone(target, others, slack)):
+                chosen = fewer
+        used = [pair for pair in columns if pair[0] in chosen]
+        is_absurd = cone(-np.ones((1, 1, 1, 1)), used, slack) is not None
+        if 0 < len(chosen) <= _MOST_CHOSEN and not is_absurd:
+            return chosen, not slack
+    return None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 
 import numpy as np
 
@@ -9,8 +10,10 @@ from ...core.budget import Budget, OutOfTime
 from ...core.errors import BoundcalcError
 from ...kernel.polynomials import Unrepresentable
 from ...syntax.loose.shapes import Captured
+from .matching_premises import Usable
 from .needs import conditions_wanted
-from .plans import LinkPlan, Setting
+from .plans import LinkPlan, everything_in, planned, plans_for
+from .settings import Setting
 from .slips import SlipSearch
 from .sorted_links import SortedLink
 from .supporting import drafted, supported
@@ -18,7 +21,7 @@ from .tasks import LinkOutcome, LinkTask
 from .trials import NoValue
 
 _GIVING_UP = (NoValue, OutOfTime, BoundcalcError, RecursionError, Captured, Unrepresentable)
-_MOST_LISTED = 8
+_MOST_LISTED, _MOST_PLANS = 8, 3
 
 
 def settle(task: LinkTask, budget: Budget) -> Iterator[LinkOutcome]:
@@ -26,7 +29,7 @@ def settle(task: LinkTask, budget: Budget) -> Iterator[LinkOutcome]:
     with np.errstate(all="ignore"), suppress(*_GIVING_UP):
         link = SortedLink(task)
         setting = Setting(link.goal, link.premises, link.steady)
-        everything = setting.everything()
+        everything = everything_in(setting)
         bearing = dict.fromkeys(
             u.source for u in (*everything.bounds, *everything.rules, *everything.facts)
         )
@@ -38,14 +41,37 @@ def settle(task: LinkTask, budget: Budget) -> Iterator[LinkOutcome]:
             draft = drafted(link.goal, LinkPlan(rules, facts, bounds, False), link.steady)
             found = found._replace(in_context=draft.unproved())
         yield found
-        if plan := setting.plan():
+        is_likely = False
+        for plan in islice(_plans(link, setting), _MOST_PLANS):
             draft = drafted(link.goal, plan, link.steady)
-            support = supported(link.goal, draft, budget.share(0.25 if plan.is_guess else 0.6))
-            if support or not plan.is_guess:
-                yield found._replace(support=support)
-                return
+            share = 0.25 if plan.is_guess or is_likely else 0.6
+            support = supported(link.goal, draft, budget.share(share))
+            is_likely |= bool(support) or not plan.is_guess
+            if support and not (support.lacking and found.support):
+                yield (found := found._replace(support=support))
+                if not support.lacking:
+                    return
+        if is_likely:
+            return
+        yield (found := found._replace(fails=setting.fails_within(setting.bounds, ())))
         if task.sides and (slip := SlipSearch(task, link, setting).found(budget)):
             yield found._replace(slip=slip)
         elif wanted := next(conditions_wanted(setting), None):
-            draft = drafted(link.goal, setting.with_bounds(), link.steady, [wanted])
+            draft = drafted(link.goal, planned(setting, (), (), False), link.steady, [wanted])
             yield found._replace(support=supported(link.goal, draft, budget.share(0.2)))
+
+
+def _plans(link: SortedLink, setting: Setting) -> Iterator[LinkPlan]:
+    """A statement that is spare is used only if the link is little more than that statement."""
+    tried: set[frozenset[Usable]] = set()
+    for plan in plans_for(setting):
+        if (used := frozenset((*plan.rules, *plan.facts))) not in tried:
+            tried.add(used)
+            yield plan
+    if any(premise.is_spare for premise in link.premises):
+        for plan in plans_for(Setting(link.goal, link.premises, link.steady, spare=True)):
+            sources = {usable.source for usable in (*plan.rules, *plan.facts)}
+            spare = sum(link.premises[source].is_spare for source in sources)
+            if spare == 1 and len(sources) <= 1 + plan.is_tight:
+                yield plan._replace(is_guess=True)
+                return

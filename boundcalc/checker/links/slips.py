@@ -7,10 +7,11 @@ from sympy.logic.boolalg import Boolean
 from ...core.budget import Budget, Effort, OutOfTime
 from ...refute.counterexamples import find_counterexample
 from ...syntax.loose.reaching import ReachReader
-from ...syntax.loose.shapes import Form, compared_forms
+from ...syntax.loose.shapes import Form, compared_forms, letter
 from ...terms.nodes import ForAll
 from .leads import EXACT_FITS, Fit, Lead, Leads
-from .plans import LinkPlan, Setting
+from .plans import LinkPlan, plan_for
+from .settings import Setting
 from .sorted_links import SortedLink
 from .source_text import edited_source, link_source, source_of, tidied
 from .supporting import drafted, supported
@@ -77,7 +78,7 @@ class SlipSearch:
         light = (p for p in other.parts if p.op == "name" and setting.is_light(p))
         steady = setting.steady.union(p.label for p in light if p.label[0].islower())
         differs = other != self._goal or ("mean" in other.ops and steady != setting.steady)
-        return differs and Setting(other, link.premises, steady).plan() is not None
+        return differs and plan_for(Setting(other, link.premises, steady)) is not None
 
     def _is_fair(self, lead: Lead, plan: LinkPlan) -> bool:
         """Whether the author plainly had in mind all that the corrected link uses."""
@@ -88,22 +89,34 @@ class SlipSearch:
             return False
         if lead.edit is None and any(self._link.premises[u.source].is_supposed for u in plan.facts):
             return False  # It is the other case.
+        laws = (self._link.premises[usable.source].general for usable in plan.facts)
+        is_law = any(not letter(name).is_counter for general in laws for name in general)
+        if is_law and lead.edit is not None and lead.edit.kind == "variable":
+            return False  # A law for all points has some instance that looks like it.
         left, right = lead.relation.args
         return not any(_is_on_both_sides(rule.relation.args[0], left, right) for rule in plan.rules)
 
     def _confirmed(self, lead: Lead, certainty: Certainty, budget: Budget) -> Slip | None:
-        """The kernel must accept the corrected link, and the printed one must fail at a point."""
+        """The printed link must fail at a point, and the corrected one be proved or fit exactly."""
         steady, relation = self._setting.steady, lead.relation
-        plan = Setting(relation, self._link.premises, steady).plan()
+        plan = plan_for(Setting(relation, self._link.premises, steady))
         if plan is None or not self._is_fair(lead, plan):
             return None
-        support = supported(relation, drafted(relation, plan, steady), budget.share(0.6))
-        if support is None or not all(_is_usual(need, relation) for need in support.lacking):
+        support = None
+        with suppress(OutOfTime):
+            support = supported(relation, drafted(relation, plan, steady), budget.share(0.6))
+        if support is None:
+            # An exact fit at every draw is no accident, though the prover may not follow it.
+            # But few values are open to an indicator, and so it may fit by chance.
+            fits = (Fit.IDENTITY,) if "indicator" in relation.ops else EXACT_FITS
+            if certainty < Certainty.STRONG or not (plan.is_tight and lead.fit in fits):
+                return None
+        elif not all(_is_usual(need, relation) for need in support.lacking):
             return None
         whole = self._with_all_near(plan)
         draft = drafted(self._goal, whole, steady)
         printed = draft.unproved(*draft.signs)
-        is_seen = self._fails_under(whole) and all(
+        is_seen = self._setting.fails_within(whole.bounds, whole.facts) and all(
             usable.relation.label != "=" for usable in plan.facts
         )
         witness = None
@@ -136,18 +149,6 @@ class SlipSearch:
                 held.update(value.parts)
         bounds = (bound for bound in setting.bounds if bound.relation.names <= self._goal.names)
         return LinkPlan((*rules,), plan.facts, (*dict.fromkeys([*plan.bounds, *bounds]),), False)
-
-    def _fails_under(self, plan: LinkPlan) -> bool:
-        """Whether it fails at a draw that meets the plan's statements. All meet the rules."""
-        setting = self._setting
-        met, valued = setting.loose.holds(self._goal)
-        failing = valued & ~met & setting.loose.meets_rules()
-        for usable in plan.bounds:
-            failing = failing & setting.holds(setting.loose, usable)
-        inequalities = [usable for usable in plan.facts if usable.relation.label != "="]
-        for _, gap in setting.columns(setting.loose, inequalities):
-            failing = failing & (gap >= 0).all(axis=(1, 2, 3))
-        return bool(failing.any())
 
     def _suggestion(self, lead: Lead) -> str:
         sources = [source_of(side) for side in self._task.sides]

@@ -80,7 +80,8 @@ def _best_sorts(task: LinkTask) -> SortTable:
     def learnt(likely: Mapping[str, str]) -> SortTable:
         table = SortTable(task.lexicon.declared, likely)
         table.learn([task.relation])
-        table.learn(premise.relation for premise in task.premises)
+        for is_spare in (False, True):
+            table.learn(p.relation for p in task.premises if p.is_spare == is_spare)
         return table
 
     def misfits(table: SortTable) -> list[Form]:

@@ -34,6 +34,10 @@ class Citable:
     # Whether it is from elsewhere in the paper, and may be about something else.
     is_far: bool = False
     is_supposed: bool = False
+    # Whether nothing ties it to the link but their likeness. It is then tried last.
+    is_spare: bool = False
+    # Whether draws meet it unasked, so that every proof is to be given it.
+    is_built_in: bool = False
 
 
 class Lexicon(NamedTuple):
@@ -46,6 +50,11 @@ class Lexicon(NamedTuple):
     iterates: Mapping[str, int]
     # The vectors that are neither drawn nor defined, and so are fixed in an average over a draw.
     points: frozenset[str]
+
+
+def steady_entry(label: str, index: str) -> str:
+    """How `Lexicon.steady` has one entry of a sequence whose others may be random."""
+    return f"{label} at {index}"
 
 
 class Typed(NamedTuple):
@@ -88,7 +97,7 @@ class Support(NamedTuple):
 class Slip(NamedTuple):
     change: str  # in words
     suggestion: str  # the link as corrected, in LaTeX
-    support: Support  # of the corrected link
+    support: Support | None  # of the corrected link; None if that only holds at every draw
     printed: Support
     witness: Counterexample | None  # None if the point is known in floating point only
     # Which side is corrected: 0 or 1, or None for the sign between them.
@@ -105,3 +114,5 @@ class LinkOutcome(NamedTuple):
     bearing: tuple[int, ...] = ()
     # The link from those of them that are `to_meet`, if any are.
     in_context: Support | None = None
+    # Whether it fails at a draw that meets the definitions and the bounds on its parameters.
+    fails: bool = False

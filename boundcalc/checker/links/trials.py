@@ -4,9 +4,10 @@ A value has the axes (draw, outcome, row, column). An unknown function is a wave
 so equal arguments give equal values however they are written.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache, reduce
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -16,6 +17,7 @@ from ...syntax.loose.reaching import IDEAL
 from ...syntax.loose.shapes import BINDING, MATRIX, NUMBER, ROW, VECTOR, Form
 from ...syntax.sorts.token_pieces import letter_of
 from ...syntax.spelling import USUAL_RATES
+from .tasks import steady_entry
 
 Values = NDArray[np.float64]
 Indices = tuple[tuple[str, int], ...]
@@ -23,16 +25,24 @@ Indices = tuple[tuple[str, int], ...]
 POOL = 1024
 _DIMENSION, _OUTCOMES, _LONGEST_SUM, _MOST_STEPS = 3, 4, 8, 40_000
 _SHAPES = {NUMBER: (1, 1), VECTOR: (_DIMENSION, 1), ROW: (1, _DIMENSION), MATRIX: (_DIMENSION,) * 2}
-_SIZES = {"T": 5, "K": 4, "N": 4, "M": 3, "n": 4, "m": 3, "d": 3, "t": 3, "k": 3, "i": 2, "j": 2}
+_SIZES = {"T": 5, "K": 5, "N": 5, "M": 3, "n": 4, "m": 3, "d": 3, "t": 3, "k": 3, "i": 2, "j": 2}
 _MULTIPLIERS = (*USUAL_RATES, "tau", "h", "L", "c", "C")
 _IN_NUMPY = ("exp", "log", "sin", "cos", "tanh", "sinh", "cosh", "abs", "floor", "ceil")
 _SMALL = ("eta", "gamma", "alpha", "beta", "lambda", "mu", "h", "delta", "epsilon", "p", "s")
-_VARIABLES = (*"xyzuvwXYZ", "theta")
-_TOLERANCE = 1e-9
+_VARIABLES = (*"xyzuvwWXYZ", "theta", "xi")
+_TOLERANCE, _STRICTLY = 1e-9, 1e-6
 
 
 class NoValue(Exception):
     """A form is too large to evaluate."""
+
+
+class Clamp(NamedTuple):
+    """A part is kept on one side of a value, or at it. With the sign `norm`, its length is."""
+
+    part: Form
+    sign: str
+    value: Form
 
 
 def _gamma(x: Values) -> Values:
@@ -119,12 +129,14 @@ class RandomTrial:
         rules: Mapping[Form, Form],
         grow: int = 0,
         is_typical: bool = False,
+        clamps: Sequence[Clamp] = (),
     ) -> None:
         """`draws` picks the parameters. A part that has a rule is evaluated as the rule says.
 
         In a typical trial the rates are small and the usual constants large, as papers have them.
         """
-        self._is_typical = is_typical
+        self._is_typical, self._clamps = is_typical, clamps
+        self._clamped = {clamp.part for clamp in clamps}
         forms = list(forms)
         self.draws, self.rules, self._steady, self._grow = draws, rules, steady, grow
         means = [part for form in forms for part in form.parts if part.op == "mean"]
@@ -148,6 +160,9 @@ class RandomTrial:
                 found = self._computed(form, at)
                 if mean := self._centred.get(form):
                     found = found - self.averaged(found, mean) + self.value(self.rules[mean], at)
+            for clamp in self._clamps if form in self._clamped else ():
+                if clamp.part == form:
+                    found = _clamped(found, clamp, self.value(clamp.value, at))
             self._values[key] = found
         return found
 
@@ -218,6 +233,9 @@ class RandomTrial:
             return _matrix_power(*args)
         return _OPERATIONS[op](*args)
 
+    def _is_start(self, label: str, index: Values) -> bool:
+        return index.size == 1 and steady_entry(label, f"{index.item():g}") in self._steady
+
     def _name(self, name: Form, at: Indices) -> Values:
         label = name.label
         if not name.args and (index := dict(at).get(label)) is not None:
@@ -229,6 +247,8 @@ class RandomTrial:
         noise = _noise(label, name.sort, 1 if is_fixed else self._outcomes)
         is_set = is_parameter(name, self._steady)
         noise = noise[self.draws] if is_set else noise[: len(self.draws)]
+        if len(name.args) == 1 and self._is_start(label, self.value(name.args[0], at)):
+            noise = noise[:, :1]
         if name in self._known:
             noise = noise[:, :1] if noise.shape[1] == 1 else np.repeat(noise[:, ::2], 2, axis=1)
         if name.is_counter and name.sort == NUMBER and label not in ("r", "s", "tau"):
@@ -241,6 +261,21 @@ class RandomTrial:
             return np.asarray((0.04 if stem in _SMALL else 3) * np.exp(0.2 * noise))
         has_any_sign = name.sort != NUMBER or "(" in label or name.is_opaque
         return noise if has_any_sign else np.exp(1.2 * noise)
+
+
+def _clamped(values: Values, clamp: Clamp, limit: Values) -> Values:
+    """Not a number where a part that is never negative would have to be, or to vanish."""
+    if clamp.sign == "=":
+        return limit
+    if clamp.sign == "norm":
+        share = np.minimum(1, limit / np.sqrt(_total(values**2)))
+        return np.where(share <= 0, np.nan, share) * values
+    side = 1 if "<" in clamp.sign else -1
+    limit = side * limit - _STRICTLY * np.abs(limit) * ("=" not in clamp.sign)
+    limit = limit.min(axis=1, keepdims=True) if values.shape[1] == 1 else limit
+    kept = side * np.minimum(side * values, limit)
+    has_sign = clamp.part.op != "name" and not (values < 0).any()
+    return np.where(has_sign & (kept <= 0) & (kept < values), np.nan, kept)
 
 
 def _product(left: Values, right: Values) -> Values:

@@ -16,7 +16,8 @@ import numpy as np
 from ...syntax.loose.shapes import BINDING, ILL_SORTED, NOUGHT, UNIT, Form, letter
 from .leads import Fit, Lead
 from .least_squares import by_group
-from .plans import Setting, is_identity
+from .plans import plan_for
+from .settings import Setting, is_identity
 from .sorted_links import SortedLink
 from .source_text import EditKind
 from .tasks import LinkTask
@@ -82,6 +83,8 @@ class Scales:
         if is_plain and _flaws(new) < _flaws(goal) and kind in ("variable", "index", "exponent"):
             return Certainty.PLAIN
         if self._undoes_step(lead, kind) or (self._has_generic and kind in _SCALING):
+            return Certainty.NONE
+        if lead.fit is Fit.SUBSTITUTED and not is_arithmetic:
             return Certainty.NONE
         if lead.fit is Fit.REWRITTEN and self._setting.is_light(goal):
             return Certainty.STRONG if is_arithmetic else Certainty.NONE
@@ -193,11 +196,11 @@ class Scales:
         )
         if not self._is_substantial(after):
             return False
-        plan = Setting(after, self._link.premises, self._setting.steady).plan()
+        plan = plan_for(Setting(after, self._link.premises, self._setting.steady))
         return (
             plan is not None
             and plan.is_tight
-            and Setting(before, self._link.premises, self._setting.steady).plan() is None
+            and plan_for(Setting(before, self._link.premises, self._setting.steady)) is None
         )
 
     def _is_substantial(self, relation: Form) -> bool:

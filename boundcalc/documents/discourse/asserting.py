@@ -9,7 +9,6 @@ from ...checker.links.tasks import Citable
 from ...syntax.grammar import split_at
 from ...syntax.loose.reaching import ReachReader
 from ...syntax.loose.shapes import Form, compared_forms, letter
-from ...syntax.spelling import BOLD
 from ..displays import DisplayReader
 from ..items import Display, Inline
 from ..source import Passage
@@ -20,9 +19,9 @@ from .assertions import (
     free_indices,
     is_one_value,
     shows_each_use,
+    usual_points,
 )
 from .block_records import BlockRecord
-from .name_habits import USUAL_POINTS
 from .sentences import EXISTS, QUANTIFIER, Sentence, Stance
 from .written_links import Clauses, FormulaForms
 
@@ -34,6 +33,8 @@ _THROUGHOUT = re.compile(
     r"|from now|sequel|rest of|always\b"
 )
 _RANGE = re.compile(r"dots|\.\.|\\in|\\[gl]e")
+# As in "then $Y = h(X)$ has a density", which names Y and claims something else.
+_IS_SUBJECT = re.compile(r" (?:is an?|has|have|satisfies|denotes)\b")
 _NOTHING_KNOWN = compared_forms(letter("an assignment"), "=", letter("of no value"))
 
 
@@ -51,6 +52,8 @@ class Asserter:
         self._shared = Clauses()
         for spoken in self.sentence.formulas:
             is_range = re.search(r"\bfor $", spoken.lead) and _RANGE.search(spoken.text)
+            if re.search(r":=|coloneq", spoken.text):
+                continue  # "For δ := ..." speaks of that one value.
             if isinstance(spoken.item, Inline) and (QUANTIFIER.search(spoken.lead) or is_range):
                 self._quantify(DisplayReader(Display(spoken.item.passage)))
 
@@ -64,19 +67,26 @@ class Asserter:
 
     @property
     def says_let(self) -> bool:
-        return bool(re.search(r"\blet\b", self.sentence.words))
+        return bool(re.search(r"\b(?:let|consider the \w+)\b", self.sentence.words))
 
     def take(self, made: Assertion, stance: Stance | None) -> None:
         self.record.take(made, stance, self.sentence)
 
     def inline(
-        self, passage: Passage, position: int, stance: Stance | None, lead: str = ""
+        self,
+        passage: Passage,
+        position: int,
+        stance: Stance | None,
+        lead: str = "",
+        trail: str = "",
     ) -> list[Assertion]:
         """Take up what a formula in the running text states."""
         made = []
         stated = () if stance is Stance.MENTIONS else self._stated(DisplayReader(Display(passage)))
         for number, (relation, defines, clauses) in enumerate(stated):
-            kind = "definition" if defines else self._kind(relation, stance, opens=number == 0)
+            kind = (
+                "definition" if defines else self._kind(relation, stance, trail, opens=number == 0)
+            )
             is_value = relation.label == "=" and relation.args[0].is_counter
             is_value |= is_one_value(relation) and self.record.block.kind == "text"
             if not (clauses.is_partial or (is_value and kind == "remark")):
@@ -100,13 +110,18 @@ class Asserter:
                 (relation, False, Clauses()) for relation in (*found.conditions, *found.bounds)
             )
 
-    def _kind(self, relation: Form, stance: Stance | None, *, opens: bool) -> AssertionKind:
+    def _kind(
+        self, relation: Form, stance: Stance | None, trail: str, *, opens: bool
+    ) -> AssertionKind:
         block, (subject, value) = self.record.block, relation.args
         if relation.label == "=" and subject.op == "name" and opens:
             if self.sentence.in_algorithm or block.kind == "definition" or stance is Stance.DEFINES:
                 return "definition"
             if stance in (Stance.CHOOSES, Stance.SUPPOSES) and not subject.is_counter:
                 return "definition" if self.says_let and value.names else "choice"
+            is_named = _IS_SUBJECT.match(trail)
+            if is_named and block.kind == "theorem" and value.names and not subject.is_counter:
+                return "definition"
         if stance in (Stance.SUPPOSES, Stance.CASE, Stance.CHOOSES) or block.kind == "assumption":
             return "supposition"
         return "supposition" if stance is Stance.DEFINES and block.kind != "proof" else "remark"
@@ -162,7 +177,7 @@ class Asserter:
             general |= free_indices(relation) - self.record.fixed
         is_law = block.kind == "text" and subject.op == "mean"
         if is_law or block.kind in ("assumption", "definition"):
-            general |= _points(relation) - self.record.fixed
+            general |= usual_points(relation) - self.record.fixed
         if kind == "definition" and subject.op == "name":
             letters = {arg.label for arg in subject.args if arg.is_letter and "(" in subject.label}
             # What `f(x) = a + b` says may be of the one x that the words have made of a and b.
@@ -173,13 +188,6 @@ class Asserter:
         if self.is_inductive and kind == "supposition" and not is_bounded:
             return {name for name in general if not letter(name).is_counter}
         return general
-
-
-def _points(relation: Form) -> set[str]:
-    """The usual letters for a point at which it takes some function."""
-    arguments = (arg for part in relation.parts if "(" in part.label for arg in part.args)
-    letters = (arg.label for arg in arguments if arg.is_letter)
-    return {label for label in letters if label.removeprefix(BOLD) in USUAL_POINTS}
 
 
 def _is_sign(relation: Form) -> bool:

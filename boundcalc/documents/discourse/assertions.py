@@ -8,7 +8,9 @@ from typing import Literal
 from ...checker.links.tasks import Citable
 from ...syntax.loose.shapes import NOUGHT, OPAQUE, Form, letter, offset_of
 from ...syntax.sorts.token_pieces import letter_of
+from ...syntax.spelling import BOLD
 from ..items import Display
+from .name_habits import USUAL_POINTS
 from .paper_outline import Block
 from .written_links import WrittenForm
 
@@ -78,6 +80,8 @@ class PaperLink:
     is_inferred: bool = False
     # Whether it stands in a proof, or any words lead up to it.
     has_lead: bool = False
+    # In lower case, those that lead up to it, stand in its display or give its reasons.
+    words: str = ""
     neighbours: list["PaperLink | None"] = field(default_factory=lambda: [None, None])
 
     @property
@@ -94,6 +98,11 @@ def speaks_of(assertion: Assertion, label: str) -> bool:
     return label in stems
 
 
+def stem_of(label: str) -> str:
+    """A name's letter alone."""
+    return re.split(r"[_^(]", label.removeprefix(BOLD))[0]
+
+
 def free_indices(relation: Form) -> set[str]:
     """The small counters that pick entries."""
     names = (part for part in relation.parts if part.op == "name")
@@ -101,6 +110,13 @@ def free_indices(relation: Form) -> set[str]:
     return {
         b.label for b in bases if b is not None and b.is_counter and b.label.islower()
     } & relation.names - {"d"}
+
+
+def usual_points(relation: Form) -> set[str]:
+    """The usual letters for a point at which it takes some function."""
+    arguments = (arg for part in relation.parts if "(" in part.label for arg in part.args)
+    letters = (arg.label for arg in arguments if arg.is_letter)
+    return {label for label in letters if label.removeprefix(BOLD) in USUAL_POINTS}
 
 
 def shows_each_use(relation: Form, name: str) -> bool:

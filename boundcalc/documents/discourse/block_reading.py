@@ -8,27 +8,30 @@ from dataclasses import replace
 from ...checker.links.tasks import Typed
 from ...syntax.loose.reaching import ReachReader
 from ...syntax.loose.shapes import Captured
-from ...syntax.spelling import BOLD
 from ..defined_names import defined_letters
 from ..displays import DisplayReader
 from ..items import Display
 from .asserting import HAS_SIGN, Asserter
-from .assertions import Assertion, PaperLink
+from .assertions import Assertion, PaperLink, stem_of
 from .block_records import BlockRecord
 from .display_links import DisplayLinks
 from .sentences import CONSEQUENCE, EXISTS, ON_EVENT, Sentence, Spoken, Stance
-from .stock_phrases import POINTS, phrases_at, subjects_of
+from .stock_phrases import ANY_VALUE, phrases_at, subjects_of
 from .written_links import FormulaForms
 
 _ENDS_CASE = re.compile(
     r"\b(?:otherwise|conversely|contradict\w*|case \d|in general"
-    r"|(?:other|second|next|both|either|general|last|all) (?:cases?|direction|hand|part)"
+    r"|(?:other|second|next|both|either|general|last|all) (?:cases?|direction|part)"
+    r"|other hand(?=.*\b(?:if|when|suppos\w+|assum\w+|case|for)\b)"
     r"|(?:now|next,?|finally,?) (?:suppose|assume|consider))\b"
 )
 _MOVES_ON = re.compile(r"\b(?:induct\w+|suppose|assume|now|next)\b")
 _GIVES_REASON = re.compile(
     r"^[ ,]*(?:where|since|because|as|due to|using|by|here|with|for|if|when\w*|provided|in which"
     r"|in the|the \w+(?: \w+)? (?:in)?equalit\w+|the \w+ (?:step|line))\b"
+)
+_NAMES_STEP = re.compile(
+    r"\b(?:first|second|third|last|final) (?:step|line|(?:in)?equalit\w+|equation)\b"
 )
 _INTRODUCES = re.compile(
     r"\b(?:let|fix|for (?:any|all|every|each)|given(?: any)?|exists?)"
@@ -38,6 +41,7 @@ _INTRODUCES = re.compile(
 _RECALLS = re.compile(
     r" ?(?:be |is )?(?:as|(?:defined|given|chosen) (?:as )?(?:in|above|by)|the)\b"
 )
+_MOST_WORDS = 400
 _IN_A_CASE = re.compile(r",? ?(?:if|when(?:ever)?|otherwise|(?:in|for) the [\w -]{0,25}case)\b")
 
 
@@ -54,6 +58,7 @@ class BlockReader:
         # Since then: the labels that were named, and whether there were any words.
         self._cited: list[str] = []
         self._has_words = False
+        self._words_before = ""
 
     def read(self, sentences: Sequence[Sentence]) -> None:
         record, kind, on_event = self._record, self._record.block.kind, False
@@ -66,6 +71,7 @@ class BlockReader:
             on_event = bool(ON_EVENT.search(sentence.words)) or (on_event and kind != "text")
             self._asserter = Asserter(record, self._reader, sentence, on_event, is_inductive)
             self._sentence(sentence)
+            self._words_before = sentence.words if sentence.words.strip() else self._words_before
             record.end_sentence(opens_case=bool(re.search(r"\bcase\b", sentence.words[:12])))
 
     def _sentence(self, sentence: Sentence) -> None:
@@ -74,6 +80,7 @@ class BlockReader:
         if self._awaits_reasons and _GIVES_REASON.match(sentence.words):
             for link in self._last:
                 link.references[:0] = sentence.references
+                link.words += sentence.words[:_MOST_WORDS]
         start = 0
         for spoken in sentence.formulas:
             self._has_words |= any(map(str.isalpha, sentence.words[start : spoken.offset]))
@@ -100,6 +107,9 @@ class BlockReader:
             has_lead = self._record.block.kind != "text" or self._has_words
             display = DisplayLinks(self._asserter, spoken, reader)
             self._last = display.read(written, cited, has_lead=has_lead)
+            for link in self._last:
+                around = (self._words_before[-_MOST_WORDS:], spoken.trail[:_MOST_WORDS])
+                link.words = " ".join((spoken.lead, *around, spoken.text.lower()))
             self._record.links += self._last
             self._carried = written[-1].sides[1] if written else None
 
@@ -111,7 +121,9 @@ class BlockReader:
             return
         is_special = bool(_IN_A_CASE.match(spoken.trail)) and spoken.stance is not Stance.MENTIONS
         stance = Stance.CASE if is_special else spoken.stance
-        made = self._asserter.inline(spoken.item.passage, spoken.position, stance, spoken.lead)
+        made = self._asserter.inline(
+            spoken.item.passage, spoken.position, stance, spoken.lead, spoken.trail
+        )
         for each in made:
             each.is_special = is_special and each.relation.label == "="
         for link in self._last if self._explains(spoken) else ():
@@ -120,7 +132,8 @@ class BlockReader:
     def _explains(self, spoken: Spoken) -> bool:
         """Whether an inline formula is part of the reason for the last display."""
         after = self._since_display(spoken)
-        return bool(_GIVES_REASON.match(after)) and not CONSEQUENCE.search(after)
+        is_reason = _NAMES_STEP.search(after[:60]) or not CONSEQUENCE.search(after)
+        return bool(_GIVES_REASON.match(after) and is_reason)
 
     def _withdraw(self, ended: set[Assertion]) -> None:
         """What "where ..." ends did not hold in the display before those words either."""
@@ -140,7 +153,8 @@ class BlockReader:
             if EXISTS.search(spoken.lead[-30:]) or EXISTS.search(spoken.trail[:25]):
                 self._record.fixed.add(name.label)
             if not name.is_counter:
-                self._record.forget(name.label, spoken.position)
+                # "Let a ≤ b and let b > 0" speaks of one b.
+                self._record.forget(name.label, spoken.sentence.formulas[0].position)
 
     def _phrases(self, spoken: Spoken) -> None:
         for words, relation, kind in phrases_at(spoken, self._reader):
@@ -152,7 +166,7 @@ class BlockReader:
             elif kind == "bound":
                 self._asserter.take(made, spoken.stance)
             else:
-                general = made.citable.general | (POINTS & relation.names)
+                general = made.citable.general | (ANY_VALUE & relation.names)
                 made.citable = replace(made.citable, general=general, conditions=())
                 self._record.suppose(made, spoken.stance, None)
 
@@ -162,16 +176,13 @@ class BlockReader:
         own = (a for a in record.assertions[-40:] if a.position == position and a.subject)
         taken = [a.relation.args[0].label for a in own]
         for name in sorted(defined_letters(self._readers[position])):
-            if any(_has_letter(label, name) for label in taken):
+            if any(stem_of(label) == stem_of(name) for label in taken):
                 continue
             older = (a for a in record.live if a.subject and a.position != position)
             for label in {a.relation.args[0].label for a in older}:
-                if label == name or (isinstance(spoken.item, Display) and _has_letter(label, name)):
+                if label == name or (
+                    isinstance(spoken.item, Display) and stem_of(label) == stem_of(name)
+                ):
                     record.forget(label.partition("(")[0], position)
             record.introduced.add(f"={name}")
             record.unread.append((position, name))
-
-
-def _has_letter(label: str, name: str) -> bool:
-    stem = re.split(r"[_^(]", label.removeprefix(BOLD))[0]
-    return stem == name.removeprefix(BOLD).partition("_")[0]

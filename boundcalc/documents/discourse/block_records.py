@@ -47,7 +47,7 @@ class BlockRecord:
             self._define(made)
         self.assertions.append(made)
         self.live.append(made)
-        if stance is Stance.CASE:
+        if stance is Stance.CASE and (made.kind != "definition" or ":=" not in made.written):
             self._cases.append(made)
 
     def _define(self, made: Assertion) -> None:
@@ -84,8 +84,9 @@ class BlockRecord:
         self._close(rivals)
 
     def forget(self, label: str, position: int) -> None:
+        """All that was said of a letter before this position."""
         self.introduced.add(label)
-        self.live = [a for a in self.live if not speaks_of(a, label) or a.position == position]
+        self.live = [a for a in self.live if not speaks_of(a, label) or a.position >= position]
 
     def end_suppositions(self) -> None:
         self._close(self._open)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from ...checker.links.tasks import LinkTask
+from ...checker.links.tasks import Citable, LinkTask
 from ...syntax.loose.habits import all_pieces
 from ...syntax.loose.reaching import ReachReader
 from ...syntax.loose.shapes import Form
@@ -14,6 +14,7 @@ from ...syntax.sorts.usage import Usage
 from ...syntax.spelling import COUNTING
 from ...terms.claims import Names
 from ..displays import DisplayReader
+from ..flaws.flaw_search import FlawSearch
 from ..items import Display, Inline, Item
 from ..notation import Directive
 from ..prose import called
@@ -36,6 +37,7 @@ class LinkInPlace:
     link: PaperLink
     task: LinkTask | None  # None if there is nothing to check
     sources: tuple[Assertion, ...] = ()  # of the task's premises
+    flaw: str = ""  # what is wrong with its form, if anything
 
 
 class Discourse:
@@ -52,7 +54,7 @@ class Discourse:
         self._habits: dict[Block, Habits] = {}
         keys: dict[str, str] = {}
         for block, record in records.items():
-            whole = usages[block.positions[0]] if block.positions else Usage()
+            whole = usages[next(iter(block.positions), block.start)] if usages else Usage()
             self._habits[block] = Habits(self._usage_near(block), whole, declared)
             reader = ReachReader(self._habits[block], keys=keys)
             BlockReader(record, reader, readers).read(list(sentences_of(items, block.positions)))
@@ -81,18 +83,27 @@ class Discourse:
                     yield from (replace(each, is_comment=True) for each in made)
 
     def links(self) -> Iterator[LinkInPlace]:
+        search = FlawSearch(self._records, self._items)
+        flaws = dict(pair for record in self._records.values() for pair in search.in_block(record))
         for link in (link for record in self._records.values() for link in record.links):
             if (relation := link.written.relation) and link.role in ("step", "statement"):
-                yield self._in_place(link, relation)
+                yield replace(self._in_place(link, relation), flaw=flaws.get(link, ""))
             else:
                 yield LinkInPlace(link, None)
 
     def _in_place(self, link: PaperLink, relation: Form) -> LinkInPlace:
         premises = self._premises.of(link, relation)
+        place = link.block, link.position, link.file, link.line
+        starts = dict(self._lexicons.at_the_start(relation, link.block))
+        for start in (Citable(each, is_built_in=True) for each in starts):
+            made = Assertion(start, "supposition", *place, "the start is taken not to be random")
+            premises[made] = start
         before, after = (n.written.relation if n else None for n in link.neighbours)
         stated = (form for p in premises.values() for form in (p.relation, *p.conditions))
         forms = filter(None, (relation, before, after, *stated))
-        task = LinkTask(relation, (*premises.values(),), self._lexicons.around(forms, link.block))
+        lexicon = self._lexicons.around(forms, link.block)
+        lexicon = lexicon._replace(steady=lexicon.steady.union(starts.values()))
+        task = LinkTask(relation, (*premises.values(),), lexicon)
         if link.is_claimed and not link.written.clauses.is_partial:
             task = replace(self._with_sides(task, link, premises), neighbours=(before, after))
         return LinkInPlace(link, task, tuple(premises))

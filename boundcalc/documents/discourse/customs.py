@@ -5,17 +5,20 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from ...checker.links.tasks import Citable
-from ...syntax.loose.shapes import BINDING, NOUGHT, UNIT, Form, compared_forms
+from ...syntax.loose.shapes import BINDING, NOUGHT, UNIT, Form, compared_forms, offset_of
+from ...syntax.spelling import USUAL_RATES
 from .assertions import Assertion, bearing_names, free_indices
 from .block_records import BlockRecord
 
 _MOST_OF_ONE = 3
+# The letters that keep one meaning through a paper, unlike an x or a mean μ.
+_SIZES = {*USUAL_RATES, "delta", "epsilon", "sigma", "tau", *"dmnpLTKN"} - {"mu"}
 
 
 def customs_by_name(records: Collection[BlockRecord]) -> dict[str, list[Assertion]]:
     roles = (custom for record in records for custom in record.customs)
     customs: dict[str, dict[Form, Assertion]] = defaultdict(dict)
-    for custom in (*roles, *_counts(records), *_agreed_signs(records)):
+    for custom in (*roles, *_counts(records), *_agreed_signs(records), *_rooted(records)):
         custom.is_custom = True
         for label in bearing_names(custom):
             customs[label].setdefault(custom.relation, custom)
@@ -28,11 +31,31 @@ def _counts(records: Collection[BlockRecord]) -> Iterator[Assertion]:
     for link in (link for record in records for link in record.links):
         for part in link.written.relation.parts if link.written.relation else ():
             last = part.args[2] if part.op in BINDING else UNIT
+            if (end := offset_of(last))[0] and end[1] == -1 and part.args[1] == NOUGHT:
+                last = end[0]
             if last.is_counter and last.label in "nmdTNKM" and last not in seen:
                 seen.add(last)
                 citable = Citable(compared_forms(last, ">=", UNIT))
                 made = Assertion(citable, "supposition", link.block, 0, link.file, link.line)
                 yield replace(made, words="is summed up to", written=last.label)
+
+
+def _rooted(records: Collection[BlockRecord]) -> Iterator[Assertion]:
+    """A size or rate of which the paper takes a root or a logarithm, and never denies the sign."""
+    signs = (sign_in(a) for record in records for a in record.assertions)
+    seen = {sign[0] for sign in signs if sign and not sign[1]}
+    for link in (link for record in records for link in record.links):
+        for part in link.written.relation.parts if link.written.relation else ():
+            is_root = part.op == "power" and part.args[1].label == "1/2"
+            if is_root or (part.op, part.label) == ("call", "log"):
+                (name,) = part.args[:1]
+                name = name.args[1] if name.op == "over" and not name.args[0].names else name
+                if name.is_letter and name.label in _SIZES and name not in seen:
+                    seen.add(name)
+                    citable = Citable(compared_forms(name, ">=" if is_root else ">", NOUGHT))
+                    made = Assertion(citable, "supposition", link.block, 0, link.file, link.line)
+                    words = f"stands under a {'root' if is_root else 'logarithm'}"
+                    yield replace(made, words=words, written=name.label)
 
 
 def _agreed_signs(records: Collection[BlockRecord]) -> Iterator[Assertion]:

@@ -1,11 +1,21 @@
 """What is known of the names around one link: their sorts, and which of them are random."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
-from ...checker.links.tasks import Lexicon
-from ...syntax.loose.shapes import MATRIX, VECTOR, Form, letter
+from ...checker.links.tasks import Lexicon, steady_entry
+from ...syntax.loose.shapes import (
+    MATRIX,
+    NOUGHT,
+    UNIT,
+    VECTOR,
+    Form,
+    compared_forms,
+    letter,
+)
 from ...syntax.sorts.usage import Usage, Use
+from ...syntax.spelling import USUAL_RATES
 from ...terms.claims import Names
 from .block_records import BlockRecord
 from .name_habits import (
@@ -30,7 +40,7 @@ class Lexicons:
         declared: Names,
     ) -> None:
         """`keys` has for each label the key under which the survey of the paper knows it."""
-        self._habits, self._keys = habits, keys
+        self._habits, self._keys, self._declared = habits, keys, declared
         first = next(iter(habits.values())).whole
         paper = first.outer or first
         self._relations = {block: record.relations for block, record in records.items()}
@@ -41,6 +51,18 @@ class Lexicons:
         self._random = random_names(keys, paper, declared)
         self._steady = steady_names(every, keys, first, declared, self._likely) - self._random
         self._iterates = iterates_of(every, self._steady)
+        entries = {part for relation in every for part in relation.parts}
+        first_of = {
+            label: entry
+            for index in (UNIT, NOUGHT)
+            for label in self._iterates
+            if (entry := Form("name", (index,), label)) in entries
+        }
+        self._starts = {
+            entry
+            for label, entry in first_of.items()
+            if not paper.others(Use.RANDOM, re.sub(r"_(?:#|\d+)", f"_{entry.args[0]}", keys[label]))
+        }
         self._points = points_of(every, keys, first)
         self._strays: dict[Block, frozenset[str]] = {}
 
@@ -64,7 +86,22 @@ class Lexicons:
     def _is_steady(self, label: str, near: Usage) -> bool:
         is_counter = letter(label).is_counter and label not in self._random
         is_drawn = "(" not in label and near.shows(self._keys.get(label, label), Use.RANDOM)
-        return (label in self._steady or is_counter) and not is_drawn
+        is_set = label in USUAL_RATES and near.shows(label, Use.BOUNDED)
+        is_set = is_set and not near.may_be_random(label, self._declared.random, entries=False)
+        return (is_set or label in self._steady or is_counter) and not is_drawn
+
+    def at_the_start(self, relation: Form, block: Block) -> Iterator[tuple[Form, str]]:
+        """That what a first iterate gives outside a link's expectations is its own mean.
+
+        Each comes with that entry, as `Lexicon.steady` is to have it.
+        """
+        near = self._habits[block].near
+        for part in dict.fromkeys(_operands(relation)) if "mean" in relation.ops else ():
+            names = (p for p in part.parts if p.op == "name")
+            random = [name for name in names if not self._is_steady(name.label, near)]
+            if len(random) == 1 and (entry := random[0]) in self._starts and "mean" not in part.ops:
+                said = compared_forms(Form("mean", (part,)), "=", part)
+                yield said, steady_entry(entry.label, entry.args[0].label)
 
     def strays(self, block: Block) -> frozenset[str]:
         """The labels that stand in one side only, of a theorem with its proofs."""
@@ -75,6 +112,13 @@ class Lexicons:
                     counts.update(side.names)
             self._strays[block] = frozenset(name for name, count in counts.items() if count == 1)
         return self._strays[block]
+
+
+def _operands(form: Form) -> Iterator[Form]:
+    if form.op in ("relation", "add", "neg", "times", "over"):
+        yield from (operand for arg in form.args for operand in _operands(arg))
+    else:
+        yield form
 
 
 def _said(keys: Mapping[str, str], usage: Usage) -> dict[str, str]:

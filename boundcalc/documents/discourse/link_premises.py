@@ -1,19 +1,23 @@
 """Choose the statements from which one link is checked, and put them in order."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 
 from ...checker.links.tasks import Citable
 from ...syntax.loose.shapes import NOUGHT, Form, compared_forms, letter
-from .assertions import Assertion, PaperLink, bearing_names, shows_each_use, speaks_of
+from .assertions import Assertion, PaperLink, bearing_names, shows_each_use, speaks_of, usual_points
 from .block_records import BlockRecord
 from .customs import sign_in
+from .far_statements import FarStatements
 from .meanings_over_time import Meanings
+from .named_laws import named_laws
 from .nearby import Nearby
 from .paper_outline import Block
 from .running_text import RunningText
 
 _MOST_PREMISES, _MOST_SHORT, _BEFORE_CITED = 70, 40, 10
+# In items: how far the words after a display may go that say what its names are.
+_MOST_AFTER = 6
 
 
 class LinkPremises:
@@ -27,6 +31,7 @@ class LinkPremises:
     ) -> None:
         self._records, self._nearby, self._text = records, nearby, text
         self._meanings, self._commented = meanings, commented
+        self._far = FarStatements(records.values())
 
     def of(self, link: PaperLink, relation: Form) -> dict[Assertion, Citable]:
         """The nearest first, and those with conditions last."""
@@ -57,7 +62,26 @@ class LinkPremises:
                 found[assertion] = replace(
                     premise, is_far=is_far, is_supposed=not assertion.is_claim
                 )
-        return dict(sorted(found.items(), key=lambda pair: bool(pair[1].conditions)))
+        found |= {each: each.citable for each in named_laws(link, relation)}
+        found = dict(sorted(found.items(), key=lambda pair: bool(pair[1].conditions)))
+        return found | self._spare(link, relation, holding, found)
+
+    def _spare(
+        self, link: PaperLink, relation: Form, holding: set[Form], taken: Container[Assertion]
+    ) -> dict[Assertion, Citable]:
+        """What has a letter that has changed its meaning since is about something else."""
+        found = {}
+        for assertion in self._far.like(link, relation, link.words):
+            is_changed = (
+                self._meanings.has_changed(assertion, link.position)
+                or self._meanings.may_be_replaced(assertion, link.position + _MOST_AFTER)
+                or any(f"={name}" in link.introduced for name in assertion.relation.names)
+            )
+            if assertion not in taken and not is_changed and _is_at_hand(assertion, link, relation):
+                premise = self._as_premise(assertion, link, holding)
+                if all(map(_is_of_parameters, premise.conditions)):
+                    found[assertion] = replace(premise, is_far=True, is_spare=True)
+        return found
 
     def _comments(self, position: int) -> list[Assertion]:
         earlier = (a for a in reversed(self._commented) if a.position < position)
@@ -94,7 +118,8 @@ class LinkPremises:
             others = (a.relation for a in stated if a is not assertion)
             conditions += (r for r in others if _is_of_parameters(r) and r.names & names)
             if assertion.block is theorem:
-                own = record.introduced & names
+                tied = {x for a in record.assertions if not a.is_claim for x in a.relation.names}
+                own = (record.introduced & names) | (usual_points(assertion.relation) - tied)
                 general |= {name for name in own if shows_each_use(assertion.relation, name)}
         unmet = (c for c in dict.fromkeys(conditions) if c not in holding or c.names & general)
         return replace(citable, general=general, conditions=tuple(unmet))

@@ -1,6 +1,6 @@
 """Where a paper gives a letter a new meaning, so that what was said of it before is left behind."""
 
-from bisect import bisect
+from bisect import bisect, insort
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -8,7 +8,7 @@ from ...syntax.loose.shapes import Form
 from ..defined_names import defined_letters
 from ..displays import DisplayReader
 from ..items import Display, Item
-from .assertions import Assertion
+from .assertions import Assertion, stem_of
 from .block_records import BlockRecord
 
 
@@ -21,10 +21,14 @@ class Meanings:
     ) -> None:
         self._values: dict[str, set[Form]] = defaultdict(set)
         said: list[tuple[int, str, Form | None]] = []
+        # The positions at which any block defines each letter, in whole or in part.
+        self._defined: dict[str, list[int]] = defaultdict(list)
         for record in records:
             definitions = [a for a in record.assertions if a.subject]
             for made in definitions:
                 self._values[made.subject].add(made.relation)
+            for position, name in (*((a.position, a.subject) for a in definitions), *record.unread):
+                insort(self._defined[stem_of(name)], position)
             if record.block.kind == "text":
                 said += ((made.position, made.subject, made.relation) for made in definitions)
                 said += ((position, name, None) for position, name in record.unread)
@@ -48,6 +52,12 @@ class Meanings:
     def has_changed(self, assertion: Assertion, position: int) -> bool:
         """Whether the text has since ended the definition of one of its letters."""
         return _falls_between(self._changes, assertion.relation.names, assertion.position, position)
+
+    def may_be_replaced(self, equation: Assertion, position: int) -> bool:
+        """Whether any block has since defined the letter to which it gives a value."""
+        subject = equation.relation.args[0]
+        stems = [stem_of(subject.label)] * (subject.op == "name" and equation.relation.label == "=")
+        return _falls_between(self._defined, stems, equation.position, position)
 
     def ends_comment(self, comment: Assertion, position: int) -> bool:
         """Only a displayed definition does."""

@@ -113,11 +113,18 @@ def random_names(keys: Mapping[str, str], usage: Usage, declared: Names) -> froz
     open_keys = {
         label: key for label, key in keys.items() if not is_declared(key, declared.constants)
     }
-    return frozenset(
-        label
-        for label, key in open_keys.items()
-        if "(" not in label and usage.may_be_random(key, declared.random)
-    )
+
+    def is_random(label: str, key: str) -> bool:
+        if _is_optimum(label):
+            return usage.shows(key, Use.RANDOM) or is_declared(key, declared.random)
+        return "(" not in label and usage.may_be_random(key, declared.random, entries=False)
+
+    return frozenset(label for label, key in open_keys.items() if is_random(label, key))
+
+
+def _is_optimum(label: str) -> bool:
+    """Whether it is like `x^*`. What defines one names a variable, and draws nothing."""
+    return label.removeprefix(BOLD) in (f"{stem}_star" for stem in (*USUAL_POINTS, *_OBJECTIVES))
 
 
 def steady_names(

@@ -11,6 +11,11 @@ from .paper_outline import Block, PaperOutline, words_of
 
 # How many statements a theorem takes from its proof, a link from a result, and from a notion.
 _MOST_OF_PROOF, _MOST_OF_RESULT, _MOST_OF_NOTION = 30, 12, 6
+_BORROWS = re.compile(
+    r"(?i)\b(?:(?:under|with|in|assum\w+|suppose) the(?: same)? "
+    r"(?:assumptions?|conditions?|hypothes[ie]s|setting|set-?up)(?: as)? (?:of|in)|(?:be|\$) as in)"
+    r"[^.$⟦]{0,20}⟦ref:([^⟧]*)⟧(?![^.]*\b(?:except|but|instead|without)\b)"
+)
 
 
 class Nearby:
@@ -23,10 +28,17 @@ class Nearby:
             for block in records
         }
         self._titled = [b for b in records if b.heading and b.kind in ("definition", "assumption")]
+        self._lenders = {block: self._lenders_to(block, items) for block in records}
         self._named: dict[Block, list[Block]] = {}
         self._equations = {
             label: found for record in records.values() for label, found in record.labelled.items()
         }
+
+    def _lenders_to(self, block: Block, items: Sequence[Item]) -> list[Block]:
+        """The theorems whose hypotheses it takes over, as by "in the setting of Theorem 1"."""
+        names = _BORROWS.findall(words_of(block, items)) if block.kind == "theorem" else ()
+        others = (self._outline.labelled.get(name) for name in names)
+        return [other for other in others if other and other.kind == "theorem"]
 
     def said_before(self, link: PaperLink) -> list[Assertion]:
         """The nearest first."""
@@ -37,7 +49,8 @@ class Nearby:
         for outer in block.enclosing[1:]:
             if outer.kind == "theorem":
                 # A proof that opens with "let x be any point" means the x of its statement.
-                inherited, rebound = self._hypotheses(outer), hidden & defined
+                borrowed = (a for other in self._lenders[outer] for a in self._hypotheses(other))
+                inherited, rebound = [*borrowed, *self._hypotheses(outer)], hidden & defined
             else:
                 live = self._records[outer].live
                 inherited, rebound = [a for a in live if a.position < block.start], hidden
@@ -57,7 +70,8 @@ class Nearby:
         ]
         given = (a for a in reversed((*link.earlier, *record.live)) if not a.is_claim)
         rows = (a for a in reversed(link.earlier) if a.kind == "row")
-        return [*proved[:_MOST_OF_PROOF], *given, *rows]
+        borrowed = (a for other in self._lenders[link.block] for a in self._hypotheses(other)[::-1])
+        return [*proved[:_MOST_OF_PROOF], *given, *borrowed, *rows]
 
     def _hypotheses(self, theorem: Block) -> list[Assertion]:
         """Of a theorem with several cases, a proof has only those that are common to all."""

@@ -1,6 +1,6 @@
 """Hypotheses that papers state in words, each as the formulas that it stands for.
 
-In a template `F` is the function, `C` its constant, and `u` and `v` are any two points.
+In a template `F` is the function, `C` its constant, and `u`, `v` and `w` are any points.
 """
 
 import re
@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Literal, NamedTuple
 
+from ...syntax.grammar import depths
 from ...syntax.latex.lexer import latex_tokens
 from ...syntax.loose.habits import Habit, lexemes
 from ...syntax.loose.reaching import ReachReader
@@ -16,11 +17,11 @@ from ...syntax.sorts.token_pieces import outline_of, split
 from ...syntax.spelling import USUAL_FUNCTIONS
 from .sentences import Spoken, Stance
 
-POINTS = frozenset({"u any", "v any"})
+ANY_VALUE = frozenset(f"{name} any" for name in "uvwUV")
 _TANGENT = r"F(v) + \langle \nabla F(v), u - v \rangle"
 _APART, _TURN = r"\|u - v\|", r"\|\nabla F(u) - \nabla F(v)\|"
 _PAIRING = r"\langle \nabla F(u) - \nabla F(v), u - v \rangle"
-_CONVEX = [rf"F(u) \ge {_TANGENT}", rf"{_PAIRING} \ge 0"]
+_CONVEX = [rf"F(u) \ge {_TANGENT}", rf"{_PAIRING} \ge 0", r"\mathbb{E}[F(w)] \ge F(\mathbb{E}[w])"]
 _CLASSES = {
     "smooth": [
         rf"F(u) \le {_TANGENT} + \frac{{C}}{{2}} {_APART}^2",
@@ -28,6 +29,7 @@ _CLASSES = {
         rf"{_TURN} \le C {_APART}",
     ],
     "convex": _CONVEX,
+    "concave": [law.replace(r"\ge", r"\le") for law in _CONVEX],
     "strongly convex": [
         rf"F(u) \ge {_TANGENT} + \frac{{C}}{{2}} {_APART}^2",
         rf"{_PAIRING} \ge C {_APART}^2",
@@ -51,7 +53,24 @@ _ADJECTIVES = {
     "convex": r"(?<!non)(?<!non-)(?<!quasi-)(?<!weakly )(?<!not )(?<!not necessarily )"
     r"(?<!strongly[- ])\bconvex\b"
     r"(?! (?:set|domain|sub|hull|comb|body|region|(?:and )?(?:compact|closed)))",
+    "concave": r"(?<!non)(?<![-\w])(?<!not )(?<!log )(?<!exp )(?<!not necessarily )concave\b",
 }
+# As in "by the $L$-smoothness of $f$".
+_PROPERTY = re.compile(
+    r"(?:(?P<constant>\$) ?-? ?"
+    r"(?P<quantified>smoothness|strong convexity|lipschitz(?:ness| continuity))"
+    r"|(?<![-\w])(?<!lack of )(?<!weak )(?<!log )(?P<plain>convexity|concavity))"
+    r" of(?: the function)? $"
+)
+_CLASS_WITH = {
+    "smoothness": "smooth", "strong convexity": "strongly convex", "lipschitzness": "Lipschitz",
+    "lipschitz continuity": "Lipschitz", "convexity": "convex", "concavity": "concave",
+}  # fmt: skip
+# As in "$f$ is smooth with constant $L$".
+_WITH_CONSTANT = re.compile(
+    r" ?(?:be|is) (?:an? |convex and )?(?P<kind>smooth|strongly convex|lipschitz)(?: continuous)?"
+    r"(?: function)? with (?:\w+ )?(?:constant|parameter|modulus) \$"
+)
 _ADJECTIVE = re.compile(
     "|".join(f"(?P<{name.replace(' ', '_')}>{words})" for name, words in _ADJECTIVES.items())
 )
@@ -68,14 +87,16 @@ _NUMBERS = r"(?:\w+ )?(?:constants?|numbers?|integers?|reals?|scalars?"
 # What a name is called, with the bounds that this implies wherever the paper uses it.
 _ROLES = {
     r"step[- ]?sizes?|learning[- ]rates?|step[- ]lengths?": ["0 < C"],
-    r"batch[- ]?size|radius|diameter": ["0 < C"],
+    r"batch[- ]?size|radius|diameter|tolerance|temperature|bandwidth": ["0 < C"],
+    r"(?:universal|absolute|numerical) constants?": ["0 < C"],
+    r"regulari[sz]ation (?:parameter|constant|coefficient)|standard deviation": [r"0 \le C"],
     r"discount factor": [r"0 \le C", "C < 1"],
     r"condition number": [r"1 \le C"],
 }
 # These are said of it at one place.
 _SIGNS = {
     rf"positive {_NUMBERS})|(?:lipschitz|smoothness) (?:constant|parameter)": ["0 < C"],
-    rf"non-?negative {_NUMBERS}|sequences?)": [r"0 \le C"],
+    rf"non-?negative {_NUMBERS}|sequences?|(?:random )?variables?)": [r"0 \le C"],
 }
 _LONGEST_NAME = 80
 
@@ -102,8 +123,13 @@ def phrases_at(spoken: Spoken, reader: ReachReader) -> Iterator[Phrase]:
     if is_short and len(subjects := subjects_of(spoken, reader)) == 1:
         yield from _minimiser(spoken, subjects[0], reader)
         function = _unapplied(subjects[0])
-        if function.label.partition("_")[0] in (*USUAL_FUNCTIONS, "L", "R") and not adjective:
-            for kind, constant in _classes(spoken, reader).items():
+        label = function.label.removeprefix("nabla_")
+        if label.partition("_")[0] in (*USUAL_FUNCTIONS, "L", "R") and not adjective:
+            classes = _classes(spoken, reader)
+            if label != function.label:
+                classes = {"smooth": classes["Lipschitz"]} if "Lipschitz" in classes else {}
+                function = Form("name", function.args, label)
+            for kind, constant in classes.items():
                 laws = _laws_of_class(kind, function, constant)
                 yield from (Phrase(f"is {kind}", law, "law") for law in laws)
 
@@ -151,8 +177,15 @@ def _classes(spoken: Spoken, reader: ReachReader) -> dict[str, Form | None]:
         between = sentence.words[spoken.offset + 1 : start] if follows else spoken.lead[end:]
         if _IS_A.fullmatch(between) and (follows or between.endswith(("function ", "functions "))):
             constant = _constant(sentence.at(start), reader) if adjective[0][0] == "$" else None
-            if constant is not None or _class_of(adjective) == "convex":
+            if constant is not None or _class_of(adjective) in ("convex", "concave"):
                 found[_class_of(adjective)] = constant
+    if named := _PROPERTY.search(sentence.words, 0, spoken.offset):
+        constant = _constant(sentence.at(named.start()), reader) if named["constant"] else None
+        if constant is not None or named["plain"]:
+            found[_CLASS_WITH[named["quantified"] or named["plain"]]] = constant
+    if said := _WITH_CONSTANT.match(sentence.words, spoken.offset + 1):
+        for constant in subjects_of(sentence.at(said.end() - 1), reader)[:1]:
+            found[said["kind"].replace("lip", "Lip")] = constant
     if re.search(r"\bnorm\b|respect to|w\.r\.t", spoken.trail):
         return {"convex": None} if "convex" in found else {}
     is_everywhere = not re.search(r"\b(?:on|over)\b", spoken.trail)
@@ -168,16 +201,17 @@ def _unapplied(name: Form) -> Form:
 
 
 @cache
-def _template(text: str) -> Form:
+def template(text: str) -> Form:
     tokens = lexemes(latex_tokens(text), text)
-    sign = next(n for n, token in enumerate(tokens) if token.type == "RELATION")
+    levels = depths(list(tokens))
+    sign = next(n for n, token in enumerate(tokens) if token.type == "RELATION" and not levels[n])
     read = ReachReader({"C": Habit.FACTOR}).side
     relation = compared_forms(read(tokens[:sign]), tokens[sign].value, read(tokens[sign + 1 :]))
-    return with_values(relation, {"u": letter("u any"), "v": letter("v any")})
+    return with_values(relation, {label[0]: letter(label) for label in ANY_VALUE})
 
 
 def _bounds_for(templates: list[str], name: Form) -> Iterator[Form]:
-    return (with_values(_template(text), {"C": name}) for text in templates)
+    return (with_values(template(text), {"C": name}) for text in templates)
 
 
 def _laws_of_class(kind: str, function: Form, constant: Form | None) -> Iterator[Form]:
@@ -192,5 +226,5 @@ def _laws_of_class(kind: str, function: Form, constant: Form | None) -> Iterator
         return form
 
     for text in _CLASSES[kind]:
-        relation = named(_template(text))
+        relation = named(template(text))
         yield relation if constant is None else with_values(relation, {"C": constant})

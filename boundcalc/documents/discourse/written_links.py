@@ -27,6 +27,7 @@ _DEFINING = (
 )  # fmt: skip
 _DOTS = ("..", r"\dots", r"\cdots", r"\ldots")
 _ASIDE = re.compile(r"\\(?:text|mbox)\{~*\(.*\)\.?\}")
+_GIVES_REASON = re.compile(r"(?i)(?:\\(?:text\w*|mbox)\{~*)?(?:by|using|due|since|because|from)")
 # Both marks are read as one, and a display that has both may mean two things.
 _TWO_STARS = re.compile(
     r"(\\[a-zA-Z]+|\w) ?([_^])\{?(?:\*|\\star|\\ast)(?s:.*)\1 ?(?!\2)[_^]\{?(?:\*|\\star|\\ast)"
@@ -143,7 +144,7 @@ class FormulaForms:
     def _side(self, tokens: Sequence[Lexeme]) -> Form | None:
         is_broken = any(token.value == "?" or token.type in ("RESUME", "THEN") for token in tokens)
         pieces = outline(tokens)
-        if pieces[1:] and _ASIDE.fullmatch(pieces[-1].value):
+        if pieces[1:] and _is_aside(pieces[-1]):
             pieces.pop()
         if (
             is_broken
@@ -248,6 +249,13 @@ def _add_condition(clauses: Clauses, relation: Form) -> None:
     else:
         limit = limit._replace(first=shifted(small, step))
     clauses.ranges = [*(r for r in clauses.ranges if r is not earlier), limit]
+
+
+def _is_aside(piece: Piece) -> bool:
+    """Whether it is words in brackets at the end of a row."""
+    if piece.is_("GROUP", "paren") and piece.inside:
+        return bool(_GIVES_REASON.match(piece.inside[0].value))
+    return bool(_ASIDE.fullmatch(piece.value))
 
 
 def _parts_sides(piece: Piece) -> bool:

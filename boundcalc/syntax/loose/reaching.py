@@ -143,8 +143,8 @@ class ReachReader(SideReader):
             raise Illegible
         with self.binding(*names):
             body = self._body(rest)
-        if ends is None and not body.names >= {*names}:
-            raise Illegible  # it depends on its variable in a way that is not written
+        for name in (name for name in names if ends is None and name not in body.names):
+            body = self._depending(body, name, "^#")  # in a way that is not written
         if ends is not None:
             for name in reversed(names):
                 body = Form(op, (body, *ends), name)
@@ -160,7 +160,7 @@ class ReachReader(SideReader):
         below = sign.below[2 * count - 2 :]
         sides = split(below, lambda piece: piece.kind == "RELATION")
         signs = [piece.value for piece in below if piece.kind == "RELATION"]
-        if len(sides) != len(signs) + 1 or not signs:
+        if len(sides) != len(signs) + 1 or not signs or any(p.value == r"\not" for p in below):
             return None
         if signs == ["="] and sign.above and len(sides[0]) == 1:
             lo, hi = self.quantity(sides[1]), self.quantity(sign.above)
@@ -196,7 +196,7 @@ class ReachReader(SideReader):
         name = variable or _POINT
         with self.binding(name):
             body = self.quantity(inner)
-        body = body if variable else self._at_a_point(body)
+        body = body if variable else self._depending(body, _POINT, "(#)")
         if name not in body.names:
             raise Illegible
         rest[:] = after
@@ -205,15 +205,20 @@ class ReachReader(SideReader):
         is_signed = not rises or (bool(measure) and letter_of(measure[0].value) not in _MEASURES)
         return _over_set("sum", body, [name], whole, weighted=True, signed=is_signed)
 
-    def _at_a_point(self, body: Form) -> Form:
+    def _depending(self, body: Form, variable: str, mark: str) -> Form:
         r"""In `\int f \, d\mu` every name but a constant is a function of the point."""
         if body.op != "name":
-            return body.with_args(map(self._at_a_point, body.args))
-        is_constant = self.habits.get(self.keys.get(body.label, ""), 0) & Habit.CONSTANT
+            return body.with_args(self._depending(arg, variable, mark) for arg in body.args)
+        key = self.keys.get(body.label, "")
+        is_constant = self.habits.get(key, 0) & Habit.CONSTANT and body.label.islower()
         is_made_up = " " in body.label[:8] and not body.is_opaque
-        if body.is_counter or is_made_up or (is_constant and body.label.islower()):
+        if body.is_counter or (is_constant and not body.args) or (is_made_up and mark == "(#)"):
             return body
-        return Form("name", (*body.args, letter(_POINT)), body.label + "(#)")
+        if body.label in (*self.bound, variable) or body.label.endswith(" place"):
+            return body
+        if key:
+            self.keys.setdefault(body.label + mark, key)
+        return Form("name", (*body.args, letter(variable)), body.label + mark)
 
     def _mean(self, sign: Piece, rest: list[Piece]) -> Form:
         if sign.above or sign.marks or rest[0].kind in ("TIMES", "OVER"):
@@ -382,6 +387,7 @@ def _goes_on(rest: list[Piece]) -> bool:
 
 def _variables(below: list[Piece]) -> list[Piece]:
     r"""The i and j of `i, j \in S`, and the i of `1 \le i \le n`."""
+    below = [piece for piece in below if piece.value != r"\not"]
     sides = split(below, lambda piece: piece.kind == "RELATION" or piece.is_("COMMA", ":"))
     signs = [piece.value for piece in below if piece.kind == "RELATION"]
     is_between = len(signs) == 2 and {*signs} <= {"<", "<="} and len(sides) == 3

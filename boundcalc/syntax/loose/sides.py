@@ -307,7 +307,8 @@ class SideReader:
         if rest[0].is_bracket:
             outer = rest.pop(0)
             argument = self.quantity(outer.inside)
-            if not is_plain(outer) and (sign.value != "log" or outer.marks or not self.narrow):
+            is_value = sign.value == "exp" or (sign.value == "log" and self.narrow)
+            if not is_plain(outer) and (outer.marks or not is_value):
                 return self.opaque([sign, outer])
         else:
             argument = self.factor(rest)
@@ -354,6 +355,8 @@ class SideReader:
             label, args, applied = label + shape, args + values, False
             if not is_plain(group):
                 break
+        if groups and (own := bare_label(piece)) in self.bound and letter(own) not in args:
+            label, args = label.replace("(", "^#(", 1), [letter(own), *args]  # a supremum over f
         self.keys.setdefault(label, piece.key)
         value = Form("name", tuple(args), label)
         if self.has(piece, Habit.FOREIGN) and not groups:

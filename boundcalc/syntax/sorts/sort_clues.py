@@ -31,8 +31,10 @@ def said_sorts(pieces: list[Piece]) -> Iterator[Clue]:
     """What a formula says outright, as `A, B \\in \\mathbb{R}^{d \\times d}` does."""
     listed: list[Piece] = []
     is_map = any(piece.value in _ARROWS for piece in pieces)
-    for sign, body in pairwise(pieces):
-        if sign.value in _AVERAGES and len(held := set(_unaveraged([body]))) == 1:
+    for sign, body, after in neighbours(pieces):
+        is_whole = body.inside or after is None or after.kind not in ("NAME", "GROUP", "OPERATOR")
+        is_averaged = sign and sign.value in _AVERAGES and is_whole
+        if is_averaged and len(held := set(_unaveraged([body]))) == 1:
             yield Clue(Use.RANDOM, *held)
     for name, colon in pairwise(pieces):
         if is_map and name.kind == "NAME" and colon.is_("COMMA", ":"):

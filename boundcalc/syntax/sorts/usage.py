@@ -152,9 +152,12 @@ class Usage:
         known = is_declared(key, names.vectors) or self.is_vector(key, names)
         return known or key == "nabla" or self.shows(key, Use.LIKE_VECTOR)
 
-    def may_be_random(self, name: str, random: frozenset[str]) -> bool:
-        """Whether any formula, read or not, draws a name or makes it of one that is random."""
-        seen = set(pending := [key_of(name), f"{key_of(name)}_{INDEX}"])
+    def may_be_random(self, name: str, random: frozenset[str], *, entries: bool = True) -> bool:
+        """Whether any formula, read or not, draws a name or makes it of one that is random.
+
+        With `entries`, what is said of `x_t` counts for the name x.
+        """
+        seen = set(pending := [key_of(name), f"{key_of(name)}_{INDEX}"][: 1 + entries])
         while pending:
             key = pending.pop()
             if self.shows(key, Use.RANDOM) or is_declared(key, random):
