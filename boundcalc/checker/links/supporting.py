@@ -16,9 +16,17 @@ from ...kernel.statements import Known
 from ...prove.conclusion import concluded
 from ...prove.prover import prove
 from ...syntax.loose.reaching import IDEAL
-from ...syntax.loose.shapes import BINDING, NOUGHT, Form, compared_forms, offset_of, placed_parts
+from ...syntax.loose.shapes import (
+    BINDING,
+    NOUGHT,
+    NUMBER,
+    Form,
+    compared_forms,
+    offset_of,
+    placed_parts,
+)
 from ...syntax.sorts.vector_types import check_types
-from ...terms.build import rational_truth
+from ...terms.build import rational_truth, relation
 from ...terms.claims import Claim
 from ...terms.domains import domain_of
 from ...terms.implications import implied
@@ -161,12 +169,23 @@ def supported(goal: Form, draft: Drafted, budget: Budget) -> Support | None:
     if not {*signs}.isdisjoint(needed) and (bare := _proposal(claim, budget.share(0.5), _EFFORTS)):
         theorem, signs = bare, ()
         needed = _needed(theorem, claim.given, kept, doubtful)
+    if len(draft.used) > 1 and _is_absurd(goal, replace(claim, given=needed), budget):
+        return None
     for given in dict.fromkeys((needed, claim.given, (*claim.given, *signs))):
         if certificate := _accepted(final := replace(claim, given=given), theorem, budget):
             lacking = tuple(h for h in (*draft.supposed, *unmet, *signs) if h in given)
             used = tuple(pair for pair in draft.used if pair[0] in given)
             return Support(final, certificate, used, draft.domain, lacking)
     return None
+
+
+def _is_absurd(goal: Form, claim: Claim, budget: Budget) -> bool:
+    """Whether the hypotheses give the opposite too. Statements of two cases may have met."""
+    if goal.args[0].sort != NUMBER or not isinstance(claim.goal, sp.Rel):
+        return False
+    small, large = claim.goal.args[:: -1 if claim.goal.rel_op in (">", ">=") else 1]
+    opposite = claim.with_goal(relation(small, ">=", large + 1))
+    return _proposal(opposite, budget.share(0.05), [Effort.QUICK]) is not None
 
 
 def _needed(

@@ -6,8 +6,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ...checker.links.tasks import Typed
+from ...syntax.loose.habits import all_pieces
 from ...syntax.loose.reaching import ReachReader
 from ...syntax.loose.shapes import Captured
+from ...syntax.sorts.token_pieces import outline_of
 from ..defined_names import defined_letters
 from ..displays import DisplayReader
 from ..items import Display
@@ -41,6 +43,7 @@ _INTRODUCES = re.compile(
 _RECALLS = re.compile(
     r" ?(?:be |is )?(?:as|(?:defined|given|chosen) (?:as )?(?:in|above|by)|the)\b"
 )
+_UNREAD_CONDITION = re.compile(r"\\(?:su[bp]set|perp|sim|prec|succ|c[au]p(?![a-z]))")
 _MOST_WORDS = 400
 _IN_A_CASE = re.compile(r",? ?(?:if|when(?:ever)?|otherwise|(?:in|for) the [\w -]{0,25}case)\b")
 
@@ -71,6 +74,7 @@ class BlockReader:
             on_event = bool(ON_EVENT.search(sentence.words)) or (on_event and kind != "text")
             self._asserter = Asserter(record, self._reader, sentence, on_event, is_inductive)
             self._sentence(sentence)
+            record.is_plainly_worded &= sentence.is_plain
             self._words_before = sentence.words if sentence.words.strip() else self._words_before
             record.end_sentence(opens_case=bool(re.search(r"\bcase\b", sentence.words[:12])))
 
@@ -117,6 +121,9 @@ class BlockReader:
         if _INTRODUCES.search(spoken.lead) and not _RECALLS.match(spoken.trail):
             self._introduce(spoken)
         self._phrases(spoken)
+        if _UNREAD_CONDITION.search(spoken.text):
+            pieces = all_pieces(outline_of(spoken.text, True))
+            self._record.tied |= {piece.value for piece in pieces if piece.kind == "NAME"}
         if not HAS_SIGN.search(spoken.text):
             return
         is_special = bool(_IN_A_CASE.match(spoken.trail)) and spoken.stance is not Stance.MENTIONS

@@ -24,6 +24,10 @@ class BlockRecord:
     unread: list[tuple[int, str]] = field(default_factory=list)
     # The indices that have one value, so that nothing is said of all their values.
     fixed: set[str] = field(default_factory=set)
+    # The letters on which it puts a condition that no formula of ours states, such as A ⊆ B.
+    tied: set[str] = field(default_factory=set)
+    # Whether its words ask nothing of its names but what is read as a formula.
+    is_plainly_worded: bool = True
     # The suppositions in force: those that end with the sentence, and the others.
     _cases: list[Assertion] = field(default_factory=list)
     _open: list[Assertion] = field(default_factory=list)

@@ -24,7 +24,7 @@ _APPEALS = {
 class FarStatements:
     def __init__(self, records: Collection[BlockRecord]) -> None:
         self._about: dict[str, list[Assertion]] = defaultdict(list)
-        stated = (a for record in records for a in record.assertions if _is_lasting(a))
+        stated = (a for record in records for a in record.assertions if _is_lasting(a, record))
         for assertion in sorted(stated, key=lambda a: a.position):
             for name in _fixed_names(assertion):
                 self._about[name].append(assertion)
@@ -49,20 +49,23 @@ class FarStatements:
             yield from said[max(0, end - _MOST_RECENT) : end]
 
 
-def _is_lasting(assertion: Assertion) -> bool:
+def _is_lasting(assertion: Assertion, record: BlockRecord) -> bool:
     """What a proof says ends with it, and so does what a theorem or an example supposes."""
-    kind = assertion.block.kind
+    kind, relation = assertion.block.kind, assertion.relation
     if assertion.words:
         return kind != "aside"
-    relation = assertion.relation
     # A value may be that of a special case, in which a false link holds too.
     is_value = relation.label == "=" and not all(side.names for side in relation.args)
     if len(relation.parts) < _LEAST_SIZE or is_value or kind in ("proof", "aside"):
         return False
-    if kind == "text":
-        is_equation = relation.label == "="
-        return is_equation and assertion.kind != "choice" and not assertion.is_special
-    return kind != "theorem" or assertion.kind in ("row", "definition")
+    if kind == "assumption" or assertion.kind == "definition":
+        return True
+    if kind == "theorem":
+        return assertion.kind == "row" and record.is_plainly_worded and not record.tied
+    subject = relation.args[0]
+    subject = subject.args[0] if subject.op in ("power", "mean") else subject
+    is_rule = relation.label == "=" and subject.op == "name" and not subject.is_opaque
+    return kind == "text" and is_rule and assertion.kind != "choice" and not assertion.is_special
 
 
 def _fixed_names(assertion: Assertion) -> frozenset[str]:
@@ -71,5 +74,8 @@ def _fixed_names(assertion: Assertion) -> frozenset[str]:
 
 
 def _is_appealed_to(assertion: Assertion, words: str) -> bool:
+    if assertion.block.kind == "assumption" and "assum" in words:
+        return True
     cues = (cue for kind, cue in _APPEALS.items() if kind in assertion.words)
-    return not assertion.words or any(re.search(cue, words) for cue in cues)
+    is_free = not assertion.words and assertion.block.kind != "assumption"
+    return is_free or any(re.search(cue, words) for cue in cues)

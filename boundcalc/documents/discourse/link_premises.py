@@ -5,7 +5,15 @@ from dataclasses import replace
 
 from ...checker.links.tasks import Citable
 from ...syntax.loose.shapes import NOUGHT, Form, compared_forms, letter
-from .assertions import Assertion, PaperLink, bearing_names, shows_each_use, speaks_of, usual_points
+from .assertions import (
+    Assertion,
+    PaperLink,
+    bearing_names,
+    counts_only,
+    shows_each_use,
+    speaks_of,
+    usual_points,
+)
 from .block_records import BlockRecord
 from .customs import sign_in
 from .far_statements import FarStatements
@@ -77,11 +85,27 @@ class LinkPremises:
                 or self._meanings.may_be_replaced(assertion, link.position + _MOST_AFTER)
                 or any(f"={name}" in link.introduced for name in assertion.relation.names)
             )
-            if assertion not in taken and not is_changed and _is_at_hand(assertion, link, relation):
+            is_open = assertion not in taken and not is_changed
+            if (
+                is_open
+                and _is_at_hand(assertion, link, relation)
+                and self._applies(assertion, link, holding)
+            ):
                 premise = self._as_premise(assertion, link, holding)
                 if all(map(_is_of_parameters, premise.conditions)):
                     found[assertion] = replace(premise, is_far=True, is_spare=True)
         return found
+
+    def _applies(self, assertion: Assertion, link: PaperLink, holding: set[Form]) -> bool:
+        """A lemma that the link does not cite must suppose nothing that the link may not."""
+        if not (assertion.block.kind == "theorem" and assertion.is_claim):
+            return True
+        record = self._records[assertion.block]
+        named = {name for block in link.block.enclosing for name in self._records[block].references}
+        supposed = (a.relation for a in record.assertions if a.kind == "supposition")
+        return named.issuperset(record.references) and all(
+            each in holding or _is_of_parameters(each) or counts_only(each) for each in supposed
+        )
 
     def _comments(self, position: int) -> list[Assertion]:
         earlier = (a for a in reversed(self._commented) if a.position < position)
@@ -120,7 +144,9 @@ class LinkPremises:
             if assertion.block is theorem:
                 tied = {x for a in record.assertions if not a.is_claim for x in a.relation.names}
                 own = (record.introduced & names) | (usual_points(assertion.relation) - tied)
-                general |= {name for name in own if shows_each_use(assertion.relation, name)}
+                general |= {
+                    name for name in own - record.tied if shows_each_use(assertion.relation, name)
+                }
         unmet = (c for c in dict.fromkeys(conditions) if c not in holding or c.names & general)
         return replace(citable, general=general, conditions=tuple(unmet))
 

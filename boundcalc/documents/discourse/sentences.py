@@ -57,6 +57,13 @@ _ENDS_WITH_STOP = re.compile(
     r"(?<!\\right)(?<!\.)\."
     r"(?:[\s&~]|\\[,;! ]|\\\\|\\(?:label|tag|end)\{[^{}]*\}|\\(?:nonumber|notag|qedhere))*$"
 )
+_HEADING = re.compile(r"^ *\[[^]]*\]")
+_PLAIN_WORD = re.compile(
+    r"a|all|an|and|any|are|as|assume|assumptions?|be|bound|constants?|convex|differentiable|each"
+    r"|every|following|for|function|has|have|holds?|if|in|inequality|is|it|iterates|lemma|let"
+    r"|lipschitz|moreover|numbers?|of|points|positive|real|satisfies|satisfy|smooth|strongly|such"
+    r"|suppose|that|the|then|under|vectors?|we|where|with"
+)
 ON_EVENT = re.compile(r"with (?:high )?prob|\bevent\b|w\.p\.|w\.h\.p|probability at least")
 QUANTIFIER = re.compile(
     r"\b(?:for|given) (?:all|any|each|every|arbitrary)\b[^$,.]{0,30}(?:\$(?:,| and|, and) )*$"
@@ -78,6 +85,11 @@ class Sentence:
     formulas: list["Spoken"] = field(default_factory=list)
     references: list[str] = field(default_factory=list)
     in_algorithm: bool = False
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it has no word, such as "independent", that asks for more than is read."""
+        return all(map(_PLAIN_WORD.fullmatch, re.findall("[a-z]+", _HEADING.sub("", self.words))))
 
     def at(self, offset: int) -> "Spoken":
         return next(formula for formula in self.formulas if formula.offset == offset)
