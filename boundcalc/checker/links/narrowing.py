@@ -28,7 +28,7 @@ from .trials import Clamp, NoValue, RandomTrial
 _MOST_TRIED, _MOST_HELD, _FEWEST_DRAWS, _NEAREST = 16, 6, 12, 3
 
 
-class Held(NamedTuple):
+class Clamped(NamedTuple):
     """A statement, with the clamps that make draws meet it."""
 
     usable: Usable
@@ -57,13 +57,13 @@ class Narrowing:
             return part.sort.encode() + self._bare.value(part)[:4].astype(np.float32).tobytes()
         return repr(part).encode()
 
-    def sufficient(self, facts: Sequence[Usable]) -> list[Held] | None:
+    def sufficient(self, facts: Sequence[Usable]) -> list[Clamped] | None:
         """One statement if that will do, and else few."""
         facts = list(filter(self._may_serve, facts))
         alone = [held for usable in facts for held in self._held(usable, ())][:_MOST_TRIED]
         if single := next((held for held in alone if self.implies([held])), None):
             return [single]
-        chosen: list[Held] = []
+        chosen: list[Clamped] = []
         for usable in (*(held.usable for held in alone), *facts[:_MOST_TRIED]):
             if len(chosen) == _MOST_HELD or any(held.usable == usable for held in chosen):
                 continue
@@ -91,13 +91,13 @@ class Narrowing:
         is_far = premise.is_far and not premise.is_spare
         return not is_far and (usable.source < _NEAREST or not is_value)
 
-    def _fewest(self, chosen: list[Held]) -> list[Held]:
+    def _fewest(self, chosen: list[Clamped]) -> list[Clamped]:
         for held in chosen[-2::-1]:
             if self.implies(others := [each for each in chosen if each != held]):
                 chosen = others
         return chosen
 
-    def implies(self, chosen: Sequence[Held]) -> bool | None:
+    def implies(self, chosen: Sequence[Clamped]) -> bool | None:
         """None if too few draws meet them all."""
         setting = self._setting
         trial = setting.trial(self._rules, clamps=[c for held in chosen for c in held.clamps])
@@ -110,7 +110,7 @@ class Narrowing:
                 return bool(met[left].all() and self._chance ** left.sum() < 0.02)
         return None
 
-    def _held(self, usable: Usable, chosen: Sequence[Held]) -> Iterator[Held]:
+    def _held(self, usable: Usable, chosen: Sequence[Clamped]) -> Iterator[Clamped]:
         """The best part to isolate, of those in the link or in what is held already."""
         earlier = [clamp for held in chosen for clamp in held.clamps]
         ruled = [*((r.part, r.value) for r in self._rules), *((c.part, c.value) for c in earlier)]
@@ -134,11 +134,11 @@ class Narrowing:
                 clamp = _over_ranges(clamp, usable.binders)
                 clamps = tuple(clamp._replace(part=part) for part in parts)
                 rank = self._setting.is_light(clamp.part), self._changing.isdisjoint(placed)
-                ranked.append((rank, Held(usable, clamps)))
+                ranked.append((rank, Clamped(usable, clamps)))
         if ranked:
             yield min(ranked, key=lambda pair: pair[0])[1]
         elif sign != "=" and usable.relation.names <= self._goal.names:
-            yield Held(usable, ())
+            yield Clamped(usable, ())
 
     def _isolated(self, side: Form, sign: str, other: Form) -> Iterator[Clamp]:
         """The inner parts first. A factor is taken to be positive; the draws will tell."""

@@ -424,7 +424,9 @@ def _holds_free(run: list[Piece], names: set[str]) -> bool:
         is_binder = piece.value in (*_BINDERS, *_LIMITS, "Expect")
         if is_binder and names & {bare_label(name) for name in _variables(piece.below)}:
             return False
-        if piece.kind == "NAME" and bare_label(piece) in names:
+        # After a minimum over w, `w_t` is an iterate, where `w_i` may be a coordinate of w.
+        is_iterate = any(part.value in ("t", "T") for part in piece.below[:1])
+        if piece.kind == "NAME" and bare_label(piece) in names and not is_iterate:
             return True
         if any(_holds_free(part, names) for part in (piece.inside, piece.below, piece.above)):
             return True
