@@ -29,7 +29,7 @@ class Edits:
     def __init__(self, task: LinkTask, position: int) -> None:
         """Of the left side or the right. A term or a name may be missing that other rows have."""
         side, other = task.sides[position], task.sides[1 - position]
-        self._rows, self._strays = task.rows, task.strays
+        self._rows, self._strays = [row for row in task.rows if row.tokens], task.strays
         # Outside a chain, another name may make a like statement about something else. And what
         # was not read may be the same thing in other letters.
         is_read = not any(part.is_opaque for part in task.relation.parts)

@@ -7,11 +7,11 @@ from sympy.logic.boolalg import Boolean
 from ...core.budget import Budget, Effort, OutOfTime
 from ...refute.counterexamples import find_counterexample
 from ...syntax.loose.reaching import ReachReader
-from ...syntax.loose.shapes import Form, compared_forms, letter
+from ...syntax.loose.shapes import BINDING, Form, compared_forms, letter
 from ...terms.nodes import ForAll
 from .leads import EXACT_FITS, Fit, Lead, Leads
 from .plans import LinkPlan, plan_for
-from .settings import Setting
+from .settings import Setting, is_identity
 from .sorted_links import SortedLink
 from .source_text import edited_source, link_source, source_of, tidied
 from .supporting import drafted, supported
@@ -91,8 +91,8 @@ class SlipSearch:
             return False  # It is the other case.
         laws = (self._link.premises[usable.source].general for usable in plan.facts)
         is_law = any(not letter(name).is_counter for general in laws for name in general)
-        if is_law and lead.edit is not None and lead.edit.kind == "variable":
-            return False  # A law for all points has some instance that looks like it.
+        if is_law and lead.edit is not None and lead.edit.kind in ("variable", "term"):
+            return False  # Some instance of a law for all points, or of a weaker one, is like it.
         left, right = lead.relation.args
         return not any(_is_on_both_sides(rule.relation.args[0], left, right) for rule in plan.rules)
 
@@ -106,10 +106,7 @@ class SlipSearch:
         with suppress(OutOfTime):
             support = supported(relation, drafted(relation, plan, steady), budget.share(0.6))
         if support is None:
-            # An exact fit at every draw is no accident, though the prover may not follow it.
-            # But few values are open to an indicator, and so it may fit by chance.
-            fits = (Fit.IDENTITY,) if "indicator" in relation.ops else EXACT_FITS
-            if certainty < Certainty.STRONG or not (plan.is_tight and lead.fit in fits):
+            if certainty < Certainty.STRONG or not (plan.is_tight and self._is_no_accident(lead)):
                 return None
         elif not all(_is_usual(need, relation) for need in support.lacking):
             return None
@@ -137,6 +134,23 @@ class SlipSearch:
             certainty is Certainty.TWICE,
             int(certainty),
         )
+
+    def _is_no_accident(self, lead: Lead) -> bool:
+        """Whether an exact fit at every draw speaks for an edit that is not proved.
+
+        An indicator has few values. The end of a sum has one in a trial, which a numeral may hit,
+        and one such as T/2 is rounded.
+        """
+        setting, relation = self._setting, lead.relation
+        ends = (end for part in relation.parts if part.op in BINDING for end in part.args[1:])
+        if lead.edit is None or lead.edit.kind == "variable" or any("over" in e.ops for e in ends):
+            return False
+        is_coarse, is_numeral = "indicator" in relation.ops, lead.edit.kind == "number"
+        if lead.fit is Fit.IDENTITY and not (is_coarse and is_numeral):
+            resized = (setting.grouped, setting.trial((), grouped=True))
+            return any(is_identity(trial, relation) for trial in resized)
+        may_hit = is_numeral and setting.loose.limits & relation.names
+        return lead.fit in EXACT_FITS and not (is_coarse or may_hit)
 
     def _with_all_near(self, plan: LinkPlan) -> LinkPlan:
         """A point must also meet the other rules and bounds on what the link holds."""

@@ -219,6 +219,9 @@ class Scales:
             for part in parts
             for trial in (self._bare, self._setting.loose)
         )
+        compared = (p for p in relation.parts[1:] if p.op == "relation")
+        if any(event.args[0] == event.args[1] for event in compared):
+            return False  # An event such as y = y drops a condition.
         return left != right and all(np.mean(size > 1e-9) > 0.2 for size in sizes)
 
 

@@ -6,6 +6,8 @@ from ...syntax.loose.shapes import BINDING, Form, letter, offset_of, placed_part
 from ...syntax.spelling import LETTER_COMMANDS, USUAL_RATES
 from ..discourse.assertions import PaperLink, free_indices, stem_of
 
+# Any other subscript, such as the μ of E_μ, may name the law and be no draw.
+_DRAWS = {"z", "Z", "xi", "zeta", "omega"}
 _RISING, _FALLING = {"<", "<="}, {">", ">="}
 
 
@@ -32,7 +34,7 @@ def escaping_draw(relation: Form, start: Form) -> Iterator[str]:
     """What the left side averages out stands outside every expectation on the right."""
     left, right = relation.args
     means = (part for part in left.parts if part.op == "mean")
-    drawn = {name for mean in means for name in mean.label.split() if not letter(name).is_counter}
+    drawn = {name for mean in means for name in mean.label.split()} & _DRAWS
     if not any(part.is_opaque and "Expect" not in part.label for part in right.parts):
         for name in sorted((drawn & _unaveraged(right)) - _unaveraged(left) - _unaveraged(start)):
             yield f"The left side is a mean over {shown(name)}, but the right depends on it."

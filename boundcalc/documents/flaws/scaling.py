@@ -83,7 +83,7 @@ class Ties:
 
     def _of_name(self, name: Form) -> Dimension:
         stem = letter_of(name.label.partition("(")[0])
-        self.has_unknown_part |= name.is_opaque
+        self.has_unknown_part |= name.is_opaque or not name.ops.isdisjoint(("power", *BINDING))
         if name.is_counter or name.label in _PURE:
             return {}
         if stem in _GENERIC:
