@@ -44,6 +44,7 @@ def _rooted(records: Collection[BlockRecord]) -> Iterator[Assertion]:
     """A size or rate of which the paper takes a root or a logarithm, and never denies the sign."""
     signs = (sign_in(a) for record in records for a in record.assertions)
     seen = {sign[0] for sign in signs if sign and not sign[1]}
+    seen |= {count.relation.args[0] for count in _counts(records)}  # known to be at least 1
     for link in (link for record in records for link in record.links):
         for part in link.written.relation.parts if link.written.relation else ():
             is_root = part.op == "power" and part.args[1].label == "1/2"
