@@ -24,6 +24,10 @@ class BlockRecord:
     unread: list[tuple[int, str]] = field(default_factory=list)
     # The indices that have one value, so that nothing is said of all their values.
     fixed: set[str] = field(default_factory=set)
+    # The letters on which it puts a condition that no formula of ours states, such as A ⊆ B.
+    tied: set[str] = field(default_factory=set)
+    # Whether its words ask nothing of its names but what is read as a formula.
+    is_plainly_worded: bool = True
     # The suppositions in force: those that end with the sentence, and the others.
     _cases: list[Assertion] = field(default_factory=list)
     _open: list[Assertion] = field(default_factory=list)
@@ -47,7 +51,7 @@ class BlockRecord:
             self._define(made)
         self.assertions.append(made)
         self.live.append(made)
-        if stance is Stance.CASE:
+        if stance is Stance.CASE and (made.kind != "definition" or ":=" not in made.written):
             self._cases.append(made)
 
     def _define(self, made: Assertion) -> None:
@@ -84,8 +88,9 @@ class BlockRecord:
         self._close(rivals)
 
     def forget(self, label: str, position: int) -> None:
+        """All that was said of a letter before this position."""
         self.introduced.add(label)
-        self.live = [a for a in self.live if not speaks_of(a, label) or a.position == position]
+        self.live = [a for a in self.live if not speaks_of(a, label) or a.position >= position]
 
     def end_suppositions(self) -> None:
         self._close(self._open)
