@@ -44,10 +44,13 @@ _OTHER_BASE = re.compile(
     r"|\b(?:binary|base[ -](?:2|two|10|ten)) log"
 )
 _WORD = rf"(?: (?!(?:{_LINKS}|and|let)\b)[a-z]+)"
-_RANDOM_BEFORE = re.compile(rf"\b(?:random|stopping|hitting){_WORD}{{0,2}},? ?$")
+_OF_DATA = r"(?:adaptive|data-dependent)(?= (?:step|learning))"
+_RANDOM_BEFORE = re.compile(rf"\b(?:random|stopping|hitting|{_OF_DATA}){_WORD}{{0,2}},? ?$")
 _RANDOM_AFTER = re.compile(
     rf" (?:be|is|are|denotes?){_WORD}{{0,4}} "
     r"(?:random|stopping|hitting|drawn|sampled|i\.?i\.?d|\w*martingale|(?:sub-?)?gaussian)s?\b"
+    rf"| (?:be|is|denotes?){_WORD}{{0,2}} (?:{_OF_DATA}"
+    r"|(?:m(?:in|ax)imi[sz]er|solution|optimum)[^.,$]{0,60}\b(?:random|drawn|sampled)\b)"
     r"|(?: chosen| uniformly| independently)* (?:at random|drawn|sampled)\b"
 )
 _COLLECTION = re.compile(r"\b(?:sequence|family|collection|pair)s? of ")

@@ -15,6 +15,7 @@ from ...terms.claims import Names
 _CONSTANTS = {*USUAL_RATES, *"cCLGDRBMhpd", "sigma", "delta", "epsilon", "nu", "zeta"}
 _OBJECTIVES = ("f", "F", "L", "L_cal", "Phi", "phi", "psi", "R")
 USUAL_POINTS = (*"xyuvw", "theta")
+_VARIABLES = tuple(weight + point for weight in ("", BOLD) for point in USUAL_POINTS)
 _ITERATES = ("x", "w", "W", "X", "theta")
 
 
@@ -115,15 +116,15 @@ def random_names(keys: Mapping[str, str], usage: Usage, declared: Names) -> froz
     }
 
     def is_random(label: str, key: str) -> bool:
-        if _is_optimum(label):
-            return usage.shows(key, Use.RANDOM) or is_declared(key, declared.random)
-        return "(" not in label and usage.may_be_random(key, declared.random, entries=False)
+        bound = _VARIABLES if _is_optimum(label) else ()
+        is_drawn = usage.may_be_random(key, declared.random, entries=False, bound=bound)
+        return "(" not in label and is_drawn
 
     return frozenset(label for label, key in open_keys.items() if is_random(label, key))
 
 
 def _is_optimum(label: str) -> bool:
-    """Whether it is like `x^*`. What defines one names a variable, and draws nothing."""
+    """Whether it is like `x^*`. The x in what defines it is a variable, and no iterate."""
     return label.removeprefix(BOLD) in (f"{stem}_star" for stem in (*USUAL_POINTS, *_OBJECTIVES))
 
 

@@ -152,12 +152,16 @@ class Usage:
         known = is_declared(key, names.vectors) or self.is_vector(key, names)
         return known or key == "nabla" or self.shows(key, Use.LIKE_VECTOR)
 
-    def may_be_random(self, name: str, random: frozenset[str], *, entries: bool = True) -> bool:
+    def may_be_random(
+        self, name: str, random: frozenset[str], *, entries: bool = True, bound: Iterable[str] = ()
+    ) -> bool:
         """Whether any formula, read or not, draws a name or makes it of one that is random.
 
-        With `entries`, what is said of `x_t` counts for the name x.
+        With `entries`, what is said of `x_t` counts for the name x. Names that are `bound`
+        are mere variables in those formulas.
         """
-        seen = set(pending := [key_of(name), f"{key_of(name)}_{INDEX}"][: 1 + entries])
+        pending = [key_of(name), f"{key_of(name)}_{INDEX}"][: 1 + entries]
+        seen = {*pending, *bound}
         while pending:
             key = pending.pop()
             if self.shows(key, Use.RANDOM) or is_declared(key, random):
