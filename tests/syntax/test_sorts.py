@@ -120,6 +120,7 @@ def test_what_may_be_a_matrix_is_refused(typed):
         ([r"\lambda_i^k \le \lambda_i"], {}, "lambda_i^k <= lambda_i"),
         ([r"I \le I_1 + 2 I_2"], {}, "I <= I_1 + 2*I_2"),
         ([r"KL \le \Delta x", r"K, L, \Delta > 0"], {}, "K*L <= Delta*x"),
+        ([r"L \Delta \sigma^2 \le 1"], {}, "Delta*L*sigma^2 <= 1"),
         ([r"\frac{\Delta L}{\sqrt{d t}} \le abcd"], {}, "Delta*L/sqrt(d*t) <= a*b*c*d"),
     ],
 )  # fmt: skip

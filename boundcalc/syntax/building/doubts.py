@@ -11,7 +11,7 @@ from ...core.errors import ParseError
 from ...terms.finite_sets import SIZE
 from ..sorts.token_pieces import INDEX, Piece, letter_of, neighbours, terms
 from ..sorts.usage import Use, is_capital, is_declared, is_declared_number
-from ..spelling import BOLD, COUNTING, USUAL_FUNCTIONS, USUAL_WORDS
+from ..spelling import BOLD, COUNTING, USUAL_FACTORS, USUAL_FUNCTIONS, USUAL_WORDS
 from .state import ReadingState
 
 _UPRIGHT = (r"\mathrm", r"\text", r"\mathsf", r"\rm", r"\operatorname", r"\mathtt")
@@ -326,7 +326,8 @@ def _refuse_increment(formula: Outlined, before: Piece | None, name: Piece, afte
         is_system = bool(differentials & {"t", "s"}) and len(differentials) > 1
         changes = formula.is_upright(name) or (changes and is_system and before is None)
     elif not context.usage.shows(name.key, Use.OPERAND):
-        changes = True
+        # Before a usual constant, as in ΔLσ², it is the initial gap.
+        changes |= letter_of(after.key) not in (*USUAL_FACTORS, "sigma", "G")
     if changes and not formula.is_bounded(name) and not context.usage.shows(name.key, Use.COMPARED):
         first, second = formula.shown(name), formula.shown(after)
         reason = f"{first} {second} has two readings: give the increment a name"
