@@ -6,10 +6,11 @@ from ..core.budget import Budget, read_timeout
 from ..syntax.reader import GivenFormula, read_claim
 from ..terms.claims import Claim
 from ..terms.evidence import Sampling
-from .decide import last_verdict, verdicts
+from .decide import last_verdict, refutations, verdicts
 from .named_suprema import by_naming_suprema
 from .options import GivenFormulas, GivenNames, Ranges, as_list, declared, read_sampling, read_seed
 from .readings import under_both_readings
+from .rival import raced
 from .verdict import Verdict
 from .worker import stream
 
@@ -48,14 +49,23 @@ def check(
         functions=functions,
         random=random,
     )
-    return check_claim(read_claim(claim, as_list(given), names), budget, sampling)
+    return check_claim(read_claim(claim, as_list(given), names), budget, sampling, alone=True)
 
 
-def check_claim(claim: Claim, budget: Budget, sampling: Sampling | None = None) -> Verdict:
-    """The verdict on a claim that has been read, by the budget's deadline."""
+def check_claim(
+    claim: Claim, budget: Budget, sampling: Sampling | None = None, *, alone: bool = False
+) -> Verdict:
+    """The verdict on a claim that has been read, by the budget's deadline.
+
+    One that is checked `alone` leaves a core free, which then seeks a counterexample.
+    """
+    run = (
+        partial(raced, verdicts, refutations)
+        if alone and not sampling
+        else partial(stream, verdicts)
+    )
 
     def judge(read: Claim) -> Verdict:
-        found = stream(verdicts, read, budget, sampling, deadline=budget.deadline)
-        return last_verdict(read, found)
+        return last_verdict(read, run(read, budget, sampling, deadline=budget.deadline))
 
     return by_naming_suprema(claim, partial(under_both_readings, judge=judge))

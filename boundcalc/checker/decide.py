@@ -265,8 +265,8 @@ def _first_rounds(claim: Claim, budget: Budget) -> list[tuple[str, Effort]]:
     return first
 
 
-def _pointwise(inquiry: _Inquiry) -> Iterator[Verdict]:
-    claim, samples, proved = inquiry.claim, None, False
+def _pointwise(inquiry: _Inquiry, seeks_proof: bool = True) -> Iterator[Verdict]:
+    claim, samples = inquiry.claim, None
     for search, effort in dict.fromkeys((*_first_rounds(claim, inquiry.budget), *_ROUNDS)):
         found: Reason | Counterexample | Samples | None = None
         if search == "sample":
@@ -274,7 +274,7 @@ def _pointwise(inquiry: _Inquiry) -> Iterator[Verdict]:
             found = inquiry.sample(Sampling(), _SHARE) if _can_be_sampled(claim) else None
         elif search == "refute":
             found = inquiry.attempt(find_counterexample, claim, effort, _SHARE)
-        elif not proved:
+        elif seeks_proof:
             share = 1 if effort is Effort.DEEP else _SHARE
             found = inquiry.from_fewer(effort) or inquiry.attempt(prove, claim, effort, share)
         if isinstance(found, Counterexample) and why_not_refutable(claim):
@@ -287,7 +287,7 @@ def _pointwise(inquiry: _Inquiry) -> Iterator[Verdict]:
             if (verdict := inquiry.conclude(found)) is not None:
                 yield verdict
                 return
-            proved = bool(inquiry.doubt())
+            seeks_proof = not inquiry.doubt()
         if isinstance(found, Samples):
             samples = found
             yield inquiry.undecided(samples)
@@ -365,6 +365,16 @@ def verdicts(claim: Claim, budget: Budget, sampling: Sampling | None = None) -> 
         yield Verdict(claim, None, "Sampling cannot test a claim that hides a constant.")
     else:
         yield _of_orders(inquiry)
+
+
+def refutations(claim: Claim, budget: Budget, sampling: None = None) -> Iterator[Verdict]:
+    """The refutation that `verdicts` would reach, without its searches for a proof."""
+    claim = implied(claim)
+    if not (any(map(is_order_claim, (claim.goal, *claim.given))) or why_not_refutable(claim)):
+        inquiry = _Inquiry(claim, budget)
+        inquiry.prepare(Effort.NORMAL, region=False)
+        found = _pointwise(inquiry, seeks_proof=False)
+        yield from (verdict for verdict in found if verdict.status == "refuted")
 
 
 def last_verdict(claim: Claim, stream: Iterator[Verdict]) -> Verdict:

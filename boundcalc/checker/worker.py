@@ -5,9 +5,7 @@ from a pool worker and would run an unguarded script a second time.
 """
 
 import atexit
-import gc
 import os
-import pickle
 import signal
 import subprocess
 import sys
@@ -21,75 +19,28 @@ from typing import IO, Any, TypeVar
 
 from ..core.budget import Budget, OutOfTime
 from ..core.errors import BoundcalcError
-from .transport import receive, send
+from .transport import DEAD_PIPE, receive, send
+from .worker_loop import leave_the_parent, main, serve, with_input
 
 Answer = TypeVar("Answer")
 
 # Time for a job that watches the clock to report before it is killed.
 _GRACE = 0.08
 _LONGEST_START = 120
-_SPAWN = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import main; main()"
+# A job that was called off has this long to end, once its worker is needed again.
+_WINDING_DOWN = 0.1
+_SPAWN = f"import sys; sys.path[:] = sys.argv[1:]; from {main.__module__} import main; main()"
 _CAN_FORK = sys.platform == "linux" and os.path.isdir("/proc/self/fd")
-# What a pipe raises once the other end has gone. On Windows that may be any OSError.
-_DEAD_PIPE = (EOFError, OSError, pickle.UnpicklingError)
 
 
 class WorkerLost(OutOfTime):
     """The worker ended before its deadline, as when memory runs out."""
 
 
-def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
-    # Ctrl-C reaches the whole process group; the parent decides what it ends.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # Searches make many small objects and few cycles, and what outlives a claim is mostly cached.
-    gc.freeze()
-    gc.set_threshold(100_000, 100, 10)
-    with suppress(*_DEAD_PIPE):
-        while True:
-            # Receiving a function imports its module, which belongs to the start.
-            job = receive(requests)
-            send(replies, "ready")
-            args, deadline = receive(requests)
-            _end_in(deadline - monotonic() + 1)
-            try:
-                for answer in job(*args):
-                    send(replies, ("answer", answer))
-                send(replies, ("done", None))
-            except Exception as error:
-                send(replies, ("error", error))
-            _end_in(None)
-
-
-def _end_in(seconds: float | None) -> None:
-    """Have the kernel end this process, should its parent be gone by then."""
-    if sys.platform != "win32":
-        signal.signal(signal.SIGALRM, signal.SIG_DFL)
-        signal.alarm(0 if seconds is None else max(1, round(seconds)))
-
-
-def main() -> None:
-    """The whole life of a spawned worker."""
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    _serve(sys.stdin.buffer, replies)
-
-
-def _leave_the_parent(*own: int) -> None:
-    """Give up what a fork inherits: a pipe, socket or lock stays open while any copy does."""
-    nothing = os.open(os.devnull, os.O_RDWR)
-    kept = {nothing, *own, *([2] if sys.flags.dev_mode else [])}
-    # Not closed, lest an inherited object later write to or close a file that took its number.
-    for descriptor in set(map(int, os.listdir("/proc/self/fd"))) - kept:
-        os.dup2(nothing, descriptor)
-    for number in signal.valid_signals():
-        if callable(signal.getsignal(number)):
-            signal.signal(number, signal.SIG_IGN if number == signal.SIGINT else signal.SIG_DFL)
-
-
-class _Worker:
+class Worker:
     def __init__(self) -> None:
         self.process: subprocess.Popen[bytes] | None = None
-        self.was_killed = self._is_reaped = False
+        self.was_killed = self.is_busy = self._is_reaped = False
         # Forking saves importing SymPy again, but another thread might hold a lock.
         if threading.active_count() == 1 and _CAN_FORK:
             self._fork()
@@ -103,9 +54,9 @@ class _Worker:
         self.pid = os.fork()
         if self.pid == 0:
             try:
-                _leave_the_parent(request_out, reply_in)
+                leave_the_parent(request_out, reply_in)
                 os.write(reply_in, b".")
-                _serve(os.fdopen(request_out, "rb"), os.fdopen(reply_in, "wb"))
+                serve(os.fdopen(request_out, "rb", buffering=0), os.fdopen(reply_in, "wb"))
             finally:
                 os._exit(0)
         os.close(request_out)
@@ -113,11 +64,12 @@ class _Worker:
         # Until this arrives the copy holds the caller's locks.
         os.read(reply_out, 1)
         self.requests: IO[bytes] = os.fdopen(request_in, "wb")
-        self.replies: IO[bytes] = os.fdopen(reply_out, "rb")
+        self.replies: IO[bytes] = os.fdopen(reply_out, "rb", buffering=0)
 
     def _spawn(self) -> None:
         self.process = subprocess.Popen(
             [sys.executable, "-c", _SPAWN, *map(str, sys.path)],
+            bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=None if sys.flags.dev_mode else subprocess.DEVNULL,
@@ -129,6 +81,8 @@ class _Worker:
         self.requests, self.replies = self.process.stdin, self.process.stdout
 
     def has_ended(self) -> bool:
+        if self not in _living:
+            return True
         if self.process:
             return self.process.poll() is not None
         # Once it is reaped, its number may go to another process.
@@ -141,15 +95,33 @@ class _Worker:
     def accepts(self, job: Callable[..., object]) -> bool:
         """Whether the worker is alive and has loaded the job."""
         # Writing to a dead worker would end a program that has restored SIGPIPE.
-        if self.has_ended():
+        if self.has_ended() or not self.is_free(_WINDING_DOWN):
             return False
         try:
             with self.killed_at(monotonic() + _LONGEST_START):
                 send(self.requests, job)
                 receive(self.replies)
-        except _DEAD_PIPE:
+        except DEAD_PIPE:
             return False
         return True
+
+    def reply(self) -> tuple[str, Any]:
+        kind, content = receive(self.replies)
+        self.is_busy = kind in ("ready", "answer")
+        return kind, content
+
+    def call_off(self) -> None:
+        """Have the job end at its next look at the clock. Unlike a kill, this keeps the caches."""
+        if self.is_busy and not self.has_ended():
+            with suppress(*DEAD_PIPE):
+                send(self.requests, None)
+
+    def is_free(self, within: float) -> bool:
+        """Whether a job that was called off has ended. Its answers are dropped."""
+        with suppress(*DEAD_PIPE):
+            while self.is_busy and with_input(self.replies, within=within):
+                self.reply()
+        return not self.is_busy
 
     @contextmanager
     def killed_at(self, moment: float) -> Iterator[None]:
@@ -171,8 +143,10 @@ class _Worker:
                 os.kill(self.pid, signal.SIGKILL)
 
     def retire(self) -> None:
-        _living.discard(self)
+        if self not in _living:
+            return
         self.kill()
+        _living.discard(self)
         if self.process:
             self.process.wait()
         elif not self._is_reaped:
@@ -183,13 +157,13 @@ class _Worker:
                 pipe.close()
 
 
-_living: set[_Worker] = set()
-_idle: list[_Worker] = []
+_living: set[Worker] = set()
+_idle: list[Worker] = []
 
 
 def start_workers(count: int) -> None:
     """Have this many workers waiting, while forking them is still safe."""
-    _idle.extend([_Worker() for _ in range(count - len(_idle))])
+    _idle.extend([Worker() for _ in range(count - len(_idle))])
 
 
 def kill_busy_workers() -> None:
@@ -198,13 +172,13 @@ def kill_busy_workers() -> None:
         worker.kill()
 
 
-def _hired(job: Callable[..., object]) -> _Worker:
+def _hired(job: Callable[..., object]) -> Worker:
     """A worker that is ready for the job's arguments. One that died while idle is replaced."""
     while True:
         try:
             worker, is_new = _idle.pop(), False
         except IndexError:
-            worker, is_new = _Worker(), True
+            worker, is_new = Worker(), True
         accepted = False
         try:
             if accepted := worker.accepts(job):
@@ -218,10 +192,16 @@ def _hired(job: Callable[..., object]) -> _Worker:
             raise BoundcalcError("no worker process could start; PYTHONDEVMODE=1 shows why")
 
 
-def stream(job: Callable[..., Iterator[Answer]], *args: Any, deadline: float) -> Iterator[Answer]:
+def stream(
+    job: Callable[..., Iterator[Answer]],
+    *args: Any,
+    deadline: float,
+    is_overtaken: Callable[[IO[bytes]], bool] | None = None,
+) -> Iterator[Answer]:
     """What `job(*args)` yields in a worker. Raises what it raises, or `OutOfTime`.
 
     The deadline, and that of each `Budget` among `args`, is put off while a worker starts.
+    `is_overtaken` waits for the worker's pipe, and may call the job off.
     """
     asked = monotonic()
     worker = _hired(job)
@@ -236,10 +216,14 @@ def stream(job: Callable[..., Iterator[Answer]], *args: Any, deadline: float) ->
         with worker.killed_at(deadline + _GRACE):
             send(worker.requests, (args, deadline))
             while kind in (None, "answer"):
-                kind, content = receive(worker.replies)
+                if is_overtaken and is_overtaken(worker.replies):
+                    kind, worker.is_busy = "done", True
+                    worker.call_off()
+                    break
+                kind, content = worker.reply()
                 if kind == "answer":
                     yield content
-    except _DEAD_PIPE:
+    except DEAD_PIPE:
         raise (OutOfTime if monotonic() > deadline else WorkerLost) from None
     finally:
         if kind in ("done", "error") and not worker.was_killed:
@@ -265,7 +249,7 @@ def _retire_all() -> None:
         worker.retire()
 
 
-_inherited: list[_Worker] = []
+_inherited: list[Worker] = []
 
 
 def _disown_all() -> None:

@@ -1,5 +1,6 @@
 """How hard, and for how long, a search may work."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from numbers import Real
@@ -23,6 +24,14 @@ class Effort(IntEnum):
 
 class OutOfTime(Exception):
     """A budget's deadline has passed."""
+
+
+class CalledOff(BaseException):
+    """The answer is no longer wanted. No search catches this, so none remembers a failure."""
+
+
+# Each is told the time at every look at the clock, and may raise `CalledOff`.
+watchers: list[Callable[[float], None]] = []
 
 
 @dataclass(frozen=True)
@@ -51,7 +60,10 @@ class Budget:
         return replace(self, deadline=monotonic() + fraction * self.remaining)
 
     def check(self) -> None:
-        if monotonic() > self.deadline:
+        now = monotonic()
+        for watch in watchers:
+            watch(now)
+        if now > self.deadline:
             self.missed.add(self.deadline)
             raise OutOfTime
 
