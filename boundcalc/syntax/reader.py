@@ -182,6 +182,7 @@ def read_claim(claim: GivenFormula, given: Any = (), names: Names = _NO_NAMES) -
     """A type-checked claim. Its `given` also holds what the hypotheses need to be defined."""
     single = isinstance(given, str) or not isinstance(given, Iterable)
     hypotheses = [] if given is None else [given] if single else list(given)
+    names = with_matrix_sorts(names)
     goal, *readings = read_together([claim, *hypotheses], Scope(names))
     _require_relation(goal)
     region = tuple(dict.fromkeys((*goal.hypotheses, *region_of(readings))))

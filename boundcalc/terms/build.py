@@ -14,7 +14,7 @@ from sympy import Basic, Expr, Symbol
 from sympy.core.operations import LatticeOp
 from sympy.core.relational import Relational
 from sympy.functions.elementary.piecewise import ExprCondPair
-from sympy.logic.boolalg import BooleanAtom
+from sympy.logic.boolalg import Boolean, BooleanAtom
 
 from ..core.limits import MAX_EXACT_BITS
 from .functions import BY_HEAD
@@ -202,14 +202,29 @@ def _built(head: Any, *args: Any) -> Any:
             node._assumptions["zero"] = None
         return node
     if head in (sp.And, sp.Or):
-        # SymPy takes `a or not a` to hold, even where `a` is undefined.
-        joined = head(*args, evaluate=False)
-        if joined is not head.zero or joined in args:
-            return joined
-        return as_written(head, tuple(sp.ordered(set(args) - {head.identity})))
+        return _joined(head, args)
     if issubclass(head, Relational | sp.Not | sp.Implies):
         return head(*args, evaluate=False)
     return head(*args)
+
+
+def _joined(head: Any, args: tuple[Any, ...]) -> Basic:
+    """SymPy takes `a or not a` to hold, even where `a` is undefined."""
+    parts = {part for arg in map(sp.S, args) for part in (arg.args if arg.func is head else [arg])}
+    if head.zero in parts:
+        return head.zero
+    distinct: dict[Basic, Basic] = {}
+    for part in sp.ordered(parts - {head.identity}):
+        distinct.setdefault(_canonical(part), part)
+    kept = tuple(distinct.values())
+    return as_written(head, kept) if len(kept) > 1 else next(iter(kept), head.identity)
+
+
+@lru_cache(maxsize=1 << 14)
+def _canonical(condition: Basic) -> Basic:
+    if not isinstance(condition, Boolean):
+        raise TypeError(f"{condition} is no condition")
+    return condition.canonical if condition.is_Relational else condition
 
 
 # The same holds in every claim that a worker is sent.

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import boundcalc as bc
-from boundcalc.checker import worker
+from boundcalc.checker import rival, worker
 from boundcalc.core.budget import Budget
 
 ROOT = Path(__file__).parents[2]
@@ -75,6 +75,7 @@ def test_workers_that_died_while_idle_are_replaced(tmp_path, forks):
         worker._CAN_FORK = {forks}
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
         worker.start_workers(3)
+        os.sched_setaffinity(0, {{min(os.sched_getaffinity(0))}})
         for idle in worker._idle:
             os.kill(idle.pid, signal.SIGKILL)
             os.waitid(os.P_PID, idle.pid, os.WEXITED | os.WNOWAIT)
@@ -103,6 +104,7 @@ def test_a_worker_that_cannot_start_is_an_error(monkeypatch):
 @pytest.mark.parametrize(("failing_write", "status"), [(0, "proved"), (1, "unknown")])
 def test_a_dead_pipe_may_raise_as_on_windows(monkeypatch, failing_write, status):
     worker.call(os.getpid, deadline=time.monotonic() + 60)
+    monkeypatch.setattr(rival, "CAN_POLL", False)
     real_send, writes, caller = worker.send, iter(range(100)), os.getpid()
 
     def send(pipe, message):

@@ -10,6 +10,7 @@ from ...terms.cited.integration import smoothness
 from ...terms.cited.law_table import DoesNotApply
 from ...terms.cited_sums import cited
 from ...terms.claims import Names
+from ...terms.derivatives import differentiated
 from ...terms.domains import domain_of
 from ...terms.nodes import REALS, endless_parts, is_order_claim, names_in
 from ..admission import admit, bare_series
@@ -26,7 +27,7 @@ Way = tuple[Expr, Expr, Symbol, Method, int]
 
 @lru_cache(maxsize=1024)
 def slope(term: Expr, x: Symbol, order: int) -> Expr:
-    return slope(term, x, order - 1).diff(x) if order else term
+    return differentiated(slope(term, x, order - 1), x) if order else term
 
 
 class Quadrature:

@@ -15,6 +15,7 @@ from sympy.logic.boolalg import Boolean
 
 from ...terms.build import build, power, relation, substitute
 from ...terms.cited.integration import AT_THE_END
+from ...terms.derivatives import differentiated
 from ...terms.domains import domain_of, strictly_between
 from ...terms.nodes import ForAll, LimitOf
 from ..structure.contexts.lowest_terms import tidy
@@ -167,7 +168,7 @@ def _larger(proofs: SideProofs, f: Expr, x: Symbol, lo: Expr, hi: Expr) -> Itera
     for factor in sp.Mul.make_args(f):
         if isinstance(factor, sp.exp) and hi == sp.oo and not lo.is_infinite and lo != 0:
             # The exponent falls ever faster.
-            slope = factor.args[0].diff(x)
+            slope = differentiated(factor.args[0], x)
             yield f * slope / substitute(slope, {x: lo})
         if factor.is_Pow and factor.exp == S.Half and factor.has(x) and not (hi - lo).is_infinite:
             # The root is below its tangent at the mean of what it holds.

@@ -12,6 +12,7 @@ from sympy import Basic, Expr, Symbol
 from ...core.budget import Budget
 from ...terms.build import build, cases, maximum, minimum, power, relation, substitute
 from ...terms.claims import Claim
+from ...terms.derivatives import differentiated
 from ...terms.functions import digamma
 from ...terms.nodes import MaxOver, MinOver
 from ...terms.summands import product_form
@@ -110,7 +111,7 @@ class _Indices:
             (*self.region.given, relation(self.k, ">=", self.lo), relation(self.k, "<=", self.hi)),
             self.region.names,
         )
-        slope = sp.factor_terms(body.diff(self.k))
+        slope = sp.factor_terms(differentiated(body, self.k))
         smooth = all(real.positive(p.base) for p in body.atoms(sp.Pow) if p.base.has(self.k))
         if not (smooth and (real.nonnegative(slope) or real.nonnegative(-slope))):
             raise Unsupported
@@ -122,8 +123,8 @@ class _Indices:
         root = linear_root(1 / rest, self.k) if rest.is_Pow and rest.base.is_Add else None
         if root is not None and self.hi is not sp.oo and self.signs.nonnegative(self.lo - root - 1):
             # Within a factor of 2 of the integral up to hi + 1, which has the simplest form.
-            integral = sp.log(1 + (self.hi - self.lo + 1) / (self.lo - root)) / rest.base.diff(
-                self.k
+            integral = sp.log(1 + (self.hi - self.lo + 1) / (self.lo - root)) / differentiated(
+                rest.base, self.k
             )
             return self.unless_empty(factor * new_unit() * integral, 0)
         try:
@@ -141,7 +142,11 @@ class _Indices:
         base, exponent = term.as_base_exp()
         if self.hi is sp.oo or linear_root(base, self.k) is None or exponent.has(self.k):
             raise Unsupported
-        first, last, slope = self._at(base, self.lo), self._at(base, self.hi), base.diff(self.k)
+        first, last, slope = (
+            self._at(base, self.lo),
+            self._at(base, self.hi),
+            differentiated(base, self.k),
+        )
         if not (self.signs.positive(first) and self.signs.positive(slope)):
             raise Unsupported
         logarithm = sp.log(last / first) / slope
@@ -166,7 +171,11 @@ class _Indices:
             return factor * sp.log(self.product(rest.args[0]), evaluate=False)
         base, exponent = rest.as_base_exp()
         root = linear_root(base, k)
-        if root is None or exponent.has(k) or not self.signs.positive(slope := base.diff(k)):
+        if (
+            root is None
+            or exponent.has(k)
+            or not self.signs.positive(slope := differentiated(base, k))
+        ):
             raise Unsupported
         if exponent == -1 and self.signs.positive(lo - root):
             return factor / slope * (digamma(hi + 1 - root) - digamma(lo - root))

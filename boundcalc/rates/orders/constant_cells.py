@@ -14,6 +14,7 @@ from ...numeric.exact import sign_at, truth_at
 from ...prove.scalar import prove_scalar
 from ...terms.build import relation, substitute
 from ...terms.claims import Claim, Names
+from ...terms.derivatives import differentiated
 from .monomials import Unsupported, canonical
 from .region_signs import RegionSigns, signs_on
 
@@ -161,7 +162,9 @@ def readable(constant: Expr, symbol: str) -> Boolean:
     if len(constant.free_symbols) == 1:
         (x,) = constant.free_symbols
         if (root := linear_root(constant, x)) is not None:
-            return relation(x, symbol if sign_at(constant.diff(x), {}) == 1 else flipped, root)
+            return relation(
+                x, symbol if sign_at(differentiated(constant, x), {}) == 1 else flipped, root
+            )
     negative = sp.Add(*(t for t in sp.Add.make_args(constant) if t.could_extract_minus_sign()))
     if not (constant - negative).free_symbols:
         return relation(-negative, flipped, constant - negative)

@@ -19,6 +19,7 @@ from ...kernel.statements import Known
 from ...prove.scalar import prove_scalar
 from ...terms.build import build, cases, rational_truth, relation, substitute
 from ...terms.claims import Claim, Names
+from ...terms.derivatives import differentiated
 from ...terms.domains import domain_of
 from ...terms.nodes import Indicator, Lesssim, names_in, size, subterms
 from .constant_cells import linear_root
@@ -136,7 +137,7 @@ class RegionPiece:
         # A constant is never replaced by a formula in variables.
         for x in [x for x in symbols if x.name not in constants] or symbols:
             if (root := linear_root(gap, x)) is not None:
-                slope, signs = gap.diff(x), signs_on(self.given, self.names)
+                slope, signs = differentiated(gap, x), signs_on(self.given, self.names)
                 if slope.is_Rational or signs.positive(slope) or signs.positive(-slope):
                     return x, root
         return None

@@ -11,6 +11,7 @@ from ...algebra.solving import bounds_on
 from ...algebra.trees import INEQUALITIES
 from ...terms.build import power, relation, substitute
 from ...terms.claims import Claim
+from ...terms.derivatives import differentiated
 from ..orders.constant_cells import linear_root
 from ..orders.region_signs import RegionSigns, signs_on
 
@@ -38,7 +39,7 @@ def changes_of(x: Symbol, expr: Expr, region: Claim) -> Iterator[Change]:
     gaps = set() if x.name in region.names.integers else expr.atoms(sp.Add)
     for gap in sorted(gaps, key=sp.default_sort_key):
         old = linear_root(gap - y, x) if gap.has(x) else None
-        if old is not None and gap.diff(x).is_Rational and signs.positive(gap):
+        if old is not None and differentiated(gap, x).is_Rational and signs.positive(gap):
             pairs.append((gap, old))
     for new, old in dict.fromkeys(pairs):
         given = (relation(y, ">", 0), *(_moved(h, x, y, new, old, signs) for h in region.given))
@@ -50,7 +51,7 @@ def halves_of(x: Symbol, expr: Expr, region: Claim) -> Iterator[Change]:
     """Where x and b − x share a total b: the halves in which one of them is of the order of b."""
     signs, y = signs_on(region.given, region.names), Symbol(f"({x.name})")
     for gap in sorted(expr.atoms(sp.Add), key=sp.default_sort_key):
-        slope = gap.diff(x)
+        slope = differentiated(gap, x)
         if slope.is_Rational and slope < 0 and signs.positive(gap) and signs.positive(x):
             total = substitute(gap, {x: 0}) / -slope
             for old in (y, total - y):

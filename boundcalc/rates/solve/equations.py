@@ -18,6 +18,7 @@ from ...prove.scalar import prove_scalar
 from ...syntax.printing.to_text import text
 from ...terms.build import rational_truth, relation, substitute
 from ...terms.claims import Claim
+from ...terms.derivatives import differentiated
 from ..orders.constant_cells import linear_root
 from ..orders.region_signs import signs_on
 
@@ -102,7 +103,7 @@ def _solved(
 def _root(equation: Boolean, x: Symbol, region: Claim, budget: Budget) -> Expr | None:
     """A formula such that, on the region, the equation says just that x equals it."""
     gap, signs = equation.lhs - equation.rhs, signs_on(region.given, region.names)
-    if (root := linear_root(gap, x)) is not None and signs.nonzero(gap.diff(x)):
+    if (root := linear_root(gap, x)) is not None and signs.nonzero(differentiated(gap, x)):
         return root
     rest = replace(region, given=tuple(h for h in region.given if h != equation))
     for root in solutions(x, gap, signs.nonnegative):

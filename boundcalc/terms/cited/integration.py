@@ -13,6 +13,7 @@ from sympy.logic.boolalg import Boolean
 
 from ..build import build, power, relation, substitute
 from ..claims import Names
+from ..derivatives import differentiated
 from ..distributions import probability
 from ..domains import domain_of, strictly_between
 from ..functions import BY_HEAD
@@ -69,7 +70,7 @@ def by_primitives(g: Guards, integral: Expr, exact: Expr, *pieces: Expr) -> Bool
     ):
         expect(lo != sp.oo and hi != -sp.oo)
         smooth = (relation(root.base, ">", 0) for root in smoothness(area, x))
-        slope = relation(area.diff(x), "=" if exact != 0 else ">=", f)
+        slope = relation(differentiated(area, x), "=" if exact != 0 else ">=", f)
         _need_between(g, x, lo, hi, *domain_of(sp.Tuple(area, f), real), *smooth, slope)
         _need_between(g, x, lo, hi, *[relation(f, ">=", 0)] * (exact == 0))
         if not (lo.is_infinite or hi.is_infinite):

@@ -51,6 +51,14 @@ def atoms(node: Basic) -> tuple[Any, ...]:
 
 
 @lru_cache(_REMEMBERED)
+def outer_symbols(node: Basic) -> frozenset[Symbol]:
+    """The free symbols that stand in no atom."""
+    if isinstance(node, ATOMS):
+        return frozenset()
+    return free(node) & frozenset([node]).union(*map(outer_symbols, node.args))
+
+
+@lru_cache(_REMEMBERED)
 def nested_atoms(node: Basic) -> tuple[Any, ...]:
     """The atoms at any depth, but for those that hold an index which the formula binds."""
     inner = unique(atom for arg in node.args for atom in nested_atoms(arg))
@@ -154,13 +162,18 @@ def collect(expr: Expr, varies: Test, opens: Test | None = None) -> Terms:
         for factor in expr.args:
             closed = several and opens and factor.is_Add and varies(factor) and not opens(factor)
             parts = {factor: sp.S.One} if closed else collect(factor, varies, opens)
-            pieces = [(m * n, c * d) for m, c in pieces for n, d in parts.items()]
+            pieces = [(_times(m, n), _times(c, d)) for m, c in pieces for n, d in parts.items()]
     grouped: dict[Any, list[Any]] = {}
     for monomial, coefficient in pieces:
         number, monomial = monomial.as_coeff_Mul()
-        grouped.setdefault(monomial, []).append(number * coefficient)
-    totals = ((monomial, sp.Add(*parts)) for monomial, parts in grouped.items())
-    return {monomial: total for monomial, total in totals if total != 0}
+        grouped.setdefault(monomial, []).append(_times(number, coefficient))
+    totals = ((m, sp.Add(*parts) if parts[1:] else parts[0]) for m, parts in grouped.items())
+    return {monomial: total for monomial, total in totals if total is not sp.S.Zero}
+
+
+def _times(first: Expr, second: Expr) -> Expr:
+    """SymPy takes long even over a factor of 1."""
+    return second if first is sp.S.One else first if second is sp.S.One else first * second
 
 
 def combine(terms: Terms) -> Expr:

@@ -19,6 +19,7 @@ from ....core.budget import Effort
 from ....kernel.rules.indices import split_range
 from ....kernel.sequents import Sequent
 from ....terms.build import relation, substitute
+from ....terms.derivatives import differentiated
 from ....terms.functions import BY_HEAD
 from ....terms.logic import negation
 from ....terms.nodes import free, unknowns
@@ -256,7 +257,7 @@ def _with_estimate(
         return None
     nested = height(value) and isinstance(target.atom, sp.Sum)
     part = task.part(like(target.goal, weaker), ctx, None, *["estimate"] * bool(nested))
-    goal, slope = target.peeled(head), target.gap(head, _HOLE).diff(_HOLE)
+    goal, slope = target.peeled(head), differentiated(target.gap(head, _HOLE), _HOLE)
     exact = isinstance(estimate.fact, sp.Eq)
     weight, link = slope * (-1 if exact else -target.side), estimate.reason
     if _HOLE in free(slope):

@@ -1,11 +1,13 @@
 """Guesses at antiderivatives. Each is checked by differentiation before it is used."""
 
 from functools import lru_cache
+from itertools import accumulate
 
 import sympy as sp
 from sympy import Expr, Symbol
 
 from ....terms.build import power, substitute
+from ....terms.derivatives import differentiated
 from ....terms.nodes import free
 from ....terms.summands import degree
 from ..contexts.atoms import collect
@@ -20,7 +22,8 @@ def coefficients(expr: Expr, x: Symbol) -> list[Expr] | None:
     """Those of a polynomial in x, from the constant term up."""
     if (last := degree(expr, x)) is None or last > _HIGHEST_DEGREE:
         return None
-    return [substitute(expr.diff(x, n), {x: 0}) / sp.factorial(n) for n in range(last + 1)]
+    slopes = accumulate([x] * last, differentiated, initial=expr)
+    return [substitute(slope, {x: 0}) / sp.factorial(n) for n, slope in enumerate(slopes)]
 
 
 @lru_cache(1 << 10)
@@ -79,7 +82,7 @@ def _by_substitution(term: Expr, x: Symbol, _: int) -> Expr | None:
     for factor in sp.Mul.make_args(term):
         base, exponent = factor.as_base_exp()
         inner = exponent if x in free(exponent) else base
-        if (x in free(base)) != (x in free(exponent)) and (slope := inner.diff(x)) != 0:
+        if (x in free(base)) != (x in free(exponent)) and (slope := differentiated(inner, x)) != 0:
             scale = tidy(term / factor / slope)
             if x not in free(scale):
                 return scale * (_raised(base, exponent) if inner is base else factor / sp.log(base))
@@ -93,7 +96,7 @@ def _by_parts(term: Expr, x: Symbol, depth: int) -> Expr | None:
         logarithm = isinstance(base, sp.log) and exponent.is_Integer and exponent > 0
         beside = coefficients(factor, x) and isinstance(term / factor, sp.exp)
         if (logarithm or beside) and (rest := primitive(term / factor, x, depth)) is not None:
-            left = primitive(tidy(rest * factor.diff(x)), x, depth)
+            left = primitive(tidy(rest * differentiated(factor, x)), x, depth)
             return None if left is None else rest * factor - left
     return None
 

@@ -8,6 +8,7 @@ from ....kernel.sequents import Sequent
 from ....terms.build import build, relation, substitute
 from ....terms.cited.integration import smoothness
 from ....terms.cited.law_table import DoesNotApply
+from ....terms.derivatives import differentiated
 from ....terms.nodes import Expect, dot, norm
 from ..contexts.atoms import atoms
 from ..contexts.context import DIRECT
@@ -66,7 +67,7 @@ def tangents(pool: Pool, average: Average, members: dict[Expr, Expr]) -> None:
             list(smoothness(curve, _X))
         except DoesNotApply:
             continue
-        line = substitute(curve + curve.diff(_X) * (x - _X), {_X: mean})
+        line = substitute(curve + differentiated(curve, _X) * (x - _X), {_X: mean})
         for sign in () if average.varies(curve) or line.has(sp.zoo, sp.nan) else (">=", "<="):
             if averaged(pool, average, relation(body, sign, line), "by the tangent at the mean"):
                 break

@@ -7,6 +7,7 @@ from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from ....terms.build import absolute, substitute
+from ....terms.derivatives import differentiated
 from ....terms.nodes import (
     Expect,
 )
@@ -43,7 +44,7 @@ def generating_functions(
 
 def best_rate(exponent: Expr, rate: Symbol, level: Expr) -> Expr | None:
     """For ψ(λ) = λ²q(λ), the λ with 2λq(λ) = s is best if q is constant, and usual if not."""
-    slope = substitute(exponent.diff(rate), {rate: 0})
+    slope = substitute(differentiated(exponent, rate), {rate: 0})
     condition = sp.numer(sp.together(tidy(2 * (exponent - slope * rate) / rate - level + slope)))
     steep = slope_of(sp.expand(condition), rate)
     return None if steep is None else tidy(-substitute(condition, {rate: 0}) / steep)

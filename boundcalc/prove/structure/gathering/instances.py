@@ -18,6 +18,7 @@ from ....kernel.rules.quantifiers import specialise
 from ....kernel.rules.rearranging import equal
 from ....kernel.sequents import Sequent
 from ....terms.build import build, relation
+from ....terms.derivatives import differentiated
 from ....terms.function_classes import convex_region
 from ....terms.logic import negation
 from ....terms.nodes import Expect, ForAll, Indicator, MaxOver, free, has_head, unknowns
@@ -209,7 +210,7 @@ def _turning_points(law: Boolean) -> Iterator[Expr]:
     """Where a hypothesis about an explicit formula in one number says the most."""
     (x, *others), body, _ = opened(law)
     if not others and isinstance(body, INEQUALITIES) and not has_atoms(body):
-        yield from crossings(gap(body).diff(x), sp.S.Zero, x)
+        yield from crossings(differentiated(gap(body), x), sp.S.Zero, x)
 
 
 def _points(pool: Pool) -> tuple[Expr, ...]:

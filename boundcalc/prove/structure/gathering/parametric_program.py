@@ -20,8 +20,8 @@ from ....algebra.linear import cheapest
 from ....numeric.floats import Array
 from ....terms.build import relation
 from ....terms.linear_algebra import greatest, least, opnorm
-from ....terms.nodes import Expect, free, norm
-from ..contexts.atoms import atoms, collect, gap, unique
+from ....terms.nodes import Expect, norm
+from ..contexts.atoms import atoms, collect, gap, outer_symbols, unique
 from ..contexts.context import Context
 from ..contexts.linear_forms import linear_form, sides_of
 from ..contexts.lowest_terms import tidy
@@ -62,10 +62,7 @@ class ParametricProgram:
         factors = [c for monomial, c in terms if monomial != 1]
         factors += [c for side in self._sides for c in self.coordinates(side).values()]
         # What multiplies an inner product or a function's value. Any other number is an unknown.
-        held = (
-            (*atoms(c), *sorted(free(ctx.work.abstract(c)) & free(c), key=str))
-            for c in unique(factors)
-        )
+        held = ((*atoms(c), *sorted(outer_symbols(c), key=str)) for c in unique(factors))
         self._parameters = unique(p for each in held for p in each)
         self.values = ParameterValues(ctx, self._parameters, self._has_vectors)
         self._terms = cache(lambda amount: collect(amount, self._is_unknown))
@@ -89,7 +86,7 @@ class ParametricProgram:
         return is_vector or isinstance(node, Expect) or any(map(self._has_vectors, node.args))
 
     def _unknown(self, node: Expr) -> bool:
-        held = {*atoms(node), *free(self.ctx.work.abstract(node)) & free(node)}
+        held = {*atoms(node), *outer_symbols(node)}
         return self._has_vectors(node) or not held <= {*self._parameters}
 
     def _at_samples(self, vector: Expr) -> Array:

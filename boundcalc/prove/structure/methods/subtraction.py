@@ -15,6 +15,7 @@ from ....kernel.sequents import Sequent
 from ....terms.build import substitute
 from ....terms.cited.integration import smoothness
 from ....terms.cited.law_table import DoesNotApply
+from ....terms.derivatives import differentiated
 from ....terms.nodes import Expect, dot, free, norm, unknowns
 from ...engine import Offers
 from ...wording import said
@@ -142,7 +143,9 @@ def _tangent_slopes(ctx: Context, offered: Terms, terms: Terms) -> Iterator[Expr
     elif curve.has(_X) and not average.varies(curve):
         with suppress(DoesNotApply):
             list(smoothness(curve, _X))
-            slope = substitute(curve.diff(_X), {_X: -offered.get(sp.S.One, sp.S.Zero) / c})
+            slope = substitute(
+                differentiated(curve, _X), {_X: -offered.get(sp.S.One, sp.S.Zero) / c}
+            )
             yield from [tidy(slope / c)] if not slope.has(sp.nan, sp.zoo) and slope != 0 else []
 
 
