@@ -64,6 +64,8 @@ TRIALS = {
     "mean_eigenvalue": [[SIZE, "A"]],
     "monotone_determinant": [["A", "B"]],
     "concave_determinant": [["A", "B"]],
+    "relative_determinant": [["A", "B", "u"]],
+    "tangent_trace": [["A", "B", r] for r in ("1/2", "3", "-1/3")],
     "monotone_power": [["A", "B", r] for r in ("1/2", "0", "-1/3")],
     "golden_thompson": [["A", "B", SYMMETRIC, "transpose(B) = B"]],
     "nonnegative_norm": [["pnorm(u, 3)"]],

@@ -15,7 +15,9 @@ UNDECIDED = {
     "step-recurrences-30", "step-matrix-42", "step-norms-49", "step-conditional-expectation-41",
     "step-norms-65", "step-norms-68", "step-function-class-72",
     "step-conditional-expectation-65", "step-conditional-expectation-69", "step-probability-65",
-    "step-integrals-62",
+    "step-integrals-62", "step-matrix-108", "step-norms-108", "step-conditional-expectation-108",
+    "step-conditional-expectation-114", "step-conditional-expectation-115", "step-probability-115",
+    "step-integrals-101",
 }  # fmt: skip
 every_claim = pytest.mark.parametrize("row", ROWS, ids=[row["id"] for row in ROWS])
 

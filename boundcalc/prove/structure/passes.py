@@ -57,6 +57,7 @@ from .methods.strengthening import (
 )
 from .methods.subtraction import by_subtraction
 from .methods.termwise import (
+    by_conditioning,
     by_expanding,
     by_swapping,
     term_by_term,
@@ -67,6 +68,7 @@ from .structured_goal import StructuredGoal, reduced, settled
 _DIRECT_METHODS = (term_by_term, vector_by_vector, by_subtraction, by_cases)
 _SEARCHING_METHODS = (
     by_first_order,
+    by_conditioning,
     by_expanding,
     by_swapping,
     by_estimates,

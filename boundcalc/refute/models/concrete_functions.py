@@ -89,11 +89,14 @@ def with_functions(
     # Values and gradients at a few points say nothing of a Hessian.
     tabulated = effort > Effort.QUICK and claim.goal is not sp.false and not ties_hessian(claim)
     tables = as_tables(claim) if tabulated else None
-    for shape in islice((s for s in shapes if s.dimension <= most_dimensions), most_shapes):
-        for family in families:
-            if shape.dimension == 2 or not any(rule.has(turned) for _, rule in family):
-                rules = dict(shape.rules) | dict(family)
-                yield in_closed_form(claim, rules), replace(shape, rules=tuple(rules.items()))
+    chosen = islice((s for s in shapes if s.dimension <= most_dimensions), most_shapes)
+    turning = [family for family in families if any(rule.has(turned) for _, rule in family)]
+    for shape in chosen:
+        # What is left to find in the plane is mostly a rotation.
+        plain = [family for family in families if family not in turning]
+        for family in (*turning, *plain) if shape.dimension == 2 else plain:
+            rules = dict(shape.rules) | dict(family)
+            yield in_closed_form(claim, rules), replace(shape, rules=tuple(rules.items()))
         if tables and not shape.uniform:
             yield tables[0], replace(shape, pairwise=tables[1])
 
@@ -215,6 +218,12 @@ def _families(
     if operators := [f for f in functions if f.is_vector and f.takes_vector]:
         spirals = {f: a * f.u + f.own("turn") * turned(f.u) for f in operators}
         yield family(constant | spirals, {})
+    if operators and numbers:
+        cones = {f: b * norm(f.u) for f in numbers if f.takes_vector}
+        for f in operators:
+            size = norm(f.u)
+            cones[f] = cases((b * f.u / size, relation(size, ">", 0)), (b * DIRECTION, sp.true))
+        yield family(constant | cones, {})
     if bounds != defined:
         shifted = {f.name: bounds[f.name] + f.own("level") for f in numbers if f.name in bounds}
         yield family(constant, {**bounds, **shifted})

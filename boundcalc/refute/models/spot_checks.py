@@ -40,13 +40,14 @@ def _consequences(law: Boolean) -> tuple[Boolean, ...]:
         (x, over, *_), parts = law.args[1], _consequences(law.args[0])
         if over != REALS:
             return tuple(ForAll(part, law.args[1]) for part in parts)
-        found = (each for part in parts for each in _without(x, part))
+        most, random = 2 * _MOST_INSTANCES // max(1, len(parts)), Random(0)
+        found = (each for part in parts for each in _without(x, part, most, random))
     sound = (part for part in found if not part.has(sp.nan, sp.zoo, sp.I))
     kept = list(dict.fromkeys(part for part in sound if not rational_truth(part)))
     return tuple(Random(0).sample(kept, _MOST_INSTANCES) if len(kept) > _MOST_INSTANCES else kept)
 
 
-def _without(x: Symbol, condition: Boolean) -> Iterator[Boolean]:
+def _without(x: Symbol, condition: Boolean, most: int, random: Random) -> Iterator[Boolean]:
     """Some of what follows if the condition holds for all x; all of it, for a parabola."""
     if not condition.has(x):
         yield condition
@@ -58,7 +59,9 @@ def _without(x: Symbol, condition: Boolean) -> Iterator[Boolean]:
         flat = sign == "=" or degree(condition.lhs, x) == 1
         yield _factored(relation(b, "=", 0) if flat else relation(4 * a * c, ">=", b**2))
     else:
-        yield from (_at(x, spot, condition) for spot in _spots(x, condition))
+        spots = list(_spots(x, condition))
+        chosen = random.sample(spots, most) if len(spots) > most else spots
+        yield from (_at(x, spot, condition) for spot in chosen)
 
 
 def _is_parabola(x: Symbol, condition: Boolean) -> bool:

@@ -229,6 +229,25 @@ def concave_determinant(g: Guards, a: Expr, b: Expr) -> Boolean:
     return relation(second, "<=", first + trace(times(inverse(a), b - a)))
 
 
+@_law("since the determinant is the product of the relative eigenvalues")
+def relative_determinant(g: Guards, a: Expr, b: Expr, w: Expr) -> Boolean:
+    """Those of a⁻¹b are all at least 1, so each is at most their product."""
+    g.need(precedes(S.Zero, a, strict=True), precedes(a, b))
+    pairs = ((b, a), (inverse(a), inverse(b)))
+    forms = ([dot(w, image(matrix, w)) for matrix in pair] for pair in pairs)
+    return _all(*((large * det(a), "<=", small * det(b)) for large, small in forms))
+
+
+@_law("by Klein's inequality")
+def tangent_trace(g: Guards, a: Expr, b: Expr, r: Expr) -> Boolean:
+    """The trace of a power lies on one side of its tangent at a."""
+    g.need(precedes(S.Zero, a, strict=True), precedes(S.Zero, b))
+    expect(r.is_Rational and r != 1)
+    slope = la.matrix_power(a, r - 1)
+    tangent = trace(la.matrix_power(a, r)) + r * trace(times(slope, b - a))
+    return relation(trace(la.matrix_power(b, r)), "<=" if 0 < r < 1 else ">=", tangent)
+
+
 @_law("by the theorem of Löwner and Heinz")
 def monotone_power(g: Guards, a: Expr, b: Expr, r: Expr) -> Boolean:
     """For r = 0, of the logarithm."""

@@ -103,13 +103,38 @@ def _has_moment(ctx: Context, body: Expr, order: int, supposed: Expr | None = No
         means = _solved(ctx, known[1])
         bases = (m.base for m in means if m.is_Pow and m.exp == 2)
         known[2] += [b.args[0] if isinstance(b, norm | sp.Abs) else b for b in bases]
-        return _Moments(ctx, means, _solved(ctx, known[2]), supposed is None).has(body, order)
+        moments = _Moments(ctx, means, _solved(ctx, known[2]), supposed is None)
+        return moments.has(body, order) or (
+            order == 1 and any(moments.has(rest, 1) for rest in _peeled(ctx, body, parts))
+        )
 
     return bool(ctx.remember(("moment", body, order, supposed), compute))
 
 
+def _peeled(ctx: Context, body: Expr, parts: list[Basic]) -> Iterator[Expr]:
+    """Each W for which the body is W·Z, where Z ≥ 0 has a bounded mean given what determines W.
+
+    Then E|WZ| is at most that bound times E|W|. By a recurrence, Z may also be 1.
+    """
+    values = {
+        part.lhs: part.rhs for part in parts if isinstance(part, sp.Eq) and is_entry(part.lhs)
+    }
+    forms = unique((body, *(substitute(body, {entry: values[entry]}) for entry in values)))
+    yield from forms[1:]
+    for bound in (part for part in parts if isinstance(part, sp.Le | sp.Ge | sp.Eq)):
+        mean, level = bound.args[::-1] if isinstance(bound, sp.Ge) else bound.args
+        if not isinstance(mean, Expect) or ctx.is_random(level):
+            continue
+        factor, *given = mean.args
+        if not ctx.names.is_vector(factor) and ctx.evident(factor, ">=", 0):
+            rests = (sp.powsimp(sp.expand(form / factor, multinomial=False)) for form in forms)
+            yield from (rest for rest in rests if not ctx.is_random(rest, tuple(given)))
+
+
 def _parts(ctx: Context, node: Basic, wanted: Expr, asserted: bool) -> Iterator[Basic]:
-    """A formula's expectations and sure equations, where they may hold the wanted entries."""
+    """A formula's expectations and sure comparisons, where they may hold the wanted entries."""
+    if asserted and isinstance(node, sp.Le | sp.Ge) and expectations(node):
+        yield node
     asserted = asserted and isinstance(node, ForAll | sp.And | sp.Eq)
     if not (asserted or expectations(node)) or isinstance(node, sp.Piecewise | sp.Or | sp.Implies):
         return

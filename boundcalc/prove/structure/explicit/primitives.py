@@ -60,8 +60,8 @@ def _of_power(term: Expr, x: Symbol, _: int) -> Expr | None:
     if base.is_Mul and x not in free(exponent):
         # The derivative of x·(c·xᵏ)ᵖ is (kp + 1)·(c·xᵏ)ᵖ.
         inner, k = base.as_independent(x, as_Add=False)[1].as_base_exp()
-        if inner == x and x not in free(k) and k * exponent != -1:
-            return x * term / (k * exponent + 1)
+        if inner == x and x not in free(k):
+            return x * term * (sp.log(x) if k * exponent == -1 else 1 / (k * exponent + 1))
     if found and len(found) == 3 and exponent == -1 and partial_fractions(term, x) is None:
         c, b, a = found
         width = sp.sqrt(4 * a * c - b**2)

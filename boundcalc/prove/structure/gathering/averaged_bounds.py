@@ -10,7 +10,7 @@ from ....terms.cited.integration import smoothness
 from ....terms.cited.law_table import DoesNotApply
 from ....terms.derivatives import differentiated
 from ....terms.nodes import Expect, dot, norm
-from ..contexts.atoms import atoms
+from ..contexts.atoms import atoms, collect
 from ..contexts.context import DIRECT
 from ..contexts.normal_form import normal
 from ..contexts.restating import restated
@@ -41,6 +41,18 @@ def averaged(pool: Pool, average: Average, pointwise: Boolean, words: str) -> bo
     fact = build(pointwise.func, *map(average.written, pointwise.args))
     pool.add(normal(pool.ctx, fact), reason, words)
     return True
+
+
+def known_factors(pool: Pool, given: tuple[Expr, ...]) -> None:
+    """The mean of exp(a + b), with the factor exp(a) apart if the conditions determine it."""
+    ctx = pool.ctx
+    for mean in [mean for mean in pool.of_kind(Expect) if isinstance(mean.args[0], sp.exp)]:
+        terms = [c * m for m, c in collect(mean.args[0].args[0], ctx.is_random).items()]
+        fresh, known = sp.sift(terms, lambda term: ctx.is_random(term, given), True)
+        if fresh and known and pool.first("known factor", mean, given):
+            factors = (build(sp.exp, sp.Add(*part)) for part in (known, fresh))
+            apart = relation(mean.args[0], "=", sp.Mul(*factors))
+            averaged(pool, Average.of(ctx, mean), apart, "on splitting the exponent")
 
 
 def bounded_sides(pool: Pool) -> None:

@@ -312,6 +312,14 @@ def bearing(curved: Curved, terms: Iterable[Expr]) -> list[Derived]:
     return found or every[: len(curved.parabolas) * len(gradients) * (len(gradients) - 1)]
 
 
+def along_gradients(curved: Curved, terms: Iterable[Expr]) -> Iterator[Derived]:
+    """A step along a subgradient gains its square, which a hypothesis on the values may bound."""
+    others = (law for law in laws_of(curved.ctx) if not _shapes(law, curved.ctx.names.vectors))
+    if not curved.on(-1) and any(law.has(curved.written[0].func) for law in others):
+        for x in (x for x in curved.points if norm(curved.gradient(x)) in terms):
+            yield from (curved.touching(p, x, x + curved.gradient(x)) for p in curved.on(1))
+
+
 def _is_lowest(curved: Curved, x: Expr) -> bool:
     return any(curved.value(x) == floor.level for floor in curved.floors)
 

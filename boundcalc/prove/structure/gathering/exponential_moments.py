@@ -19,6 +19,7 @@ from ..contexts.atoms import (
 )
 from ..contexts.context import Context
 from ..contexts.lowest_terms import tidy
+from ..explicit.meeting_points import crossings
 from .laws import laws_of
 
 
@@ -43,11 +44,16 @@ def generating_functions(
 
 
 def best_rate(exponent: Expr, rate: Symbol, level: Expr) -> Expr | None:
-    """For ψ(λ) = λ²q(λ), the λ with 2λq(λ) = s is best if q is constant, and usual if not."""
+    """For ψ(λ) = λ²q(λ), the λ with 2λq(λ) = s is best if q is constant, and usual if not.
+
+    Where that has no plain solution, it is the λ with ψ′(λ) = s.
+    """
     slope = substitute(differentiated(exponent, rate), {rate: 0})
     condition = sp.numer(sp.together(tidy(2 * (exponent - slope * rate) / rate - level + slope)))
     steep = slope_of(sp.expand(condition), rate)
-    return None if steep is None else tidy(-substitute(condition, {rate: 0}) / steep)
+    if steep is None:
+        return next(crossings(differentiated(exponent, rate), level, rate), None)
+    return tidy(-substitute(condition, {rate: 0}) / steep)
 
 
 def largest_rates(law: Boolean, rate: Symbol) -> list[Expr]:

@@ -40,7 +40,7 @@ from ..contexts.context import Context
 from ..contexts.normal_form import normal
 from ..contexts.restating import in_cases, restated
 from ..explicit.meeting_points import crossings
-from .curvature import bearing, curved_functions, is_parabolic
+from .curvature import along_gradients, bearing, curved_functions, is_parabolic
 from .gathered_facts import Pool, subject, subjects
 from .laws import Derived, is_met, laws_of
 from .optimality import first_order_conditions, segments
@@ -161,7 +161,9 @@ def instantiate(pool: Pool, reach: Reach = Reach.NONE) -> None:
 
 def consequences(ctx: Context, terms: list[Expr]) -> Iterator[Derived]:
     """What smoothness, convexity and optimality say of some terms."""
-    yield from (each for curved in curved_functions(ctx, terms) for each in bearing(curved, terms))
+    functions = curved_functions(ctx, terms)
+    yield from (each for curved in functions for each in bearing(curved, terms))
+    yield from (each for curved in functions for each in along_gradients(curved, terms))
     yield from first_order_conditions(ctx, terms)
     yield from segments(ctx, terms)
 

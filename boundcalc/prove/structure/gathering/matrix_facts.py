@@ -96,7 +96,8 @@ def _halved_products(pool: Pool) -> None:
         for u, side in (pair, pair[::-1]) if not pool.goal.has(Expect) else ():
             for single in collect(side, pool.ctx.names.is_vector):
                 word = word_of(single.args[0]) if single.func == la.image else ()
-                if len(word) == 2 and sum(m.func == la.transpose for m in word) == 1:
+                is_form = single.args[1:] == (u,) and all(m.is_Symbol for m in word)
+                if len(word) == 2 and (is_form or sum(m.func == la.transpose for m in word) == 1):
                     halves = la.image(la.transpose(word[0]), u), la.image(word[1], single.args[1])
                     pool.mention(normal(pool.ctx, dot(*halves)))
 
@@ -196,6 +197,9 @@ def _inverses(pool: Pool, singles: tuple[Expr, ...]) -> None:
                 undone = (la.image(inverse(m), w) for m in parts if m != IDENTITY)
                 for u in (single, w, *(u for u in undone if single.func == la.image)):
                     cite(pool, "inverse_undoes", matrix, u, w)
+                ridge = collect(matrix, ctx.names.is_vector).get(IDENTITY)
+                if ridge is not None and dot(w, single) in nested_atoms(pool.goal):
+                    cite(pool, "monotone_inverse", ridge * IDENTITY, matrix, w)
     solved = [v.args for v in singles if v.func == la.image and v.args[0].func == inverse]
     for (first, u), (second, w) in permutations(solved[:_MOST_PAIRED], 2):
         if u == w and pool.goal.has(first) and pool.goal.has(second):
@@ -227,6 +231,9 @@ def _determinants(pool: Pool) -> None:
     for a, b in permutations(matrices, 2):
         if not _rank_one(ctx, a) and not _rank_one(ctx, b):
             cite(pool, "monotone_determinant", a, b)
+        for w in unique(v.args[1] for v in _singles(pool) if v.func == la.image):
+            if {la.image(a, w), la.image(inverse(a), w)} & {*nested_atoms(pool.goal)}:
+                cite(pool, "relative_determinant", a, b, w)
         if pool.goal.has(inverse(a)) and pool.goal.has(IDENTITY):
             cite(pool, "concave_determinant", a, b)
 
@@ -239,6 +246,8 @@ def _functions(pool: Pool) -> None:
     for (a, r), (b, other) in permutations(powers, 2):
         if r == other:
             cite(pool, "monotone_power", a, b, r)
+            if (a, r - 1) in powers and r != 0:
+                cite(pool, "tangent_trace", a, b, r)
     for a, b in combinations(exponents := [t.args[0] for t in _of_head(pool, la.matrix_exp)], 2):
         if a + b in exponents:
             cite(pool, "golden_thompson", a, b, *evidence_for(pool.ctx, a, b))

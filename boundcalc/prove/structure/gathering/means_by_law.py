@@ -128,6 +128,13 @@ def _of_maximum(pool: Pool, mean: Expr) -> None:
         best = sp.sqrt(sp.log(average.total(1)) / tidy(exponent / rate**2))
         if not (best.has(rate) or average.varies(best)) and cite(pool, "maximal", mean, best):
             _add_rule(pool, average, law, {**rest, rate: best})
+    # A hypothesis may be about one λ only.
+    for rule in pool.ctx.rules:
+        for body in (each.args[0] for each in atoms(rule.args[0]) if isinstance(each, Expect)):
+            if isinstance(body, sp.exp):
+                given = tidy(substitute(body.args[0], {rule.args[1][0]: average.index}) / term)
+                if not (average.varies(given) or pool.ctx.is_random(given)):
+                    cite(pool, "maximal", mean, given)
 
 
 def _add_rule(pool: Pool, average: Average, law: Boolean, values: dict[Symbol, Expr]) -> None:

@@ -13,7 +13,7 @@ import sympy as sp
 from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
-from ....terms.build import build, relation, substitute
+from ....terms.build import build, minimum, relation, substitute
 from ....terms.logic import negation
 from ....terms.nodes import (
     Expect,
@@ -179,6 +179,8 @@ def _tail_bounds(pool: Pool, average: Average, happens: Expr, event: Boolean) ->
     _chernoff(pool, average, core, level)
     if _chernoff_for_sum(pool, average, happens, terms, level):
         return
+    if isinstance(core, sp.Sum) and core.has(Indicator):
+        averaged(pool, average, relation(level * happens, "<=", core), "by Markov's inequality")
     scope = average.scope
     means = [mean for mean in pool.of_kind(Expect) if mean.args[1:] == scope]
     for body in [mean.args[0] for mean in means if not mean.has(Indicator)][:_MOST_MEANS]:
@@ -226,8 +228,12 @@ def _chernoff(pool: Pool, average: Average, core: Expr, level: Expr) -> None:
         if (scale := terms.get(term)) is None:
             continue
         best = best_rate(exponent, rate, level * c / scale + own.get(sp.S.One, 0))
-        for value in (*[best] * (best is not None), *largest_rates(law, rate)):
-            _add_instance(pool, law, {**rest, rate: value})
+        ends = largest_rates(law, rate)
+        if best is not None and not _add_instance(pool, law, {**rest, rate: best}):
+            # Which of the two is best turns on the level.
+            ends += [minimum(best, end) for end in ends if pool.goal.has(sp.Max, sp.Min)]
+        for end in ends:
+            _add_instance(pool, law, {**rest, rate: end})
 
 
 def _chernoff_for_sum(
@@ -259,9 +265,11 @@ def _chernoff_for_sum(
     return False
 
 
-def _add_instance(pool: Pool, law: Boolean, values: dict[Symbol, Expr]) -> None:
+def _add_instance(pool: Pool, law: Boolean, values: dict[Symbol, Expr]) -> bool:
     ctx, ordered = pool.ctx, [values[x] for x in opened(law).sorts]
     if ctx.defined(sp.Tuple(*ordered)):
         found = instance_at(law, ordered, laws_of(ctx)[law], ctx.names, partial(is_met, ctx))
         if found and not isinstance(found.fact, sp.Implies):
             pool.add(normal(ctx, found.fact), found.explained)
+            return True
+    return False

@@ -36,6 +36,7 @@ from ..contexts.normal_form import by_rewriting, instance, normal
 from ..contexts.restating import Rewriting, added, equation, restated
 from ..contexts.to_scalar import derived
 from ..contexts.tower_rule import may_tower, towered
+from .averaged_bounds import known_factors
 from .gathered_facts import Pool
 from .gram import expand_products, to_zero, vanishing
 from .instances import Reach, consequences, instantiate, is_recurrence, recall, slots, triggers
@@ -222,7 +223,10 @@ def take_expectations(pool: Pool) -> None:
         for atom in pool.of_kind(Expect):
             pool.mention(normal(pool.ctx, Expect(atom.args[0])))
     _lift(pool)
-    ctx, before = pool.ctx, len(pool.facts)
+    before = len(pool.facts)
+    for given in conditionings:
+        known_factors(pool, given)
+    ctx = pool.ctx
     for atom in pool.of_kind(Expect):
         for finer in conditionings:
             coarser = atom.args[1:] != finer and all(ctx.reveals(finer, c) for c in atom.args[1:])
@@ -263,7 +267,8 @@ def _lift(pool: Pool) -> None:
             f: why for f, why in sure.facts.items() if isinstance(f, sp.Eq) and has_atoms(f.lhs)
         }
         values = Rewriting(sure.ctx, equations, sure=True)
-        for mean in (m for m in means if m.args[1:] == conditions and m.args[0].is_Mul):
+        products = (m for m in means if isinstance(m.args[0], sp.Mul | sp.exp))
+        for mean in (m for m in products if m.args[1:] == conditions):
             if (body := values.of(mean.args[0])) != mean.args[0]:
                 fact = normal(ctx, relation(mean, "=", average.written(body)))
                 pool.add(

@@ -27,11 +27,13 @@ from ..contexts.atoms import (
     nested_atoms,
     over,
     rebuild,
+    unique,
 )
 from ..contexts.context import DIRECT, Context
 from ..contexts.lowest_terms import tidy
 from ..contexts.normal_form import are_alike, by_rewriting, normal
 from ..contexts.restating import Rewriting, added, equation, restated
+from ..contexts.tower_rule import may_tower, towered
 from ..gathering.gathered_facts import Pool
 from ..gathering.gram import from_zero, product, to_zero, vanishing
 from ..gathering.instances import instantiate, is_recurrence, recurring
@@ -167,6 +169,27 @@ def _apart(
 
     parts = [_each_term(goal, found.average, sign), goal.part(like(formula, found.rest + left))]
     return reduced(parts, "by these two", by=justify)
+
+
+def by_conditioning(goal: StructuredGoal) -> Offers:
+    """An inequality between means holds if it does given what one of its terms conditions on."""
+    ctx, formula = goal.ctx, goal.formula
+    means = [atom for atom in atoms(formula) if isinstance(atom, Expect) and not atom.args[1:]]
+    inner = unique(e.args[1:] for m in means for e in nested_atoms(m) if isinstance(e, Expect))
+    found = under_one_sign(ctx, gap(formula)) if isinstance(formula, COMPARISONS) else None
+    if not found or found.average.index or found.average.scope or len(inner) != 2:
+        return
+    [given] = filter(None, inner)
+    if ctx.is_random(found.rest) or not may_tower(ctx, found.body, given):
+        return
+    mean = Expect(found.body, *given)
+
+    def justify(terms: Sequent) -> Sequent:
+        return added(ctx, formula, found.reason(), terms, (-1, towered(ctx, Expect(mean))))
+
+    sure = found.average.inner
+    part = goal.part(normal(sure, like(formula, mean + found.rest)), sure, DIRECT)
+    yield reduced([part._replace(lift=found.average.compared)], "by the tower rule", by=justify)
 
 
 def vector_by_vector(goal: StructuredGoal) -> Offers:
