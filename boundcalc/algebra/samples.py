@@ -11,6 +11,7 @@ from itertools import islice
 import numpy as np
 import sympy as sp
 from sympy import Basic, Symbol
+from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
 from ..core.errors import BoundcalcError
@@ -103,6 +104,13 @@ class SampleTable:
         program = _program(node)
         value = run_floats(program, [self._atom(variable(symbol)) for symbol in program.inputs])[0]
         return np.broadcast_to(value, (2, self._count))
+
+    def is_tied(self, left: Basic, right: Basic) -> Array:
+        """Where rounding or overflow decides how two formulas compare."""
+        with np.errstate(all="ignore"):
+            a, b = self.value_of(left)[0], self.value_of(right)[0]
+            close = np.isclose(a, b, _TOLERANCE, _JITTER) | ~np.isfinite(a - b)
+        return close & bool(left.args or right.args)
 
     def _evaluate(self, poly: Poly) -> tuple[Array, Array]:
         value, size = np.zeros((2, self._count)), np.zeros((2, self._count))
@@ -209,6 +217,9 @@ def finds_counterexample(
         for condition in conditions:
             with np.errstate(all="ignore"):
                 met &= drawn.value_of(condition)[0] == 1
+        terms = (atom.node for goal in goals for atom in goal.poly.variables)
+        for test in (test for term in terms for test in term.atoms(Relational)):
+            met &= ~drawn.is_tied(*test.args)
         return any((drawn.pointwise(goal.poly)[met] < 0).any() for goal in goals)
     except BoundcalcError:
         return False

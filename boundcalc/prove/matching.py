@@ -33,6 +33,7 @@ from ..terms.sorts import IllSorted, Sort, sort_of
 from ..terms.summands import slope_of
 from .structure.contexts.atoms import body_at, nested_atoms, unique
 from .structure.contexts.lowest_terms import tidy
+from .structure.explicit.meeting_points import crossings
 from .wording import listed, said
 
 _MOST_TRIED = 200
@@ -184,6 +185,13 @@ def _solved(pattern: Basic, term: Basic, x: Symbol) -> Expr | None:
     if isinstance(term, Expr) and (slope := slope_of(pattern, x)):
         rest = term - substitute(pattern, {x: 0})
         return rest / slope if slope.is_Rational else tidy(rest / slope)
+    is_explicit = isinstance(pattern, sp.Add | sp.Mul | sp.log) and not nested_atoms(pattern)
+    if is_explicit and isinstance(term, Expr) and any(g.has(x) for g in pattern.atoms(sp.log)):
+        return next(crossings(pattern, term, x), None) or _by_parts(pattern, term, x)
+    return _by_parts(pattern, term, x)
+
+
+def _by_parts(pattern: Basic, term: Basic, x: Symbol) -> Expr | None:
     if pattern.func != term.func or len(pattern.args) != len(term.args):
         return None
     pairs = ((a, b) for a, b in zip(pattern.args, term.args, strict=True) if x in free(a))

@@ -10,8 +10,9 @@ from boundcalc.terms.functions import BY_HEAD
 
 x, a = sp.symbols("x a")
 FORMULAS = ["x^a/(1 + x)", "a*x*exp(-x^2/2)", "sqrt(a*log(3/x))", "x^x", "a^(2*x)*(x + a)^3", "a"]
-# mpmath has no name for the trigamma function.
-HEADS = [head for head in BY_HEAD if 1 in head.nargs and head not in (sp.digamma, sp.trigamma)]
+# SymPy cannot print their derivatives for mpmath.
+POLYGAMMA = ("digamma", "trigamma")
+HEADS = [head for head in BY_HEAD if 1 in head.nargs and head.__name__ not in POLYGAMMA]
 TERMS = [*map(bc.parse, FORMULAS), *(x * head(a * x / 3) for head in HEADS)]
 
 

@@ -17,7 +17,9 @@ UNDECIDED = {
     "step-conditional-expectation-65", "step-conditional-expectation-69", "step-probability-65",
     "step-integrals-62", "step-matrix-108", "step-norms-108", "step-conditional-expectation-108",
     "step-conditional-expectation-114", "step-conditional-expectation-115", "step-probability-115",
-    "step-integrals-101",
+    "step-integrals-101", "step-matrix-204", "step-matrix-219", "step-norms-205", "step-norms-211",
+    "step-norms-217", "step-function-class-212", "step-function-class-219", "step-probability-205",
+    "step-probability-207", "step-recurrences-215", "step-published-203", "step-published-207",
 }  # fmt: skip
 every_claim = pytest.mark.parametrize("row", ROWS, ids=[row["id"] for row in ROWS])
 
@@ -43,7 +45,10 @@ def multiplied_out(formula):
 @every_claim
 def test_a_claim_prints_back(row):
     claim = claim_of(row)
-    names = claim.names.adding(numbers=["epsilon"])
+    # Alone, L(a - b) may be a function's value; the hypothesis L > 0 shows a product.
+    signs = (h for h in claim.given if h.is_Relational and 0 in h.args)
+    signed = (side.name for h in signs for side in h.args if side.is_Symbol)
+    names = claim.names.adding(numbers=["epsilon", *set(signed) - claim.names.vectors])
     for formula in (claim.goal, *claim.given):
         for printed in (bc.text(formula), bc.latex(formula)):
             again = read(printed, Scope(names, doubts="none")).value

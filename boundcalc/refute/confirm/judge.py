@@ -16,6 +16,7 @@ from ...numeric.exact import truth_at
 from ...terms.build import build, fresh_symbol, relation, substitute
 from ...terms.claims import Claim, Names
 from ...terms.domains import domain_of, in_range, own_conditions
+from ...terms.logic import negation, operands
 from ...terms.nodes import ForAll, Held, has_space, names_in
 from ...terms.randomness import has_random_limits
 from .roots import has_roots, truth_at_roots
@@ -123,7 +124,17 @@ def _is_proved(law: Basic, budget: Budget) -> bool:
 
     # Most points that come here break the law, and a long search for its proof would be wasted.
     bounded = budget.at(Effort.NORMAL if budget.effort is Effort.DEEP else Effort.QUICK)
-    return not law.has(sp.nan, sp.zoo, sp.I) and is_theorem(Claim(law), bounded)
+    return not law.has(sp.nan, sp.zoo, sp.I) and is_theorem(Claim(_guarded(law)), bounded)
+
+
+def _guarded(law: Basic) -> Basic:
+    """A condition of definedness, `d <= 0 or 1/d > 0`, has a value wherever one option holds."""
+    if isinstance(law, ForAll):
+        return ForAll(_guarded(law.args[0]), law.args[1])
+    partial, total = sp.sift(operands(sp.Or, law), lambda c: bool(domain_of(c, Names())), True)
+    if not (partial and total):
+        return law
+    return build(sp.Implies, build(sp.And, *map(negation, total)), build(sp.Or, *partial))
 
 
 def _holds_throughout(condition: Basic, point: Point, budget: Budget) -> bool:

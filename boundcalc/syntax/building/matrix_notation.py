@@ -1,7 +1,5 @@
 """Products, transposes and functions of matrices, Loewner's order, and norms with a subscript."""
 
-from collections.abc import Iterable
-
 import sympy as sp
 from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
@@ -13,7 +11,7 @@ from ...terms.hessians import HESSIAN
 from ...terms.linear_algebra import IDENTITY, is_matrix
 from ...terms.nodes import dot, function, norm
 from ..grammar import Node, items_of, kind_of, leaves, split_scripts, unwrapped
-from ..sorts.token_pieces import INDEX, Piece, key_of
+from ..sorts.token_pieces import INDEX, Piece, key_of, split
 from ..sorts.usage import Use, is_declared, is_declared_number
 from ..spelling import BOLD, OPERATION_WORDS
 from .convex_analysis import is_free
@@ -31,9 +29,12 @@ MATRIX_STATEMENTS = {"symmetric": "", "preceq": r"\preceq", "prec": r"\prec"}
 _NORM_LABELS = {"F": la.frobenius, "Fro": la.frobenius, "op": la.opnorm, "2": la.opnorm}
 
 
-def declare_matrices(context: ReadingState, pieces: Iterable[Piece]) -> None:
+def declare_matrices(context: ReadingState, pieces: list[Piece]) -> None:
     """Those that the formulas say to be matrices. In a paper, only a comment declares one."""
-    for piece in (part for whole in pieces for part in whole.everything()):
+    every = [part for whole in pieces for part in whole.everything()]
+    if not context.scope.latex and any(map(_has_outer, (pieces, *(p.inside for p in every)))):
+        context.declare(matrices=[IDENTITY.name])
+    for piece in every:
         names, name = context.names, piece.key.removeprefix(BOLD).replace(f"_{INDEX}", "")
         said = piece.kind == "NAME" and context.usage.shows(piece.key, Use.MATRIX)
         other = is_declared(piece.key, names.vectors) or is_declared_number(piece.key, names)
@@ -43,6 +44,14 @@ def declare_matrices(context: ReadingState, pieces: Iterable[Piece]) -> None:
             context.declare(matrices=[name if said and name != "I" else IDENTITY.name])
         declare_matrices(context, piece.below)
     context.names = la.with_matrix_sorts(context.names)
+
+
+def _has_outer(pieces: list[Piece]) -> bool:
+    """Whether a product ends in a transpose, as xxᵀ does."""
+    if not any("T" in piece.marks for piece in pieces):
+        return False
+    products = split(pieces, lambda piece: piece.kind in ("SIGN", "RELATION", "COMMA"))
+    return any(factors[1:] and "T" in factors[-1].marks for factors in products)
 
 
 def transposed(context: ReadingState, value: Expr) -> Expr:

@@ -93,9 +93,7 @@ def _has_moment(ctx: Context, body: Expr, order: int, supposed: Expr | None = No
     """
 
     def compute() -> bool:
-        goal, *given = ctx.work.written
-        parts = [*_parts(ctx, goal, body, False)]
-        parts += [part for hypothesis in given for part in _parts(ctx, hypothesis, body, True)]
+        parts = _said_of(ctx, body)
         zeros = [gap(part) for part in parts if isinstance(part, sp.Eq)]
         known: dict[int, list[Expr]] = {1: [*zeros], 2: [*zeros]}
         known[order] += [] if supposed is None else [supposed]
@@ -111,6 +109,11 @@ def _has_moment(ctx: Context, body: Expr, order: int, supposed: Expr | None = No
     return bool(ctx.remember(("moment", body, order, supposed), compute))
 
 
+def _said_of(ctx: Context, wanted: Expr) -> list[Basic]:
+    written = enumerate(ctx.work.written)  # the goal comes first
+    return [part for n, formula in written for part in _parts(ctx, formula, wanted, n > 0)]
+
+
 def _peeled(ctx: Context, body: Expr, parts: list[Basic]) -> Iterator[Expr]:
     """Each W for which the body is W·Z, where Z ≥ 0 has a bounded mean given what determines W.
 
@@ -121,7 +124,8 @@ def _peeled(ctx: Context, body: Expr, parts: list[Basic]) -> Iterator[Expr]:
     }
     forms = unique((body, *(substitute(body, {entry: values[entry]}) for entry in values)))
     yield from forms[1:]
-    for bound in (part for part in parts if isinstance(part, sp.Le | sp.Ge | sp.Eq)):
+    said = _said_of(ctx, sp.Tuple(*forms))
+    for bound in (part for part in said if isinstance(part, sp.Le | sp.Ge | sp.Eq)):
         mean, level = bound.args[::-1] if isinstance(bound, sp.Ge) else bound.args
         if not isinstance(mean, Expect) or ctx.is_random(level):
             continue

@@ -81,6 +81,8 @@ def series_bounds(series: Explicit, side: int) -> Iterator[Estimate]:
         yield from _euler_integral(series)
     if not series.geometric:
         return
+    if any(slope_of(f.args[0], series.index) == -1 for f in series.body.atoms(sp.factorial)):
+        yield from () if series.is_mirrored else series_bounds(series.mirrored(), side)
     endless = Explicit(series.until(sp.oo), Average.over(series.ctx, series.lo, sp.oo), series.body)
     if whole := infinite_value(endless):
         for name, *guesses in _tails(series, side):

@@ -62,6 +62,10 @@ def simpler_sums(series: Explicit, side: int) -> Iterator[Estimate]:
     fractions = partial_fractions(body, k) if len(factors) > 1 else None
     if fractions is not None and (each := series.each(body, "=", fractions)):
         yield series.by_terms("=", fractions, "in partial fractions", each)
+    if body.has(sp.binomial) and body.has(sp.factorial):
+        cancelled = body.replace(sp.binomial, _in_factorials)
+        if each := series.each(body, "=", cancelled):
+            yield series.by_terms("=", cancelled, "in factorials", each)
     for factor in factors:
         if not series.average.inner.shows(body / factor, ">=", 0):
             continue
@@ -72,6 +76,10 @@ def simpler_sums(series: Explicit, side: int) -> Iterator[Estimate]:
             yield _weighted(series, factor, sign, found[0], "as a factor is monotone", found[1])
     yield from chebyshev_bounds(series, side)
     yield from _by_dominant_parts(series, side)
+
+
+def _in_factorials(n: Expr, k: Expr) -> Expr:
+    return build(sp.factorial, n) / (build(sp.factorial, k) * build(sp.factorial, n - k))
 
 
 def _weighted(

@@ -151,7 +151,18 @@ def add_pairs(pool: Pool) -> None:
             cite(pool, "rayleigh", _lowered(extreme), u - v)
             if extreme.func == least:
                 cite(pool, "weighted_cauchy_schwarz", extreme.args[0], u, v)
+        for u in _differences(pool, extreme.args[0]) if extreme.func == least else ():
+            for v in (v for v in vectors if v.func == la.image):
+                cite(pool, "weighted_cauchy_schwarz", extreme.args[0], u, v)
     _adjoints(pool)
+
+
+def _differences(pool: Pool, matrix: Expr) -> list[Expr]:
+    """Each sum of vectors whose norm in the matrix is taken, as that of a confidence set is."""
+    forms = (root.base for fact in pool.ctx.facts for root in fact.atoms(sp.Pow))
+    pairs = (form.args for form in forms if isinstance(form, dot))
+    sides = (pair for args in pairs for pair in permutations(args))
+    return [u for u, w in sides if u.is_Add and w == normal(pool.ctx, la.image(matrix, u))]
 
 
 def _adjoints(pool: Pool) -> None:
@@ -263,6 +274,8 @@ def _traces(pool: Pool) -> None:
             if second == IDENTITY or cite(pool, "weighted_trace", first, second):
                 for other in (m for m in extremes if m.is_Add and m.has(first)):
                     cite(pool, "weighted_trace", other, second)
+                    if second == IDENTITY and not pool.goal.has(*_EXTREMES):
+                        cite(pool, "weighted_trace", IDENTITY, other)
         if len(word) == 2:
             pool.mention(normal(ctx, dot(la.transpose(word[0]), word[1])))
             pool.mention(normal(ctx, norm(la.transpose(word[0]))))

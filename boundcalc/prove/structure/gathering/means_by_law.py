@@ -8,7 +8,7 @@ from sympy.logic.boolalg import Boolean
 
 from ....algebra.reasons import Reason
 from ....kernel.sequents import Sequent
-from ....terms.build import relation, substitute
+from ....terms.build import build, relation, substitute
 from ....terms.cited.law_table import DoesNotApply
 from ....terms.cited.probability import factors_of
 from ....terms.distributions import as_normal, sources, uniform
@@ -116,18 +116,21 @@ def _of_each_term(pool: Pool, average: Average, term: Expr) -> None:
     take_expectations(each)
     for fact, why in each.facts.items():
         if any(mean in fact.args for mean in means) and len(atoms(fact)) == 1:
-            rule = normal(pool.ctx, ForAll(fact, (average.index, *average.scope)))
-            pool.add(rule, partial(at_each_index, average, why))
+            _for_each_index(pool, average, fact, why)
 
 
 def _of_maximum(pool: Pool, mean: Expr) -> None:
     """At the λ that is best for n terms with the bound exp(λ²v/2)."""
     average = Average.over(pool.ctx, *limits(mean.args[0]))
     term = average.body(mean.args[0])
+    sides = (1, -1) if isinstance(term, sp.Abs) else (1,)
     for law, rate, exponent, _, rest in generating_functions(average.inner, term):
-        best = sp.sqrt(sp.log(average.total(1)) / tidy(exponent / rate**2))
+        best = sp.sqrt(sp.log(len(sides) * average.total(1)) / tidy(exponent / rate**2))
         if not (best.has(rate) or average.varies(best)) and cite(pool, "maximal", mean, best):
-            _add_rule(pool, average, law, {**rest, rate: best})
+            for side in sides:
+                _add_rule(pool, average, law, {**rest, rate: side * best})
+            if sides[1:]:
+                _by_both_sides(pool, average, best, term)
     # A hypothesis may be about one λ only.
     for rule in pool.ctx.rules:
         for body in (each.args[0] for each in atoms(rule.args[0]) if isinstance(each, Expect)):
@@ -135,6 +138,20 @@ def _of_maximum(pool: Pool, mean: Expr) -> None:
                 given = tidy(substitute(body.args[0], {rule.args[1][0]: average.index}) / term)
                 if not (average.varies(given) or pool.ctx.is_random(given)):
                     cite(pool, "maximal", mean, given)
+
+
+def _by_both_sides(pool: Pool, average: Average, rate: Expr, size: Expr) -> None:
+    """exp(λ|X|) is at most exp(λX) + exp(−λX)."""
+    each, growth = Pool(average.inner, sp.true), build(sp.exp, rate * size)
+    both = sp.Add(*(build(sp.exp, side * rate * size.args[0]) for side in (1, -1)))
+    averaged(each, Average.of(average.inner, Expect(growth)), relation(growth, "<=", both), "")
+    for fact, why in each.facts.items():
+        _for_each_index(pool, average, fact, why)
+
+
+def _for_each_index(pool: Pool, average: Average, fact: Boolean, why: Reason) -> None:
+    rule = normal(pool.ctx, ForAll(fact, (average.index, *average.scope)))
+    pool.add(rule, partial(at_each_index, average, why))
 
 
 def _add_rule(pool: Pool, average: Average, law: Boolean, values: dict[Symbol, Expr]) -> None:

@@ -4,6 +4,7 @@ from functools import partial
 
 import sympy as sp
 from sympy import Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
 from ....algebra.reasons import Reason, using
 from ....kernel.rules.rearranging import add_up
@@ -18,14 +19,15 @@ from ...calculus.side_proofs import SideProofs
 from ...matching import opened
 from ...quantified import by_introduction, is_scalar
 from ...scalar import prove_scalar
-from ..contexts.atoms import is_strict
+from ..contexts.atoms import INEQUALITIES, is_strict
 from ..contexts.context import DIRECT, Context
 from ..contexts.normal_form import normal
 from ..contexts.restating import restated
+from ..explicit.meeting_points import crossings
 from .gathered_facts import Pool
 from .laws import laws_of
 
-_LEVEL = Symbol("#s")
+_LEVEL, _HEIGHT = Symbol("#s"), Symbol("#height")
 _LAW = "tail_integral"
 
 
@@ -35,9 +37,7 @@ def by_tails(pool: Pool, mean: Expr) -> None:
     for sorts, body, _ in map(opened, () if _LAW in ctx.work.citing else laws_of(ctx)):
         if len(sorts) != 1 or not isinstance(body, sp.Le | sp.Ge):
             continue
-        chance, bound = (
-            substitute(side, dict.fromkeys(sorts, _LEVEL)) for side in (body.lts, body.gts)
-        )
+        chance, bound = _by_level(substitute(body, dict.fromkeys(sorts, _LEVEL)))
         event = (
             chance.args[0].args[0] if isinstance(chance, Expect) and chance.has(Indicator) else None
         )
@@ -49,12 +49,24 @@ def by_tails(pool: Pool, mean: Expr) -> None:
             tails = build(sp.Integral, p * power(_LEVEL, p - 1) * bound, (_LEVEL, 0, sp.oo))
             start, sign = substitute(event.lts, {_LEVEL: 0}), ">" if is_strict(event) else ">="
             tail = relation(probability(relation(y, sign, start + scale * _LEVEL)), "<=", bound)
-            if not _add_bound(pool, mean, (y, p, start, scale, tail, tails)):
-                # Near 0 the bound may not be integrable, but no probability is above 1.
+            has_value = _add_bound(pool, mean, (y, p, start, scale, tail, tails))
+            if not has_value or pool.goal.has(sp.log):
+                # Near 0 the bound may be large or not integrable, but no probability is above 1.
                 capped = minimum(1, bound)
                 tails = build(sp.Integral, p * power(_LEVEL, p - 1) * capped, tails.args[1])
                 tail = relation(tail.lhs, "<=", capped)
                 _add_bound(pool, mean, (y, p, start, scale, tail, tails))
+
+
+def _by_level(tail: Boolean) -> tuple[Expr, Expr]:
+    """Its two sides. A level that is passed with a chance δ, such as log(1/δ), is solved for δ."""
+    events = (each.args[0] for each in tail.lts.atoms(Indicator))
+    for level in (event.lts for event in events if isinstance(event, INEQUALITIES)):
+        start, rest = level.as_independent(_LEVEL, as_Add=True)
+        if rest.has(sp.log) and (chance := next(crossings(rest, _HEIGHT, _LEVEL), None)):
+            bound = substitute(tail.gts, {_LEVEL: substitute(chance, {_HEIGHT: _LEVEL})})
+            return substitute(tail.lts, {level: start + _LEVEL}), bound
+    return tail.lts, tail.gts
 
 
 def _add_bound(pool: Pool, mean: Expr, terms: tuple[Expr, ...]) -> bool:

@@ -65,6 +65,7 @@ def in_a_basis(goal: StructuredGoal) -> Offers:
         is_square = isinstance(atom, norm) and not unsquared_in([formula, *ctx.facts]) & {atom}
         term = atom**2 if is_square and formula.has(atom**2) else atom
         is_bound = atom.args[0] == matrix and atom.func in (la.least, la.greatest)
+        is_bound &= any(fact.has(atom) for fact in ctx.facts) or not formula.has(atom)
         if not is_bound and (fact := law_at(inner, law, term, *rest)) is not None:
             found[fact] = partial(cited, inner, law, term, *rest)
     step = Rewriting(inner, found)
