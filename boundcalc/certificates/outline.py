@@ -97,7 +97,7 @@ def _block(placed: _InPlace, seen: set[_InPlace], above: str) -> list[str]:
     subject = "it" if label and statement == above else statement
     shown = [placed.shown(formula) for formula in formulas]
     if words.endswith(f"{CONCLUSION} follows from {{}}") and shown[-1:] == [statement]:
-        words, shown = f"{label}{CONCLUSION} is a hypothesis", shown[:-1]
+        words, shown = f"{label}{CONCLUSION} is known", shown[:-1]
     line = _filled(words.replace(CONCLUSION, subject), shown)
     inner = _blocks(premise, seen, statement)
     if words.startswith("Let "):

@@ -19,6 +19,7 @@ from ..terms.build import build, relation
 from ..terms.claims import Claim
 from ..terms.evidence import Counterexample
 from ..terms.implications import implied, why_not_refutable
+from ..terms.linear_algebra import has_operations
 from ..terms.nodes import ForAll, is_order_claim
 from .missing_conditions import guesses
 from .repair_constants import better_factors, decimal
@@ -53,7 +54,9 @@ def suggest(
     by_algebra = _restricted(claim, ranges_by_algebra(link, counterexample), budget)
     if narrowed := first_that_holds(by_algebra):
         yield narrowed
-    if scaled := first_that_holds(rewritten(better_factors(link, budget))):
+    scaled = first_that_holds(rewritten(better_factors(link, budget)))
+    # Samples have few dimensions, and a factor between norms or traces may grow with those.
+    if scaled and (scaled.status == "proved" or not has_operations(link.goal)):
         yield scaled
     by_search = _restricted(claim, ranges_by_search(link, budget), budget)
     if not narrowed and (narrowed := first_that_holds(by_search)):

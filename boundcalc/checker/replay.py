@@ -21,13 +21,14 @@ from ..syntax.sorts.vector_types import check_types
 from ..terms.build import fresh_symbol, substitute
 from ..terms.claims import Claim
 from ..terms.nodes import names_in
+from .options import as_declared
 from .worker import WorkerLost, call, kill_busy_workers, start_workers
 
 # A smaller file is not worth another process.
 _BYTES_PER_WORKER = 200_000
 _MOST_WORKERS = 4
 _LONGEST_TITLE = 200
-_DECLARATIONS = ("integers", "vectors", "random", "constants")
+_DECLARATIONS = ("integers", "vectors", "matrices", "random", "constants")
 
 
 @dataclass(frozen=True)
@@ -138,7 +139,8 @@ def _in_words(title: str, theorem: Sequent) -> ReplayedClaim:
     for formula in formulas:
         check_types(formula, claim.names)
     held = set[str]().union(*map(names_in, (claim.goal, *claim.given, *formulas)))
-    kinds = {kind: sorted(held & getattr(claim.names, kind)) for kind in _DECLARATIONS}
+    declared = as_declared(claim.names, _DECLARATIONS)
+    kinds = {kind: sorted(held.intersection(names)) for kind, names in declared.items()}
     return ReplayedClaim(
         _printable(title[:_LONGEST_TITLE]),
         guarded_text(claim.goal),

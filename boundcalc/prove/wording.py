@@ -78,11 +78,11 @@ def of_signs(
 def _of_known(theorem: Sequent, region: Region) -> Words:
     """A region also holds what it has learnt, from its hypotheses or from what max means."""
     if isinstance(theorem.statement, Basic):
-        return "is a hypothesis", ()
+        return "is known", ()
     sources = traced(theorem, region.origin).hypotheses
     written = sorted((h for h in sources if isinstance(h, Basic)), key=default_sort_key)
     if theorem.statement in sources:
-        return "is a hypothesis", ()
+        return "is known", ()
     if not sources:
         return "holds by the definition of its terms", ()
     if 0 < len(written) <= _MOST_HYPOTHESES and max(map(size, written)) <= _SHORT_HYPOTHESIS:

@@ -3,6 +3,7 @@
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
+from ..checker.options import as_declared
 from ..checker.verdict import Verdict
 from ..syntax.printing.to_text import text
 from .lines import folded
@@ -29,8 +30,7 @@ def _headed(head: str, lines: list[str]) -> str:
 
 def _declared(verdict: Verdict) -> dict[str, list[str]]:
     names = verdict.claim.names
-    kinds = (field.name for field in fields(names) if field.name != "numbers")
-    return {kind: sorted(found) for kind in kinds if (found := getattr(names, kind))}
+    return as_declared(names, (field.name for field in fields(names) if field.name != "numbers"))
 
 
 def verdict_text(verdict: Verdict) -> str:

@@ -70,7 +70,8 @@ OPERATORS = {record.name: record.name for record in RECORDS if record.name != "g
 OPERATION_WORDS = {
     "trace": la.trace, "tr": la.trace, "Tr": la.trace, "det": la.det, "transpose": la.transpose,
     "inverse": la.inverse, "inv": la.inverse, "outer": la.outer, "lambda_min": la.least,
-    "lambda_max": la.greatest, "opnorm": la.opnorm, "fro": la.frobenius, "pnorm": la.pnorm,
+    "lambda_max": la.greatest, "sigma_max": la.opnorm,
+    "opnorm": la.opnorm, "fro": la.frobenius, "pnorm": la.pnorm,
     "maxnorm": la.maxnorm, "anynorm": la.anynorm, "dualnorm": la.dualnorm, "dim": la.dimension,
     "coordinate": la.coordinate, "rows": la.rows, "columns": la.columns,
 }  # fmt: skip

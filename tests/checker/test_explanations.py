@@ -21,7 +21,7 @@ def test_a_made_up_constant_gets_a_name_that_the_claim_does_not_use():
 def test_what_a_maximum_means_is_not_called_a_hypothesis():
     words = explained("max(0, 1 - y*z) >= Indicator(y*z <= 0)")
     assert "max(0, 1 - y*z) >= 0 holds by the definition of its terms" in words
-    assert "Where y*z <= 0: y*z <= 0 is a hypothesis" in words
+    assert "Where y*z <= 0: y*z <= 0 is known" in words
 
 
 def test_what_follows_from_hypotheses_names_them():

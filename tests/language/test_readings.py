@@ -3,6 +3,7 @@
 import pytest
 
 import boundcalc as bc
+from boundcalc.render.verdicts import verdict_json
 
 
 @pytest.mark.parametrize(
@@ -135,3 +136,32 @@ def _(proof):
     proof.conclude(using=[order, proof.step("gap", "norm(nabla_f(x))^2 <= 2*L*(f(x) - f(z))")])
 """, encoding="utf-8")  # fmt: skip
     assert {step.status for step in bc.verify(str(path), timeout=60).steps} == {"proved"}
+
+
+def test_the_operator_norm_may_be_labelled_in_italics():
+    italic, upright = (rf"\|A\|_{{{label}}}" for label in ("op", r"\mathrm{op}"))
+    assert bc.parse(italic, matrices="A") == bc.parse(upright, matrices="A")
+
+
+def test_an_outer_product_needs_no_declared_matrix():
+    assert bc.check(r"\|x x^\top\|_F = \|x\|^2", timeout=60).status == "proved"
+
+
+def test_only_the_names_of_a_claim_are_listed_as_declared():
+    verdict = bc.check("norm(A*x) <= opnorm(A)*norm(x)", matrices="A", timeout=60)
+    [replayed] = bc.replay(verdict.certificate).claims
+    for declared in (verdict_json(verdict)["declared"], replayed.declared):
+        assert (declared["matrices"], declared["vectors"]) == (["A"], ["x"])
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"), [(r"P(X \ge t)", "Pr(X >= t)"), (r"\sigma_{\max}(A)", "opnorm(A)")]
+)
+def test_a_common_spelling_is_read(typed, meant):
+    assert bc.parse(typed, matrices="A", random="X") == bc.parse(meant, matrices="A", random="X")
+
+
+def test_no_factor_is_offered_that_only_few_dimensions_support():
+    verdict = bc.check(r"\|x\|_1 \le \|x\|_\infty", timeout=10)
+    assert verdict.status == "refuted"
+    assert not [repair for repair in verdict.repairs if "multiplied" in repair.description]

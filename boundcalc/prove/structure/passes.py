@@ -32,7 +32,7 @@ from .contexts.to_scalar import by_algebra
 from .empty_ranges import by_emptiness
 from .explicit.estimation import by_closed_forms, by_estimates
 from .explicit.infinite_sums import without_endless_sums
-from .gathering.atom_facts import families, multiplied_out
+from .gathering.families import families_in, multiplied_out
 from .gathering.gathered_facts import Pool
 from .gathering.laws import laws_of
 from .gathering.matrix_facts import add_pairs
@@ -184,7 +184,7 @@ def _by_matrices(goal: StructuredGoal) -> Reason | None:
 
 def _with_averages(pool: Pool) -> None:
     from_facts.gather_first(pool)
-    for family in list(families(pool)):
+    for family in list(families_in(pool)):
         multiplied_out(pool, *family)
 
 

@@ -125,6 +125,7 @@ def measured(context: ReadingState, group: Node, value: Expr, below: Node | None
     words = [leaf for leaf in leaves(below) if leaf.value != "brace"] if below else []
     label = str(words[0]) if len(words) == 1 else ""
     if is_matrix(value, context.names):
+        label = "op" if list(map(str, words)) == ["o", "p"] else label
         if below and label not in _NORM_LABELS:
             raise context.error("a matrix has the norms op, 2 and F", below)
         return _NORM_LABELS.get(label, la.opnorm)(value)
@@ -157,7 +158,7 @@ def operation_value(run: FactorRun, node: Node) -> Expr | None:
     bracketed = run.adjacent_bracket() in ("paren", "square", "set")
     if not bracketed and (word not in ("det", "tr", "Tr") or not context.latex):
         return None
-    if word.startswith("lambda") and not context.names.matrices:
+    if word.startswith(("lambda", "sigma")) and not context.names.matrices:
         return None
     if bracketed:
         group, outer = split_scripts(run.take())

@@ -89,7 +89,13 @@ def moment_value(run: FactorRun, node: Node) -> Expr | None:
     """A probability, a variance or a covariance, if the name starts one."""
     context, (atom, scripts) = run.context, split_scripts(node)
     called = run.adjacent_bracket() in _BRACKETS and not scripts
-    if atom not in ("Pr", "Var", "Cov") or not called or not is_free(atom, context):
+    if not called or not is_free(str(atom), context):
+        return None
+    # No function and no product takes a relation. In a paper, P may be one of several measures.
+    may_measure = atom == "P" and not context.scope.latex
+    if may_measure and "chain" in map(kind_of, items_of(split_scripts(run.adjacent())[0])):
+        atom = "Pr"
+    if atom not in ("Pr", "Var", "Cov"):
         return None
     group, outer = split_scripts(run.take())
     items, marks = items_of(group), [mark.value for mark in group.children[2:-1:2]]

@@ -90,7 +90,7 @@ def by_chaining(claim: Claim) -> Reason | None:
     goal, names = claim.goal, claim.names
     given = [part for h in claim.given for part in conjuncts(h) if not has_space(part)]
     if goal in given:
-        return lambda: said(assume(goal), "is a hypothesis")
+        return lambda: said(assume(goal), "is known")
     if not isinstance(goal, ForAll):
         return _by_adding(goal, given, names)
     index, taken = goal.args[1][0], map(Symbol, names.vectors | names.random)

@@ -168,7 +168,7 @@ def _with_normal_arguments(ctx: Context, node: Basic) -> Iterator[Stage]:
         yield _normalised(ctx, expanded[0])
     elif node.is_Pow and isinstance(node.base, Indicator) and node.exp.is_positive:
         yield node.base, None
-    elif bars := tuple(map(_without_bars, filter(_is_even_in_bars, _factors(node)))):
+    elif bars := tuple(map(_without_bars, filter(_is_even_in_bars, sp.Mul.make_args(node)))):
         plain = substitute(node, dict(equation.args for equation in bars))
         yield plain, partial(equal, node, plain, bars, ctx.names)
     elif isinstance(node, norm):
@@ -191,10 +191,6 @@ def _with_normal_arguments(ctx: Context, node: Basic) -> Iterator[Stage]:
         ):
             yield (value := body_at(rule, position).rhs), partial(instance, ctx, rule, position)
             yield _normalised(ctx, value)
-
-
-def _factors(node: Basic) -> tuple[Basic, ...]:
-    return node.args if node.is_Mul else (node,)
 
 
 def _is_even_in_bars(factor: Basic) -> bool:

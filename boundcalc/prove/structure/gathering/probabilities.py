@@ -14,6 +14,7 @@ from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from ....terms.build import build, minimum, relation, substitute
+from ....terms.distributions import as_normal, sources
 from ....terms.logic import negation
 from ....terms.nodes import (
     Expect,
@@ -35,11 +36,12 @@ from ..contexts.atoms import (
 )
 from ..contexts.context import DIRECT, Context
 from ..contexts.lowest_terms import tidy
+from ..contexts.measurability import said_of
 from ..contexts.normal_form import normal
-from .atom_facts import ends_of
 from .averaged_bounds import averaged
 from .citing_laws import cite, law_at
 from .exponential_moments import best_rate, generating_functions, largest_rates
+from .families import ends_of
 from .gathered_facts import Pool
 from .laws import is_met, laws_of
 from .means_by_law import by_distribution
@@ -181,6 +183,10 @@ def _tail_bounds(pool: Pool, average: Average, happens: Expr, event: Boolean) ->
         return
     if isinstance(core, sp.Sum) and core.has(Indicator):
         averaged(pool, average, relation(level * happens, "<=", core), "by Markov's inequality")
+    if isinstance(core, sp.Abs) and not pool.goal.has(sp.exp, sp.log) and _is_normal(pool, core):
+        pool.mention(moment := normal(pool.ctx, average.written(core.args[0] ** 2)))
+        if isinstance(moment, Expect):
+            by_distribution(pool, moment)
     scope = average.scope
     means = [mean for mean in pool.of_kind(Expect) if mean.args[1:] == scope]
     for body in [mean.args[0] for mean in means if not mean.has(Indicator)][:_MOST_MEANS]:
@@ -199,6 +205,11 @@ def _tail_bounds(pool: Pool, average: Average, happens: Expr, event: Boolean) ->
             cite(pool, "cantelli", mean, level)
             same = relation(happens, "<=", Indicator(relation(core, ">=", level)))
             averaged(pool, average, same, "on comparing the events")
+
+
+def _is_normal(pool: Pool, quantity: Expr) -> bool:
+    drawn = (source.term for source in sources(quantity, pool.ctx.names.random))
+    return any(as_normal(law) for term in drawn for law, _ in said_of(pool.ctx, term, ForAll))
 
 
 def _at_level(average: Average, body: Expr, terms: dict[Expr, Expr], level: Expr) -> Iterator[Expr]:

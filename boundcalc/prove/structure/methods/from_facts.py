@@ -22,7 +22,7 @@ from ..contexts.restating import equation
 from ..contexts.to_scalar import by_algebra, by_signs_of
 from ..explicit.estimation import add_closed_forms, add_integral_bounds
 from ..explicit.running_sums import add_running_sum_bounds
-from ..gathering import atom_facts, gram
+from ..gathering import atom_facts, families, gram
 from ..gathering.averaged_bounds import bounded_sides, conditional_jensen, tangents
 from ..gathering.citing_laws import cite
 from ..gathering.classical_bounds import add_classical_bounds, add_subsets
@@ -36,6 +36,7 @@ from ..gathering.probabilities import add_probabilities, states_distributions
 from ..gathering.quadratic import by_completing_squares
 from ..gathering.subranges import relate_ranges
 from ..gathering.summation import rules_from_laws, sum_rules, take_expectations
+from ..gathering.triangles import add_triangles
 
 
 def by_signs(ctx: Context, goal: Boolean) -> Reason | None:
@@ -91,7 +92,7 @@ def first_facts(ctx: Context, goal: Boolean, everything: bool) -> dict[Boolean, 
     pool = Pool(ctx, goal)
     recall(pool, everything)
     instantiate(pool, Reach.LINKS)
-    atom_facts.triangles(pool)
+    add_triangles(pool)
     _close(pool, everything)
     facts = (fact for fact in pool.facts if isinstance(fact, COMPARISONS) and has_atoms(fact))
     return {
@@ -184,7 +185,7 @@ def _enlarge(pool: Pool, depth: int, everything: bool) -> Iterator[gram.Basis | 
     if pool.ctx.names.matrices:
         add_pairs(pool)
         basis = gram.expand_products(pool)
-    atom_facts.triangles(pool)
+    add_triangles(pool)
     atom_facts.logarithms(pool)
     atom_facts.small_products(pool)
     add_integral_bounds(pool)
@@ -194,19 +195,19 @@ def _enlarge(pool: Pool, depth: int, everything: bool) -> Iterator[gram.Basis | 
     sum_rules(pool)
     bounded_sides(pool)
     known = len(pool.atoms)
-    for family in list(atom_facts.families(pool)):
-        atom_facts.equal_terms(pool, *family)
-        atom_facts.cauchy_schwarz(pool, *family)
-        atom_facts.jensen(pool, *family)
-        atom_facts.chords(pool, *family)
-        atom_facts.weights(pool, *family)
+    for family in list(families.families_in(pool)):
+        families.equal_terms(pool, *family)
+        families.cauchy_schwarz(pool, *family)
+        families.jensen(pool, *family)
+        families.chords(pool, *family)
+        families.weights(pool, *family)
         add_classical_bounds(pool, *family)
         tangents(pool, *family)
         conditional_jensen(pool, *family)
-        atom_facts.multiplied_out(pool, *family)
+        families.multiplied_out(pool, *family)
     if any(isinstance(mean.args[0], sp.Abs) for mean in pool.of_kind(Expect)):
-        for family in list(atom_facts.families(pool)):  # a variance is multiplied out by now
-            atom_facts.cauchy_schwarz(pool, *family)
+        for family in list(families.families_in(pool)):  # a variance is multiplied out by now
+            families.cauchy_schwarz(pool, *family)
     if any(mean.args[0].has(Expect) for mean in pool.of_kind(Expect)):
         take_expectations(pool)
     add_closed_forms(pool)
@@ -241,6 +242,6 @@ def _conclude(pool: Pool, depth: int) -> Reason | None:
             return said(pool.concluded(theorem), "follows from these facts")
         used = [fact for fact in facts if fact in theorem.hypotheses and has_atoms(fact)]
         words = f"follows from {listed(used, '; ')}" if used else "by algebra"
-        return said(theorem, "is a hypothesis" if used == [pool.goal] else words, *used)
+        return said(theorem, "is known" if used == [pool.goal] else words, *used)
 
     return reason
