@@ -12,6 +12,7 @@ from ..syntax.grammar import split_at
 from ..syntax.sorts.survey import usage_of
 from ..syntax.sorts.token_pieces import Piece, clauses, outline_of
 from ..syntax.sorts.usage import SAID, Clue, Use, is_capital
+from ..syntax.spelling import COUNTING
 from .displays import DisplayReader
 from .items import Display, Inline, Item, Prose
 
@@ -46,12 +47,36 @@ _OTHER_BASE = re.compile(
 _WORD = rf"(?: (?!(?:{_LINKS}|and|let)\b)[a-z]+)"
 _OF_DATA = r"(?:adaptive|data-dependent)(?= (?:step|learning))"
 _RANDOM_BEFORE = re.compile(rf"\b(?:random|stopping|hitting|{_OF_DATA}){_WORD}{{0,2}},? ?$")
+_COUNTED_BEFORE = re.compile(
+    r"\b(?:at|to|from|of|for)(?: (?:each|any|every|choosing))?"
+    r"(?: time)? (?:step|round|arm|iteration) $"
+)
+_COUNTED_AFTER = re.compile(r" (?:is (?:sampled|drawn) from|are)\b")
 _RANDOM_AFTER = re.compile(
-    rf" (?:be|is|are|denotes?){_WORD}{{0,4}} "
+    rf"(?:,? (?:which|that))? (?:be|is|are|denotes?){_WORD}{{0,4}} "
     r"(?:random|stopping|hitting|drawn|sampled|i\.?i\.?d|\w*martingale|(?:sub-?)?gaussian)s?\b"
     rf"| (?:be|is|denotes?){_WORD}{{0,2}} (?:{_OF_DATA}"
     r"|(?:m(?:in|ax)imi[sz]er|solution|optimum)[^.,$]{0,60}\b(?:random|drawn|sampled)\b)"
     r"|(?: chosen| uniformly| independently)* (?:at random|drawn|sampled)\b"
+)
+# A count or a bounded parameter is taken to be fixed, unless one of these shows otherwise.
+_SAMPLED_BEFORE = re.compile(r"\b(?:(?:sample|draw)(?: an index)?|until (?:step|round)) $")
+# In "draw $n$ points", n is fixed.
+_SAMPLED_AFTER = re.compile(r" ?[.,;]| (?:from|with|according|and)\b")
+_IS = rf"(?:, an?|(?:,? (?:which|that))? (?:be|is|denotes?|counts)(?: an?| the)?){_WORD}{{0,2}} "
+_HAS_LAW = re.compile(
+    rf"{_IS}(?:\(random\)|(?:stopping|hitting|exit|return|passage) time|distributed"
+    r"|(?:poisson|geometric|binomial|exponential|normal|uniform)(?:[.,]| variable| on\b)"
+    r"|(?:by|via|using|from|with) (?:an? |the )?(?:\w+ )?(?:line.?search|backtracking|data|sample))"
+    rf"| (?:has|follows) (?:an?|the){_WORD}{{0,2}} (?:distribution|law)"
+    r"| (?:be|is) \$\d+\$-measurable| uniformly (?:from|among)"
+    r"|(?:,? (?:which|that))?(?: may)? depends? on the (?:data|sample|noise|history|past|iterates)"
+)
+# Said of a constant, these need not mean that it is random.
+_VARYING_COUNT = re.compile(
+    rf"{_IS}(?:(?:first|last|smallest|largest) (?:time|index|round|step|iteration|instant)"
+    r"|number of (?:times|successes|heads|failures|visits|pulls|mistakes|\w+ (?:until|before))\b)"
+    r"| (?:be|is) independent of \$| (?:almost surely|a\.s\.)"
 )
 _COLLECTION = re.compile(r"\b(?:sequence|family|collection|pair)s? of ")
 _REACH = 40
@@ -98,8 +123,14 @@ def called(items: Sequence[Item]) -> Iterator[Clue]:
             # In "the norm of $A$ is a constant", the noun is not said of A.
             yield from _clues(noun, formulas, plainly=bool(_SUBJECT.search(before)))
         if _RANDOM_BEFORE.search(before) or _RANDOM_AFTER.match(text, listed.end()):
-            subjects = (s for f in formulas for s in _subjects(outline_of(_source(f), True)))
-            yield from (Clue(Use.RANDOM, name.key) for name, _ in subjects)
+            # In "the cost at step $t$ is sampled from", the verb is not said of t.
+            counts = _COUNTED_BEFORE.search(before) and _COUNTED_AFTER.match(text, listed.end())
+            yield from (Clue(Use.RANDOM, key) for f in formulas for key in _drawn(f, bool(counts)))
+        is_sampled = _SAMPLED_BEFORE.search(before) and _SAMPLED_AFTER.match(text, listed.end())
+        if is_sampled or _HAS_LAW.match(text, listed.end()):
+            yield from (Clue(Use.RANDOM, key) for key in _lone_name(formulas))
+        elif _VARYING_COUNT.match(text, listed.end()):
+            yield from (Clue(Use.RANDOM, key) for key in _lone_name(formulas) if key in COUNTING)
         if placed := _PLACED.match(text, listed.end()):
             space = _source(items[int(placed[2])])
             if placed[1] or r"\times" in space:
@@ -135,6 +166,25 @@ def _as_text(numbered: tuple[int, Item]) -> str:
     if isinstance(item, Prose):
         return item.plain.lower().replace("$", " ").replace("~", " ")
     return f"${number}$" if isinstance(item, Inline) else " . "
+
+
+def _drawn(formula: Item, only_counts: bool) -> Iterator[str]:
+    """Its subjects, but for those that count, as n does in `X_n, n \\ge 1`."""
+    pieces = outline_of(_source(formula), True)
+    subjects = [name for name, _ in _subjects(pieces)]
+    indices = {piece.key for name in subjects for piece in (*name.below, *name.above)}
+    has_range = any(p.kind == "RELATION" for piece in pieces for p in piece.everything())
+    for key in (name.key for name in subjects):
+        if not (key in COUNTING and (only_counts or (has_range and key in indices))):
+            yield key
+
+
+def _lone_name(formulas: Sequence[Item]) -> Iterator[str]:
+    """The name that opens the only formula, if that holds no other or gives it a range."""
+    pieces = outline_of(_source(formulas[0]), True) if len(formulas) == 1 else []
+    others = [piece for piece in pieces[1:] if piece.kind == "NAME" and piece.value != "oo"]
+    is_lone = not others or pieces[1].is_("RELATION", "in")
+    return (name.key for name in pieces[:1] if is_lone and name.kind == "NAME")
 
 
 def _subjects(pieces: list[Piece]) -> Iterator[tuple[Piece, bool]]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
-from ..spelling import BOLD, USUAL_INDICES
+from ..spelling import BOLD, COUNTING, USUAL_INDICES
 from .token_pieces import INDEX, Piece, clauses, letter_of, neighbours, split, terms
 from .usage import Clue, Use, is_capital
 
@@ -32,8 +32,10 @@ def said_sorts(pieces: list[Piece]) -> Iterator[Clue]:
     listed: list[Piece] = []
     is_map = any(piece.value in _ARROWS for piece in pieces)
     for sign, body, after in neighbours(pieces):
-        is_whole = body.inside or after is None or after.kind not in ("NAME", "GROUP", "OPERATOR")
-        is_averaged = sign and sign.value in _AVERAGES and is_whole
+        is_closed = body.inside and body.value != "frac"
+        is_whole = is_closed or after is None or after.kind not in ("NAME", "GROUP", "OPERATOR")
+        is_event = sign and sign.value == "Pr" and any(p.kind == "RELATION" for p in body.inside)
+        is_averaged = is_event or (sign and sign.value in _AVERAGES and is_whole)
         if is_averaged and len(held := set(_unaveraged([body]))) == 1:
             yield Clue(Use.RANDOM, *held)
     for name, colon in pairwise(pieces):
@@ -83,13 +85,25 @@ def _said(clause: list[Piece], listed: list[Piece]) -> Iterator[Clue]:
 def _origin(clause: list[Piece], listed: list[Piece]) -> Iterator[Clue]:
     """`X \\sim P`, and the names from which an equation or an update makes another."""
     name, *rest = clause
-    if name.kind != "NAME" or len(rest) < 2:
+    if name.kind != "NAME" or len(rest) < 2 or "!" in name.marks:
         return
     # A stack that is not read is such as `\overset{iid}{\sim}` or `\overset{d}{=}`.
     if rest[0].value in (r"\sim", r"\overset", r"\stackrel"):
         yield from (Clue(Use.RANDOM, drawn.key) for drawn in (*listed, name))
     elif rest[0].value in ("=", ":=", "in", r"\gets", r"\leftarrow"):
         yield from (Clue(Use.MADE_OF, name.key, key) for key in _unaveraged(rest[1:]))
+        if name.key in COUNTING and _searches_entries(rest[1:]):
+            yield Clue(Use.RANDOM, name.key)
+
+
+def _searches_entries(value: list[Piece]) -> bool:
+    """Whether it picks or counts the indices at which an entry meets a condition."""
+    parts = [part for piece in value for part in piece.everything()]
+    tests = (part.inside for part in parts if any(p.kind == "RELATION" for p in part.inside))
+    is_optimal = any(part.value.startswith(("arg", r"\arg")) for part in parts)
+    return any(
+        INDEX in p.key for test in (*tests, parts * is_optimal) for p in test if p.kind == "NAME"
+    )
 
 
 def _unaveraged(pieces: list[Piece]) -> Iterator[str]:

@@ -1,5 +1,7 @@
 """Bounds that are proved at each index or outcome, and then summed or averaged."""
 
+from itertools import permutations
+
 import sympy as sp
 from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
@@ -9,7 +11,7 @@ from ....terms.build import build, relation, substitute
 from ....terms.cited.integration import smoothness
 from ....terms.cited.law_table import DoesNotApply
 from ....terms.derivatives import differentiated
-from ....terms.nodes import Expect, dot, norm
+from ....terms.nodes import Expect, MaxOver, MinOver, dot, norm, unknowns
 from ..contexts.atoms import atoms, collect
 from ..contexts.context import DIRECT
 from ..contexts.normal_form import normal
@@ -65,6 +67,14 @@ def bounded_sides(pool: Pool) -> None:
                 for side in (1, -1):
                     bound = relation(side * product, "<=", most * norm(v))
                     averaged(pool, average, bound, CAUCHY_SCHWARZ)
+
+
+def extreme_terms(pool: Pool, average: Average, members: dict[Expr, Expr]) -> None:
+    """The average of a maximum is at least that of any one of its terms."""
+    for extreme, term in permutations(members, 2):
+        if isinstance(extreme, MaxOver | MinOver) and unknowns(term) == unknowns(extreme):
+            sign = "<=" if isinstance(extreme, MaxOver) else ">="
+            averaged(pool, average, relation(term, sign, extreme), "by one of its terms")
 
 
 def tangents(pool: Pool, average: Average, members: dict[Expr, Expr]) -> None:

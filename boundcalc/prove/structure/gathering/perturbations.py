@@ -18,6 +18,7 @@ from ..contexts.atoms import INEQUALITIES, atoms, collect
 from ..contexts.normal_form import normal
 from .citing_laws import cite
 from .gathered_facts import Pool
+from .norm_facts import add_regrouped
 
 _LONGEST_WORD = 4
 # The factors on the left, the one in the middle, and those on the right.
@@ -29,6 +30,8 @@ def add_perturbations(pool: Pool) -> None:
     for size in atoms(goal.lts) if isinstance(goal, INEQUALITIES) else ():
         if size.func not in (norm, opnorm) or not la.is_matrix(size.args[0], ctx.names):
             continue
+        if size.func == opnorm:
+            add_regrouped(pool, size, [atom for atom in atoms(goal) if atom.func == opnorm])
         terms = collect(size.args[0], ctx.names.is_vector)
         words = list(map(word_of, terms))
         if len(terms) > 2 or max(map(len, words)) > _LONGEST_WORD:

@@ -267,7 +267,7 @@ def _lift(pool: Pool) -> None:
             f: why for f, why in sure.facts.items() if isinstance(f, sp.Eq) and has_atoms(f.lhs)
         }
         values = Rewriting(sure.ctx, equations, sure=True)
-        products = (m for m in means if isinstance(m.args[0], sp.Mul | sp.exp))
+        products = (m for m in means if isinstance(m.args[0], sp.Mul | sp.Pow | sp.exp))
         for mean in (m for m in products if m.args[1:] == conditions):
             if (body := values.of(mean.args[0])) != mean.args[0]:
                 fact = normal(ctx, relation(mean, "=", average.written(body)))

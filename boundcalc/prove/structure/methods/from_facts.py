@@ -23,7 +23,7 @@ from ..contexts.to_scalar import by_algebra, by_signs_of
 from ..explicit.estimation import add_closed_forms, add_integral_bounds
 from ..explicit.running_sums import add_running_sum_bounds
 from ..gathering import atom_facts, families, gram
-from ..gathering.averaged_bounds import bounded_sides, conditional_jensen, tangents
+from ..gathering.averaged_bounds import bounded_sides, conditional_jensen, extreme_terms, tangents
 from ..gathering.citing_laws import cite
 from ..gathering.classical_bounds import add_classical_bounds, add_subsets
 from ..gathering.gathered_facts import Pool
@@ -203,6 +203,7 @@ def _enlarge(pool: Pool, depth: int, everything: bool) -> Iterator[gram.Basis | 
         families.weights(pool, *family)
         add_classical_bounds(pool, *family)
         tangents(pool, *family)
+        extreme_terms(pool, *family)
         conditional_jensen(pool, *family)
         families.multiplied_out(pool, *family)
     if any(isinstance(mean.args[0], sp.Abs) for mean in pool.of_kind(Expect)):
