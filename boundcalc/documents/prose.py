@@ -60,9 +60,9 @@ _RANDOM_AFTER = re.compile(
     r"|(?: chosen| uniformly| independently)* (?:at random|drawn|sampled)\b"
 )
 # A count or a bounded parameter is taken to be fixed, unless one of these shows otherwise.
-_SAMPLED_BEFORE = re.compile(r"\b(?:(?:sample|draw)(?: an index)?|until (?:step|round)) $")
+_SAMPLED_BEFORE = re.compile(r"\b(?:sample|draw)(?: an index)? $")
 # In "draw $n$ points", n is fixed.
-_SAMPLED_AFTER = re.compile(r" ?[.,;]| (?:from|with|according|and)\b")
+_SAMPLED_AFTER = re.compile(r" (?:from|with probability|according)\b")
 _IS = rf"(?:, an?|(?:,? (?:which|that))? (?:be|is|denotes?|counts)(?: an?| the)?){_WORD}{{0,2}} "
 _HAS_LAW = re.compile(
     rf"{_IS}(?:\(random\)|(?:stopping|hitting|exit|return|passage) time|distributed"

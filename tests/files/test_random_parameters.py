@@ -38,6 +38,8 @@ FIXED = [
     r"The cost at step $N$ is sampled from a fixed law.",
     r"Recall that $N! \sim \sqrt{2\pi N}\,(N/e)^N$.",
     r"The mean $\mathbb{E} \frac{1}{N} \sum_{i=1}^N \xi_i$ is finite.",
+    r"Let $w \sim P$ and $\Omega = w^2$. We need $N = \Omega(d)$ samples.",
+    r"Draw $j \sim P$. Let $N = \sum_{j=1}^d j$.",
     r"Suppose that $|\xi_i| \le N$ almost surely.",
 ]
 

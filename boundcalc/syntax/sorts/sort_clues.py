@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
-from ..spelling import BOLD, COUNTING, USUAL_INDICES
+from ..spelling import BOLD, COUNTING, ORDER_SYMBOLS, USUAL_INDICES
 from .token_pieces import INDEX, Piece, clauses, letter_of, neighbours, split, terms
 from .usage import Clue, Use, is_capital
 
@@ -19,6 +19,7 @@ _MATRIX_MAKERS = {"diag", "Diag", r"\diag", "Hess", "Cov"}
 _MATRIX_GROUPS = {"GL", "SL", "SO", "Sym", "PSD", "SPD", "Mat", "M_bb"}
 _MATRIX_NORMS = {"F", "Fro", "op", "nuc", "HS", "tr", "sp"}
 _SPACES = {"R_bb", "C_bb", "Z_bb", BOLD + "R", "R", "R_cal", r"\Re"}
+_NUMBER_SETS = {"R_bb", "N_bb", "Z_bb", "C_bb"}
 _SET_SIGNS = {
     r"\subset", r"\subseteq", r"\subsetneq", r"\supset", r"\supseteq", r"\cup", r"\cap",
     r"\setminus",
@@ -90,10 +91,24 @@ def _origin(clause: list[Piece], listed: list[Piece]) -> Iterator[Clue]:
     # A stack that is not read is such as `\overset{iid}{\sim}` or `\overset{d}{=}`.
     if rest[0].value in (r"\sim", r"\overset", r"\stackrel"):
         yield from (Clue(Use.RANDOM, drawn.key) for drawn in (*listed, name))
-    elif rest[0].value in ("=", ":=", "in", r"\gets", r"\leftarrow"):
-        yield from (Clue(Use.MADE_OF, name.key, key) for key in _unaveraged(rest[1:]))
+    elif rest[0].value in ("=", ":=", "in", r"\gets", r"\leftarrow") and not _is_order(rest[1:]):
+        parts = set(_unaveraged(rest[1:])) - set(_run_over(rest[1:])) - _NUMBER_SETS
+        yield from (Clue(Use.MADE_OF, name.key, key) for key in parts)
         if name.key in COUNTING and _searches_entries(rest[1:]):
             yield Clue(Use.RANDOM, name.key)
+
+
+def _run_over(value: list[Piece]) -> Iterator[str]:
+    """The indices of its sums, which are not the draws that those letters may be elsewhere."""
+    for part in (part for piece in value for part in piece.everything()):
+        if part.is_("OPERATOR", "∑", "∏"):
+            yield from (index.key for index in part.below[:1] if index.key in COUNTING)
+
+
+def _is_order(value: list[Piece]) -> bool:
+    """`n = \\Omega(d)` bounds n, and does not make it."""
+    is_applied = len(value) == 2 and value[1].is_bracket
+    return is_applied and value[0].value in ("O", "O_cal", *ORDER_SYMBOLS)
 
 
 def _searches_entries(value: list[Piece]) -> bool:
