@@ -12,7 +12,7 @@ from ..core.errors import BoundcalcError, unknown_name
 from ..syntax.reader import GivenFormula, GivenName, canonical_name, read_number
 from ..terms.claims import Names
 from ..terms.evidence import Sampling
-from ..terms.linear_algebra import IDENTITY, SIGNATURES
+from ..terms.linear_algebra import IDENTITY, with_matrix_sorts
 
 # One item or several.
 GivenFormulas: TypeAlias = GivenFormula | Iterable[GivenFormula] | None
@@ -70,5 +70,6 @@ def _read_range(name: str, ends: object) -> tuple[Expr, Expr]:
 def as_declared(names: Names, kinds: Iterable[str]) -> dict[str, list[str]]:
     """As a user would declare them: a matrix is no vector, and an operation is no name."""
     own = replace(names, vectors=names.vectors - names.matrices)
-    found = {kind: getattr(own, kind) - {IDENTITY.name, *SIGNATURES} for kind in kinds}
+    operations = with_matrix_sorts(Names(matrices=frozenset({IDENTITY.name})))
+    found = {kind: getattr(own, kind) - getattr(operations, kind) for kind in kinds}
     return {kind: sorted(each) for kind, each in found.items() if each}

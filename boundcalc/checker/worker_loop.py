@@ -43,7 +43,7 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # Searches make many small objects and few cycles, and what outlives a claim is mostly cached.
     gc.freeze()
-    gc.set_threshold(200_000, 1000, 10)
+    gc.set_threshold(200_000, 300, 10)
     watchers[:] = [_Listener(requests)] if CAN_POLL else []
     with suppress(*DEAD_PIPE):
         while True:
@@ -61,7 +61,13 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
             except Exception as error:
                 send(replies, ("error", error))
             _end_in(None)
-            gc.collect(0)  # now, while the caller is busy with the answer
+            _collect_garbage()
+
+
+def _collect_garbage() -> None:
+    """Between jobs, while the caller is busy with the answer; older objects in their turn."""
+    counts = enumerate(zip(gc.get_count(), gc.get_threshold(), strict=True))
+    gc.collect(max((age for age, (count, limit) in counts if count > limit), default=0))
 
 
 def _end_in(seconds: float | None) -> None:

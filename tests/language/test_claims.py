@@ -45,11 +45,9 @@ def multiplied_out(formula):
 @every_claim
 def test_a_claim_prints_back(row):
     claim = claim_of(row)
-    # Alone, L(a - b) may be a function's value; the hypothesis L > 0 shows a product.
-    signs = (h for h in claim.given if h.is_Relational and 0 in h.args)
-    signed = (side.name for h in signs for side in h.args if side.is_Symbol)
-    names = claim.names.adding(numbers=["epsilon", *set(signed) - claim.names.vectors])
+    # As `bc.parse` reads: by custom, L(a - b) is a product.
+    scope = Scope(claim.names.adding(numbers=["epsilon"]), infers_functions=True, doubts="none")
     for formula in (claim.goal, *claim.given):
         for printed in (bc.text(formula), bc.latex(formula)):
-            again = read(printed, Scope(names, doubts="none")).value
+            again = read(printed, scope).value
             assert multiplied_out(again) == multiplied_out(formula)
