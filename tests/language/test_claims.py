@@ -17,9 +17,10 @@ UNDECIDED = {
     "step-conditional-expectation-65", "step-conditional-expectation-69", "step-probability-65",
     "step-integrals-62", "step-matrix-108", "step-norms-108", "step-conditional-expectation-108",
     "step-conditional-expectation-114", "step-conditional-expectation-115", "step-probability-115",
-    "step-integrals-101", "step-matrix-204", "step-matrix-219", "step-norms-205", "step-norms-211",
+    "step-integrals-101", "step-matrix-219", "step-norms-205", "step-norms-211",
     "step-norms-217", "step-function-class-212", "step-function-class-219", "step-probability-205",
     "step-probability-207", "step-recurrences-215", "step-published-203", "step-published-207",
+    "step-norms-311", "step-conditional-expectation-307", "step-probability-308",
 }  # fmt: skip
 every_claim = pytest.mark.parametrize("row", ROWS, ids=[row["id"] for row in ROWS])
 

@@ -58,6 +58,9 @@ def add_matrix_facts(pool: Pool) -> None:
             cite(
                 pool, "opnorm_attained" if atom.func == opnorm else "least_attained", _lowered(atom)
             )
+    # A bound on the eigenvalues may show that a number is positive.
+    for extreme in () if atoms(pool.goal) else _of_head(pool, least):
+        cite(pool, "extremes", extreme.args[0])
     _equations(pool)
     _halved_products(pool)
     _inverses(pool, _singles(pool))
@@ -196,6 +199,11 @@ def _equations(pool: Pool) -> None:
             vector = vector if product == single else build(single.func, vector, *single.args[1:])
             for zero in (z for z in zeros if vector in collect(z, ctx.names.is_vector)):
                 cite(pool, "image_of_zero", matrix, zero)
+            # With UᵀU = I, the length of Ux is that of x.
+            for zero in (z for z in zeros if z.has(la.times(la.transpose(matrix), matrix))):
+                cite(pool, "singular_values", zero)
+                cite(pool, "stretch", zero, vector)
+                pool.mention(normal(ctx, dot(vector, la.image(zero, vector))))
 
 
 def _inverses(pool: Pool, singles: tuple[Expr, ...]) -> None:
