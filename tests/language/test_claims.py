@@ -10,15 +10,14 @@ from boundcalc.syntax.reader import Scope, read
 
 ROWS = rows_of(sorted(CLAIMS.glob("language*.jsonl")))
 UNDECIDED = {
-    "classes-huber-true", "sets-sup-sum-false", "class-j", "step-matrix-23", "step-variants-21",
+    "classes-huber-true", "sets-sup-sum-false", "class-j", "step-variants-21",
     "step-function-class-24", "step-function-class-31", "step-probability-24",
-    "step-recurrences-30", "step-matrix-42", "step-norms-49", "step-conditional-expectation-41",
-    "step-norms-65", "step-norms-68", "step-function-class-72",
-    "step-conditional-expectation-65", "step-conditional-expectation-69", "step-probability-65",
+    "step-recurrences-30", "step-norms-49", "step-conditional-expectation-41", "step-norms-65",
+    "step-norms-68", "step-function-class-72", "step-conditional-expectation-65",
     "step-integrals-62", "step-matrix-108", "step-norms-108", "step-conditional-expectation-108",
     "step-conditional-expectation-114", "step-conditional-expectation-115", "step-probability-115",
-    "step-integrals-101", "step-matrix-219", "step-norms-205", "step-norms-211",
-    "step-norms-217", "step-function-class-212", "step-function-class-219", "step-probability-205",
+    "step-integrals-101", "step-matrix-219", "step-norms-205", "step-norms-211", "step-norms-217",
+    "step-function-class-212", "step-function-class-219", "step-probability-205",
     "step-probability-207", "step-recurrences-215", "step-published-203", "step-published-207",
     "step-norms-311", "step-conditional-expectation-307", "step-probability-308",
 }  # fmt: skip
