@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from numbers import Integral
 from typing import Any, TypeAlias
 
@@ -12,7 +11,6 @@ from ..core.errors import BoundcalcError, unknown_name
 from ..syntax.reader import GivenFormula, GivenName, canonical_name, read_number
 from ..terms.claims import Names
 from ..terms.evidence import Sampling
-from ..terms.linear_algebra import IDENTITY, with_matrix_sorts
 
 # One item or several.
 GivenFormulas: TypeAlias = GivenFormula | Iterable[GivenFormula] | None
@@ -65,11 +63,3 @@ def _read_range(name: str, ends: object) -> tuple[Expr, Expr]:
     if len(pair) != 2 or pair[0] > pair[1]:
         raise BoundcalcError(f"the range of {name} is a pair (low, high), not {ends!r}")
     return pair[0], pair[1]
-
-
-def as_declared(names: Names, kinds: Iterable[str]) -> dict[str, list[str]]:
-    """As a user would declare them: a matrix is no vector, and an operation is no name."""
-    own = replace(names, vectors=names.vectors - names.matrices)
-    operations = with_matrix_sorts(Names(matrices=frozenset({IDENTITY.name})))
-    found = {kind: getattr(own, kind) - getattr(operations, kind) for kind in kinds}
-    return {kind: sorted(each) for kind, each in found.items() if each}

@@ -20,8 +20,8 @@ from ..syntax.printing.to_text import guarded_name, guarded_text
 from ..syntax.sorts.vector_types import check_types
 from ..terms.build import fresh_symbol, substitute
 from ..terms.claims import Claim
+from ..terms.linear_algebra import as_declared
 from ..terms.nodes import names_in
-from .options import as_declared
 from .worker import WorkerLost, call, kill_busy_workers, start_workers
 
 # A smaller file is not worth another process.

@@ -3,9 +3,9 @@
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
-from ..checker.options import as_declared
 from ..checker.verdict import Verdict
 from ..syntax.printing.to_text import text
+from ..terms.linear_algebra import as_declared
 from .lines import folded
 from .reading_style import shown
 

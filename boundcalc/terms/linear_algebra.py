@@ -5,6 +5,8 @@ Matrices are square, and act on the vectors. They are added, scaled and averaged
 a matrix's name is among the vectors too, and `dot` and `norm` of matrices are Frobenius's.
 """
 
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -88,6 +90,14 @@ def with_matrix_sorts(names: Names) -> Names:
     if not names.matrices or (names.matrices >= _MATRICES and names.vectors >= names.matrices):
         return names
     return names.adding(matrices=_MATRICES, vectors=names.matrices | _MATRICES | _VECTORS)
+
+
+def as_declared(names: Names, kinds: Iterable[str]) -> dict[str, list[str]]:
+    """As a user would declare them: a matrix is no vector, and an operation is no name."""
+    own = replace(names, vectors=names.vectors - names.matrices)
+    operations = Names(matrices=_MATRICES, vectors=_VECTORS)
+    found = {kind: getattr(own, kind) - getattr(operations, kind) for kind in kinds}
+    return {kind: sorted(each) for kind, each in found.items() if each}
 
 
 def is_matrix(node: Basic, names: Names) -> bool:
