@@ -33,7 +33,7 @@ Outcome = Verdict | BoundcalcError
 Progress = Callable[[int, int], None]
 _MOST_WORKERS = 8
 # Of the timeout. A paper has hundreds of links, and what is found by use is found early.
-_SHARE_BY_USE = 0.4
+_SHARE_BY_USE = 0.7
 
 
 def claim_names(claim: Claim) -> set[str]:

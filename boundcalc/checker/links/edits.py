@@ -64,9 +64,18 @@ class Edits:
             for position in places:
                 yield from kind(position)
         yield from self._whole_terms()
+        yield from self._inner_terms(places)
         # A term that both sides have may have been copied where it should have changed.
         for position in range(len(self._tokens)) if len(self._tokens) < _SHORT_SIDE else ():
             yield from self._indices(position) if position not in places else ()
+
+    def _inner_terms(self, places: Sequence[int]) -> Iterator[Edit]:
+        """A term too many in brackets."""
+        for n in places:
+            if self._tokens[n].type == "OPEN" and self._tokens[n].value in ("paren", "square"):
+                inside = self._tokens[n + 1 : _end_of(self._tokens, n) - 1]
+                for start, end in term_places(inside)[1:] if not self._scripts[n] else ():
+                    yield Edit("term", n + 1 + start, n + 1 + end, (), "")
 
     def _starts_term(self, position: int) -> bool:
         before, token = self._tokens[position - 1] if position else None, self._tokens[position]
@@ -196,14 +205,19 @@ class Edits:
         end = _after_scripts(self._tokens, n + 1) if token.type == "NAME" else n
         if n < end and not self._scripts[n] and token.value.split("_")[0] in USUAL_FACTORS:
             yield Edit("factor", n, end, (), "")
-        if not self._starts_term(n) or token.type == "NUMBER" or self._scripts[n]:
+        if not self._starts_term(n) or self._scripts[n]:
             return
-        yield Edit("number", n, n, _made(("NUMBER", "2")), "2")
-        yield Edit("number", n, n, _HALF, r"\frac{1}{2}")
-        if self._levels[n] == 0 or self._tokens[n - 1].value == "brace":
-            for tokens, source in self._names(lost=True):
-                if tokens[0].value.split("_")[0] in USUAL_FACTORS:
-                    yield Edit("factor", n, n, tokens, source)
+        if token.type != "NUMBER":
+            yield Edit("number", n, n, _made(("NUMBER", "2")), "2")
+            yield Edit("number", n, n, _HALF, r"\frac{1}{2}")
+        at = n + (token.type == "NUMBER")
+        if not any(t.type in ("SUP", "SUB", "MARK") for t in self._tokens[at : at + 1]):
+            yield from (Edit("factor", at, at, *factor) for factor in self._lost_factors)
+
+    @cached_property
+    def _lost_factors(self) -> list[tuple[Tokens, str]]:
+        names = self._names(lost=True)
+        return [pair for pair in names if pair[0][0].value.split("_")[0] in USUAL_FACTORS][:5]
 
     def _names(self, *, lost: bool = False) -> list[tuple[Tokens, str]]:
         """The link's names. Those that are `lost` stand more often on the other side."""

@@ -3,23 +3,24 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import Enum, auto
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple
 
 from ...core.budget import Budget
 from ...syntax.loose.reaching import ReachReader
-from ...syntax.loose.shapes import TURNED, Form, added, compared_forms
-from .edits import Edits, term_places
+from ...syntax.loose.shapes import NUMBER, TURNED, Form, compared_forms
+from .edit_reader import EditReader
+from .edits import Edits
 from .least_squares import LinearSpan, by_group, cone
 from .matching_premises import Usable
 from .narrowing import Narrowing
 from .settings import Setting, always, is_identity
 from .sorted_links import SortedLink
-from .source_text import Edit, Tokens
+from .source_text import Edit
 from .tasks import LinkTask
 from .trials import NoValue, RandomTrial, Values
 
-_MOST_FACTS, _MOST_COLUMNS, _MOST_NEAR = 12, 20, 4
+_MOST_COLUMNS, _MOST_NEAR = 32, 4
 
 
 class Fit(Enum):
@@ -49,7 +50,7 @@ class Lead(NamedTuple):
 class Leads:
     def __init__(self, task: LinkTask, link: SortedLink, setting: Setting) -> None:
         self._task, self._link, self._setting, self._goal = task, link, setting, link.goal
-        self._whole = cache(ReachReader(task.habits).side)
+        self._whole = ReachReader(task.habits).side
 
     def within(self, budget: Budget) -> Iterator[Lead]:
         task, goal, setting = self._task, self._goal, self._setting
@@ -62,6 +63,10 @@ class Leads:
                 yield Lead(turned, Fit.HOLDS)
             elif self._offered and (fit := self._restated(turned)):
                 yield Lead(turned, fit)
+        elif goal.args[0].sort == NUMBER and self._row_above:
+            for weaker in (compared_forms(goal.args[0], s, goal.args[1]) for s in ("<=", ">=")):
+                if cone(setting.grouped.gap(weaker)[0], self._row_above, []):
+                    yield Lead(weaker, Fit.REWRITTEN)
         seen = {goal}
         for side in (1, 0):
             for edit, edited, relation in self._edited(side, budget):
@@ -78,18 +83,14 @@ class Leads:
     def _edited(self, side: int, budget: Budget) -> Iterator[tuple[Edit, Form, Form]]:
         """Each edit that leaves no less to be read, with that side and the link after it."""
         tokens, sides = self._task.sides[side].tokens, list(self._task.relation.args)
-        read = self._by_terms if self._by_terms(tokens) == sides[side] else self._whole
+        reader = EditReader(self._task.habits, tokens)
         opaque = sum(part.is_opaque for part in self._goal.parts)
         for edit in Edits(self._task, side):
             budget.check()
-            sides[side] = read(edit.applied(tokens))
+            sides[side] = reader.after(edit)
             relation = self._link.relation(compared_forms(sides[0], self._goal.label, sides[1]))
             if not sides[side].is_opaque and sum(p.is_opaque for p in relation.parts) <= opaque:
                 yield edit, sides[side], relation
-
-    def _by_terms(self, tokens: Tokens) -> Form:
-        """An edit changes one term, so the others need not be read again."""
-        return added(self._whole(tokens[start:end]) for start, end in term_places(tokens))
 
     def _fit(self, relation: Form, edit: Edit) -> Fit | None:
         setting = self._setting
@@ -137,7 +138,14 @@ class Leads:
     def _offered(self) -> list[tuple[Usable, Values]]:
         setting = self._setting
         facts = [u for u in setting.offered if u.relation.label == "=" or self._goal.label != "="]
-        return setting.columns(setting.grouped, facts[:_MOST_FACTS])[:_MOST_COLUMNS]
+        return setting.columns(setting.grouped, facts)[:_MOST_COLUMNS]
+
+    @cached_property
+    def _row_above(self) -> list[tuple[Usable, Values]]:
+        """The nearest statement, if it is an inequality with the link's left side."""
+        setting, left = self._setting, self._goal.args[0]
+        rows = [u for u in setting.offered if u.source == 0 and u.relation.args[0] == left]
+        return setting.columns(setting.grouped, [u for u in rows if u.relation.label != "="][:1])
 
     @cached_property
     def _row_before(self) -> LinearSpan:

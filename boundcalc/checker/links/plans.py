@@ -36,10 +36,20 @@ def plan_for(setting: Setting) -> LinkPlan | None:
 
 def plans_for(setting: Setting) -> Iterator[LinkPlan]:
     """The likeliest first."""
+    yield from _linear(setting)
+    yield from _narrowed(setting)
+
+
+def tight_plan(setting: Setting) -> LinkPlan | None:
+    """One by which the link is an identity, or exactly what some statements give."""
+    return next((plan for plan in _linear(setting) if plan.is_tight), None)
+
+
+def _linear(setting: Setting) -> Iterator[LinkPlan]:
     goal, trial = setting.goal, setting.trial
     if always(bare := trial(()), goal):
-        yield planned(setting, (), (), is_tight := is_identity(bare, goal))
-        if is_tight:
+        yield planned(setting, (), (), is_exact := is_identity(bare, goal))
+        if is_exact:
             return
     elif setting.rules and always(setting.loose, goal):
         rules = _fewest_rules(setting, lambda kept: always(trial(kept), goal))
@@ -47,12 +57,11 @@ def plans_for(setting: Setting) -> Iterator[LinkPlan]:
     if setting.rules and (found := _combination(setting, trial((), grouped=True), setting.plain)):
         yield planned(setting, (), *found)
     elif found := _combination(setting, setting.grouped, setting.offered):
-        facts, is_tight = found
+        facts, is_exact = found
         rules = _fewest_rules(
             setting, lambda kept: _combination(setting, trial(kept, grouped=True), facts)
         )
-        yield planned(setting, rules, facts, is_tight)
-    yield from _narrowed(setting)
+        yield planned(setting, rules, facts, is_exact)
 
 
 def _narrowed(setting: Setting) -> Iterator[LinkPlan]:

@@ -4,7 +4,7 @@ An equation whose one side stands in the link is a *rule*: that side is evaluate
 *bound* speaks of parameters alone, and picks their draws. The other statements are *offered*.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
@@ -57,6 +57,7 @@ class Setting:
             self.offered = list(dict.fromkeys([*self.plain[:8], *self._offered(), *self.plain]))
         self._place((usable.relation, usable.around) for usable in self.offered[:4])
         self._add_rules()
+        self._add_zeros()
         ruling = {rule.source.relation for rule in self.rules}
         self.offered = [u for u in self.offered if u.relation not in ruling][:_MOST_OFFERED]
         self.bounds, self._pool = self._bounds()
@@ -101,6 +102,18 @@ class Setting:
             if len(self.rules) == count:
                 return
             self._place((rule.value, rule.source.around) for rule in self.rules)
+
+    def _add_zeros(self) -> None:
+        """Such as the gradient at a minimiser, which only a statement's instance may hold."""
+        held = {part for usable in self.offered[:_MOST_OFFERED] for part in usable.relation.parts}
+        held -= {rule.part for rule in self.rules}
+        for source, premise in self._premises:
+            part, value = premise.relation.args
+            is_zero = premise.relation.label == "=" and (value.op, value.label) == ("number", "0")
+            if is_zero and part.sort != NUMBER and part.op == "name" and part in held:
+                usable = Usable(premise.relation, source, (), premise.conditions)
+                self.rules.append(Replacement(part, value, usable))
+                held.remove(part)
 
     def _as_rule(self, usable: Usable) -> Replacement | None:
         left, right = usable.relation.args
@@ -225,13 +238,16 @@ class Setting:
             met &= trial.holds(usable.relation, at)[0]
         return met
 
-    def fails_within(self, bounds: Iterable[Usable], facts: Iterable[Usable]) -> bool:
-        """Whether the link fails at a draw that meets these statements. All meet the rules."""
-        met, valued = self.loose.holds(self.goal)
-        failing = valued & ~met & self.loose.meets_rules()
+    def fails_within(
+        self, bounds: Iterable[Usable], facts: Iterable[Usable], rules: Container[Usable]
+    ) -> bool:
+        """Whether the link fails at a draw that meets these statements."""
+        trial = self.trial(rule for rule in self.rules if rule.source in rules)
+        met, valued = trial.holds(self.goal)
+        failing = valued & ~met & trial.meets_rules()
         for usable in bounds:
-            failing = failing & self.holds(self.loose, usable)
-        for _, gap in self.columns(self.loose, (u for u in facts if u.relation.label != "=")):
+            failing = failing & self.holds(trial, usable)
+        for _, gap in self.columns(trial, (u for u in facts if u.relation.label != "=")):
             failing = failing & (gap >= 0).all(axis=(1, 2, 3))
         return bool(failing.any())
 

@@ -21,7 +21,7 @@ from .tasks import LinkOutcome, LinkTask
 from .trials import NoValue
 
 _GIVING_UP = (NoValue, OutOfTime, BoundcalcError, RecursionError, Captured, Unrepresentable)
-_MOST_LISTED, _MOST_PLANS = 8, 3
+_MOST_LISTED, _MOST_PLANS, _SHARE_FOR_PROOF = 8, 3, 0.6
 
 
 def settle(task: LinkTask, budget: Budget) -> Iterator[LinkOutcome]:
@@ -41,11 +41,11 @@ def settle(task: LinkTask, budget: Budget) -> Iterator[LinkOutcome]:
             draft = drafted(link.goal, LinkPlan(rules, facts, bounds, False), link.steady)
             found = found._replace(in_context=draft.unproved())
         yield found
-        is_likely = False
+        is_likely, proving = False, budget.share(_SHARE_FOR_PROOF)
         for plan in islice(_plans(link, setting), _MOST_PLANS):
             draft = drafted(link.goal, plan, link.steady)
             share = 0.25 if plan.is_guess or is_likely else 0.6
-            support = supported(link.goal, draft, budget.share(share))
+            support = supported(link.goal, draft, proving.share(share))
             is_likely |= bool(support) or not plan.is_guess
             if support and not (support.lacking and found.support):
                 yield (found := found._replace(support=support))
@@ -53,12 +53,13 @@ def settle(task: LinkTask, budget: Budget) -> Iterator[LinkOutcome]:
                     return
         if is_likely:
             return
-        yield (found := found._replace(fails=setting.fails_within(setting.bounds, ())))
+        fails = setting.fails_within(setting.bounds, (), everything.rules)
+        yield (found := found._replace(fails=fails))
         if task.sides and (slip := SlipSearch(task, link, setting).found(budget)):
             yield found._replace(slip=slip)
         elif wanted := next(conditions_wanted(setting), None):
             draft = drafted(link.goal, planned(setting, (), (), False), link.steady, [wanted])
-            yield found._replace(support=supported(link.goal, draft, budget.share(0.2)))
+            yield found._replace(support=supported(link.goal, draft, budget.share(0.1)))
 
 
 def _plans(link: SortedLink, setting: Setting) -> Iterator[LinkPlan]:

@@ -10,12 +10,13 @@ from ...syntax.loose.reaching import ReachReader
 from ...syntax.loose.shapes import BINDING, Form, compared_forms, letter
 from ...terms.nodes import ForAll
 from .leads import EXACT_FITS, Fit, Lead, Leads
-from .plans import LinkPlan, plan_for
+from .plans import LinkPlan, plan_for, tight_plan
 from .settings import Setting, is_identity
 from .sorted_links import SortedLink
 from .source_text import edited_source, link_source, source_of, tidied
 from .supporting import drafted, supported
 from .tasks import LinkTask, Slip
+from .trials import NoValue
 from .weighing import LEAST_SIZE, Certainty, Scales
 
 _LONGEST_SIDE, _MOST_TRIED, _FEWEST_DRAWS, _MOST_FACTS = 600, 3, 8, 2
@@ -44,10 +45,11 @@ class SlipSearch:
             return None
         scales = Scales(task, self._link, setting, 1 - met[valued].mean())
         weighed = []
-        for lead in Leads(task, self._link, setting).within(budget):
-            weighed.append((weight := scales.weight(lead), lead))
-            if weight is Certainty.TWICE:
-                break
+        with suppress(OutOfTime, NoValue):
+            for lead in Leads(task, self._link, setting).within(budget.share(0.6)):
+                weighed.append((weight := scales.weight(lead), lead))
+                if weight >= scales.highest:
+                    break
         ranked = sorted(
             (pair for pair in weighed if pair[0]),
             key=lambda pair: (-pair[0], *_plainness(pair[1])),
@@ -80,18 +82,24 @@ class SlipSearch:
         differs = other != self._goal or ("mean" in other.ops and steady != setting.steady)
         return differs and plan_for(Setting(other, link.premises, steady)) is not None
 
-    def _is_fair(self, lead: Lead, plan: LinkPlan) -> bool:
+    def _is_fair(self, lead: Lead, plan: LinkPlan, certainty: Certainty) -> bool:
         """Whether the author plainly had in mind all that the corrected link uses."""
         is_exact = lead.edit is not None and lead.fit in EXACT_FITS
         if (is_exact and not plan.is_tight) or len(plan.facts) > _MOST_FACTS:
             return False
-        if any(self._link.premises[usable.source].is_far for usable in (*plan.rules, *plan.facts)):
+        rules, facts = (
+            [self._link.premises[usable.source] for usable in part] for part in plan[:2]
+        )
+        # Another algorithm may have another step size or gradient, but hardly another square.
+        is_square = lead.edit is not None and lead.edit.kind == "exponent"
+        is_sure = certainty is Certainty.TWICE or is_square
+        if any(premise.is_far for premise in (facts if is_sure else rules + facts)):
             return False
-        if lead.edit is None and any(self._link.premises[u.source].is_supposed for u in plan.facts):
+        is_law = any(not letter(name).is_counter for fact in facts for name in fact.general)
+        if lead.edit is None and not is_law and any(fact.is_supposed for fact in facts):
             return False  # It is the other case.
-        laws = (self._link.premises[usable.source].general for usable in plan.facts)
-        is_law = any(not letter(name).is_counter for general in laws for name in general)
-        if is_law and lead.edit is not None and lead.edit.kind in ("variable", "term"):
+        is_free = lead.edit is not None and lead.edit.kind in ("variable", "term")
+        if is_law and is_free and (lead.side or certainty < Certainty.STRONG):
             return False  # Some instance of a law for all points, or of a weaker one, is like it.
         left, right = lead.relation.args
         return not any(_is_on_both_sides(rule.relation.args[0], left, right) for rule in plan.rules)
@@ -99,8 +107,9 @@ class SlipSearch:
     def _confirmed(self, lead: Lead, certainty: Certainty, budget: Budget) -> Slip | None:
         """The printed link must fail at a point, and the corrected one be proved or fit exactly."""
         steady, relation = self._setting.steady, lead.relation
-        plan = plan_for(Setting(relation, self._link.premises, steady))
-        if plan is None or not self._is_fair(lead, plan):
+        setting = Setting(relation, self._link.premises, steady)
+        plan = tight_plan(setting) or plan_for(setting)
+        if plan is None or not self._is_fair(lead, plan, certainty):
             return None
         support = None
         with suppress(OutOfTime):
@@ -113,7 +122,7 @@ class SlipSearch:
         whole = self._with_all_near(plan)
         draft = drafted(self._goal, whole, steady)
         printed = draft.unproved(*draft.signs)
-        is_seen = self._setting.fails_within(whole.bounds, whole.facts) and all(
+        is_seen = self._setting.fails_within(whole.bounds, whole.facts, whole.rules) and all(
             usable.relation.label != "=" for usable in plan.facts
         )
         witness = None
@@ -173,6 +182,8 @@ class SlipSearch:
     def _change(self, lead: Lead) -> str:
         edit = lead.edit
         if edit is None or lead.side is None:
+            if self._goal.label == "=":
+                return "the row before gives only an inequality"
             is_equal = lead.fit is Fit.IDENTITY
             return f"the inequality {'is not strict' if is_equal else 'points the wrong way'}"
         side, place = self._task.sides[lead.side], ("on the left", "on the right")[lead.side]

@@ -82,6 +82,7 @@ def _best_sorts(task: LinkTask) -> SortTable:
         table.learn([task.relation])
         for is_spare in (False, True):
             table.learn(p.relation for p in task.premises if p.is_spare == is_spare)
+        table.learn([task.relation])
         return table
 
     def misfits(table: SortTable) -> list[Form]:

@@ -13,10 +13,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ...syntax.loose.shapes import BINDING, ILL_SORTED, NOUGHT, UNIT, Form, letter
-from .leads import Fit, Lead
+from ...syntax.loose.shapes import BINDING, ILL_SORTED, NOUGHT, UNIT, Form, letter, placed_parts
+from .leads import EXACT_FITS, Fit, Lead
 from .least_squares import by_group
-from .plans import plan_for
+from .plans import plan_for, tight_plan
 from .settings import Setting, is_identity
 from .sorted_links import SortedLink
 from .source_text import EditKind
@@ -51,6 +51,11 @@ class Scales:
     def _bare(self) -> RandomTrial:
         return self._setting.trial(())
 
+    @property
+    def highest(self) -> Certainty:
+        """That which no other edit can pass."""
+        return Certainty.TWICE if any(self._are_open) else Certainty.PLAIN
+
     def weight(self, lead: Lead) -> Certainty:
         with suppress(NoValue):
             self._bare.steps = self._setting.loose.steps = 0
@@ -66,8 +71,16 @@ class Scales:
         if fit is Fit.HOLDS:
             return self._is_backwards
         # Outside a chain it may be the condition of another case.
-        is_telling = self._size >= _TELLING_SIZE and any(self._task.neighbours)
+        is_bare = self._setting.is_light(self._goal) or all(s.op != "add" for s in self._goal.args)
+        is_step = any(self._task.neighbours) or not (is_bare or self._is_converse)
+        is_telling = is_step and self._size >= _TELLING_SIZE
         return fit is Fit.REWRITTEN and is_telling and not self._has_generic
+
+    @cached_property
+    def _is_converse(self) -> bool:
+        """Whether a statement at hand has its two sides, as in a proof that they are equal."""
+        sides = {*self._goal.args}
+        return any({*premise.relation.args} == sides for premise in self._link.premises)
 
     def _is_mended_by(self, new: Form) -> bool:
         """Whether the edit changes what the link says, and leaves it as well formed as it was."""
@@ -79,6 +92,8 @@ class Scales:
         is_arithmetic = kind in _ARITHMETIC
         if self._mends_neighbour(lead):
             return Certainty.TWICE
+        if self._restores_subject(lead):
+            return Certainty.STRONG
         is_plain = lead.fit is Fit.IDENTITY and is_identity(self._bare, new)
         if is_plain and _flaws(new) < _flaws(goal) and kind in ("variable", "index", "exponent"):
             return Certainty.PLAIN
@@ -98,12 +113,30 @@ class Scales:
         usual = Certainty.STRONG if is_arithmetic else Certainty.LIKELY
         return Certainty(usual + (is_plain and goal.label == "="))
 
+    def _restores_subject(self, lead: Lead) -> bool:
+        """Whether the edit gives it the left side of the row before."""
+        if lead.side != 0 or lead.fit not in EXACT_FITS or self._task.neighbours[0]:
+            return False
+        row = next((p.relation for p in self._link.premises[:1] if not p.is_supposed), None)
+        is_same = row is not None and row.args[0] == lead.relation.args[0]
+        return is_same and self._size >= _TELLING_SIZE and self._failing > 0.2
+
     def _undoes_step(self, lead: Lead, kind: EditKind) -> bool:
         """Whether it takes a name out, or puts back a term that may be left out on purpose."""
         lost = self._goal.names - lead.relation.names
         lost = frozenset(x for x in lost if kind != "index" or not letter(x).is_counter)
         is_stray = kind == "variable" and lost <= self._task.strays and {*map(len, lost)} == {1}
+        is_stray |= kind == "variable" and self._is_odd_one_out(lead)
         return bool(lost and not is_stray) or (kind == "term" and not self._is_carried(lead))
+
+    def _is_odd_one_out(self, lead: Lead) -> bool:
+        """Whether the right name stands on that side too. A substitution would not have left it."""
+        if lead.side is None or lead.edit is None or lead.fit is not Fit.IDENTITY:
+            return False
+        tokens = self._task.sides[lead.side].tokens
+        old, new = tokens[lead.edit.start].value, lead.edit.tokens[0].value
+        spelt = [token.value for token in tokens]
+        return self._goal.label == "=" and spelt.count(new) > 1 == spelt.count(old)
 
     def _tightens(self, lead: Lead, kind: EditKind) -> bool:
         """Whether an exact fit says anything against an inequality."""
@@ -111,7 +144,16 @@ class Scales:
             return False  # Putting one thing for a smaller is what an inequality is for.
         if lead.fit is not Fit.IDENTITY and NOUGHT in self._goal.args:
             return False  # A sign does not change with any positive factor.
-        return self._claims_more(lead.relation)
+        # A length and its square are not bounds of one another.
+        is_measure = kind == "exponent" and lead.fit in EXACT_FITS and self._squares_norm(lead)
+        return is_measure or self._claims_more(lead.relation)
+
+    def _squares_norm(self, lead: Lead) -> bool:
+        before, after = (
+            sum(p.op == "power" and p.args[0].op == "norm" for p, _ in placed_parts(relation))
+            for relation in (self._goal, lead.relation)
+        )
+        return before != after
 
     @cached_property
     def _has_generic(self) -> bool:
@@ -135,7 +177,9 @@ class Scales:
         if gone:
             return lead.fit is Fit.REWRITTEN and added.isdisjoint(other.parts)
         is_copied = added <= {*_terms(other)} and bool(_terms(other)[1:])
-        if lead.fit is not Fit.IDENTITY and not (is_copied and any(self._task.neighbours)):
+        is_bound = self._goal.label != "=" and lead.fit is Fit.REWRITTEN
+        is_copied &= any(self._task.neighbours)
+        if not (lead.fit is Fit.IDENTITY or is_copied or is_bound):
             return False
         # What has one sign is not left out for being zero, or for lying on the right side of it.
         return other not in added and all(map(self._has_one_sign, added))
@@ -189,19 +233,27 @@ class Scales:
             return False
         if (neighbour := self._task.neighbours[lead.side]) is None:
             return False
+        if not self._are_open[lead.side]:
+            return False
         sides = list(neighbour.args)
         sides[1 - lead.side] = lead.edited
-        before, after = (
-            self._link.relation(each) for each in (neighbour, neighbour.with_args(sides))
-        )
-        if not self._is_substantial(after):
-            return False
-        plan = plan_for(Setting(after, self._link.premises, self._setting.steady))
-        return (
-            plan is not None
-            and plan.is_tight
-            and plan_for(Setting(before, self._link.premises, self._setting.steady)) is None
-        )
+        after = self._link.relation(neighbour.with_args(sides))
+        with suppress(NoValue):
+            return self._is_substantial(after) and tight_plan(self._set(after)) is not None
+        return False
+
+    @cached_property
+    def _are_open(self) -> list[bool]:
+        """Of the links before and after, whether no plan is found for them."""
+        return [each is not None and self._is_open(each) for each in self._task.neighbours]
+
+    def _is_open(self, neighbour: Form) -> bool:
+        with suppress(NoValue):
+            return plan_for(self._set(self._link.relation(neighbour))) is None
+        return False
+
+    def _set(self, relation: Form) -> Setting:
+        return Setting(relation, self._link.premises, self._setting.steady)
 
     def _is_substantial(self, relation: Form) -> bool:
         """Whether it still does something: its sides differ, and no part has come to be zero."""

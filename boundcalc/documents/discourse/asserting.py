@@ -178,6 +178,11 @@ class Asserter:
         is_law = block.kind == "text" and subject.op == "mean"
         if is_law or block.kind in ("assumption", "definition"):
             general |= usual_points(relation) - self.record.fixed
+        if kind == "choice" and subject.op == "name":
+            # One u is made of one z_k, and "x = m" is no equation for all x.
+            general &= {name for arg in subject.args for name in arg.names} | (
+                stated - {subject.label}
+            )
         if kind == "definition" and subject.op == "name":
             letters = {arg.label for arg in subject.args if arg.is_letter and "(" in subject.label}
             # What `f(x) = a + b` says may be of the one x that the words have made of a and b.

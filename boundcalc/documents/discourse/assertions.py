@@ -38,6 +38,8 @@ class Assertion:
     # Whether it follows from what a name is called, wherever that is said.
     is_custom: bool = False
     is_comment: bool = False
+    # Whether it says that a point or value is least, which holds until that is named anew.
+    is_optimum: bool = False
     # Whether it is a value for one case only, as in "with μ = 0 in the convex case".
     is_special: bool = False
     # The suppositions under which it was found.

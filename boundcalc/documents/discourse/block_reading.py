@@ -1,7 +1,7 @@
 """Go through the sentences of one block, and record what each formula adds to what is known."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -18,7 +18,7 @@ from .assertions import Assertion, PaperLink, stem_of
 from .block_records import BlockRecord
 from .display_links import DisplayLinks
 from .sentences import CONSEQUENCE, EXISTS, ON_EVENT, Sentence, Spoken, Stance
-from .stock_phrases import ANY_VALUE, phrases_at, subjects_of
+from .stock_phrases import ANY_VALUE, Phrase, optimum_in, optimum_named, phrases_at, subjects_of
 from .written_links import FormulaForms
 
 _ENDS_CASE = re.compile(
@@ -93,6 +93,9 @@ class BlockReader:
             with suppress(RecursionError, Captured):
                 (self._display if is_display else self._inline)(spoken)
             self._end_meanings(spoken)
+            if label := optimum_named(spoken, self._reader):
+                self._record.optima.append((spoken.position, label))
+            self._phrases(spoken, optimum_in(spoken, self._reader))
             if known:
                 self._withdraw({*known}.difference(self._record.live))
             self._has_words &= not is_display
@@ -120,7 +123,7 @@ class BlockReader:
     def _inline(self, spoken: Spoken) -> None:
         if _INTRODUCES.search(spoken.lead) and not _RECALLS.match(spoken.trail):
             self._introduce(spoken)
-        self._phrases(spoken)
+        self._phrases(spoken, phrases_at(spoken, self._reader))
         if _UNREAD_CONDITION.search(spoken.text):
             pieces = all_pieces(outline_of(spoken.text, True))
             self._record.tied |= {piece.value for piece in pieces if piece.kind == "NAME"}
@@ -163,8 +166,8 @@ class BlockReader:
                 # "Let a ≤ b and let b > 0" speaks of one b.
                 self._record.forget(name.label, spoken.sentence.formulas[0].position)
 
-    def _phrases(self, spoken: Spoken) -> None:
-        for words, relation, kind in phrases_at(spoken, self._reader):
+    def _phrases(self, spoken: Spoken, phrases: Iterable[Phrase]) -> None:
+        for words, relation, kind in phrases:
             made = self._asserter.assertion(
                 relation, "supposition", spoken.item.passage, spoken.position, words=words
             )
@@ -175,6 +178,7 @@ class BlockReader:
             else:
                 general = made.citable.general | (ANY_VALUE & relation.names)
                 made.citable = replace(made.citable, general=general, conditions=())
+                made.is_optimum = kind == "optimum"
                 self._record.suppose(made, spoken.stance, None)
 
     def _end_meanings(self, spoken: Spoken) -> None:

@@ -22,12 +22,16 @@ class BlockRecord:
     introduced: set[str] = field(default_factory=set)
     # Each definition that was not taken up, by its position and its letter.
     unread: list[tuple[int, str]] = field(default_factory=list)
+    # Each place that calls a name optimal, with its label.
+    optima: list[tuple[int, str]] = field(default_factory=list)
     # The indices that have one value, so that nothing is said of all their values.
     fixed: set[str] = field(default_factory=set)
     # The letters on which it puts a condition that no formula of ours states, such as A ⊆ B.
     tied: set[str] = field(default_factory=set)
     # Whether its words ask nothing of its names but what is read as a formula.
     is_plainly_worded: bool = True
+    # Of a theorem, the cases in sentences after a claim, as in "This is tight if η = 1/L".
+    afterthoughts: set[Assertion] = field(default_factory=set)
     # The suppositions in force: those that end with the sentence, and the others.
     _cases: list[Assertion] = field(default_factory=list)
     _open: list[Assertion] = field(default_factory=list)
@@ -68,8 +72,10 @@ class BlockRecord:
         """With no sentence, it is no case that a later supposition could end."""
         self.assertions.append(made)
         is_case = stance is Stance.CASE and self.block.kind != "assumption"
+        start = sentence.formulas[0].position if sentence and sentence.formulas else made.position
+        if is_case and self.links and self.links[-1].role == "statement":
+            self.afterthoughts |= {made} if self.links[-1].position < start else set()
         if sentence and self.block.kind in ("proof", "text", "aside") and not made.citable.general:
-            start = sentence.formulas[0].position if sentence.formulas else made.position
             self._end_rivals(made.relation, start)
             if not is_case:
                 self._open.append(made)

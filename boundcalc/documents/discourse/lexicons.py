@@ -20,10 +20,12 @@ from ...terms.claims import Names
 from .block_records import BlockRecord
 from .name_habits import (
     Habits,
+    is_optimum,
     iterates_of,
     points_of,
     random_names,
     said_sorts,
+    sections_of_sampling,
     shown_sorts,
     steady_names,
     voted,
@@ -49,7 +51,14 @@ class Lexicons:
         self._likely = said | voted(self._shown.values())
         every = [r for relations in self._relations.values() for r in dict.fromkeys(relations)]
         self._random = random_names(keys, paper, declared)
-        self._steady = steady_names(every, keys, first, declared, self._likely) - self._random
+        steady = steady_names(every, keys, first, declared, self._likely)
+        self._steady = steady - self._random
+        usages = [(block.section, own.near) for block, own in habits.items()]
+        self._sampled = {
+            label: sections
+            for label in filter(is_optimum, steady & self._random)
+            if (sections := sections_of_sampling(keys[label], usages, paper, declared))
+        }
         self._iterates = iterates_of(every, self._steady)
         entries = {part for relation in every for part in relation.parts}
         first_of = {
@@ -78,12 +87,15 @@ class Lexicons:
         return Lexicon(
             sure | {label: self._sure[label] for label in labels if label in self._sure},
             {label: table[label] for table in tables for label in labels if label in table},
-            frozenset(label for label in labels if self._is_steady(label, near)),
+            frozenset(label for label in labels if self._is_steady(label, block)),
             {label: self._iterates[label] for label in labels if label in self._iterates},
             self._points.intersection(labels),
         )
 
-    def _is_steady(self, label: str, near: Usage) -> bool:
+    def _is_steady(self, label: str, block: Block) -> bool:
+        near = self._habits[block].near
+        if label in self._sampled:
+            return self._sampled[label].isdisjoint(kin.section for kin in block.with_kin)
         is_counter = letter(label).is_counter and label not in self._random
         is_drawn = "(" not in label and near.shows(self._keys.get(label, label), Use.RANDOM)
         is_set = label in USUAL_RATES and near.shows(label, Use.BOUNDED)
@@ -95,10 +107,9 @@ class Lexicons:
 
         Each comes with that entry, as `Lexicon.steady` is to have it.
         """
-        near = self._habits[block].near
         for part in dict.fromkeys(_operands(relation)) if "mean" in relation.ops else ():
             names = (p for p in part.parts if p.op == "name")
-            random = [name for name in names if not self._is_steady(name.label, near)]
+            random = [name for name in names if not self._is_steady(name.label, block)]
             if len(random) == 1 and (entry := random[0]) in self._starts and "mean" not in part.ops:
                 said = compared_forms(Form("mean", (part,)), "=", part)
                 yield said, steady_entry(entry.label, entry.args[0].label)

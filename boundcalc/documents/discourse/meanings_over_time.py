@@ -23,7 +23,10 @@ class Meanings:
         said: list[tuple[int, str, Form | None]] = []
         # The positions at which any block defines each letter, in whole or in part.
         self._defined: dict[str, list[int]] = defaultdict(list)
+        self._optima: dict[str, list[int]] = defaultdict(list)
         for record in records:
+            for position, label in record.optima:
+                insort(self._optima[label], position)
             definitions = [a for a in record.assertions if a.subject]
             for made in definitions:
                 self._values[made.subject].add(made.relation)
@@ -51,7 +54,9 @@ class Meanings:
 
     def has_changed(self, assertion: Assertion, position: int) -> bool:
         """Whether the text has since ended the definition of one of its letters."""
-        return _falls_between(self._changes, assertion.relation.names, assertion.position, position)
+        ends = (self._changes, self._optima)[: 1 + assertion.is_optimum]
+        names = assertion.relation.names
+        return any(_falls_between(each, names, assertion.position, position) for each in ends)
 
     def may_be_replaced(self, equation: Assertion, position: int) -> bool:
         """Whether any block has since defined the letter to which it gives a value."""

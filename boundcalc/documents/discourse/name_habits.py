@@ -116,14 +116,32 @@ def random_names(keys: Mapping[str, str], usage: Usage, declared: Names) -> froz
     }
 
     def is_random(label: str, key: str) -> bool:
-        bound = _VARIABLES if _is_optimum(label) else ()
+        bound = _VARIABLES if is_optimum(label) else ()
         is_drawn = usage.may_be_random(key, declared.random, entries=False, bound=bound)
         return "(" not in label and is_drawn
 
     return frozenset(label for label, key in open_keys.items() if is_random(label, key))
 
 
-def _is_optimum(label: str) -> bool:
+def sections_of_sampling(
+    key: str, usages: Sequence[tuple[int, Usage]], paper: Usage, declared: Names
+) -> set[int] | None:
+    """The sections whose examples make an optimum of what is random. None if it is so throughout.
+
+    Its first definition is the standing one. `usages` has each block's section and own formulas.
+    """
+    bound = (*_VARIABLES, key)
+    verdicts = [
+        (section, any(paper.may_be_random(x, declared.random, bound=bound) for x in parts))
+        for section, usage in usages
+        if (parts := set(usage.others(Use.MADE_OF, key)) - {*bound})
+    ]
+    sections = {section for section, is_random in verdicts if is_random}
+    is_drawn = paper.shows(key, Use.RANDOM) or is_declared(key, declared.random)
+    return None if is_drawn or not sections or verdicts[0][0] in sections else sections
+
+
+def is_optimum(label: str) -> bool:
     """Whether it is like `x^*`. The x in what defines it is a variable, and no iterate."""
     return label.removeprefix(BOLD) in (f"{stem}_star" for stem in (*USUAL_POINTS, *_OBJECTIVES))
 

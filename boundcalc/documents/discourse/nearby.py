@@ -81,7 +81,7 @@ class Nearby:
         places = [claim.position for claim in claims] or [0]
         has_several = any(min(places) <= case.position < max(places) for case in cases)
         has_several |= bool(re.search(r"if and only| iff |equivalent", self._words[theorem]))
-        given = (a for a in record.assertions if not a.is_claim)
+        given = (a for a in record.assertions if not (a.is_claim or a in record.afterthoughts))
         concluded = {name for claim in claims for name in claim.relation.names}
         return [
             a if a.kind != "supposition" or a.is_comment else _generalised(a, concluded)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 
-from ...syntax.spelling import USUAL_FUNCTIONS
+from ...syntax.spelling import BOLD, USUAL_FUNCTIONS
 from .assertions import Assertion, PaperLink, is_one_value, speaks_of
 from .block_records import BlockRecord
 from .customs import customs_by_name
@@ -14,7 +14,8 @@ from .paper_outline import Block, PaperOutline
 
 # Of the statements about one name: how many are looked at, and how many long ones are taken.
 _MOST_RECENT, _MOST_LONG = 40, 6
-_ANY_POINT = (*"xyzuvw", "f(#)#", "g(#)#")
+_POINTS = tuple("xyzuvw")
+_ANY_POINT = (*_POINTS, "f(#)#", "g(#)#")
 
 
 class RunningText:
@@ -37,7 +38,9 @@ class RunningText:
         for label in sorted(labels):
             for block in reversed(blocks):
                 position = link.position if block is link.block else block.start
-                yield from self._before(position, block, label, hidden)
+                for said in self._before(position, block, label, hidden):
+                    if not (said.is_optimum and self._meanings.has_changed(said, link.position)):
+                        yield said
             for custom in self._customs.get(label, ()):
                 # A name keeps its role where it is introduced anew, unless it is a usual variable.
                 is_kept = custom.block in blocks or custom.relation.names.isdisjoint("abxyznm")
@@ -62,6 +65,10 @@ class RunningText:
         home, text, (subject, value) = assertion.block, block.outermost, assertion.relation.args
         if home is block or (is_one_value(assertion.relation) and not assertion.subject):
             return False
+        if assertion.kind == "choice" and assertion.subject.removeprefix(BOLD) in _POINTS:
+            return False  # "Taking w = w*" is about the step at hand.
+        if assertion.is_optimum:
+            return True
         is_equation, is_mean = assertion.relation.label == "=", subject.op == "mean"
         if is_equation and not is_mean and home is not text and home.kind != "assumption":
             is_near = home.section == block.section or self._meanings.is_only_one(assertion)
@@ -117,6 +124,5 @@ def _is_hidden(assertion: Assertion, hidden: frozenset[str]) -> bool:
             (assertion.subject, f"={assertion.subject}", assertion.subject.partition("(")[0])
         )
     is_rule = assertion.relation.label == "=" and assertion.relation.args[0].args
-    return any(
-        speaks_of(assertion, name) for name in hidden if not (is_rule and name in USUAL_FUNCTIONS)
-    )
+    kept = USUAL_FUNCTIONS if is_rule or assertion.is_optimum else ()
+    return any(speaks_of(assertion, name) for name in hidden if name not in kept)

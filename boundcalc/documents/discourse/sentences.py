@@ -27,7 +27,8 @@ _CUES = {
     Stance.MENTIONS: r"show(?:ing)?|prov(?:e|ing)|claim|want|need|wish|suffic(?:es|ient to)|whether"
     r"|verify|check|not|only if|iff|equivalent(?:ly)? to|solv(?:e|ing)|goal|would|unless|either|or"
     r"|requir\w+|ensur\w+|guarantee|establish|until|find|event|contradict\w*|cannot|instead of"
-    r"|replac\w+|even if|neither|nor|no|never|e\.g|example|called|said",
+    r"|replac\w+|even if|neither|nor|no|never|e\.g|example|called|said"
+    r"|(?:equality|tight|attained|achieved)(?: holds)?(?: only| exactly)? (?:at|when|if|for)",
     Stance.SUPPOSES: r"assum(?:e|es|ed|ing)|suppos(?:e|ing)|let|fix(?:ed)?|given|under|consider",
     Stance.CASE: r"if|when(?:ever)?|case|for|provided|as long as|once",
     Stance.DEFINES: r"(?:re)?defin(?:e|es|ed|ing)|denot(?:e|es|ed|ing)|where|updates?|updated"

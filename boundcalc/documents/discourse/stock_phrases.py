@@ -43,7 +43,8 @@ _CLASSES = {
         rf"F(u) \ge {_TANGENT} + \frac{{1}}{{2 C}} {_TURN}^2",
         rf"{_TURN}^2 \le C {_PAIRING}",
     ],
-    "least": [r"F(C) \le F(u)"],
+    "least": [r"F(C) \le F(u)", r"\nabla F(C) = 0"],
+    "infimum": [r"C \le F(u)"],
 }
 _ADJECTIVES = {
     "smooth": r"\$ ?-? ?(?:(?:lipschitz[- ])?(?:strongly[- ])?smooth\b"
@@ -83,6 +84,18 @@ _IS_A = re.compile(
 _MINIMISER = re.compile(
     r" ?(?:be|is|denotes?|,) (?:an?|the|any|its)(?: \w+){0,2} (?:minimi[sz]er|minimum point) of \$"
 )
+# As in `x^* \in \arg\min_x f(x)`, over the whole space.
+_OPTIMUM = re.compile(
+    r"""(?P<name>[^=<>,]+?) (?: :?= | \\in | \\coloneqq | \\triangleq )
+    (?P<operator>[^_=]*? (?:min|inf) [^_=]*?) _ \s* \{? \s* (?P<point>[^=<>,:]+?) \s*
+    (?: \\in \s* \{* \\mathbb \s* \{? R \}* (?: \^ \{? \w \}? )? )? \s* \}? (?: \\[,;!\ ] | [\s~] )*
+    (?P<function>[fFL] | \\mathcal \s* \{L\}) \s* (?:\\left)? \( \s* (?P=point) \s* (?:\\right)? \)
+    \s* (?: > \s* - \s* \\infty )? [\s.,;]*""",
+    re.VERBOSE,
+)
+_ANY_OPTIMUM = re.compile(r"(?:=|\\in|\\coloneqq|\\triangleq)[^=_]{0,40}(?:min|inf)")
+_LAYOUT = re.compile(r"\\(?:begin|end|label)\{[^{}]*\}|&")
+_WITHIN = re.compile(r",? ?(?:subj|s\.t|such that|(?:over|on|in|under|among)\b)")
 _NUMBERS = r"(?:\w+ )?(?:constants?|numbers?|integers?|reals?|scalars?"
 # What a name is called, with the bounds that this implies wherever the paper uses it.
 _ROLES = {
@@ -104,8 +117,9 @@ _LONGEST_NAME = 80
 class Phrase(NamedTuple):
     words: str
     relation: Form
-    # A custom holds wherever the name is used, and a law at all points.
-    kind: Literal["custom", "bound", "law"]
+    # A custom holds wherever the name is used, and a law at all points. An optimum is a law that
+    # lasts as a definition does.
+    kind: Literal["custom", "bound", "law", "optimum"]
 
 
 def phrases_at(spoken: Spoken, reader: ReachReader) -> Iterator[Phrase]:
@@ -161,10 +175,36 @@ def _class_of(adjective: re.Match[str]) -> str:
 
 def _minimiser(spoken: Spoken, point: Form, reader: ReachReader) -> Iterator[Phrase]:
     least = _MINIMISER.match(spoken.trail)
-    if least and not re.match(r" ?(?:over|on|in|subj)", spoken.trail[least.end() :]):
+    if least and not _WITHIN.match(spoken.trail, least.end()):
         for function in subjects_of(spoken.sentence.at(spoken.offset + least.end()), reader):
             laws = _laws_of_class("least", _unapplied(function), point)
-            yield from (Phrase("is a minimiser", law, "law") for law in laws)
+            yield from (Phrase("is a minimiser", law, "optimum") for law in laws)
+
+
+def optimum_named(spoken: Spoken, reader: ReachReader) -> str:
+    """The label of the point or value that a formula or its words call optimal, in any sense."""
+    is_called = re.search(r"minimi[sz]er|optim|solution", spoken.lead[-25:] + spoken.trail[:40])
+    is_short = len(spoken.text) < 3 * _LONGEST_NAME
+    if is_short and (_ANY_OPTIMUM.search(spoken.text) or (is_called and "=" not in spoken.text)):
+        return next((s.label for s in subjects_of(spoken, reader) if s.label.endswith("star")), "")
+    return ""
+
+
+def optimum_in(spoken: Spoken, reader: ReachReader) -> Iterator[Phrase]:
+    """What a formula such as `f^* = \\min_x f(x)` says at all points."""
+    text = spoken.text if len(spoken.text) < 3 * _LONGEST_NAME else ""
+    found = _OPTIMUM.fullmatch(_LAYOUT.sub("", text).strip())
+    if not found or spoken.stance is Stance.MENTIONS or _WITHIN.match(spoken.trail):
+        return
+    name, point, function = (
+        reader.quantity(outline_of(found[part], True)) for part in ("name", "point", "function")
+    )
+    if not (point.is_letter and name.op == "name" and "star" in repr(name)) or name.is_opaque:
+        return
+    is_value = name.label == f"{function.label}(#)"
+    kind = "least" if is_value or "arg" in found["operator"] else "infimum"
+    for law in _laws_of_class(kind, function, name.args[0] if is_value else name):
+        yield Phrase("is a minimiser" if kind == "least" else "is the least value", law, "optimum")
 
 
 def _classes(spoken: Spoken, reader: ReachReader) -> dict[str, Form | None]:

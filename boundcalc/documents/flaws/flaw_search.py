@@ -17,6 +17,7 @@ from .ill_formed import (
     turned_sign,
     vector_among_numbers,
 )
+from .miscopied import miscopied
 from .scaling import odd_power
 
 _LETTER = re.compile(r"\\(?:begin|end|label|\w*ref)\{[^{}]*\}|\\(?:var)?([A-Za-z]+)|([A-Za-z])")
@@ -54,6 +55,7 @@ class FlawSearch:
             yield from idle_sum(relation, side)
         yield from vector_among_numbers(relation)
         yield from self._strays(relation)
+        yield from miscopied(link, near)
         if found := odd_power(relation, self._others(link, relation, near)):
             part, is_missing = found
             what = "a norm" if part.op == "norm" else shown(part.label)

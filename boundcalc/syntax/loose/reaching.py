@@ -45,6 +45,8 @@ class ReachReader(SideReader):
     def term_end(self, run: list[Piece], start: int) -> int:
         """A sum goes on through the last term that holds its index."""
         end = next_sign(run, start)
+        if not self.narrow and _is_regret(run[start : next_sign(run, end) if run[end:] else end]):
+            return next_sign(run, end)
         for position in range(start, end):
             if run[position].value == "∫":
                 closing = (n for n in range(position, len(run) - 1) if run[n].value == "d")
@@ -344,6 +346,15 @@ class ReachReader(SideReader):
             for a, s, b in zip(values, signs, values[1:], strict=False)
         ]
         return links[0] if len(links) == 1 else Form("and", tuple(links))
+
+
+def _is_regret(run: list[Piece]) -> bool:
+    r"""Whether it is like `\sum_t f(x_t) - f(x^*)`, whose sum means both values."""
+    if [piece.kind for piece in run] != ["OPERATOR", "NAME", "GROUP", "SIGN", "NAME", "GROUP"]:
+        return False
+    total, first, _, sign, second, point = run
+    is_optimum = any(piece.key.endswith("star") for piece in point.inside)
+    return (total.value, sign.value) == ("∑", "-") and first.key == second.key and is_optimum
 
 
 def _parts_of_integral(rest: list[Piece]) -> tuple[list[Piece], list[Piece], str, list[Piece]]:

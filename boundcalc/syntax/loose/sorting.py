@@ -29,6 +29,10 @@ def is_capital_label(label: str) -> bool:
     return letter_of(label.partition("(")[0].partition("^")[0])[:1].isupper()
 
 
+def _is_point(form: Form) -> bool:
+    return form.op == "name" and "(" not in form.label and not form.is_opaque
+
+
 def _is_to_t(form: Form) -> bool:
     return form.op == "power" and form.args[1] == letter("T")
 
@@ -98,7 +102,7 @@ class SortTable:
                 self.sorts[form.label] = want
             if form.label.endswith("(#)") and self.sort(args[-1]) == VECTOR:
                 self._of_vectors.add(form.label)
-            is_point = self._guessing and form.label in self._of_vectors and args[-1].is_letter
+            is_point = self._guessing and form.label in self._of_vectors and _is_point(args[-1])
             for arg in args:
                 self._demand(arg, VECTOR if is_point and arg is args[-1] else _OPEN)
         elif op == "relation" and form.label in ("=", "!="):
