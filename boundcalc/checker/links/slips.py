@@ -7,7 +7,7 @@ from sympy.logic.boolalg import Boolean
 from ...core.budget import Budget, Effort, OutOfTime
 from ...refute.counterexamples import find_counterexample
 from ...syntax.loose.reaching import ReachReader
-from ...syntax.loose.shapes import BINDING, Form, compared_forms, letter
+from ...syntax.loose.shapes import BINDING, NOUGHT, Form, compared_forms, letter
 from ...terms.nodes import ForAll
 from .leads import EXACT_FITS, Fit, Lead, Leads
 from .plans import LinkPlan, plan_for, tight_plan
@@ -87,6 +87,8 @@ class SlipSearch:
         is_exact = lead.edit is not None and lead.fit in EXACT_FITS
         if (is_exact and not plan.is_tight) or len(plan.facts) > _MOST_FACTS:
             return False
+        if lead.fit is Fit.RESTATED and all(NOUGHT in u.relation.args for u in plan.facts):
+            return False  # Enough changes of sign leave only terms that are positive.
         rules, facts = (
             [self._link.premises[usable.source] for usable in part] for part in plan[:2]
         )
@@ -148,11 +150,13 @@ class SlipSearch:
         """Whether an exact fit at every draw speaks for an edit that is not proved.
 
         An indicator has few values. The end of a sum has one in a trial, which a numeral may hit,
-        and one such as T/2 is rounded.
+        and one such as T/2 is rounded. And a trial takes all means with a subscript to be one.
         """
         setting, relation = self._setting, lead.relation
         ends = (end for part in relation.parts if part.op in BINDING for end in part.args[1:])
         if lead.edit is None or lead.edit.kind == "variable" or any("over" in e.ops for e in ends):
+            return False
+        if len({p.args[1] for p in relation.parts if p.op == "mean" and p.args[1:]}) > 1:
             return False
         is_coarse, is_numeral = "indicator" in relation.ops, lead.edit.kind == "number"
         if lead.fit is Fit.IDENTITY and not (is_coarse and is_numeral):

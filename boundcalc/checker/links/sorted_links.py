@@ -77,8 +77,8 @@ class SortedLink:
 def _best_sorts(task: LinkTask) -> SortTable:
     """What the paper only suggests of a name gives way where it would make the link ill-formed."""
 
-    def learnt(likely: Mapping[str, str]) -> SortTable:
-        table = SortTable(task.lexicon.declared, likely)
+    def learnt(likely: Mapping[str, str], held: Mapping[str, str] | None = None) -> SortTable:
+        table = SortTable({**(held or {}), **task.lexicon.declared}, likely)
         table.learn([task.relation])
         for is_spare in (False, True):
             table.learn(p.relation for p in task.premises if p.is_spare == is_spare)
@@ -91,6 +91,10 @@ def _best_sorts(task: LinkTask) -> SortTable:
     likely = task.lexicon.likely
     if not misfits(first := learnt(likely)):
         return first
+    # A statement from elsewhere may use one of its letters for something else.
+    own = {name: likely[name] for name in task.relation.names if name in likely}
+    if not misfits(pinned := learnt(likely, own)):
+        return pinned
     # `H^2 >= 0` is a claim about matrices, unless a norm or the like shows that its sides are not.
     is_scalar = not task.relation.ops.isdisjoint(("norm", "dot"))
     sorts = (VECTOR, MATRIX) if is_scalar else (VECTOR,)

@@ -174,6 +174,8 @@ class Scales:
         other = self._goal.args[1 - lead.side]
         added = {*_terms(after)} - {*_terms(before)}
         gone = {*_terms(before)} - {*_terms(after)}
+        if before.op == "name" and lead.side == 0 and not self._task.neighbours[0]:
+            return False  # It is what the link is about.
         if gone:
             return lead.fit is Fit.REWRITTEN and added.isdisjoint(other.parts)
         is_copied = added <= {*_terms(other)} and bool(_terms(other)[1:])

@@ -174,7 +174,8 @@ class Asserter:
         stated = (own.general | self._shared.general) & relation.names
         general = set(stated)
         if not is_premise and (kind == "definition" or not self.is_inductive):
-            general |= free_indices(relation) - self.record.fixed
+            is_update = kind == "definition" and self.sentence.in_algorithm
+            general |= free_indices(relation) - (set() if is_update else self.record.fixed)
         is_law = block.kind == "text" and subject.op == "mean"
         if is_law or block.kind in ("assumption", "definition"):
             general |= usual_points(relation) - self.record.fixed

@@ -1,5 +1,6 @@
 """Choose the statements from which one link is checked, and put them in order."""
 
+from collections import Counter
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ from .assertions import (
     PaperLink,
     bearing_names,
     counts_only,
+    is_one_value,
     shows_each_use,
     speaks_of,
     usual_points,
@@ -52,6 +54,7 @@ class LinkPremises:
         sections = {block.section for block in (link.block, *link.block.enclosing)}
         current = _without_older_meanings(bearing, sections)
         kept = [a for a in current if a in cited or _is_at_hand(a, link, relation)]
+        kept = _without_listed_values(kept)
         signed = {sign_in(a) for a in kept if not (_is_bare_sign(a) or a.citable.conditions)} - {
             None
         }
@@ -202,6 +205,13 @@ def _rising(relation: Form) -> Form:
     if ">" not in relation.label:
         return relation
     return compared_forms(relation.args[1], relation.label.replace(">", "<"), relation.args[0])
+
+
+def _without_listed_values(assertions: list[Assertion]) -> list[Assertion]:
+    """A letter that is remarked to have two values has each in one case only."""
+    values = [a for a in assertions if a.kind == "remark" and is_one_value(a.relation)]
+    counts = Counter(relation.args[0] for relation in {a.relation for a in values})
+    return [a for a in assertions if not (a in values and counts[a.relation.args[0]] > 1)]
 
 
 def _without_older_meanings(assertions: list[Assertion], sections: set[int]) -> list[Assertion]:

@@ -28,6 +28,7 @@ _CUES = {
     r"|verify|check|not|only if|iff|equivalent(?:ly)? to|solv(?:e|ing)|goal|would|unless|either|or"
     r"|requir\w+|ensur\w+|guarantee|establish|until|find|event|contradict\w*|cannot|instead of"
     r"|replac\w+|even if|neither|nor|no|never|e\.g|example|called|said"
+    r"|cases|possibilities|regimes"
     r"|(?:equality|tight|attained|achieved)(?: holds)?(?: only| exactly)? (?:at|when|if|for)",
     Stance.SUPPOSES: r"assum(?:e|es|ed|ing)|suppos(?:e|ing)|let|fix(?:ed)?|given|under|consider",
     Stance.CASE: r"if|when(?:ever)?|case|for|provided|as long as|once",

@@ -252,9 +252,9 @@ def _only_option(reason: Reason, live: Boolean) -> Sequent:
 
 
 def _alias(claim: Claim) -> tuple[Boolean, Boolean] | None:
-    """An equation that defines an integer or a matrix, and the same with that on its left.
+    """An equation that defines an integer, a matrix or a step size, and the same turned to do so.
 
-    It is written out, so that limits and indices compare, and products are multiplied out.
+    It is written out, so that limits, indices and points compare, and products are multiplied out.
     """
     names = claim.names
     for fact in claim.given:
@@ -263,12 +263,23 @@ def _alias(claim: Claim) -> tuple[Boolean, Boolean] | None:
         for alias, value in (fact.args, fact.args[::-1]):
             whole = alias.is_Symbol and names.is_integer(alias) and names.is_integer(value)
             plain = whole and (not has_atoms(value) or is_element(value, names))
+            plain = plain or (not has_atoms(value) and _moves_a_point(claim, alias, fact))
             if plain and alias not in free(value):
                 return fact, relation(alias, "=", value)
             named = (alias.is_Symbol or is_entry(alias)) and alias != IDENTITY
             if named and is_matrix(alias, names) and not value.has(alias):
                 return fact, relation(alias, "=", value)
     return None
+
+
+def _moves_a_point(claim: Claim, number: sp.Basic, own: Boolean) -> bool:
+    """Whether another equation makes of a number the argument of some function in the goal."""
+    if not number.is_Symbol or claim.names.is_vector(number) or own.args[0] != number:
+        return False
+    calls = (call for call in claim.goal.atoms(AppliedUndef) if call.name in claim.names.functions)
+    points = {point for call in calls for point in call.args}
+    others = (h for h in claim.given if isinstance(h, sp.Eq) and h != own)
+    return any(h.lhs in points and number in free(h.rhs) for h in others)
 
 
 def _definitions(hypotheses: list[Boolean]) -> dict[str, ForAll]:

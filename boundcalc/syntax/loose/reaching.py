@@ -65,7 +65,8 @@ class ReachReader(SideReader):
     def factor(self, rest: list[Piece]) -> Form:
         sign, follows = rest[0], rest[1] if rest[1:] else None
         brackets = follows if follows is not None and follows.is_bracket else None
-        if (read := self._reader_of(sign, brackets)) is None:
+        is_bare_mean = follows is not None and self._is_mean(sign, follows)
+        if (read := self._mean if is_bare_mean else self._reader_of(sign, brackets)) is None:
             return super().factor(rest)
         whole = list(rest)
         try:
@@ -77,6 +78,12 @@ class ReachReader(SideReader):
             if brackets and read not in (self._over_range, self._integral):
                 return self.opaque([rest.pop(0), rest.pop(0)])
             return self.rest_as_opaque(rest)
+
+    def _is_mean(self, sign: Piece, follows: Piece) -> bool:
+        r"""As in `\mathbf{E}\|x\|^2`. A plain E may count epochs, unless it is applied nearby."""
+        if not (sign.is_("NAME", "E", "*E") and follows.is_("GROUP", "norm", "dot")):
+            return False
+        return sign.value == "*E" or not self.has(sign, Habit.FACTOR | Habit.CONSTANT)
 
     def _reader_of(
         self, sign: Piece, brackets: Piece | None
