@@ -74,6 +74,15 @@ def _narrowed(setting: Setting) -> Iterator[LinkPlan]:
     yield planned(setting, rules, (each.usable for each in held), False)._replace(is_guess=True)
 
 
+def with_parameters(plan: LinkPlan, setting: Setting) -> LinkPlan | None:
+    """With the values that the paper gives its parameters, which may show their signs."""
+    held = {p for u in plan.facts for p in u.relation.parts}.union(setting.goal.parts)
+    light = [r for r in setting.rules if r.part in held and setting.is_light(r.source.relation)]
+    rules = [rule for rule in setting.rules if rule in light or rule.source in plan.rules]
+    is_wider = len(rules) > len(plan.rules)
+    return planned(setting, rules, plan.facts, plan.is_tight) if is_wider else None
+
+
 def everything_in(setting: Setting) -> LinkPlan:
     """All that bears on the link."""
     rules = tuple(rule.source for rule in setting.rules)

@@ -12,7 +12,7 @@ from ...kernel.polynomials import Unrepresentable
 from ...syntax.loose.shapes import Captured
 from .matching_premises import Usable
 from .needs import conditions_wanted
-from .plans import LinkPlan, everything_in, planned, plans_for
+from .plans import LinkPlan, everything_in, planned, plans_for, with_parameters
 from .settings import Setting
 from .slips import SlipSearch
 from .sorted_links import SortedLink
@@ -46,6 +46,10 @@ def settle(task: LinkTask, budget: Budget) -> Iterator[LinkOutcome]:
             draft = drafted(link.goal, plan, link.steady)
             share = 0.25 if plan.is_guess or is_likely else 0.6
             support = supported(link.goal, draft, proving.share(share))
+            if support and support.lacking and (wider := with_parameters(plan, setting)):
+                draft = drafted(link.goal, wider, link.steady)
+                other = supported(link.goal, draft, proving.share(0.5))
+                support = other if other and not other.lacking else support
             is_likely |= bool(support) or not plan.is_guess
             if support and not (support.lacking and found.support):
                 yield (found := found._replace(support=support))

@@ -70,7 +70,9 @@ def drafted(
     needed, extra = tuple(map(maker.term, conditions)), tuple(map(maker.hypothesis, supposed))
     ranges = [maker.hypothesis(usable) for usable in _ranges(goal, premises)]
     signed = [goal, *(usable.relation for usable in plan.facts if not usable.binders)]
-    signs = dict.fromkeys(map(maker.hypothesis, _signs(signed, steady)))
+    positive = {name for usable in plan.bounds if (name := _made_positive(usable.relation))}
+    unsaid = (u for u in _signs(signed, steady) if u.binders or u.relation.args[0] not in positive)
+    signs = dict.fromkeys(map(maker.hypothesis, unsaid))
     stated = (*(hypothesis for hypothesis, _ in used), *extra)
     names = maker.declarations([claimed, *stated])
     for formula in (claimed, *stated):
@@ -107,6 +109,12 @@ def _ranges(goal: Form, premises: Iterable[Usable]) -> Iterator[Usable]:
         matters = goal.label != "=" or any(usable.binders for usable in premises)
         if base and is_free and matters and base in arithmetic:
             yield Usable(compared_forms(base, ">=", NOUGHT), _NO_SOURCE)
+
+
+def _made_positive(bound: Form) -> Form | None:
+    small, large = bound.args[:: -1 if ">" in bound.label else 1]
+    is_above = bound.label in ("<", ">") or (bound.label in ("<=", ">=") and small != NOUGHT)
+    return large if is_above and small.op == "number" else None
 
 
 def _signs(forms: Iterable[Form], steady: frozenset[str]) -> Iterator[Usable]:
@@ -164,19 +172,33 @@ def supported(goal: Form, draft: Drafted, budget: Budget) -> Support | None:
         signs = ()
     elif not (theorem := _proposal(claim.assuming(*signs), budget, _EFFORTS)):
         return None
-    kept, doubtful = (*draft.domain, *draft.supposed, *unmet), [h for h, _ in draft.used[::-1]]
-    needed = _needed(theorem, claim.assuming(*signs).given, kept, (*signs, *doubtful))
-    if not {*signs}.isdisjoint(needed) and (bare := _proposal(claim, budget.share(0.5), _EFFORTS)):
-        theorem, signs = bare, ()
-        needed = _needed(theorem, claim.given, kept, doubtful)
-    if len(draft.used) > 1 and _is_absurd(goal, replace(claim, given=needed), budget):
+    kept, stated = (*draft.domain, *draft.supposed, *unmet), [h for h, _ in draft.used[::-1]]
+
+    def accepted(theorem: Sequent, signs: Sequence[Boolean], *, in_full: bool) -> Support | None:
+        """From the hypotheses that the theorem shows itself to need; or else from them all."""
+        whole = claim.assuming(*signs).given
+        needed = _needed(theorem, whole, kept, (*signs, *stated))
+        if not (in_full or {*signs}.isdisjoint(needed)):
+            return None
+        if len(draft.used) > 1 and _is_absurd(goal, replace(claim, given=needed), budget):
+            raise _Absurd
+        for given in dict.fromkeys((needed, claim.given, whole if in_full else needed)):
+            if certificate := _accepted(final := replace(claim, given=given), theorem, budget):
+                lacking = tuple(h for h in (*draft.supposed, *unmet, *signs) if h in given)
+                used = tuple(pair for pair in draft.used if pair[0] in given)
+                return Support(final, certificate, used, draft.domain, lacking)
         return None
-    for given in dict.fromkeys((needed, claim.given, (*claim.given, *signs))):
-        if certificate := _accepted(final := replace(claim, given=given), theorem, budget):
-            lacking = tuple(h for h in (*draft.supposed, *unmet, *signs) if h in given)
-            used = tuple(pair for pair in draft.used if pair[0] in given)
-            return Support(final, certificate, used, draft.domain, lacking)
+
+    with suppress(_Absurd):
+        if (support := accepted(theorem, signs, in_full=False)) or not signs:
+            return support
+        bare = _proposal(claim, budget.share(0.5), _EFFORTS)
+        return (bare and accepted(bare, (), in_full=True)) or accepted(theorem, signs, in_full=True)
     return None
+
+
+class _Absurd(Exception):
+    """The hypotheses contradict each other."""
 
 
 def _is_absurd(goal: Form, claim: Claim, budget: Budget) -> bool:

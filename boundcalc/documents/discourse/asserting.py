@@ -8,7 +8,7 @@ from functools import lru_cache
 from ...checker.links.tasks import Citable
 from ...syntax.grammar import split_at
 from ...syntax.loose.reaching import ReachReader
-from ...syntax.loose.shapes import Form, compared_forms, letter
+from ...syntax.loose.shapes import BINDING, Form, compared_forms, letter
 from ..displays import DisplayReader
 from ..items import Display, Inline
 from ..source import Passage
@@ -179,6 +179,10 @@ class Asserter:
         is_law = block.kind == "text" and subject.op == "mean"
         if is_law or block.kind in ("assumption", "definition"):
             general |= usual_points(relation) - self.record.fixed
+        if kind in ("row", "remark") and relation.label == "=" and _is_entry(subject):
+            # In `x_n = p_1 + ... + p_m` the m goes with the n.
+            is_sum = not relation.args[1].ops.isdisjoint(BINDING)
+            general -= subject.names - relation.args[1].names - stated if is_sum else set()
         if kind == "choice" and subject.op == "name":
             # One u is made of one z_k, and "x = m" is no equation for all x.
             general &= {name for arg in subject.args for name in arg.names} | (
@@ -194,6 +198,10 @@ class Asserter:
         if self.is_inductive and kind == "supposition" and not is_bounded:
             return {name for name in general if not letter(name).is_counter}
         return general
+
+
+def _is_entry(form: Form) -> bool:
+    return form.op == "name" and "(" not in form.label
 
 
 def _is_sign(relation: Form) -> bool:

@@ -17,16 +17,10 @@ from .asserting import HAS_SIGN, Asserter
 from .assertions import Assertion, PaperLink, stem_of
 from .block_records import BlockRecord
 from .display_links import DisplayLinks
-from .sentences import CONSEQUENCE, EXISTS, ON_EVENT, Sentence, Spoken, Stance
+from .sentences import CONSEQUENCE, ENDS_CASE, EXISTS, ON_EVENT, Sentence, Spoken, Stance
 from .stock_phrases import ANY_VALUE, Phrase, optimum_in, optimum_named, phrases_at, subjects_of
 from .written_links import FormulaForms
 
-_ENDS_CASE = re.compile(
-    r"\b(?:otherwise|conversely|contradict\w*|case \d|in general"
-    r"|(?:other|second|next|both|either|general|last|all) (?:cases?|direction|part)"
-    r"|other hand(?=.*\b(?:if|when|suppos\w+|assum\w+|case|for)\b)"
-    r"|(?:now|next,?|finally,?) (?:suppose|assume|consider))\b"
-)
 _MOVES_ON = re.compile(r"\b(?:induct\w+|suppose|assume|now|next)\b")
 _GIVES_REASON = re.compile(
     r"^[ ,]*(?:where|since|because|as|due to|using|by|here|with|for|if|when\w*|provided|in which"
@@ -67,8 +61,8 @@ class BlockReader:
         record, kind, on_event = self._record, self._record.block.kind, False
         is_inductive = any("induct" in sentence.words for sentence in sentences)
         for sentence in sentences:
-            if _ENDS_CASE.search(sentence.words) and kind != "theorem":
-                record.end_suppositions()
+            if ENDS_CASE.search(sentence.words) and kind != "theorem":
+                record.end_case(sentence.words)
             if _MOVES_ON.search(sentence.words) and kind != "theorem":
                 record.end_base_case()
             on_event = bool(ON_EVENT.search(sentence.words)) or (on_event and kind != "text")

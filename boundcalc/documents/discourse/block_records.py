@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from ...syntax.loose.shapes import Form
 from .assertions import Assertion, PaperLink, counts_only, free_indices, is_one_value, speaks_of
 from .paper_outline import Block
-from .sentences import Sentence, Stance
+from .sentences import NUMBERED_CASE, Sentence, Stance
 
 
 @dataclass(eq=False)
@@ -35,6 +35,8 @@ class BlockRecord:
     # The suppositions in force: those that end with the sentence, and the others.
     _cases: list[Assertion] = field(default_factory=list)
     _open: list[Assertion] = field(default_factory=list)
+    # What held before the first of some numbered cases.
+    _before_cases: set[Assertion] | None = None
 
     @property
     def frames(self) -> tuple[Form, ...]:
@@ -98,9 +100,14 @@ class BlockRecord:
         self.introduced.add(label)
         self.live = [a for a in self.live if not speaks_of(a, label) or a.position >= position]
 
-    def end_suppositions(self) -> None:
+    def end_case(self, words: str) -> None:
+        """All that is said under "Case 1:" ends at "Case 2:", supposed or not."""
         self._close(self._open)
         self._open = []
+        if numbered := NUMBERED_CASE.match(words):
+            if numbered[1] in ("1", "i", "a") or self._before_cases is None:
+                self._before_cases = set(self.live)
+            self.live = [a for a in self.live if a in self._before_cases or a.kind == "definition"]
 
     def end_base_case(self) -> None:
         values = (a for a in self._open if is_one_value(a.relation))

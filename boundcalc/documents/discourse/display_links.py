@@ -10,11 +10,12 @@ from ...syntax.loose.shapes import Form, compared_forms
 from ..displays import DisplayReader
 from .asserting import HAS_SIGN, Asserter
 from .assertions import Assertion, AssertionKind, LinkRole, PaperLink
-from .sentences import CONSEQUENCE, Spoken, Stance, stance_after
+from .sentences import CONSEQUENCE, ENDS_CASE, Spoken, Stance, stance_after
 from .written_links import Clauses, WrittenForm, brace_notes
 
 _INNER = re.compile(r"\$([^$]+)\$")
 _WORDS_START = re.compile(r"\\(?:intertext|tag|text|mbox)\*?\s*\{|\.\s")
+_BETWEEN_ROWS = re.compile(r"intertext\s*\{([^$]{0,60})")
 _REFERENCE = re.compile(r"\\(?:eq|auto|[cC])?ref\s*\{([^{}]*)\}")
 _SAID_BY_COMMENT = {"assume": Stance.SUPPOSES, "step": Stance.ASSERTS}
 _MOST_EARLIER, _MOST_LABELLED = 80, 12
@@ -26,6 +27,8 @@ class DisplayLinks:
         self._reader, self._display, self._text = reader, reader.display, spoken.text
         self._notes = deque(brace_notes(self._text))
         self._remarks = deque(m for m in _INNER.finditer(self._text) if HAS_SIGN.search(m[1]))
+        between = _BETWEEN_ROWS.finditer(self._text)
+        self._new_cases = deque(m for m in between if ENDS_CASE.search(m[1].lower()))
         self._made: list[Assertion] = []
 
     def read(
@@ -66,6 +69,9 @@ class DisplayLinks:
     def _take_asides(self, start: int, end: int) -> None:
         """The formulas in words and under braces, up to the link whose sign is at `start`."""
         text, remarks, notes = self._text, self._remarks, self._notes
+        while self._new_cases and self._new_cases[0].start() < start:
+            self._record.end_sentence(opens_case=True)
+            self._record.end_case(self._new_cases.popleft()[1].lower())
         while remarks and (at := remarks[0].start()) < end and "intertext" not in text[start:at]:
             lead = _INNER.sub("$", _WORDS_START.split(text[max(0, at - 200) : at])[-1]).lower()
             passage = self._display.passage.part(*remarks.popleft().span(1))

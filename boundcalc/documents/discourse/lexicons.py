@@ -19,6 +19,7 @@ from ...syntax.spelling import USUAL_RATES
 from ...terms.claims import Names
 from .block_records import BlockRecord
 from .name_habits import (
+    USUAL_CONSTANTS,
     Habits,
     is_optimum,
     iterates_of,
@@ -98,7 +99,8 @@ class Lexicons:
             return self._sampled[label].isdisjoint(kin.section for kin in block.with_kin)
         is_counter = letter(label).is_counter and label not in self._random
         is_drawn = "(" not in label and near.shows(self._keys.get(label, label), Use.RANDOM)
-        is_set = label in USUAL_RATES and near.shows(label, Use.BOUNDED)
+        is_usual = label in USUAL_RATES or (label in USUAL_CONSTANTS and label not in self._random)
+        is_set = is_usual and near.shows(label, Use.BOUNDED)
         is_set = is_set and not near.may_be_random(label, self._declared.random, entries=False)
         return (is_set or label in self._steady or is_counter) and not is_drawn
 

@@ -70,9 +70,10 @@ class LinkPremises:
             premise = self._as_premise(assertion, link, holding)
             if all(_is_of_parameters(c) or c.names <= premise.general for c in premise.conditions):
                 is_far = assertion not in rank and self._text.is_doubtful(assertion, link)
-                found[assertion] = replace(
-                    premise, is_far=is_far, is_supposed=not assertion.is_claim
-                )
+                # A number given to a letter elsewhere is most often that of an example.
+                if not (is_far and is_one_value(assertion.relation)):
+                    is_supposed = not assertion.is_claim
+                    found[assertion] = replace(premise, is_far=is_far, is_supposed=is_supposed)
         found |= {each: each.citable for each in named_laws(link, relation)}
         found = dict(sorted(found.items(), key=lambda pair: bool(pair[1].conditions)))
         return found | self._spare(link, relation, holding, found)

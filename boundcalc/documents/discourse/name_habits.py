@@ -12,7 +12,7 @@ from ...syntax.sorts.usage import Usage, Use, is_capital, is_declared, is_declar
 from ...syntax.spelling import BOLD, COUNTING, USUAL_FUNCTIONS, USUAL_RATES
 from ...terms.claims import Names
 
-_CONSTANTS = {*USUAL_RATES, *"cCLGDRBMhpd", "sigma", "delta", "epsilon", "nu", "zeta"}
+USUAL_CONSTANTS = {*USUAL_RATES, *"cCLGDRBMhpd", "sigma", "delta", "epsilon", "nu", "zeta"}
 _OBJECTIVES = ("f", "F", "L", "L_cal", "Phi", "phi", "psi", "R")
 USUAL_POINTS = (*"xyuvw", "theta")
 _VARIABLES = tuple(weight + point for weight in ("", BOLD) for point in USUAL_POINTS)
@@ -177,7 +177,7 @@ def steady_names(
             return False
         if "star" in stem.split("_") and "#" not in label:
             return True
-        is_constant = letter_of(key) in _CONSTANTS
+        is_constant = letter_of(key) in USUAL_CONSTANTS
         is_bounded = usage.shows(key, Use.BOUNDED) and (is_constant or not is_capital(key))
         is_indexed = INDEX in key_of(key) and letter_of(key) not in (*USUAL_RATES, *"cCLh")
         is_fixed = is_bounded or (is_constant and outside[label] >= 2)

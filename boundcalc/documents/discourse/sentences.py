@@ -29,7 +29,7 @@ _CUES = {
     r"|requir\w+|ensur\w+|guarantee|establish|until|find|event|contradict\w*|cannot|instead of"
     r"|replac\w+|even if|neither|nor|no|never|e\.g|example|called|said"
     r"|cases|possibilities|regimes"
-    r"|(?:equality|tight|attained|achieved)(?: holds)?(?: only| exactly)? (?:at|when|if|for)",
+    r"|(?:equality|tight|attained|achieved)(?: hold\w*)?(?: only| exactly)? (?:at|when|if|for)",
     Stance.SUPPOSES: r"assum(?:e|es|ed|ing)|suppos(?:e|ing)|let|fix(?:ed)?|given|under|consider",
     Stance.CASE: r"if|when(?:ever)?|case|for|provided|as long as|once",
     Stance.DEFINES: r"(?:re)?defin(?:e|es|ed|ing)|denot(?:e|es|ed|ing)|where|updates?|updated"
@@ -74,6 +74,13 @@ CONSEQUENCE = re.compile(
     r"\b(?:so|hence|thus|therefore|which|impl\w+|gives|yields|i\.e|then|consequently|follows that"
     r"|obtain|get|we (?:must|have(?! used)))\b"
 )
+ENDS_CASE = re.compile(
+    r"\b(?:otherwise|conversely|contradict\w*|case \(?(?:\d|i{1,3}|iv|[b-d])|in general"
+    r"|(?:other|second|next|both|either|general|last|all) (?:cases?|direction|part)"
+    r"|other hand(?=.*\b(?:if|when|suppos\w+|assum\w+|case|for)\b)"
+    r"|(?:now|next,?|finally,?) (?:suppose|assume|consider))\b"
+)
+NUMBERED_CASE = re.compile(r"(?:\W|text[a-z]{2}|emph)*case \(?(\d|i{1,3}|iv|[a-d])\b")
 EXISTS = re.compile(
     r"\bexists?\b|\bsome\b|\bthere (?:is|are)\b|\bfirst\b|\blast\b|\b(?:small|larg)est\b"
 )

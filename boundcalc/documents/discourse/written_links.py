@@ -113,7 +113,10 @@ class FormulaForms:
     ) -> WrittenForm:
         (mark,) = self._typed([span.sign]).tokens
         defines = mark.value == ":=" or mark.value in _DEFINING
-        sign, sides = "=" if defines else mark.value, (left, self._typed(span.right))
+        right = self._typed(span.right)
+        if (defines or mark.value == "=") and (objective := _objective(left, right)):
+            left, defines = objective, True
+        sign, sides = "=" if defines else mark.value, (left, right)
         forms = [self._side(side.tokens) for side in sides]
         relation = compared_forms(forms[0], sign, forms[1]) if forms[0] and forms[1] else None
         is_read = relation is not None and sign in (*_EXACT, *_ORDERS) and _has_algebra(relation)
@@ -249,6 +252,22 @@ def _add_condition(clauses: Clauses, relation: Form) -> None:
     else:
         limit = limit._replace(first=shifted(small, step))
     clauses.ranges = [*(r for r in clauses.ranges if r is not earlier), limit]
+
+
+def _objective(left: Typed, right: Typed) -> Typed | None:
+    r"""The `F(x)` of `\min_x F(x) = f(x) + h(x)`, which names what is to be minimised."""
+    pieces = outline(left.tokens)
+    if [piece.kind for piece in pieces] != ["OPERATOR", "NAME", "GROUP"]:
+        return None
+    sign, name, point = pieces
+    if sign.value != "min" or len(point.inside) != 1 or not sign.below:
+        return None
+    variable, value = point.inside[0], outline(right.tokens)
+    is_free = any(piece.key == variable.key for piece in all_pieces(value))
+    is_bound = any(piece.is_("OPERATOR", "min", "max") for piece in all_pieces(value))
+    if sign.below[0].key != variable.key or is_bound or not is_free or variable.below:
+        return None
+    return left._replace(tokens=tuple(t for t in left.tokens if t.start_pos >= name.start))
 
 
 def _is_aside(piece: Piece) -> bool:
