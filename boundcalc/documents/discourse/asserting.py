@@ -17,12 +17,13 @@ from .assertions import (
     AssertionKind,
     counts_only,
     free_indices,
+    is_of_parameters,
     is_one_value,
     shows_each_use,
     usual_points,
 )
 from .block_records import BlockRecord
-from .sentences import EXISTS, QUANTIFIER, Sentence, Stance
+from .sentences import EXISTS, QUANTIFIER, Sentence, Stance, is_put_forward
 from .written_links import Clauses, FormulaForms
 
 HAS_SIGN = re.compile(
@@ -81,7 +82,7 @@ class Asserter:
         trail: str = "",
     ) -> list[Assertion]:
         """Take up what a formula in the running text states."""
-        made = []
+        made, is_unsaid = [], not is_put_forward(stance, lead, trail)
         stated = () if stance is Stance.MENTIONS else self._stated(DisplayReader(Display(passage)))
         for number, (relation, defines, clauses) in enumerate(stated):
             kind = (
@@ -89,7 +90,8 @@ class Asserter:
             )
             is_value = relation.label == "=" and relation.args[0].is_counter
             is_value |= is_one_value(relation) and self.record.block.kind == "text"
-            if not (clauses.is_partial or (is_value and kind == "remark")):
+            is_idle = is_unsaid and (is_of_parameters(relation) or counts_only(relation))
+            if not (clauses.is_partial or ((is_value or is_idle) and kind == "remark")):
                 made.append(self.assertion(relation, kind, passage, position, clauses, lead=lead))
                 self.take(made[-1], stance)
         return made

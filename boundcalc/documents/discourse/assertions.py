@@ -148,6 +148,16 @@ def counts_only(relation: Form) -> bool:
     return all(letter(name).is_counter for name in relation.names) and relation.label != "="
 
 
+def is_of_parameters(relation: Form) -> bool:
+    names = [part for part in relation.parts if part.op == "name"]
+    plain = relation.ops.isdisjoint(("norm", "dot", "mean", "transpose"))
+    return (
+        plain
+        and all("(" not in n.label and not n.is_opaque for n in names)
+        and not all(n.is_counter for n in names)
+    )
+
+
 def is_one_value(relation: Form) -> bool:
     """Whether it is like `t = 0`, which is most often one case of several."""
     return relation.label == "=" and relation.args[0].is_letter and not relation.args[1].names

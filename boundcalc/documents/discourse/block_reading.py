@@ -17,7 +17,7 @@ from .asserting import HAS_SIGN, Asserter
 from .assertions import Assertion, PaperLink, stem_of
 from .block_records import BlockRecord
 from .display_links import DisplayLinks
-from .sentences import CONSEQUENCE, ENDS_CASE, EXISTS, ON_EVENT, Sentence, Spoken, Stance
+from .sentences import CONSEQUENCE, ENDS_CASE, EXISTS, MAY_TURN, ON_EVENT, Sentence, Spoken, Stance
 from .stock_phrases import ANY_VALUE, Phrase, optimum_in, optimum_named, phrases_at, subjects_of
 from .written_links import FormulaForms
 
@@ -63,6 +63,10 @@ class BlockReader:
         for sentence in sentences:
             if ENDS_CASE.search(sentence.words) and kind != "theorem":
                 record.end_case(sentence.words)
+            if sentence.opens_part and kind == "proof":
+                record.open_part()
+            if kind == "proof" and not is_inductive and MAY_TURN.search(sentence.words):
+                record.doubt_restrictions()
             if _MOVES_ON.search(sentence.words) and kind != "theorem":
                 record.end_base_case()
             on_event = bool(ON_EVENT.search(sentence.words)) or (on_event and kind != "text")
@@ -125,6 +129,8 @@ class BlockReader:
             return
         is_special = bool(_IN_A_CASE.match(spoken.trail)) and spoken.stance is not Stance.MENTIONS
         stance = Stance.CASE if is_special else spoken.stance
+        if spoken.is_heading and self._record.block.kind == "proof" and stance != Stance.MENTIONS:
+            stance = Stance.SUPPOSES
         made = self._asserter.inline(
             spoken.item.passage, spoken.position, stance, spoken.lead, spoken.trail
         )

@@ -1,11 +1,14 @@
 """What one block has said so far, and how much of that still holds."""
 
+import re
 from dataclasses import dataclass, field
 
 from ...syntax.loose.shapes import Form
 from .assertions import Assertion, PaperLink, counts_only, free_indices, is_one_value, speaks_of
 from .paper_outline import Block
 from .sentences import NUMBERED_CASE, Sentence, Stance
+
+_BRINGS_IN = re.compile(r"\b(?:let|fix|given|where|without loss|w\.?l\.?o\.?g)\b")
 
 
 @dataclass(eq=False)
@@ -35,8 +38,12 @@ class BlockRecord:
     # The suppositions in force: those that end with the sentence, and the others.
     _cases: list[Assertion] = field(default_factory=list)
     _open: list[Assertion] = field(default_factory=list)
+    # Those that narrow what a name may be, where "let" and "fix" bring one in.
+    _restrictions: set[Assertion] = field(default_factory=set)
     # What held before the first of some numbered cases.
     _before_cases: set[Assertion] | None = None
+    # The suppositions made before the first of its parts.
+    _before_parts: set[Assertion] | None = None
 
     @property
     def frames(self) -> tuple[Form, ...]:
@@ -50,6 +57,9 @@ class BlockRecord:
         return [*said, *filter(None, (link.written.relation for link in self.links))]
 
     def take(self, made: Assertion, stance: Stance | None, sentence: Sentence) -> None:
+        is_value = made.kind == "choice" and is_one_value(made.relation)
+        if (is_value or made.kind == "supposition") and not _BRINGS_IN.search(sentence.words):
+            self._restrictions.add(made)
         if made.kind == "supposition":
             self.suppose(made, stance, sentence)
             return
@@ -108,6 +118,22 @@ class BlockRecord:
             if numbered[1] in ("1", "i", "a") or self._before_cases is None:
                 self._before_cases = set(self.live)
             self.live = [a for a in self.live if a in self._before_cases or a.kind == "definition"]
+
+    def open_part(self) -> None:
+        """What one part of a proof supposes ends at the next."""
+        if self._before_parts is None:
+            self._before_parts = {*self._open, *self._restrictions}
+        values = (a for a in self._restrictions - self._before_parts if a.kind == "choice")
+        self._close(list(values))
+        self._close([a for a in self._open if a not in self._before_parts])
+        self._open = [a for a in self._open if a in self._before_parts]
+
+    def doubt_restrictions(self) -> None:
+        """They may have ended. The rows found under them are kept, and say what they rest on."""
+        doubted = {a.relation for a in self._restrictions}
+        inferred = (a for a in self.live if a.kind == "remark" and doubted.intersection(a.frames))
+        ended = self._restrictions.union(inferred)
+        self.live = [a for a in self.live if a not in ended]
 
     def end_base_case(self) -> None:
         values = (a for a in self._open if is_one_value(a.relation))

@@ -11,6 +11,7 @@ from .assertions import (
     PaperLink,
     bearing_names,
     counts_only,
+    is_of_parameters,
     is_one_value,
     shows_each_use,
     speaks_of,
@@ -68,7 +69,7 @@ class LinkPremises:
         found = {}
         for assertion in kept:
             premise = self._as_premise(assertion, link, holding)
-            if all(_is_of_parameters(c) or c.names <= premise.general for c in premise.conditions):
+            if all(is_of_parameters(c) or c.names <= premise.general for c in premise.conditions):
                 is_far = assertion not in rank and self._text.is_doubtful(assertion, link)
                 # A number given to a letter elsewhere is most often that of an example.
                 if not (is_far and is_one_value(assertion.relation)):
@@ -96,7 +97,7 @@ class LinkPremises:
                 and self._applies(assertion, link, holding)
             ):
                 premise = self._as_premise(assertion, link, holding)
-                if all(map(_is_of_parameters, premise.conditions)):
+                if all(map(is_of_parameters, premise.conditions)):
                     found[assertion] = replace(premise, is_far=True, is_spare=True)
         return found
 
@@ -108,7 +109,7 @@ class LinkPremises:
         named = {name for block in link.block.enclosing for name in self._records[block].references}
         supposed = (a.relation for a in record.assertions if a.kind == "supposition")
         return named.issuperset(record.references) and all(
-            each in holding or _is_of_parameters(each) or counts_only(each) for each in supposed
+            each in holding or is_of_parameters(each) or counts_only(each) for each in supposed
         )
 
     def _comments(self, position: int) -> list[Assertion]:
@@ -144,7 +145,7 @@ class LinkPremises:
             record = self._records[theorem]
             stated = (a for a in record.live if a.kind in ("supposition", "choice") and not a.words)
             others = (a.relation for a in stated if a is not assertion)
-            conditions += (r for r in others if _is_of_parameters(r) and r.names & names)
+            conditions += (r for r in others if is_of_parameters(r) and r.names & names)
             if assertion.block is theorem:
                 tied = {x for a in record.assertions if not a.is_claim for x in a.relation.names}
                 own = (record.introduced & names) | (usual_points(assertion.relation) - tied)
@@ -184,21 +185,11 @@ def _is_at_hand(assertion: Assertion, link: PaperLink, relation: Form) -> bool:
     if not assertion.is_claim:
         return True
     if assertion.position != link.position:
-        is_bound = NOUGHT not in assertion.relation.args and _is_of_parameters(assertion.relation)
+        is_bound = NOUGHT not in assertion.relation.args and is_of_parameters(assertion.relation)
         if is_bound and (form.is_logical or form.follows):
             return False  # An arrow says what it follows from. A sign may be needed to divide.
         return link.has_lead  # Displays with no word between them may be separate claims.
     return not (form.is_listed and assertion.rows) or assertion.rows[0].written.chain == form.chain
-
-
-def _is_of_parameters(relation: Form) -> bool:
-    names = [part for part in relation.parts if part.op == "name"]
-    plain = relation.ops.isdisjoint(("norm", "dot", "mean", "transpose"))
-    return (
-        plain
-        and all("(" not in n.label and not n.is_opaque for n in names)
-        and not all(n.is_counter for n in names)
-    )
 
 
 def _rising(relation: Form) -> Form:

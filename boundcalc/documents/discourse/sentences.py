@@ -24,18 +24,22 @@ class Stance(Enum):
 
 
 _CUES = {
-    Stance.MENTIONS: r"show(?:ing)?|prov(?:e|ing)|claim|want|need|wish|suffic(?:es|ient to)|whether"
+    Stance.MENTIONS: r"(?:not|never|without|who|they|authors) (?:\w+ )?(?:assum|suppos)\w+"
+    r"|probability that|distinguish|may happen|might|typically|usually|in practice|ideally"
+    r"|tempting to \w+|aim|enough"
+    r"|show(?:ing)?|prov(?:e|ing)|claim|want|need|wish|suffic(?:es|ient to)|whether"
     r"|verify|check|not|only if|iff|equivalent(?:ly)? to|solv(?:e|ing)|goal|would|unless|either|or"
     r"|requir\w+|ensur\w+|guarantee|establish|until|find|event|contradict\w*|cannot|instead of"
     r"|replac\w+|even if|neither|nor|no|never|e\.g|example|called|said"
     r"|cases|possibilities|regimes"
     r"|(?:equality|tight|attained|achieved)(?: hold\w*)?(?: only| exactly)? (?:at|when|if|for)",
     Stance.SUPPOSES: r"assum(?:e|es|ed|ing)|suppos(?:e|ing)|let|fix(?:ed)?|given|under|consider",
-    Stance.CASE: r"if|when(?:ever)?|case|for|provided|as long as|once",
+    Stance.CASE: r"(?:set|region|terms|indices|rounds|those) (?:where|with|(?:for|in|on) which)"
+    r"|if|when(?:ever)?|case|for|provided|as (?:long|soon) as|once|at which",
     Stance.DEFINES: r"(?:re)?defin(?:e|es|ed|ing)|denot(?:e|es|ed|ing)|where|updates?|updated"
     r"|update rule|iterates?|iteration|recursion|generated|writing|notation",
-    Stance.CHOOSES: r"choos(?:e|ing)|choice|chosen|set(?:ting)?|tak(?:e|ing)(?= \$)|pick(?:ing)?"
-    r"|letting|put(?:ting)?|with|select(?:ing)?",
+    Stance.CHOOSES: r"choos(?:e|ing)|choice|chosen|set(?:ting)?(?! where)|tak(?:e|ing)(?= \$)"
+    r"|pick(?:ing)?|letting|put(?:ting)?|with|select(?:ing)?",
     Stance.ASSERTS: r"then|have|has|get|gets|obtain|hence|thus|so|therefore|since|because|as(?= \$)"
     r"|us(?:e|es|ed|ing)|by(?! \$)|not(?:e|ice|ing)|observ\w+|recall\w*|holds?|impl(?:y|ies)|gives?"
     r"|yields?|follows|shows|showed|shown|proved|proves|conclude|leads?|know|see|find that|fact"
@@ -55,6 +59,8 @@ _ENDS = re.compile(
     r"(?<!\b[a-z]\.[a-z])(?<!\bresp)(?<!\bcf)(?<!\b[Ee]q)(?<!\b[Ee]qn)(?<!\bal)(?<!\b[Tt]hm)"
     r"[.!?](?=\s|$|⟦)|[。；]"
 )
+# Elsewhere a list goes on with the "assume that" before it.
+_ENDS_IN_PROOF = re.compile(rf"{_ENDS.pattern}|(?=⟦item:)")
 _ENDS_WITH_STOP = re.compile(
     r"(?<!\\right)(?<!\.)\."
     r"(?:[\s&~]|\\[,;! ]|\\\\|\\(?:label|tag|end)\{[^{}]*\}|\\(?:nonumber|notag|qedhere))*$"
@@ -78,9 +84,44 @@ ENDS_CASE = re.compile(
     r"\b(?:otherwise|conversely|contradict\w*|case \(?(?:\d|i{1,3}|iv|[b-d])|in general"
     r"|(?:other|second|next|both|either|general|last|all) (?:cases?|direction|part)"
     r"|other hand(?=.*\b(?:if|when|suppos\w+|assum\w+|case|for)\b)"
-    r"|(?:now|next,?|finally,?) (?:suppose|assume|consider))\b"
+    r"|(?:now|next,?|finally,?) (?:suppose|assume|consider)|(?:suppose|assume) (?:now|next)"
+    r"|if not|else|(?:if|suppose|assume) instead|remains to (?:treat|consider|handle|deal)"
+    r"|for (?:general|arbitrary)|(?:without|drop|remove|relax) th\w+ (?:assum|condi|restri)\w+"
+    r"|(?:its|the) complement|impossible|absurd)\b"
 )
 NUMBERED_CASE = re.compile(r"(?:\W|text[a-z]{2}|emph)*case \(?(\d|i{1,3}|iv|[a-d])\b")
+# What opens one of several parts that stand side by side.
+PART_LABEL = re.compile(
+    r"[^\w(]*(?:\( ?(?:[ivx]+|[a-e]|\$) ?\)|\d\)"
+    r"|(?:(?:sub)?case|regime|part|scenario) \(?(?:[\d.]+|[ivx]+|[a-e])\b\)?"
+    r"|induct\w+ step|(?!in |th[ai]|which|any|each|e\w+ )(?:[\w-]+ ){0,2}case\b)"
+)
+# After a formula that its sentence speaks of, and does not put forward.
+_SPEAKS_OF_IT = re.compile(
+    r" ?(?:recovers|corresponds|reduces|would|only|unless|or|need not|infinitely"
+    r"|(?:is|are|can be) (?:\w+ )?(?:trivial|similar|analogous|easy|immediate|known|treated|handled"
+    r"|covered|false|equivalent|removed|relaxed|dropped))\b"
+    r"|[^$]{0,25}\b(?:contradict|impossible|absurd)"
+)
+# With any of these a proof may leave what it supposed a moment ago. Few wordings do without them.
+MAY_TURN = re.compile(
+    r"\b(?:(?<!this )(?<!that )(?<!which )(?:sub)?cases?|regimes?|convers\w+|opposite|remain\w*"
+    r"|alternativ\w+|fails?|settles?|done|turn\w*|consider\w*|suppos\w+|assum(?:e|ing)|claims?"
+    r"|parts?|other|next|finally|instead|large|small|general|symmetr(?:y|ically)|completes"
+    r"|not hold|reverse|handles|rest|generality|whole|unconditional\w*"
+    r"|(?:letting|taking|setting|choosing)(?= \$))\b"
+)
+# What may stand before a formula that is put forward with no verb, and what may follow any.
+_PUTS_FORWARD = re.compile(
+    r"(?:^|[,:;]|\b(?:and|but|also|now|here|indeed|clearly|obviously|trivially|moreover|further\w*"
+    r"|finally|similarly|consequently|again|particular|addition|satisf\w+|always|i\.e\.|is|write"
+    r"|value of|wlog|generality)\b) *$"
+)
+_LEAVES_IT_WHOLE = re.compile(
+    r"\W*$| ?[)$]| ?[,;:(](?! ?(?:are|is)\b)| ?(?:and|so|by|since|because|as(?! the| an? )|which|we"
+    r"|it|hence|thus|then|therefore|due|from|using|holds|gives?|yields?|to|in|where|for|if|when\w*"
+    r"|with|follows|the|there|is (?:an?|the))\b"
+)
 EXISTS = re.compile(
     r"\bexists?\b|\bsome\b|\bthere (?:is|are)\b|\bfirst\b|\blast\b|\b(?:small|larg)est\b"
 )
@@ -94,6 +135,11 @@ class Sentence:
     formulas: list["Spoken"] = field(default_factory=list)
     references: list[str] = field(default_factory=list)
     in_algorithm: bool = False
+    opens_item: bool = False
+
+    @property
+    def opens_part(self) -> bool:
+        return self.opens_item or bool(PART_LABEL.match(self.words))
 
     @property
     def is_plain(self) -> bool:
@@ -128,7 +174,23 @@ class Spoken:
     @property
     def stance(self) -> Stance | None:
         """None if no word shows it."""
-        return stance_after(self.lead, is_display=isinstance(self.item, Display))
+        is_display = isinstance(self.item, Display)
+        if not is_display and _SPEAKS_OF_IT.match(self.trail):
+            return Stance.MENTIONS
+        return stance_after(self.lead, is_display=is_display)
+
+    @property
+    def is_heading(self) -> bool:
+        """Whether it names a part of a proof, as in "(ii) $x > 0$."."""
+        label = PART_LABEL.match(self.lead)
+        rest = self.lead[label.end() :] if label else self.lead
+        return bool(label or self.sentence.opens_item) and not re.search(r"\w", rest)
+
+
+def is_put_forward(stance: Stance | None, lead: str, trail: str) -> bool:
+    """Whether an inline formula is a whole clause, and not merely named."""
+    is_led = stance is not None or _PUTS_FORWARD.search(lead)
+    return bool(is_led and _LEAVES_IT_WHOLE.match(trail))
 
 
 def stance_after(lead: str, *, is_display: bool) -> Stance | None:
@@ -169,13 +231,15 @@ def _has_ended(cue: str, rest: str, is_closed: bool, is_display: bool) -> bool:
     return has_comma or (is_display and (is_closed or is_behind))
 
 
-def sentences_of(items: Sequence[Item], positions: Sequence[int]) -> Iterator[Sentence]:
+def sentences_of(
+    items: Sequence[Item], positions: Sequence[int], *, is_proof: bool
+) -> Iterator[Sentence]:
     current = Sentence()
     for position in positions:
         item = items[position]
         ends = False
         if isinstance(item, Prose):
-            *whole, rest = _ENDS.split(item.words)
+            *whole, rest = (_ENDS_IN_PROOF if is_proof else _ENDS).split(item.words)
             for words in whole:
                 yield _extended(current, words)
                 current = Sentence(in_algorithm=current.in_algorithm)
@@ -194,6 +258,7 @@ def sentences_of(items: Sequence[Item], positions: Sequence[int]) -> Iterator[Se
 def _extended(sentence: Sentence, words: str) -> Sentence:
     for kind, name in MARK.findall(words):
         sentence.references += [name] * (kind == "ref")
+        sentence.opens_item |= kind == "item"
         sentence.in_algorithm = {"begin": True, "end": False}.get(kind, sentence.in_algorithm)
     plain = MARK.sub(lambda found: " (1) " if found[1] == "ref" else " ", words)
     sentence.words += re.sub(r"[\s~$]+", " ", plain.lower())
