@@ -55,7 +55,7 @@ class LinkPremises:
         sections = {block.section for block in (link.block, *link.block.enclosing)}
         current = _without_older_meanings(bearing, sections)
         kept = [a for a in current if a in cited or _is_at_hand(a, link, relation)]
-        kept = _without_listed_values(kept)
+        kept = [a for a in _without_listed_values(kept) if not self._may_be_constrained(a, link)]
         signed = {sign_in(a) for a in kept if not (_is_bare_sign(a) or a.citable.conditions)} - {
             None
         }
@@ -111,6 +111,15 @@ class LinkPremises:
         return named.issuperset(record.references) and all(
             each in holding or is_of_parameters(each) or counts_only(each) for each in supposed
         )
+
+    def _may_be_constrained(self, assertion: Assertion, link: PaperLink) -> bool:
+        """On a set, a minimiser has a gradient, and may be no least point of the whole space."""
+        is_far = assertion.block not in link.block.enclosing
+        if not assertion.is_optimum or not (is_far or assertion.relation.label == "="):
+            return False
+        # A formula shows its own range, but a theorem may be about another problem.
+        said = [] if "min" in assertion.written or "inf" in assertion.written else [assertion.block]
+        return self._nearby.speaks_of_constraints([*link.block.with_kin, *said])
 
     def _comments(self, position: int) -> list[Assertion]:
         earlier = (a for a in reversed(self._commented) if a.position < position)

@@ -1,7 +1,7 @@
 """What a link's own proof and theorem have said, and what they cite."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ..items import Item
@@ -11,6 +11,7 @@ from .paper_outline import Block, PaperOutline, words_of
 
 # How many statements a theorem takes from its proof, a link from a result, and from a notion.
 _MOST_OF_PROOF, _MOST_OF_RESULT, _MOST_OF_NOTION = 30, 12, 6
+_CONSTRAINTS = re.compile(r"\b(?:project(?:ed|ion)|constrain|feasible|convex (?:sub)?set|domain)")
 _BORROWS = re.compile(
     r"(?i)\b(?:(?:under|with|in|assum\w+|suppose) the(?: same)? "
     r"(?:assumptions?|conditions?|hypothes[ie]s|setting|set-?up)(?: as)? (?:of|in)|(?:be|\$) as in)"
@@ -27,12 +28,16 @@ class Nearby:
             block: " ".join(words_of(block, items).lower().replace("-", " ").split())
             for block in records
         }
+        self._constrained = {b for b, words in self._words.items() if _CONSTRAINTS.search(words)}
         self._titled = [b for b in records if b.heading and b.kind in ("definition", "assumption")]
         self._lenders = {block: self._lenders_to(block, items) for block in records}
         self._named: dict[Block, list[Block]] = {}
         self._equations = {
             label: found for record in records.values() for label, found in record.labelled.items()
         }
+
+    def speaks_of_constraints(self, blocks: Iterable[Block]) -> bool:
+        return not self._constrained.isdisjoint(blocks)
 
     def _lenders_to(self, block: Block, items: Sequence[Item]) -> list[Block]:
         """The theorems whose hypotheses it takes over, as by "in the setting of Theorem 1"."""

@@ -94,6 +94,7 @@ _OPTIMUM = re.compile(
     re.VERBOSE,
 )
 _ANY_OPTIMUM = re.compile(r"(?:=|\\in|\\coloneqq|\\triangleq)[^=_]{0,40}(?:min|inf)")
+_DRESS = re.compile(r"\\(?:operatorname|math(?:op|rm)|text[a-z]*|limits|rm)|[\\{}*,;~\s]")
 _LAYOUT = re.compile(r"\\(?:begin|end|label)\{[^{}]*\}|&")
 _WITHIN = re.compile(r",? ?(?:subj|s\.t|such that|(?:over|on|in|under|among)\b)")
 _NUMBERS = r"(?:\w+ )?(?:constants?|numbers?|integers?|reals?|scalars?"
@@ -196,13 +197,15 @@ def optimum_in(spoken: Spoken, reader: ReachReader) -> Iterator[Phrase]:
     found = _OPTIMUM.fullmatch(_LAYOUT.sub("", text).strip())
     if not found or spoken.stance is Stance.MENTIONS or _WITHIN.match(spoken.trail):
         return
+    if (operator := _DRESS.sub("", found["operator"])) not in ("argmin", "min", "inf"):
+        return
     name, point, function = (
         reader.quantity(outline_of(found[part], True)) for part in ("name", "point", "function")
     )
     if not (point.is_letter and name.op == "name" and "star" in repr(name)) or name.is_opaque:
         return
     is_value = name.label == f"{function.label}(#)"
-    kind = "least" if is_value or "arg" in found["operator"] else "infimum"
+    kind = "least" if is_value or operator == "argmin" else "infimum"
     for law in _laws_of_class(kind, function, name.args[0] if is_value else name):
         yield Phrase("is a minimiser" if kind == "least" else "is the least value", law, "optimum")
 
