@@ -37,6 +37,7 @@ _ON_TRUST = {
     "cited": "The text cites it.",
 }
 _MENDABLE = re.compile(r"unknown command|two readings: (?:write|put)|never closed|closes nothing")
+_MOST_WITH_A_SLIP = 2  # rows
 _UNREAD_NAME = re.compile(r"term\d+")
 
 
@@ -69,6 +70,7 @@ class TextAudit:
                 {f: o.slip for f, o in outcomes.items() if isinstance(o, LinkOutcome) and o.slip}
             )
             self._take_flaws(outcomes)
+            self._doubt_mixtures()
         for fact, place in self._places.items():
             if place.is_accepted and self._steps[fact].status not in ("proved", "assumed"):
                 self._change(fact, "assumed", "A comment accepts it.")
@@ -302,6 +304,15 @@ class TextAudit:
                     "unknown",
                     f"It does not follow from the link on line {wrong.line}, which is a finding.",
                 )
+
+    def _doubt_mixtures(self) -> None:
+        """A slip may be carried on. But with several right rows, a wrong one gives much else."""
+        for fact, used in self._used.items():
+            said = [rows for assertion in used if (rows := self._rows(assertion))]
+            wrong = [row for rows in said for row in rows if self._steps[row].status in FINDINGS]
+            if wrong and len(said) > _MOST_WITH_A_SLIP and self._steps[fact].status == "proved":
+                note = f"It follows with the link on line {wrong[0].line}, which is a finding."
+                self._change(fact, "unknown", note)
 
     def _supports(self, fact: Fact) -> Iterator[Fact | StepStatus]:
         """A claim in the prose has no entry, and is not checked."""
