@@ -1,5 +1,6 @@
 """Choose the statements from which one link is checked, and put them in order."""
 
+import re
 from collections import Counter
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
@@ -29,6 +30,7 @@ from .running_text import RunningText
 _MOST_PREMISES, _MOST_SHORT, _BEFORE_CITED = 70, 40, 10
 # In items: how far the words after a display may go that say what its names are.
 _MOST_AFTER = 6
+_OVER_ALL_POINTS = re.compile(r"min.*\\mathbb", re.S)
 
 
 class LinkPremises:
@@ -117,6 +119,8 @@ class LinkPremises:
         is_far = assertion.block not in link.block.enclosing
         if not assertion.is_optimum or not (is_far or assertion.relation.label == "="):
             return False
+        if assertion.relation.label == "=" and not _OVER_ALL_POINTS.search(assertion.written):
+            return True
         # A formula shows its own range, but a theorem may be about another problem.
         said = [] if "min" in assertion.written or "inf" in assertion.written else [assertion.block]
         return self._nearby.speaks_of_constraints([*link.block.with_kin, *said])

@@ -26,12 +26,12 @@ class Stance(Enum):
 _CUES = {
     Stance.MENTIONS: r"(?:not|never|without|who|they|authors) (?:\w+ )?(?:assum|suppos)\w+"
     r"|probability that|distinguish|may happen|might|typically|usually|in practice|ideally"
-    r"|tempting to \w+|aim|enough"
+    r"|tempting to \w+|aim|enough to \w+"
     r"|show(?:ing)?|prov(?:e|ing)|claim|want|need|wish|suffic(?:es|ient to)|whether"
     r"|verify|check|not|only if|iff|equivalent(?:ly)? to|solv(?:e|ing)|goal|would|unless|either|or"
     r"|requir\w+|ensur\w+|guarantee|establish|until|find|event|contradict\w*|cannot|instead of"
     r"|replac\w+|even if|neither|nor|no|never|e\.g|example|called|said"
-    r"|cases|possibilities|regimes"
+    r"|(?<!both )(?<!all )(?:cases|possibilities|regimes)(?=[:,]? \$)"
     r"|(?:equality|tight|attained|achieved)(?: hold\w*)?(?: only| exactly)? (?:at|when|if|for)",
     Stance.SUPPOSES: r"assum(?:e|es|ed|ing)|suppos(?:e|ing)|let|fix(?:ed)?|given|under|consider",
     Stance.CASE: r"(?:set|region|terms|indices|rounds|those) (?:where|with|(?:for|in|on) which)"
